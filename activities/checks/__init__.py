@@ -1,0 +1,1 @@
+"""Pure functions that judge a text, or a model's claims about it."""

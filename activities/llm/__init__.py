@@ -1,0 +1,1 @@
+"""Model backends, and the rules that every reply must pass."""

@@ -1,0 +1,1 @@
+"""What measures Inkgate from outside: the simulated model and the benchmarks."""

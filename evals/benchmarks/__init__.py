@@ -1,0 +1,1 @@
+"""Timings. Run each with `python -m evals.benchmarks.NAME`."""

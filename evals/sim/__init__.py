@@ -1,0 +1,1 @@
+"""A simulated model on the OpenAI protocol. It proves the engine, never the writing."""

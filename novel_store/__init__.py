@@ -1,0 +1,1 @@
+"""The book folder: what is in it, and the only code that writes to it."""

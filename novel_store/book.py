@@ -1,0 +1,134 @@
+"""A book: a folder, its lock, and the author's settings in it."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from novel_store import paths
+from novel_store.boundaries import Writer, chapter_boundary
+from novel_store.reading import M, parse, read_model, read_text, validate
+from schemas.errors import InkgateError
+from schemas.intent import AuthorSetup, StyleProfile
+from schemas.project import Project
+from schemas.settings import BOOK_FORMAT, BookSettings
+from schemas.settlement import Settlement
+from schemas.words import Language, language_of
+
+LOCK_SECONDS = 30
+
+
+class Book:
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self._thread_lock = threading.RLock()
+        self._locked = False
+
+    @classmethod
+    def find(cls, root: Path | None = None) -> "Book":
+        """The book at `root`, or else the one around the current folder."""
+        start = (root or Path.cwd()).resolve()
+        for folder in [start] if root else [start, *start.parents]:
+            if (folder / paths.SETTINGS).is_file() or (folder / paths.PROJECT).is_file():
+                return cls(folder)
+        raise InkgateError(
+            f"There is no book at {start}: it has no {paths.SETTINGS}. Go to a book's folder, name one with --root, "
+            "or start one.",
+            f"{start} 不是书稿目录：没有 {paths.SETTINGS}。请进入书稿目录、用 --root 指定，或新建一本。",
+            next_command="inkgate init DIR",
+        )
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Shut out other writers. The system frees the lock of a process that dies, so none is ever stale."""
+        from filelock import FileLock, Timeout  # readers do without this import
+
+        with self._thread_lock:
+            if self._locked:
+                yield
+                return
+            (self.root / paths.SCRATCH).mkdir(exist_ok=True)
+            lock = FileLock(self.root / paths.SCRATCH / "book.lock")
+            try:
+                lock.acquire(timeout=LOCK_SECONDS, poll_interval=0.005)
+            except Timeout:
+                raise InkgateError(
+                    f"Another command has been writing to this book for {LOCK_SECONDS} s. Try again when it ends.",
+                    f"另一条命令已占用这本书 {LOCK_SECONDS} 秒。请等它结束后重试。",
+                ) from None
+            self._locked = True
+            try:
+                yield
+            finally:
+                self._locked = False
+                lock.release()
+
+    def writer(self, kind: str, chapter: int) -> Writer:
+        return Writer(self.root, kind, chapter_boundary(kind, chapter))
+
+    def has(self, path: str) -> bool:
+        return (self.root / path).exists()
+
+    def holds(self, path: str) -> bool:
+        """Whether a path that someone typed, links followed, is a file inside the book."""
+        target = (self.root / path).resolve()
+        return target.is_relative_to(self.root) and target.is_file()
+
+    def text(self, path: str) -> str:
+        return read_text(self.root / path, path)
+
+    def data(self, path: str) -> Any:
+        return parse(self.text(path), path)
+
+    def read(self, model: type[M], path: str) -> M:
+        return read_model(model, self.root / path, path)
+
+    def names(self, folder: str) -> list[str]:
+        try:
+            with os.scandir(self.root / folder) as entries:
+                return sorted(entry.name for entry in entries if not entry.name.startswith("."))
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+
+    def chapters_in(self, folder: str, suffix: str) -> list[int]:
+        stems = (name.removesuffix(suffix) for name in self.names(folder) if name.endswith(suffix))
+        return sorted(number for stem in stems if (number := paths.chapter_of(stem)))
+
+    def settings(self) -> BookSettings:
+        data = self.data(paths.SETTINGS)
+        if isinstance(data.get("format"), int) and data["format"] > BOOK_FORMAT:
+            raise InkgateError(
+                f"{paths.SETTINGS}: format {data['format']} was written by a newer Inkgate. Upgrade Inkgate.",
+                f"{paths.SETTINGS}：format {data['format']} 来自更新的版本。请升级 Inkgate。",
+            )
+        return validate(BookSettings, data, paths.SETTINGS)
+
+    def project(self) -> Project:
+        return self.read(Project, paths.PROJECT)
+
+    def setup(self) -> AuthorSetup:
+        return self.read(AuthorSetup, paths.SETUP)
+
+    def style(self) -> StyleProfile:
+        return self.read(StyleProfile, paths.STYLE)
+
+    def language(self) -> Language:
+        """For messages, which must be shown even when the set-up cannot be read."""
+        try:
+            return language_of(str(self.data(paths.SETUP).get("language", "zh")))
+        except (InkgateError, AttributeError):
+            return "en"
+
+    def settled(self) -> list[int]:
+        return self.chapters_in(paths.SETTLEMENTS, ".json")
+
+    def settlement(self, chapter: int) -> Settlement:
+        return self.read(Settlement, paths.chapter_paths(chapter).settlement)
+
+    def open_chapters(self) -> list[int]:
+        return self.chapters_in(paths.OPEN_CHAPTERS, ".json")
+
+    def next_chapter(self) -> int:
+        return max(self.settled(), default=0) + 1

@@ -1,0 +1,150 @@
+"""The files that say where a chapter stands: trace, handoff, run manifest, cursor and current task."""
+
+from typing import Any
+
+from novel_store import paths
+from novel_store.book import Book
+from novel_store.boundaries import Writer
+from novel_store.calls import CallLog, totals
+from novel_store.files import to_json
+from novel_store.paths import chapter_paths
+from novel_store.progress import Progress
+from novel_store.tasks import task_path
+from schemas.base import now
+from schemas.errors import InkgateError
+from schemas.stages import STAGES
+from schemas.steps import Decided, Entry, Halted
+from schemas.words import Language, Words
+from schemas.workflow import Position
+
+
+def next_command(chapter: int, progress: Progress, at: Position) -> str:
+    """The one command that moves a chapter on."""
+    if at.ended:
+        return f"inkgate work {chapter + 1 if at.outcome == 'settled' else chapter}"
+    match at.waiting_for:
+        case "selection" if progress.options:
+            return f"inkgate select {chapter} {progress.options.recommended}"
+        case "approval":
+            return f"inkgate approve {chapter}"
+        case "finding" | "split":
+            undecided = progress.undecided(progress.blockers(progress.current) + progress.splits())
+            return f"inkgate resolve {chapter} {undecided[0].id} --fix"
+        case "agent" if progress.halt:
+            return f"inkgate submit {progress.halt.tasks[0]} FILE"
+    return "inkgate continue"
+
+
+def current_task(language: Language, command: str, tasks: list[str]) -> str:
+    if tasks:
+        instruction = Words(
+            "Answer each task below in a fresh context that has read nothing else, then hand in the answer as its "
+            "file describes.",
+            "请在一个全新的、未读过其他内容的上下文中分别完成下列任务，再按任务文件的说明提交。",
+        )
+    else:
+        instruction = Words(
+            "No task waits for an agent. Choosing, resolving and approving are the author's.",
+            "目前没有需要代理完成的任务。选择、裁定和批准只能由作者做出。",
+        )
+    listed = "".join(f"- {task_path(task)}\n" for task in tasks)
+    return (
+        f"# Inkgate task\n\nCOMMAND: {command}\nLANGUAGE: {'en' if language == 'en' else 'zh-CN'}\n"
+        f"CREATED_AT: {now()}\n\n## Agent instruction\n\n{instruction.say(language)}\n\n{listed}"
+    )
+
+
+def keep_books(book: Book, writer: Writer, chapter: int, progress: Progress, at: Position) -> None:
+    own, entry = chapter_paths(chapter), progress.entries[-1]
+    command = next_command(chapter, progress, at)
+    passed = STAGES[STAGES.index(at.stage) - 1] if at.stage not in ("options", "S0") else None
+    passed = "S6" if at.outcome == "settled" else passed
+    action = "STOP" if at.ended else "HUMAN_DECISION" if not at.runnable else at.stage.replace("options", "work")
+
+    if entry.step.kind in STAGES[1:]:
+        trace = {
+            "workflow_id": book.root.name,
+            "work_id": own.work_id,
+            "run_id": entry.run,
+            "stage_id": entry.step.kind,
+            "status": "COMPLETED",
+            "actual_changes": f"{own.run(entry.run)}/steps/{entry.number:03d}-{entry.step.kind}.json",
+            "preserved_risks": [finding.id for finding, _ in progress.waived] or "NONE",
+            "open_loops": "UNCHANGED",
+            "next_stage": "STOP" if at.ended else at.stage,
+        }
+        writer.write(own.trace(entry.step.kind), to_json(trace))
+    writer.write(own.handoff, to_json(_handoff(chapter, progress, at, passed, command)))
+    writer.write(f"{own.run(entry.run)}/manifest.json", to_json(_manifest(book, chapter, progress, at)))
+    tasks = progress.halt.tasks if progress.halt and at.waiting_for == "agent" else []
+    writer.write(paths.CURRENT_TASK, current_task(book.language(), command, tasks))
+    cursor = {
+        "phase": "settlement" if at.stage == "S6" else "production",
+        "work_id": own.work_id,
+        "stage_id": passed,
+        "next_action": action,
+        "run_id": entry.run,
+        "run_path": own.run(entry.run),
+        **({"mode": progress.frozen.pipeline.name} if progress.frozen else {}),
+    }
+    move_cursor(book, writer, cursor)
+
+
+def move_cursor(book: Book, writer: Writer, fields: dict[str, Any]) -> None:
+    try:
+        project = book.data(paths.PROJECT)
+    except InkgateError:
+        return  # Perhaps half-way through an edit. It stays as it is, and `diagnose` reports it.
+    if isinstance(project, dict):
+        writer.write(paths.PROJECT, to_json(project | fields | {"updated_at": now()}))
+
+
+def _handoff(chapter: int, progress: Progress, at: Position, passed: str | None, command: str) -> dict[str, Any]:
+    own = chapter_paths(chapter)
+    files = ((own.contract, progress.contract), (own.draft, progress.draft), (own.revised, progress.revised))
+    if progress.version and progress.version.approval:
+        approval = "AUTHOR_APPROVED"
+    elif at.outcome == "rejected":
+        approval = "AUTHOR_REJECTED"
+    else:
+        approval = "AUTHOR_PENDING" if at.waiting_for == "approval" else "NONE"
+    return {
+        "schema_version": "0.2",
+        "generated_at": now(),
+        "work_id": own.work_id,
+        "source_stage": passed or "S0",
+        "status": "FAILED" if at.failed else "BLOCKED" if at.cause else "NEEDS_REVIEW" if at.waiting_for else "READY",
+        "current_files": [path for path, present in files if present],
+        "next_action": command,
+        "approval": approval,
+    }
+
+
+def _manifest(book: Book, chapter: int, progress: Progress, at: Position) -> dict[str, Any]:
+    entries = [entry for entry in progress.entries if entry.run == progress.run]
+    assert isinstance(entries[0].step, Decided), "only a decision opens a run"
+    opening = entries[0].step.decision
+    calls = CallLog(book, chapter, progress.run).calls()
+    return {
+        "schema_version": "0.1",
+        "run_id": progress.run,
+        "work_id": paths.work_id(chapter),
+        "started_at": entries[0].at,
+        "status": "COMPLETED" if at.outcome == "settled" else (at.outcome or "running").upper(),
+        "kind": "work" if opening.kind == "work" else "retry",
+        "start_stage": opening.stage or "S0",
+        "reason": opening.why,
+        "mode": progress.frozen.pipeline.name if progress.frozen else None,
+        "metrics": totals(calls),
+        "calls": [call.model_dump(mode="json", exclude_none=True, exclude={"reply": {"text"}}) for call in calls],
+        "events": [_event(entry) for entry in entries],
+    }
+
+
+def _event(entry: Entry) -> dict[str, str]:
+    match step := entry.step:
+        case Decided():
+            return {"at": entry.at, "status": "DECIDED", "decision": step.decision.kind, "by": step.decision.by}
+        case Halted():
+            return {"at": entry.at, "status": "WAITING", "stage": step.stage, "cause": step.cause}
+    return {"at": entry.at, "status": "COMPLETED", "stage": step.kind}

@@ -1,0 +1,67 @@
+"""Write boundaries: the paths that each kind of step may touch. Every write to a book goes through a `Writer`."""
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from novel_store import paths
+from novel_store.files import write_atomically
+from schemas.errors import InkgateError
+
+
+class BoundaryError(InkgateError):
+    def __init__(self, owner: str, path: str) -> None:
+        super().__init__(
+            f"{owner} may not write {path}. If a folder on that path is a link out of the book, replace the link.",
+            f"{owner} 无权写入 {path}。若路径中有指向书稿之外的链接，请换成普通文件夹。",
+        )
+
+
+def chapter_boundary(kind: str, chapter: int) -> list[str]:
+    own = paths.chapter_paths(chapter)
+    drafts = [own.draft, own.revised]
+    by_kind = {
+        "call": [f"{paths.AGENT_TASKS}/{own.work_id}.*"],
+        "halt": [],
+        # A decision can rewind the chapter, which clears what came after.
+        "decision": [own.option("*"), own.selection, own.contract, own.approval, own.review("*"), *drafts],
+        "options": [own.option("*")],
+        "S0": [own.contract, own.selection, own.context, own.approval],
+        "S1": [own.draft],
+        "hand-edit": [*drafts, own.approval],
+        "S2": [own.review("quick")],
+        "S3": [own.revised, own.review("repair"), own.review("quick")],
+        "fallback": [own.revised, own.review("*"), own.proposal],
+        "S4": [own.review("strict"), own.proposal],
+        "S5": [own.review("independent")],
+        "S5b": [own.review("cross-validation"), own.review("independent")],
+        "S6": [
+            own.settlement,
+            own.manuscript,
+            paths.EVENTS,
+            paths.CHAPTER_INDEX,
+            f"logs/repairs/settlement-{own.work_id}-*",
+        ],
+    }
+    bookkeeping = [f"{own.runs}/*", own.marker, own.trace("*"), own.handoff, paths.PROJECT, paths.CURRENT_TASK]
+    return by_kind[kind] + bookkeeping
+
+
+class Writer:
+    def __init__(self, root: Path, owner: str, allowed: Iterable[str]) -> None:
+        self._root = root
+        self._owner = owner
+        self._allowed = list(allowed)
+
+    def write(self, path: str, content: str | bytes) -> None:
+        write_atomically(self.check(path), content)
+
+    def remove(self, path: str) -> None:
+        self.check(path).unlink(missing_ok=True)
+
+    def check(self, path: str) -> Path:
+        target = self._root / path
+        allowed = ".." not in target.parts and any(fnmatchcase(path, pattern) for pattern in self._allowed)
+        if not allowed or not target.parent.resolve().is_relative_to(self._root):
+            raise BoundaryError(self._owner, path)
+        return target

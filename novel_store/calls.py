@@ -1,0 +1,55 @@
+"""The record of model calls. A reply that is here is never paid for again."""
+
+from novel_store.book import Book
+from novel_store.files import to_json
+from novel_store.paths import chapter_paths
+from schemas.calls import Call, Request
+
+
+class CallLog:
+    def __init__(self, book: Book, chapter: int, run: str) -> None:
+        self._book = book
+        self._writer = book.writer("call", chapter)
+        self._folder = f"{chapter_paths(chapter).run(run)}/calls"
+
+    def recorded(self, request: Request) -> Call | None:
+        path = f"{self._folder}/{request.key}.json"
+        return self._book.read(Call, path) if self._book.has(path) else None
+
+    def record(self, request: Request, call: Call) -> None:
+        if call.reply:
+            name = request.key
+        else:
+            earlier = sum(name.startswith(f"{request.key}.failed") for name in self._book.names(self._folder))
+            name = f"{request.key}.failed-{earlier + 1}"
+        # The reply goes first: it is the part that cost money.
+        self._writer.write(f"{self._folder}/{name}.json", to_json(call.data()))
+        self._writer.write(f"{self._folder}/{request.key}.prompt.md", request.prompt.text)
+
+    def calls(self) -> list[Call]:
+        names = [name for name in self._book.names(self._folder) if name.endswith(".json")]
+        return sorted((self._book.read(Call, f"{self._folder}/{name}") for name in names), key=lambda call: call.at)
+
+
+def chapter_calls(book: Book, chapter: int) -> list[Call]:
+    runs = book.names(chapter_paths(chapter).runs)
+    return [call for run in runs for call in CallLog(book, chapter, run).calls()]
+
+
+def tokens_spent(calls: list[Call]) -> int:
+    return sum(call.reply.input_tokens + call.reply.output_tokens for call in calls if call.reply)
+
+
+def totals(calls: list[Call]) -> dict[str, float]:
+    replies = [call.reply for call in calls if call.reply]
+    costs = [reply.cost for reply in replies if reply.cost is not None]
+    return {
+        "calls": len(replies),
+        "input_tokens": sum(reply.input_tokens for reply in replies),
+        "output_tokens": sum(reply.output_tokens for reply in replies),
+        "cached_tokens": sum(reply.cached_tokens for reply in replies),
+        "latency_ms": sum(call.latency_ms for call in calls),
+        "retries": sum(call.reply is None or call.number > 1 for call in calls),
+        "tool_calls": 0,
+        **({"cost": round(sum(costs), 6)} if costs else {}),
+    }

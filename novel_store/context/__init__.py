@@ -1,0 +1,1 @@
+"""The context compiler: what each role is told about the book, within its budget."""

@@ -1,0 +1,49 @@
+"""Writes that are whole or absent, whenever the process dies."""
+
+import json
+import os
+import time
+from pathlib import Path
+
+PARTIAL_SUFFIX = ".inkgate-partial"
+
+
+def to_json(data: object) -> str:
+    return json.dumps(data, ensure_ascii=False, indent=2) + "\n"
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{os.urandom(6).hex()}{PARTIAL_SUFFIX}")
+    try:
+        with partial.open("xb") as file:
+            # A lone surrogate, which JSON from a model can hold, has no UTF-8 form.
+            file.write(content.encode("utf-8", "replace") if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        _replace(partial, path)
+    except BaseException:
+        partial.unlink(missing_ok=True)
+        raise
+    _sync_folder(path.parent)
+
+
+def _replace(source: Path, target: Path) -> None:
+    # Windows refuses while a reader, a virus scanner or a sync client has the target open.
+    for pause in (0.02, 0.1, 0.5, 2):
+        try:
+            source.replace(target)
+        except PermissionError:
+            time.sleep(pause)
+        else:
+            return
+    source.replace(target)
+
+
+def _sync_folder(folder: Path) -> None:
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,0 +1,51 @@
+"""The last check before a text may be approved or settled."""
+
+from novel_store.artifacts import artifacts
+from novel_store.chapter import Chapter
+from novel_store.prose import Prose
+from novel_store.route import due
+from schemas.errors import InkgateError
+from schemas.stages import STAGE_TITLES
+
+
+def check_unedited(chapter: Chapter) -> None:
+    if chapter.contract_edited:
+        chapter.read_contract()
+    if chapter.stale:
+        path = chapter.paths.contract if chapter.contract_edited else chapter.text_path
+        raise InkgateError(
+            f"{path} has changed since it was reviewed, which voids its reviews. It must be checked again first.",
+            f"{path} 在审读之后有改动，原审读作废，须重新检查。",
+            next_command=f"inkgate review {chapter.number}",
+        )
+
+
+def check_gates(chapter: Chapter) -> None:
+    """Raise unless every gate before the author's has been passed by the very text that is on disk."""
+    progress, own, number = chapter.progress, chapter.paths, chapter.number
+    check_unedited(chapter)
+    stage, waiting_for = due(progress)
+    if stage != "S6":
+        title = STAGE_TITLES[stage]
+        raise InkgateError(
+            f"Chapter {number} has not passed every gate: it stands at {title.en}.",
+            f"第 {number} 章尚未通过全部关卡：目前在 {title.zh}。",
+            next_command=f"inkgate show {number}" if waiting_for else "inkgate continue",
+        )
+    expected = artifacts(progress, own)
+    reports = [own.review(kind) for kind in ("strict", "independent", "cross-validation")]
+    for path in (own.revised, own.proposal, *reports):
+        if chapter.read_artifact(path) != expected[path]:
+            raise InkgateError(
+                f"{path} is missing, or is not what the gates produced. Editing it decides nothing: use `resolve` for "
+                "a finding, and `approve --edit` for a state change. `repair` puts the file back.",
+                f"{path} 丢失，或与关卡的记录不符。直接改它不起作用：裁定问题请用 resolve，"
+                "修改状态变更请用 approve --edit。repair 可以还原该文件。",
+                next_command="inkgate repair",
+            )
+    book = chapter.book
+    if book.has(own.manuscript) and Prose(book.text(own.manuscript)).sha256 != progress.current.text:
+        raise InkgateError(
+            f"{own.manuscript} already holds another text, which will not be overwritten. Move it away first.",
+            f"{own.manuscript} 已有另一份文字，不会被覆盖。请先把它移走。",
+        )

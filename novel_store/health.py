@@ -1,0 +1,178 @@
+"""`diagnose` and `repair`. A repair restores structure, from the fixed list here, and never touches the story."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from time import time
+
+from novel_store import paths
+from novel_store.artifacts import StoredText, artifacts
+from novel_store.book import Book
+from novel_store.boundaries import Writer
+from novel_store.chapter import Chapter
+from novel_store.files import PARTIAL_SUFFIX, to_json
+from novel_store.journal import DamagedJournal
+from novel_store.opening import load_chapter
+from novel_store.projections import project_settlement
+from novel_store.prose import Prose
+from novel_store.skeleton import skeleton
+from schemas.base import now
+from schemas.errors import InkgateError
+from schemas.intent import AuthorSetup, Recognition
+from schemas.words import Words
+
+
+@dataclass(frozen=True)
+class Problem:
+    path: str
+    what: Words
+    mend: Callable[[], None] | None = None
+    """None where only the author can say what is right."""
+    notice: bool = False
+    """Worth knowing, and no fault."""
+
+
+def diagnose(book: Book) -> list[Problem]:
+    with book.lock():
+        return [*_structure(book), *_settings(book), *_unsettled(book), *_settled(book), *_leftovers(book)]
+
+
+def repair(book: Book) -> tuple[list[Problem], list[Problem]]:
+    """Return what was mended, and what remains."""
+    mended: list[Problem] = []
+    with book.lock():
+        # One repair can uncover the next: a journal must be readable before its artifacts can be compared.
+        for _ in range(3):
+            for problem in diagnose(book):
+                if problem.mend:
+                    problem.mend()
+                    mended.append(problem)
+        remaining = diagnose(book)
+        if mended:
+            log = {
+                "schema_version": "0.1",
+                "created_at": now(),
+                "actions": [f"{problem.path}: {problem.what.en}" for problem in mended],
+                "blocked": [problem.path for problem in remaining],
+            }
+            path = f"logs/repairs/repair-{now().replace('-', '').replace(':', '')}.json"
+            _writer(book, path).write(path, to_json(log))
+    return mended, remaining
+
+
+def _writer(book: Book, *allowed: str) -> Writer:
+    return Writer(book.root, "repair", allowed)
+
+
+_MISSING = Words("is missing", "丢失")
+
+
+def _structure(book: Book) -> Iterator[Problem]:
+    try:
+        setup = book.setup()
+    except InkgateError:
+        setup = AuthorSetup(project_title=book.root.name, language=book.language(), author_confirmed=False)
+    for path, content in skeleton(setup).items():
+        needed = path.removesuffix("/.gitkeep")
+        # The set-up is the author's: a blank one would hide its loss.
+        if path not in (paths.SETUP, ".gitignore") and not book.has(needed):
+            yield Problem(needed, _MISSING, partial(_writer(book, path).write, path, content))
+
+
+def _settings(book: Book) -> Iterator[Problem]:
+    readers: dict[str, Callable[[], object]] = {
+        paths.SETTINGS: book.settings,
+        paths.PROJECT: book.project,
+        paths.SETUP: book.setup,
+        paths.STYLE: book.style,
+        paths.RECOGNITION: partial(book.read, Recognition, paths.RECOGNITION),
+        paths.REVEALS: partial(book.data, paths.REVEALS),
+        **{path: partial(book.text, path) for path in (paths.INTENT, paths.POLICY, paths.EVENTS, paths.KNOWLEDGE)},
+    }
+    for path, read in readers.items():
+        try:
+            if book.has(path) or path == paths.SETUP:
+                read()
+        except InkgateError as error:
+            yield Problem(path, error.words)
+
+
+def _unsettled(book: Book) -> Iterator[Problem]:
+    begun = {*book.chapters_in("runs", ""), *book.chapters_in("plan/chapter-contracts", ".json")}
+    for number in sorted((begun - set(book.settled())) | set(book.open_chapters())):
+        try:
+            yield from _chapter(load_chapter(book, number))
+        except DamagedJournal as error:
+            what = Words("was changed, or follows a missing record", "被改动过，或之前的记录丢失")
+            yield Problem(error.damaged[0], what, partial(_set_aside, book, number, error.damaged))
+        except InkgateError as error:
+            yield Problem(paths.work_id(number), error.words)
+
+
+def _chapter(chapter: Chapter) -> Iterator[Problem]:
+    book, own, progress = chapter.book, chapter.paths, chapter.progress
+    if progress.outcome == "settled" and not book.has(own.settlement):
+        yield Problem(own.settlement, Words("is missing. Restore it from a backup", "丢失，请从备份恢复"))
+    if progress.outcome in (None, "cancelled"):
+        if not book.has(own.marker):
+            yield Problem(own.marker, _MISSING, chapter.project)
+        for path, wanted in artifacts(progress, own).items():
+            authors_to_edit = isinstance(wanted, StoredText) or path == own.contract or "/options/" in path
+            if wanted is None or (book.has(path) and (authors_to_edit or chapter.read_artifact(path) == wanted)):
+                continue
+            what = Words("is not what the gates produced", "与关卡的记录不符") if book.has(path) else _MISSING
+            writer = _writer(book, path, f"{own.runs}/*")
+            yield Problem(path, what, partial(chapter.write_artifact, writer, path, wanted, {}))
+    if book.has(own.contract):
+        chapter.read_contract()
+
+
+def _set_aside(book: Book, chapter: int, damaged: list[str]) -> None:
+    writer = _writer(book, f"{paths.chapter_paths(chapter).runs}/*")
+    for path in reversed(damaged):
+        aside = path.replace("/steps/", f"/set-aside/{now().replace(':', '')}-")
+        writer.write(aside, (book.root / path).read_bytes())
+        writer.remove(path)
+
+
+def _settled(book: Book) -> Iterator[Problem]:
+    settled = book.settled()
+    try:
+        indexed = {entry["id"] for entry in book.data(paths.CHAPTER_INDEX)["chapters"]}
+    except (InkgateError, KeyError, TypeError):
+        indexed = set()
+    try:
+        events = {line.split('"')[3] for line in book.text(paths.EVENTS).split("\n") if line.count('"') > 3}
+    except InkgateError:
+        events = set()
+    for number in settled:
+        own = paths.chapter_paths(number)
+        try:
+            record = book.settlement(number)
+            project = partial(_project_again, book, number)
+            if not book.has(own.manuscript):
+                yield Problem(own.manuscript, _MISSING, project)
+            elif Prose(book.text(own.manuscript)).sha256 != record.text_sha256:
+                yield Problem(own.manuscript, Words("was edited after it was settled", "在定稿后被改动过"), notice=True)
+            lacking = Words(f"lacks chapter {number}", f"缺少第 {number} 章")
+            if own.work_id not in indexed:
+                yield Problem(paths.CHAPTER_INDEX, lacking, project)
+            if any(f"{own.work_id}:{item.id}" not in events for item in record.delta.items):
+                yield Problem(paths.EVENTS, lacking, project)
+        except InkgateError as error:
+            yield Problem(own.settlement, error.words)
+    for number in sorted(set(book.chapters_in("manuscript", ".md")) - set(settled)):
+        what = Words("has no settlement record, so it is not part of the book", "没有定稿记录，不算书中的章节")
+        yield Problem(paths.chapter_paths(number).manuscript, what)
+
+
+def _project_again(book: Book, number: int) -> None:
+    project_settlement(Chapter(book, number), book.settlement(number))
+
+
+def _leftovers(book: Book) -> Iterator[Problem]:
+    for file in book.root.rglob(f".*{PARTIAL_SUFFIX}"):
+        # A reply is recorded without the lock, so a young one may be a write that is still going on.
+        if file.exists() and time() - file.stat().st_mtime > 60:
+            what = Words("is left over from a write that was cut short", "是一次中断的写入留下的")
+            yield Problem(file.relative_to(book.root).as_posix(), what, file.unlink, notice=True)

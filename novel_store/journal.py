@@ -1,0 +1,61 @@
+"""A chapter's journal: one sealed file for each step, across all of its runs. Entries are never rewritten."""
+
+from datetime import UTC, datetime
+
+from novel_store.book import Book
+from novel_store.files import to_json
+from novel_store.paths import chapter_paths, work_id
+from schemas.base import digest, now
+from schemas.errors import InkgateError
+from schemas.steps import Entry, Step
+
+
+class DamagedJournal(InkgateError):
+    def __init__(self, damaged: list[str]) -> None:
+        super().__init__(
+            f"{damaged[0]} was changed, or the record before it is missing. Records under runs/ cannot be edited. "
+            "Put it back, or let `repair` set it aside and the chapter go on from the step before.",
+            f"{damaged[0]} 被改动过，或它之前的记录丢失。runs/ 下的记录不可编辑。"
+            "请还原它，或用 repair 把它移开，从上一步继续。",
+            next_command="inkgate repair",
+        )
+        self.damaged = damaged
+
+
+def new_run_id(chapter: int) -> str:
+    return f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}Z-{work_id(chapter)}"
+
+
+def read_journal(book: Book, chapter: int) -> list[Entry]:
+    runs = chapter_paths(chapter).runs
+    numbered = sorted(
+        (int(name.partition("-")[0]), f"{runs}/{run}/steps/{name}")
+        for run in book.names(runs)
+        for name in book.names(f"{runs}/{run}/steps")
+        if name.partition("-")[0].isdecimal() and name.endswith(".json")
+    )
+    entries: list[Entry] = []
+    for place, (_, path) in enumerate(numbered):
+        try:
+            data = book.data(path)
+            sound = data["seal"] == _seal(entries, data)
+        except (InkgateError, KeyError, TypeError):
+            sound = False
+        if not sound:
+            raise DamagedJournal([path for _, path in numbered[place:]])
+        entries.append(Entry.model_validate(data))
+    return entries
+
+
+def append_entry(book: Book, chapter: int, entries: list[Entry], run: str, step: Step) -> Entry:
+    """Add a step. The caller holds the book's lock, and has read `entries` under it."""
+    entry = Entry(number=len(entries) + 1, run=run, at=now(), step=step)
+    data = entry.model_dump(mode="json")
+    entry.seal = data["seal"] = _seal(entries, data)
+    path = f"{chapter_paths(chapter).run(run)}/steps/{entry.number:03d}-{step.kind}.json"
+    book.writer(step.kind, chapter).write(path, to_json(data))
+    return entry
+
+
+def _seal(before: list[Entry], data: dict[str, object]) -> str:
+    return digest({**data, "seal": before[-1].seal if before else ""})

@@ -1,0 +1,285 @@
+"""A chapter's progress: the fold of its journal. Pure; what to do next is in `route`."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from schemas.contract import Contract, Options
+from schemas.decision import Decision
+from schemas.delta import Delta
+from schemas.findings import CrossCheck, Finding, Report
+from schemas.stages import STAGES, Stage
+from schemas.steps import (
+    Audited,
+    Checked,
+    CrossChecked,
+    Decided,
+    Drafted,
+    Entry,
+    FellBack,
+    Frozen,
+    Halted,
+    HandEdited,
+    Proposed,
+    Repaired,
+    Reviewed,
+    Settled,
+)
+
+EMPTY_RULE = "empty"
+"""The one finding that the author cannot waive."""
+
+
+@dataclass(frozen=True)
+class Version:
+    """One exact text and the gates that it has passed. A changed text is a new version, with none."""
+
+    text: str
+    quick: Report | None = None
+    repaired: bool = False
+    strict: Report | None = None
+    delta: Delta | None = None
+    independent: Report | None = None
+    cross: CrossCheck | None = None
+    approval: Decision | None = None
+
+    def findings(self) -> list[Finding]:
+        reports = (self.strict or self.quick, self.independent)
+        return [finding for report in reports if report for finding in report.findings]
+
+    def ruled(self, *verdicts: str) -> list[Finding]:
+        ids = {ruling.finding for ruling in self.cross.rulings if ruling.verdict in verdicts} if self.cross else set()
+        return [finding for finding in self.findings() if finding.id in ids]
+
+    def before(self, stage: Stage) -> "Version":
+        """This text with only the gates that come before `stage`."""
+        passed = STAGES[: STAGES.index(stage)]
+        return Version(
+            self.text,
+            quick=self.quick if "S2" in passed else None,
+            repaired=self.repaired and "S3" in passed,
+            strict=self.strict if "S4" in passed else None,
+            delta=self.delta if "S4" in passed else None,
+            independent=self.independent if "S5" in passed else None,
+            cross=self.cross if "S5b" in passed else None,
+        )
+
+
+@dataclass
+class Progress:
+    entries: list[Entry] = field(default_factory=list)
+    attempts: Counter[str] = field(default_factory=Counter)
+    outcome: str | None = "unstarted"
+    """Why no run is going on: unstarted, cancelled, rejected or settled."""
+    halt: Halted | None = None
+    extra_rounds: int = 0
+    """How often the author has let this stage try again after unusable replies."""
+    deferred: bool = False
+
+    delegated: bool = False
+    options: Options | None = None
+    request: Decision | None = None
+    """A merge or an edit that the planner has yet to carry out."""
+    rejections: list[tuple[list[str], str]] = field(default_factory=list)
+    selection: Decision | None = None
+    contract: Contract | None = None
+    frozen: Frozen | None = None
+
+    draft: str | None = None
+    revised: str | None = None
+    version: Version | None = None
+    candidates: list[Version] = field(default_factory=list)
+    """Earlier versions in this round of repairs."""
+    authors_words: bool = False
+    repair: Repaired | None = None
+    returns: int = 0
+    redrafted: bool = False
+    reviews: dict[str, Report] = field(default_factory=dict)
+    """Each reviewer's last report, which scopes its next one."""
+    findings_raised: int = 0
+    waived: list[tuple[Finding, Decision]] = field(default_factory=list)
+    ordered: list[Finding] = field(default_factory=list)
+    """Findings that the author has asked S3 to fix."""
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def run(self) -> str:
+        return self.entries[-1].run if self.entries else ""
+
+    @property
+    def current(self) -> Version:
+        assert self.version, "only stages after S1 ask for the text"
+        return self.version
+
+    def findings(self) -> list[Finding]:
+        return self.version.findings() if self.version else []
+
+    def finding(self, name: str) -> Finding | None:
+        return next((finding for finding in self.findings() if finding.id == name.upper()), None)
+
+    def waiver(self, finding: Finding) -> Decision | None:
+        """The author's acceptance or dismissal of this complaint, on this text or an earlier one."""
+        return next((decision for earlier, decision in self.waived if earlier.same_as(finding)), None)
+
+    def blockers(self, version: Version) -> list[Finding]:
+        """Findings that stop a version: verified, not waived, and if from S5 then upheld."""
+        first = version.strict or version.quick
+        standing = (first.findings if first else []) + version.ruled("upheld")
+        return [finding for finding in standing if finding.blocking and finding.verified and not self.waiver(finding)]
+
+    def splits(self) -> list[Finding]:
+        return [finding for finding in self.current.ruled("disputed", "referred") if not self.waiver(finding)]
+
+    def undecided(self, findings: list[Finding]) -> list[Finding]:
+        return [finding for finding in findings if finding not in self.ordered]
+
+    def apply(self, entry: Entry) -> None:
+        if entry.run != self.run:
+            self.attempts = Counter()
+        self.entries.append(entry)
+        step = entry.step
+        if isinstance(step, Halted):
+            self.halt = step
+        elif isinstance(step, Decided):
+            self._decide(step.decision, step.contract)
+        else:
+            self.halt, self.extra_rounds, self.deferred = None, 0, False
+            self.attempts[step.kind] += 1
+            self._advance(entry)
+
+    def _advance(self, entry: Entry) -> None:
+        match step := entry.step:
+            case Proposed():
+                self.options, self.request = step.options, None
+            case Frozen():
+                self.frozen, self.contract = step, step.contract
+                self._rewind("S2")
+            case Drafted():
+                self.draft, self.version = step.text, Version(step.text)
+            case HandEdited():
+                self.draft = step.draft or self.draft
+                self.revised = step.text if self.revised or not step.draft else None
+                self.version, self.authors_words = Version(step.text), True
+                self._rewind("S2")
+            case Checked():
+                self.version = replace(self.current, quick=self._filed(step.report))
+            case Repaired():
+                self._repair(step)
+            case FellBack():
+                self.version = next(version for version in reversed(self.candidates) if version.text == step.text)
+                self.revised, self.candidates = step.text, []
+            case Audited():
+                self.version = replace(self.current, strict=self._filed(step.report), delta=step.delta)
+            case Reviewed():
+                self.version = replace(self.current, independent=self._filed(step.report))
+            case CrossChecked():
+                self.version = replace(self.current, cross=step.cross)
+            case Settled():
+                self.outcome = "settled"
+
+    def _filed(self, report: Report) -> Report:
+        self.findings_raised = max([self.findings_raised, *(int(finding.id[1:]) for finding in report.findings)])
+        self.reviews |= dict.fromkeys(report.reviewers, report)
+        return report
+
+    def _repair(self, step: Repaired) -> None:
+        if self.notes:
+            self.returns, self.candidates = 0, []
+        elif self.current.strict and not self.ordered:
+            self.returns += 1
+            self.candidates.append(self.current)
+        else:
+            self.candidates = []
+        if step.report:
+            self.version = Version(step.text, quick=self._filed(step.report))
+        if step.method == "redraft":
+            self.redrafted = True
+            if step.report:
+                self.reviews = {}
+        self.version = replace(self.current, repaired=True)
+        self.revised, self.repair, self.ordered, self.notes = step.text, step, [], []
+
+    def _decide(self, decision: Decision, contract: Contract | None) -> None:
+        self.deferred = decision.kind == "defer"
+        match decision.kind:
+            case "work" | "resume":
+                self._go_on(decision, contract)
+            case "cancel":
+                self.outcome = "cancelled"
+            case "select" | "merge" | "edit":
+                self._choose(decision, contract)
+            case "reject":
+                self._reject(decision)
+            case "resolve":
+                self._resolve(decision)
+            case "approve":
+                self.version = replace(self.current, approval=decision)
+            case "revision":
+                self.notes.append(decision.why)
+                self.version, self.outcome, self.halt = replace(self.current, approval=None), None, None
+            case "review":
+                self.frozen, self.outcome, self.halt = None, None, None
+                self._rewind("S2")
+            case "retry":
+                self.outcome, self.halt = None, None
+                self._rewind(decision.stage or "options")
+
+    def _go_on(self, decision: Decision, contract: Contract | None) -> None:
+        if self.halt and self.halt.cause == "unusable":
+            self.extra_rounds += 1
+        self.outcome, self.halt = None, None
+        self.delegated |= decision.delegated
+        if contract:
+            self.selection, self.contract = decision, contract
+
+    def _choose(self, decision: Decision, contract: Contract | None) -> None:
+        self.outcome, self.halt = None, None
+        if decision.kind == "select" and self.options and (option := self.options.get(decision.options[0])):
+            contract = option.contract
+        if contract:
+            self.selection, self.contract = decision, contract
+        else:
+            self.request = decision
+
+    def _reject(self, decision: Decision) -> None:
+        if self.contract:
+            self.rejections.append(([self.contract.objective], decision.why))
+            self.outcome = "rejected"
+        elif self.options:
+            self.rejections.append(([option.summary for option in self.options.options], decision.why))
+            self.outcome = None
+        self.halt, self.delegated = None, False
+        self._rewind("options")
+
+    def _resolve(self, decision: Decision) -> None:
+        finding = self.finding(decision.finding or "")
+        assert finding, "a decision is checked before it is recorded"
+        self.outcome = None
+        self.ordered = [other for other in self.ordered if other != finding]
+        self.waived = [(other, waiver) for other, waiver in self.waived if not other.same_as(finding)]
+        if decision.resolution == "fix":
+            self.ordered.append(finding)
+        else:
+            self.waived.append((finding, decision))
+
+    def _rewind(self, stage: Stage) -> None:
+        """Forget `stage` and all after it. The journal keeps them."""
+        passed = STAGES[: STAGES.index(stage)]
+        if "options" not in passed:
+            self.options = self.request = self.selection = self.contract = None
+        if "S0" not in passed:
+            self.frozen = None
+        if "S1" not in passed:
+            self.draft = self.revised = self.version = self.repair = None
+            self.authors_words, self.waived, self.notes = False, [], []
+        if "S3" not in passed:
+            self.returns, self.redrafted = 0, False
+        if stage != "S6":
+            self.reviews, self.candidates, self.ordered = {}, [], []
+        self.version = self.version.before(stage) if self.version else None
+
+
+def fold(entries: list[Entry]) -> Progress:
+    progress = Progress()
+    for entry in entries:
+        progress.apply(entry)
+    return progress

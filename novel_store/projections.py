@@ -1,0 +1,85 @@
+"""What follows from a settlement record. Each part can be run again with the same result."""
+
+import json
+from typing import Any
+
+from novel_store import paths
+from novel_store.book import Book
+from novel_store.boundaries import Writer
+from novel_store.chapter import Chapter
+from novel_store.files import to_json
+from novel_store.prose import Prose, length
+from schemas.errors import InkgateError
+from schemas.settlement import Settlement
+
+
+def project_settlement(chapter: Chapter, record: Settlement) -> None:
+    book, own = chapter.book, chapter.paths
+    writer = book.writer("S6", chapter.number)
+    prose = chapter.stored(record.text_sha256)
+    # A manuscript that is there already is this text, or the author's later edit of it.
+    if not book.has(own.manuscript):
+        writer.write(own.manuscript, prose.text)
+    _events(book, writer, record)
+    _index(book, writer, record, prose)
+    common = {"work_id": own.work_id, "canon_promotion": own.settlement}
+    trace = {
+        "schema_version": "0.1",
+        "stage_id": "S6",
+        "status": "READY_FOR_SETTLEMENT",
+        "source_draft": own.revised,
+        "approval_ref": own.approval,
+        "created_at": record.settled_at,
+    }
+    writer.write(own.trace("settlement"), to_json(common | trace))
+    log = {
+        "tool": "inkgate",
+        "settled_at": record.settled_at,
+        "source": own.revised,
+        "target": own.manuscript,
+        "approval": own.approval,
+        "index_status": "UPDATED",
+    }
+    stamp = record.settled_at.replace("-", "").replace(":", "")
+    writer.write(f"logs/repairs/settlement-{own.work_id}-{stamp}.json", to_json(common | log))
+
+
+def _events(book: Book, writer: Writer, record: Settlement) -> None:
+    own = paths.chapter_paths(record.chapter)
+    ours = f'"event_id": "{own.work_id}:'
+    present = book.text(paths.EVENTS).split("\n") if book.has(paths.EVENTS) else []
+    lines = [line for line in present if line.strip() and ours not in line]
+    for item in record.delta.items:
+        event = {
+            "event_id": f"{own.work_id}:{item.id}",
+            "chapter_id": own.work_id,
+            "subject": item.subject,
+            "action": item.action,
+            "object": item.object,
+            "status": "CONFIRMED",
+            "confidence": "AUTHOR_CONFIRMED",
+            "source_ref": f"{own.manuscript}#p{item.span.paragraph}" if item.span else own.settlement,
+        }
+        lines.append(json.dumps(event, ensure_ascii=False))
+    writer.write(paths.EVENTS, "".join(f"{line}\n" for line in lines))
+
+
+def _index(book: Book, writer: Writer, record: Settlement, prose: Prose) -> None:
+    own = paths.chapter_paths(record.chapter)
+    entries: dict[str, Any]
+    try:
+        entries = {str(entry["id"]): entry for entry in book.data(paths.CHAPTER_INDEX)["chapters"]}
+    except (InkgateError, KeyError, TypeError):
+        entries = {}  # It is derived: `repair` fills in the other chapters.
+    entries[own.work_id] = {
+        "id": own.work_id,
+        "title": record.title,
+        "file": own.manuscript,
+        "cjk_chars": length(prose.body, "han"),
+        "contract": own.contract,
+        "keywords": {},
+        "source_sha256": record.text_sha256,
+    }
+    chapters = [entries[name] for name in sorted(entries, key=lambda name: (len(name), name))]
+    index = {"schema_version": "0.2", "generated_at": record.settled_at, "chapter_count": len(chapters)}
+    writer.write(paths.CHAPTER_INDEX, to_json(index | {"chapters": chapters}))

@@ -1,0 +1,114 @@
+"""A chapter's text: its one canonical form, its numbered paragraphs, and how its length is counted."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from schemas.base import sha256
+from schemas.settings import LengthRule
+from schemas.words import Words
+
+_HAN_RANGES = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+HAN = re.compile(f"[{_HAN_RANGES}]")
+_WORD = re.compile(rf"[{_HAN_RANGES}]|[^\W_{_HAN_RANGES}]+(?:['’.,:-][^\W_{_HAN_RANGES}]+)*")
+_PREAMBLE = re.compile(r"(?:---\n(?:[\w-]+:.*\n)+---\n)?\s*(?:#+[ \t]+(?P<title>.*)(?:\n|$))?")
+_SENTENCE = re.compile(
+    r"\S.*?(?:[。！？]+[”’」』）]*|(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\bMrs)[.!?]+[\"'”’)*_]*(?=\s|$)|$)"
+)
+
+UNITS: dict[LengthRule, Words] = {
+    "characters": Words("characters, not counting spaces", "字（不计空白）"),
+    "han": Words("Han characters", "字（只计汉字）"),
+    "words": Words("words", "词"),
+}
+
+
+def length(text: str, rule: LengthRule) -> int:
+    if rule == "characters":
+        return len("".join(text.split()))
+    return len((HAN if rule == "han" else _WORD).findall(text))
+
+
+def estimate_tokens(text: str) -> int:
+    wide = (len(text.encode("utf-8", "replace")) - len(text)) // 2
+    return round(0.6 * wide + 0.3 * (len(text) - wide))
+
+
+@dataclass(frozen=True)
+class Passage:
+    paragraph: int
+    start: int
+    text: str
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+class Prose:
+    """Line endings and trailing space are not part of a text, so saving it in another editor changes no hash."""
+
+    def __init__(self, text: str) -> None:
+        lines = text.encode("utf-8", "replace").decode().replace("\r\n", "\n").split("\n")
+        self.text = "\n".join(line.rstrip() for line in lines).strip("\n") + "\n"
+
+    @classmethod
+    def of(cls, heading: str, paragraphs: list[str]) -> "Prose":
+        return cls("\n\n".join([f"# {' '.join(heading.split())}", *paragraphs]))
+
+    @cached_property
+    def sha256(self) -> str:
+        return sha256(self.text)
+
+    @cached_property
+    def _preamble(self) -> re.Match[str]:
+        match = _PREAMBLE.match(self.text)
+        assert match, "every part of the pattern is optional"
+        return match
+
+    @property
+    def title(self) -> str:
+        return self._preamble["title"] or ""
+
+    @property
+    def body(self) -> str:
+        return self.text[self._preamble.end() :]
+
+    @cached_property
+    def paragraphs(self) -> list[Passage]:
+        """Each line of the body that is not blank, numbered from 1."""
+        lines = re.compile(r"\S.*").finditer(self.text, self._preamble.end())
+        return [Passage(number, line.start(), line[0]) for number, line in enumerate(lines, 1)]
+
+    @cached_property
+    def sentences(self) -> list[Passage]:
+        return [
+            Passage(paragraph.paragraph, paragraph.start + match.start(), match[0])
+            for paragraph in self.paragraphs
+            for match in _SENTENCE.finditer(paragraph.text)
+        ]
+
+    def numbered(self) -> str:
+        return "\n".join(f"[{paragraph.paragraph}] {paragraph.text}" for paragraph in self.paragraphs)
+
+    def ending(self, tokens: int) -> str:
+        """The last whole sentences that fit in `tokens`, and at least one."""
+        start = len(self.text)
+        for sentence in reversed(self.sentences):
+            if start < len(self.text) and estimate_tokens(self.text[sentence.start :]) > tokens:
+                break
+            start = sentence.start
+        return self.text[start:].strip()
+
+    def changed_since(self, earlier: "Prose") -> set[int]:
+        """The paragraphs that are new, and those on either side of a cut."""
+        from difflib import SequenceMatcher
+
+        old, new = ([paragraph.text for paragraph in prose.paragraphs] for prose in (earlier, self))
+        changed: set[int] = set()
+        for action, _, _, first, last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+            if action == "delete":
+                changed |= {first, first + 1}
+            elif action != "equal":
+                changed |= set(range(first + 1, last + 1))
+        return changed & set(range(1, len(new) + 1))

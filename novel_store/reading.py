@@ -1,0 +1,59 @@
+"""Reading a file into a model, with errors that name the file and the field."""
+
+import json
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from novel_store.decoding import decode
+from schemas.base import storable
+from schemas.errors import InkgateError, faults
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def read_text(path: Path, name: str) -> str:
+    """A missing file is an error, never an empty text."""
+    try:
+        return decode(path.read_bytes(), name)
+    except FileNotFoundError:
+        raise InkgateError(
+            f"{name} is missing. Check the path, or restore the file.", f"找不到 {name}。请检查路径，或恢复该文件。"
+        ) from None
+    except OSError as error:
+        raise InkgateError(
+            f"{name} cannot be read ({error.strerror}). Check that it is a file that you may open.",
+            f"无法读取 {name}（{error.strerror}）。请确认它是文件，且有权打开。",
+        ) from None
+
+
+def parse(text: str, name: str) -> Any:
+    """Parse TOML or JSON, by the file's suffix."""
+    kind = "TOML" if name.endswith(".toml") else "JSON"
+    try:
+        return tomllib.loads(text) if kind == "TOML" else _json(text)
+    except (ValueError, RecursionError) as error:
+        raise InkgateError(
+            f"{name} is not valid {kind}: {error}. Mend it there and try again.",
+            f"{name} 不是有效的 {kind}：{error}。请改正后重试。",
+        ) from None
+
+
+def _json(text: str) -> Any:
+    data = json.loads(text)
+    return storable(data) if "\\u" in text else data
+
+
+def validate(model: type[M], data: object, name: str) -> M:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise InkgateError(
+            f"{name}: {faults(error)}. Mend it and try again.", f"{name} 有误：{faults(error)}。请改正后重试。"
+        ) from None
+
+
+def read_model(model: type[M], path: Path, name: str) -> M:
+    return validate(model, parse(read_text(path, name), name), name)

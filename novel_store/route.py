@@ -1,0 +1,59 @@
+"""The gates, in order: given a chapter's progress, the one thing that may happen next."""
+
+from novel_store.progress import Progress, Version
+from schemas.stages import Stage, WaitingFor
+
+Due = tuple[Stage, WaitingFor | None]
+
+
+def due(progress: Progress, *, contract_edited: bool = False, text_edited: bool = False) -> Due:
+    if not progress.selection:
+        if not progress.options or progress.request:
+            return "options", None
+        return ("S0", None) if progress.delegated else ("options", "selection")
+    if not progress.frozen or contract_edited:
+        return "S0", None
+    if text_edited:
+        return "S2", None
+    if not progress.version:
+        return "S1", None
+    return _due_for_text(progress, progress.version)
+
+
+def _due_for_text(progress: Progress, version: Version) -> Due:
+    if not version.quick:
+        return "S2", None
+    if not version.repaired or progress.notes:
+        return "S3", None
+    if not version.strict:
+        return "S4", None
+    if progress.undecided(progress.blockers(version)):
+        if may_repair(progress) or better_candidate(progress):
+            return "S3", None
+        return ("S5b" if version.cross else "S4"), "finding"
+    if progress.undecided(progress.splits()):
+        return "S5b", "split"
+    if progress.ordered:
+        return "S3", None
+    if not version.delta:
+        return "S4", None
+    if not version.independent:
+        return "S5", None
+    if not version.cross:
+        return "S5b", None
+    return "S6", (None if version.approval else "approval")
+
+
+def may_repair(progress: Progress) -> bool:
+    """Whether S3 may act unasked: never on the author's words, and only so many times."""
+    assert progress.frozen
+    first_pass = not progress.current.repaired
+    return not progress.authors_words and (first_pass or progress.returns < progress.frozen.repair_limit)
+
+
+def better_candidate(progress: Progress) -> Version | None:
+    """An earlier candidate with fewer blocking findings than the current one, if there is one."""
+    # One that no model has read has fewer findings only because nobody looked.
+    audited = [version for version in reversed(progress.candidates) if version.delta]
+    best = min([progress.current, *audited], key=lambda version: len(progress.blockers(version)))
+    return None if best.text == progress.current.text else best

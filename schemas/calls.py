@@ -1,0 +1,68 @@
+"""A model call: what is asked, what comes back, and the record that a book keeps of it."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from schemas.base import Record, sha256
+from schemas.stages import Role, Stage
+
+
+@dataclass(frozen=True)
+class Prompt:
+    system: str
+    user: str
+
+    @property
+    def text(self) -> str:
+        return f"{self.system}\n\n{self.user}\n"
+
+
+@dataclass(frozen=True)
+class Request:
+    chapter: int
+    stage: Stage
+    attempt: int
+    role: Role
+    job: str
+    """Tells apart the calls of one stage, such as `auditor` and `archivist`."""
+    number: int
+    """Counts the paid tries at this job."""
+    prompt: Prompt
+    max_tokens: int
+    schema: dict[str, Any] | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.stage}-{self.attempt}-{self.job}-{self.number}"
+
+    @property
+    def key(self) -> str:
+        return f"{self.name}-{sha256(self.prompt.text)[:12]}"
+
+
+class Reply(Record):
+    text: str
+    finish: Literal["stop", "length", "broken"] = "stop"
+    """`broken` is a stream that was paid for and did not end."""
+    input_tokens: int
+    output_tokens: int
+    cached_tokens: int = 0
+    estimated: bool = False
+    cost: float | None = None
+
+
+class Call(Record):
+    """One request to a model. It has a `reply` or, if nothing was received, a `failure`."""
+
+    key: str
+    at: str
+    stage: Stage
+    attempt: int
+    role: Role
+    job: str
+    number: int
+    backend: str
+    model: str
+    latency_ms: int
+    reply: Reply | None = None
+    failure: str | None = None

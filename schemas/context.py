@@ -1,0 +1,65 @@
+"""The context package: everything that a model is told about the book, and why."""
+
+from typing import Literal
+
+from schemas.base import Record
+from schemas.intent import Rhythm
+from schemas.settings import LengthRule
+from schemas.words import Language
+
+Audience = Literal["planner", "writer", "others"]
+Section = Literal["book", "boundaries", "style", "policy", "canon", "plan", "story", "ending"]
+
+
+class Limits(Record):
+    """The author's measurable limits, after precedence has been applied. None means no bound."""
+
+    language: Language
+    rule: LengthRule
+    min_length: int | None = None
+    max_length: int | None = None
+    min_dialogue: float | None = None
+    max_dialogue: float | None = None
+    forbidden_terms: list[str] = []
+    forbidden_punctuation: list[str] = []
+    rhythm: Rhythm
+
+    @property
+    def target(self) -> int:
+        """The length to aim for."""
+        if self.min_length and self.max_length:
+            return (self.min_length + self.max_length) // 2
+        usual = 1800 if self.rule == "words" else 3000
+        return (
+            max(usual, self.min_length * 6 // 5) if self.min_length else min(usual, (self.max_length or 10**9) * 4 // 5)
+        )
+
+
+class Source(Record):
+    """One piece of context. A finding cites it by `label`."""
+
+    label: str
+    section: Section
+    path: str
+    sha256: str
+    reason: str
+    text: str
+    pinned: bool = False
+    audiences: list[Audience] = []
+
+
+class LeftOut(Record):
+    path: str
+    label: str
+    audiences: list[Audience]
+    reason: str
+
+
+class ContextPackage(Record):
+    limits: Limits
+    budgets: dict[Audience, int]
+    sources: list[Source]
+    left_out: list[LeftOut] = []
+
+    def shown_to(self, audience: Audience) -> list[Source]:
+        return [source for source in self.sources if audience in source.audiences]

@@ -1,0 +1,33 @@
+"""An author's decision: the payload of the `decide` signal."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from schemas.base import Closed, NonBlank
+from schemas.stages import Stage
+
+DecisionKind = Literal[
+    "work", "select", "merge", "edit", "reject", "defer", "resolve", "approve",
+    "review", "revision", "retry", "resume", "cancel",
+]  # fmt: skip
+Resolution = Literal["fix", "accept", "dismiss"]
+
+_HASH = r"^[0-9a-f]{64}$"
+
+
+class Decision(Closed):
+    id: str = Field(default="", pattern=r"^[\w-]{0,64}$", description="A second decision with this id is ignored.")
+    kind: DecisionKind
+    by: NonBlank = Field(description="Who decided.")
+    why: str = Field(default="", max_length=20_000, description="The reason; for `revision`, the notes.")
+    seen: str | None = Field(default=None, pattern=_HASH, description="SHA-256 of the options or text decided on.")
+    seen_delta: str | None = Field(default=None, pattern=_HASH, description="SHA-256 of the state changes approved.")
+    delegated: bool = Field(default=False, description="The author lets the planner's recommendation stand.")
+    options: list[str] = Field(default=[], description="The options to select, merge or edit.")
+    contract: str | None = Field(default=None, pattern=_HASH, description="An edited contract, stored under `runs/`.")
+    finding: str | None = Field(default=None, description="The finding to resolve.")
+    resolution: Resolution | None = None
+    skip: list[str] = Field(default=[], description="State changes to leave out.")
+    edits: dict[str, dict[str, str]] = Field(default={}, description="New values, by state change and field.")
+    stage: Stage | None = Field(default=None, description="The stage to retry.")

@@ -1,0 +1,42 @@
+"""`inkgate.toml`: a book's settings. It names models, and can never hold an address, a key or a command."""
+
+from typing import Literal
+
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from schemas.base import Closed, NonBlank
+from schemas.stages import Role
+
+BOOK_FORMAT = 1
+
+LengthRule = Literal["characters", "han", "words"]
+ModelNames = dict[Role | Literal["default"], NonBlank]
+
+
+class ContextBudgets(Closed):
+    planner: PositiveInt = 8000
+    writer: PositiveInt = 8000
+    others: PositiveInt = 5000
+
+
+class Spending(Closed):
+    chapter_tokens: PositiveInt = 400_000
+
+
+class Length(Closed):
+    rule: LengthRule | None = None
+    per_call: PositiveInt | None = None
+
+
+class Review(Closed):
+    repairs: NonNegativeInt = 2
+    disagreements: Literal["auditor", "author"] = "auditor"
+
+
+class BookSettings(Closed):
+    format: PositiveInt
+    models: ModelNames = {}
+    context: ContextBudgets = Field(default_factory=ContextBudgets)
+    spending: Spending = Field(default_factory=Spending)
+    length: Length = Field(default_factory=Length)
+    review: Review = Field(default_factory=Review)

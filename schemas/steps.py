@@ -1,0 +1,119 @@
+"""The steps of a chapter's journal. A chapter's whole state is the fold of these."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from schemas.base import Record
+from schemas.context import ContextPackage
+from schemas.contract import Contract, Options
+from schemas.decision import Decision
+from schemas.delta import Delta
+from schemas.findings import CrossCheck, Finding, Report
+from schemas.pipeline import Pipeline
+from schemas.stages import Stage
+from schemas.words import Words
+
+
+class Decided(Record):
+    kind: Literal["decision"] = "decision"
+    decision: Decision
+    contract: Contract | None = None
+    """The author's own wording, where the decision brings one."""
+
+
+class Proposed(Record):
+    kind: Literal["options"] = "options"
+    options: Options
+
+
+class Frozen(Record):
+    kind: Literal["S0"] = "S0"
+    contract: Contract
+    package: ContextPackage
+    pipeline: Pipeline
+    repair_limit: int
+
+
+class Drafted(Record):
+    kind: Literal["S1"] = "S1"
+    text: str
+
+
+class HandEdited(Record):
+    kind: Literal["hand-edit"] = "hand-edit"
+    text: str
+    draft: str | None
+    """What the first draft's file holds now, if the author changed that too."""
+
+
+class Checked(Record):
+    kind: Literal["S2"] = "S2"
+    report: Report
+
+
+class Repaired(Record):
+    kind: Literal["S3"] = "S3"
+    method: Literal["none", "patch", "redraft"]
+    targets: list[Finding] = []
+    text: str
+    discarded: str | None = None
+    """A candidate that came out worse than the text it was to repair."""
+    report: Report | None = None
+    """The quick check of the new text."""
+
+
+class FellBack(Record):
+    """Repairs have run out, and an earlier candidate had fewer blocking findings."""
+
+    kind: Literal["fallback"] = "fallback"
+    text: str
+
+
+class Audited(Record):
+    kind: Literal["S4"] = "S4"
+    report: Report
+    delta: Delta | None
+    """None when the text was not worth a model's reading."""
+
+
+class Reviewed(Record):
+    kind: Literal["S5"] = "S5"
+    report: Report
+
+
+class CrossChecked(Record):
+    kind: Literal["S5b"] = "S5b"
+    cross: CrossCheck
+
+
+class Settled(Record):
+    kind: Literal["S6"] = "S6"
+
+
+class Halted(Record):
+    """A stage could not go on. With no `waiting_for`, it failed."""
+
+    kind: Literal["halt"] = "halt"
+    stage: Stage
+    waiting_for: Literal["agent", "model", "budget"] | None
+    cause: str
+    message: Words
+    tasks: list[str] = []
+    retry_in: float | None = None
+
+
+Step = Annotated[
+    Decided | Proposed | Frozen | Drafted | HandEdited | Checked | Repaired | FellBack
+    | Audited | Reviewed | CrossChecked | Settled | Halted,
+    Field(discriminator="kind"),
+]  # fmt: skip
+
+
+class Entry(Record):
+    number: int
+    run: str
+    at: str
+    step: Step
+    seal: str = ""
+    """The hash of this entry and the seal before it, so that a changed report is noticed."""

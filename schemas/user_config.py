@@ -1,0 +1,63 @@
+"""`config.toml`: one user's endpoints, keys and engine settings. Nothing here is ever written to a book."""
+
+from typing import Any, Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr
+
+from schemas.base import Closed
+from schemas.settings import ModelNames
+
+Provider = Literal[
+    "generic", "openai", "deepseek", "qwen", "kimi", "glm", "openrouter", "ollama", "anthropic", "gemini"
+]
+JsonMode = Literal["json_schema", "json_object", "none"]
+
+
+class Prices(Closed):
+    """Per million tokens, in the currency that the user pays in."""
+
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+    cached_input: NonNegativeFloat | None = None
+
+
+class Endpoint(Closed):
+    """An OpenAI-compatible server. A field that is left out comes from its provider's profile."""
+
+    base_url: str = Field(pattern=r"^https?://[^\s/@]+(/[^\s?#]*)?$")
+    api_key: SecretStr | None = None
+    api_key_env: str | None = None
+    provider: Provider | None = None
+    token_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    json_mode: JsonMode = "json_schema"
+    temperature: NonNegativeFloat | None = None
+    extra_body: dict[str, Any] = {}
+    context_size: PositiveInt | None = None
+    max_output: PositiveInt | None = None
+    reasoning_tokens: NonNegativeInt = 4096
+    check_prompt_tokens: bool = True
+    prices: dict[str, Prices] = {}
+    silence_seconds: PositiveFloat = 600
+    deadline_seconds: PositiveFloat = 1800
+
+
+class Patience(Closed):
+    """How passing failures are retried: `attempts` times with a doubling pause, then again after a rest."""
+
+    attempts: PositiveInt = 6
+    first_seconds: PositiveFloat = 1
+    rest_seconds: PositiveFloat = 300
+
+
+class EngineSettings(Closed):
+    temporal: str | None = None
+    channel: str = "conda-forge"
+    retention_days: PositiveInt = 30
+
+
+class UserConfig(Closed):
+    models: ModelNames = {}
+    endpoints: dict[str, Endpoint] = {}
+    replay: str | None = None
+    retry: Patience = Field(default_factory=Patience)
+    engine: EngineSettings = Field(default_factory=EngineSettings)
