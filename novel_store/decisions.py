@@ -26,7 +26,7 @@ def check_decision(chapter: Chapter, decision: Decision) -> Decided:
             f"Chapter {number} is already settled.", f"第 {number} 章已经定稿。", next_command="inkgate work"
         )
     if decision.kind == "work":
-        return Decided(decision=decision, contract=_check_work(chapter))
+        return Decided(decision=decision, contract=_check_work(chapter, decision))
     if outcome in ("unstarted", "rejected"):
         raise InkgateError(
             f"Chapter {number} has not been started.",
@@ -47,7 +47,7 @@ def check_decision(chapter: Chapter, decision: Decision) -> Decided:
         case "retry":
             _check_retry(chapter, decision)
         case "resume":
-            _check_contract_file(chapter)
+            _check_resume(chapter, decision)
         case "cancel" if outcome:
             raise _refusal(chapter, "is cancelled already", "已经取消")
     return Decided(decision=decision)
@@ -79,11 +79,11 @@ def _refusal(chapter: Chapter, en: str, zh: str) -> InkgateError:
     return InkgateError(f"Chapter {number} {en}.", f"第 {number} 章{zh}。", next_command=f"inkgate show {number}")
 
 
-def _check_work(chapter: Chapter) -> Contract | None:
+def _check_work(chapter: Chapter, decision: Decision) -> Contract | None:
     book, number = chapter.book, chapter.number
     check_ready_to_write(book)
     if chapter.progress.outcome in (None, "cancelled"):
-        _check_contract_file(chapter)
+        _check_resume(chapter, decision)
         return None
     if number != (expected := book.next_chapter()):
         raise InkgateError(
@@ -92,6 +92,19 @@ def _check_work(chapter: Chapter) -> Contract | None:
             next_command=f"inkgate work {expected}",
         )
     return chapter.read_contract() if book.has(chapter.paths.contract) else None
+
+
+def resumes_anything(chapter: Chapter, *, delegated: bool) -> bool:
+    progress = chapter.progress
+    newly_delegated = delegated and not (progress.delegated or progress.selection)
+    return bool(progress.outcome or chapter.position().cause or newly_delegated)
+
+
+def _check_resume(chapter: Chapter, decision: Decision) -> None:
+    _check_contract_file(chapter)
+    # Recording it would cancel a call that is being paid for.
+    if not resumes_anything(chapter, delegated=decision.delegated):
+        raise _refusal(chapter, "is already under way", "已在进行中")
 
 
 def _check_contract_file(chapter: Chapter) -> None:

@@ -8,7 +8,7 @@ from schemas.settings import LengthRule
 from schemas.words import Language
 
 Audience = Literal["planner", "writer", "others"]
-Section = Literal["book", "boundaries", "style", "policy", "canon", "plan", "story", "ending"]
+Section = Literal["book", "boundaries", "style", "policy", "canon", "plan", "story", "habits", "ending"]
 
 
 class Limits(Record):

@@ -5,6 +5,7 @@ import re
 from novel_store import paths
 from novel_store.book import Book
 from novel_store.context.brief import brief
+from novel_store.context.habits import habits
 from novel_store.context.history import DETAILED_CHAPTERS, previous_ending, recent_chapters
 from novel_store.context.notes import canon_notes, evidence, plans
 from novel_store.limits import resolve_limits
@@ -28,6 +29,7 @@ def compile_context(book: Book, chapter: int, contract: Contract | None, pipelin
         *ending,
         *(evidence(book, contract) if contract else ()),
         *recent[:DETAILED_CHAPTERS],
+        *(habits(book, chapter, limits.language) if contract else ()),
         *plans(book),
         *canon_notes(book, demands + "".join(piece.text for piece in ending)),
         *recent[DETAILED_CHAPTERS:],

@@ -1,0 +1,74 @@
+"""What the author is told when a stage cannot go on."""
+
+from activities.llm.failures import AwaitingAgent, CallFailed, Cause
+from novel_store import paths
+from schemas.errors import InkgateError
+from schemas.stages import Stage
+from schemas.steps import Halted
+from schemas.user_config import Patience
+from schemas.words import Words
+
+_ADVICE: dict[Cause, tuple[Words, Words]] = {
+    "transient": (
+        Words("keeps failing", "连续出错"),
+        Words(
+            "Inkgate will try again by itself. If the address is wrong, mend it.",
+            "稍后会自动重试。若是地址有误，请改正。",
+        ),
+    ),
+    "billing": (Words("says that the account is out of credit", "提示账户余额不足"), Words("Top it up.", "请先充值。")),
+    "content_block": (
+        Words("refused the content", "拦截了内容"),
+        Words(
+            "Change the contract or the text, or give this role another model.",
+            "请修改契约或正文，或给这个角色换一个模型。",
+        ),
+    ),
+    "overflow": (
+        Words("cannot hold the prompt", "装不下提示词"),
+        Words(
+            f"Enlarge the model's context, or lower [context] in {paths.SETTINGS} and run `inkgate retry S0`.",
+            f"请加大模型的上下文，或调低 {paths.SETTINGS} 的 [context] 后运行 inkgate retry S0。",
+        ),
+    ),
+    "configuration": (
+        Words("refused the request", "拒绝了请求"),
+        Words(
+            "Check the key, address and model name with `inkgate models --check`.",
+            "请用 inkgate models --check 检查密钥、地址和模型名。",
+        ),
+    ),
+    "unusable": (
+        Words("gave three replies that could not be used", "三次回复都无法使用"),
+        Words("Let it try again, or give this role a stronger model.", "可以让它再试，或给这个角色换一个更强的模型。"),
+    ),
+}
+
+
+def halt_for(error: Exception, stage: Stage, patience: Patience) -> Halted:
+    if isinstance(error, AwaitingAgent):
+        message = Words(f"{len(error.tasks)} task(s) wait for an answer.", f"有 {len(error.tasks)} 个任务等待答复。")
+        return Halted(stage=stage, waiting_for="agent", cause="agent", message=message, tasks=error.tasks)
+    if isinstance(error, CallFailed) and error.cause == "budget":
+        message = Words(
+            f"The next call would pass this chapter's token cap ({error.detail}). "
+            f"Raise spending.chapter_tokens in {paths.SETTINGS}.",
+            f"再调用就会超出本章的 token 上限（{error.detail}）。请调高 {paths.SETTINGS} 的 spending.chapter_tokens。",
+        )
+        return Halted(stage=stage, waiting_for="budget", cause="budget", message=message)
+    if isinstance(error, CallFailed):
+        what, advice = _ADVICE[error.cause]
+        message = Words(
+            f"The model {error.model} {what.en} ({error.detail}). {advice.en}",
+            f"模型 {error.model} {what.zh}（{error.detail}）。{advice.zh}",
+        )
+        rest = max(patience.rest_seconds, error.retry_after or 0) if error.cause == "transient" else None
+        return Halted(stage=stage, waiting_for="model", cause=error.cause, message=message, retry_in=rest)
+    if isinstance(error, InkgateError):
+        return Halted(stage=stage, waiting_for=None, cause="book", message=error.words)
+    name = type(error).__name__
+    message = Words(
+        f"Inkgate hit a fault of its own ({name}). Nothing is lost; `inkgate engine logs` has the details.",
+        f"Inkgate 自身出错（{name}）。没有丢失任何内容，详情见 inkgate engine logs。",
+    )
+    return Halted(stage=stage, waiting_for=None, cause="fault", message=message)

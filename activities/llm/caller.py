@@ -1,0 +1,166 @@
+"""Asking a model, under the rules that hold for every backend: record first, validate, and pay for few tries."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import structlog
+
+from activities.checks.chatter import is_finished, paragraphs_of, whole_sentences
+from activities.llm.failures import AwaitingAgent, CallFailed
+from activities.llm.models import Models
+from activities.llm.parsing import A, read_answer, without_reasoning
+from activities.prompts.library import render
+from novel_store.calls import CallLog, chapter_calls, tokens_spent
+from novel_store.chapter import Chapter
+from schemas.base import now
+from schemas.calls import Call, Prompt, Reply, Request
+from schemas.stages import Role, Stage
+
+PAID_TRIES = 3
+T = TypeVar("T")
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Misquote:
+    claimed: str
+    paragraph: int | None = None
+    nearest: str | None = None
+
+
+class Caller:
+    """Makes the calls of one attempt at one stage."""
+
+    def __init__(self, chapter: Chapter, models: Models, stage: Stage, attempt: int) -> None:
+        self._chapter = chapter
+        self._models = models
+        self._stage = stage
+        self._attempt = attempt
+        self._log = CallLog(chapter.book, chapter.number, chapter.progress.run)
+        self._tries = PAID_TRIES * (1 + chapter.progress.extra_rounds)
+
+    async def answers(
+        self,
+        role: Role,
+        job: str,
+        prompt: Prompt,
+        shape: type[A],
+        *,
+        max_tokens: int = 4000,
+        check: Callable[[A], object] = lambda _: None,
+        misquotes: Callable[[A], list[Misquote]] = lambda _: [],
+    ) -> list[A]:
+        """Return the answer, or two if the first had quotes that could not be found and was asked for again.
+
+        `check` raises ValueError for an answer that cannot be used.
+        """
+        usable: list[A] = []
+        again, error = "", ""
+        for request in self._requests(role, job, prompt, max_tokens, shape):
+            note = self._render("again", error=error) if error else ""
+            user = "\n\n".join(part for part in (prompt.user, again, note) if part)
+            reply = await self._call(replace(request, prompt=replace(prompt, user=user), max_tokens=max_tokens))
+            try:
+                if reply.finish != "stop":
+                    max_tokens *= 2 if reply.finish == "length" else 1
+                    raise ValueError("it was cut off before its end")
+                answer = read_answer(reply.text, shape)
+                check(answer)
+            except ValueError as fault:
+                error = str(fault)
+                continue
+            usable.append(answer)
+            if len(usable) == 2 or not (wrong := misquotes(answer)):
+                break
+            again, error = self._render("requote", answer=answer.model_dump_json(), misquotes=wrong), ""
+        if not usable:
+            raise self._unusable(role, error)
+        return usable
+
+    async def prose(
+        self, job: str, prompt: Callable[[list[str]], Prompt], *, max_tokens: int, enough: Callable[[list[str]], bool]
+    ) -> list[str]:
+        """Return paragraphs. `prompt` is given what has been written so far, so that a cut reply is continued."""
+        written: list[str] = []
+        for request in self._requests("writer", job, prompt([]), max_tokens, None):
+            reply = await self._call(replace(request, prompt=prompt(written), max_tokens=max_tokens))
+            new = paragraphs_of(without_reasoning(reply.text))
+            if new and reply.finish == "stop" and is_finished(new[-1]):
+                return written + new
+            if not new and reply.finish == "length":
+                max_tokens *= 2  # It was all spent on reasoning.
+            written += whole_sentences(new)
+            if written and enough(written):
+                break
+        if not written:
+            raise self._unusable("writer", "it holds no finished sentence of prose")
+        # What ends on a whole sentence is worth keeping. Whether it reaches the contract's end is for the gates.
+        return written
+
+    def _requests(
+        self, role: Role, job: str, prompt: Prompt, max_tokens: int, shape: type[A] | None
+    ) -> Iterator[Request]:
+        schema = shape.model_json_schema() if shape else None
+        for number in range(1, self._tries + 1):
+            yield Request(
+                self._chapter.number, self._stage, self._attempt, role, job, number, prompt, max_tokens, schema
+            )
+
+    async def _call(self, request: Request) -> Reply:
+        if (recorded := self._log.recorded(request)) and recorded.reply:
+            return recorded.reply
+        backend = self._models.backend(request.role)
+        self._check_budget(backend.expected_tokens(request))
+        call = Call(
+            key=request.key,
+            at=now(),
+            stage=request.stage,
+            attempt=request.attempt,
+            role=request.role,
+            job=request.job,
+            number=request.number,
+            backend=backend.kind,
+            model=backend.model,
+            latency_ms=0,
+        )
+        started = time.monotonic()
+        try:
+            call.reply = reply = await backend.complete(request, self._chapter.progress.run)
+        except CallFailed as failure:
+            call.failure, failure.model = f"{failure.cause}: {failure.detail}", backend.model
+            raise
+        finally:
+            if call.reply or call.failure:
+                call.latency_ms = round(1000 * (time.monotonic() - started))
+                self._log.record(request, call)
+                log.info("model call", call=request.name, model=backend.model, ms=call.latency_ms, failure=call.failure)
+        return reply
+
+    def _check_budget(self, prompt_tokens: int) -> None:
+        book = self._chapter.book
+        cap, spent = book.settings().spending.chapter_tokens, tokens_spent(chapter_calls(book, self._chapter.number))
+        if spent + prompt_tokens > cap:
+            raise CallFailed("budget", f"{spent} + {prompt_tokens} > {cap}")
+
+    def _unusable(self, role: Role, error: str) -> CallFailed:
+        failure = CallFailed("unusable", f"{role}: {error}")
+        failure.model = self._models.backend(role).model
+        return failure
+
+    def _render(self, name: str, **values: object) -> str:
+        return render(self._chapter.book.language(), name, **values)
+
+
+async def side_by_side(*calls: Awaitable[T]) -> list[T]:
+    """Run calls at once. Each runs to its end even if another fails, since its reply is being paid for."""
+    results = await asyncio.gather(*calls, return_exceptions=True)
+    errors = [result for result in results if isinstance(result, BaseException)]
+    if failures := [error for error in errors if not isinstance(error, AwaitingAgent)]:
+        raise min(failures, key=lambda error: isinstance(error, CallFailed) and error.cause == "transient")
+    if errors:
+        raise AwaitingAgent([task for error in errors if isinstance(error, AwaitingAgent) for task in error.tasks])
+    return [result for result in results if not isinstance(result, BaseException)]

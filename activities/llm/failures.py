@@ -1,0 +1,70 @@
+"""Why a call failed, sorted by what can be done about it."""
+
+import re
+from typing import Literal
+
+Cause = Literal["transient", "billing", "content_block", "overflow", "configuration", "unusable", "budget"]
+
+
+class CallFailed(Exception):
+    def __init__(
+        self, cause: Cause, detail: str, *, retry_after: float | None = None, status: int | None = None
+    ) -> None:
+        super().__init__(detail)
+        self.cause: Cause = cause
+        self.detail = detail
+        self.retry_after = retry_after
+        self.status = status
+        self.model = ""
+
+
+class AwaitingAgent(Exception):
+    def __init__(self, tasks: list[str]) -> None:
+        super().__init__(", ".join(tasks))
+        self.tasks = tasks
+
+
+def _any_of(*phrases: str) -> re.Pattern[str]:
+    return re.compile("|".join(phrases), re.IGNORECASE)
+
+
+_CONTENT = _any_of(
+    "content_filter", "data_?inspection_?failed", "content_policy", "content exists risk", "prohibited_content",
+    r"code\W+1301\b", "moderation", "敏感",
+)  # fmt: skip
+_BILLING = _any_of(
+    "insufficient_quota", "insufficient.balance", "credit.balance", "exceeded_current_quota", "arrearage",
+    r"(?<!rate)(?<!concurrency)(?<!request)(?<!requests)(?<!token)(?<!tokens)_limit_exceeded",
+    r"code\W+1113\b", "余额不足", "欠费", "billing_hard_limit",
+)  # fmt: skip
+_OVERFLOW = _any_of(
+    "context_length_exceeded", "exceed_context_size", "maximum context length", "context (?:window|size)",
+    "prompt is too long", "range of input length", "exceeded model token limit", "input token count.*exceeds",
+)  # fmt: skip
+_BAD_KEY = _any_of("invalid_api_key", "authentication_error", "model_not_found")
+_BLOCKED_FINISH = _any_of("content_filter", "sensitive", "safety", "prohibited", "recitation", "refusal", "blocklist")
+
+
+def cause_of_error(status: int | None, body: str, provider: str) -> Cause:
+    """`status` is None for an error that arrived inside a 200."""
+    if _CONTENT.search(body):
+        return "content_block"
+    # Qwen says `insufficient_quota` when it is only throttling; unpaid, it says `Arrearage`.
+    throttled = "arrearage" not in body.lower() and (provider == "qwen" or "allocated quota" in body.lower())
+    if status == 402 or (_BILLING.search(body) and not throttled):
+        return "billing"
+    if status == 413 or _OVERFLOW.search(body):
+        return "overflow"
+    if _BAD_KEY.search(body):
+        return "configuration"
+    return "transient" if status is None or status in (408, 409, 425, 429) or status >= 500 else "configuration"
+
+
+def finish_of(reason: str | None) -> Literal["stop", "length", "broken", "blocked"]:
+    """Only a finish that is known to be normal counts as one."""
+    reason = (reason or "").lower()
+    if reason in ("stop", "end_turn", "eos", "stop_sequence"):
+        return "stop"
+    if reason in ("length", "max_tokens", "model_length"):
+        return "length"
+    return "blocked" if _BLOCKED_FINISH.search(reason) else "broken"

@@ -1,0 +1,30 @@
+"""The backends of one worker. Each is kept, so that it remembers what its server has refused."""
+
+from pathlib import Path
+
+from activities.llm.agent import AgentBackend
+from activities.llm.backend import Backend
+from activities.llm.openai_backend import OpenAIBackend
+from activities.llm.replay import ReplayBackend
+from activities.llm.routing import route
+from novel_store.book import Book
+from schemas.stages import Role
+from schemas.user_config import UserConfig
+
+
+class Models:
+    def __init__(self, book: Book, config: UserConfig) -> None:
+        self.config = config
+        self._book = book
+        self._backends: dict[str, Backend] = {}
+
+    def backend(self, role: Role) -> Backend:
+        chosen = route(role, self._book.settings(), self.config)
+        if chosen.name not in self._backends:
+            if chosen.endpoint:
+                self._backends[chosen.name] = OpenAIBackend(chosen.endpoint, chosen.model)
+            elif chosen.backend == "replay":
+                self._backends[chosen.name] = ReplayBackend(Path(self.config.replay or ""))
+            else:
+                self._backends[chosen.name] = AgentBackend(self._book)
+        return self._backends[chosen.name]

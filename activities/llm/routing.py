@@ -1,0 +1,58 @@
+"""Which model answers for a role. A book only names models; what a name leads to is the user's to say."""
+
+from dataclasses import dataclass
+
+from schemas.errors import InkgateError
+from schemas.settings import BookSettings
+from schemas.stages import Role
+from schemas.user_config import Endpoint, UserConfig
+
+DEFAULT_ENDPOINT = "default"
+
+
+@dataclass(frozen=True)
+class Route:
+    name: str
+    backend: str
+    model: str
+    endpoint: Endpoint | None = None
+
+
+def route(role: Role, settings: BookSettings | None, config: UserConfig) -> Route:
+    own = settings.models if settings else {}
+    name = own.get(role) or own.get("default") or config.models.get(role) or config.models.get("default")
+    if not name:
+        raise InkgateError(
+            f"No model is set for the {role}. Set INKGATE_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY, or put "
+            "models.default and an endpoint in config.toml. INKGATE_MODEL=agent needs no key.",
+            f"还没有为 {role} 设置模型。请设置 INKGATE_MODEL、OPENAI_BASE_URL 和 OPENAI_API_KEY，"
+            "或在 config.toml 中写入 models.default 和接口。INKGATE_MODEL=agent 不需要密钥。",
+            next_command="inkgate models",
+        )
+    if name == "agent" or (name == "replay" and config.replay):
+        return Route(name, name, name)
+    prefix, _, rest = name.partition("/")
+    if rest and prefix in config.endpoints:
+        return _checked(name, rest, prefix, config)
+    if DEFAULT_ENDPOINT in config.endpoints:
+        return _checked(name, name, DEFAULT_ENDPOINT, config)
+    if len(config.endpoints) == 1:
+        return _checked(name, name, next(iter(config.endpoints)), config)
+    raise InkgateError(
+        f'The {role}\'s model, "{name}", has no endpoint. Set OPENAI_BASE_URL and OPENAI_API_KEY, or write it as '
+        "ENDPOINT/MODEL with [endpoints.ENDPOINT] in config.toml.",
+        f"{role} 的模型“{name}”没有对应的接口。请设置 OPENAI_BASE_URL 和 OPENAI_API_KEY，"
+        "或写成 接口名/模型名，并在 config.toml 中配置 [endpoints.接口名]。",
+        next_command="inkgate models",
+    )
+
+
+def _checked(name: str, model: str, endpoint_name: str, config: UserConfig) -> Route:
+    endpoint = config.endpoints[endpoint_name]
+    if endpoint.api_key_env and not endpoint.api_key:
+        raise InkgateError(
+            f"config.toml: endpoints.{endpoint_name}.api_key_env names a variable that is not set. Set it.",
+            f"config.toml：endpoints.{endpoint_name}.api_key_env 指定的环境变量没有设置。请先设置。",
+            next_command="inkgate models --check",
+        )
+    return Route(name, "openai", model, endpoint)

@@ -1,0 +1,1 @@
+"""The prompts: a short file for each role, in each language."""

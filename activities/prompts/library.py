@@ -1,0 +1,57 @@
+"""Rendering the prompt files. Values are inserted as text, and never read as templates."""
+
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from novel_store.prose import UNITS, Prose
+from schemas.calls import Prompt
+from schemas.context import Audience, ContextPackage
+from schemas.contract import Contract
+from schemas.words import Language
+
+_FOLDER = Path(__file__).parent
+
+
+@cache
+def _environment(language: Language) -> Environment:
+    return Environment(
+        loader=FileSystemLoader([_FOLDER / language, _FOLDER]),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+
+
+def render(language: Language, name: str, /, **values: object) -> str:
+    return _environment(language).get_template(f"{name}.md").render(values).strip()
+
+
+def prompt_for(
+    job: str,
+    package: ContextPackage,
+    audience: Audience,
+    *,
+    chapter: int,
+    contract: Contract | None = None,
+    prose: Prose | None = None,
+    **values: object,
+) -> Prompt:
+    """What is stable comes first and the role's own part last, so that providers' prefix caches hit."""
+    limits = package.limits
+    user = render(
+        limits.language,
+        "layout",
+        job=job,
+        sources=package.shown_to(audience),
+        limits=limits,
+        unit=UNITS[limits.rule].say(limits.language),
+        chapter=chapter,
+        contract=contract,
+        prose=prose,
+        **values,
+    )
+    return Prompt(render(limits.language, "system"), user)

@@ -1,0 +1,69 @@
+"""One review by one role: asked in a fresh context, located in the text, and scoped after a repair."""
+
+from dataclasses import dataclass
+from typing import TypeVar
+
+from activities.checks.claims import finding_from, lowered, merged, within_scope
+from activities.checks.quotes import nearest
+from activities.desk import Desk
+from activities.llm.caller import Misquote
+from novel_store.prose import Prose
+from schemas.calls import Prompt
+from schemas.findings import Finding
+from schemas.replies import Claims
+from schemas.stages import Role
+
+C = TypeVar("C", bound=Claims)
+
+
+@dataclass(frozen=True)
+class Recheck:
+    changed: list[int]
+    earlier: list[Finding]
+
+
+def misquote(prose: Prose, claimed: str) -> Misquote:
+    near = nearest(prose, claimed)
+    return Misquote(claimed, near.paragraph, near.text) if near else Misquote(claimed)
+
+
+class Review:
+    def __init__(self, desk: Desk, reviewer: str, prose: Prose) -> None:
+        self._desk = desk
+        self._reviewer = reviewer
+        self._prose = prose
+        frozen = desk.frozen
+        self._citable = frozen.contract.lines() | {s.label: s.text for s in frozen.package.shown_to("others")}
+        self._recheck = None
+        if last := desk.progress.reviews.get(reviewer):
+            own = [f for f in last.findings if f.raised_by == reviewer and f.blocking and not desk.progress.waiver(f)]
+            self._recheck = Recheck(sorted(prose.changed_since(desk.chapter.stored(last.text_sha256))), own)
+
+    async def run(self, role: Role, job: str, **values: object) -> list[Finding]:
+        prompt = self.prompt(job, **values)
+        answers = await self._desk.caller.answers(role, self._reviewer, prompt, Claims, misquotes=self.misquotes)
+        return self.findings(answers)
+
+    def prompt(self, job: str, **values: object) -> Prompt:
+        return self._desk.prompt(job, "others", self._prose, recheck=self._recheck, **values)
+
+    def misquotes(self, answer: Claims) -> list[Misquote]:
+        unverified = (finding for finding in self._located(answer) if not finding.verified)
+        return [misquote(self._prose, f.claimed_quote) if f.claimed_quote else Misquote(f.issue) for f in unverified]
+
+    def findings(self, answers: list[C]) -> list[Finding]:
+        findings = self._located(answers[-1])
+        if len(answers) > 1:
+            findings = merged(self._located(answers[0]), findings)
+        if not (recheck := self._recheck):
+            return findings
+        # One that cannot be placed is left as it is: it triggers no repair, and the author should see its weight.
+        return [
+            finding
+            if not finding.verified or within_scope(finding, recheck.earlier, set(recheck.changed))
+            else lowered(finding)
+            for finding in findings
+        ]
+
+    def _located(self, answer: Claims) -> list[Finding]:
+        return [finding_from(claim, self._reviewer, self._prose, self._citable) for claim in answer.findings]

@@ -1,0 +1,55 @@
+"""S1: the writer drafts the chapter, in one call or beat by beat."""
+
+import math
+from collections.abc import Sequence
+
+from activities.desk import Desk
+from novel_store.prose import Prose, length
+from schemas.calls import Prompt
+from schemas.findings import Finding
+from schemas.steps import Drafted
+from schemas.words import Words
+
+SO_FAR_TOKENS = 3000
+"""How much of the chapter's own text a later part is shown."""
+
+
+async def draft(desk: Desk) -> Drafted:
+    return Drafted(text=desk.chapter.store(await write_chapter(desk)))
+
+
+async def write_chapter(desk: Desk, faults: Sequence[Finding] = (), notes: Sequence[str] = ()) -> Prose:
+    contract, limits, number = desk.frozen.contract, desk.limits, desk.chapter.number
+    per_call = desk.chapter.book.settings().length.per_call or (2500 if limits.rule == "words" else 4000)
+    parts = share_out(contract.beat_lines(), math.ceil(limits.target / per_call))
+    paragraphs: list[str] = []
+    for place, beats in enumerate(parts):
+        # Each part makes up for what the earlier ones ran over or under.
+        left = limits.target - length("\n".join(paragraphs), limits.rule)
+        target = max(left // (len(parts) - place), limits.target // len(parts) // 2)
+        about = {"part": place + 1, "parts": len(parts), "beats": beats, "faults": faults, "notes": notes}
+        paragraphs += await _write_part(desk, f"writer{place + 1 if place else ''}", paragraphs, target, about)
+    title = contract.title or ""
+    heading = Words(f"Chapter {number}: {title}".rstrip(": "), f"第{number}章 {title}")
+    return Prose.of(heading.say(limits.language), paragraphs)
+
+
+def share_out(beats: list[str], parts: int) -> list[list[str]]:
+    parts = max(1, min(parts, len(beats)))
+    return [beats[len(beats) * n // parts : len(beats) * (n + 1) // parts] for n in range(parts)]
+
+
+async def _write_part(desk: Desk, job: str, before: list[str], target: int, about: dict[str, object]) -> list[str]:
+    rule = desk.limits.rule
+
+    def size(written: list[str]) -> int:
+        return length("\n".join(written), rule)
+
+    def prompt(written: list[str]) -> Prompt:
+        so_far = Prose("\n\n".join(before + written)).ending(SO_FAR_TOKENS)
+        remaining = max(target - size(written), target // 8)
+        return desk.prompt("writer", "writer", None, so_far=so_far, target=remaining, **about)
+
+    return await desk.caller.prose(
+        job, prompt, max_tokens=2 * target + 500, enough=lambda written: size(written) > 2 * target
+    )

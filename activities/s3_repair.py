@@ -1,0 +1,69 @@
+"""S3: the editor repairs what blocks, and the better candidate is kept."""
+
+from typing import Literal
+
+from activities.checks.patches import apply_patch
+from activities.checks.quick import measure, quick_check
+from activities.desk import Desk
+from activities.s1_draft import write_chapter
+from novel_store.progress import Progress
+from novel_store.prose import Prose, estimate_tokens, length
+from novel_store.route import better_candidate, may_repair
+from schemas.findings import Finding
+from schemas.replies import Patch
+from schemas.steps import FellBack, Repaired
+
+
+async def repair(desk: Desk) -> Repaired | FellBack:
+    progress, prose = desk.progress, desk.prose()
+    asked = bool(progress.ordered or progress.notes)
+    if not asked and not may_repair(progress) and (earlier := better_candidate(progress)):
+        return FellBack(text=earlier.text)
+    targets = _targets(progress, polish=desk.frozen.pipeline.self_review)
+    if not targets and not progress.notes:
+        return Repaired(method="none", text=prose.sha256)
+
+    method: Literal["patch", "redraft"]
+    if not prose.paragraphs or (any(finding.needs_redraft for finding in targets) and not progress.redrafted):
+        method, candidate = "redraft", await write_chapter(desk, targets, progress.notes)
+    else:
+        method, candidate = "patch", await _patched(desk, prose, targets)
+    desk.chapter.store(candidate)
+    findings = quick_check(candidate, desk.limits)
+    worse = _weight([f for f in findings if not progress.waiver(f)]) > _weight(progress.blockers(progress.current))
+    if candidate.sha256 == prose.sha256 or (worse and not asked):
+        return Repaired(method=method, targets=targets, text=prose.sha256, discarded=candidate.sha256)
+    report = desk.report(candidate, [], findings, measure(candidate, desk.limits))
+    return Repaired(method=method, targets=targets, text=candidate.sha256, report=report)
+
+
+def _targets(progress: Progress, *, polish: bool) -> list[Finding]:
+    version = progress.current
+    targets = list(progress.ordered)
+    if may_repair(progress):
+        targets += progress.undecided(progress.blockers(version))
+        if polish and not version.repaired:
+            targets += [
+                f for f in version.findings() if f.severity == "MINOR" and f.verified and not progress.waiver(f)
+            ]
+    return targets
+
+
+def _weight(findings: list[Finding]) -> tuple[int, int]:
+    """Compare candidates by blocking findings. One that only a redraft could mend outweighs any that a patch can."""
+    blocking = [finding for finding in findings if finding.blocking]
+    return sum(finding.needs_redraft for finding in blocking), len(blocking)
+
+
+async def _patched(desk: Desk, prose: Prose, targets: list[Finding]) -> Prose:
+    size = length(prose.body, desk.limits.rule)
+    prompt = desk.prompt("editor", "others", prose, faults=targets, notes=desk.progress.notes, length=size)
+    [patch] = await desk.caller.answers(
+        "editor",
+        "editor",
+        prompt,
+        Patch,
+        max_tokens=2000 + estimate_tokens(prose.body),
+        check=lambda answer: apply_patch(prose, answer.edits),
+    )
+    return apply_patch(prose, patch.edits)

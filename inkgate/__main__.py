@@ -1,0 +1,5 @@
+"""`python -m inkgate`."""
+
+from inkgate.cli.main import main
+
+main()

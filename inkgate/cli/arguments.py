@@ -1,0 +1,39 @@
+"""The arguments and flags that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+from inkgate.cli.console import Console
+from novel_store.paths import chapter_of
+
+LAST_CHAPTER = 999_999
+
+
+def _chapter_number(value: str) -> int:
+    number = int(value) if value.isdecimal() and len(value) < 10 else chapter_of(value)
+    if not number or number > LAST_CHAPTER:
+        raise typer.BadParameter("give a chapter's number, such as 12")
+    return number
+
+
+def chapter_range(value: str) -> range:
+    first, dash, last = value.partition("-") if value[:1].isdecimal() else (value, "", "")
+    chapters = range(_chapter_number(first), _chapter_number(last if dash else first) + 1)
+    if not chapters:
+        raise typer.BadParameter("a range runs upward, such as 3-7")
+    return chapters
+
+
+_CHAPTER = typer.Argument(metavar="N", parser=_chapter_number, help="The chapter's number.", show_default=False)
+Number = Annotated[int, _CHAPTER]
+OptionalNumber = Annotated[int | None, _CHAPTER]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Detach = Annotated[bool, typer.Option("--detach", help="Return at once, and leave the work running.")]
+Why = Annotated[str, typer.Option(help="Your reason. It is recorded with the decision.", show_default=False)]
+
+
+def console(context: typer.Context, as_json: bool = False) -> Console:
+    out: Console = context.obj
+    out.as_json = as_json
+    return out

@@ -1,0 +1,205 @@
+"""Commands for the author's decisions."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from inkgate.cli.arguments import AsJson, Detach, Number, Why, chapter_range, console
+from inkgate.cli.console import Console
+from inkgate.operations import choices
+from novel_store.chapter import Chapter
+from novel_store.opening import load_chapter
+from schemas.decision import Decision
+from schemas.errors import InkgateError
+from schemas.words import Words
+
+commands = typer.Typer()
+
+
+def send(out: Console, chapters: int | range, make: Callable[[Chapter], Decision], *, detach: bool) -> None:
+    from inkgate.cli.following import run
+
+    book = out.book()
+    numbers = [chapters] if isinstance(chapters, int) else list(chapters)
+    run(
+        out,
+        book,
+        numbers,
+        lambda driver, number: driver.decide(number, make(load_chapter(book, number))),
+        detach=detach,
+    )
+
+
+@commands.command()
+def show(context: typer.Context, number: Number, as_json: AsJson = False) -> None:
+    """Show a chapter: its options, or its text, findings and state changes."""
+    from inkgate.cli.display import show_chapter
+    from inkgate.operations import show as showing
+
+    out = console(context, as_json)
+    view = showing.show(out.book(), number)
+    if as_json:
+        out.json(view)
+    else:
+        show_chapter(out, view)
+        out.next(view.next)
+
+
+@commands.command()
+def select(
+    context: typer.Context,
+    number: Number,
+    option: Annotated[str, typer.Argument(metavar="OPTION", help="Its letter, or its place in the list.")],
+    why: Why = "",
+    detach: Detach = False,
+    as_json: AsJson = False,
+) -> None:
+    """Choose a direction for a chapter."""
+    send(console(context, as_json), number, lambda chapter: choices.select(chapter, option, why), detach=detach)
+
+
+@commands.command()
+def merge(
+    context: typer.Context,
+    number: Number,
+    options: Annotated[list[str] | None, typer.Argument(help="The options to merge; by default, all.")] = None,
+    why: Annotated[str, typer.Option(help="What to take from each.", show_default=False)] = "",
+    detach: Detach = False,
+    as_json: AsJson = False,
+) -> None:
+    """Have the planner merge options into a new one, which you can then select."""
+    send(console(context, as_json), number, lambda chapter: choices.merge(chapter, options or [], why), detach=detach)
+
+
+@commands.command()
+def edit(
+    context: typer.Context,
+    number: Number,
+    option: Annotated[str | None, typer.Argument(metavar="[OPTION]", help="By default, the recommended one.")] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="FIELD=VALUE", help="Change the contract. `|` separates entries."),
+    ] = None,
+    file: Annotated[Path | None, typer.Option(help="Your own contract (.json) or, once one is chosen, text.")] = None,
+    why: Annotated[
+        str, typer.Option(help="Your reason. Alone, it is a note for the planner.", show_default=False)
+    ] = "",
+    detach: Detach = False,
+    as_json: AsJson = False,
+) -> None:
+    """Change an option and choose it; or, later on, change the contract or the text and check it again."""
+    from inkgate.cli.following import run
+    from inkgate.operations.edits import edit_chapter
+
+    out = console(context, as_json)
+    book = out.book()
+    chapter = load_chapter(book, number)
+    offered = None if chapter.progress.selection else chapter.progress.options
+    if out.interactive and not (settings or file or why or chapter.stale):
+        letter = choices.letters(chapter, [option or offered.recommended])[0] if offered else None
+        path = chapter.paths.option(letter) if letter else chapter.text_path
+        if path and book.holds(path):
+            out.open_editor(book.root / path)
+    if offered:
+        send(out, number, lambda now: choices.edit_option(now, option, settings or [], file, why), detach=detach)
+        return
+    edit_chapter(book, number, settings or [], file)
+    if not load_chapter(book, number).stale and not (settings or file):
+        path = chapter.text_path or chapter.paths.contract
+        raise InkgateError(
+            f"Nothing has changed. Edit {path} in your own editor, or give --file or --set. To have the editor act on "
+            "a note, use `revision`.",
+            f"没有任何改动。请用自己的编辑器修改 {path}，或给出 --file、--set。想让编辑按意见修改，请用 revision。",
+        )
+    run(out, book, [number], lambda driver, edited: driver.go_on(edited), detach=detach)
+
+
+@commands.command()
+def reject(
+    context: typer.Context, number: Number, why: Why = "", detach: Detach = False, as_json: AsJson = False
+) -> None:
+    """Turn down the options and get new ones, or set the whole chapter aside. The planner is told why."""
+    send(console(context, as_json), number, lambda chapter: choices.decision(chapter, "reject", why), detach=detach)
+
+
+@commands.command()
+def defer(context: typer.Context, number: Number, why: Why = "", as_json: AsJson = False) -> None:
+    """Put a decision off. The chapter waits, and spends nothing."""
+    send(console(context, as_json), number, lambda chapter: choices.decision(chapter, "defer", why), detach=False)
+
+
+@commands.command()
+def resolve(
+    context: typer.Context,
+    number: Number,
+    finding: Annotated[str, typer.Argument(metavar="FINDING", help="Its id, such as F3.")],
+    fix: Annotated[bool, typer.Option("--fix", help="Have the editor repair it.")] = False,
+    accept: Annotated[bool, typer.Option("--accept", help="It is true, and the text stands anyway.")] = False,
+    dismiss: Annotated[bool, typer.Option("--dismiss", help="It is wrong.")] = False,
+    why: Why = "",
+    detach: Detach = False,
+    as_json: AsJson = False,
+) -> None:
+    """Decide a finding or a split."""
+    chosen = [name for name, given in (("fix", fix), ("accept", accept), ("dismiss", dismiss)) if given]
+    if len(chosen) != 1:
+        raise typer.BadParameter("give one of --fix, --accept and --dismiss")
+
+    def make(chapter: Chapter) -> Decision:
+        return choices.decision(chapter, "resolve", why, finding=finding, resolution=chosen[0])
+
+    send(console(context, as_json), number, make, detach=detach)
+
+
+@commands.command()
+def approve(
+    context: typer.Context,
+    chapters: Annotated[range, typer.Argument(metavar="N|A-B", parser=chapter_range, help="A chapter, or a range.")],
+    skip: Annotated[list[str] | None, typer.Option(metavar="ITEM", help="Leave out a state change.")] = None,
+    edits: Annotated[
+        list[str] | None, typer.Option("--edit", metavar="ITEM.FIELD=VALUE", help="Change a state change.")
+    ] = None,
+    text_hash: Annotated[str | None, typer.Option("--hash", help="Refuse unless the text has this SHA-256.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be settled, and change nothing.")] = False,
+    why: Why = "",
+    detach: Detach = False,
+    as_json: AsJson = False,
+) -> None:
+    """Approve a chapter's text and state changes, and settle it."""
+    out = console(context, as_json)
+    if len(chapters) > 1 and (skip or edits or text_hash or dry_run):
+        raise typer.BadParameter("--skip, --edit, --hash and --dry-run take one chapter, not a range")
+
+    def make(chapter: Chapter) -> Decision:
+        return choices.approve(chapter, skip=skip or [], edits=edits or [], text_hash=text_hash, why=why)
+
+    if dry_run:
+        chapter = load_chapter(out.book(), chapters[0])
+        _preview(out, chapter, make(chapter))
+    else:
+        send(out, chapters, make, detach=detach)
+
+
+def _preview(out: Console, chapter: Chapter, approval: Decision) -> None:
+    from inkgate.cli.display import show_delta
+    from novel_store.approval import approved_delta
+    from novel_store.decisions import check_decision
+
+    check_decision(chapter, approval)
+    proposed, target = chapter.progress.current.delta, chapter.paths.manuscript
+    assert proposed, "the gates were checked"
+    delta, unconfirmed = approved_delta(proposed, approval)
+    command = f"inkgate approve {chapter.number}"
+    if out.as_json:
+        out.json({"text": target, "hash": approval.seen, "delta": delta, "unconfirmed": unconfirmed, "next": command})
+        return
+    out.say(
+        Words(
+            f"Would write {target}, with these. Nothing has been changed.",
+            f"将写入 {target} 及下列内容。现在没有做任何改动。",
+        )
+    )
+    show_delta(out, delta)
+    out.next(command)

@@ -1,0 +1,124 @@
+"""Status, options, findings and state changes, laid out for a terminal."""
+
+from inkgate.cli.console import Console
+from inkgate.operations.show import ChapterView, ShownFinding
+from novel_store.prose import Prose
+from schemas.contract import Option
+from schemas.delta import SUMMARY, Delta
+from schemas.findings import Finding
+from schemas.words import Words
+
+_STATUSES = {
+    "open": Words("", ""),
+    "accepted_risk": Words("accepted", "已接受"),
+    "rejected": Words("dismissed", "已驳回"),
+    "pending_decision": Words("split", "有分歧"),
+    "unverified": Words("unverified: its quote is not in the text", "未核实：正文里找不到引文"),
+}
+_VERDICTS = {
+    "upheld": Words("A fresh auditor agrees", "另一位审核认为成立"),
+    "disputed": Words("A fresh auditor disagrees", "另一位审核认为不成立"),
+    "referred": Words("S4 did not raise it", "S4 没有提出这一条"),
+}
+
+
+def show_chapter(out: Console, view: ChapterView) -> None:
+    if view.prose:
+        prose = Prose(view.prose)
+        out.say(prose.title, bold=True)
+        out.say("\n" + prose.numbered().replace("\n", "\n\n") + "\n")
+        out.say(f"{view.text}  sha256 {view.hash}\n")
+    elif view.contract:
+        out.say("\n".join(f"  {label}: {line}" for label, line in view.contract.lines().items()) + "\n")
+    show_options(out, view)
+    if view.repaired:
+        out.say(Words("Sent to S3 on the way here", "此前交 S3 修订的问题"), bold=True)
+        for finding in view.repaired:
+            out.say(f"  {finding.id} {finding.severity} {finding.issue}")
+        out.say()
+    for stage in sorted(
+        {shown.stage for shown in view.findings} | ({"S4", "S5"} if view.stage in ("S5b", "S6") else set())
+    ):
+        if view.state != "settled":
+            report = [shown for shown in view.findings if shown.stage == stage]
+            out.say(Words(f"{stage} report: {len(report)} finding(s)", f"{stage} 报告：{len(report)} 条"), bold=True)
+            show_findings(out, report)
+    if view.delta:
+        out.say()
+        show_delta(out, view.delta)
+    if changed := ", ".join(view.changed_sources):
+        review = f"inkgate review {view.chapter}"
+        out.say(
+            Words(
+                f"Changed since the review: {changed}. `{review}` checks against them.",
+                f"审读之后有改动：{changed}。可用 {review} 按新内容重查。",
+            )
+        )
+    calls, tokens = view.spent["calls"], view.spent["input_tokens"] + view.spent["output_tokens"]
+    out.say(
+        Words(
+            f"\n{calls} model call(s), {tokens:,} tokens. {view.detail}",
+            f"\n调用模型 {calls} 次，共 {tokens:,} token。{view.detail}",
+        )
+    )
+
+
+def show_options(out: Console, view: ChapterView) -> None:
+    for option in view.options:
+        _option(out, option, recommended=option.option_id == view.recommended)
+    if view.why:
+        out.say(Words(f"Why {view.recommended}: {view.why}", f"推荐 {view.recommended} 的理由：{view.why}"))
+        out.say(
+            Words(
+                "You can select, merge, edit, reject or defer.",
+                "可以 select（选定）、merge（合并）、edit（修改）、reject（否决）或 defer（暂缓）。",
+            )
+        )
+
+
+def _option(out: Console, option: Option, *, recommended: bool) -> None:
+    mark = out.text(Words("  (recommended)", "  （推荐）")) if recommended else ""
+    out.say(f"{option.option_id}) {option.contract.title or ''}{mark}", bold=True)
+    out.say(f"   {option.summary}")
+    for number, beat in enumerate(option.contract.beat_lines(), 1):
+        out.say(f"   {number}. {beat}")
+    out.say(Words(f"   Ends: {option.contract.exit_state}", f"   收尾：{option.contract.exit_state}"))
+    for risk in option.risks:
+        out.say(Words(f"   Risk: {risk}", f"   风险：{risk}"))
+    out.say()
+
+
+def show_findings(out: Console, findings: list[ShownFinding]) -> None:
+    for shown in findings:
+        show_finding(out, shown.finding, out.text(_STATUSES[shown.status]))
+        if ruling := shown.ruling:
+            out.say(f"      {out.text(_VERDICTS[ruling.verdict])}{': ' if ruling.reason else ''}{ruling.reason}")
+
+
+def show_finding(out: Console, finding: Finding, note: str = "") -> None:
+    out.say(f"  {finding.id} {finding.severity} {finding.category}{f' ({note})' if note else ''}: {finding.issue}")
+    if finding.span:
+        out.say(f"      [{finding.span.paragraph}] «{finding.span.quote}»")
+    elif finding.claimed_quote:
+        out.say(f"      [?] «{finding.claimed_quote}»")
+    if finding.cites and finding.raised_by != "code":
+        text = " ".join(finding.cites.text.split())
+        out.say(f"      [{finding.cites.label}] {text[:160]}{'…' if len(text) > 160 else ''}")
+    if finding.fix:
+        out.say(f"      → {finding.fix}")
+
+
+def show_delta(out: Console, delta: Delta) -> None:
+    out.say(Words("State changes", "状态变更"), bold=True)
+    out.say(f"  {SUMMARY}: {delta.summary}")
+    for item in delta.items:
+        out.say(f"  {item.id}  subject: {item.subject} | action: {item.action} | object: {item.object}")
+        if item.span:
+            out.say(f"      [{item.span.paragraph}] «{item.span.quote}»")
+        elif not item.verified:
+            out.say(
+                Words(
+                    "      unverified: it has no quote, and will not become canon",
+                    "      未核实：没有引文，不会成为既有事实",
+                )
+            )

@@ -1,0 +1,120 @@
+"""Commands for the engine."""
+
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from inkgate.cli.arguments import AsJson, console
+from inkgate.cli.console import Console
+from novel_store.book import Book
+from schemas.errors import InkgateError
+from schemas.words import Words
+
+commands = typer.Typer()
+engine = typer.Typer(no_args_is_help=True, help="The Temporal server and the workers. They start by themselves.")
+commands.add_typer(engine, name="engine")
+
+
+@engine.command()
+def start(context: typer.Context, as_json: AsJson = False) -> None:
+    """Start the server and, in a book, its worker."""
+    import asyncio
+
+    from workers.engine import start_engine
+    from workers.home import Home
+
+    out = console(context, as_json)
+    asyncio.run(start_engine(Home.current(), out.book_if_any(), out.say))
+    _print_engine(out)
+
+
+@engine.command()
+def stop(context: typer.Context, as_json: AsJson = False) -> None:
+    """Stop the server and every book's worker. Nothing is lost."""
+    from workers.engine import stop_engine
+    from workers.home import Home
+
+    out = console(context, as_json)
+    _take_language(out)
+    stop_engine(Home.current())
+    _print_engine(out)
+
+
+@engine.command()
+def status(context: typer.Context, as_json: AsJson = False) -> None:
+    """Show the server's address, its web UI and the processes."""
+    out = console(context, as_json)
+    _take_language(out)
+    _print_engine(out)
+
+
+@engine.command()
+def logs(
+    context: typer.Context,
+    lines: Annotated[int, typer.Option("--lines", "-n", min=1, help="How many of the last lines.")] = 100,
+    server: Annotated[bool, typer.Option("--server", help="The server's log, not the book's worker's.")] = False,
+) -> None:
+    """Print the end of a log."""
+    from workers.home import Home
+    from workers.processes import log_tail, worker_log
+
+    out, home = console(context), Home.current()
+    book = None if server else out.book_if_any()
+    log = worker_log(home, book.root) if book else home.log("server")
+    out.say(str(log), error=True)
+    for line in log_tail(log, lines):
+        out.say(line)
+
+
+@commands.command()
+def worker(context: typer.Context) -> None:
+    """Run the book's worker in the foreground, for a service manager to keep alive."""
+    import asyncio
+
+    from workers.engine import start_engine
+    from workers.home import Home
+    from workers.worker import serve
+
+    out, home = console(context), Home.current()
+    book = out.book()
+
+    async def run() -> None:
+        await serve(book, home, (await start_engine(home, None, out.say)).target, managed=False)
+
+    asyncio.run(run())
+
+
+def _take_language(out: Console) -> None:
+    """The engine belongs to no book, so one that is missing or damaged is no obstacle."""
+    with suppress(InkgateError):
+        out.language = Book.find(out.root).language()
+
+
+def _print_engine(out: Console) -> None:
+    from workers.home import Home
+    from workers.processes import live_server, live_workers
+
+    home = Home.current()
+    server, workers = live_server(home), live_workers(home)
+    address = server.address if server else next((process.address for process in workers), None)
+    pids = [process.pid for process in ([server, *workers] if server else workers)]
+    command = "inkgate status" if pids else "inkgate engine start"
+    if out.as_json:
+        books = [{"pid": process.pid, "book": process.book, "address": process.address} for process in workers]
+        out.json(
+            {"address": address, "ui": server.ui if server else None, "pids": pids, "workers": books, "next": command}
+        )
+        return
+    if server:
+        out.say(f"Temporal  {server.address}  pid {server.pid}")
+        out.say(Words(f"Web UI    {server.ui}", f"网页界面  {server.ui}"))
+    for process in workers:
+        out.say(f"Worker    {process.book}  {process.address}  pid {process.pid}")
+    if not pids:
+        out.say(
+            Words(
+                "The engine is not running. It starts by itself when it is needed.", "引擎没有运行，需要时会自动启动。"
+            )
+        )
+    out.next(command)

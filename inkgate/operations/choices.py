@@ -1,0 +1,145 @@
+"""Turning what an author asks for into a decision, bound to the hash of what they saw."""
+
+import getpass
+import uuid
+from pathlib import Path
+from typing import Any
+
+from inkgate.operations.shown import last_shown
+from novel_store.chapter import Chapter
+from novel_store.files import to_json
+from novel_store.prose import Prose
+from novel_store.reading import parse, read_text, validate
+from schemas.contract import Contract
+from schemas.decision import Decision, DecisionKind
+from schemas.delta import SUMMARY
+from schemas.errors import InkgateError
+
+
+def decision(chapter: Chapter, kind: DecisionKind, why: str = "", **fields: Any) -> Decision:
+    usual = {"id": uuid.uuid4().hex, "kind": kind, "by": _author(), "why": why, "seen": chapter.position().seen}
+    return validate(Decision, usual | fields, kind)
+
+
+def _author() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "author"
+
+
+def letters(chapter: Chapter, names: list[str]) -> list[str]:
+    """Options by letter, however they were typed. A name that fits none is left for the check to refuse."""
+    offered = chapter.progress.options
+    typed = [part.strip() for name in names for part in name.split(",") if part.strip()]
+    return [option.option_id if offered and (option := offered.get(name)) else name for name in typed]
+
+
+def select(chapter: Chapter, name: str, why: str) -> Decision:
+    """An option whose file the author has edited is taken as they left it."""
+    chosen = letters(chapter, [name])
+    if len(chosen) == 1 and (edited := _edited_option(chapter, chosen[0])):
+        return _with_contract(chapter, chosen[0], edited, why)
+    return decision(chapter, "select", why, options=chosen)
+
+
+def merge(chapter: Chapter, names: list[str], why: str) -> Decision:
+    offered = chapter.progress.options
+    everything = [option.option_id for option in offered.options] if offered else []
+    return decision(chapter, "merge", why, options=letters(chapter, names) or everything)
+
+
+def edit_option(chapter: Chapter, name: str | None, settings: list[str], file: Path | None, why: str) -> Decision:
+    """Take the author's own contract if they gave one in any form; otherwise `why` is a note for the planner."""
+    offered = chapter.progress.options
+    assert offered, "the caller has seen that the chapter waits for a choice"
+    edited = [option.option_id for option in offered.options if _edited_option(chapter, option.option_id)]
+    chosen = letters(chapter, [name]) if name else edited[:1] or [offered.recommended]
+    option = offered.get(chosen[0]) if len(chosen) == 1 else None
+    if not option:
+        return decision(chapter, "edit", why, options=chosen)
+    contract = _edited_option(chapter, option.option_id)
+    if file:
+        contract = contract_from(chapter, option.contract, file)
+    elif not contract and chapter.book.has(chapter.paths.contract):
+        contract = chapter.read_contract()
+    if settings:
+        contract = with_settings(chapter, contract or option.contract, settings)
+    if contract:
+        return _with_contract(chapter, option.option_id, contract, why)
+    return decision(chapter, "edit", why, options=chosen)
+
+
+def contract_from(chapter: Chapter, base: Contract, file: Path) -> Contract:
+    """The file holds a contract, an option, or only the fields that change."""
+    data = parse(read_text(file, str(file)), str(file))
+    if isinstance(data, dict):
+        data = data["contract"] if "contract" in data else base.data() | data
+    return _checked(chapter, data, str(file))
+
+
+def with_settings(chapter: Chapter, contract: Contract, settings: list[str]) -> Contract:
+    """Apply FIELD=VALUE pairs. The entries of a list are separated by `|`."""
+    data = contract.data()
+    for setting in settings:
+        name, equals, value = setting.partition("=")
+        if not equals or name not in Contract.model_fields:
+            fields = ", ".join(Contract.model_fields)
+            raise InkgateError(
+                f"--set takes FIELD=VALUE, where FIELD is one of: {fields}.",
+                f"--set 的写法是 字段=值，可用字段：{fields}。",
+            )
+        is_list = isinstance(getattr(contract, name), list)
+        data[name] = [entry.strip() for entry in value.split("|") if entry.strip()] if is_list else value
+    return _checked(chapter, data, "--set")
+
+
+def _checked(chapter: Chapter, data: object, name: str) -> Contract:
+    contract = validate(Contract, data, name)
+    chapter.check_contract(contract, name)
+    return contract
+
+
+def _edited_option(chapter: Chapter, letter: str) -> Contract | None:
+    option = chapter.progress.options.get(letter) if chapter.progress.options else None
+    if not option or not chapter.book.has(path := chapter.paths.option(option.option_id)):
+        return None
+    data = chapter.book.data(path)
+    contract = _checked(chapter, data.get("contract") if isinstance(data, dict) else data, path)
+    return None if contract == option.contract else contract
+
+
+def _with_contract(chapter: Chapter, letter: str, contract: Contract, why: str) -> Decision:
+    # The contract stays in the book, and the signal carries its hash.
+    return decision(chapter, "edit", why, options=[letter], contract=chapter.store(Prose(to_json(contract.data()))))
+
+
+def approve(chapter: Chapter, *, skip: list[str], edits: list[str], text_hash: str | None, why: str) -> Decision:
+    """With neither a `show` nor a hash, this approves the version that passed S5b."""
+    at, shown = chapter.position(), last_shown(chapter)
+    seen, seen_delta = (shown.text, shown.delta) if shown else (at.seen, at.seen_delta)
+    if text_hash is not None and at.seen:
+        if len(text_hash) < 8 or not at.seen.startswith(text_hash.lower()):
+            raise InkgateError(
+                f"--hash does not match the text of chapter {chapter.number}. It takes 8 or more digits of the hash.",
+                f"--hash 与第 {chapter.number} 章的正文不符。至少要给出哈希的前 8 位。",
+                next_command=f"inkgate show {chapter.number}",
+            )
+        if seen != at.seen:
+            seen, seen_delta = at.seen, at.seen_delta
+    skipped = [name.strip() for names in skip for name in names.split(",") if name.strip()]
+    return decision(chapter, "approve", why, seen=seen, seen_delta=seen_delta, skip=skipped, edits=_edits(edits))
+
+
+def _edits(edits: list[str]) -> dict[str, dict[str, str]]:
+    changes: dict[str, dict[str, str]] = {}
+    for edit in edits:
+        target, equals, value = edit.partition("=")
+        item, _, name = target.strip().partition(".")
+        if not equals or not (name or item == SUMMARY):
+            raise InkgateError(
+                f"--edit takes ITEM.FIELD=VALUE, or {SUMMARY}=TEXT. `show` lists the items and their fields.",
+                f"--edit 的写法是 条目.字段=值，或 {SUMMARY}=文字。条目和字段见 show。",
+            )
+        changes.setdefault(item, {})[name or "text"] = value
+    return changes

@@ -1,0 +1,87 @@
+"""Which models a book would use, and whether they answer."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+from activities.llm.routing import route
+from novel_store.book import Book
+from schemas.calls import Prompt, Request
+from schemas.errors import InkgateError
+from schemas.stages import ROLES, Role
+from schemas.user_config import Endpoint
+from schemas.words import Language
+from workers.config import load_config
+from workers.home import Home
+from workers.identity import models_fingerprint
+from workers.processes import live_workers
+
+_CHECK_SECONDS = 90
+
+
+@dataclass
+class RoleModel:
+    role: Role
+    model: str | None = None
+    backend: str | None = None
+    base_url: str | None = None
+    ok: bool | None = None
+    """None until it has been tried."""
+    cause: str | None = None
+    detail: str = ""
+
+
+def require_models(book: Book, home: Home) -> None:
+    """Raise unless every role has a model, in this environment or in the worker that is already running."""
+    config = load_config(home)
+    if models_fingerprint(config) or not any(worker.models for worker in live_workers(home, book.root)):
+        settings = book.settings()
+        for role in ROLES:
+            route(role, settings, config)
+
+
+def calls_an_endpoint(book: Book, home: Home) -> bool:
+    config, settings = load_config(home), book.settings()
+    with suppress(InkgateError):
+        return any(route(role, settings, config).endpoint for role in ROLES)
+    return False
+
+
+async def list_models(book: Book | None, home: Home, language: Language, *, check: bool) -> list[RoleModel]:
+    config, settings = load_config(home), book.settings() if book else None
+    rows, tried = [], dict[str, tuple[str | None, str]]()
+    for role in ROLES:
+        try:
+            chosen = route(role, settings, config)
+        except InkgateError as error:
+            rows.append(RoleModel(role, ok=False, cause="configuration", detail=error.words.say(language)))
+            continue
+        row = RoleModel(role, chosen.name, chosen.backend, chosen.endpoint.base_url if chosen.endpoint else None)
+        if check and chosen.endpoint:
+            if chosen.name not in tried:
+                tried[chosen.name] = await _try(chosen.endpoint, chosen.model, role, language)
+            row.cause, row.detail = tried[chosen.name]
+            row.ok = row.cause is None
+        rows.append(row)
+    return rows
+
+
+async def _try(endpoint: Endpoint, model: str, role: Role, language: Language) -> tuple[str | None, str]:
+    """One tiny call, made as a real one would be. Return the cause of its failure, if any, and what happened."""
+    from activities.llm.failures import CallFailed
+    from activities.llm.openai_backend import OpenAIBackend
+    from activities.prompts.library import render
+
+    backend = OpenAIBackend(endpoint.model_copy(update={"deadline_seconds": _CHECK_SECONDS}), model)
+    prompt = Prompt(render(language, "system"), render(language, "check"))
+    schema = {"type": "object", "properties": {"ready": {"type": "boolean"}}}
+    started = time.monotonic()
+    try:
+        reply = await backend.complete(Request(0, "options", 1, role, "check", 1, prompt, 50, schema), "")
+    except CallFailed as failure:
+        return failure.cause, failure.detail
+    finally:
+        await backend.close()
+    if reply.finish != "stop" or not reply.text.strip():
+        return "unusable", f"finish: {reply.finish}, {len(reply.text.strip())} characters"
+    return None, f"{time.monotonic() - started:.1f} s"

@@ -1,0 +1,119 @@
+"""Everything that the author needs in order to decide about a chapter."""
+
+from dataclasses import dataclass, field
+
+from inkgate.operations.shown import Shown, remember
+from inkgate.operations.status import standing
+from novel_store.artifacts import finding_status
+from novel_store.book import Book
+from novel_store.calls import chapter_calls, totals
+from novel_store.chapter import Chapter
+from novel_store.context.sources import changed_sources
+from novel_store.opening import load_chapter
+from novel_store.prose import Prose
+from schemas.contract import Contract, Option
+from schemas.delta import Delta
+from schemas.errors import InkgateError
+from schemas.findings import Finding, Ruling
+
+
+@dataclass(frozen=True)
+class ShownFinding:
+    finding: Finding
+    stage: str
+    status: str
+    ruling: Ruling | None
+    needs_decision: bool
+
+
+@dataclass
+class ChapterView:
+    chapter: int
+    stage: str
+    state: str
+    waiting_for: str | None
+    detail: str
+    next: str
+    spent: dict[str, float]
+    options: list[Option] = field(default_factory=list)
+    recommended: str | None = None
+    why: str | None = None
+    contract: Contract | None = None
+    text: str | None = None
+    """The path of the text."""
+    prose: str | None = None
+    hash: str | None = None
+    delta_hash: str | None = None
+    findings: list[ShownFinding] = field(default_factory=list)
+    repaired: list[Finding] = field(default_factory=list)
+    delta: Delta | None = None
+    changed_sources: list[str] = field(default_factory=list)
+
+
+def show(book: Book, number: int) -> ChapterView:
+    """Also remember what was shown."""
+    chapter = load_chapter(book, number)
+    shown = view(chapter)
+    if shown.hash and shown.state != "settled":
+        remember(chapter, Shown(text=shown.hash, delta=shown.delta_hash))
+        shown.next = standing(chapter).next
+    return shown
+
+
+def view(chapter: Chapter) -> ChapterView:
+    book, number, progress = chapter.book, chapter.number, chapter.progress
+    spent = totals(chapter_calls(book, number))
+    if book.has(chapter.paths.settlement):
+        record = book.settlement(number)
+        shown = ChapterView(number, "S6", "settled", None, "", "inkgate status", spent, delta=record.delta)
+        return _with_text(shown, book, chapter.paths.manuscript)
+    if progress.outcome in ("unstarted", "rejected", "settled"):
+        raise InkgateError(
+            f"Chapter {number} has not been started.", f"第 {number} 章尚未开始。", next_command="inkgate status"
+        )
+    now = standing(chapter)
+    shown = ChapterView(
+        number, now.stage, now.state, now.waiting_for, now.detail, now.next, spent, contract=progress.contract
+    )
+    if progress.options and not progress.selection:
+        shown.options, shown.recommended, shown.why = (
+            progress.options.options,
+            progress.options.recommended,
+            progress.options.why,
+        )
+    if progress.version and progress.frozen and not chapter.stale:
+        shown.findings = _findings(chapter)
+        shown.repaired = [
+            f
+            for e in progress.entries
+            if e.run == progress.run and e.step.kind == "S3" and e.step.report
+            for f in e.step.targets
+        ]
+        shown.delta, shown.delta_hash = progress.version.delta, chapter.position().seen_delta
+        shown.changed_sources = changed_sources(book, progress.frozen.package)
+    return _with_text(shown, book, now.text) if now.text else shown
+
+
+def _with_text(shown: ChapterView, book: Book, path: str) -> ChapterView:
+    if not book.has(path):
+        raise InkgateError(f"{path} is missing.", f"找不到 {path}。", next_command="inkgate repair")
+    prose = Prose(book.text(path))
+    shown.text, shown.prose, shown.hash = path, prose.text, prose.sha256
+    return shown
+
+
+def _findings(chapter: Chapter) -> list[ShownFinding]:
+    progress, version = chapter.progress, chapter.progress.current
+    rulings = {ruling.finding: ruling for ruling in version.cross.rulings} if version.cross else {}
+    undecided = progress.undecided(progress.blockers(version) + progress.splits())
+    independent = version.independent.findings if version.independent else []
+    return [
+        ShownFinding(
+            finding,
+            stage="S5" if finding in independent else "S4" if version.strict else "S2",
+            status=finding_status(progress, finding),
+            ruling=rulings.get(finding.id),
+            needs_decision=finding in undecided,
+        )
+        for finding in progress.findings()
+    ]

@@ -1,0 +1,39 @@
+"""The user's configuration: `config.toml`, with the environment laid over it."""
+
+import os
+
+from pydantic import SecretStr
+
+from activities.llm.routing import DEFAULT_ENDPOINT
+from novel_store.reading import read_model, validate
+from schemas.errors import InkgateError
+from schemas.user_config import Endpoint, UserConfig
+from workers.home import Home
+
+_OPENAI = "https://api.openai.com/v1"
+
+
+def load_config(home: Home) -> UserConfig:
+    config = read_model(UserConfig, home.config, str(home.config)) if home.config.exists() else UserConfig()
+    address, key = _variable("OPENAI_BASE_URL"), _variable("OPENAI_API_KEY")
+    if DEFAULT_ENDPOINT not in config.endpoints and (address or (key and not config.endpoints)):
+        fields = {"base_url": address or _OPENAI, "api_key": key}
+        config.endpoints[DEFAULT_ENDPOINT] = validate(Endpoint, fields, "OPENAI_BASE_URL")
+    for name, endpoint in config.endpoints.items():
+        secret = endpoint.api_key.get_secret_value().strip() if endpoint.api_key else _variable(endpoint.api_key_env)
+        if secret and not (secret.isascii() and secret.isprintable()):
+            raise InkgateError(
+                f"The key of endpoint {name} has a character that no key has. Copy it again.",
+                f"接口 {name} 的密钥含有不该出现的字符。请重新复制。",
+            )
+        endpoint.api_key = SecretStr(secret) if secret else None
+    if model := _variable("INKGATE_MODEL"):
+        config.models = {"default": model}
+    config.replay = _variable("INKGATE_REPLAY") or config.replay
+    config.engine.temporal = _variable("INKGATE_TEMPORAL") or config.engine.temporal
+    config.engine.channel = _variable("INKGATE_CONDA_CHANNEL") or config.engine.channel
+    return config
+
+
+def _variable(name: str | None) -> str | None:
+    return os.environ.get(name or "", "").strip() or None

@@ -1,0 +1,72 @@
+"""Connecting to Temporal, embedded or outside, and preparing its namespace."""
+
+import asyncio
+from datetime import timedelta
+
+from google.protobuf.duration_pb2 import Duration
+from temporalio.api.enums.v1 import IndexedValueType
+from temporalio.api.namespace.v1 import NamespaceConfig
+from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest, ListSearchAttributesRequest
+from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest, UpdateNamespaceRequest
+from temporalio.client import Client
+from temporalio.contrib.pydantic import pydantic_data_converter
+from temporalio.envconfig import ClientConfig, ClientConnectConfig
+from temporalio.service import RPCError
+
+from schemas.errors import InkgateError
+from workflows.visibility import KEYS
+
+_CONNECT_SECONDS = 10
+
+
+def outside_temporal() -> ClientConnectConfig | None:
+    """The cluster named by `TEMPORAL_ADDRESS` or a Temporal profile, if there is one."""
+    try:
+        config = ClientConfig.load_client_connect_config()
+    except Exception as error:  # The SDK raises a bare RuntimeError, whose text can quote the file's key.
+        raise InkgateError(
+            f"Temporal's settings cannot be read ({type(error).__name__}). Check the TEMPORAL_* variables and profile.",
+            f"无法读取 Temporal 的设置（{type(error).__name__}）。请检查 TEMPORAL_* 环境变量和 profile。",
+        ) from None
+    return config if config.get("target_host") else None
+
+
+async def connect(target: ClientConnectConfig) -> Client:
+    try:
+        async with asyncio.timeout(_CONNECT_SECONDS):
+            client = await Client.connect(**target, data_converter=pydantic_data_converter)
+            await client.workflow_service.describe_namespace(DescribeNamespaceRequest(namespace=client.namespace))
+    except (RuntimeError, RPCError, TimeoutError, ValueError) as error:
+        address, reason = target["target_host"], error.message if isinstance(error, RPCError) else "no answer"
+        raise InkgateError(
+            f"Temporal at {address} cannot be used ({reason}). Check that it is running, and TEMPORAL_ADDRESS and "
+            "TEMPORAL_NAMESPACE if you set them.",
+            f"无法使用 {address} 上的 Temporal（{reason}）。"
+            "请确认它在运行，并检查 TEMPORAL_ADDRESS 和 TEMPORAL_NAMESPACE。",
+            next_command="inkgate engine status",
+        ) from None
+    return client
+
+
+async def register_search_attributes(client: Client) -> bool:
+    """Return whether they can be used. A cluster may refuse, and chapters run just as well without."""
+    operator, namespace = client.operator_service, client.namespace
+    wanted = {key.name: IndexedValueType.ValueType(int(key.indexed_value_type)) for key in KEYS}
+    try:
+        known = (
+            await operator.list_search_attributes(ListSearchAttributesRequest(namespace=namespace))
+        ).custom_attributes
+        if missing := {name: kind for name, kind in wanted.items() if name not in known}:
+            await operator.add_search_attributes(
+                AddSearchAttributesRequest(namespace=namespace, search_attributes=missing)
+            )
+    except RPCError:
+        return False
+    return all(known[name] == kind for name, kind in wanted.items() if name in known)
+
+
+async def set_retention(client: Client, days: int) -> None:
+    retention = Duration()
+    retention.FromTimedelta(timedelta(days=days))
+    config = NamespaceConfig(workflow_execution_retention_ttl=retention)
+    await client.workflow_service.update_namespace(UpdateNamespaceRequest(namespace=client.namespace, config=config))

@@ -1,0 +1,120 @@
+"""Bringing the engine up for a book, and taking it down."""
+
+import asyncio
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+from temporalio.client import Client
+from temporalio.envconfig import ClientConnectConfig
+
+from novel_store.book import Book
+from schemas.errors import InkgateError
+from schemas.user_config import UserConfig
+from workers.config import load_config
+from workers.connection import connect, outside_temporal, register_search_attributes
+from workers.home import Home
+from workers.identity import code_fingerprint, models_fingerprint
+from workers.processes import (
+    WorkerProcess,
+    live_server,
+    live_workers,
+    log_tail,
+    save,
+    spawn,
+    worker_file,
+    worker_log,
+)
+from workers.program import Tell
+from workers.server import ensure_server
+
+_WORKER_START_SECONDS = 90
+
+
+@dataclass(frozen=True)
+class Engine:
+    client: Client
+    target: ClientConnectConfig
+    ui: str | None
+    searchable: bool
+
+
+async def start_engine(home: Home, book: Book | None, tell: Tell) -> Engine:
+    """Start whatever is not running: the server unless an outside one is set, and the book's worker."""
+    config = load_config(home)
+    with _engine_lock(home):
+        if target := outside_temporal():
+            client = await connect(target)
+            engine = Engine(client, target, None, await register_search_attributes(client))
+        else:
+            server = await ensure_server(home, config.engine, tell)
+            target = ClientConnectConfig(target_host=server.address)
+            engine = Engine(await connect(target), target, server.ui, searchable=True)
+        starting = _ensure_worker(home, book, config, target["target_host"]) if book else None
+    if book and starting:
+        await _wait_for_worker(home, book, starting)
+    return engine
+
+
+def stop_engine(home: Home) -> list[int]:
+    with _engine_lock(home):
+        workers, server = live_workers(home), live_server(home)
+        for worker in workers:
+            worker.ask_to_stop()
+        # Workers go first: one whose server has gone takes far longer to leave.
+        running = [*workers, *([server] if server else [])]
+        for process in running:
+            process.stop()
+    return [process.pid for process in running]
+
+
+@contextmanager
+def _engine_lock(home: Home) -> Iterator[None]:
+    home.state.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with FileLock(home.state / "engine.lock"):
+        yield
+
+
+def _ensure_worker(home: Home, book: Book, config: UserConfig, address: str) -> WorkerProcess | None:
+    """Return the worker to wait for, if none is ready."""
+    code, models = code_fingerprint(), models_fingerprint(config)
+    current = []
+    for worker in live_workers(home, book.root):
+        # A terminal with no model set, used only to approve, must not take away the worker's.
+        up_to_date = worker.code == code and models in ("", worker.models)
+        if worker.address == address and (up_to_date or not worker.managed):
+            current.append(worker)
+        elif worker.managed:
+            worker.stop(patience=5)
+    if current:
+        return None if any(worker.ready for worker in current) else current[0]
+    # -P keeps the current folder off the import path, so that nothing in a book can be run as code.
+    command = [sys.executable, "-P", "-X", "utf8", "-m", "workers.worker", str(book.root), address]
+    environment = dict(os.environ) | ({} if home.is_default else {"INKGATE_HOME": str(home.config.parent)})
+    if config.replay:
+        environment["INKGATE_REPLAY"] = str(Path(config.replay).resolve())
+    pid, born = spawn(command, worker_log(home, book.root), environment)
+    worker = WorkerProcess(
+        pid=pid, born=born, book=str(book.root), code=code, models=models, address=address, managed=True
+    )
+    save(worker_file(home, book.root, pid), worker)
+    return worker
+
+
+async def _wait_for_worker(home: Home, book: Book, starting: WorkerProcess) -> None:
+    deadline = time.monotonic() + _WORKER_START_SECONDS
+    while starting.find() and time.monotonic() < deadline:
+        if any(worker.ready for worker in live_workers(home, book.root)):
+            return
+        await asyncio.sleep(0.05)
+    said = " ".join(log_tail(worker_log(home, book.root), 1))[-300:]
+    raise InkgateError(
+        f"The book's worker did not start ({said}).",
+        f"本书的 worker 没有启动（{said}）。",
+        next_command="inkgate engine logs",
+    )

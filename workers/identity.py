@@ -1,0 +1,33 @@
+"""What Temporal calls a book's queue and workflows, and what makes a running worker out of date."""
+
+from pathlib import Path
+
+from novel_store.book import Book
+from novel_store.paths import work_id
+from schemas.base import digest
+from schemas.user_config import UserConfig
+from workers.processes import book_key
+
+_WORKER_PACKAGES = ("workers", "workflows", "activities", "novel_store", "schemas")
+
+
+def task_queue(book: Book) -> str:
+    return f"inkgate-{book_key(book.root)}"
+
+
+def workflow_id(book: Book, chapter: int) -> str:
+    return f"{book.root.name[:40]}-{book_key(book.root)}-{work_id(chapter)}"
+
+
+def code_fingerprint() -> str:
+    top = Path(__file__).parent.parent
+    files = (file for package in _WORKER_PACKAGES for file in (top / package).rglob("*"))
+    return digest(sorted((str(f), f.stat().st_mtime_ns) for f in files if f.suffix in (".py", ".md", ".txt")))
+
+
+def models_fingerprint(config: UserConfig) -> str:
+    """Empty when no model is configured."""
+    if not config.models and not config.endpoints:
+        return ""
+    keys = [endpoint.api_key and endpoint.api_key.get_secret_value() for endpoint in config.endpoints.values()]
+    return digest([config.model_dump(mode="json", exclude={"engine"}), keys])

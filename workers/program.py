@@ -1,0 +1,71 @@
+"""Finding the `temporal` program: a setting, else PATH, else conda-forge's build, installed once."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+from schemas.errors import InkgateError
+from schemas.user_config import EngineSettings
+from schemas.words import Words
+from workers.home import Home
+
+PACKAGE, VERSION = "temporalio-cli", "1.7.0"
+
+Tell = Callable[[Words], None]
+
+
+async def temporal_program(home: Home, settings: EngineSettings, tell: Tell) -> Path:
+    if settings.temporal:
+        if found := shutil.which(str(Path(settings.temporal).expanduser())):
+            return Path(found).resolve()
+        raise InkgateError(
+            f"engine.temporal in {home.config} (or INKGATE_TEMPORAL) names {settings.temporal}, which is not a "
+            "program. Mend it, or remove it.",
+            f"{home.config} 的 engine.temporal（或 INKGATE_TEMPORAL）指向 {settings.temporal}，"
+            "它不是可执行程序。请改正或删去。",
+        )
+    # Windows also searches the current folder, which may be somebody else's book.
+    if (found := shutil.which("temporal")) and Path(found).is_absolute():
+        return Path(found)
+    prefix = home.cache / f"{PACKAGE}-{VERSION}"
+    home.cache.mkdir(parents=True, exist_ok=True)
+    with FileLock(home.cache / "install.lock"):
+        if not ((prefix / "complete").exists() and _inside(prefix)):
+            tell(
+                Words(
+                    "Installing the Temporal server, once (about 50 MB)…",
+                    "正在安装 Temporal 服务（仅此一次，约 50 MB）……",
+                )
+            )
+            await _install(prefix, settings.channel)
+    program = _inside(prefix)
+    assert program, "the package holds the program"
+    return program
+
+
+def _inside(prefix: Path) -> Path | None:
+    places = ("bin/temporal", "bin/temporal.exe", "Library/bin/temporal.exe", "Scripts/temporal.exe")
+    return next((prefix / place for place in places if (prefix / place).is_file()), None)
+
+
+async def _install(prefix: Path, channel: str) -> None:
+    import rattler
+
+    downloads = prefix.with_name("downloads")
+    shutil.rmtree(prefix, ignore_errors=True)
+    try:
+        records = await rattler.solve(
+            [channel], [f"{PACKAGE}=={VERSION}"], virtual_packages=rattler.VirtualPackage.detect()
+        )
+        await rattler.install(records, target_prefix=prefix, cache_dir=downloads, show_progress=False)
+    except Exception as error:  # rattler's errors have no common base
+        reason = " ".join(str(error).split())[:200]
+        raise InkgateError(
+            f"{PACKAGE} could not be installed from {channel} ({reason}). Check the network, name a mirror in "
+            "INKGATE_CONDA_CHANNEL, or put Temporal's own `temporal` program on PATH.",
+            f"无法从 {channel} 安装 {PACKAGE}（{reason}）。请检查网络，用 INKGATE_CONDA_CHANNEL 指定镜像，"
+            "或把 Temporal 官方的 temporal 程序放进 PATH。",
+        ) from None
+    (prefix / "complete").touch()

@@ -1,0 +1,85 @@
+"""The worker process of one book."""
+
+import asyncio
+import os
+import signal
+import sys
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+
+import psutil
+import structlog
+from temporalio.client import Client
+from temporalio.envconfig import ClientConnectConfig
+from temporalio.worker import Worker
+from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
+
+from activities.chapter import ChapterActivities
+from activities.llm.models import Models
+from novel_store.book import Book
+from schemas.errors import InkgateError
+from schemas.user_config import UserConfig
+from workers.config import load_config
+from workers.connection import connect, outside_temporal
+from workers.home import Home
+from workers.identity import code_fingerprint, models_fingerprint, task_queue
+from workers.logs import configure_logs
+from workers.processes import WorkerProcess, birth, save, worker_file
+from workflows.chapter import ChapterWorkflow
+
+log = structlog.get_logger()
+
+
+def workflow_runner() -> SandboxedWorkflowRunner:
+    return SandboxedWorkflowRunner(SandboxRestrictions.default.with_passthrough_modules("schemas", "pydantic_core"))
+
+
+def make_worker(client: Client, book: Book, config: UserConfig) -> Worker:
+    return Worker(
+        client,
+        task_queue=task_queue(book),
+        workflows=[ChapterWorkflow],
+        activities=ChapterActivities(book, Models(book, config)).all(),
+        workflow_runner=workflow_runner(),
+        # A bug fails the workflow, where it can be seen, and `continue` starts another from the files.
+        workflow_failure_exception_types=[Exception],
+        sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
+        max_heartbeat_throttle_interval=timedelta(seconds=1),
+        graceful_shutdown_timeout=timedelta(seconds=2),
+        max_cached_workflows=50,
+    )
+
+
+async def serve(book: Book, home: Home, target: ClientConnectConfig, *, managed: bool) -> None:
+    """Work until told to stop, or until the book's folder is gone."""
+    configure_logs(book.root.name)
+    config, stop = load_config(home), asyncio.Event()
+    record = WorkerProcess(
+        pid=os.getpid(),
+        born=birth(psutil.Process()),
+        book=str(book.root),
+        code=code_fingerprint(),
+        models=models_fingerprint(config),
+        address=target["target_host"],
+        managed=managed,
+        ready=True,
+    )
+    for number in (signal.SIGTERM, signal.SIGINT):
+        with suppress(NotImplementedError):  # Windows has no such signals
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    async with make_worker(await connect(target), book, config):
+        save(worker_file(home, book.root, record.pid), record)
+        log.info("worker started", address=record.address, queue=task_queue(book))
+        while not stop.is_set() and book.root.is_dir() and home.state.is_dir():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(stop.wait(), 5)
+    log.info("worker stopped")
+
+
+if __name__ == "__main__":
+    try:
+        where = outside_temporal() or ClientConnectConfig(target_host=sys.argv[2])
+        asyncio.run(serve(Book(Path(sys.argv[1])), Home.current(), where, managed=True))
+    except InkgateError as error:
+        sys.exit(error.words.en)

@@ -1,0 +1,19 @@
+"""Timeouts and retries, named once."""
+
+from datetime import timedelta
+
+from temporalio.common import RetryPolicy
+from temporalio.workflow import ActivityConfig
+
+# There is no limit on attempts: an activity decides for itself when a model has failed too often, and what
+# is left (a dead worker, a full disk) ends when someone mends it.
+_RETRY = RetryPolicy(initial_interval=timedelta(milliseconds=500), maximum_interval=timedelta(seconds=30))
+
+# A model call has a deadline of its own. The heartbeat is what notices a dead worker.
+STAGE = ActivityConfig(
+    start_to_close_timeout=timedelta(hours=12), heartbeat_timeout=timedelta(seconds=5), retry_policy=_RETRY
+)
+BOOKKEEPING = STAGE | ActivityConfig(start_to_close_timeout=timedelta(minutes=2))
+
+LONG_WAIT = timedelta(days=30)
+"""A chapter that has waited this long for its author simply waits again."""
