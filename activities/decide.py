@@ -19,7 +19,7 @@ def decide(book: Book, signalled: DecisionInput) -> Position:
         chapter = load_chapter(book, signalled.chapter)
         where = {"run": chapter.progress.run, "stage": chapter.position().stage}
         try:
-            decision = Decision.model_validate(signalled.payload)
+            decision = Decision.model_validate_json(signalled.payload)
         except ValidationError as error:
             log.warning("decision ignored: malformed", reason=faults(error), **where)
             return chapter.position()

@@ -17,7 +17,7 @@ class InkgateError(Exception):
 def faults(error: ValidationError) -> str:
     """Name each wrong field and what is wrong with it. Values are left out, since one may be a key."""
     lines = []
-    for fault in error.errors()[:8]:
+    for fault in error.errors()[:5]:
         field = ".".join(str(part) for part in fault["loc"] if part != "[key]")
         message = "Unknown field" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
         lines.append(f"{field}: {message}" if field else message)

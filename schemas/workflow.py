@@ -1,7 +1,5 @@
 """What passes through Temporal: references, hashes and decisions, never prose or keys."""
 
-from typing import Any
-
 from schemas.base import Record
 from schemas.stages import Stage, WaitingFor
 
@@ -48,7 +46,7 @@ class StageInput(Record):
 
 class DecisionInput(Record):
     chapter: int
-    payload: Any
-    """Whatever was signalled. It has not been validated."""
+    payload: str
+    """Whatever was signalled, as JSON. It has not been validated."""
     receipt: str
     """The id of a decision that came with none."""

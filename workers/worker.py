@@ -35,12 +35,12 @@ def workflow_runner() -> SandboxedWorkflowRunner:
     return SandboxedWorkflowRunner(SandboxRestrictions.default.with_passthrough_modules("schemas", "pydantic_core"))
 
 
-def make_worker(client: Client, book: Book, config: UserConfig) -> Worker:
+def make_worker(client: Client, book: Book, models: Models) -> Worker:
     return Worker(
         client,
         task_queue=task_queue(book),
         workflows=[ChapterWorkflow],
-        activities=ChapterActivities(book, Models(book, config)).all(),
+        activities=ChapterActivities(book, models).all(),
         workflow_runner=workflow_runner(),
         # A bug fails the workflow, where it can be seen, and `continue` starts another from the files.
         workflow_failure_exception_types=[Exception],
@@ -68,12 +68,14 @@ async def serve(book: Book, home: Home, target: ClientConnectConfig, *, managed:
     for number in (signal.SIGTERM, signal.SIGINT):
         with suppress(NotImplementedError):  # Windows has no such signals
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    async with make_worker(await connect(target), book, config):
+    models = Models(book, config)
+    async with make_worker(await connect(target), book, models):
         save(worker_file(home, book.root, record.pid), record)
         log.info("worker started", address=record.address, queue=task_queue(book))
         while not stop.is_set() and book.root.is_dir() and home.state.is_dir():
             with suppress(TimeoutError):
                 await asyncio.wait_for(stop.wait(), 5)
+    await models.close()
     log.info("worker stopped")
 
 

@@ -5,6 +5,7 @@ that is started afresh, on an empty Temporal database, passes over the gates tha
 """
 
 import asyncio
+import json
 from contextlib import suppress
 from typing import Any
 
@@ -117,8 +118,10 @@ class ChapterWorkflow:
     async def _record_decisions(self) -> None:
         while self._decisions:
             payload = self._decisions.pop(0)
-            kind = str(payload.get("kind"))[:20] if isinstance(payload, dict) else "malformed"
-            signalled = DecisionInput(chapter=self._chapter.chapter, payload=payload, receipt=workflow.uuid4().hex)
+            kind = ascii(payload.get("kind"))[:20] if isinstance(payload, dict) else "malformed"
+            # As ASCII text, so that nothing a stranger can send will fail to serialise.
+            text = json.dumps(payload, default=repr)
+            signalled = DecisionInput(chapter=self._chapter.chapter, payload=text, receipt=workflow.uuid4().hex)
             await self._ask(DECIDE_ACTIVITY, signalled, f"Decision: {kind}")
 
     async def _ask(self, name: str, argument: StageInput | DecisionInput, summary: str) -> None:

@@ -28,3 +28,8 @@ class Models:
             else:
                 self._backends[chosen.name] = AgentBackend(self._book)
         return self._backends[chosen.name]
+
+    async def close(self) -> None:
+        for backend in self._backends.values():
+            if isinstance(backend, OpenAIBackend):
+                await backend.close()

@@ -15,7 +15,7 @@ import openai
 
 from activities.llm.failures import CallFailed, cause_of_error, finish_of
 from activities.llm.profiles import Dialect, strict_schema, with_profile
-from activities.llm.stream import Gathered
+from activities.llm.stream import Gathered, lines_of
 from novel_store.prose import estimate_tokens
 from schemas.base import storable
 from schemas.calls import Reply, Request
@@ -76,7 +76,7 @@ class OpenAIBackend:
         create = self._client.chat.completions.with_streaming_response.create
         async with asyncio.timeout(silence) as quiet, create(**body) as response:
             other = []
-            async for line in response.iter_lines():
+            async for line in lines_of(response.iter_bytes()):
                 if got.add_line(line):
                     quiet.reschedule(loop.time() + silence)
                 elif line and not line.startswith((":", "data:", "event:", "id:", "retry:")):

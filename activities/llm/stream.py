@@ -1,6 +1,8 @@
 """Gathering a Chat Completions stream, or a whole completion, into one reply."""
 
 import json
+import re
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -43,6 +45,16 @@ class Gathered:
         for key in path:
             value = _mapping(value).get(key)
         return value if isinstance(value, int) and value > 0 else 0
+
+
+async def lines_of(chunks: AsyncIterator[bytes]) -> AsyncIterator[str]:
+    """Split as bytes: as text, a Unicode line separator inside the prose would end an event."""
+    pending = b""
+    async for chunk in chunks:
+        *lines, pending = re.split(rb"[\r\n]", pending + chunk)
+        for line in lines:
+            yield line.decode("utf-8", "replace")
+    yield pending.decode("utf-8", "replace")
 
 
 def _mapping(value: Any) -> dict[str, Any]:

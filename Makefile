@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test check bench docs
+
+demo: .venv/installed
+	$(BIN)/inkgate demo $(ARGS)
+
+test: .venv/installed
+	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
+
+check: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed
+	$(BIN)/python -m evals.benchmarks.chapter
+
+docs: .venv/installed
+	$(BIN)/python -m inkgate.cli.reference > docs/commands.md
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	touch $@

@@ -1,0 +1,27 @@
+"""The yardstick: a workflow of twelve trivial activities and a signal."""
+
+from datetime import timedelta
+
+from temporalio import activity, workflow
+
+
+@activity.defn(name="nothing")
+async def nothing(number: int) -> int:
+    return number
+
+
+@workflow.defn(name="Bare")
+class Bare:
+    def __init__(self) -> None:
+        self._signalled = False
+
+    @workflow.run
+    async def run(self) -> None:
+        for number in range(12):
+            if number == 11:
+                await workflow.wait_condition(lambda: self._signalled)
+            await workflow.execute_activity(nothing, number, start_to_close_timeout=timedelta(seconds=10))
+
+    @workflow.signal
+    def go(self) -> None:
+        self._signalled = True

@@ -1,0 +1,95 @@
+"""What the engine adds to a clean chapter, with an instant simulated model."""
+
+import asyncio
+import json
+import statistics
+import sys
+import time
+
+from temporalio.client import Client
+from temporalio.worker import Worker
+
+from evals.benchmarks.bare import Bare, nothing
+from evals.benchmarks.rig import Rig, report, rig
+from evals.sim.server import Exchange
+from novel_store.book import Book
+from novel_store.opening import load_chapter
+from novel_store.paths import chapter_paths
+from schemas.workflow import CHAPTER_WORKFLOW, DECIDE_SIGNAL, ChapterInput
+from workers.connection import connect
+from workers.identity import task_queue, workflow_id
+
+ROUNDS = 20
+
+
+async def time_bare(client: Client, number: int) -> float:
+    began = time.perf_counter()
+    handle = await client.start_workflow(Bare.run, id=f"bare-{number}", task_queue="bare")
+    await handle.signal(Bare.go)
+    await handle.result()
+    return time.perf_counter() - began
+
+
+async def time_chapter(client: Client, book: Book, number: int) -> float:
+    """By the public signals, since the start-up of a command is no part of the workflow."""
+    began = time.perf_counter()
+    handle = await client.start_workflow(
+        CHAPTER_WORKFLOW,
+        ChapterInput(book="benchmark", chapter=number),
+        id=workflow_id(book, number),
+        task_queue=task_queue(book),
+        start_signal=DECIDE_SIGNAL,
+        start_signal_args=[{"kind": "work", "by": "benchmark", "delegated": True}],
+    )
+    async with asyncio.timeout(60):
+        while not book.has(chapter_paths(number).trace("S5b")):
+            await asyncio.sleep(0.005)
+        at = load_chapter(book, number).position()
+        await handle.signal(
+            DECIDE_SIGNAL, {"kind": "approve", "by": "benchmark", "seen": at.seen, "seen_delta": at.seen_delta}
+        )
+        await handle.result()
+    return time.perf_counter() - began
+
+
+async def workflow_times(bench: Rig) -> tuple[float, float]:
+    client = await connect({"target_host": json.loads(bench.inkgate("engine", "start", "--json"))["address"]})
+    book = Book(bench.folder / "book")
+    async with Worker(client, task_queue="bare", workflows=[Bare], activities=[nothing]):
+        pairs = [(await time_bare(client, n), await time_chapter(client, book, n)) for n in range(1, ROUNDS + 2)]
+    assert len(book.settled()) == ROUNDS + 1
+    bare, chapter = zip(*pairs[1:], strict=True)  # The first of each warms its worker up.
+    return statistics.median(bare), statistics.median(chapter)
+
+
+def in_a_row(exchanges: list[Exchange]) -> int:
+    """The longest chain of calls in which each began after the one before it had ended."""
+    count, free_at = 0, 0.0
+    for began, ended in sorted(((e.began, e.ended or e.began) for e in exchanges), key=lambda pair: pair[1]):
+        if began >= free_at:
+            count, free_at = count + 1, ended
+    return count
+
+
+def main() -> bool:
+    with rig() as bench:
+        bench.new_book("--language", "zh-CN", "--chapter-min", 2500, "--chapter-max", 3500)
+        bare, chapter = asyncio.run(workflow_times(bench))
+        bench.sim.latency, bench.sim.exchanges = 0.3, []
+        bench.inkgate("work", "--auto")
+        status = ["-m", "inkgate", "--root", bench.folder / "book", "status"]
+        times = bench.medians({"status": [*status], "pydantic": ["-c", "from pydantic import BaseModel"]})
+        taken = f"{times['status'] * 1000:.0f} ms against {times['pydantic'] * 1000:.0f} ms, with a chapter open"
+        results = [
+            report(
+                "chapter ÷ bare workflow", chapter / bare, 3, f"{chapter * 1000:.0f} ms against {bare * 1000:.0f} ms"
+            ),
+            report("model calls", len(bench.sim.exchanges), 5),
+            report("model calls in a row", in_a_row(bench.sim.exchanges), 4),
+            report("status ÷ importing pydantic", times["status"] / times["pydantic"], 2.5, taken),
+        ]
+    return all(results)
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

@@ -1,0 +1,82 @@
+import os
+
+import pytest
+
+from tests.support.books import make_book
+from tests.support.command import Command
+from tests.support.endpoint import Endpoint
+from tests.support.stages import Stages
+from workers.engine import stop_engine
+from workers.home import Home
+from workers.processes import live_workers
+
+# How to get the Temporal server is the one thing that a machine may need to tell the tests.
+_KEPT = ("INKGATE_TEMPORAL", "INKGATE_CONDA_CHANNEL")
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path):
+    """No test sees the user's keys, cluster, configuration or engine, and each stops what it started."""
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "TEMPORAL_", "INKGATE_")) and name not in _KEPT:
+            monkeypatch.delenv(name)
+    (tmp_path / "temporal.toml").touch()
+    monkeypatch.setenv("TEMPORAL_CONFIG_FILE", str(tmp_path / "temporal.toml"))
+    monkeypatch.setenv("INKGATE_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    monkeypatch.chdir(tmp_path)
+    home = Home.current()
+    yield home
+    if home.state.exists():
+        stop_engine(home)
+
+
+@pytest.fixture(scope="session")
+def shared_home(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("home")
+    (folder / "config.toml").write_text("[retry]\nfirst_seconds = 0.05\nattempts = 3\nrest_seconds = 2\n")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("INKGATE_HOME", str(folder))
+        home = Home.current()
+    yield home
+    stop_engine(home)
+
+
+@pytest.fixture
+def endpoint():
+    server = Endpoint()
+    with server.in_background():
+        yield server
+
+
+@pytest.fixture
+def book(tmp_path):
+    return make_book(tmp_path / "book")
+
+
+@pytest.fixture
+def stages(book, endpoint):
+    return Stages(book, endpoint)
+
+
+@pytest.fixture
+def bare(capsys, book):
+    """The command line, with no model configured."""
+    return Command(capsys, book.root)
+
+
+@pytest.fixture
+def alone(bare, endpoint, monkeypatch):
+    """The command line with the simulated model, and an engine that the test may kill."""
+    monkeypatch.setenv("OPENAI_BASE_URL", endpoint.url)
+    monkeypatch.setenv("INKGATE_MODEL", "sim")
+    return bare
+
+
+@pytest.fixture
+def inkgate(alone, shared_home, monkeypatch):
+    """The command line with the simulated model, on a server that tests share."""
+    monkeypatch.setenv("INKGATE_HOME", str(shared_home.config.parent))
+    yield alone
+    for worker in live_workers(shared_home):
+        worker.stop()

@@ -1,0 +1,62 @@
+"""The simulated model, with replies that a test can script."""
+
+import json
+from collections import defaultdict
+
+from evals.sim.model import FLAWS, SimulatedModel
+from evals.sim.server import Response, SimServer, completion
+
+
+class Endpoint(SimServer):
+    def __init__(self):
+        super().__init__(SimulatedModel())
+        self.exchanges = []
+        self._flaws = ()
+        self._script = defaultdict(list)
+
+    def script(self, role, *replies):
+        """Each reply is a text, JSON data, a Response, or a function of the exchange that returns one (or None)."""
+        self._script[role].extend(replies)
+
+    def plant(self, *flaws):
+        """Put contradictions into every draft, from its second paragraph on."""
+        self._flaws = flaws
+
+    def usual(self, exchange):
+        first, *rest = self.model.answer(exchange.asked).split("\n\n")
+        flaws = self._flaws if exchange.asked.role == "writer" else ()
+        return "\n\n".join([first, *(FLAWS[flaw].say(exchange.asked.language) for flaw in flaws), *rest])
+
+    def respond(self, exchange):
+        waiting = self._script[exchange.asked.role]
+        reply = waiting.pop(0) if waiting else None
+        reply = reply(exchange) if callable(reply) else reply
+        reply = self.usual(exchange) if reply is None else reply
+        if isinstance(reply, Response):
+            return reply
+        return completion(exchange, reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False))
+
+    def roles(self):
+        return [exchange.asked.role for exchange in self.exchanges]
+
+    def prompts(self, role):
+        return [exchange.asked.user for exchange in self.exchanges if exchange.asked.role == role]
+
+
+def claim(number=1, **fields):
+    """A reply that complains of one paragraph, quoting it truly unless told otherwise."""
+
+    def reply(exchange):
+        usual = {
+            "paragraph": number,
+            "quote": exchange.asked.paragraphs[number][:30],
+            "cites": "",
+            "issue": "It contradicts the book.",
+            "breach": "canon",
+            "category": "continuity",
+            "severity": "MAJOR",
+            "fix": "Mend it.",
+        }
+        return {"findings": [usual | fields]}
+
+    return reply

@@ -1,0 +1,64 @@
+"""Runs a chapter's stages with no Temporal, for tests of what the stages do rather than of how they are scheduled."""
+
+import asyncio
+
+from activities.llm.models import Models
+from activities.stages import run_stage
+from inkgate.operations import choices
+from novel_store.decisions import record_decision
+from novel_store.opening import load_chapter
+from schemas.user_config import Endpoint, UserConfig
+
+
+class Stages:
+    def __init__(self, book, endpoint, number=1):
+        self.book = book
+        self.number = number
+        self.config = UserConfig(models={"default": "sim"}, endpoints={"default": Endpoint(base_url=endpoint.url)})
+
+    @property
+    def chapter(self):
+        return load_chapter(self.book, self.number)
+
+    @property
+    def progress(self):
+        return self.chapter.progress
+
+    def steps(self):
+        return [entry.step.kind for entry in self.progress.entries if entry.step.kind != "decision"]
+
+    def text(self):
+        return self.book.text(self.chapter.text_path)
+
+    def run(self, until=None):
+        async def run():
+            models, at = Models(self.book, self.config), self.chapter.position()
+            for _ in range(60):
+                if not at.runnable or at.stage == until:
+                    await models.close()
+                    return at
+                at = await run_stage(self.book, models, self.number, at.stage, may_retry=False)
+            raise AssertionError("the chapter loops")
+
+        return asyncio.run(run())
+
+    def record(self, decision):
+        with self.book.lock():
+            record_decision(self.chapter, decision)
+
+    def decide(self, kind, why="", until=None, **fields):
+        self.record(choices.decision(self.chapter, kind, why, **fields))
+        return self.run(until)
+
+    def write(self, until=None):
+        return self.decide("work", delegated=True, until=until)
+
+    def approve(self, skip=(), edits=(), until=None):
+        self.record(choices.approve(self.chapter, skip=list(skip), edits=list(edits), text_hash=None, why=""))
+        return self.run(until)
+
+    def settle(self, chapters=1):
+        for _ in range(chapters):
+            self.number = self.book.next_chapter()
+            self.write()
+            assert self.approve().outcome == "settled"

@@ -1,0 +1,92 @@
+import shutil
+import socket
+import subprocess
+import sys
+import urllib.request
+from pathlib import Path
+
+import psutil
+
+from tests.support.command import Command, eventually
+from workers.engine import stop_engine
+from workers.home import Home
+from workers.processes import live_server, live_workers
+
+
+def test_the_engine_starts_on_loopback_serves_its_ui_and_stops(alone, isolated):
+    assert alone("engine", "status", "--json").json["pids"] == []
+    started = alone("engine", "start", "--json").json
+    assert alone("engine", "start", "--json").json["pids"] == started["pids"]
+    server, _ = map(psutil.Process, started["pids"])
+    assert {link.laddr.ip for link in server.net_connections() if link.status == "LISTEN"} == {"127.0.0.1"}
+    assert server.environ()["TEMPORAL_VERSION_CHECK_DISABLED"] == "1"
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(started["ui"]) as page:
+        assert page.status == 200
+    running = [live_server(isolated), *live_workers(isolated)]
+    alone("engine", "stop")
+    assert not any(process.find() for process in running)
+
+
+def test_a_damaged_database_is_set_aside(alone, isolated):
+    alone("work")
+    database = Path(live_server(isolated).database)
+    alone("engine", "stop")
+    for file in isolated.state.glob(f"{database.name}*"):
+        file.write_bytes(b"not a database" * 1000)
+    assert alone("select", 1, "a", "--json").json["open"][0]["waiting_for"] == "approval"
+
+
+def test_a_terminal_with_no_model_leaves_the_worker_its_own(inkgate, monkeypatch):
+    inkgate("work")
+    pids = inkgate("engine", "status", "--json").json["pids"]
+    monkeypatch.delenv("INKGATE_MODEL")
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    assert inkgate("select", 1, "a", "--json").json["open"][0]["waiting_for"] == "approval"
+    assert inkgate("engine", "status", "--json").json["pids"] == pids
+
+
+def test_a_worker_with_old_code_is_replaced(inkgate, monkeypatch):
+    _, old = inkgate("engine", "start", "--json").json["pids"]
+    monkeypatch.setattr("workers.engine.code_fingerprint", lambda: "newer")
+    _, new = inkgate("engine", "start", "--json").json["pids"]
+    assert new != old
+
+
+def test_two_copies_of_a_book_are_two_books(inkgate, book, capsys, tmp_path):
+    inkgate("work", "--auto")
+    copy = Command(capsys, shutil.copytree(book.root, tmp_path / "elsewhere" / "book"))
+    assert copy("approve", 1, "--json").json["settled"] == 1
+    assert inkgate.open()["waiting_for"] == "approval"
+
+
+def test_an_outside_temporal_works_by_its_address_with_a_worker_of_ones_own(
+    alone, isolated, book, monkeypatch, tmp_path, capsys
+):
+    monkeypatch.setenv("INKGATE_HOME", str(tmp_path / "cluster"))
+    cluster = Home.current()
+    try:
+        monkeypatch.setenv("TEMPORAL_ADDRESS", Command(capsys, None)("engine", "start", "--json").json["address"])
+        monkeypatch.setenv("INKGATE_HOME", str(isolated.config.parent))
+        with subprocess.Popen([sys.executable, "-m", "inkgate", "--root", book.root, "worker"]) as worker:
+            try:
+                eventually(lambda: live_workers(isolated))
+                alone("work", "--auto")
+                alone("approve", 1)
+                assert alone("engine", "status", "--json").json["pids"] == [worker.pid]
+            finally:
+                worker.terminate()
+    finally:
+        stop_engine(cluster)
+    assert book.settled() == [1]
+
+
+def test_a_temporal_that_does_not_answer_is_named(alone, monkeypatch):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("TEMPORAL_ADDRESS", address := f"127.0.0.1:{unused.getsockname()[1]}")
+        assert address in alone("work", code=1).err
+
+
+def test_a_temporal_program_that_is_not_there_is_named(alone, monkeypatch):
+    monkeypatch.setenv("INKGATE_TEMPORAL", "no-such-program")
+    assert "engine.temporal" in alone("work", code=1).err
