@@ -13,6 +13,8 @@ _REMARK = re.compile(
             rf".{{0,40}}\b{_ABOUT_THE_TEXT_EN}\b.{{0,120}}$",
             r"(?:sure|certainly|of course|absolutely)[!,.].{0,100}:$",
             r"as an ai\b",
+            # A weak model echoes its prompt.
+            r"\[(?:setup|objective|viewpoint|location|exit|ending|[a-z]+-\d+)\]|</?(?:book|contract|task|length)\b.*>$",
             rf"(?:i['’]m sorry|i apologi[sz]e|sorry)\W+(?:but )?i (?:can['’]?t|cannot|am unable to) "
             rf"(?:assist|help with (?:that|this) request|comply|fulfil|(?:write|continue) (?:this|that) "
             rf"(?:{_ABOUT_THE_TEXT_EN}|content|story))",

@@ -117,7 +117,12 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         try:
             body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))))
-            exchange = Exchange(Asked.from_body(body), body, dict(self.headers), time.monotonic())
+            exchange = Exchange(
+                Asked.from_body(body),
+                body,
+                {name.lower(): value for name, value in self.headers.items()},
+                time.monotonic(),
+            )
         except (ValueError, LookupError, TypeError):
             self._send(error(400, "The body must be JSON, with `messages`."))
             return

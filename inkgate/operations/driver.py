@@ -92,6 +92,10 @@ class Driver:
     async def follow(self, number: int) -> Chapter:
         return await self._watch(number, lambda now: not now.position().runnable)
 
+    async def finished(self, number: int) -> None:
+        """Wait for a settled chapter's workflow to close, which it does a moment after the files are written."""
+        await (await self.engine()).client.get_workflow_handle(workflow_id(self._book, number)).result()
+
     async def _signal(self, chapter: Chapter, name: str, *payload: object) -> None:
         """Signal the chapter's workflow, starting one if Temporal has none: after its database was lost, say."""
         engine, number, title = await self.engine(), chapter.number, self._book.setup().project_title[:100]

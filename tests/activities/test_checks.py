@@ -93,6 +93,7 @@ def test_the_checks_in_code(text, limits, expected):
         "（全文约2000字）",
         "Let me know if you'd like any changes!",
         "**Word count: 812**",
+        "[setup] Title: The Ferry",
     ],
 )
 def test_a_models_remark_is_known(line):

@@ -175,7 +175,7 @@ def test_a_chapter_waits_with_the_cause_and_continue_goes_on(inkgate, endpoint, 
         assert (inkgate.open()["waiting_for"], inkgate.open()["cause"]) == ("model", cause)
         inkgate("continue")
     assert inkgate.open()["waiting_for"] == "approval"
-    assert endpoint.exchanges[-1].headers["Authorization"] == "Bearer sk-the-mended-key"
+    assert endpoint.exchanges[-1].headers["authorization"] == "Bearer sk-the-mended-key"
     assert len(endpoint.roles()) == 5 + 3
 
 

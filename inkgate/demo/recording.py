@@ -1,0 +1,57 @@
+"""A recorded run: the book's set-up, the model's replies and the author's decisions.
+
+To record one, write three chapters in one run each, then:  python -m inkgate.demo.recording BOOK "WHICH MODEL"
+"""
+
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from novel_store import paths
+from novel_store.book import Book
+from novel_store.calls import chapter_calls
+from novel_store.files import to_json, write_atomically
+from novel_store.opening import load_chapter
+from novel_store.reading import read_model
+from schemas.base import Record
+from schemas.steps import Decided
+from schemas.words import Language
+
+_AUTHORS_FILES = (paths.SETTINGS, paths.STYLE, paths.INTENT, paths.POLICY)
+_DECISION_FIELDS = {"kind", "why", "delegated", "options", "finding", "resolution", "skip", "edits"}
+
+
+class Recording(Record):
+    model: str
+    setup: dict[str, Any]
+    files: dict[str, str]
+    decisions: list[list[dict[str, Any]]]
+    """For each chapter, in order."""
+
+
+def folder_of(language: Language) -> Path:
+    return Path(__file__).parent / "recordings" / language
+
+
+def load_recording(language: Language) -> Recording:
+    return read_model(Recording, folder_of(language) / "recording.json", "recording.json")
+
+
+def record(book: Book, model: str) -> None:
+    folder, decisions = folder_of(book.language()), []
+    shutil.rmtree(folder, ignore_errors=True)
+    for number in book.settled():
+        steps = [entry.step for entry in load_chapter(book, number).progress.entries]
+        made = [step.decision for step in steps if isinstance(step, Decided)]
+        decisions.append([decision.model_dump(include=_DECISION_FIELDS, exclude_defaults=True) for decision in made])
+        for call in chapter_calls(book, number):
+            if call.reply:
+                write_atomically(folder / paths.work_id(number) / f"{call.key.rpartition('-')[0]}.txt", call.reply.text)
+    files = {path: book.text(path) for path in _AUTHORS_FILES}
+    recording = Recording(model=model, setup=book.setup().data(), files=files, decisions=decisions)
+    write_atomically(folder / "recording.json", to_json(recording.data()))
+
+
+if __name__ == "__main__":
+    record(Book.find(Path(sys.argv[1])), sys.argv[2])
