@@ -1,31 +1,79 @@
 """The archivist's work: a chapter's state changes, each with its quote located."""
 
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import ValidationError
+
 from activities.checks.quotes import locate
 from activities.desk import Desk
 from activities.llm.caller import Misquote
 from activities.reviewing import misquote
+from novel_store.context.history import recaps_due
 from novel_store.prose import Prose
-from schemas.delta import Delta, Event
-from schemas.replies import Extraction
+from schemas.delta import Delta, Entity, Event, Fact, Grounded, Knowledge, Move, Use
+from schemas.errors import faults
+from schemas.replies import Changes, Extraction, Seen, Summaries
+
+MAX_TOKENS = 8000
+
+_LISTS: dict[str, tuple[str, type[Grounded]]] = {
+    "entities": ("n", Entity),
+    "facts": ("f", Fact),
+    "ledger": ("l", Move),
+    "knowledge": ("k", Knowledge),
+    "events": ("e", Event),
+    "uses": ("u", Use),
+}
 
 
-async def extract(desk: Desk, prose: Prose) -> Delta:
-    prompt = desk.prompt("archivist", "others", prose)
-    answers = await desk.caller.answers(
-        "archivist", "archivist", prompt, Extraction, misquotes=lambda answer: unlocated(answer, prose)
-    )
-    return delta_from(answers[-1], prose)
+class Archivist:
+    def __init__(self, desk: Desk, prose: Prose) -> None:
+        self._desk = desk
+        self._prose = prose
+        self.keeps_state = desk.frozen.package.state_mode != "disabled"
+        with desk.story() as state:
+            self._recaps = recaps_due(state, desk.chapter.number)
 
+    @property
+    def prompt_values(self) -> dict[str, object]:
+        return {"keeps_state": self.keeps_state, "recaps": self._recaps}
 
-def delta_from(answer: Extraction, prose: Prose) -> Delta:
-    items = []
-    for number, seen in enumerate(answer.events, 1):
-        span = locate(prose, seen.paragraph, seen.quote)
-        said = seen.model_dump(exclude={"paragraph", "quote"})
-        items.append(Event(id=f"e{number}", span=span, claimed_quote=None if span else seen.quote, **said))
-    return Delta(summary=answer.summary, items=items)
+    async def extract(self) -> Delta:
+        prompt = self._desk.prompt("archivist", "others", self._prose, **self.prompt_values)
+        shape = Extraction if self.keeps_state else Summaries
+        answers = await self._desk.caller.answers(
+            "archivist", "archivist", prompt, shape, max_tokens=MAX_TOKENS, check=self.check, misquotes=self.misquotes
+        )
+        return self.delta(answers[-1])
 
+    def check(self, answer: Summaries) -> None:
+        for name in self._recaps:
+            if not getattr(answer, name).strip():
+                raise ValueError(f"{name}: this chapter needs one")
+        self.delta(answer)
 
-def unlocated(answer: Extraction, prose: Prose) -> list[Misquote]:
-    items = delta_from(answer, prose).items
-    return [misquote(prose, item.claimed_quote or item.statement) for item in items if not item.verified]
+    def misquotes(self, answer: Summaries) -> list[Misquote]:
+        delta = self.delta(answer)
+        return [
+            misquote(self._prose, item.claimed_quote or "") for item in (*delta.items, *delta.uses) if not item.verified
+        ]
+
+    def delta(self, answer: Summaries) -> Delta:
+        found = list(self._grounded(answer)) if isinstance(answer, Changes) else []
+        recaps = {name: getattr(answer, name) for name in self._recaps}
+        uses = [item for item in found if isinstance(item, Use)]
+        items = [item for item in found if not isinstance(item, Use)]
+        return Delta.model_validate({"summary": answer.summary, "items": items, "uses": uses, **recaps})
+
+    def _grounded(self, answer: Changes) -> Iterator[Grounded]:
+        for name, (letter, shape) in _LISTS.items():
+            listed: list[Seen] = getattr(answer, name)
+            for number, seen in enumerate(listed, 1):
+                span = locate(self._prose, seen.paragraph, seen.quote)
+                # A blank is the archivist's way of leaving a thing as it was.
+                said: dict[str, Any] = {k: v for k, v in seen.model_dump(exclude={"paragraph", "quote"}).items() if v}
+                try:
+                    yield shape(id=f"{letter}{number}", span=span, claimed_quote=None if span else seen.quote, **said)
+                except ValidationError as error:
+                    raise ValueError(f"{name}.{number - 1}: {faults(error)}") from None

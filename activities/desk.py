@@ -1,14 +1,24 @@
 """What a stage works with: the chapter as it stands, the frozen context, and a way to call models."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cached_property
 
+from activities.checks.continuity import check_continuity
+from activities.checks.echoes import echoes
+from activities.checks.quick import quick_check
 from activities.llm.caller import Caller
 from activities.prompts.library import prompt_for
 from novel_store.chapter import Chapter
+from novel_store.context.compiler import about_the_text
 from novel_store.progress import Progress
 from novel_store.prose import Prose
+from novel_store.story.index import story
+from novel_store.story.rows import start_of
+from novel_store.story.state import State
 from schemas.calls import Prompt
-from schemas.context import Audience, Limits
+from schemas.context import Audience, Limits, Source
+from schemas.delta import Delta
 from schemas.findings import Finding, Report
 from schemas.stages import Stage
 from schemas.steps import Frozen
@@ -37,9 +47,28 @@ class Desk:
     def prose(self) -> Prose:
         return self.chapter.stored(self.progress.current.text)
 
+    def story(self) -> AbstractContextManager[State]:
+        """Story state as this chapter finds it."""
+        return story(self.chapter.book, start_of(self.chapter.number))
+
+    def check(self, prose: Prose) -> list[Finding]:
+        with self.story() as state:
+            return [*quick_check(prose, self.limits), *echoes(prose, self.limits, state)]
+
+    def check_continuity(self, delta: Delta, prose: Prose) -> list[Finding]:
+        if (mode := self.frozen.package.state_mode) == "disabled":
+            return []
+        with self.story() as state:
+            return check_continuity(delta, state, prose, self.limits.language, strict=mode == "required")
+
+    @cached_property
+    def about_the_text(self) -> list[Source]:
+        chapter = self.chapter
+        return about_the_text(chapter.book, chapter.number, self.frozen.contract, self.frozen.package, self.prose())
+
     def prompt(self, job: str, audience: Audience, prose: Prose | None, **values: object) -> Prompt:
-        frozen = self.frozen
-        number = self.chapter.number
+        frozen, number = self.frozen, self.chapter.number
+        values["more"] = self.about_the_text if prose else []
         return prompt_for(
             job, frozen.package, audience, chapter=number, contract=frozen.contract, prose=prose, **values
         )

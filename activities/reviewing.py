@@ -33,7 +33,9 @@ class Review:
         self._reviewer = reviewer
         self._prose = prose
         frozen = desk.frozen
-        self._citable = frozen.contract.lines() | {s.label: s.text for s in frozen.package.shown_to("others")}
+        shown = [*frozen.package.shown_to("others"), *desk.about_the_text]
+        self._citable = frozen.contract.lines() | {source.label: source.text for source in shown}
+        self._evidence = {source.label: source.evidence for source in shown}
         self._recheck = None
         if last := desk.progress.reviews.get(reviewer):
             own = [f for f in last.findings if f.raised_by == reviewer and f.blocking and not desk.progress.waiver(f)]
@@ -66,4 +68,7 @@ class Review:
         ]
 
     def _located(self, answer: Claims) -> list[Finding]:
-        return [finding_from(claim, self._reviewer, self._prose, self._citable) for claim in answer.findings]
+        findings = [finding_from(claim, self._reviewer, self._prose, self._citable) for claim in answer.findings]
+        for finding in findings:
+            finding.against = self._evidence.get(finding.cites.label) if finding.cites else None
+        return findings

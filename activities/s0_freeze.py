@@ -1,8 +1,14 @@
 """S0: validate the contract, and freeze it with the context that every later stage will see."""
 
 from activities.desk import Desk
+from novel_store.book import Book
 from novel_store.context.compiler import compile_context
+from novel_store.story.edits import hand_edits
+from novel_store.story.index import story
+from novel_store.story.items import unconfirmed
+from novel_store.story.narrative import check_narrative_state
 from schemas.decision import Decision
+from schemas.errors import InkgateError
 from schemas.pipeline import pipeline_of
 from schemas.steps import Decided, Frozen
 
@@ -12,6 +18,8 @@ async def freeze(desk: Desk) -> Decided | Frozen:
     if not desk.progress.selection:
         return _delegated_choice(desk)
     contract = chapter.read_contract()
+    if book.state_mode() == "required":
+        _require_sound_state(book)
     pipeline = pipeline_of(book.setup().automation_mode)
     return Frozen(
         contract=contract,
@@ -19,6 +27,17 @@ async def freeze(desk: Desk) -> Decided | Frozen:
         pipeline=pipeline,
         repair_limit=book.settings().review.repairs,
     )
+
+
+def _require_sound_state(book: Book) -> None:
+    check_narrative_state(book)
+    with story(book) as state:
+        waiting = [sheet.path for sheet in hand_edits(book, state)] or list(unconfirmed(state))
+    if waiting:
+        raise InkgateError(
+            f"Story state is required, and {waiting[0]} has not been taken into it. Use `sync`, or `confirm`.",
+            f"本书要求故事状态完整，而 {waiting[0]} 尚未收入。请用 sync 或 confirm。",
+        )
 
 
 def _delegated_choice(desk: Desk) -> Decided:

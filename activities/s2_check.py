@@ -1,6 +1,6 @@
 """S2: take in the author's edits, and run the checks that need no model."""
 
-from activities.checks.quick import measure, quick_check
+from activities.checks.quick import measure
 from activities.desk import Desk
 from activities.reviewing import Review
 from novel_store.route import may_repair
@@ -13,7 +13,7 @@ async def check(desk: Desk) -> HandEdited | Checked:
         stored = {path: chapter.store(prose) for path, prose in chapter.edited_texts.items()}
         return HandEdited(text=list(stored.values())[-1], draft=stored.get(chapter.paths.draft))
     prose = desk.prose()
-    findings, reviewers = quick_check(prose, desk.limits), []
+    findings, reviewers = desk.check(prose), []
     if desk.frozen.pipeline.self_review and may_repair(desk.progress) and not any(f.needs_redraft for f in findings):
         findings += await Review(desk, "self", prose).run("writer", "self_review")
         reviewers = ["self"]

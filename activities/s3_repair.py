@@ -3,7 +3,7 @@
 from typing import Literal
 
 from activities.checks.patches import apply_patch
-from activities.checks.quick import measure, quick_check
+from activities.checks.quick import measure
 from activities.desk import Desk
 from activities.s1_draft import write_chapter
 from novel_store.progress import Progress
@@ -29,7 +29,7 @@ async def repair(desk: Desk) -> Repaired | FellBack:
     else:
         method, candidate = "patch", await _patched(desk, prose, targets)
     desk.chapter.store(candidate)
-    findings = quick_check(candidate, desk.limits)
+    findings = desk.check(candidate)
     worse = _weight([f for f in findings if not progress.waiver(f)]) > _weight(progress.blockers(progress.current))
     if candidate.sha256 == prose.sha256 or (worse and not asked):
         return Repaired(method=method, targets=targets, text=prose.sha256, discarded=candidate.sha256)

@@ -1,8 +1,8 @@
-"""S4: the checks in code again, with the archivist and the auditor side by side."""
+"""S4: the checks in code again, the archivist and the auditor side by side, and the continuity rules on the delta."""
 
-from activities.archiving import delta_from, extract, unlocated
+from activities.archiving import MAX_TOKENS, Archivist
 from activities.checks.limits import LANGUAGE_RULE
-from activities.checks.quick import measure, quick_check
+from activities.checks.quick import measure
 from activities.desk import Desk
 from activities.llm.caller import side_by_side
 from activities.reviewing import Review
@@ -10,36 +10,51 @@ from novel_store.progress import EMPTY_RULE
 from novel_store.prose import Prose
 from schemas.delta import Delta
 from schemas.findings import Finding
-from schemas.replies import JointAudit
+from schemas.replies import JointAudit, SummarisedAudit
 from schemas.steps import Audited
 
 
 async def audit(desk: Desk) -> Audited:
     prose = desk.prose()
-    findings, metrics = quick_check(prose, desk.limits), measure(prose, desk.limits)
+    findings, metrics = desk.check(prose), measure(prose, desk.limits)
     hopeless = (f for f in findings if f.rule in (EMPTY_RULE, LANGUAGE_RULE) and f.needs_redraft)
     if not all(desk.progress.waiver(finding) for finding in hopeless):
         return Audited(report=desk.report(prose, [], findings, metrics), delta=None)
     delta, judged = await (_jointly if desk.frozen.pipeline.joint_audit else _apart)(desk, prose)
-    return Audited(report=desk.report(prose, ["auditor"], findings + judged, metrics), delta=delta)
+    ruled = desk.check_continuity(delta, prose)
+    findings += ruled + [finding for finding in judged if not any(_repeats(finding, rule) for rule in ruled)]
+    return Audited(report=desk.report(prose, ["auditor"], findings, metrics), delta=delta)
+
+
+def _repeats(judged: Finding, ruled: Finding) -> bool:
+    """The auditor and a rule have caught the same sentence against the same fact: the author hears it once."""
+    if not (judged.span and ruled.span and judged.against and ruled.against and ruled.blocking):
+        return False
+    if same := judged.span.paragraph == ruled.span.paragraph and judged.against.ref == ruled.against.ref:
+        ruled.fix = judged.fix
+    return same
 
 
 async def _apart(desk: Desk, prose: Prose) -> tuple[Delta, list[Finding]]:
     results: list[Delta | list[Finding]]
-    results = await side_by_side(extract(desk, prose), Review(desk, "auditor", prose).run("auditor", "auditor"))
+    results = await side_by_side(
+        Archivist(desk, prose).extract(), Review(desk, "auditor", prose).run("auditor", "auditor")
+    )
     delta, findings = results
     assert isinstance(delta, Delta) and isinstance(findings, list)
     return delta, findings
 
 
 async def _jointly(desk: Desk, prose: Prose) -> tuple[Delta, list[Finding]]:
-    review = Review(desk, "auditor", prose)
+    archivist, review = Archivist(desk, prose), Review(desk, "auditor", prose)
+    shape: type[SummarisedAudit] = JointAudit if archivist.keeps_state else SummarisedAudit
     answers = await desk.caller.answers(
         "auditor",
         "auditor",
-        review.prompt("joint_auditor"),
-        JointAudit,
-        max_tokens=7000,
-        misquotes=lambda answer: unlocated(answer, prose) + review.misquotes(answer),
+        review.prompt("joint_auditor", **archivist.prompt_values),
+        shape,
+        max_tokens=MAX_TOKENS + 2000,
+        check=archivist.check,
+        misquotes=lambda answer: archivist.misquotes(answer) + review.misquotes(answer),
     )
-    return delta_from(answers[-1], prose), review.findings(answers)
+    return archivist.delta(answers[-1]), review.findings(answers)

@@ -9,7 +9,10 @@ from schemas.errors import InkgateError
 
 async def settle_chapter(desk: Desk) -> None:
     book, number = desk.chapter.book, desk.chapter.number
-    for finding in quick_check(desk.prose(), desk.limits):
+    prose, delta = desk.prose(), desk.progress.current.delta
+    assert delta, "S6 is due only after S4"
+    # The author may have changed canon while the chapter waited.
+    for finding in quick_check(prose, desk.limits) + desk.check_continuity(delta, prose):
         if finding.blocking and not desk.progress.waiver(finding):
             raise InkgateError(
                 f"Chapter {number} does not pass the checks: {finding.issue}",

@@ -2,15 +2,16 @@
 
 from novel_store.reading import validate
 from schemas.decision import Decision
-from schemas.delta import SUMMARY, Delta, Event
+from schemas.delta import SUMMARIES, Change, Delta
 from schemas.errors import InkgateError
 
-_FIXED_FIELDS = {"id", "kind", "span", "claimed_quote", "edited"}
+_FIXED_FIELDS = {"id", "kind", "span", "claimed_quote", "edited", "dropped_aliases"}
 
 
-def approved_delta(proposed: Delta, approval: Decision) -> tuple[Delta, list[Event]]:
+def approved_delta(proposed: Delta, approval: Decision) -> tuple[Delta, list[Change]]:
     """What enters canon, and what stays unconfirmed for want of a quote."""
-    names = [SUMMARY, *(item.id for item in proposed.items)]
+    summaries = {name: getattr(proposed, name) for name in SUMMARIES}
+    names = [*(name for name, text in summaries.items() if text), *(item.id for item in proposed.items)]
     for name in [*approval.skip, *approval.edits]:
         if name not in names:
             raise InkgateError(
@@ -19,18 +20,24 @@ def approved_delta(proposed: Delta, approval: Decision) -> tuple[Delta, list[Eve
             )
         if name in approval.skip and name in approval.edits:
             raise InkgateError(f"{name} cannot be both skipped and edited.", f"{name} 不能既跳过又修改。")
-    summary = "" if SUMMARY in approval.skip else proposed.summary
-    if SUMMARY in approval.edits:
-        summary = _known(SUMMARY, approval.edits[SUMMARY], ["text"]).get("text", summary)
+    for name, text in summaries.items():
+        summaries[name] = (
+            "" if name in approval.skip else _known(name, approval.edits.get(name, {}), ["text"]).get("text", text)
+        )
     items = [_edited(item, approval.edits.get(item.id)) for item in proposed.items if item.id not in approval.skip]
-    return Delta(summary=summary, items=[i for i in items if i.verified]), [i for i in items if not i.verified]
+    uses = [use for use in proposed.uses if use.verified]
+    return Delta(**summaries, items=[i for i in items if i.verified], uses=uses), [i for i in items if not i.verified]
 
 
-def _edited(item: Event, changes: dict[str, str] | None) -> Event:
+def _edited(item: Change, changes: dict[str, str] | None) -> Change:
     if changes is None:
         return item
     fields = [name for name in type(item).model_fields if name not in _FIXED_FIELDS]
-    return validate(type(item), item.data() | _known(item.id, changes, fields) | {"edited": True}, item.id)
+    values: dict[str, object] = {
+        name: [part for part in value.split("|") if part.strip()] if name == "aliases" else value
+        for name, value in _known(item.id, changes, fields).items()
+    }
+    return validate(type(item), item.data() | values | {"edited": True}, item.id)
 
 
 def _known(item: str, changes: dict[str, str], fields: list[str]) -> dict[str, str]:

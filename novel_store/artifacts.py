@@ -80,7 +80,7 @@ def _approval(progress: Progress, own: ChapterPaths) -> Json | None:
 
 def _context(progress: Progress, frozen: Frozen, own: ChapterPaths) -> Json:
     package = frozen.package
-    sources = [source.model_dump(mode="json", exclude={"text"}) for source in package.sources]
+    sources = [source.model_dump(mode="json", exclude={"text", "evidence"}) for source in package.sources]
     return {
         "schema_version": "0.2",
         "context_id": f"context-{own.work_id}",

@@ -12,7 +12,7 @@ from novel_store.boundaries import Writer, chapter_boundary
 from novel_store.reading import M, parse, read_model, read_text, validate
 from schemas.errors import InkgateError
 from schemas.intent import AuthorSetup, StyleProfile
-from schemas.project import Project
+from schemas.project import Project, StateMode
 from schemas.settings import BOOK_FORMAT, BookSettings
 from schemas.settlement import Settlement
 from schemas.words import Language, language_of
@@ -113,6 +113,9 @@ class Book:
 
     def style(self) -> StyleProfile:
         return self.read(StyleProfile, paths.STYLE)
+
+    def state_mode(self) -> StateMode:
+        return self.project().narrative_state.mode
 
     def language(self) -> Language:
         """For messages, which must be shown even when the set-up cannot be read."""

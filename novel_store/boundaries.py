@@ -8,6 +8,9 @@ from novel_store import paths
 from novel_store.files import write_atomically
 from schemas.errors import InkgateError
 
+STORY_FILES = (f"{paths.CARDS}/*", f"{paths.LEDGERS}/*", paths.EVENTS, paths.KNOWLEDGE, paths.REVEALS)
+"""What is projected from story state."""
+
 
 class BoundaryError(InkgateError):
     def __init__(self, owner: str, path: str) -> None:
@@ -38,7 +41,7 @@ def chapter_boundary(kind: str, chapter: int) -> list[str]:
         "S6": [
             own.settlement,
             own.manuscript,
-            paths.EVENTS,
+            *STORY_FILES,
             paths.CHAPTER_INDEX,
             f"logs/repairs/settlement-{own.work_id}-*",
         ],

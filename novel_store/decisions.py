@@ -187,7 +187,14 @@ def _check_approve(chapter: Chapter, decision: Decision) -> None:
             "is no longer the text, or the state changes, that you saw. Look at it again",
             "的正文或状态变更已不是你看过的那一版，请重新查看",
         )
-    approved_delta(version.delta, decision)
+    _, unconfirmed = approved_delta(version.delta, decision)
+    if unconfirmed and chapter.book.state_mode() == "required":
+        names = ", ".join(item.id for item in unconfirmed)
+        raise _refusal(
+            chapter,
+            f"has state changes with no quote ({names}), and story state is required. Skip or edit each",
+            f"有缺少引文的状态变更（{names}），而本书要求故事状态完整。请逐条跳过或修改",
+        )
 
 
 def _check_rework(chapter: Chapter, decision: Decision) -> None:

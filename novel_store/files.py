@@ -5,11 +5,18 @@ import os
 import time
 from pathlib import Path
 
+import pydantic_core
+
 PARTIAL_SUFFIX = ".inkgate-partial"
 
 
 def to_json(data: object) -> str:
     return json.dumps(data, ensure_ascii=False, indent=2) + "\n"
+
+
+def to_large_json(data: object) -> bytes:
+    """The same layout, many times faster, for the files that grow with the book."""
+    return pydantic_core.to_json(data, indent=2) + b"\n"
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

@@ -8,14 +8,18 @@ from time import time
 from novel_store import paths
 from novel_store.artifacts import StoredText, artifacts
 from novel_store.book import Book
-from novel_store.boundaries import Writer
+from novel_store.boundaries import STORY_FILES, Writer
 from novel_store.chapter import Chapter
 from novel_store.files import PARTIAL_SUFFIX, to_json
 from novel_store.journal import DamagedJournal
 from novel_store.opening import load_chapter
-from novel_store.projections import project_settlement
+from novel_store.projections import project_settlement, project_story
 from novel_store.prose import Prose
 from novel_store.skeleton import skeleton
+from novel_store.story.cards import Page, all_pages, path_of, write_pages
+from novel_store.story.edits import hand_edits, read_edit
+from novel_store.story.index import discard_index, story
+from novel_store.story.narrative import check_narrative_state, unprojected
 from schemas.base import now
 from schemas.errors import InkgateError
 from schemas.intent import AuthorSetup, Recognition
@@ -34,13 +38,17 @@ class Problem:
 
 def diagnose(book: Book) -> list[Problem]:
     with book.lock():
-        return [*_structure(book), *_settings(book), *_unsettled(book), *_settled(book), *_leftovers(book)]
+        found = [*_structure(book), *_settings(book), *_unsettled(book), *_settled(book), *_leftovers(book)]
+        # Story state cannot be read while a file that it follows from is missing or broken, and that is said already.
+        told = {problem.what for problem in found}
+        return found + [p for p in _story(book) if p.mend or p.notice or not (p.what in told or _MISSING in told)]
 
 
 def repair(book: Book) -> tuple[list[Problem], list[Problem]]:
     """Return what was mended, and what remains."""
     mended: list[Problem] = []
     with book.lock():
+        discard_index(book)
         # One repair can uncover the next: a journal must be readable before its artifacts can be compared.
         for _ in range(3):
             for problem in diagnose(book):
@@ -141,10 +149,6 @@ def _settled(book: Book) -> Iterator[Problem]:
         indexed = {entry["id"] for entry in book.data(paths.CHAPTER_INDEX)["chapters"]}
     except (InkgateError, KeyError, TypeError):
         indexed = set()
-    try:
-        events = {line.split('"')[3] for line in book.text(paths.EVENTS).split("\n") if line.count('"') > 3}
-    except InkgateError:
-        events = set()
     for number in settled:
         own = paths.chapter_paths(number)
         try:
@@ -154,16 +158,40 @@ def _settled(book: Book) -> Iterator[Problem]:
                 yield Problem(own.manuscript, _MISSING, project)
             elif Prose(book.text(own.manuscript)).sha256 != record.text_sha256:
                 yield Problem(own.manuscript, Words("was edited after it was settled", "在定稿后被改动过"), notice=True)
-            lacking = Words(f"lacks chapter {number}", f"缺少第 {number} 章")
             if own.work_id not in indexed:
-                yield Problem(paths.CHAPTER_INDEX, lacking, project)
-            if any(f"{own.work_id}:{item.id}" not in events for item in record.delta.items):
-                yield Problem(paths.EVENTS, lacking, project)
+                yield Problem(paths.CHAPTER_INDEX, Words(f"lacks chapter {number}", f"缺少第 {number} 章"), project)
         except InkgateError as error:
             yield Problem(own.settlement, error.words)
     for number in sorted(set(book.chapters_in("manuscript", ".md")) - set(settled)):
         what = Words("has no settlement record, so it is not part of the book", "没有定稿记录，不算书中的章节")
         yield Problem(paths.chapter_paths(number).manuscript, what)
+
+
+def _story(book: Book) -> Iterator[Problem]:
+    writer = _writer(book, *STORY_FILES)
+
+    def restore(page: Page) -> None:
+        with story(book) as now:
+            write_pages(book, writer, now, [page])
+
+    try:
+        with story(book) as state:
+            for page in all_pages(state):
+                if not book.has(path := path_of(state, page)):
+                    yield Problem(path, _MISSING, partial(restore, page))
+            for sheet in hand_edits(book, state):
+                read_edit(state, sheet)
+                yield Problem(
+                    sheet.path,
+                    Words("was edited: `inkgate sync` takes it in", "有改动，可用 inkgate sync 收入"),
+                    notice=True,
+                )
+            for path, moment in unprojected(book, state) if book.state_mode() != "disabled" else []:
+                what = Words(f"lacks chapter {moment // 2}", f"缺少第 {moment // 2} 章")
+                yield Problem(path, what, partial(project_story, book, writer, moment))
+        check_narrative_state(book)
+    except InkgateError as error:
+        yield Problem("", error.words)
 
 
 def _project_again(book: Book, number: int) -> None:

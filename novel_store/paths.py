@@ -18,6 +18,8 @@ KNOWLEDGE = "memory/narrative-state/knowledge.jsonl"
 REVEALS = "memory/narrative-state/reveals.json"
 STATE_POLICY = "memory/narrative-state/state-policy.json"
 SETTLEMENTS = "memory/deltas"
+CARDS = "canon/entities"
+LEDGERS = "memory/ledgers"
 OPEN_CHAPTERS = "workspace/open"
 SCRATCH = ".inkgate"
 
@@ -28,7 +30,7 @@ FOLDERS = (
     "drafts", "reviews", "manuscript",
     "memory/active", "memory/draft", "memory/archive", "memory/narrative-state",
     "issues", "index", "logs/workflows", "logs/repairs", "runs", "handoffs", "traces", "tasks",
-    SETTLEMENTS, OPEN_CHAPTERS,
+    SETTLEMENTS, OPEN_CHAPTERS, *(f"{LEDGERS}/{ledger}" for ledger in ("desire", "cost", "secret", "thread")),
 )  # fmt: skip
 
 _WORK_ID = re.compile(r"chapter-(\d{3,9})")

@@ -1,14 +1,17 @@
 """What follows from a settlement record. Each part can be run again with the same result."""
 
-import json
 from typing import Any
 
 from novel_store import paths
 from novel_store.book import Book
 from novel_store.boundaries import Writer
 from novel_store.chapter import Chapter
-from novel_store.files import to_json
+from novel_store.files import to_json, to_large_json
 from novel_store.prose import Prose, length
+from novel_store.story.cards import pages_touched, write_pages
+from novel_store.story.index import story
+from novel_store.story.narrative import write_narrative_state
+from novel_store.story.rows import end_of
 from schemas.errors import InkgateError
 from schemas.settlement import Settlement
 
@@ -20,7 +23,7 @@ def project_settlement(chapter: Chapter, record: Settlement) -> None:
     # A manuscript that is there already is this text, or the author's later edit of it.
     if not book.has(own.manuscript):
         writer.write(own.manuscript, prose.text)
-    _events(book, writer, record)
+    project_story(book, writer, end_of(record.chapter))
     _index(book, writer, record, prose)
     common = {"work_id": own.work_id, "canon_promotion": own.settlement}
     trace = {
@@ -44,24 +47,12 @@ def project_settlement(chapter: Chapter, record: Settlement) -> None:
     writer.write(f"logs/repairs/settlement-{own.work_id}-{stamp}.json", to_json(common | log))
 
 
-def _events(book: Book, writer: Writer, record: Settlement) -> None:
-    own = paths.chapter_paths(record.chapter)
-    ours = f'"event_id": "{own.work_id}:'
-    present = book.text(paths.EVENTS).split("\n") if book.has(paths.EVENTS) else []
-    lines = [line for line in present if line.strip() and ours not in line]
-    for item in record.delta.items:
-        event = {
-            "event_id": f"{own.work_id}:{item.id}",
-            "chapter_id": own.work_id,
-            "subject": item.subject,
-            "action": item.action,
-            "object": item.object,
-            "status": "CONFIRMED",
-            "confidence": "AUTHOR_CONFIRMED",
-            "source_ref": f"{own.manuscript}#p{item.span.paragraph}" if item.span else own.settlement,
-        }
-        lines.append(json.dumps(event, ensure_ascii=False))
-    writer.write(paths.EVENTS, "".join(f"{line}\n" for line in lines))
+def project_story(book: Book, writer: Writer, moment: int) -> None:
+    """Apply one moment's changes to the ledgers, the cards and CanonLoom's narrative state, in that order."""
+    with story(book) as state:
+        write_pages(book, writer, state, pages_touched(state, moment))
+        if book.state_mode() != "disabled":
+            write_narrative_state(book, writer, state, moment)
 
 
 def _index(book: Book, writer: Writer, record: Settlement, prose: Prose) -> None:
@@ -82,4 +73,4 @@ def _index(book: Book, writer: Writer, record: Settlement, prose: Prose) -> None
     }
     chapters = [entries[name] for name in sorted(entries, key=lambda name: (len(name), name))]
     index = {"schema_version": "0.2", "generated_at": record.settled_at, "chapter_count": len(chapters)}
-    writer.write(paths.CHAPTER_INDEX, to_json(index | {"chapters": chapters}))
+    writer.write(paths.CHAPTER_INDEX, to_large_json(index | {"chapters": chapters}))

@@ -4,7 +4,6 @@ from novel_store.approval import approved_delta
 from novel_store.chapter import Chapter
 from novel_store.files import to_json
 from novel_store.gates import check_gates
-from novel_store.projections import project_settlement
 from schemas.base import digest, now
 from schemas.errors import InkgateError
 from schemas.settlement import Settlement
@@ -35,8 +34,9 @@ def settle(chapter: Chapter) -> None:
         reviews=[version.strict.review_id, version.independent.review_id],
         approval=approval,
         delta=delta,
-        skipped=approval.skip,
+        skipped=[item for item in version.delta.items if item.id in approval.skip],
         unconfirmed=unconfirmed,
+        dismissed=[f.complaint for f, waiver in progress.waived if f.complaint and waiver.resolution == "dismiss"],
     )
     chapter.book.writer("S6", chapter.number).write(chapter.paths.settlement, to_json(record.data()))
     finish_settlement(chapter)
@@ -50,5 +50,7 @@ def committed(chapter: Chapter) -> bool:
 
 
 def finish_settlement(chapter: Chapter) -> None:
+    from novel_store.projections import project_settlement  # Every reader imports this module; few need this.
+
     project_settlement(chapter, chapter.book.settlement(chapter.number))
     chapter.record(Settled())

@@ -3,12 +3,16 @@
 from typing import Literal
 
 from schemas.base import Record
+from schemas.findings import Evidence
 from schemas.intent import Rhythm
+from schemas.project import StateMode
 from schemas.settings import LengthRule
 from schemas.words import Language
 
 Audience = Literal["planner", "writer", "others"]
-Section = Literal["book", "boundaries", "style", "policy", "canon", "plan", "story", "habits", "ending"]
+Section = Literal[
+    "book", "boundaries", "style", "policy", "canon", "plan", "story", "due", "state", "recalled", "habits", "ending"
+]
 
 
 class Limits(Record):
@@ -45,6 +49,7 @@ class Source(Record):
     reason: str
     text: str
     pinned: bool = False
+    evidence: Evidence | None = None
     audiences: list[Audience] = []
 
 
@@ -60,6 +65,7 @@ class ContextPackage(Record):
     budgets: dict[Audience, int]
     sources: list[Source]
     left_out: list[LeftOut] = []
+    state_mode: StateMode = "optional"
 
     def shown_to(self, audience: Audience) -> list[Source]:
         return [source for source in self.sources if audience in source.audiences]

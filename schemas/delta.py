@@ -1,37 +1,143 @@
-"""What a chapter changes in the story."""
+"""What a chapter, or the author, changes in the story."""
 
-from typing import Literal
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
 
 from schemas.base import NonBlank, Record, digest
 from schemas.findings import Span
 
-SUMMARY = "summary"
-"""The item name by which the author edits or skips the summary."""
+SUMMARIES = ("summary", "arc", "volume")
+"""The names by which the author edits or skips a summary."""
+ARC_CHAPTERS, VOLUME_CHAPTERS = 10, 100
+
+Frame = Literal["present", "flashback", "dream", "speech"]
+EntityType = Literal["character", "item", "place", "group", "other"]
+Aspect = Literal["life", "place", "holder", "trait", "status", "kin", "relation", "rule", "time", "note"]
+Ledger = Literal["desire", "cost", "secret", "thread"]
+Stance = Literal["knows", "suspects", "believes", "unaware"]
+
+LIFE_CYCLES: dict[Ledger, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    # The states in which an entry is open, beginning with its first, and those in which it is closed.
+    "desire": (("opened", "reminded", "advanced"), ("fulfilled", "dropped")),
+    "cost": (("incurred", "due", "part_paid"), ("settled", "forgiven", "defaulted")),
+    "secret": (("hidden", "hinted", "partly_known"), ("revealed",)),
+    "thread": (("planted", "reinforced", "deferred"), ("paid", "dropped")),
+}
+OPEN_STATES = frozenset(state for states, _ in LIFE_CYCLES.values() for state in states)
 
 
-class Event(Record):
+class Grounded(Record):
+    """Something that rests on a sentence, or on the author's word."""
+
     id: str
-    kind: Literal["event"] = "event"
-    subject: NonBlank
-    action: NonBlank
-    object: str = ""
     span: Span | None = None
     claimed_quote: str | None = None
     edited: bool = False
-    """The author rewrote it, so it rests on their decision and needs no quote."""
+    """The author wrote or confirmed it, so it needs no quote."""
 
     @property
     def verified(self) -> bool:
         return self.span is not None or self.edited
 
-    @property
-    def statement(self) -> str:
-        return " ".join(part for part in (self.subject, self.action, self.object) if part)
+
+class Entity(Grounded):
+    kind: Literal["entity"] = "entity"
+    name: NonBlank
+    type: EntityType = "other"
+    aliases: list[NonBlank] = []
+    dropped_aliases: list[NonBlank] = []
+    description: str = ""
+
+
+class Fact(Grounded):
+    """Holds until another fact about the same subject, aspect and key replaces it. A blank value only ends that one."""
+
+    kind: Literal["fact"] = "fact"
+    subject: NonBlank
+    aspect: Aspect
+    key: str = ""
+    """Which trait or rule; for kin and relation, the other person; for a place, the moment."""
+    value: str
+    believer: str = ""
+    """Whose belief or claim it is. Blank, it is true of the world."""
+    frame: Frame = "present"
+    changed: bool = False
+    """The page shows it changing, so it contradicts nothing."""
+
+    @model_validator(mode="after")
+    def _well_formed(self) -> Self:
+        if self.aspect == "life" and self.value not in ("alive", "dead", ""):
+            raise ValueError('life is "alive" or "dead"')
+        if self.aspect in ("trait", "status", "kin", "relation") and not self.key.strip():
+            raise ValueError(f"a {self.aspect} needs a key")
+        return self
+
+
+class Move(Grounded):
+    """A step in the life of a ledger entry. What it leaves unset stays as it was."""
+
+    kind: Literal["ledger"] = "ledger"
+    ledger: Ledger
+    name: NonBlank
+    status: str
+    text: str | None = None
+    due: int | None = Field(default=None, ge=0)
+    """The chapter by which it should close; for a secret, the earliest in which it may come out. 0 is none."""
+    weight: Literal["major", "minor"] | None = None
+    """For a desire, a long line or a short one."""
+    debtor: str | None = None
+    creditor: str | None = None
+    gain: str | None = None
+    trigger: str | None = None
+    reader_knows: bool | None = None
+    notes: str | None = None
+
+    @model_validator(mode="after")
+    def _in_its_life_cycle(self) -> Self:
+        states = [state for group in LIFE_CYCLES[self.ledger] for state in group]
+        if self.status not in states:
+            raise ValueError(f"the status of a {self.ledger} is one of: {', '.join(states)}")
+        return self
+
+
+class Knowledge(Grounded):
+    kind: Literal["knowledge"] = "knowledge"
+    who: NonBlank
+    secret: NonBlank
+    stance: Stance
+    belief: str = ""
+    """What they wrongly believe."""
+    source: str = ""
+
+
+class Event(Grounded):
+    kind: Literal["event"] = "event"
+    subject: NonBlank
+    action: NonBlank
+    object: str = ""
+
+
+Change = Entity | Fact | Move | Knowledge | Event
+Item = Annotated[Change, Field(discriminator="kind")]
+
+
+class Use(Grounded):
+    """What a chapter relies on. It changes nothing, and is there to be checked."""
+
+    who: NonBlank
+    how: Literal["acts", "handles", "knows"]
+    what: str = ""
+    frame: Frame = "present"
 
 
 class Delta(Record):
-    summary: str
-    items: list[Event]
+    summary: str = ""
+    arc: str = ""
+    """In the last chapter of an arc, the arc's summary; likewise `volume`."""
+    volume: str = ""
+    items: list[Item] = []
+    uses: list[Use] = []
 
     @property
     def sha256(self) -> str:

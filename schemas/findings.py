@@ -25,6 +25,15 @@ class Span(Record):
         return self.quote in other.quote or other.quote in self.quote
 
 
+class Evidence(Record):
+    """The earlier sentence behind a fact. `ref` names the fact; with no paragraph, it is the author's own word."""
+
+    ref: str
+    chapter: int
+    quote: str
+    paragraph: int | None = None
+
+
 class Citation(Record):
     """The contract line, limit or fact that a finding says was breached."""
 
@@ -43,6 +52,9 @@ class Finding(Record):
     fix: str = ""
     span: Span | None = None
     cites: Citation | None = None
+    against: Evidence | None = None
+    complaint: str | None = None
+    """Names what a continuity rule objects to, in any chapter's words."""
     verified: bool = True
     claimed_quote: str | None = None
     """What the model quoted, where that could not be found."""
@@ -57,6 +69,8 @@ class Finding(Record):
         """Whether two findings make one complaint: same kind, same place."""
         if (self.category, self.rule) != (other.category, other.rule):
             return False
+        if self.complaint:
+            return self.complaint == other.complaint
         if self.span and other.span:
             return self.span.overlaps(other.span)
         if self.span or other.span:

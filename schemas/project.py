@@ -13,6 +13,13 @@ class Quality(Record):
     dialogue_ratio: RatioRange | None = None
 
 
+StateMode = Literal["disabled", "optional", "required"]
+
+
+class NarrativeState(Record):
+    mode: StateMode = "optional"
+
+
 class Project(Record):
     schema_version: Literal["0.2"]
     project_id: str
@@ -23,3 +30,4 @@ class Project(Record):
     next_action: str
     updated_at: str
     quality: Quality = Field(default_factory=Quality)
+    narrative_state: NarrativeState = Field(default_factory=NarrativeState)

@@ -5,12 +5,13 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from schemas.base import NonBlank
+from schemas.delta import EntityType, Frame, Ledger, Stance
 from schemas.findings import Category, Severity
 
 _Upper = BeforeValidator(lambda value: value.upper() if isinstance(value, str) else value)
 _Lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 _Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
-_Paragraph = Annotated[int, BeforeValidator(lambda value: value or 0)]
+_Number = Annotated[int, BeforeValidator(lambda value: value or 0)]
 
 
 class Answer(BaseModel):
@@ -39,7 +40,7 @@ class Directions(Answer):
 
 
 class Claim(Answer):
-    paragraph: _Paragraph
+    paragraph: _Number
     quote: _Text
     cites: _Text
     issue: NonBlank
@@ -53,20 +54,89 @@ class Claims(Answer):
     findings: list[Claim]
 
 
-class SeenEvent(Answer):
-    paragraph: _Paragraph
+class Seen(Answer):
+    paragraph: _Number
     quote: _Text
+
+
+class SeenEntity(Seen):
+    name: NonBlank
+    type: Annotated[EntityType, _Lower]
+    aliases: list[NonBlank] = []
+    description: _Text = ""
+
+
+class SeenFact(Seen):
+    subject: NonBlank
+    aspect: Annotated[Literal["life", "place", "holder", "trait", "status", "kin", "relation", "rule", "time"], _Lower]
+    key: _Text = ""
+    value: Annotated[NonBlank, BeforeValidator(lambda value: str(value) if isinstance(value, int | float) else value)]
+    frame: Annotated[Frame, _Lower] = "present"
+    believer: _Text = ""
+    changed: bool = False
+
+
+class SeenMove(Seen):
+    ledger: Annotated[Ledger, _Lower]
+    name: NonBlank
+    status: Annotated[NonBlank, _Lower]
+    text: _Text = ""
+    weight: Literal["major", "minor", ""] = ""
+    due: _Number = 0
+    debtor: _Text = ""
+    creditor: _Text = ""
+    gain: _Text = ""
+    trigger: _Text = ""
+    reader_knows: bool = False
+
+
+class SeenKnowledge(Seen):
+    who: NonBlank
+    secret: NonBlank
+    stance: Annotated[Stance, _Lower]
+    belief: _Text = ""
+    source: _Text = ""
+
+
+class SeenEvent(Seen):
     subject: NonBlank
     action: NonBlank
-    object: _Text
+    object: _Text = ""
 
 
-class Extraction(Answer):
-    events: list[SeenEvent]
+class SeenUse(Seen):
+    who: NonBlank
+    how: Annotated[Literal["acts", "handles", "knows"], _Lower]
+    what: _Text = ""
+    frame: Annotated[Frame, _Lower] = "present"
+
+
+class Summaries(Answer):
+    """All that is asked for when story state is disabled."""
+
     summary: NonBlank
+    arc: _Text = ""
+    volume: _Text = ""
 
 
-class JointAudit(Claims, Extraction):
+class Changes(Answer):
+    entities: list[SeenEntity]
+    facts: list[SeenFact]
+    ledger: list[SeenMove]
+    knowledge: list[SeenKnowledge]
+    events: list[SeenEvent]
+    uses: list[SeenUse]
+
+
+class Extraction(Summaries, Changes):
+    pass
+
+
+class SummarisedAudit(Claims, Summaries):
+    pass
+
+
+class JointAudit(SummarisedAudit, Changes):
     pass
 
 
@@ -81,7 +151,7 @@ class Patch(Answer):
 
 
 class Verdict(Answer):
-    paragraph: _Paragraph
+    paragraph: _Number
     quote: _Text
     reason: NonBlank
     upheld: bool

@@ -4,7 +4,7 @@ from typing import Literal
 
 from schemas.base import Record
 from schemas.decision import Decision
-from schemas.delta import Delta, Event
+from schemas.delta import Delta, Item
 
 
 class Settlement(Record):
@@ -19,6 +19,32 @@ class Settlement(Record):
     approval: Decision
     delta: Delta
     """What the author approved: their skips and edits are already applied."""
-    skipped: list[str] = []
-    unconfirmed: list[Event] = []
+    skipped: list[Item] = []
+    unconfirmed: list[Item] = []
     """Proposed with no quote that could be found, so not canon."""
+    dismissed: list[str] = []
+    """The continuity findings that the author dismissed, which are not raised again."""
+
+
+class TakenFile(Record):
+    """A card or ledger file, as the author left it."""
+
+    shelf: str
+    """`entity`, or the ledger."""
+    name: str
+    text: str
+
+
+class AuthorDelta(Record):
+    """`memory/deltas/author-NNNN.json`: canon that the author wrote by hand, or confirmed."""
+
+    origin: Literal["sync", "confirm"]
+    at: str
+    by: str
+    why: str = ""
+    chapter: int
+    """A hand edit holds from the start of this chapter; a confirmation, from its end."""
+    items: list[Item]
+    files: dict[str, TakenFile] = {}
+    confirms: list[str] = []
+    """The proposals that this takes in or, with no item for them, drops."""

@@ -19,7 +19,6 @@ from activities.chapter import ChapterActivities
 from activities.llm.models import Models
 from novel_store.book import Book
 from schemas.errors import InkgateError
-from schemas.user_config import UserConfig
 from workers.config import load_config
 from workers.connection import connect, outside_temporal
 from workers.home import Home

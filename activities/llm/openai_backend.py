@@ -79,6 +79,9 @@ class OpenAIBackend:
             async for line in lines_of(response.iter_bytes()):
                 if got.add_line(line):
                     quiet.reschedule(loop.time() + silence)
+                    if got.looping and not got.finish:
+                        got.finish = "looping"
+                        return
                 elif line and not line.startswith((":", "data:", "event:", "id:", "retry:")):
                     other.append(line)
         if other and not (got.text or got.finish or got.error):

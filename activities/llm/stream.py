@@ -35,6 +35,14 @@ class Gathered:
         self.reasoning.append(thought)
         return bool(content or thought)
 
+    @property
+    def looping(self) -> bool:
+        """A model that is stuck repeats itself up to its token limit, and every token is paid for."""
+        if len(self.pieces) % 50:
+            return False
+        text = self.text
+        return len(text) > 1500 and text.count(text[-300:]) >= 4
+
     def add_line(self, line: str) -> bool:
         """Take in one line of server-sent events. Raise ValueError if it is garbled."""
         name, _, data = line.partition(":")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from inkgate.cli.arguments import AsJson, Detach, console
+from inkgate.cli.arguments import AsJson, Detach, Why, console
 from inkgate.cli.console import Console
 from novel_store.book import Book
 from novel_store.decoding import decode
@@ -66,6 +66,30 @@ def _report(out: Console, mended: "list[Problem]", remaining: "list[Problem]") -
         out.next(command)
     if faults:
         raise SystemExit(1)
+
+
+@commands.command()
+def sync(
+    context: typer.Context,
+    holds_from: Annotated[
+        int | None, typer.Option("--from", metavar="N", min=1, help="The chapter they hold from; by default, the next.")
+    ] = None,
+    why: Why = "",
+    as_json: AsJson = False,
+) -> None:
+    """Take your edits to cards and ledgers into canon."""
+    from inkgate.cli.display import show_items
+    from inkgate.operations.choices import author
+    from novel_store.story import authors
+
+    out = console(context, as_json)
+    changes = authors.sync(out.book(), author(), why, holds_from)
+    if as_json:
+        out.json({"changes": changes, "next": "inkgate status"})
+    else:
+        out.say(Words(f"Took in {len(changes)} change(s).", f"已收入 {len(changes)} 处改动。"))
+        show_items(out, changes)
+        out.next("inkgate status")
 
 
 @commands.command()

@@ -184,22 +184,65 @@ def approve(
 
 def _preview(out: Console, chapter: Chapter, approval: Decision) -> None:
     from inkgate.cli.display import show_delta
-    from novel_store.approval import approved_delta
-    from novel_store.decisions import check_decision
+    from inkgate.operations.canon import preview
 
-    check_decision(chapter, approval)
-    proposed, target = chapter.progress.current.delta, chapter.paths.manuscript
-    assert proposed, "the gates were checked"
-    delta, unconfirmed = approved_delta(proposed, approval)
-    command = f"inkgate approve {chapter.number}"
+    effect = preview(chapter, approval)
     if out.as_json:
-        out.json({"text": target, "hash": approval.seen, "delta": delta, "unconfirmed": unconfirmed, "next": command})
+        out.json(effect)
         return
     out.say(
         Words(
-            f"Would write {target}, with these. Nothing has been changed.",
-            f"将写入 {target} 及下列内容。现在没有做任何改动。",
+            f"Would write {effect.text}, with these. Nothing has been changed.",
+            f"将写入 {effect.text} 及下列内容。现在没有做任何改动。",
         )
     )
-    show_delta(out, delta)
-    out.next(command)
+    show_delta(out, effect.delta)
+    for name, old in effect.replaces.items():
+        out.say(Words(f"{name} replaces: {old}", f"{name} 将取代：{old}"))
+    for skipped, left in effect.dangling.items():
+        names = ", ".join(left)
+        out.say(
+            Words(
+                f"Skipping {skipped} leaves these referring to nothing: {names}",
+                f"跳过 {skipped} 后，这些条目将失去所指：{names}",
+            )
+        )
+    if names := ", ".join(item.id for item in effect.unconfirmed):
+        out.say(
+            Words(
+                f"These have no quote, and would stay unconfirmed: {names}", f"这些条目没有引文，将保持未确认：{names}"
+            )
+        )
+    out.next(effect.next)
+
+
+@commands.command()
+def confirm(
+    context: typer.Context,
+    items: Annotated[list[str] | None, typer.Argument(metavar="[ITEM]...", help="Such as 12.f3.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every unconfirmed proposal.")] = False,
+    drop: Annotated[bool, typer.Option("--drop", help="Drop them instead.")] = False,
+    why: Why = "",
+    as_json: AsJson = False,
+) -> None:
+    """Take into canon a settled chapter's proposals that had no quote, or that you skipped. Alone, list them."""
+    from inkgate.cli.display import show_items
+    from novel_store.story import authors
+    from novel_store.story.index import story
+    from novel_store.story.items import unconfirmed
+
+    out = console(context, as_json)
+    book = out.book()
+    if items or everything:
+        chosen = authors.confirm(book, None if everything else items, choices.author(), why, drop=drop)
+        name, title = ("dropped", Words("Dropped", "已放弃")) if drop else ("confirmed", Words("Confirmed", "已确认"))
+    else:
+        with story(book) as state:
+            chosen, name, title = unconfirmed(state), "unconfirmed", Words("Unconfirmed", "未确认")
+    command = "inkgate confirm --all" if name == "unconfirmed" and chosen else "inkgate status"
+    if as_json:
+        out.json({name: chosen, "next": command})
+    else:
+        out.say(f"{out.text(title)}: {len(chosen)}")
+        show_items(out, chosen)
+        out.next(command)

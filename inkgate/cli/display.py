@@ -1,10 +1,13 @@
 """Status, options, findings and state changes, laid out for a terminal."""
 
+from collections.abc import Mapping
+
 from inkgate.cli.console import Console
 from inkgate.operations.show import ChapterView, ShownFinding
 from novel_store.prose import Prose
+from novel_store.story.items import DOMAINS, domain, statement
 from schemas.contract import Option
-from schemas.delta import SUMMARY, Delta
+from schemas.delta import SUMMARIES, Change, Delta
 from schemas.findings import Finding
 from schemas.words import Words
 
@@ -101,7 +104,11 @@ def show_finding(out: Console, finding: Finding, note: str = "") -> None:
         out.say(f"      [{finding.span.paragraph}] «{finding.span.quote}»")
     elif finding.claimed_quote:
         out.say(f"      [?] «{finding.claimed_quote}»")
-    if finding.cites and finding.raised_by != "code":
+    if against := finding.against:
+        where = Words(f"against chapter {against.chapter}", f"对照第 {against.chapter} 章")
+        where = where if against.paragraph else Words("against your own canon", "对照你写下的设定")
+        out.say(f"      {out.text(where)}: «{against.quote}» ({against.ref})")
+    elif finding.cites and finding.raised_by != "code":
         text = " ".join(finding.cites.text.split())
         out.say(f"      [{finding.cites.label}] {text[:160]}{'…' if len(text) > 160 else ''}")
     if finding.fix:
@@ -110,15 +117,19 @@ def show_finding(out: Console, finding: Finding, note: str = "") -> None:
 
 def show_delta(out: Console, delta: Delta) -> None:
     out.say(Words("State changes", "状态变更"), bold=True)
-    out.say(f"  {SUMMARY}: {delta.summary}")
-    for item in delta.items:
-        out.say(f"  {item.id}  subject: {item.subject} | action: {item.action} | object: {item.object}")
+    for name in SUMMARIES:
+        if text := getattr(delta, name):
+            out.say(f"  {name}: {text}")
+    for name, title in DOMAINS.items():
+        if items := [item for item in delta.items if domain(item) == name]:
+            out.say(f"  {out.text(title)}", bold=True)
+            show_items(out, {item.id: item for item in items})
+
+
+def show_items(out: Console, items: Mapping[str, Change]) -> None:
+    for name, item in items.items():
+        out.say(f"    {name}  {statement(item, out.language)}")
         if item.span:
-            out.say(f"      [{item.span.paragraph}] «{item.span.quote}»")
+            out.say(f"        [{item.span.paragraph}] «{item.span.quote}»")
         elif not item.verified:
-            out.say(
-                Words(
-                    "      unverified: it has no quote, and will not become canon",
-                    "      未核实：没有引文，不会成为既有事实",
-                )
-            )
+            out.say(Words("        unverified: its quote is not in the text", "        未核实：正文里找不到引文"))

@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
-from inkgate.cli import care, daily, decide, engine, start
+from inkgate.cli import ask, care, daily, decide, engine, start
 from inkgate.cli.console import Console
 from schemas.base import storable
 from schemas.errors import InkgateError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for group in (start, daily, decide, care, engine):
+for group in (start, daily, decide, ask, care, engine):
     app.add_typer(group.commands)
 
 

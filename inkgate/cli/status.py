@@ -20,4 +20,11 @@ def print_status(out: Console, status: Status) -> None:
         out.say(f"{out.text(where)} {out.text(running)}{chapter.detail}".replace("： ", "："))
         for task in chapter.tasks:
             out.say(f"  {task}")
+    if count := len(status.unconfirmed):
+        out.say(
+            Words(
+                f"{count} state change(s) are unconfirmed: see `inkgate confirm`.",
+                f"有 {count} 条状态变更未确认，见 inkgate confirm。",
+            )
+        )
     out.next(status.next)

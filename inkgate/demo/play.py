@@ -51,7 +51,8 @@ def play(out: Console, folder: Path | None) -> None:
             "To write with your own model, set OPENAI_BASE_URL, OPENAI_API_KEY and INKGATE_MODEL, try them with "
             "`inkgate models --check`, and start a book.",
             f"\n三章正文在 {folder / 'manuscript'}。inkgate engine stop 可以停止服务。\n"
-            "要用自己的模型写作：设置 OPENAI_BASE_URL、OPENAI_API_KEY 和 INKGATE_MODEL，用 inkgate models --check 试一下，"
+            "要用自己的模型写作：设置 OPENAI_BASE_URL、OPENAI_API_KEY 和 INKGATE_MODEL，"
+            "用 inkgate models --check 试一下，"
             "然后新建一本书。",
         )
     )

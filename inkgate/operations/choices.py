@@ -12,16 +12,16 @@ from novel_store.prose import Prose
 from novel_store.reading import parse, read_text, validate
 from schemas.contract import Contract
 from schemas.decision import Decision, DecisionKind
-from schemas.delta import SUMMARY
+from schemas.delta import SUMMARIES
 from schemas.errors import InkgateError
 
 
 def decision(chapter: Chapter, kind: DecisionKind, why: str = "", **fields: Any) -> Decision:
-    usual = {"id": uuid.uuid4().hex, "kind": kind, "by": _author(), "why": why, "seen": chapter.position().seen}
+    usual = {"id": uuid.uuid4().hex, "kind": kind, "by": author(), "why": why, "seen": chapter.position().seen}
     return validate(Decision, usual | fields, kind)
 
 
-def _author() -> str:
+def author() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):
@@ -136,10 +136,10 @@ def _edits(edits: list[str]) -> dict[str, dict[str, str]]:
     for edit in edits:
         target, equals, value = edit.partition("=")
         item, _, name = target.strip().partition(".")
-        if not equals or not (name or item == SUMMARY):
+        if not equals or not (name or item in SUMMARIES):
             raise InkgateError(
-                f"--edit takes ITEM.FIELD=VALUE, or {SUMMARY}=TEXT. `show` lists the items and their fields.",
-                f"--edit 的写法是 条目.字段=值，或 {SUMMARY}=文字。条目和字段见 show。",
+                "--edit takes ITEM.FIELD=VALUE, or summary=TEXT. `show` lists the items and their fields.",
+                "--edit 的写法是 条目.字段=值，或 summary=文字。条目和字段见 show。",
             )
         changes.setdefault(item, {})[name or "text"] = value
     return changes

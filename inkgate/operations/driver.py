@@ -11,6 +11,7 @@ from temporalio.client import WorkflowExecutionStatus
 from temporalio.common import SearchAttributePair, TypedSearchAttributes
 from temporalio.service import RPCError
 
+from inkgate.operations.canon import take_in_edits
 from inkgate.operations.choices import decision
 from inkgate.operations.models import calls_an_endpoint, require_models
 from novel_store.book import Book
@@ -60,6 +61,8 @@ class Driver:
         if decided.kind not in _NEEDS_NO_MODEL and not rejects_text:
             check_ready_to_write(self._book)
             require_models(self._book, self._home)
+        if decided.kind in ("work", "select", "edit", "review", "retry"):
+            take_in_edits(self._book, self._tell)
         await self._signal(chapter, DECIDE_SIGNAL, decided.model_dump(mode="json", exclude_defaults=True))
         refusal = refusal_path(chapter, decided.id)
         await self._watch(number, lambda now: was_recorded(now, decided.id) or self._book.has(refusal))

@@ -8,6 +8,7 @@ from novel_store.book import Book
 from novel_store.bookkeeping import next_command
 from novel_store.chapter import Chapter
 from novel_store.opening import open_chapters
+from novel_store.story.index import story
 from novel_store.tasks import task_path
 from schemas.stages import STAGE_TITLES, WAIT_TITLES, Stage, WaitingFor
 from schemas.words import Words
@@ -35,13 +36,16 @@ class Status:
     settled: int
     next: str
     open: list[OpenChapter]
+    unconfirmed: list[str]
 
 
 def book_status(book: Book) -> Status:
     setup = book.setup()
     chapters = [standing(chapter) for chapter in open_chapters(book)]
+    with story(book) as state:
+        proposals = list(state.unconfirmed())
     idle = "inkgate work" if setup.author_confirmed else "inkgate setup --confirm"
-    return Status(setup.project_title, len(book.settled()), chapters[0].next if chapters else idle, chapters)
+    return Status(setup.project_title, len(book.settled()), chapters[0].next if chapters else idle, chapters, proposals)
 
 
 def standing(chapter: Chapter) -> OpenChapter:

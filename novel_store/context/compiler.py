@@ -1,58 +1,130 @@
-"""Fitting sources to each role's budget."""
+"""The context compiler: what is wanted, in order of worth, fitted to each role's budget."""
 
 import re
+from collections.abc import Iterator
 
 from novel_store import paths
 from novel_store.book import Book
 from novel_store.context.brief import brief
-from novel_store.context.habits import habits
-from novel_store.context.history import DETAILED_CHAPTERS, previous_ending, recent_chapters
+from novel_store.context.history import NEAR_CHAPTERS, previous_ending, summaries
+from novel_store.context.memory import Memory
 from novel_store.context.notes import canon_notes, evidence, plans
+from novel_store.context.recall import Recalled, due_entries, recall
 from novel_store.limits import resolve_limits
-from novel_store.prose import estimate_tokens
+from novel_store.prose import Prose, estimate_tokens
+from novel_store.story.index import story
+from novel_store.story.rows import start_of
+from novel_store.story.state import State
 from schemas.context import Audience, ContextPackage, LeftOut, Source
 from schemas.contract import Contract
 from schemas.errors import InkgateError
 from schemas.pipeline import Pipeline
 
+TEXT_SHARE = 0.3
+"""The part of the reviewers' budget that is held back for what the draft, and not the contract, brings up."""
+_TOKENS_A_ROW = 25
+_MOST_DUE = 12
+
 
 def compile_context(book: Book, chapter: int, contract: Contract | None, pipeline: Pipeline) -> ContextPackage:
     """With no contract yet, compile for the planner; with one, for everyone else."""
-    limits = resolve_limits(book, contract)
-    budgets = book.settings().context.model_dump()
+    limits, mode = resolve_limits(book, contract), book.state_mode()
     audiences: list[Audience] = ["writer", "others"] if contract else ["planner"]
-    demands = "\n".join([*contract.lines().values(), *contract.cast]) if contract else ""
+    budgets = {name: int(getattr(book.settings().context, name) * pipeline.context_share) for name in audiences}
+    demands = [*contract.lines().values(), *contract.cast] if contract else []
     ending = list(previous_ending(book, chapter))
-    recent = list(recent_chapters(book, chapter))
-    wanted = [
-        *brief(book, limits.language),
-        *ending,
-        *(evidence(book, contract) if contract else ()),
-        *recent[:DETAILED_CHAPTERS],
-        *(habits(book, chapter, limits.language) if contract else ()),
-        *plans(book),
-        *canon_notes(book, demands + "".join(piece.text for piece in ending)),
-        *recent[DETAILED_CHAPTERS:],
-    ]
-    shares = {audience: int(budgets[audience] * pipeline.context_share) for audience in audiences}
-    sources, left_out = fit([piece for piece in wanted if piece.text], shares, reserved=estimate_tokens(demands))
-    return ContextPackage(limits=limits, budgets=shares, sources=sorted(sources, key=_reading_order), left_out=left_out)
+    with story(book, start_of(chapter)) as state:
+        cast = _cast(state, contract)
+        memory = Memory(book, state, chapter, limits.language, cast)
+        past = list(summaries(memory))
+        lines = demands or [line for piece in (*ending, *past[:NEAR_CHAPTERS]) for line in piece.text.split("\n")]
+        due, recalled, passed_over = [], list[Recalled](), 0
+        if mode != "disabled":
+            named = list(dict.fromkeys([*cast, *state.mentioned("\n".join(lines))])) or _starting_cast(state)
+            due = due_entries(state, chapter)[:_MOST_DUE]
+            recalled, passed_over = recall(state, lines, named, limit=max(budgets.values()) // _TOKENS_A_ROW)
+            due += [] if contract else _neglected(state, chapter)
+        facts = list(memory.rows(recalled, "state"))
+        first = len(facts) // 3 + 20
+        wanted = [
+            *brief(book, limits.language),
+            *ending,
+            *(evidence(book, contract) if contract else ()),
+            *past[:1],
+            *memory.rows(due, "due"),
+            *facts[:first],
+            *memory.habits(),
+            *past[1:NEAR_CHAPTERS],
+            *plans(book),
+            *canon_notes(book, "\n".join(lines), with_cards=mode == "disabled"),
+            *memory.unconfirmed(),
+            *memory.passages(recalled),
+            *_alternating(past[NEAR_CHAPTERS:], facts[first:]),
+        ]
+    distinct = {piece.label: piece for piece in reversed(wanted) if piece.text}
+    held_back = {} if mode == "disabled" else {"others": int(budgets.get("others", 0) * TEXT_SHARE)}
+    chosen = [distinct[label] for label in dict.fromkeys(piece.label for piece in wanted) if label in distinct]
+    sources, left_out = fit(chosen, budgets, estimate_tokens("\n".join(demands)), held_back)
+    if passed_over:
+        reason = f"{passed_over} more facts bear less on this chapter"
+        left_out.append(LeftOut(path=paths.SETTLEMENTS, label="state", audiences=audiences, reason=reason))
+    ordered = sorted(sources, key=_reading_order)
+    return ContextPackage(limits=limits, budgets=budgets, sources=ordered, left_out=left_out, state_mode=mode)
 
 
-def fit(wanted: list[Source], budgets: dict[Audience, int], reserved: int) -> tuple[list[Source], list[LeftOut]]:
+def about_the_text(book: Book, chapter: int, contract: Contract, package: ContextPackage, prose: Prose) -> list[Source]:
+    """What a draft brings up that its contract did not, in the room that is left of the reviewers' budget."""
+    if package.state_mode == "disabled":
+        return []
+    shown = package.shown_to("others")
+    used = sum(map(cost, shown)) + estimate_tokens("\n".join([*contract.lines().values(), *contract.cast]))
+    room, labels = package.budgets["others"] - used, {piece.label for piece in shown}
+    with story(book, start_of(chapter)) as state:
+        lines = [paragraph.text for paragraph in prose.paragraphs]
+        recalled, _ = recall(state, lines, state.mentioned(prose.body), limit=len(shown) + room // _TOKENS_A_ROW)
+        memory = Memory(book, state, chapter, package.limits.language, [])
+        wanted = list(memory.rows([each for each in recalled if each.row.ref not in labels], "state"))
+    return sorted(fit(wanted, {"others": max(0, room)}, 0, {})[0], key=_reading_order)
+
+
+def _cast(state: State, contract: Contract | None) -> list[str]:
+    return state.mentioned("\n".join([contract.viewpoint, *contract.cast])) if contract else []
+
+
+def _starting_cast(state: State) -> list[str]:
+    """Before anyone has been on the page, the planner is shown the cards that the author wrote."""
+    return [row.subject for row in state.rows("r.kind = 'entity'", order="r.id LIMIT 60")]
+
+
+def _neglected(state: State, chapter: int) -> list[Recalled]:
+    """For the planner: open entries, those that have gone longest without a mention first."""
+    rows = state.rows("r.standing = 'open'", order=f"r.since LIMIT {_MOST_DUE}")
+    return [Recalled(row, f"open, and untouched for {chapter - row.chapter} chapter(s)") for row in rows]
+
+
+def _alternating(past: list[Source], facts: list[Source]) -> Iterator[Source]:
+    """Older summaries and lesser facts share what room is left."""
+    for place in range(max(len(past), len(facts))):
+        yield from past[place : place + 1]
+        yield from facts[6 * place : 6 * place + 6]
+
+
+def fit(
+    wanted: list[Source], budgets: dict[Audience, int], reserved: int, held_back: dict[str, int]
+) -> tuple[list[Source], list[LeftOut]]:
     """Give each audience all that is pinned, then the rest in order while it fits."""
     room = {}
     for audience, budget in budgets.items():
         pinned = reserved + sum(cost(piece) for piece in wanted if piece.pinned and audience in piece.audiences)
         if pinned > budget:
             raise InkgateError(
-                f"What must never be cut (the contract, the set-up and the last ending) takes about {pinned} tokens, "
+                f"What must never be cut (the contract, set-up, cast and last ending) takes about {pinned} tokens, "
                 f"and this mode allows {budget}. Raise context.{audience} in {paths.SETTINGS}, or shorten intent/.",
-                f"不可删减的内容（契约、设定和上一章结尾）约需 {pinned} token，而当前模式只有 {budget}。"
+                f"不可删减的内容（契约、设定、出场人物和上一章结尾）约需 {pinned} token，而当前模式只有 {budget}。"
                 f"请调高 {paths.SETTINGS} 中的 context.{audience}，或精简 intent/ 下的文件。",
                 next_command="inkgate continue",
             )
-        room[audience] = budget - pinned
+        room[audience] = max(0, budget - pinned - held_back.get(audience, 0))
     included, left_out = [], []
     for piece in wanted:
         asked = [audience for audience in piece.audiences if audience in budgets]
@@ -72,7 +144,8 @@ def cost(piece: Source) -> int:
     return estimate_tokens(f"[{piece.label}] {piece.text}\n")
 
 
-def _reading_order(piece: Source) -> int:
-    """Chapters are chosen nearest first, and read oldest first. Everything else keeps its order."""
-    match = re.fullmatch(r"chapter-(\d+)", piece.label)
-    return int(match[1]) if match else 0
+def _reading_order(piece: Source) -> tuple[int, str]:
+    """Summaries are read oldest first, and facts by their subject. Everything else keeps its order."""
+    if piece.section == "story":
+        return int(re.split(r"\D", piece.label)[-1]), ""
+    return 0, re.split(r" [·(]| knows| suspects| believes| unaware", piece.text)[0] if piece.section == "state" else ""

@@ -1,16 +1,21 @@
-"""The story so far, as context."""
+"""The story so far, as context: the last ending, and summaries that coarsen with distance."""
 
 from collections.abc import Iterator
 
 from novel_store.book import Book
+from novel_store.context.memory import Memory
 from novel_store.context.sources import source
 from novel_store.paths import chapter_paths
 from novel_store.prose import Prose
+from novel_store.story.rows import end_of
+from novel_store.story.state import State
 from schemas.context import Source
+from schemas.delta import ARC_CHAPTERS, VOLUME_CHAPTERS
 
 ENDING_TOKENS = 450
-RECENT_CHAPTERS = 30
-DETAILED_CHAPTERS = 3
+NEAR_CHAPTERS = 3
+_NEAR_ARCS = 3
+_MOST_VOLUMES = 30
 
 
 def previous_ending(book: Book, chapter: int) -> Iterator[Source]:
@@ -21,12 +26,34 @@ def previous_ending(book: Book, chapter: int) -> Iterator[Source]:
         yield piece
 
 
-def recent_chapters(book: Book, chapter: int) -> Iterator[Source]:
-    """Nearest first, which is the order in which they are worth their tokens."""
-    for number in range(chapter - 1, max(0, chapter - 1 - RECENT_CHAPTERS), -1):
-        path = chapter_paths(number).settlement
-        if book.has(path):
-            record = book.settlement(number)
-            events = record.delta.items if chapter - number <= DETAILED_CHAPTERS else []
-            text = "\n".join([record.title, record.delta.summary, *(f"- {event.statement}" for event in events)])
-            yield source(book, f"chapter-{number}", "story", path, text, f"{chapter - number} chapter(s) back")
+def summaries(memory: Memory) -> Iterator[Source]:
+    """Nearest first: chapters back to an arc's end, arcs back to a volume's end, then volumes."""
+    last = memory.chapter - 1
+    arcs_end = max(0, last - NEAR_CHAPTERS) // ARC_CHAPTERS * ARC_CHAPTERS
+    volumes_end = max(0, arcs_end - _NEAR_ARCS * ARC_CHAPTERS) // VOLUME_CHAPTERS * VOLUME_CHAPTERS
+    spans = [(end, 1) for end in range(last, arcs_end, -1)]
+    spans += [(end, ARC_CHAPTERS) for end in range(arcs_end, volumes_end, -ARC_CHAPTERS)]
+    spans += [(end, VOLUME_CHAPTERS) for end in range(volumes_end, 0, -VOLUME_CHAPTERS)][:_MOST_VOLUMES]
+    for end, size in spans:
+        if text := summary_of(memory.state, end, size):
+            label = f"chapter-{end}" if size == 1 else f"chapters-{end - size + 1}-{end}"
+            yield memory.source(label, "story", str(end), text, f"{memory.chapter - end} chapter(s) back")
+
+
+def summary_of(state: State, end: int, size: int) -> str:
+    """Of the `size` chapters up to `end`. Where one was skipped, what is nearest to it stands in."""
+    for title, summary, arc, volume in state.query(
+        "SELECT title, summary, arc, volume FROM chapters WHERE since = ?", (end_of(end),)
+    ):
+        own = f"{title}\n{summary}".strip()
+        return str({1: own, ARC_CHAPTERS: arc or own}.get(size) or volume or arc or own)
+    return ""
+
+
+def recaps_due(state: State, chapter: int) -> dict[str, list[str]]:
+    """For a chapter that ends an arc or a volume, the summaries that the archivist is to roll up with its own."""
+    due = {}
+    for name, size, step in (("arc", ARC_CHAPTERS, 1), ("volume", VOLUME_CHAPTERS, ARC_CHAPTERS)):
+        if chapter % size == 0:
+            due[name] = [summary_of(state, end, step) for end in range(chapter - size + step, chapter, step)]
+    return due

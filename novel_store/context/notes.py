@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from novel_store import paths
 from novel_store.book import Book
 from novel_store.context.sources import source
 from schemas.context import Source
@@ -14,10 +15,13 @@ def evidence(book: Book, contract: Contract) -> Iterator[Source]:
         yield source(book, f"evidence-{number}", "canon", path, book.text(path).strip(), "named by the contract")
 
 
-def canon_notes(book: Book, about: str) -> list[Source]:
-    """World rules, then the notes whose subject is mentioned in `about`, then the rest."""
+def canon_notes(book: Book, about: str, *, with_cards: bool) -> list[Source]:
+    """World rules, then the notes whose subject is mentioned in `about`, then the rest.
+
+    Cards are plain notes only when story state is disabled.
+    """
     ranked = []
-    for path in _notes(book, "canon/rules", "canon/entities", "canon/timeline"):
+    for path in _notes(book, "canon/rules", "canon/timeline", *([paths.CARDS] if with_cards else [])):
         text, stem = book.text(path).strip(), PurePosixPath(path).stem
         names = {stem.replace("-", " "), text.partition("\n")[0].lstrip("# ")} - {""}
         if path.startswith("canon/rules"):

@@ -106,6 +106,11 @@ async def test_usage_cache_hits_and_prices_are_read(call):
     assert reply.cost == pytest.approx((40 * 2 + 60 + 80) / 1e6)
 
 
+async def test_a_model_that_goes_round_in_circles_is_cut_short(call):
+    reply = await call(events(*[delta(content="He rowed on. ")] * 2000, delta("length")))
+    assert reply.finish == "broken" and len(reply.text) < 3000
+
+
 async def test_retry_after_is_passed_on(call):
     with pytest.raises(CallFailed) as failure:
         await call(error(429, "x", **{"Retry-After": "7"}))

@@ -1,9 +1,9 @@
 import codecs
 
 import pytest
+from novel_store.context.habits import pet_phrases, thickening_marks
 
 from novel_store.boundaries import BoundaryError
-from novel_store.context.habits import pet_phrases, thickening_marks
 from novel_store.decoding import decode
 from novel_store.health import diagnose, repair
 from novel_store.limits import first_bounds, resolve_limits

@@ -1,0 +1,35 @@
+"""A chapter against the habits of the whole book. None of this blocks."""
+
+from collections.abc import Iterator
+
+from activities.checks.limits import found, occurrences
+from activities.checks.quotes import whole
+from novel_store.prose import Prose
+from novel_store.story.habits import Habits, measure_habits
+from novel_store.story.passages import reused_sentences
+from novel_store.story.state import State
+from schemas.context import Limits
+from schemas.findings import Evidence, Finding
+from schemas.words import Words
+
+_MOST_OF_A_KIND = 4
+
+
+def echoes(prose: Prose, limits: Limits, state: State) -> Iterator[Finding]:
+    fix = Words("Put it another way, unless the echo is meant.", "若非有意呼应，换一种写法。")
+    for sentence, chapter, paragraph in reused_sentences(state, prose)[:_MOST_OF_A_KIND]:
+        issue = Words(f"Chapter {chapter} has this sentence, word for word.", f"第 {chapter} 章有一字不差的句子。")
+        finding = found(limits, "reused-sentence", "MINOR", issue, fix, at=whole(prose, sentence), category="prose")
+        finding.against = Evidence(
+            ref=f"{chapter}.p{paragraph}", chapter=chapter, quote=sentence.text, paragraph=paragraph
+        )
+        yield finding
+    habits = Habits.of(state)
+    worn = [(span, issue) for phrase, issue in habits.pet_phrases().items() for span in occurrences(prose, phrase)[:1]]
+    for span, issue in worn[:_MOST_OF_A_KIND]:
+        yield found(limits, "pet-phrase", "MINOR", issue, fix, at=span, category="prose")
+    own = measure_habits(prose)
+    for (place, shape), issue in habits.worn_shapes().items():
+        if own[place] == shape and prose.paragraphs:
+            span = whole(prose, prose.sentences[0 if place == "opening" else -1])
+            yield found(limits, f"same-{place}", "ADVISORY", issue, fix, at=span, category="structure")

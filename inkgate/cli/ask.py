@@ -1,0 +1,189 @@
+"""Commands that ask about the story."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from inkgate.cli.arguments import AsJson, Number, console
+from inkgate.cli.console import Console
+from inkgate.operations.questions import Json, asking
+from schemas.context import Audience
+from schemas.delta import Ledger
+from schemas.words import Words
+
+commands = typer.Typer()
+
+At = Annotated[int | None, typer.Option(metavar="N", min=0, help="As chapter N leaves the story; by default, now.")]
+
+
+def _answer(out: Console, name: str, found: list[Json], lines: list[str], **more: Any) -> None:
+    command = (
+        f"inkgate why {found[0]['ref']}"
+        if found and "ref" in found[0] and "record" not in found[0]
+        else "inkgate status"
+    )
+    if out.as_json:
+        out.json({name: found, **more, "next": command})
+    else:
+        out.say("\n".join(lines) if found else Words("Nothing.", "没有。"))
+        out.next(command)
+
+
+def _line(fact: Json, note: str = "") -> str:
+    return f"{fact['ref']:<9} {fact['statement']}{note}"
+
+
+@commands.command()
+def ledger(
+    context: typer.Context,
+    which: Annotated[Ledger | None, typer.Argument(metavar="[LEDGER]", help="desire, cost, secret or thread.")] = None,
+    closed_too: Annotated[bool, typer.Option("--all", help="Closed entries too.")] = False,
+    at: At = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the open desires, costs, secrets and threads."""
+    out = console(context, as_json)
+    with asking(out.book(), at) as ask:
+        entries = ask.ledger(which, closed_too=closed_too)
+    late = out.text(Words("  OVERDUE", "  已逾期"))
+    _answer(
+        out, "entries", entries, [_line(entry, late if entry["overdue"] else "") for entry in entries], at=ask.chapter
+    )
+
+
+@commands.command("who-knows")
+def who_knows(
+    context: typer.Context,
+    about: Annotated[list[str] | None, typer.Argument(metavar="[SECRET|NAME]", help="A secret, or a person.")] = None,
+    at: At = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say who knows, suspects or wrongly believes each secret, since when and from whom."""
+    out = console(context, as_json)
+    with asking(out.book(), at) as ask:
+        secrets = ask.who_knows(" ".join(about) if about else None)
+    lines = [line for secret in secrets for line in (_line(secret), *(f"    {_line(who)}" for who in secret["who"]))]
+    _answer(out, "secrets", secrets, lines, at=ask.chapter)
+
+
+@commands.command()
+def state(
+    context: typer.Context,
+    name: Annotated[list[str] | None, typer.Argument(metavar="[NAME]", help="A person, thing or place.")] = None,
+    at: At = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show who and what there is, and where; or everything about one of them."""
+    out = console(context, as_json)
+    with asking(out.book(), at) as ask:
+        facts = ask.facts(" ".join(name or []))
+    _answer(out, "facts", facts, [_line(fact) for fact in facts], at=ask.chapter)
+
+
+@commands.command()
+def why(
+    context: typer.Context,
+    words: Annotated[list[str], typer.Argument(metavar="FACT", help="Its ref, such as 12.f3, or words from it.")],
+    as_json: AsJson = False,
+) -> None:
+    """Show the sentence that a fact rests on, and who approved it."""
+    out = console(context, as_json)
+    with asking(out.book(), None) as ask:
+        facts = ask.why(words)
+    lines = []
+    for fact in facts:
+        approval, chapter, until = fact["approval"], fact["chapter"], fact["until"]
+        lines.append(
+            _line(fact, out.text(Words(f"  (until chapter {until})", f"  （到第 {until} 章为止）")) if until else "")
+        )
+        if fact["passage"]:
+            where = Words(
+                f"Chapter {chapter}, paragraph {fact['paragraph']}", f"第 {chapter} 章第 {fact['paragraph']} 段"
+            )
+            lines.append(
+                f"    {out.text(where)}: {fact['passage'].replace(fact['quote'], '«' + fact['quote'] + '»', 1)}"
+            )
+        verb = {"sync": Words("Written by", "手写："), "confirm": Words("Confirmed by", "确认：")}.get(
+            approval["origin"], Words("Approved by", "批准：")
+        )
+        lines.append(
+            f"    {out.text(verb)} {approval['by']}, {approval['at']} ({fact['record']}) {approval['why']}".rstrip()
+        )
+    _answer(out, "facts", facts, lines)
+
+
+@commands.command()
+def search(
+    context: typer.Context,
+    words: Annotated[list[str], typer.Argument(metavar="WORD...", help="Words or phrases that must all appear.")],
+    limit: Annotated[int, typer.Option(min=1, max=100_000, help="How many paragraphs, the latest first.")] = 20,
+    at: At = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find paragraphs in the settled chapters. A name also finds its aliases."""
+    out = console(context, as_json)
+    with asking(out.book(), at) as ask:
+        found = ask.search(words, limit)
+    _answer(out, "passages", found, [f"{hit['chapter']} [{hit['paragraph']}] {hit['text']}" for hit in found])
+
+
+@commands.command()
+def graph(
+    context: typer.Context,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Whose neighbours to show.")] = None,
+    to: Annotated[str | None, typer.Argument(metavar="[OTHER]", help="Show the shortest path to this one.")] = None,
+    hops: Annotated[int, typer.Option(min=1, max=10, help="How far the neighbours reach.")] = 1,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write the whole graph here, as GraphML.")
+    ] = None,
+    at: At = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show an entity's neighbours or the path between two, or export the graph."""
+    out = console(context, as_json)
+    book = out.book()
+    if bool(name) == bool(output):
+        raise typer.BadParameter("give a name, or -o FILE.graphml")
+    if output and output.suffix not in (".graphml", ".xml"):
+        raise typer.BadParameter("the file's name must end in .graphml")
+    with asking(book, at) as ask:
+        if name:
+            edges = ask.graph(name, to, hops)
+            _answer(out, "edges", edges, [_line(edge) for edge in edges], at=ask.chapter)
+        elif output:
+            from novel_store.files import write_atomically
+            from novel_store.story.graph import graphml
+
+            write_atomically(output, graphml(ask.state, out.language))
+            _answer(out, "files", [{"path": str(output)}], [str(output)], at=ask.chapter)
+
+
+@commands.command("context")
+def show_context(
+    context: typer.Context,
+    number: Number,
+    role: Annotated[Audience | None, typer.Option(help="Whose; `others` are the editor and reviewers.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show what a model is told for a chapter, why, and what was left out."""
+    from inkgate.operations.context import context_of
+
+    out = console(context, as_json)
+    shown = context_of(out.book(), number, role)
+    if as_json:
+        out.json(shown)
+        return
+    for source in shown.sources:
+        pinned = out.text(Words("pinned; ", "必选；")) if source.pinned else ""
+        out.say(f"[{source.label}] {source.text}\n    ← {pinned}{source.reason}; {source.path} {source.sha256[:8]}")
+    for left in shown.left_out:
+        out.say(Words(f"Left out: [{left.label}] {left.reason}", f"未收入：[{left.label}] {left.reason}"))
+    tokens = f"{shown.tokens:,} / {shown.budget:,}"
+    out.say(
+        Words(
+            f"{shown.role}: about {tokens} tokens, and the contract.", f"{shown.role}：约 {tokens} token，另加契约。"
+        ),
+        bold=True,
+    )
+    out.next("inkgate status")

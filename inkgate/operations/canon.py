@@ -1,0 +1,88 @@
+"""What an approval would do to canon, and taking the author's edits into it before a chapter is begun."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from inkgate.operations.choices import author
+from novel_store.approval import approved_delta
+from novel_store.book import Book
+from novel_store.chapter import Chapter
+from novel_store.decisions import check_decision
+from novel_store.story.authors import sync
+from novel_store.story.fold import believer_of, holds_now
+from novel_store.story.index import story
+from novel_store.story.items import dangling
+from novel_store.story.rows import Row, start_of
+from novel_store.story.state import State
+from schemas.decision import Decision
+from schemas.delta import Change, Delta, Fact, Knowledge, Move
+from schemas.errors import InkgateError
+from schemas.words import Words
+
+
+@dataclass(frozen=True)
+class Effect:
+    text: str
+    hash: str | None
+    delta: Delta
+    unconfirmed: list[Change]
+    replaces: dict[str, str]
+    """By item, what holds now and would cease to."""
+    dangling: dict[str, list[str]]
+    """By skipped item, the kept ones that refer to what it would have introduced."""
+    next: str
+
+
+def preview(chapter: Chapter, approval: Decision) -> Effect:
+    check_decision(chapter, approval)
+    proposed, language = chapter.progress.current.delta, chapter.book.language()
+    assert proposed, "the gates were checked"
+    delta, unconfirmed = approved_delta(proposed, approval)
+    left: dict[str, list[str]] = {}
+    with story(chapter.book, start_of(chapter.number)) as state:
+        replaces = {item.id: old.line(language) for item in delta.items if (old := _replaced(state, item))}
+        for skipped, kept in dangling(
+            [item for item in proposed.items if item.id in approval.skip], delta.items, state
+        ):
+            left.setdefault(skipped.id, []).append(kept.id)
+    return Effect(
+        chapter.paths.manuscript, approval.seen, delta, unconfirmed, replaces, left, f"inkgate approve {chapter.number}"
+    )
+
+
+def _replaced(state: State, item: Change) -> Row | None:
+    def named(name: str) -> str:
+        return state.resolve(name) or name
+
+    match item:
+        case Fact() if holds_now(item):
+            key = named(item.key) if item.aspect in ("kin", "relation") else item.key
+            return state.get(item.aspect, named(item.subject), key, named(believer_of(item)))
+        case Move():
+            return state.get("ledger", item.name, item.ledger)
+        case Knowledge():
+            return state.get("knowledge", named(item.who), item.secret)
+    return None
+
+
+def take_in_edits(book: Book, tell: Callable[[Words], None]) -> None:
+    """A card that cannot be read stops the work only where story state is required."""
+    if (mode := book.state_mode()) == "disabled":
+        return
+    try:
+        if changes := sync(book, author()):
+            tell(
+                Words(
+                    f"Took in {len(changes)} change(s) from your cards and ledgers.",
+                    f"已从卡片和账本收入 {len(changes)} 处改动。",
+                )
+            )
+    except InkgateError as error:
+        if mode == "required":
+            raise
+        tell(
+            Words(
+                f"Going on without your edits to cards and ledgers. {error.words.en}",
+                f"暂不收入卡片和账本的改动。{error.words.zh}",
+            )
+        )

@@ -1,0 +1,51 @@
+"""What the models see of the book when they work on a chapter, and why."""
+
+from dataclasses import dataclass
+
+from novel_store.book import Book
+from novel_store.context.compiler import about_the_text, compile_context, cost
+from novel_store.opening import load_chapter
+from schemas.context import Audience, LeftOut, Source
+from schemas.errors import InkgateError
+from schemas.pipeline import pipeline_of
+
+
+@dataclass(frozen=True)
+class Shown:
+    chapter: int
+    role: Audience
+    frozen: bool
+    budget: int
+    tokens: int
+    sources: list[Source]
+    left_out: list[LeftOut]
+
+
+def context_of(book: Book, number: int, role: Audience | None) -> Shown:
+    """The package that S0 froze or, before that, the one that it would."""
+    if number > book.next_chapter():
+        raise InkgateError(
+            f"Chapter {number} has no context yet: the next chapter is {book.next_chapter()}.",
+            f"第 {number} 章还没有上下文：下一章是第 {book.next_chapter()} 章。",
+        )
+    chapter = load_chapter(book, number)
+    frozen, version = chapter.progress.frozen, chapter.progress.version
+    contract = frozen.contract if frozen else chapter.read_contract() if book.has(chapter.paths.contract) else None
+    role = role or ("writer" if contract else "planner")
+    if role != "planner" and not contract:
+        raise InkgateError(
+            f"Chapter {number} has no contract yet, so only the planner has a context.",
+            f"第 {number} 章还没有契约，只有策划有上下文。",
+            next_command=f"inkgate context {number} --role planner",
+        )
+    if role == "planner" or not frozen:
+        frozen, pipeline = None, pipeline_of(book.setup().automation_mode)
+        package = compile_context(book, number, None if role == "planner" else contract, pipeline)
+    else:
+        package = frozen.package
+    sources = package.shown_to(role)
+    if role == "others" and frozen and version:
+        sources += about_the_text(book, number, frozen.contract, package, chapter.stored(version.text))
+    shown = {source.label for source in sources}
+    left_out = [left for left in package.left_out if role in left.audiences and left.label not in shown]
+    return Shown(number, role, bool(frozen), package.budgets[role], sum(map(cost, sources)), sources, left_out)

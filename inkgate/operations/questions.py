@@ -1,0 +1,168 @@
+"""Questions about the story. They need no engine and no model."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from novel_store.book import Book
+from novel_store.story.index import LATEST, story
+from novel_store.story.names import fold
+from novel_store.story.rows import FOREVER, Row, end_of
+from novel_store.story.state import State
+from schemas.delta import OPEN_STATES
+from schemas.errors import InkgateError
+
+Json = dict[str, Any]
+
+
+@contextmanager
+def asking(book: Book, at: int | None) -> Iterator["Questions"]:
+    """About the story as chapter `at` leaves it, or as it stands now."""
+    last = book.next_chapter() - 1
+    if at is not None and at > last:
+        raise InkgateError(
+            f"Chapter {at} is not settled: the last is {last}.", f"第 {at} 章尚未定稿：最新是第 {last} 章。"
+        )
+    # Chapter 0 leaves the story as the author set it up.
+    with story(book, LATEST if at is None else max(2, end_of(at))) as state:
+        yield Questions(book, state, last if at is None else at)
+
+
+class Questions:
+    def __init__(self, book: Book, state: State, chapter: int) -> None:
+        self._book = book
+        self._language = book.language()
+        self.state = state
+        self.chapter = chapter
+
+    def told(self, row: Row) -> Json:
+        said = {"ref": row.ref, "statement": row.line(self._language), "kind": row.kind, "subject": row.subject}
+        said |= {"key": row.key, "value": row.value, "believer": row.believer}
+        ends = None if row.until == FOREVER else row.until // 2
+        return said | {"chapter": row.chapter, "until": ends, "paragraph": row.paragraph or None, "quote": row.quote}
+
+    def entity(self, name: str) -> str:
+        if entity := self.state.resolve(name):
+            return entity
+        near = sorted({entity for spelling, entity in self.state.names if fold(name) in fold(spelling)})
+        if len(near) == 1:
+            return near[0]
+        hint = ", ".join(near[:8])
+        raise InkgateError(
+            f"Nothing in the story is called {name}." + (f" Perhaps: {hint}." if hint else ""),
+            f"故事里没有叫 {name} 的人或物。" + (f"也许是：{hint}。" if hint else ""),
+            next_command="inkgate state",
+        )
+
+    def ledger(self, ledger: str | None, *, closed_too: bool) -> list[Json]:
+        entries = []
+        for row in self.state.entries(only_open=not closed_too):
+            if ledger in (None, row.key):
+                entry, is_open = row.details, row.value in OPEN_STATES
+                late = is_open and row.key != "secret" and 0 < entry.get("due", 0) < self.chapter
+                named = {"ledger": row.key, "name": row.subject, "status": row.value, "open": is_open, "overdue": late}
+                entries.append(self.told(row) | named | entry)
+        return sorted(entries, key=lambda entry: (entry["ledger"], not entry["overdue"], entry["chapter"]))
+
+    def who_knows(self, about: str | None) -> list[Json]:
+        """About one secret, those that a person has a view of or is the subject of, or all that are not yet out."""
+        secrets = self.state.rows("r.kind = 'ledger' AND r.key = 'secret'")
+        if about is None:
+            secrets = [row for row in secrets if row.value in OPEN_STATES]
+        elif exact := self.state.get("ledger", about, "secret"):
+            secrets = [exact]
+        else:
+            person = self.state.resolve(about)
+            rows = self.state.about([person], "r.kind IN ('ledger', 'knowledge')") if person else []
+            theirs = {row.key if row.kind == "knowledge" else row.subject for row in rows}
+            secrets = [
+                r
+                for r in secrets
+                if r.subject in theirs or about.casefold() in f"{r.subject} {r.details.get('text')}".casefold()
+            ]
+            if not secrets and not person:
+                raise InkgateError(
+                    f"No secret or person matches {about}.",
+                    f"没有与 {about} 相符的秘密或人物。",
+                    next_command="inkgate who-knows",
+                )
+        return [
+            self.told(row)
+            | {"name": row.subject, "status": row.value, **row.details}
+            | {
+                "who": [
+                    self.told(k) | {"who": k.subject, "stance": k.value, **k.details}
+                    for k in self.state.knowers(row.subject)
+                ]
+            }
+            for row in secrets
+        ]
+
+    def facts(self, name: str | None) -> list[Json]:
+        """All that holds of one entity; or, of everyone, what they are, whether they live, where, and who has what."""
+        if name:
+            return [self.told(row) for row in self.state.about([self.entity(name)])]
+        rows = self.state.rows("r.kind IN ('entity', 'life', 'place', 'holder', 'rule', 'time') AND r.believer = ''")
+        return [self.told(row) for row in sorted(rows, key=lambda row: (row.subject, row.kind != "entity"))]
+
+    def why(self, words: list[str]) -> list[Json]:
+        """A fact by its ref, or the facts that have all these words: each with its sentence and its approval."""
+        rows = self.state.ever("r.ref = ?", words[0]) if len(words) == 1 else []
+        if not rows:
+            phrase = " ".join(words)
+            named = [entity] if (entity := self.state.resolve(phrase)) else self.state.mentioned(phrase)
+            for spelling, owner in sorted(self.state.names, key=lambda pair: -len(pair[0])):
+                phrase = phrase.replace(spelling, " ") if owner in named else phrase
+            rest = [] if entity else phrase.split()
+            has = " AND ".join(
+                ["instr(lower(r.kind || r.subject || r.key || r.value || r.extra), lower(?))"] * len(rest)
+            )
+            linked = " AND ".join(["r.id IN (SELECT row FROM links WHERE entity = ?)"] * len(named))
+            rows = self.state.ever(
+                " AND ".join(filter(None, [has, linked])) or "0", *rest, *named, order="r.id DESC LIMIT 12"
+            )
+        if not rows:
+            raise InkgateError(
+                f"No fact matches {' '.join(words)}.",
+                f"没有与 {' '.join(words)} 相符的事实。",
+                next_command="inkgate state",
+            )
+        return [self.told(row) | self._grounds(row) for row in rows]
+
+    def _grounds(self, row: Row) -> Json:
+        from novel_store.story.passages import paragraph_text
+
+        record = self._book.data(row.source)
+        decided = record.get("approval", record)
+        approval = {"by": decided["by"], "at": record.get("settled_at") or record["at"], "why": decided.get("why", "")}
+        passage = paragraph_text(self._book, self.state, row.chapter, row.paragraph) if row.paragraph else None
+        return {"passage": passage, "record": row.source, "approval": approval | {"origin": record["origin"]}}
+
+    def search(self, words: list[str], limit: int) -> list[Json]:
+        """Settled paragraphs that have every word, the latest first. A name also finds its aliases."""
+        from novel_store.story.passages import find_passages, paragraph_text
+
+        groups = []
+        for word in (word for word in words if any(char.isalnum() for char in word)):
+            entity = self.state.resolve(word)
+            groups.append([word, *(spelling for spelling, owner in self.state.names if owner == entity)])
+        if not groups:
+            raise InkgateError("Give a word to search for.", "请给出要查找的词。")
+        return [
+            {
+                "chapter": chapter,
+                "paragraph": paragraph,
+                "text": paragraph_text(self._book, self.state, chapter, paragraph),
+            }
+            for chapter, paragraph in find_passages(self.state, groups, limit)
+        ]
+
+    def graph(self, name: str, to: str | None, hops: int) -> list[Json]:
+        from novel_store.story.graph import neighbourhood, shortest_path
+
+        start = self.entity(name)
+        edges = shortest_path(self.state, start, self.entity(to)) if to else neighbourhood(self.state, start, hops)
+        return [
+            self.told(edge.row) | {"source": edge.source, "label": edge.label, "target": edge.target}
+            for edge in edges or []
+        ]

@@ -1,0 +1,83 @@
+"""Story state, as context."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from novel_store.book import Book
+from novel_store.context.recall import Recalled, hidden_from_writer, secret_of
+from novel_store.context.sources import EVERYONE
+from novel_store.story.habits import Habits
+from novel_store.story.items import statement, unconfirmed
+from novel_store.story.passages import paragraph_text
+from novel_store.story.rows import source_path
+from novel_store.story.state import State
+from schemas.context import Audience, Section, Source
+from schemas.words import Language, Words
+
+_RECALLED_PASSAGES = 3
+_PASSAGE_CHARACTERS = 500
+_LONG_AGO = 4
+_NOT_THE_WRITER: list[Audience] = ["planner", "others"]
+
+
+@dataclass(frozen=True)
+class Memory:
+    book: Book
+    state: State
+    chapter: int
+    language: Language
+    cast: list[str]
+
+    def source(self, label: str, section: Section, prefix: str, text: str, reason: str) -> Source:
+        """A source that is traced to a record in `memory/deltas/`, whose hash the index already has."""
+        path = source_path(prefix)
+        found = self.state.query("SELECT sha256 FROM sources WHERE name = ?", (path.rpartition("/")[2],))
+        return Source(
+            label=label, section=section, path=path, sha256=found[0][0], reason=reason, text=text, audiences=EVERYONE
+        )
+
+    @cached_property
+    def _hidden(self) -> dict[str, bool]:
+        return {}
+
+    def rows(self, recalled: list[Recalled], section: Section) -> Iterator[Source]:
+        for row, reason, core in ((each.row, each.reason, each.core) for each in recalled):
+            piece = self.source(row.ref, section, row.ref.partition(".")[0], row.line(self.language), reason)
+            piece.evidence, piece.pinned = row.evidence(self.language), core and row.subject in self.cast
+            if name := secret_of(row):
+                if name not in self._hidden:
+                    self._hidden[name] = hidden_from_writer(self.state, name, self.cast, self.chapter)
+                piece.audiences = _NOT_THE_WRITER if self._hidden[name] else EVERYONE
+            yield piece
+
+    def passages(self, recalled: list[Recalled]) -> Iterator[Source]:
+        """The paragraphs behind the old facts that matter most, for the detail and the voice that a fact leaves out."""
+        old = [r.row for r in recalled if not r.core and r.row.paragraph and r.row.chapter <= self.chapter - _LONG_AGO]
+        places = {(row.chapter, row.paragraph): row for row in reversed(old[:_RECALLED_PASSAGES])}
+        for (chapter, paragraph), row in sorted(places.items()):
+            text = paragraph_text(self.book, self.state, chapter, paragraph)
+            start = max(0, min(text.find(row.quote) - _PASSAGE_CHARACTERS // 2, len(text) - _PASSAGE_CHARACTERS))
+            excerpt = text[start : start + _PASSAGE_CHARACTERS]
+            piece = self.source(
+                f"{chapter}.p{paragraph}", "recalled", str(chapter), excerpt, f"where {row.ref} was established"
+            )
+            piece.evidence = row.evidence(self.language)
+            yield piece
+
+    def unconfirmed(self) -> Iterator[Source]:
+        mark = Words("(unconfirmed) ", "（未确认）").say(self.language)
+        for ref, item in list(unconfirmed(self.state).items())[-12:]:
+            piece = self.source(
+                ref, "state", ref.partition(".")[0], mark + statement(item, self.language), "awaits the author"
+            )
+            if item.kind == "knowledge" or getattr(item, "ledger", "") == "secret":
+                piece.audiences = _NOT_THE_WRITER
+            yield piece
+
+    def habits(self) -> Iterator[Source]:
+        if (warnings := Habits.of(self.state).warnings()) and self.book.has(source_path(str(self.chapter - 1))):
+            text = "\n".join(f"- {warning.say(self.language)}" for warning in warnings)
+            piece = self.source("habits", "habits", str(self.chapter - 1), text, "measured across the book")
+            piece.audiences = ["writer"]
+            yield piece

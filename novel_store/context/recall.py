@@ -1,0 +1,123 @@
+"""Choosing, from all of story state, what bears on a text: a contract, the last ending, or a draft."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from novel_store.story.names import terms
+from novel_store.story.rows import Row
+from novel_store.story.state import State
+
+DUE_WITHIN = 3
+"""An entry is due when its chapter is this near."""
+_RARE = 8
+_MOST_ENTITIES = 60
+_CORE = ("entity", "life", "place")
+_GENDER = ("gender", "性别")
+# Between rows that the text does not single out, those that a scene most easily gets wrong come first.
+_PRIOR = {
+    "holder": 3.0,
+    "rule": 2.5,
+    "knowledge": 2.0,
+    "ledger": 2.0,
+    "trait": 2.0,
+    "kin": 2.0,
+    "note": 2.0,
+    "event": 0.0,
+}
+
+
+@dataclass(frozen=True)
+class Recalled:
+    row: Row
+    reason: str
+    core: bool = False
+    """Part of who someone in the text is: what they are, whether they live, and where."""
+
+
+def due_entries(state: State, chapter: int) -> list[Recalled]:
+    """Nearest its date first. A secret's date is the first at which it may come out."""
+    near = "r.standing = 'open' AND json_extract(r.extra, '$.due') BETWEEN 1 AND ?"
+    dated = [(row.details["due"], row) for row in state.rows(near, chapter + DUE_WITHIN)]
+    dated = [(due, row) for due, row in dated if row.key != "secret" or abs(due - chapter) <= DUE_WITHIN]
+    return [
+        Recalled(
+            row, "may soon come out" if row.key == "secret" else "overdue" if due < chapter else f"due by chapter {due}"
+        )
+        for due, row in sorted(dated, key=lambda pair: (abs(pair[0] - chapter), pair[1].id))
+    ]
+
+
+def recall(state: State, lines: list[str], named: list[str], *, limit: int) -> tuple[list[Recalled], int]:
+    """The rows that matter most, best first, and how many more there were.
+
+    Candidates are what holds of the entities that are named, of the things that those hold, and whatever shares a
+    rare word with the text. A row ranks by the weight of the words that it shares with any one line.
+    """
+    named = named[:_MOST_ENTITIES]
+    where: defaultdict[str, list[int]] = defaultdict(list)
+    for number, line in enumerate(lines):
+        for term in sorted(terms(line)):
+            where[term].append(number)
+    reasons = {row.id: (row, reason) for row, reason in reversed(list(_candidates(state, named, list(where))))}
+    shared = {number: [term for term in row.terms.split() if term in where] for number, (row, _) in reasons.items()}
+    counts = Counter(term for found in shared.values() for term in found)
+    weight = {term: math.log(1 + (len(reasons) + 20) / count) for term, count in counts.items()}
+
+    def score(row: Row) -> float:
+        by_line: defaultdict[int, float] = defaultdict(float)
+        for term in shared[row.id]:
+            for number in where[term]:
+                by_line[number] += weight[term]
+        between_the_cast = 3 if row.subject in named and row.object in named else 0
+        return max(by_line.values(), default=0) + _PRIOR.get(row.kind, 1.0) + between_the_cast
+
+    def is_core(row: Row) -> bool:
+        essential = row.kind in _CORE or (row.kind == "trait" and row.key in _GENDER)
+        return essential and row.subject in named and not row.believer
+
+    ranked = sorted(reasons.values(), key=lambda pair: (not is_core(pair[0]), -score(pair[0]), -pair[0].id))
+    chosen = [Recalled(row, reason, is_core(row)) for row, reason in ranked[:limit]]
+    return list(_with_secrets_whole(state, chosen, named)), max(0, len(ranked) - limit)
+
+
+def _candidates(state: State, named: list[str], words: list[str]) -> Iterator[tuple[Row, str]]:
+    direct = state.about(named)
+    yield from ((row, f"about {row.subject if row.subject in named else row.object or 'the cast'}") for row in direct)
+    yield from ((row, "the story's time") for row in state.rows("r.slot = 'time|||'"))
+    held = [row.subject for row in reversed(direct) if row.kind == "holder" and row.subject not in named]
+    yield from ((row, "about something that the cast holds") for row in state.about(held[:20]))
+    rare = sorted({number for word in words for number in state.with_term(word, _RARE)})
+    yield from ((row, "shares a rare word with the text") for row in state.by_id(rare))
+    yield from ((row, "a rule of the world") for row in state.rows("r.kind = 'rule'", order="r.id DESC LIMIT 40"))
+
+
+def _with_secrets_whole(state: State, chosen: list[Recalled], named: list[str]) -> Iterator[Recalled]:
+    """Who knows a secret means nothing without the secret, nor the secret without which of the cast knows it."""
+    seen: set[int] = set()
+    for recalled in chosen:
+        row = recalled.row
+        group = [recalled]
+        if name := secret_of(row):
+            entry = state.get("ledger", name, "secret")
+            rows = [*([entry] if entry else []), *(knower for knower in state.knowers(name) if knower.subject in named)]
+            group = [] if row.id in seen else [*(Recalled(other, recalled.reason) for other in rows), recalled]
+        for member in group:
+            if member.row.id not in seen:
+                seen.add(member.row.id)
+                yield member
+
+
+def secret_of(row: Row) -> str | None:
+    return row.key if row.kind == "knowledge" else row.subject if (row.kind, row.key) == ("ledger", "secret") else None
+
+
+def hidden_from_writer(state: State, name: str, cast: list[str], chapter: int) -> bool:
+    """A secret that must stay hidden is kept from the writer, unless someone in the scene has a view of it."""
+    entry = state.get("ledger", name, "secret")
+    if not entry or entry.value == "revealed" or entry.details.get("reader_knows"):
+        return False
+    if 0 < entry.details.get("due", 0) <= chapter:
+        return False
+    return not any(knower.subject in cast and knower.value in ("knows", "suspects") for knower in state.knowers(name))

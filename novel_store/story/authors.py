@@ -1,0 +1,88 @@
+"""The author's own deltas: hand edits that `sync` takes in, and proposals that `confirm` does."""
+
+from novel_store import paths
+from novel_store.book import Book
+from novel_store.boundaries import STORY_FILES, Writer
+from novel_store.files import to_json
+from novel_store.projections import project_story
+from novel_store.story.cards import write_pages
+from novel_store.story.edits import hand_edits, read_edit
+from novel_store.story.index import story
+from novel_store.story.items import unconfirmed
+from novel_store.story.rows import end_of, source_path, start_of
+from schemas.base import now
+from schemas.delta import Change
+from schemas.errors import InkgateError
+from schemas.settlement import AuthorDelta, TakenFile
+
+
+def sync(book: Book, by: str, why: str = "", holds_from: int | None = None) -> dict[str, Change]:
+    """Take in every edited card and ledger file or, if one cannot be read, none. Return what changed, by its ref."""
+    with book.lock():
+        chapter = holds_from or book.next_chapter()
+        if chapter > book.next_chapter():
+            raise InkgateError(
+                f"A change cannot hold from chapter {chapter}: the next chapter is {book.next_chapter()}.",
+                f"改动不能从第 {chapter} 章起生效：下一章是第 {book.next_chapter()} 章。",
+            )
+        with story(book) as state:
+            edits = [(sheet, *read_edit(state, sheet)) for sheet in hand_edits(book, state)]
+        if not edits:
+            return {}
+        files = {sheet.path: TakenFile(shelf=page[0], name=page[1], text=sheet.text) for sheet, page, _ in edits}
+        items = [item for _, _, changes in edits for item in changes]
+        prefix = _commit(
+            book, AuthorDelta(origin="sync", at=now(), by=by, why=why, chapter=chapter, items=items, files=files)
+        )
+        with story(book) as state:
+            write_pages(book, Writer(book.root, "sync", STORY_FILES), state, [page for _, page, _ in edits])
+            took_effect = {row.ref for row in state.ever("r.since = ?", start_of(chapter))}
+        changed = {f"{prefix}.{item.id}": item for item in items}
+        return {ref: item for ref, item in changed.items() if item.kind != "entity" or ref in took_effect}
+
+
+def confirm(book: Book, refs: list[str] | None, by: str, why: str = "", *, drop: bool = False) -> dict[str, Change]:
+    """Take in, or drop, proposals of settled chapters. None means all that are unconfirmed."""
+    with book.lock():
+        with story(book) as state:
+            waiting = unconfirmed(state)
+        chosen = {
+            ref: waiting.get(ref) or _skipped(book, ref, list(waiting)) for ref in (waiting if refs is None else refs)
+        }
+        # First, so that a card which is being edited is not compared with facts that it never showed.
+        sync(book, by)
+        for chapter in sorted({int(ref.partition(".")[0]) for ref in chosen}):
+            own = {ref: item.model_copy() for ref, item in chosen.items() if ref.startswith(f"{chapter}.")}
+            items = [] if drop else list(own.values())
+            _commit(
+                book,
+                AuthorDelta(
+                    origin="confirm", at=now(), by=by, why=why, chapter=chapter, items=items, confirms=list(own)
+                ),
+            )
+        return chosen
+
+
+def _skipped(book: Book, ref: str, waiting: list[str]) -> Change:
+    """An item that the author skipped at approval is still a proposal."""
+    number, _, name = ref.partition(".")
+    if number.isdecimal() and int(number) in book.settled():
+        for item in book.settlement(int(number)).skipped:
+            if item.id == name:
+                return item
+    raise InkgateError(
+        f"{ref} is not a proposal of a settled chapter. Unconfirmed: {', '.join(waiting) or 'none'}.",
+        f"{ref} 不是已定稿章节的待确认条目。待确认：{'、'.join(waiting) or '无'}。",
+        next_command="inkgate status",
+    )
+
+
+def _commit(book: Book, change: AuthorDelta) -> str:
+    taken = [name[7:-5] for name in book.names(paths.SETTLEMENTS) if name.startswith("author-")]
+    prefix = f"a{max((int(number) for number in taken if number.isdecimal()), default=0) + 1}"
+    for number, item in enumerate(change.items, 1):
+        item.id, item.edited = f"{item.kind[0] if item.kind != 'entity' else 'n'}{number}", True
+    writer = Writer(book.root, change.origin, [source_path(prefix), *STORY_FILES])
+    writer.write(source_path(prefix), to_json(change.data()))
+    project_story(book, writer, (start_of if change.origin == "sync" else end_of)(change.chapter))
+    return prefix

@@ -1,0 +1,133 @@
+"""What a card or a ledger file shows of story state, and keeping those files current."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from novel_store import paths
+from novel_store.book import Book
+from novel_store.boundaries import Writer
+from novel_store.story.names import fold
+from novel_store.story.rows import FOREVER, Row
+from novel_store.story.sheets import Sheet, render_sheet
+from novel_store.story.state import State
+from schemas.base import sha256
+from schemas.errors import InkgateError
+from schemas.words import Language, Words
+
+Page = tuple[str, str]
+"""A shelf (`entity`, or a ledger), and a name on it."""
+
+SINGLES = ("life", "place", "holder")
+GROUPS = {"traits": "trait", "status": "status", "kin": "kin", "relations": "relation", "rules": "rule"}
+ENTRY_FIELDS = {
+    "desire": ("weight", "due"),
+    "cost": ("debtor", "creditor", "gain", "due", "trigger"),
+    "secret": ("reader_knows", "due"),
+    "thread": ("weight", "due"),
+}
+_RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
+_REMARK = Words(
+    "edit anything above this line, then run `inkgate sync`. What follows is rewritten.",
+    "这一行以上都可以改，改完运行 inkgate sync。以下内容会被重写。",
+)
+
+
+def folder_of(shelf: str) -> str:
+    return paths.CARDS if shelf == "entity" else f"{paths.LEDGERS}/{shelf}"
+
+
+def path_of(state: State, page: Page) -> str:
+    """The file that the author chose for it, or else one named for it that is legal on every system."""
+    shelf, name = page
+    for (path,) in state.query(
+        "SELECT path FROM files WHERE shelf = ? AND folded = ? ORDER BY rowid DESC", (shelf, fold(name))
+    ):
+        return str(path)
+    stem = re.sub(r"[\W_]+", "-", name.casefold()).strip("-")
+    if not stem or len(stem) > 40 or _RESERVED.fullmatch(stem) or fold(stem.replace("-", " ")) != fold(name):
+        stem = f"{stem[:40]}-{sha256(fold(name))[:6]}".lstrip("-")
+    return f"{folder_of(shelf)}/{stem}.md"
+
+
+def fields_of(state: State, page: Page) -> tuple[dict[str, Any], str, list[Row]] | None:
+    """A page's front matter, its notes, and the rows that it rests on. None if there is no such thing yet."""
+    shelf, name = page
+    if shelf != "entity":
+        history = state.history("ledger", name, shelf)
+        if not history:
+            return None
+        entry, knowers = history[-1].details, state.knowers(name) if shelf == "secret" else []
+        fields = {"name": history[-1].subject, "status": history[-1].value, "text": entry.get("text", "")}
+        fields |= {field: entry.get(field) or None for field in ENTRY_FIELDS[shelf]}
+        if shelf == "secret":
+            fields["who"] = {
+                row.subject: ": ".join(filter(None, [row.value, row.details["belief"]])) for row in knowers
+            }
+        return fields, entry.get("notes", ""), history + knowers
+    if not (entity := state.get("entity", name)):
+        return None
+    rows = state.about([entity.subject])
+    own = [row for row in rows if row.subject == entity.subject and not row.believer]
+    singles = {row.kind: row.value for row in own}
+    fields = {
+        "name": entity.subject,
+        "type": entity.key,
+        "aliases": entity.details["aliases"],
+        "description": entity.value,
+    }
+    fields |= {aspect: singles.get(aspect, "") for aspect in SINGLES}
+    fields |= {group: {row.key: row.value for row in own if row.kind == aspect} for group, aspect in GROUPS.items()}
+    return fields, singles.get("note", ""), [row for row in rows if row.kind != "note"]
+
+
+def pages_touched(state: State, since: int) -> list[Page]:
+    """What the deltas of one moment changed: ledger entries first, then cards."""
+    rows = state.ever("r.since = ?", since) + state.ever(f"r.until = ? AND r.until < {FOREVER}", since)
+    entries = [(row.key, row.subject) for row in rows if row.kind == "ledger"]
+    entries += [("secret", row.key) for row in rows if row.kind == "knowledge"]
+    ids = ", ".join(str(row.id) for row in rows)
+    cards = [
+        ("entity", name) for (name,) in state.query(f"SELECT entity FROM links WHERE row IN ({ids}) ORDER BY 1", ())
+    ]
+    return list(dict.fromkeys(entries + cards))
+
+
+def all_pages(state: State) -> list[Page]:
+    entries = [(row.key, row.subject) for row in state.entries()]
+    return entries + [("entity", row.subject) for row in state.rows("r.kind = 'entity'")]
+
+
+def awaits_sync(state: State, sheet: Sheet) -> bool:
+    """Whether a hand has changed the file since Inkgate wrote it or last took it in."""
+    if not sheet.edited:
+        return False
+    taken = state.query("SELECT sha256 FROM files WHERE path = ? ORDER BY rowid DESC LIMIT 1", (sheet.path,))
+    return taken != [(sha256(sheet.text),)]
+
+
+def write_pages(book: Book, writer: Writer, state: State, pages: Iterable[Page]) -> None:
+    """Bring files up to date, except any that holds an edit which has not been taken in."""
+    language = book.language()
+    [(moment,)] = state.query("SELECT coalesce(max(since), 0) FROM sources", ())
+    for page in pages:
+        path = path_of(state, page)
+        try:
+            old = Sheet(path, book.text(path)) if book.has(path) else None
+        except InkgateError:
+            continue
+        if old and awaits_sync(state, old):
+            continue
+        if shown := fields_of(state, page):
+            fields, notes, rows = shown
+            writer.write(path, render_sheet(fields, notes, _REMARK.say(language), _lines(rows, language), moment, old))
+        elif old and not old.notes:
+            writer.remove(path)  # It has turned out to be someone else.
+
+
+def _lines(rows: list[Row], language: Language) -> list[str]:
+    latest = rows[-60:]
+    lines = [f"- {row.ref}  {row.line(language)}" + (f"  «{row.quote}»" if row.quote else "") for row in latest]
+    earlier = len(rows) - len(latest)
+    more = Words(f"- {earlier} earlier: see `inkgate state NAME`", f"- 更早的 {earlier} 条见 inkgate state 名字")
+    return [" ".join(line.split("\n")) for line in ([more.say(language)] if earlier else []) + lines]

@@ -1,0 +1,131 @@
+"""Finding the cards and ledger files that the author has edited, and reading what they changed."""
+
+import os
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import Any, get_args
+
+from pydantic import ValidationError
+
+from novel_store import paths
+from novel_store.book import Book
+from novel_store.story.cards import ENTRY_FIELDS, GROUPS, SINGLES, Page, awaits_sync, fields_of, folder_of, path_of
+from novel_store.story.names import fold
+from novel_store.story.sheets import Sheet
+from novel_store.story.state import State
+from schemas.cards import Card, LedgerEntry
+from schemas.delta import LIFE_CYCLES, Change, Entity, Fact, Knowledge, Ledger, Move
+from schemas.errors import faults
+
+_SHELVES = ("entity", *get_args(Ledger))
+
+
+def hand_edits(book: Book, state: State) -> list[Sheet]:
+    clean, edited, newly_clean = dict(state.query("SELECT path, stamp FROM clean", ())), [], []
+    for path, stamp in _files(book):
+        if clean.get(path) != stamp:
+            sheet = Sheet(path, book.text(path))
+            if sheet.text.strip() and awaits_sync(state, sheet):
+                edited.append(sheet)
+            else:
+                newly_clean.append((path, stamp))
+    for at in range(0, len(newly_clean), 400):
+        batch = newly_clean[at : at + 400]
+        values = [value for pair in batch for value in pair]
+        state.query(f"INSERT OR REPLACE INTO clean VALUES {', '.join(['(?, ?)'] * len(batch))}", values)
+    return edited
+
+
+def _files(book: Book) -> Iterator[tuple[str, str]]:
+    for folder in (folder_of(shelf) for shelf in _SHELVES):
+        if (book.root / folder).is_dir() and (book.root / folder).resolve().is_relative_to(book.root):
+            with os.scandir(book.root / folder) as entries:
+                files = [
+                    e
+                    for e in entries
+                    if e.name.endswith(".md") and e.name[0] != "." and e.is_file(follow_symlinks=False)
+                ]
+            for entry in sorted(files, key=lambda file: file.name):
+                yield f"{folder}/{entry.name}", f"{(stat := entry.stat()).st_mtime_ns}:{stat.st_size}"
+
+
+def read_edit(state: State, sheet: Sheet) -> tuple[Page, list[Change]]:
+    """Compare the file with what it showed when it was written, so that later chapters' changes are not undone."""
+    shelf = "entity" if sheet.path.startswith(paths.CARDS) else PurePosixPath(sheet.path).parent.name
+    heading = sheet.notes.partition("\n")[0]
+    fields = {"name": heading.lstrip("# ") if heading.startswith("#") else PurePosixPath(sheet.path).stem} | dict(
+        sheet.fields()
+    )
+    try:
+        typed = (Card if shelf == "entity" else LedgerEntry).model_validate({str(k): v for k, v in fields.items()})
+        page = (shelf, (state.resolve(typed.name) if shelf == "entity" else None) or typed.name)
+        before, notes = _as_shown(state, sheet, page)
+        if isinstance(typed, Card):
+            return page, list(_card_changes(typed, Card.model_validate(before), sheet.notes, notes))
+        return page, list(_entry_changes(state, shelf, typed, LedgerEntry.model_validate(before), sheet.notes, notes))
+    except ValidationError as error:
+        field = str(next(iter(error.errors()[0]["loc"]), "status"))
+        line = sheet.line_of("who" if field == "stance" else field)
+        raise sheet.error(line, faults(error), faults(error)) from None
+
+
+def _as_shown(state: State, sheet: Sheet, page: Page) -> tuple[dict[str, Any], str]:
+    shown = fields_of(state.at(sheet.shown_moment), page) if sheet.shown_moment is not None else None
+    if shown and path_of(state, page) == sheet.path:
+        return shown[0], shown[1]
+    # A copy of a card under a new name is a new card. The card itself cannot change its name: chapters use it.
+    for kind, key, name in state.query(
+        "SELECT DISTINCT kind, key, subject FROM rows WHERE kind IN ('entity', 'ledger')", ()
+    ):
+        shelf = key if kind == "ledger" else kind
+        same_file = sheet.shown_moment is not None and shelf == page[0] and path_of(state, (shelf, name)) == sheet.path
+        if same_file and fold(state.resolve(name) or name) != fold(page[1]):
+            raise sheet.error(
+                sheet.line_of("name"),
+                f"the name must stay {name}; add others to aliases",
+                f"名字须保持为 {name}，别名请写进 aliases",
+            )
+    return {"name": page[1]}, ""
+
+
+def _card_changes(card: Card, before: Card, notes: str, notes_before: str) -> Iterator[Change]:
+    yield Entity(
+        id="",
+        name=card.name,
+        type=card.type if card.type != before.type else "other",
+        aliases=[alias for alias in card.aliases if alias not in before.aliases],
+        dropped_aliases=[alias for alias in before.aliases if alias not in card.aliases],
+        description=card.description if card.description != before.description else "",
+    )
+    changed = [
+        (aspect, "", getattr(card, aspect)) for aspect in SINGLES if getattr(card, aspect) != getattr(before, aspect)
+    ]
+    for group, aspect in GROUPS.items():
+        new, old = getattr(card, group), getattr(before, group)
+        changed += [(aspect, key, new.get(key, "")) for key in old | new if new.get(key, "") != old.get(key, "")]
+    if notes != notes_before:
+        changed.append(("note", "", notes))
+    for aspect, key, value in changed:
+        yield Fact.model_validate({"id": "", "subject": card.name, "aspect": aspect, "key": key, "value": value})
+
+
+def _entry_changes(
+    state: State, ledger: Any, entry: LedgerEntry, before: LedgerEntry, notes: str, notes_before: str
+) -> Iterator[Change]:
+    unset = {"due": 0, "reader_knows": False}
+    changed = {
+        name: unset.get(name) if (value := getattr(entry, name)) is None else value
+        for name in ("text", *ENTRY_FIELDS[ledger])
+        if getattr(entry, name) != getattr(before, name)
+    }
+    changed |= {"notes": notes} if notes != notes_before else {}
+    now = state.get("ledger", entry.name, ledger)
+    status = entry.status if entry.status != before.status else ""
+    if changed or status or not now:
+        status = status or (now.value if now else LIFE_CYCLES[ledger][0][0])
+        yield Move.model_validate({"id": "", "ledger": ledger, "name": entry.name, "status": status, **changed})
+    for who in before.who | entry.who:
+        if entry.who.get(who) != before.who.get(who):
+            stance, _, belief = (entry.who.get(who) or "unaware").replace("：", ":", 1).partition(":")
+            said = {"who": who, "secret": entry.name, "stance": stance.strip(), "belief": belief.strip()}
+            yield Knowledge.model_validate({"id": "", **said})

@@ -1,0 +1,74 @@
+"""A delta's items, as an author reads them before they are rows."""
+
+import json
+
+from pydantic import TypeAdapter
+
+from novel_store.story.fold import believer_of
+from novel_store.story.names import fold
+from novel_store.story.rows import Row
+from novel_store.story.state import State
+from schemas.delta import LIFE_CYCLES, Change, Entity, Event, Fact, Item, Knowledge, Move
+from schemas.words import Language, Words
+
+DOMAINS = {
+    "cards": Words("Cards", "人物与事物"),
+    "graph": Words("Facts", "事实"),
+    "desire": Words("Desires", "欲望"),
+    "cost": Words("Costs", "代价"),
+    "secret": Words("Secrets", "信息差"),
+    "thread": Words("Threads", "伏笔"),
+    "events": Words("Events", "事件"),
+}
+
+
+def domain(item: Change) -> str:
+    if isinstance(item, Move):
+        return item.ledger
+    return {"entity": "cards", "fact": "graph", "knowledge": "secret", "event": "events"}[item.kind]
+
+
+def statement(item: Change, language: Language) -> str:
+    extra = json.dumps(item.model_dump(exclude={"span"}))
+    match item:
+        case Entity():
+            row = Row("", "entity", item.name, item.type, item.description, extra=extra)
+        case Fact():
+            row = Row("", item.aspect, item.subject, item.key, item.value, believer=believer_of(item))
+            return row.line(language) + (f" [{item.frame}]" if item.frame in ("dream", "flashback") else "")
+        case Move():
+            entry = json.dumps(item.model_dump(exclude_none=True, exclude={"span"}))
+            row = Row("", "ledger", item.name, item.ledger, item.status, extra=entry)
+        case Knowledge():
+            row = Row("", "knowledge", item.who, item.secret, item.stance, extra=extra)
+        case Event():
+            row = Row("", "event", item.subject, item.action, item.object)
+    return row.line(language).rstrip(": ")
+
+
+def unconfirmed(state: State) -> dict[str, Change]:
+    """Proposals of settled chapters that had no quote, and that the author has yet to confirm or drop."""
+    found = state.unconfirmed()
+    if not found:
+        return {}
+    adapter: TypeAdapter[Change] = TypeAdapter(Item)
+    return {ref: adapter.validate_json(item) for ref, item in found.items()}
+
+
+def dangling(skipped: list[Change], kept: list[Change], state: State) -> list[tuple[Change, Change]]:
+    """Each kept item that refers to something which only a skipped item would have introduced."""
+    pairs: list[tuple[Change, Change]] = []
+    for gone in skipped:
+        if isinstance(gone, Entity):
+            lost = {fold(name) for name in (gone.name, *gone.aliases) if not state.resolve(name)}
+        elif isinstance(gone, Move) and not state.get("ledger", gone.name, gone.ledger):
+            lost = {fold(gone.name)} if gone.status in LIFE_CYCLES[gone.ledger][0] else set()
+        else:
+            continue
+        pairs += [(gone, item) for item in kept if lost & _referred_to(item)]
+    return pairs
+
+
+def _referred_to(item: Change) -> set[str]:
+    fields = ("subject", "key", "value", "believer", "name", "debtor", "creditor", "who", "secret", "object")
+    return {fold(value) for name in fields if (value := getattr(item, name, None))}

@@ -1,0 +1,147 @@
+"""Events, knowledge and reveals, projected into CanonLoom's `memory/narrative-state/`. Other records there are kept."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from novel_store import paths
+from novel_store.book import Book
+from novel_store.boundaries import Writer
+from novel_store.decoding import decode
+from novel_store.files import to_large_json
+from novel_store.reading import parse
+from novel_store.story.names import fold
+from novel_store.story.rows import Row
+from novel_store.story.state import State
+from schemas.errors import InkgateError
+
+Json = dict[str, Any]
+
+_FILES = {"event": (paths.EVENTS, "event_id"), "knowledge": (paths.KNOWLEDGE, "knowledge_id")}
+_REQUIRED = {
+    paths.EVENTS: ("event_id", "chapter_id", "subject", "action", "object", "status"),
+    paths.KNOWLEDGE: ("knowledge_id", "holder", "proposition", "status"),
+    paths.REVEALS: ("setup_id", "status", "reader_knows", "protagonist_knows"),
+}
+_REVEAL_STATUS = {
+    "hinted": "PARTIAL",
+    "partly_known": "PARTIAL",
+    "revealed": "PAID_OFF",
+    "paid": "PAID_OFF",
+    "dropped": "ABANDONED",
+}
+
+
+def write_narrative_state(book: Book, writer: Writer, state: State, moment: int) -> None:
+    rows = state.ever("r.since = ?", moment)
+    for kind, (path, key) in _FILES.items():
+        records = {row.ref: _record(state, row) for row in rows if row.kind == kind}
+        present = (book.root / path).read_bytes() if records and book.has(path) else b""
+        if b"\0" in present[:100] or present.startswith(b"\xef\xbb\xbf"):
+            present = decode(present, path).encode()
+        # Looked for as bytes: the file grows with the book, and is never parsed here.
+        ours = f'{{"{key}": "'.encode()
+        if any(ours + f"{prefix}.".encode() in present for prefix in {ref.partition(".")[0] for ref in records}):
+            records = {ref: record for ref, record in records.items() if ours + f'{ref}"'.encode() not in present}
+        if records:
+            added = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records.values())
+            writer.write(path, present + (b"\n" if present[-1:] not in (b"", b"\n") else b"") + added.encode())
+    touched = [state.get("ledger", row.subject, row.key) for row in rows if row.kind == "ledger"]
+    touched += [state.get("ledger", row.key, "secret") for row in rows if row.kind == "knowledge"]
+    if reveals := [_reveal(state, row) for row in touched if row and row.key in ("secret", "thread")]:
+        with suppress(InkgateError):  # A file that its owner has broken is left alone, and `diagnose` reports it.
+            _update_reveals(book, writer, reveals)
+
+
+def _record(state: State, row: Row) -> Json:
+    own = paths.chapter_paths(row.chapter)
+    common = {
+        "status": "CONFIRMED",
+        "source_ref": f"{own.manuscript}#p{row.paragraph}" if row.paragraph else row.source,
+    }
+    if row.kind == "event":
+        event = {"event_id": row.ref, "chapter_id": own.work_id, "subject": row.subject}
+        return event | {"action": row.key, "object": row.value} | common
+    secret = state.get("ledger", row.key, "secret")
+    proposition = row.details["belief"] or (secret.details.get("text") if secret else None) or row.key
+    # CanonLoom's record means "knows", so not knowing is a rejected one.
+    status = {"status": "REJECTED"} if row.value == "unaware" else {}
+    held = {"knowledge_id": row.ref, "holder": row.subject, "proposition": proposition}
+    return held | {"stance": row.value, "acquired_in": own.work_id} | common | status
+
+
+def _reveal(state: State, row: Row) -> Json:
+    first = state.history("ledger", row.subject, row.key)[0]
+    knowers = [knower.subject for knower in state.knowers(row.subject) if knower.value == "knows"]
+    return {
+        "setup_id": f"{row.key}:{fold(row.subject)}",
+        "status": _REVEAL_STATUS.get(row.value, "OPEN"),
+        "reader_knows": row.key == "thread" or row.value == "revealed" or bool(row.details.get("reader_knows")),
+        # Inkgate has no one protagonist; `known_by` says who.
+        "protagonist_knows": row.value in ("revealed", "paid"),
+        "known_by": knowers,
+        "introduced_in": paths.work_id(first.chapter),
+        "author_note": row.details.get("text", ""),
+    }
+
+
+def _reveals(book: Book) -> tuple[Json, list[Json]]:
+    data = book.data(paths.REVEALS) if book.has(paths.REVEALS) else []
+    document = data if isinstance(data, dict) else {"reveals": data}
+    listed = document.get("reveals")
+    if not isinstance(listed, list) or not all(isinstance(reveal, dict) for reveal in listed):
+        raise InkgateError(
+            f"{paths.REVEALS}: reveals: should be a list of objects. Mend it and try again.",
+            f"{paths.REVEALS} 有误：reveals 应为对象的列表。请改正后重试。",
+        )
+    return document, listed
+
+
+def _update_reveals(book: Book, writer: Writer, changed: list[Json]) -> None:
+    document, listed = _reveals(book)
+    new = {reveal["setup_id"]: reveal for reveal in changed}
+    for reveal in listed:
+        reveal.update(new.pop(str(reveal.get("setup_id")), {}))
+    writer.write(paths.REVEALS, to_large_json(document | {"reveals": [*listed, *new.values()]}))
+
+
+def _records(book: Book, path: str) -> list[tuple[str, Any]]:
+    if path == paths.REVEALS:
+        return [(f"{path}, entry {number}", reveal) for number, reveal in enumerate(_reveals(book)[1], 1)]
+    lines = [(f"{path}, line {number}", line) for number, line in enumerate(book.text(path).split("\n"), 1)]
+    return [(where, parse(line, where)) for where, line in lines if line.strip()]
+
+
+def check_narrative_state(book: Book) -> None:
+    """Raise unless each record has CanonLoom's required fields, and an id of its own."""
+    for path, fields in _REQUIRED.items():
+        seen = set()
+        for where, record in _records(book, path):
+            if missing := [name for name in fields if not isinstance(record, dict) or name not in record]:
+                raise InkgateError(
+                    f"{where}: {missing[0]} is missing. Mend it.", f"{where} 缺少 {missing[0]}。请改正。"
+                )
+            if (name := str(record[fields[0]])) in seen:
+                raise InkgateError(
+                    f"{where}: {fields[0]} is used twice. Mend it.", f"{where} 的 {fields[0]} 重复。请改正。"
+                )
+            seen.add(name)
+
+
+def unprojected(book: Book, state: State) -> list[tuple[str, int]]:
+    """Each file, and moment, of which a record is missing."""
+    missing: list[tuple[str, int]] = []
+    for path, fields in _REQUIRED.items():
+        present = {
+            str(r.get(fields[0])) for _, r in (_records(book, path) if book.has(path) else []) if isinstance(r, dict)
+        }
+        if path == paths.REVEALS:
+            wanted = {
+                f"{row.key}:{fold(row.subject)}": row for row in state.entries() if row.key in ("secret", "thread")
+            }
+        else:
+            wanted = {
+                row.ref: row for row in state.ever("r.kind = ?", "event" if path == paths.EVENTS else "knowledge")
+            }
+        missing += sorted({(path, row.since) for name, row in wanted.items() if name not in present})
+    return missing

@@ -1,0 +1,80 @@
+"""The settled text, indexed: for search, for recall, and for noticing a sentence that has been used before."""
+
+import json
+from contextlib import suppress
+
+from novel_store.book import Book
+from novel_store.paths import chapter_paths
+from novel_store.prose import HAN, Passage, Prose, estimate_tokens
+from novel_store.story.habits import measure_habits
+from novel_store.story.rows import end_of
+from novel_store.story.state import Query, State
+from schemas.base import sha256
+from schemas.errors import InkgateError
+from schemas.settlement import Settlement
+
+_PARAGRAPHS = 1 << 20
+_WORTH_NOTICING = 8
+"""In tokens. Shorter sentences are bound to recur."""
+
+
+def settled_text(book: Book, chapter: int, digest: str) -> Prose:
+    """The text that was approved or, if that record is lost, the manuscript."""
+    own = chapter_paths(chapter)
+    for path in (own.text(digest), own.manuscript):
+        with suppress(InkgateError):
+            return Prose(book.text(path))
+    return Prose("")
+
+
+def index_chapter(query: Query, book: Book, record: Settlement) -> None:
+    prose, moment, delta = settled_text(book, record.chapter, record.text_sha256), end_of(record.chapter), record.delta
+    habits = json.dumps(measure_habits(prose), ensure_ascii=False)
+    values = (moment, record.title, delta.summary, delta.arc, delta.volume, habits, record.text_sha256)
+    query("INSERT INTO chapters VALUES (?, ?, ?, ?, ?, ?, ?)", values)
+    for paragraph in prose.paragraphs[: _PARAGRAPHS - 1]:
+        number = record.chapter * _PARAGRAPHS + paragraph.paragraph
+        query("INSERT INTO passages (rowid, spaced) VALUES (?, ?)", (number, _spaced(paragraph.text)))
+    keep_first = (
+        "ON CONFLICT DO UPDATE SET since = excluded.since, paragraph = excluded.paragraph WHERE excluded.since < since"
+    )
+    for sentence in _notable(prose):
+        query(f"INSERT INTO sentences VALUES (?, ?, ?) {keep_first}", (_hash(sentence), moment, sentence.paragraph))
+
+
+def paragraph_text(book: Book, state: State, chapter: int, paragraph: int) -> str:
+    for (digest,) in state.query("SELECT sha256 FROM chapters WHERE since = ?", (end_of(chapter),)):
+        return next((p.text for p in settled_text(book, chapter, digest).paragraphs if p.paragraph == paragraph), "")
+    return ""
+
+
+def find_passages(state: State, phrases: list[list[str]], limit: int) -> list[tuple[int, int]]:
+    """The chapter and paragraph of the latest passages that have one phrase from each group."""
+    groups = [" OR ".join('"' + _spaced(phrase).replace('"', '""') + '"' for phrase in group) for group in phrases]
+    sql = "SELECT rowid FROM passages WHERE passages MATCH ? AND rowid < ? ORDER BY rowid DESC LIMIT ?"
+    found = state.query(
+        sql, (" AND ".join(f"({group})" for group in groups), (state.moment + 1) // 2 * _PARAGRAPHS, limit)
+    )
+    return [divmod(number, _PARAGRAPHS) for (number,) in found]
+
+
+def reused_sentences(state: State, prose: Prose) -> list[tuple[Passage, int, int]]:
+    """Each sentence that an earlier chapter has word for word, with that chapter and paragraph."""
+    sql = "SELECT since, paragraph FROM sentences WHERE hash = ? AND since <= ?"
+    return [
+        (sentence, since // 2, paragraph)
+        for sentence in _notable(prose)
+        for since, paragraph in state.query(sql, (_hash(sentence), state.moment))
+    ]
+
+
+def _notable(prose: Prose) -> list[Passage]:
+    return [sentence for sentence in prose.sentences if estimate_tokens(sentence.text) >= _WORTH_NOTICING]
+
+
+def _hash(sentence: Passage) -> int:
+    return int(sha256(sentence.text)[:15], 16)
+
+
+def _spaced(text: str) -> str:
+    return " ".join(HAN.sub(r" \g<0> ", text.replace("\0", " ")).split())

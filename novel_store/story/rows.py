@@ -1,0 +1,118 @@
+"""A row of story state, and how it is said."""
+
+import json
+from typing import Any, NamedTuple
+
+from novel_store.paths import SETTLEMENTS, work_id
+from schemas.findings import Evidence
+from schemas.words import Language, Words
+
+FOREVER = 2**40
+
+
+def start_of(chapter: int) -> int:
+    """Moments order the deltas: the author's changes for a chapter come at its start, and its own at its end."""
+    return 2 * chapter
+
+
+def end_of(chapter: int) -> int:
+    return 2 * chapter + 1
+
+
+class Row(NamedTuple):
+    """One thing that holds from `since` up to `until`.
+
+    kind       subject   key               value        object
+    entity     its name  its type          description
+    (aspect)   entity    as in `Fact`      the value    the entity that the key or value names
+    ledger     the entry the ledger        its status
+    knowledge  who       the secret        the stance
+    event      who       the action        the object
+    """
+
+    ref: str
+    """`12.f3` is item f3 of chapter 12, and `a4.f1` an item of the author's fourth change."""
+    kind: str
+    subject: str
+    key: str = ""
+    value: str = ""
+    object: str = ""
+    believer: str = ""
+    extra: str = "{}"
+    quote: str = ""
+    paragraph: int = 0
+    since: int = 0
+    until: int = FOREVER
+    terms: str = ""
+    id: int = 0
+
+    @property
+    def chapter(self) -> int:
+        return self.since // 2
+
+    @property
+    def details(self) -> dict[str, Any]:
+        details: dict[str, Any] = json.loads(self.extra)
+        return details
+
+    @property
+    def source(self) -> str:
+        return source_path(self.ref.partition(".")[0])
+
+    def evidence(self, language: Language) -> Evidence:
+        return Evidence(
+            ref=self.ref,
+            chapter=self.chapter,
+            quote=self.quote or self.line(language),
+            paragraph=self.paragraph or None,
+        )
+
+    def line(self, language: Language) -> str:
+        """In the words of the archivist's own vocabulary, so that it can use the same names and keys again."""
+        if self.kind == "ledger":
+            return f"{self.key} «{self.subject}» {self.value}: {self._entry(language)}"
+        if self.kind == "entity":
+            aliases = self.details["aliases"]
+            also = (
+                Words(f"; also called {', '.join(aliases)}", f"；又称{'、'.join(aliases)}").say(language)
+                if aliases
+                else ""
+            )
+            return f"{self.subject} ({self.key}{also}) {self.value}".rstrip()
+        if self.kind == "knowledge":
+            return f"{self.subject} {self.value} «{self.key}»{self._told(language)}"
+        if self.kind == "event":
+            return " ".join(part for part in (self.subject, self.key, self.value) if part)
+        said = f"{self.subject} · {self.kind}{f'({self.key})' if self.key else ''}: {self.value}"
+        held = Words(f" (only according to {self.believer})", f"（只是{self.believer}的说法）")
+        return said + (held.say(language) if self.believer else "")
+
+    def _entry(self, language: Language) -> str:
+        entry = self.details
+        notes = [
+            f"{name}: {entry[name]}" for name in ("debtor", "creditor", "gain", "trigger", "notes") if entry.get(name)
+        ]
+        if due := entry.get("due"):
+            early = Words(f"not to come out before chapter {due}", f"第 {due} 章之前不得揭开")
+            notes.append(
+                (early if self.key == "secret" else Words(f"due by chapter {due}", f"第 {due} 章到期")).say(language)
+            )
+        if self.key == "secret":
+            known = (
+                Words("the reader knows", "读者已知")
+                if entry.get("reader_knows")
+                else Words("kept from the reader", "读者不知")
+            )
+            notes.append(known.say(language))
+        return str(entry.get("text", "")) + (f" ({'; '.join(notes)})" if notes else "")
+
+    def _told(self, language: Language) -> str:
+        belief, source = self.details.get("belief"), self.details.get("source")
+        return (f": {belief}" if belief else "") + (
+            Words(f" (from {source})", f"（得自{source}）").say(language) if source else ""
+        )
+
+
+def source_path(prefix: str) -> str:
+    name = f"author-{int(prefix[1:]):04d}" if prefix.startswith("a") else work_id(int(prefix))
+    return f"{SETTLEMENTS}/{name}.json"

@@ -1,0 +1,88 @@
+"""Story state at one moment: the questions that it can answer."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+from novel_store.story.names import fold, mentions
+from novel_store.story.rows import Row
+
+Query = Callable[[str, Sequence[object]], list[Any]]
+
+_COLUMNS = ", ".join(f"r.{name}" for name in Row._fields)
+_SINGLE = ("life", "place", "holder", "note", "entity")
+
+
+def slot(kind: str, subject: str, key: str = "", believer: str = "") -> str:
+    """Rows in one slot replace one another."""
+    if kind == "time":
+        return f"time|||{fold(believer)}"
+    return "|".join([kind, fold(subject), "" if kind in _SINGLE else fold(key), fold(believer)])
+
+
+class State:
+    def __init__(self, query: Query, moment: int) -> None:
+        self.query = query
+        self.moment = moment
+
+    def at(self, moment: int) -> "State":
+        return State(self.query, moment)
+
+    def rows(self, where: str = "1", *values: object, order: str = "r.id") -> list[Row]:
+        """The rows that hold at this moment."""
+        return self.ever(f"r.until > ? AND {where}", self.moment, *values, order=order)
+
+    def ever(self, where: str, *values: object, order: str = "r.id") -> list[Row]:
+        """The rows that have held at any time up to this moment."""
+        # The + keeps SQLite off the index on `since`, which would walk the whole book.
+        sql = f"SELECT {_COLUMNS} FROM rows r WHERE +r.since <= ? AND {where} ORDER BY {order}"
+        return [Row._make(row) for row in self.query(sql, (self.moment, *values))]
+
+    def get(self, kind: str, subject: str = "", key: str = "", believer: str = "") -> Row | None:
+        return next(iter(self.rows("r.slot = ?", slot(kind, subject, key, believer))), None)
+
+    def history(self, kind: str, subject: str = "", key: str = "", believer: str = "") -> list[Row]:
+        return self.ever("r.slot = ?", slot(kind, subject, key, believer))
+
+    def resolve(self, name: str) -> str | None:
+        """The entity that a name, alias, title or nickname stands for."""
+        sql = "SELECT entity FROM names WHERE folded = ? AND since <= ? AND until > ?"
+        return next((entity for (entity,) in self.query(sql, (fold(name), self.moment, self.moment))), None)
+
+    @cached_property
+    def names(self) -> list[tuple[str, str]]:
+        return self.query("SELECT name, entity FROM names WHERE since <= ? AND until > ?", (self.moment, self.moment))
+
+    def mentioned(self, text: str) -> list[str]:
+        return mentions(text, self.names)
+
+    def about(self, entities: Iterable[str], where: str = "1") -> list[Row]:
+        """Everything that holds and involves any of these, other than events."""
+        names = list(entities)
+        linked = f"SELECT row FROM links WHERE entity IN ({', '.join('?' * len(names))}) AND until > ?"
+        return self.rows(f"r.id IN ({linked}) AND {where}", *names, self.moment)
+
+    def entries(self, *, only_open: bool = False) -> list[Row]:
+        return self.rows("r.standing = 'open'" if only_open else "r.standing IN ('open', 'closed')")
+
+    def knowers(self, secret: str) -> list[Row]:
+        return self.rows("r.topic = ?", fold(secret))
+
+    def in_chapter(self, chapter: int) -> list[Row]:
+        return self.ever("r.since IN (?, ?)", 2 * chapter, 2 * chapter + 1)
+
+    def with_term(self, term: str, at_most: int) -> list[int]:
+        """The ids of the rows that have a rare word. A commoner one recalls nothing, and costs no more to ask for."""
+        found = self.query("SELECT rowid FROM row_terms WHERE row_terms MATCH ? LIMIT ?", (f'"{term}"', at_most + 1))
+        return [row for (row,) in found] if len(found) <= at_most else []
+
+    def by_id(self, ids: Iterable[int]) -> list[Row]:
+        return self.rows(f"r.id IN ({', '.join(map(str, ids))})")
+
+    def unconfirmed(self) -> dict[str, str]:
+        """Each item's JSON, by its ref."""
+        sql = "SELECT ref, item FROM unconfirmed WHERE since <= ? AND ref NOT IN (SELECT ref FROM confirmed)"
+        return dict(self.query(f"{sql} ORDER BY since, rowid", (self.moment,)))
+
+    def was_dismissed(self, complaint: str) -> bool:
+        return bool(self.query("SELECT 1 FROM dismissed WHERE complaint = ? AND since <= ?", (complaint, self.moment)))

@@ -1,0 +1,40 @@
+-- The index of a book. All of it follows from memory/deltas/ and manuscript/.
+CREATE TABLE sources (name TEXT PRIMARY KEY, stamp TEXT, since INTEGER, sha256 TEXT);
+
+CREATE INDEX sources_by_since ON sources (since);
+
+CREATE TABLE rows (
+    id INTEGER PRIMARY KEY, ref TEXT, kind TEXT, subject TEXT, key TEXT, value TEXT, object TEXT, believer TEXT,
+    extra TEXT, quote TEXT, paragraph INTEGER, since INTEGER, until INTEGER, terms TEXT,
+    slot TEXT, standing TEXT, topic TEXT
+);
+CREATE INDEX rows_by_slot ON rows (slot, until);
+CREATE INDEX rows_by_since ON rows (since);
+CREATE INDEX rows_by_until ON rows (until) WHERE until < 1099511627776;
+CREATE INDEX rows_by_ref ON rows (ref);
+CREATE INDEX rows_by_kind ON rows (kind, until);
+CREATE INDEX entries ON rows (standing, until) WHERE standing IS NOT NULL;
+CREATE INDEX knowers ON rows (topic, until) WHERE topic IS NOT NULL;
+CREATE VIRTUAL TABLE row_terms USING fts5 (terms, detail = none, tokenize = 'unicode61 remove_diacritics 0');
+
+CREATE TABLE links (entity TEXT, until INTEGER, row INTEGER);
+CREATE INDEX links_by_entity ON links (entity, until, row);
+CREATE INDEX links_by_row ON links (row);
+
+CREATE TABLE names (folded TEXT, name TEXT, entity TEXT, since INTEGER, until INTEGER);
+CREATE INDEX names_by_folded ON names (folded);
+
+CREATE TABLE chapters (since INTEGER PRIMARY KEY, title TEXT, summary TEXT, arc TEXT, volume TEXT, habits TEXT, sha256 TEXT);
+CREATE TABLE unconfirmed (ref TEXT PRIMARY KEY, since INTEGER, item TEXT);
+CREATE TABLE confirmed (ref TEXT, since INTEGER);
+CREATE TABLE dismissed (complaint TEXT, since INTEGER);
+CREATE INDEX dismissed_by_complaint ON dismissed (complaint);
+CREATE TABLE files (shelf TEXT, folded TEXT, name TEXT, path TEXT, sha256 TEXT, since INTEGER);
+
+-- Files that were last seen to hold no hand edit, so that they need not be read again.
+CREATE TABLE clean (path TEXT PRIMARY KEY, stamp TEXT);
+
+-- The first use of each sentence in the book.
+CREATE TABLE sentences (hash INTEGER PRIMARY KEY, since INTEGER, paragraph INTEGER);
+-- Han characters are spaced, so that a two-character name is a phrase. A row's id holds its chapter and paragraph.
+CREATE VIRTUAL TABLE passages USING fts5 (spaced, content = '', columnsize = 0);

@@ -1,0 +1,54 @@
+"""The front matter of a card and of a ledger entry, as an author may write it."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, NonNegativeInt
+
+from schemas.base import NonBlank, Record
+from schemas.delta import EntityType
+
+
+def _as_text(value: Any) -> Any:
+    """YAML reads `19` and `1925-03-01` as a number and a date. On a card they are words."""
+    return "" if value is None else value if isinstance(value, dict | list) else str(value).strip()
+
+
+def _as_list(value: Any) -> Any:
+    if isinstance(value, str):
+        value = value.replace("、", ",").replace("，", ",").split(",")
+    return [text for entry in value or [] if (text := _as_text(entry))] if isinstance(value, list | None) else value
+
+
+Text = Annotated[str, BeforeValidator(_as_text)]
+Name = Annotated[NonBlank, BeforeValidator(_as_text)]
+Table = Annotated[dict[Name, Text], BeforeValidator(lambda value: value or {})]
+
+
+class Card(Record):
+    name: Name
+    type: Annotated[EntityType, BeforeValidator(lambda value: value or "other")] = "other"
+    aliases: Annotated[list[NonBlank], BeforeValidator(_as_list)] = []
+    description: Text = ""
+    life: Annotated[Literal["alive", "dead", ""], BeforeValidator(_as_text)] = ""
+    place: Text = ""
+    holder: Text = ""
+    traits: Table = {}
+    status: Table = {}
+    kin: Table = {}
+    relations: Table = {}
+    rules: Table = {}
+
+
+class LedgerEntry(Record):
+    name: Name
+    status: Text = ""
+    text: Text = ""
+    weight: Literal["major", "minor"] | None = None
+    due: NonNegativeInt | None = None
+    debtor: Text = ""
+    creditor: Text = ""
+    gain: Text = ""
+    trigger: Text = ""
+    reader_knows: bool | None = None
+    who: Table = {}
+    """For a secret: each person's stance, as `knows` or `believes: what they think`."""
