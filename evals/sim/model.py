@@ -2,14 +2,18 @@
 
 import json
 import re
+from dataclasses import replace
 from random import Random
-from typing import Any, Literal
+from typing import Literal
 
+from evals.sim.lines import Json, read_line
 from evals.sim.reading import Asked
 from evals.sim.sentences import VOCABULARY, Sentences
-from novel_store.prose import Prose
+from evals.sim.world import Episode, World
+from novel_store.prose import Prose, length
+from schemas.delta import Frame
 from schemas.settings import LengthRule
-from schemas.words import Words
+from schemas.words import Language, Words
 
 Flaw = Literal["audit", "upheld", "split"]
 
@@ -23,13 +27,15 @@ FLAWS: dict[Flaw, Words] = {
 }
 _RULES: dict[str, LengthRule] = {"words": "words", "han": "han", "characters": "characters"}
 
-Json = dict[str, Any]
+_HARMLESS: list[Frame] = ["dream", "speech"]
 
 
 class SimulatedModel:
-    def __init__(self, *, seed: int = 0, plant: float = 0) -> None:
+    def __init__(self, *, seed: int = 0, plant: float = 0, twins: float = 0) -> None:
         self.seed = seed
         self._plant = plant
+        self._twins = twins
+        self.worlds: dict[Language, World] = {"en": World(seed, "en"), "zh": World(seed, "zh")}
 
     def answer(self, asked: Asked) -> str:
         random = Random(f"{self.seed}:{asked.user}")
@@ -39,15 +45,15 @@ class SimulatedModel:
             case "writer":
                 return self._draft(asked, sentences, random)
             case "planner":
-                reply = _directions(asked, sentences)
+                reply = _directions(asked, sentences, self._episode(asked))
             case "editor":
                 reply = _patch(asked, sentences)
             case "archivist":
-                reply = _extraction(asked)
+                reply = extraction(asked)
             case "auditor":
                 reply = _findings(asked, "audit")
             case "joint_auditor":
-                reply = _extraction(asked) | _findings(asked, "audit")
+                reply = extraction(asked) | _findings(asked, "audit")
             case "reviewer" if re.search(r"^- (?:Continuity|连贯)", asked.section("task"), re.MULTILINE):
                 reply = _findings(asked, "upheld", "split")
             case "reviewer" | "self_review":
@@ -59,31 +65,54 @@ class SimulatedModel:
                 reply = {"ready": True}
         return json.dumps(reply, ensure_ascii=False)
 
+    def _episode(self, asked: Asked) -> Episode:
+        return self.worlds[asked.language].chapter(max(1, asked.chapter))
+
     def _draft(self, asked: Asked, sentences: Sentences, random: Random) -> str:
-        rule = _RULES[asked.attribute("length", "unit")]
-        paragraphs = sentences.paragraphs(asked.number("length", "target"), rule, asked.dialogue_share)
+        """The story's lines, a paragraph each, between paragraphs that say nothing."""
+        rule, target = _RULES[asked.attribute("length", "unit")], asked.number("length", "target")
+        episode, told = self._episode(asked), []
+        if not asked.section("so_far"):
+            told = self._planted(episode, asked.language, random)
+            told += [line.text(asked.language) for line in episode.lines]
+            told = [line for line in told if not any(term in line.casefold() for term in asked.forbidden)]
+        while told and length("\n".join(told), rule) > 0.9 * target:
+            told.pop()
+        first, *rest = sentences.paragraphs(target - length("\n".join(told), rule), rule, asked.dialogue_share)
+        return "\n\n".join([first, *told, *rest])
+
+    def _planted(self, episode: Episode, language: Language, random: Random) -> list[str]:
+        lines, planted = list(episode.contradictions.values()), []
         if random.random() < self._plant:
-            paragraphs.insert(len(paragraphs) // 2, random.choice(list(FLAWS.values())).say(asked.language))
-        return "\n\n".join(paragraphs)
+            flaws = [flaw.say(language) for flaw in FLAWS.values()]
+            planted.append(random.choice([line.text(language) for line in lines] + flaws))
+        if lines and random.random() < self._twins:
+            line = random.choice(lines)
+            # A memory may not change what is fixed, so it is a twin only of the rest.
+            frames: list[Frame] = _HARMLESS if line.kind in ("trait", "kin") else [*_HARMLESS, "flashback"]
+            planted.append(replace(line, frame=random.choice(frames)).text(language))
+        return planted
 
 
 def _simulated(asked: Asked) -> str:
     return Words("Simulated.", "模拟内容。").say(asked.language)
 
 
-def _directions(asked: Asked, sentences: Sentences) -> Json:
-    words = VOCABULARY[asked.language]
+def _directions(asked: Asked, sentences: Sentences, episode: Episode) -> Json:
+    """Every direction leads to the same events, since the story is fixed."""
+    words, count = VOCABULARY[asked.language], asked.number("options", "beats")
+    beats = [words.joiner.join(episode.beats[n::count]) for n in range(count)]
     options = [
         {
             "title": Words("Simulated ", "模拟").say(asked.language)
             + words.things[(asked.chapter + n) % len(words.things)],
             "summary": sentences.one(),
             "objective": sentences.one(),
-            "viewpoint": words.people[0],
+            "viewpoint": episode.cast[0],
             "time": words.times[n % len(words.times)],
-            "location": words.places[(asked.chapter + n) % len(words.places)],
-            "cast": words.people[:3],
-            "beats": [sentences.one() for _ in range(asked.number("options", "beats"))],
+            "location": episode.place,
+            "cast": episode.cast,
+            "beats": [beat or sentences.one() for beat in beats],
             "required_changes": [sentences.one()],
             "forbidden_changes": [],
             "exit_state": sentences.one(),
@@ -94,14 +123,22 @@ def _directions(asked: Asked, sentences: Sentences) -> Json:
     return {"options": options, "why": _simulated(asked), "recommended": 1}
 
 
-def _extraction(asked: Asked) -> Json:
-    openings = {number: Prose(text).sentences[0].text for number, text in list(asked.paragraphs.items())[:4]}
+def extraction(asked: Asked) -> Json:
+    """From the page alone, as a real archivist must."""
+    found: Json = {name: [] for name in ("entities", "facts", "ledger", "knowledge", "events", "uses")}
+    for number, text in asked.paragraphs.items():
+        line = read_line(text, asked.language)
+        for name, fields in line.records(asked.language) if line else []:
+            found[name].append({"paragraph": number, "quote": text, **fields})
+    openings = {number: Prose(text).sentences[0].text for number, text in list(asked.paragraphs.items())[:8]}
     subject, action = VOCABULARY[asked.language].people[0], Words("notes that", "记下").say(asked.language)
-    events = [
+    found["events"] = [
         {"paragraph": number, "quote": sentence, "subject": subject, "action": action, "object": sentence}
-        for number, sentence in openings.items()
+        for number, sentence in list(openings.items())[:3]
     ]
-    return {"events": events, "summary": " ".join([_simulated(asked), *openings.values()])}
+    summary = " ".join([_simulated(asked), *openings.values()])
+    recaps = {name: summary for name in ("arc", "volume") if asked.section(name)}
+    return found | {"summary": summary} | recaps
 
 
 def _findings(asked: Asked, *flaws: Flaw) -> Json:

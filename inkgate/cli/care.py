@@ -119,6 +119,7 @@ def sim(
     latency: Annotated[float, typer.Option(min=0, help="Seconds that each call takes.")] = 0,
     faults: Annotated[float, typer.Option(min=0, max=1, help="The share of calls that fail.")] = 0,
     plant: Annotated[float, typer.Option(min=0, max=1, help="The share of drafts given a contradiction.")] = 0,
+    twins: Annotated[float, typer.Option(min=0, max=1, help="The share given a harmless look-alike of one.")] = 0,
     seed: Annotated[int, typer.Option(help="Makes the text and the faults repeatable.")] = 0,
 ) -> None:
     """Serve a simulated model on the OpenAI protocol, for rehearsals. Its text is procedural."""
@@ -126,7 +127,8 @@ def sim(
     from evals.sim.server import SimServer
 
     out = console(context)
-    with SimServer(SimulatedModel(seed=seed, plant=plant), port=port, latency=latency, faults=faults) as server:
+    model = SimulatedModel(seed=seed, plant=plant, twins=twins)
+    with SimServer(model, port=port, latency=latency, faults=faults) as server:
         out.say(
             Words(
                 "A simulated model: it proves the engine, never the writing. Use it with",
