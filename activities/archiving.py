@@ -11,7 +11,7 @@ from activities.llm.caller import Misquote
 from activities.reviewing import misquote
 from novel_store.context.history import recaps_due
 from novel_store.prose import Prose
-from schemas.delta import Delta, Entity, Event, Fact, Grounded, Knowledge, Move, Use
+from schemas.delta import SUMMARIES, Delta, Entity, Event, Fact, Grounded, Knowledge, Move, Use
 from schemas.errors import faults
 from schemas.replies import Changes, Extraction, Seen, Summaries
 
@@ -60,20 +60,26 @@ class Archivist:
         ]
 
     def delta(self, answer: Summaries) -> Delta:
-        found = list(self._grounded(answer)) if isinstance(answer, Changes) else []
-        recaps = {name: getattr(answer, name) for name in self._recaps}
-        uses = [item for item in found if isinstance(item, Use)]
-        items = [item for item in found if not isinstance(item, Use)]
-        return Delta.model_validate({"summary": answer.summary, "items": items, "uses": uses, **recaps})
+        unasked = {name: "" for name in ("arc", "volume") if name not in self._recaps}
+        return delta_of(answer, self._prose).model_copy(update=unasked)
 
-    def _grounded(self, answer: Changes) -> Iterator[Grounded]:
-        for name, (letter, shape) in _LISTS.items():
-            listed: list[Seen] = getattr(answer, name)
-            for number, seen in enumerate(listed, 1):
-                span = locate(self._prose, seen.paragraph, seen.quote)
-                # A blank is the archivist's way of leaving a thing as it was.
-                said: dict[str, Any] = {k: v for k, v in seen.model_dump(exclude={"paragraph", "quote"}).items() if v}
-                try:
-                    yield shape(id=f"{letter}{number}", span=span, claimed_quote=None if span else seen.quote, **said)
-                except ValidationError as error:
-                    raise ValueError(f"{name}.{number - 1}: {faults(error)}") from None
+
+def delta_of(answer: Summaries, prose: Prose) -> Delta:
+    """Raise ValueError, in words that the archivist can act on, if an item is ill-formed."""
+    found = list(_grounded(answer, prose)) if isinstance(answer, Changes) else []
+    uses = [item for item in found if isinstance(item, Use)]
+    items = [item for item in found if not isinstance(item, Use)]
+    return Delta.model_validate({"items": items, "uses": uses, **answer.model_dump(include=set(SUMMARIES))})
+
+
+def _grounded(answer: Changes, prose: Prose) -> Iterator[Grounded]:
+    for name, (letter, shape) in _LISTS.items():
+        listed: list[Seen] = getattr(answer, name)
+        for number, seen in enumerate(listed, 1):
+            span = locate(prose, seen.paragraph, seen.quote)
+            # A blank is the archivist's way of leaving a thing as it was.
+            said: dict[str, Any] = {k: v for k, v in seen.model_dump(exclude={"paragraph", "quote"}).items() if v}
+            try:
+                yield shape(id=f"{letter}{number}", span=span, claimed_quote=None if span else seen.quote, **said)
+            except ValidationError as error:
+                raise ValueError(f"{name}.{number - 1}: {faults(error)}") from None

@@ -13,13 +13,14 @@ from novel_store.chapter import Chapter
 from novel_store.files import PARTIAL_SUFFIX, to_json
 from novel_store.journal import DamagedJournal
 from novel_store.opening import load_chapter
-from novel_store.projections import project_settlement, project_story
+from novel_store.projections import index_chapters
 from novel_store.prose import Prose
 from novel_store.skeleton import skeleton
 from novel_store.story.cards import Page, all_pages, path_of, write_pages
 from novel_store.story.edits import hand_edits, read_edit
 from novel_store.story.index import discard_index, story
-from novel_store.story.narrative import check_narrative_state, unprojected
+from novel_store.story.narrative import check_narrative_state, unprojected, write_narrative_state
+from novel_store.story.rows import Row
 from schemas.base import now
 from schemas.errors import InkgateError
 from schemas.intent import AuthorSetup, Recognition
@@ -144,7 +145,7 @@ def _set_aside(book: Book, chapter: int, damaged: list[str]) -> None:
 
 
 def _settled(book: Book) -> Iterator[Problem]:
-    settled = book.settled()
+    settled, unindexed = book.settled(), list[int]()
     try:
         indexed = {entry["id"] for entry in book.data(paths.CHAPTER_INDEX)["chapters"]}
     except (InkgateError, KeyError, TypeError):
@@ -153,15 +154,16 @@ def _settled(book: Book) -> Iterator[Problem]:
         own = paths.chapter_paths(number)
         try:
             record = book.settlement(number)
-            project = partial(_project_again, book, number)
             if not book.has(own.manuscript):
-                yield Problem(own.manuscript, _MISSING, project)
+                yield Problem(own.manuscript, _MISSING, partial(_restore_manuscript, book, number))
             elif Prose(book.text(own.manuscript)).sha256 != record.text_sha256:
                 yield Problem(own.manuscript, Words("was edited after it was settled", "在定稿后被改动过"), notice=True)
-            if own.work_id not in indexed:
-                yield Problem(paths.CHAPTER_INDEX, Words(f"lacks chapter {number}", f"缺少第 {number} 章"), project)
+            unindexed += [] if own.work_id in indexed else [number]
         except InkgateError as error:
             yield Problem(own.settlement, error.words)
+    if unindexed:
+        mend = partial(index_chapters, book, _writer(book, paths.CHAPTER_INDEX), unindexed)
+        yield Problem(paths.CHAPTER_INDEX, _lacks(unindexed[0]), mend)
     for number in sorted(set(book.chapters_in("manuscript", ".md")) - set(settled)):
         what = Words("has no settlement record, so it is not part of the book", "没有定稿记录，不算书中的章节")
         yield Problem(paths.chapter_paths(number).manuscript, what)
@@ -173,6 +175,10 @@ def _story(book: Book) -> Iterator[Problem]:
     def restore(page: Page) -> None:
         with story(book) as now:
             write_pages(book, writer, now, [page])
+
+    def project(rows: list[Row]) -> None:
+        with story(book) as now:
+            write_narrative_state(book, writer, now, rows)
 
     try:
         with story(book) as state:
@@ -186,16 +192,20 @@ def _story(book: Book) -> Iterator[Problem]:
                     Words("was edited: `inkgate sync` takes it in", "有改动，可用 inkgate sync 收入"),
                     notice=True,
                 )
-            for path, moment in unprojected(book, state) if book.state_mode() != "disabled" else []:
-                what = Words(f"lacks chapter {moment // 2}", f"缺少第 {moment // 2} 章")
-                yield Problem(path, what, partial(project_story, book, writer, moment))
+            for path, rows in unprojected(book, state).items() if book.state_mode() != "disabled" else []:
+                yield Problem(path, _lacks(rows[0].chapter), partial(project, rows))
         check_narrative_state(book)
     except InkgateError as error:
         yield Problem("", error.words)
 
 
-def _project_again(book: Book, number: int) -> None:
-    project_settlement(Chapter(book, number), book.settlement(number))
+def _lacks(chapter: int) -> Words:
+    return Words(f"lacks entries, the first from chapter {chapter}", f"缺少条目，最早的在第 {chapter} 章")
+
+
+def _restore_manuscript(book: Book, number: int) -> None:
+    path, text = paths.chapter_paths(number).manuscript, book.settlement(number).text_sha256
+    _writer(book, path).write(path, Chapter(book, number).stored(text).text)
 
 
 def _leftovers(book: Book) -> Iterator[Problem]:

@@ -7,10 +7,11 @@ from novel_store.book import Book
 from novel_store.boundaries import Writer
 from novel_store.chapter import Chapter
 from novel_store.files import to_json, to_large_json
-from novel_store.prose import Prose, length
+from novel_store.prose import length
 from novel_store.story.cards import pages_touched, write_pages
 from novel_store.story.index import story
 from novel_store.story.narrative import write_narrative_state
+from novel_store.story.passages import settled_text
 from novel_store.story.rows import end_of
 from schemas.errors import InkgateError
 from schemas.settlement import Settlement
@@ -19,12 +20,11 @@ from schemas.settlement import Settlement
 def project_settlement(chapter: Chapter, record: Settlement) -> None:
     book, own = chapter.book, chapter.paths
     writer = book.writer("S6", chapter.number)
-    prose = chapter.stored(record.text_sha256)
     # A manuscript that is there already is this text, or the author's later edit of it.
     if not book.has(own.manuscript):
-        writer.write(own.manuscript, prose.text)
+        writer.write(own.manuscript, chapter.stored(record.text_sha256).text)
     project_story(book, writer, end_of(record.chapter))
-    _index(book, writer, record, prose)
+    index_chapters(book, writer, [record.chapter])
     common = {"work_id": own.work_id, "canon_promotion": own.settlement}
     trace = {
         "schema_version": "0.1",
@@ -52,25 +52,26 @@ def project_story(book: Book, writer: Writer, moment: int) -> None:
     with story(book) as state:
         write_pages(book, writer, state, pages_touched(state, moment))
         if book.state_mode() != "disabled":
-            write_narrative_state(book, writer, state, moment)
+            write_narrative_state(book, writer, state, state.ever("r.since = ?", moment))
 
 
-def _index(book: Book, writer: Writer, record: Settlement, prose: Prose) -> None:
-    own = paths.chapter_paths(record.chapter)
+def index_chapters(book: Book, writer: Writer, numbers: list[int]) -> None:
     entries: dict[str, Any]
     try:
         entries = {str(entry["id"]): entry for entry in book.data(paths.CHAPTER_INDEX)["chapters"]}
     except (InkgateError, KeyError, TypeError):
         entries = {}  # It is derived: `repair` fills in the other chapters.
-    entries[own.work_id] = {
-        "id": own.work_id,
-        "title": record.title,
-        "file": own.manuscript,
-        "cjk_chars": length(prose.body, "han"),
-        "contract": own.contract,
-        "keywords": {},
-        "source_sha256": record.text_sha256,
-    }
+    for number in numbers:
+        own, record = paths.chapter_paths(number), book.settlement(number)
+        entries[own.work_id] = {
+            "id": own.work_id,
+            "title": record.title,
+            "file": own.manuscript,
+            "cjk_chars": length(settled_text(book, number, record.text_sha256).body, "han"),
+            "contract": own.contract,
+            "keywords": {},
+            "source_sha256": record.text_sha256,
+        }
     chapters = [entries[name] for name in sorted(entries, key=lambda name: (len(name), name))]
     index = {"schema_version": "0.2", "generated_at": record.settled_at, "chapter_count": len(chapters)}
     writer.write(paths.CHAPTER_INDEX, to_large_json(index | {"chapters": chapters}))

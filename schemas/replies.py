@@ -10,7 +10,14 @@ from schemas.findings import Category, Severity
 
 _Upper = BeforeValidator(lambda value: value.upper() if isinstance(value, str) else value)
 _Lower = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
-_Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
+# Models write "nothing" as null, false, 0, "" or [], whatever the field's type.
+_Blank = BeforeValidator(lambda value: value or "")
+_Text = Annotated[str, _Blank]
+_Flag = Annotated[bool, BeforeValidator(lambda value: value or False)]
+_Names = Annotated[
+    list[NonBlank], BeforeValidator(lambda value: list(filter(None, value)) if isinstance(value, list) else value or [])
+]
+_Frame = Annotated[Frame, _Lower, BeforeValidator(lambda value: value or "present")]
 _Number = Annotated[int, BeforeValidator(lambda value: value or 0)]
 
 
@@ -25,10 +32,10 @@ class Direction(Answer):
     viewpoint: NonBlank
     time: NonBlank
     location: NonBlank
-    cast: list[NonBlank]
+    cast: _Names
     beats: list[NonBlank] = Field(min_length=1)
-    required_changes: list[NonBlank]
-    forbidden_changes: list[NonBlank]
+    required_changes: _Names
+    forbidden_changes: _Names
     exit_state: NonBlank
     risk: _Text
 
@@ -62,7 +69,7 @@ class Seen(Answer):
 class SeenEntity(Seen):
     name: NonBlank
     type: Annotated[EntityType, _Lower]
-    aliases: list[NonBlank] = []
+    aliases: _Names = []
     description: _Text = ""
 
 
@@ -71,9 +78,9 @@ class SeenFact(Seen):
     aspect: Annotated[Literal["life", "place", "holder", "trait", "status", "kin", "relation", "rule", "time"], _Lower]
     key: _Text = ""
     value: Annotated[NonBlank, BeforeValidator(lambda value: str(value) if isinstance(value, int | float) else value)]
-    frame: Annotated[Frame, _Lower] = "present"
+    frame: _Frame = "present"
     believer: _Text = ""
-    changed: bool = False
+    changed: _Flag = False
 
 
 class SeenMove(Seen):
@@ -81,13 +88,13 @@ class SeenMove(Seen):
     name: NonBlank
     status: Annotated[NonBlank, _Lower]
     text: _Text = ""
-    weight: Literal["major", "minor", ""] = ""
+    weight: Annotated[Literal["major", "minor", ""], _Blank] = ""
     due: _Number = 0
     debtor: _Text = ""
     creditor: _Text = ""
     gain: _Text = ""
     trigger: _Text = ""
-    reader_knows: bool = False
+    reader_knows: _Flag = False
 
 
 class SeenKnowledge(Seen):
@@ -108,7 +115,7 @@ class SeenUse(Seen):
     who: NonBlank
     how: Annotated[Literal["acts", "handles", "knows"], _Lower]
     what: _Text = ""
-    frame: Annotated[Frame, _Lower] = "present"
+    frame: _Frame = "present"
 
 
 class Summaries(Answer):

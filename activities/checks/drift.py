@@ -16,7 +16,7 @@ _NEGATION = re.compile(r"\b(?:no|not|never|half|step|grand|great|law|foster)\b|[
 
 
 def agree(one: str, other: str) -> bool:
-    """`grey` agrees with `pale grey`; `male` does not with `female`, nor 十二 with 十二万, nor sister with half sister."""
+    """Grey agrees with pale grey. Male does not with female, nor 十二 with 十二万, nor sister with half sister."""
     one, other = _plain(one), _plain(other)
     if fold(one) == fold(other):
         return True
@@ -48,5 +48,6 @@ def is_misspelling(name: str, established: str) -> bool:
         return False
     # Ness and Nessie are what people call Nessa.
     [word] = strange
-    candidates = [o for o in olds if o not in words and not o.startswith(word) and not word.endswith(("ie", "y"))]
+    pet_name = len(word) <= 6 and word.endswith(("ie", "y"))
+    candidates = [o for o in olds if o not in words and not o.startswith(word) and not pet_name]
     return any(DamerauLevenshtein.distance(word, o) <= (2 if len(o) > 6 else 1) for o in candidates)

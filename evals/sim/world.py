@@ -15,7 +15,7 @@ _NEW_TRAITS = 5
 _LEDGERS = {
     # The lines that open and close an entry, the state that it opens in, and the beat that closes it.
     "secret": ("hides", "reveals", "hidden", Words("{who} stops hiding the {matter}.", "{who}不再隐瞒{matter}。")),
-    "cost": ("borrows", "repays", "incurred", Words("{who} squares an old debt with {other}.", "{who}了结与{other}的旧账。")),
+    "cost": ("borrows", "repays", "incurred", Words("{who} clears a debt to {other}.", "{who}与{other}清账。")),
     "desire": ("wants", "wins", "opened", Words("{who} goes after the {matter} again.", "{who}再争{matter}。")),
     "thread": ("plants", "pays", "planted", Words("The {matter} comes back to {who}.", "{who}又想起{matter}。")),
 }  # fmt: skip

@@ -144,8 +144,10 @@ def cost(piece: Source) -> int:
     return estimate_tokens(f"[{piece.label}] {piece.text}\n")
 
 
-def _reading_order(piece: Source) -> tuple[int, str]:
-    """Summaries are read oldest first, and facts by their subject. Everything else keeps its order."""
-    if piece.section == "story":
-        return int(re.split(r"\D", piece.label)[-1]), ""
-    return 0, re.split(r" [·(]| knows| suspects| believes| unaware", piece.text)[0] if piece.section == "state" else ""
+def _reading_order(piece: Source) -> tuple[str, bool, list[int]]:
+    """Summaries are read oldest first, and facts by their subject, its card first. The rest keeps its order."""
+    numbers = [int(number) for number in re.findall(r"\d+", piece.label)]
+    if piece.section != "state":
+        return "", False, numbers[-1:] if piece.section == "story" else []
+    subject = re.split(r" [·(]| knows| suspects| believes| unaware", piece.text)[0]
+    return subject, ".n" not in piece.label, numbers

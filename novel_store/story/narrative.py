@@ -32,8 +32,7 @@ _REVEAL_STATUS = {
 }
 
 
-def write_narrative_state(book: Book, writer: Writer, state: State, moment: int) -> None:
-    rows = state.ever("r.since = ?", moment)
+def write_narrative_state(book: Book, writer: Writer, state: State, rows: list[Row]) -> None:
     for kind, (path, key) in _FILES.items():
         records = {row.ref: _record(state, row) for row in rows if row.kind == kind}
         present = (book.root / path).read_bytes() if records and book.has(path) else b""
@@ -128,9 +127,9 @@ def check_narrative_state(book: Book) -> None:
             seen.add(name)
 
 
-def unprojected(book: Book, state: State) -> list[tuple[str, int]]:
-    """Each file, and moment, of which a record is missing."""
-    missing: list[tuple[str, int]] = []
+def unprojected(book: Book, state: State) -> dict[str, list[Row]]:
+    """By file, the rows whose records it lacks."""
+    missing = {}
     for path, fields in _REQUIRED.items():
         present = {
             str(r.get(fields[0])) for _, r in (_records(book, path) if book.has(path) else []) if isinstance(r, dict)
@@ -143,5 +142,6 @@ def unprojected(book: Book, state: State) -> list[tuple[str, int]]:
             wanted = {
                 row.ref: row for row in state.ever("r.kind = ?", "event" if path == paths.EVENTS else "knowledge")
             }
-        missing += sorted({(path, row.since) for name, row in wanted.items() if name not in present})
+        if rows := [row for name, row in wanted.items() if name not in present]:
+            missing[path] = rows
     return missing

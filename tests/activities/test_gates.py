@@ -9,7 +9,7 @@ from evals.sim.server import completion
 from novel_store.prose import Prose, length
 from schemas.errors import InkgateError
 from tests.support.books import append_to, change_json, make_book, replace_in, write_contract
-from tests.support.endpoint import claim
+from tests.support.endpoint import claim, extraction
 from tests.support.stages import Stages
 
 CLEAN = ["options", "S0", "S1", "S2", "S3", "S4", "S5", "S5b"]
@@ -192,7 +192,7 @@ def test_an_unquoted_state_change_does_not_enter_canon(stages, endpoint):
         "action": "dies",
         "object": "",
     }
-    endpoint.script("archivist", *[{"events": [event], "summary": "A day."}] * 2)
+    endpoint.script("archivist", *[extraction(events=[event])] * 2)
     stages.write()
     stages.approve()
     record = stages.book.settlement(1)
@@ -317,8 +317,9 @@ def test_the_next_chapter_is_given_the_last_ending_and_the_approved_summary(stag
     ending = Prose(stages.text()).sentences[-1].text
     stages.settle()
     prompt = endpoint.prompts("writer")[1]
-    assert all(part in prompt for part in (ending, "Orla bought a goat.", "Orla regrets that"))
-    assert [item.id for item in stages.book.settlement(1).delta.items] == ["e2", "e3", "e4"]
+    assert all(part in prompt for part in (ending, "Orla bought a goat."))
+    events = [item for item in stages.book.settlement(1).delta.items if item.kind == "event"]
+    assert [(event.id, event.action) for event in events] == [("e2", "regrets that"), ("e3", "notes that")]
 
 
 def test_the_authors_own_contract_needs_no_planner(stages, endpoint):

@@ -4,7 +4,8 @@ from random import Random
 import pytest
 
 from activities.llm.parsing import read_answer, without_reasoning
-from schemas.replies import Claims
+from schemas.replies import Claims, Extraction
+from tests.support.endpoint import extraction
 
 FINDING = {
     "paragraph": 2,
@@ -82,3 +83,21 @@ def test_a_garbled_answer_is_refused_or_keeps_all_its_findings():
 )
 def test_reasoning_is_dropped(text):
     assert without_reasoning(text) == "雪停了。"
+
+
+@pytest.mark.parametrize("nothing", [None, False, 0, "", []])
+def test_any_way_of_writing_nothing_is_read_as_nothing(nothing):
+    seen = {"paragraph": 1, "quote": "q", "name": "n"}
+    blanks = dict.fromkeys(["trigger", "due", "weight", "reader_knows"], nothing)
+    reply = extraction(
+        entities=[seen | {"type": "item", "aliases": nothing}, seen | {"type": "item", "aliases": [nothing]}],
+        ledger=[seen | {"ledger": "cost", "status": "incurred"} | blanks],
+    )
+    answer = read_answer(json.dumps(reply), Extraction)
+    assert [entity.aliases for entity in answer.entities] == [[], []]
+    assert answer.ledger[0].model_dump(include=set(blanks)) == {
+        "trigger": "",
+        "due": 0,
+        "weight": "",
+        "reader_knows": False,
+    }

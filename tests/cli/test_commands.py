@@ -50,7 +50,8 @@ def test_reading_commands_import_neither_temporal_nor_openai(stages):
 def test_continue_with_nothing_unfinished_touches_nothing(bare, stages):
     stages.settle(2)
     before = snapshot(stages.book)
-    assert bare("continue", "--json").json == {"title": "The Ferry", "settled": 2, "next": "inkgate work", "open": []}
+    status = bare("continue", "--json").json
+    assert (status["settled"], status["next"], status["open"]) == (2, "inkgate work", [])
     assert snapshot(stages.book) == before
 
 

@@ -19,7 +19,7 @@ from schemas.base import sha256
 from schemas.errors import InkgateError
 from schemas.stages import STAGES
 from tests.support.books import append_to, change_json, replace_in, snapshot
-from tests.support.endpoint import claim
+from tests.support.endpoint import claim, extraction
 from tests.support.stages import Stages
 
 REVISED, MANUSCRIPT = "drafts/chapter-001.revised.md", "manuscript/chapter-001.md"
@@ -106,7 +106,7 @@ def test_approval_is_of_what_was_shown(stages):
 def test_approval_is_also_of_the_state_changes_that_were_shown(stages, endpoint):
     stages.write()
     shown = show(stages.book, 1)
-    endpoint.script("archivist", {"events": [], "summary": "Something else."})
+    endpoint.script("archivist", extraction(summary="Something else."))
     assert stages.decide("retry", stage="S4").seen == shown.hash
     with pytest.raises(InkgateError, match="no longer the text, or the state changes"):
         stages.approve()

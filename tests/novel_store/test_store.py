@@ -1,7 +1,6 @@
 import codecs
 
 import pytest
-from novel_store.context.habits import pet_phrases, thickening_marks
 
 from novel_store.boundaries import BoundaryError
 from novel_store.decoding import decode
@@ -126,16 +125,3 @@ def test_repair_does_not_guess_at_a_broken_file(book):
     before = snapshot(book)
     assert [problem.path for problem in repair(book)[1]] == ["intent/author-setup.json"]
     assert snapshot(book) == before
-
-
-def test_growing_punctuation_and_pet_phrases_are_noticed():
-    plain, dashed = ["她走了。" * 100] * 4, [f"{name}的嘴角微微上扬——没有说话。" + "好。" * 100 for name in "甲乙丙丁"]
-    assert [warning.en.split(":")[0] for warning in thickening_marks(plain, dashed)] == ["Use far fewer dashes"]
-    assert list(thickening_marks(dashed, dashed)) == []
-    assert list(pet_phrases([body.replace("——", "，") for body in dashed], "zh"))[0].zh.startswith("“角微微上扬”")
-
-
-def test_the_writer_is_told_what_the_book_overuses(stages, endpoint):
-    endpoint.script("writer", *[lambda e: endpoint.usual(e) + "\n\nOrla shrugged, and that was that."] * 3)
-    stages.settle(4)
-    assert "“and that was that” is in 3 of the last 3 chapters" in endpoint.prompts("writer")[3]

@@ -60,3 +60,9 @@ def claim(number=1, **fields):
         return {"findings": [usual | fields]}
 
     return reply
+
+
+def extraction(**fields):
+    """An archivist's reply, with only these parts filled in."""
+    lists = {name: [] for name in ("entities", "facts", "ledger", "knowledge", "events", "uses")}
+    return lists | {"summary": "Things happen."} | fields

@@ -1,0 +1,50 @@
+"""Long books, made quickly: the simulated story's chapters are written straight into the settlement records."""
+
+from activities.archiving import delta_of
+from evals.sim.model import SimulatedModel, extraction
+from evals.sim.reading import Asked
+from novel_store import paths
+from novel_store.book import Book
+from novel_store.files import to_json
+from novel_store.health import repair
+from novel_store.prose import Prose
+from schemas.base import now
+from schemas.decision import Decision
+from schemas.delta import Delta
+from schemas.replies import Extraction
+from schemas.settlement import Settlement
+from schemas.words import Language, Words
+
+
+def write_record(book: Book, number: int, prose: Prose, delta: Delta) -> None:
+    """No gate is passed, so this is for benchmarks and tests alone."""
+    own = paths.chapter_paths(number)
+    record = Settlement(
+        chapter=number,
+        run_id="generated",
+        settled_at=now(),
+        title=prose.title,
+        text_sha256=prose.sha256,
+        contract_sha256="",
+        reviews=[],
+        approval=Decision(kind="approve", by="generator"),
+        delta=delta,
+    )
+    for path, text in ((own.manuscript, prose.text), (own.settlement, to_json(record.data()))):
+        (book.root / path).write_text(text, encoding="utf-8")
+
+
+def simulated_chapter(model: SimulatedModel, language: Language, number: int, size: int) -> tuple[Prose, Delta]:
+    system, unit = Words("English", "中文").say(language), "words" if language == "en" else "characters"
+    task = f'<task role="writer" chapter="{number}">\n<length target="{size}" unit="{unit}"/>\n</task>'
+    prose = Prose.of(f"{number}", model.answer(Asked(system, task)).split("\n\n"))
+    recaps = "".join(f"\n<{name}>\n-\n</{name}>" for name, span in (("arc", 10), ("volume", 100)) if number % span == 0)
+    answer = extraction(Asked(system, f"<chapter>\n{prose.numbered()}\n</chapter>{recaps}"))
+    return prose, delta_of(Extraction.model_validate(answer), prose)
+
+
+def extend(book: Book, model: SimulatedModel, *, up_to: int, size: int) -> None:
+    for number in range(book.next_chapter(), up_to + 1):
+        write_record(book, number, *simulated_chapter(model, book.language(), number, size))
+    _, remaining = repair(book)
+    assert not remaining, remaining

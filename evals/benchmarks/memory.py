@@ -1,0 +1,142 @@
+"""Story memory at chapter 50 and at chapter 2,000 of a generated book: time, recall, tokens and questions."""
+
+import shutil
+import statistics
+import sys
+import time
+from os.path import commonprefix
+
+from activities.checks.continuity import check_continuity
+from evals.benchmarks.long_book import extend
+from evals.benchmarks.rig import Rig, report, rig
+from evals.sim.world import Episode, Slot, Truth
+from novel_store.book import Book
+from novel_store.context.compiler import about_the_text, compile_context, cost
+from novel_store.decisions import record_decision
+from novel_store.opening import load_chapter
+from novel_store.prose import estimate_tokens
+from novel_store.settlement import settle
+from novel_store.story.index import story
+from novel_store.story.rows import start_of
+from schemas.context import Audience
+from schemas.contract import Contract
+from schemas.decision import Decision
+from schemas.pipeline import pipeline_of
+
+LAST, SIZE, TIMED, RECALLED = 2000, 3000, 9, 500
+
+
+def time_next_chapter(bench: Rig, book: Book) -> float:
+    """The engine writes a chapter up to its approval. Its three uses of story state are then timed here."""
+    bench.inkgate("work", "--auto", book=book.root.name)
+    number = book.next_chapter()
+    chapter = load_chapter(book, number)
+    frozen, version = chapter.progress.frozen, chapter.progress.current
+    assert frozen and version.delta
+    prose = chapter.stored(version.text)
+    with book.lock():
+        record_decision(chapter, Decision(kind="approve", by="benchmark", seen=version.text, seen_delta=version.delta.sha256))
+        began = time.perf_counter()
+        compile_context(book, number, None, frozen.pipeline)
+        package = compile_context(book, number, frozen.contract, frozen.pipeline)
+        about_the_text(book, number, frozen.contract, package, prose)
+        with story(book, start_of(number)) as state:
+            check_continuity(version.delta, state, prose, "zh", strict=False)
+        settle(chapter)
+        return time.perf_counter() - began
+
+
+def flatness(bench: Rig, short: Book, long: Book) -> bool:
+    pairs = [(time_next_chapter(bench, short), time_next_chapter(bench, long)) for _ in range(TIMED + 1)]
+    early, late = (1000 * statistics.median(times) for times in zip(*pairs[1:], strict=True))
+    detail = f"{late:.0f} ms against {early:.0f} ms, or {late / early:.2f}×"
+    return report("context, rules and settlement: ms more", late - early, max(100, round(early / 4)), detail)
+
+
+def in_package(book: Book, episode: Episode) -> dict[Slot, bool]:
+    """Whether each fact that a chapter depends on is shown, with its true value, to both writer and reviewers."""
+    lead, beats = episode.cast[0], episode.beats or ["-"]
+    fields = {"viewpoint": lead, "time": "-", "location": episode.place, "cast": episode.cast, "beats": beats}
+    contract = Contract.model_validate(
+        {"id": "-", "objective": "-", "exit_state": "-", "required_changes": []} | fields
+    )
+    package = compile_context(book, episode.number, contract, pipeline_of("standard"))
+    audiences: list[Audience] = ["writer", "others"]
+    assert all(sum(map(cost, package.shown_to(name))) <= package.budgets[name] for name in audiences)
+    shown = set.intersection(*({source.label for source in package.shown_to(name)} for name in audiences))
+    with story(book, start_of(episode.number)) as state:
+        rows = {slot: state.get(*slot) for slot in episode.depends_on}
+    return {
+        slot: bool(row and row.value == episode.depends_on[slot].value and row.ref in shown)
+        for slot, row in rows.items()
+    }
+
+
+def recall(bench: Rig, book: Book) -> list[bool]:
+    needs: list[tuple[int, Truth, bool]] = []
+    for number in range(LAST - RECALLED + 1, LAST + 1):
+        episode = bench.sim.model.worlds["zh"].chapter(number)
+        needs += [(number, episode.depends_on[slot], held) for slot, held in in_package(book, episode).items()]
+    near = statistics.mean(number - truth.touched <= 3 for number, truth, _ in needs)
+    old = [held for number, truth, held in needs if number - truth.touched >= 1000]
+    detail = f"of {len(needs):,}; the last three chapters hold {near:.1%}"
+    return [
+        report("% of needed facts held", 100 * statistics.mean(held for *_, held in needs), 99, detail, at_least=True),
+        report("% of those 1,000 chapters old", 100 * statistics.mean(old), 99, f"of {len(old):,}", at_least=True),
+    ]
+
+
+def tokens(bench: Rig, mode: str, limit: int) -> bool:
+    bench.inkgate("setup", "--mode", mode, book="long")
+    bench.sim.exchanges = []
+    bench.inkgate("work", "--auto", book="long")
+    bench.inkgate("approve", Book(bench.folder / "long").next_chapter(), book="long")
+    prompts = [exchange.asked.system + exchange.asked.user for exchange in bench.sim.exchanges]
+    sent, received = sum(map(estimate_tokens, prompts)), sum(estimate_tokens(e.reply) for e in bench.sim.exchanges)
+    repeated = sum(
+        max((estimate_tokens(commonprefix([prompt, earlier])) for earlier in prompts[:place]), default=0)  # noqa: RUF071
+        for place, prompt in enumerate(prompts)
+    )
+    detail = f"in {len(prompts)} calls; {repeated / sent:.0%} of the input repeats an earlier call's prefix"
+    return report(f"tokens, {mode}", sent + received, limit, detail)
+
+
+def questions(bench: Rig) -> list[bool]:
+    bench.new_book(book="empty")
+    asked = [
+        "status",
+        "ledger",
+        "who-knows",
+        "state",
+        "state 沈砚 --at 1000",
+        "why 1000.f2",
+        "search 沈砚",
+        "graph 沈砚",
+    ]
+    asked += ["graph 沈砚 陆青", f"context {LAST}"]
+    commands: dict[str, list[object]] = {
+        words: ["-m", "inkgate", "--root", bench.folder / "long", *words.split()] for words in asked
+    }
+    times = bench.medians(commands | {"": ["-m", "inkgate", "--root", bench.folder / "empty", "status"]}, rounds=7)
+    return [report(f"{words} ÷ empty status", times[words] / times[""], 2, f"{times[words]:.2f} s") for words in asked]
+
+
+def main() -> bool:
+    with rig() as bench:
+        bench.new_book("--language", "zh-CN", "--chapter-min", SIZE - 500, "--chapter-max", SIZE + 500, book="short")
+        short, long = Book(bench.folder / "short"), Book(bench.folder / "long")
+        extend(short, bench.sim.model, up_to=49 - TIMED // 2, size=SIZE)
+        shutil.copytree(short.root, long.root)
+        extend(long, bench.sim.model, up_to=LAST - 1 - TIMED // 2, size=SIZE)
+        results = [flatness(bench, short, long)]
+        with story(long, start_of(LAST + 1)) as state:
+            entities = len(state.rows("r.kind = 'entity'"))
+            facts = len(state.ever("r.kind NOT IN ('entity', 'event')"))
+        print(f"At chapter {LAST:,} the book has {entities} entities and has recorded {facts:,} facts.")
+        results += [*recall(bench, long), tokens(bench, "standard", 55_000), tokens(bench, "economy", 35_000)]
+        results += questions(bench)
+    return all(results)
+
+
+if __name__ == "__main__":
+    sys.exit(not main())
