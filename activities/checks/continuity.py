@@ -71,6 +71,7 @@ class _Reading:
         self._state = state
         self._chapter = state.moment // 2
         self._so_far: dict[str, Row] = {}
+        self._handed_over: set[tuple[str, str, int]] = set()
         self._entities = [item for item in delta.items if isinstance(item, Entity) and item.verified]
         self._new_names = {
             fold(name): self._known_as(entity) for entity in self._entities for name in (entity.name, *entity.aliases)
@@ -121,6 +122,8 @@ class _Reading:
         before = self._get(fact.aspect, subject, key)
         if before and not fact.changed:
             yield from self._contradiction(fact, subject, value, before)
+        if before and fact.aspect == "holder" and fact.span:
+            self._handed_over.add((subject, before.value, fact.span.paragraph))
         self._note(fact, fact.aspect, subject, key, value)
 
     def _contradiction(self, fact: Fact, subject: str, value: str, before: Row) -> Iterator[Breach]:
@@ -143,7 +146,8 @@ class _Reading:
                 f"{fact.key} (day {value}).",
                 f"时间倒流：故事已到{before.key}（第 {was} 天），这里却是{fact.key}（第 {value} 天）。",
             )
-            yield Breach("time-backward", issue, before, value)
+            # Within one chapter, the later date may have been only spoken of.
+            yield Breach("time-backward", issue, before, value, certain=before.chapter < self._chapter)
         elif fact.aspect == "place" and fact.key:
             for other in [before, *reversed(self._state.history("place", subject)[-20:])]:
                 if fold(other.key) == fold(fact.key) and not self._same_place(other.value, value):
@@ -176,12 +180,12 @@ class _Reading:
     def _lacks_it(self, use: Use) -> Iterator[Breach]:
         who, thing = self._name(use.who), self._name(use.what)
         held = self._get("holder", thing)
-        if not held or held.value == who:
+        assert use.span
+        if not held or held.value == who or (thing, who, use.span.paragraph) in self._handed_over:
             return
         if held.value in _GONE:
             yield _gone(thing, held, who)
         elif (holder := self._state.get("entity", held.value)) and holder.key == "character":
-            assert use.span
             here = [
                 u.span.paragraph
                 for u in self._delta.uses

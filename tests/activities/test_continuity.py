@@ -72,6 +72,17 @@ def test_what_the_page_shows_changing_is_no_contradiction(book):
     assert {finding.rule for finding in check(book, uses, gets, learns)} == {"lacks-item", "unlearned"}
 
 
+def test_whoever_hands_a_thing_over_may_touch_it(book):
+    settled(book, *OPENING)
+    handing = (use("Bram", "handles", "brass key"), fact("brass key", "holder", "Orla", changed=True))
+    assert check(book, ("Bram put the key in her hand.", *handing)) == []
+
+
+def test_a_date_that_a_chapter_looks_ahead_to_does_not_block_it(book):
+    ahead, today = fact("story", "time", "4", "Friday"), fact("story", "time", "1", "Tuesday")
+    assert [f.severity for f in check(book, ("He comes on Friday.", ahead), ("It was Tuesday.", today))] == ["MINOR"]
+
+
 def test_a_chapter_is_held_against_itself(book):
     [finding] = check(book, ("Wenna fell dead.", fact("Wenna", "life", "dead")), ("Wenna poured tea.", use("Wenna")))
     assert (finding.against.chapter, finding.against.quote) == (1, "Wenna fell dead.")
