@@ -2,13 +2,13 @@
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from activities.checks.continuity import check_continuity
 from activities.checks.echoes import echoes
 from activities.checks.quick import quick_check
 from activities.llm.caller import Caller
-from activities.prompts.library import prompt_for
+from activities.prompts.library import labelled, prompt_for
 from novel_store.chapter import Chapter
 from novel_store.context.compiler import about_the_text
 from novel_store.progress import Progress
@@ -63,12 +63,13 @@ class Desk:
 
     @cached_property
     def about_the_text(self) -> list[Source]:
-        chapter = self.chapter
-        return about_the_text(chapter.book, chapter.number, self.frozen.contract, self.frozen.package, self.prose())
+        book, frozen, prose = self.chapter.book, self.frozen, self.prose()
+        recall = partial(about_the_text, book, self.chapter.number, frozen.contract, frozen.package, prose)
+        return book.memo.get(("about", self.progress.run, self.progress.attempts["S0"], prose.sha256), recall)
 
     def prompt(self, job: str, audience: Audience, prose: Prose | None, **values: object) -> Prompt:
         frozen, number = self.frozen, self.chapter.number
-        values["more"] = self.about_the_text if prose else []
+        values["more"] = labelled(self.about_the_text if prose else [])
         return prompt_for(
             job, frozen.package, audience, chapter=number, contract=frozen.contract, prose=prose, **values
         )

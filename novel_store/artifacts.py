@@ -11,6 +11,8 @@ from schemas.steps import Frozen, Repaired
 
 Json = dict[str, Any]
 
+_LISTED = {"label", "section", "path", "sha256", "reason", "pinned", "audiences"}
+
 
 @dataclass(frozen=True)
 class StoredText:
@@ -21,7 +23,8 @@ Artifacts = dict[str, Json | StoredText | None]
 """By path. None means that the file should be absent; a path that is left out keeps its last content."""
 
 
-def artifacts(progress: Progress, own: ChapterPaths) -> Artifacts:
+def artifacts(progress: Progress, own: ChapterPaths, *, with_context: bool = True) -> Artifacts:
+    """The context package is large and changes only at S0, so most callers do without it."""
     offered = progress.options.options if progress.options else []
     files: Artifacts = {
         own.option(option.option_id): {
@@ -36,7 +39,7 @@ def artifacts(progress: Progress, own: ChapterPaths) -> Artifacts:
     files[own.draft] = StoredText(progress.draft) if progress.draft else None
     files[own.revised] = StoredText(progress.revised) if progress.revised else None
     files[own.approval] = _approval(progress, own)
-    if progress.frozen:
+    if progress.frozen and with_context:
         files[own.context] = _context(progress, progress.frozen, own)
     if progress.repair:
         files[own.review("repair")] = _repair(progress.repair, own)
@@ -80,7 +83,8 @@ def _approval(progress: Progress, own: ChapterPaths) -> Json | None:
 
 def _context(progress: Progress, frozen: Frozen, own: ChapterPaths) -> Json:
     package = frozen.package
-    sources = [source.model_dump(mode="json", exclude={"text", "evidence"}) for source in package.sources]
+    sources = package.model_dump(include={"sources": {"__all__": _LISTED}})["sources"]
+    by_file = {source["path"]: source for source in reversed(sources)}
     return {
         "schema_version": "0.2",
         "context_id": f"context-{own.work_id}",
@@ -91,10 +95,10 @@ def _context(progress: Progress, frozen: Frozen, own: ChapterPaths) -> Json:
         "selection_reason": "Pinned parts first; then what bears on this chapter, while each role's budget lasts.",
         "budgets": package.budgets,
         "limits": package.limits.data(),
-        "included_files": sorted({source.path for source in package.sources}),
+        "included_files": sorted(by_file),
         "included_sources": sources,
-        "provenance": [{key: source[key] for key in ("path", "sha256", "reason")} for source in sources],
-        "excluded_files": [left.data() for left in package.left_out],
+        "provenance": [{key: source[key] for key in ("path", "sha256", "reason")} for source in by_file.values()],
+        "excluded_files": package.model_dump(include={"left_out"})["left_out"],
     }
 
 

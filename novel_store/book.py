@@ -9,6 +9,7 @@ from typing import Any
 
 from novel_store import paths
 from novel_store.boundaries import Writer, chapter_boundary
+from novel_store.memo import Memo
 from novel_store.reading import M, parse, read_model, read_text, validate
 from schemas.errors import InkgateError
 from schemas.intent import AuthorSetup, StyleProfile
@@ -25,6 +26,7 @@ class Book:
         self.root = root.resolve()
         self._thread_lock = threading.RLock()
         self._locked = False
+        self.memo = Memo(400)
 
     @classmethod
     def find(cls, root: Path | None = None) -> "Book":
@@ -85,6 +87,11 @@ class Book:
     def read(self, model: type[M], path: str) -> M:
         return read_model(model, self.root / path, path)
 
+    def shared(self, model: type[M], path: str) -> M:
+        """`read`, for a file that is read often and a caller that will not change what it gets."""
+        text = self.text(path)
+        return self.memo.get((model, text), lambda: validate(model, parse(text, path), path))
+
     def names(self, folder: str) -> list[str]:
         try:
             with os.scandir(self.root / folder) as entries:
@@ -97,7 +104,10 @@ class Book:
         return sorted(number for stem in stems if (number := paths.chapter_of(stem)))
 
     def settings(self) -> BookSettings:
-        data = self.data(paths.SETTINGS)
+        text = self.text(paths.SETTINGS)
+        return self.memo.get((BookSettings, text), lambda: self._settings(parse(text, paths.SETTINGS)))
+
+    def _settings(self, data: dict[str, Any]) -> BookSettings:
         if isinstance(data.get("format"), int) and data["format"] > BOOK_FORMAT:
             raise InkgateError(
                 f"{paths.SETTINGS}: format {data['format']} was written by a newer Inkgate. Upgrade Inkgate.",
@@ -106,13 +116,13 @@ class Book:
         return validate(BookSettings, data, paths.SETTINGS)
 
     def project(self) -> Project:
-        return self.read(Project, paths.PROJECT)
+        return self.shared(Project, paths.PROJECT)
 
     def setup(self) -> AuthorSetup:
-        return self.read(AuthorSetup, paths.SETUP)
+        return self.shared(AuthorSetup, paths.SETUP)
 
     def style(self) -> StyleProfile:
-        return self.read(StyleProfile, paths.STYLE)
+        return self.shared(StyleProfile, paths.STYLE)
 
     def state_mode(self) -> StateMode:
         return self.project().narrative_state.mode
@@ -134,4 +144,6 @@ class Book:
         return self.chapters_in(paths.OPEN_CHAPTERS, ".json")
 
     def next_chapter(self) -> int:
-        return max(self.settled(), default=0) + 1
+        names = sorted(self.names(paths.SETTLEMENTS), key=len)
+        last = (paths.chapter_of(name[:-5]) for name in reversed(names) if name.endswith(".json"))
+        return next(filter(None, last), 0) + 1

@@ -73,11 +73,16 @@ def keep_books(book: Book, writer: Writer, chapter: int, progress: Progress, at:
             "open_loops": "UNCHANGED",
             "next_stage": "STOP" if at.ended else at.stage,
         }
-        writer.write(own.trace(entry.step.kind), to_json(trace))
-    writer.write(own.handoff, to_json(_handoff(chapter, progress, at, passed, command)))
-    writer.write(f"{own.run(entry.run)}/manifest.json", to_json(_manifest(book, chapter, progress, at)))
-    tasks = progress.halt.tasks if progress.halt and at.waiting_for == "agent" else []
-    writer.write(paths.CURRENT_TASK, current_task(book.language(), command, tasks))
+        writer.write(own.trace(entry.step.kind), to_json(trace), may_lag=True)
+    # These three are for whoever takes over, so they are written when a chapter sets off and when it comes to rest.
+    if not at.runnable or (isinstance(entry.step, Decided) and at.stage != "S6") or _resumed(progress):
+        tasks = progress.halt.tasks if progress.halt and at.waiting_for == "agent" else []
+        for path, text in (
+            (own.handoff, to_json(_handoff(chapter, progress, at, passed, command))),
+            (f"{own.run(entry.run)}/manifest.json", to_json(_manifest(book, chapter, progress, at))),
+            (paths.CURRENT_TASK, current_task(book.language(), command, tasks)),
+        ):
+            writer.write(path, text, may_lag=True)
     cursor = {
         "phase": "settlement" if at.stage == "S6" else "production",
         "work_id": own.work_id,
@@ -90,13 +95,17 @@ def keep_books(book: Book, writer: Writer, chapter: int, progress: Progress, at:
     move_cursor(book, writer, cursor)
 
 
+def _resumed(progress: Progress) -> bool:
+    return len(progress.entries) > 1 and isinstance(progress.entries[-2].step, Halted)
+
+
 def move_cursor(book: Book, writer: Writer, fields: dict[str, Any]) -> None:
     try:
         project = book.data(paths.PROJECT)
     except InkgateError:
         return  # Perhaps half-way through an edit. It stays as it is, and `diagnose` reports it.
     if isinstance(project, dict):
-        writer.write(paths.PROJECT, to_json(project | fields | {"updated_at": now()}))
+        writer.write(paths.PROJECT, to_json(project | fields | {"updated_at": now()}), may_lag=True)
 
 
 def _handoff(chapter: int, progress: Progress, at: Position, passed: str | None, command: str) -> dict[str, Any]:

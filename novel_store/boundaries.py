@@ -1,7 +1,6 @@
 """Write boundaries: the paths that each kind of step may touch. Every write to a book goes through a `Writer`."""
 
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from novel_store import paths
@@ -56,15 +55,21 @@ class Writer:
         self._owner = owner
         self._allowed = list(allowed)
 
-    def write(self, path: str, content: str | bytes) -> None:
-        write_atomically(self.check(path), content)
+    def write(self, path: str, content: str | bytes, *, may_lag: bool = False) -> None:
+        write_atomically(self.check(path), content, may_lag=may_lag)
 
     def remove(self, path: str) -> None:
         self.check(path).unlink(missing_ok=True)
 
     def check(self, path: str) -> Path:
         target = self._root / path
-        allowed = ".." not in target.parts and any(fnmatchcase(path, pattern) for pattern in self._allowed)
+        allowed = ".." not in target.parts and any(_matches(path, pattern) for pattern in self._allowed)
         if not allowed or not target.parent.resolve().is_relative_to(self._root):
             raise BoundaryError(self._owner, path)
         return target
+
+
+def _matches(path: str, pattern: str) -> bool:
+    """A pattern has at most one `*`. `fnmatch` would compile each chapter's patterns afresh."""
+    head, star, tail = pattern.partition("*")
+    return path.startswith(head) and path[len(head) :].endswith(tail) if star else path == pattern

@@ -24,11 +24,11 @@ class CallLog:
             name = f"{request.key}.failed-{earlier + 1}"
         # The reply goes first: it is the part that cost money.
         self._writer.write(f"{self._folder}/{name}.json", to_json(call.data()))
-        self._writer.write(f"{self._folder}/{request.key}.prompt.md", request.prompt.text)
+        self._writer.write(f"{self._folder}/{request.key}.prompt.md", request.prompt.text, may_lag=True)
 
     def calls(self) -> list[Call]:
         names = [name for name in self._book.names(self._folder) if name.endswith(".json")]
-        return sorted((self._book.read(Call, f"{self._folder}/{name}") for name in names), key=lambda call: call.at)
+        return sorted((self._book.shared(Call, f"{self._folder}/{name}") for name in names), key=lambda call: call.at)
 
 
 def chapter_calls(book: Book, chapter: int) -> list[Call]:

@@ -37,13 +37,17 @@ class Chapter:
         if self.progress.outcome == "settled":
             return
         for path, expected in ((self.paths.draft, self.progress.draft), (self.paths.revised, self.progress.revised)):
-            if self.book.has(path) and (prose := Prose(self.book.text(path))).sha256 != expected:
+            if self.book.has(path) and (prose := self._prose(path)).sha256 != expected:
                 self.edited_texts[path] = prose
         if self.progress.frozen:
             try:
                 self.contract_edited = self.read_contract() != self.progress.frozen.contract
             except InkgateError:
                 self.contract_edited = True
+
+    def _prose(self, path: str) -> Prose:
+        text = self.book.text(path)
+        return self.book.memo.get((Prose, text), lambda: Prose(text))
 
     @property
     def stale(self) -> bool:
@@ -83,7 +87,7 @@ class Chapter:
         return any(self.book.has(answer_path(self.number, self.progress.run, task)) for task in tasks)
 
     def read_contract(self) -> Contract:
-        contract = self.book.read(Contract, self.paths.contract)
+        contract = self.book.shared(Contract, self.paths.contract)
         self.check_contract(contract, self.paths.contract)
         return contract
 
@@ -108,7 +112,7 @@ class Chapter:
 
     def stored(self, sha256: str) -> Prose:
         path = self.paths.text(sha256)
-        prose = Prose(self.book.text(path))
+        prose = self._prose(path)
         if prose.sha256 != sha256:
             raise InkgateError(
                 f"{path} was changed. It is a record: put it back, and edit {self.paths.revised} instead.",
@@ -138,7 +142,8 @@ class Chapter:
         progress = self.progress
         kind = progress.entries[-1].step.kind
         writer = self.book.writer(kind, self.number)
-        before, after = artifacts(fold(progress.entries[:-1]), self.paths), artifacts(progress, self.paths)
+        before = artifacts(fold(progress.entries[:-1]), self.paths, with_context=False)
+        after = artifacts(progress, self.paths, with_context=kind == "S0")
         dropped_options = [path for path in before if path not in after and "/options/" in path]
         for path, wanted in (dict.fromkeys(dropped_options) | after).items():
             if wanted != before.get(path):

@@ -11,16 +11,16 @@ PARTIAL_SUFFIX = ".inkgate-partial"
 
 
 def to_json(data: object) -> str:
-    return json.dumps(data, ensure_ascii=False, indent=2) + "\n"
+    try:
+        return pydantic_core.to_json(data, indent=2).decode() + "\n"
+    except pydantic_core.PydanticSerializationError:  # Many times faster, but it refuses a lone surrogate.
+        return json.dumps(data, ensure_ascii=False, indent=2) + "\n"
 
 
-def to_large_json(data: object) -> bytes:
-    """The same layout, many times faster, for the files that grow with the book."""
-    return pydantic_core.to_json(data, indent=2) + b"\n"
-
-
-def write_atomically(path: Path, content: str | bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
+def write_atomically(path: Path, content: str | bytes, *, may_lag: bool = False) -> None:
+    """With `may_lag`, a power cut can leave the file's last version, whole, in place of this one."""
+    if not path.parent.is_dir():
+        path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{os.urandom(6).hex()}{PARTIAL_SUFFIX}")
     try:
         with partial.open("xb") as file:
@@ -32,7 +32,8 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     except BaseException:
         partial.unlink(missing_ok=True)
         raise
-    _sync_folder(path.parent)
+    if not may_lag:
+        _sync_folder(path.parent)
 
 
 def _replace(source: Path, target: Path) -> None:

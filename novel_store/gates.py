@@ -32,7 +32,7 @@ def check_gates(chapter: Chapter) -> None:
             f"第 {number} 章尚未通过全部关卡：目前在 {title.zh}。",
             next_command=f"inkgate show {number}" if waiting_for else "inkgate continue",
         )
-    expected = artifacts(progress, own)
+    expected = artifacts(progress, own, with_context=False)
     reports = [own.review(kind) for kind in ("strict", "independent", "cross-validation")]
     for path in (own.revised, own.proposal, *reports):
         if chapter.read_artifact(path) != expected[path]:

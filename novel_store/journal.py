@@ -1,9 +1,11 @@
 """A chapter's journal: one sealed file for each step, across all of its runs. Entries are never rewritten."""
 
 from datetime import UTC, datetime
+from functools import partial
 
 from novel_store.book import Book
 from novel_store.files import to_json
+from novel_store.memo import stamp_of
 from novel_store.paths import chapter_paths, work_id
 from schemas.base import digest, now
 from schemas.errors import InkgateError
@@ -37,14 +39,21 @@ def read_journal(book: Book, chapter: int) -> list[Entry]:
     entries: list[Entry] = []
     for place, (_, path) in enumerate(numbered):
         try:
-            data = book.data(path)
-            sound = data["seal"] == _seal(entries, data)
-        except (InkgateError, KeyError, TypeError):
-            sound = False
-        if not sound:
-            raise DamagedJournal([path for _, path in numbered[place:]])
-        entries.append(Entry.model_validate(data))
+            entries.append(book.memo.get(_key(book, path, entries), partial(_read, book, path, entries)))
+        except (InkgateError, KeyError, TypeError, ValueError, OSError):
+            raise DamagedJournal([path for _, path in numbered[place:]]) from None
     return entries
+
+
+def _key(book: Book, path: str, before: list[Entry]) -> tuple[str, str, str]:
+    return path, stamp_of((book.root / path).stat()), before[-1].seal if before else ""
+
+
+def _read(book: Book, path: str, before: list[Entry]) -> Entry:
+    data = book.data(path)
+    if data["seal"] != _seal(before, data):
+        raise ValueError("the seal is broken")
+    return Entry.model_validate(data)
 
 
 def append_entry(book: Book, chapter: int, entries: list[Entry], run: str, step: Step) -> Entry:
@@ -54,7 +63,7 @@ def append_entry(book: Book, chapter: int, entries: list[Entry], run: str, step:
     entry.seal = data["seal"] = _seal(entries, data)
     path = f"{chapter_paths(chapter).run(run)}/steps/{entry.number:03d}-{step.kind}.json"
     book.writer(step.kind, chapter).write(path, to_json(data))
-    return entry
+    return book.memo.get(_key(book, path, entries), lambda: entry)
 
 
 def _seal(before: list[Entry], data: dict[str, object]) -> str:

@@ -6,7 +6,7 @@ from novel_store import paths
 from novel_store.book import Book
 from novel_store.boundaries import Writer
 from novel_store.chapter import Chapter
-from novel_store.files import to_json, to_large_json
+from novel_store.files import to_json
 from novel_store.prose import length
 from novel_store.story.cards import pages_touched, write_pages
 from novel_store.story.index import story
@@ -74,4 +74,4 @@ def index_chapters(book: Book, writer: Writer, numbers: list[int]) -> None:
         }
     chapters = [entries[name] for name in sorted(entries, key=lambda name: (len(name), name))]
     index = {"schema_version": "0.2", "generated_at": record.settled_at, "chapter_count": len(chapters)}
-    writer.write(paths.CHAPTER_INDEX, to_large_json(index | {"chapters": chapters}))
+    writer.write(paths.CHAPTER_INDEX, to_json(index | {"chapters": chapters}))

@@ -11,8 +11,9 @@ from schemas.words import Language
 
 Audience = Literal["planner", "writer", "others"]
 Section = Literal[
-    "book", "boundaries", "style", "policy", "canon", "plan", "story", "due", "state", "recalled", "habits", "ending"
+    "book", "boundaries", "style", "policy", "plan", "canon", "story", "due", "state", "recalled", "habits", "ending"
 ]
+"""In the order in which a prompt has them."""
 
 
 class Limits(Record):

@@ -1,6 +1,7 @@
 """The worker process of one book."""
 
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -69,6 +70,9 @@ async def serve(book: Book, home: Home, target: ClientConnectConfig, *, managed:
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
     models = Models(book, config)
     async with make_worker(await connect(target), book, models):
+        # What is loaded by now lives as long as the process, and the collector need not walk it again and again.
+        gc.freeze()
+        gc.set_threshold(20_000)
         save(worker_file(home, book.root, record.pid), record)
         log.info("worker started", address=record.address, queue=task_queue(book))
         while not stop.is_set() and book.root.is_dir() and home.state.is_dir():

@@ -4,9 +4,11 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
 import structlog
+from pydantic import BaseModel
 
 from activities.checks.chatter import is_finished, paragraphs_of, whole_sentences
 from activities.llm.failures import AwaitingAgent, CallFailed
@@ -104,7 +106,7 @@ class Caller:
     def _requests(
         self, role: Role, job: str, prompt: Prompt, max_tokens: int, shape: type[A] | None
     ) -> Iterator[Request]:
-        schema = shape.model_json_schema() if shape else None
+        schema = _schema_of(shape) if shape else None
         for number in range(1, self._tries + 1):
             yield Request(
                 self._chapter.number, self._stage, self._attempt, role, job, number, prompt, max_tokens, schema
@@ -153,6 +155,11 @@ class Caller:
 
     def _render(self, name: str, **values: object) -> str:
         return render(self._chapter.book.language(), name, **values)
+
+
+@cache
+def _schema_of(shape: type[BaseModel]) -> dict[str, Any]:
+    return shape.model_json_schema()
 
 
 async def side_by_side(*calls: Awaitable[T]) -> list[T]:

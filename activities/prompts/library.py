@@ -1,17 +1,20 @@
 """Rendering the prompt files. Values are inserted as text, and never read as templates."""
 
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import get_args
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from novel_store.prose import UNITS, Prose
 from schemas.calls import Prompt
-from schemas.context import Audience, ContextPackage
+from schemas.context import Audience, ContextPackage, Section, Source
 from schemas.contract import Contract
 from schemas.words import Language
 
 _FOLDER = Path(__file__).parent
+_SECTIONS = get_args(Section)
 
 
 @cache
@@ -30,6 +33,10 @@ def render(language: Language, name: str, /, **values: object) -> str:
     return _environment(language).get_template(f"{name}.md").render(values).strip()
 
 
+def labelled(sources: Iterable[Source]) -> str:
+    return "\n".join(f"[{source.label}] {source.text}" for source in sources)
+
+
 def prompt_for(
     job: str,
     package: ContextPackage,
@@ -41,12 +48,12 @@ def prompt_for(
     **values: object,
 ) -> Prompt:
     """What is stable comes first and the role's own part last, so that providers' prefix caches hit."""
-    limits = package.limits
+    limits, shown = package.limits, package.shown_to(audience)
     user = render(
         limits.language,
         "layout",
         job=job,
-        sources=package.shown_to(audience),
+        sections={name: lines for name in _SECTIONS if (lines := labelled(s for s in shown if s.section == name))},
         limits=limits,
         unit=UNITS[limits.rule].say(limits.language),
         chapter=chapter,

@@ -22,7 +22,7 @@ from schemas.pipeline import Pipeline
 
 TEXT_SHARE = 0.3
 """The part of the reviewers' budget that is held back for what the draft, and not the contract, brings up."""
-_TOKENS_A_ROW = 25
+_TOKENS_A_ROW, _LEAST_TOKENS_A_ROW = 25, 12
 _MOST_DUE = 12
 
 
@@ -78,13 +78,14 @@ def about_the_text(book: Book, chapter: int, contract: Contract, package: Contex
         return []
     shown = package.shown_to("others")
     used = sum(map(cost, shown)) + estimate_tokens("\n".join([*contract.lines().values(), *contract.cast]))
-    room, labels = package.budgets["others"] - used, {piece.label for piece in shown}
+    room, labels = max(0, package.budgets["others"] - used), {piece.label for piece in shown}
     with story(book, start_of(chapter)) as state:
         lines = [paragraph.text for paragraph in prose.paragraphs]
         recalled, _ = recall(state, lines, state.mentioned(prose.body), limit=len(shown) + room // _TOKENS_A_ROW)
         memory = Memory(book, state, chapter, package.limits.language, [])
-        wanted = list(memory.rows([each for each in recalled if each.row.ref not in labels], "state"))
-    return sorted(fit(wanted, {"others": max(0, room)}, 0, {})[0], key=_reading_order)
+        unseen = [each for each in recalled if each.row.ref not in labels]
+        wanted = list(memory.rows(unseen[: room // _LEAST_TOKENS_A_ROW], "state"))
+    return sorted(fit(wanted, {"others": room}, 0, {})[0], key=_reading_order)
 
 
 def _cast(state: State, contract: Contract | None) -> list[str]:
@@ -133,7 +134,8 @@ def fit(
         for audience in fits:
             room[audience] -= tokens
         if fits:
-            included.append(piece.model_copy(update={"audiences": fits}))
+            piece.audiences = fits
+            included.append(piece)
         if denied := [audience for audience in asked if audience not in fits]:
             reason = f"its {tokens} tokens do not fit the budget"
             left_out.append(LeftOut(path=piece.path, label=piece.label, audiences=denied, reason=reason))

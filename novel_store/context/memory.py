@@ -1,8 +1,7 @@
 """Story state, as context."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 
 from novel_store.book import Book
 from novel_store.context.recall import Recalled, hidden_from_writer, secret_of
@@ -28,18 +27,19 @@ class Memory:
     chapter: int
     language: Language
     cast: list[str]
+    _records: dict[str, tuple[str, str]] = field(default_factory=dict)
+    _hidden: dict[str, bool] = field(default_factory=dict)
 
     def source(self, label: str, section: Section, prefix: str, text: str, reason: str) -> Source:
         """A source that is traced to a record in `memory/deltas/`, whose hash the index already has."""
-        path = source_path(prefix)
-        found = self.state.query("SELECT sha256 FROM sources WHERE name = ?", (path.rpartition("/")[2],))
+        if prefix not in self._records:
+            path = source_path(prefix)
+            found = self.state.query("SELECT sha256 FROM sources WHERE name = ?", (path.rpartition("/")[2],))
+            self._records[prefix] = path, found[0][0]
+        path, digest = self._records[prefix]
         return Source(
-            label=label, section=section, path=path, sha256=found[0][0], reason=reason, text=text, audiences=EVERYONE
+            label=label, section=section, path=path, sha256=digest, reason=reason, text=text, audiences=EVERYONE
         )
-
-    @cached_property
-    def _hidden(self) -> dict[str, bool]:
-        return {}
 
     def rows(self, recalled: list[Recalled], section: Section) -> Iterator[Source]:
         for row, reason, core in ((each.row, each.reason, each.core) for each in recalled):

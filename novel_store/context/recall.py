@@ -2,16 +2,17 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain
 
 from novel_store.story.names import terms
-from novel_store.story.rows import Row
+from novel_store.story.rows import Outline, Row
 from novel_store.story.state import State
 
 DUE_WITHIN = 3
 """An entry is due when its chapter is this near."""
-_RARE = 8
 _MOST_ENTITIES = 60
 _CORE = ("entity", "life", "place")
 _GENDER = ("gender", "性别")
@@ -60,37 +61,48 @@ def recall(state: State, lines: list[str], named: list[str], *, limit: int) -> t
     for number, line in enumerate(lines):
         for term in sorted(terms(line)):
             where[term].append(number)
-    reasons = {row.id: (row, reason) for row, reason in reversed(list(_candidates(state, named, list(where))))}
-    shared = {number: [term for term in row.terms.split() if term in where] for number, (row, _) in reasons.items()}
-    counts = Counter(term for found in shared.values() for term in found)
-    weight = {term: math.log(1 + (len(reasons) + 20) / count) for term, count in counts.items()}
+    candidates = {row.id: (row, reason) for row, reason in reversed(_candidates(state, named, list(where)))}
+    words, cast = frozenset(where), frozenset(named)
+    shared = {number: words.intersection(row.terms.split()) for number, (row, _) in candidates.items()}
+    counts = Counter(chain.from_iterable(shared.values()))
+    weight = {term: math.log(1 + (len(candidates) + 20) / count) for term, count in counts.items()}
 
-    def score(row: Row) -> float:
+    @cache
+    def likeness(found: frozenset[str]) -> float:
         by_line: defaultdict[int, float] = defaultdict(float)
-        for term in shared[row.id]:
+        for term in sorted(found):
             for number in where[term]:
                 by_line[number] += weight[term]
-        between_the_cast = 3 if row.subject in named and row.object in named else 0
-        return max(by_line.values(), default=0) + _PRIOR.get(row.kind, 1.0) + between_the_cast
+        return max(by_line.values(), default=0)
 
-    def is_core(row: Row) -> bool:
-        essential = row.kind in _CORE or (row.kind == "trait" and row.key in _GENDER)
-        return essential and row.subject in named and not row.believer
+    def rank(row: Outline | Row) -> tuple[bool, float, int]:
+        score = likeness(shared[row.id]) + _PRIOR.get(row.kind, 1.0)
+        if row.subject not in cast:
+            return False, score, row.id
+        core = not row.believer and (row.kind in _CORE or (row.kind == "trait" and row.key in _GENDER))
+        return core, score + 3 * (row.object in cast), row.id
 
-    ranked = sorted(reasons.values(), key=lambda pair: (not is_core(pair[0]), -score(pair[0]), -pair[0].id))
-    chosen = [Recalled(row, reason, is_core(row)) for row, reason in ranked[:limit]]
-    return list(_with_secrets_whole(state, chosen, named)), max(0, len(ranked) - limit)
+    ranked = sorted((rank(row) for row, _ in candidates.values()), reverse=True)[:limit]
+    rows = {row.id: row for row in state.by_id(number for *_, number in ranked)}
+    chosen = [Recalled(rows[n], candidates[n][1] or _about(rows[n], cast), core) for core, _, n in ranked]
+    return list(_with_secrets_whole(state, chosen, named)), len(candidates) - len(chosen)
 
 
-def _candidates(state: State, named: list[str], words: list[str]) -> Iterator[tuple[Row, str]]:
-    direct = state.about(named)
-    yield from ((row, f"about {row.subject if row.subject in named else row.object or 'the cast'}") for row in direct)
-    yield from ((row, "the story's time") for row in state.rows("r.slot = 'time|||'"))
+def _about(row: Row, cast: frozenset[str]) -> str:
+    return f"about {row.subject if row.subject in cast else row.object or 'the cast'}"
+
+
+def _candidates(state: State, named: list[str], words: list[str]) -> list[tuple[Outline | Row, str]]:
+    direct = state.outlines(named)
     held = [row.subject for row in reversed(direct) if row.kind == "holder" and row.subject not in named]
-    yield from ((row, "about something that the cast holds") for row in state.about(held[:20]))
-    rare = sorted({number for word in words for number in state.with_term(word, _RARE)})
-    yield from ((row, "shares a rare word with the text") for row in state.by_id(rare))
-    yield from ((row, "a rule of the world") for row in state.rows("r.kind = 'rule'", order="r.id DESC LIMIT 40"))
+    groups: dict[str, Sequence[Outline | Row]] = {
+        "": direct,
+        "the story's time": state.rows("r.slot = 'time|||'"),
+        "about something that the cast holds": state.outlines(held[:20]),
+        "shares a rare word with the text": state.by_id(state.with_rare_terms(words)),
+        "a rule of the world": state.rows("r.kind = 'rule'", order="r.id DESC LIMIT 40"),
+    }
+    return [(row, reason) for reason, rows in groups.items() for row in rows]
 
 
 def _with_secrets_whole(state: State, chosen: list[Recalled], named: list[str]) -> Iterator[Recalled]:

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from novel_store import paths
 from novel_store.book import Book
+from novel_store.memo import stamp_of
 from novel_store.story.cards import ENTRY_FIELDS, GROUPS, SINGLES, Page, awaits_sync, fields_of, folder_of, path_of
 from novel_store.story.names import fold
 from novel_store.story.sheets import Sheet
@@ -46,7 +47,7 @@ def _files(book: Book) -> Iterator[tuple[str, str]]:
                     if e.name.endswith(".md") and e.name[0] != "." and e.is_file(follow_symlinks=False)
                 ]
             for entry in sorted(files, key=lambda file: file.name):
-                yield f"{folder}/{entry.name}", f"{(stat := entry.stat()).st_mtime_ns}:{stat.st_size}"
+                yield f"{folder}/{entry.name}", stamp_of(entry.stat())
 
 
 def read_edit(state: State, sheet: Sheet) -> tuple[Page, list[Change]]:

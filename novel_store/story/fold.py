@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from novel_store.story.names import fold, terms
 from novel_store.story.rows import FOREVER, Row
-from novel_store.story.state import Query, State, slot
+from novel_store.story.state import RARE, Query, State, slot
 from schemas.delta import OPEN_STATES, Change, Entity, Event, Fact, Knowledge, Move
 
 _ENTRY_FIELDS = {"text", "due", "weight", "debtor", "creditor", "gain", "trigger", "reader_knows", "notes"}
@@ -153,7 +153,11 @@ class Fold:
         values = (*(getattr(row, name) for name in _STORED), place, standing, topic)
         self._query(f"INSERT INTO rows ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})", values)
         [(number,)] = self._query("SELECT last_insert_rowid()", ())
-        self._query("INSERT INTO row_terms (rowid, terms) VALUES (?, ?)", (number, row.terms))
+        self._query(
+            "INSERT INTO row_terms SELECT value, ? FROM json_each(?) "
+            "WHERE (SELECT count(*) FROM row_terms WHERE term = value) <= ?",
+            (number, json.dumps(row.terms.split()), RARE),
+        )
         for entity in set(entities) - {""}:
             self._query("INSERT INTO links VALUES (?, ?, ?)", (entity, FOREVER, number))
 

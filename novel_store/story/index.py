@@ -11,6 +11,7 @@ from typing import Any
 
 from novel_store import paths
 from novel_store.book import Book
+from novel_store.memo import stamp_of
 from novel_store.reading import parse, validate
 from novel_store.story.names import fold
 from novel_store.story.rows import FOREVER, end_of, start_of
@@ -18,10 +19,10 @@ from novel_store.story.state import State
 from schemas.base import sha256
 from schemas.settlement import AuthorDelta, Settlement
 
-VERSION = 1
+VERSION = 2
 INDEX = f"{paths.SCRATCH}/index.sqlite"
 LATEST = FOREVER - 1
-_RECORD = re.compile(r"(?:chapter-\d{3,9}|author-\d{4,9})\.json")
+_RECORD = re.compile(r"/((?:chapter-\d{3,9}|author-\d{4,9})\.json)(?=/)")
 
 Source = tuple[int, str, Settlement | AuthorDelta, str]
 """A record's moment, its file's name, the record, and its hash."""
@@ -61,14 +62,21 @@ class Index:
             return self._run(sql, values)
 
     def refresh(self) -> None:
+        """Every record is compared with its file once in a process. After that, new ones are looked for by name."""
         try:
             if self._run("PRAGMA user_version", ()) != [(VERSION,)]:
                 self._rebuild()
-            elif self._indexed() != self._on_disk():
+            self._book.memo.get(INDEX, self.compare)
+            if self._run("SELECT count(*) FROM sources", ()) != [(len(self._names()),)]:
                 with self._book.lock():
-                    self._catch_up()
+                    self._catch_up(trusting=True)
         except sqlite3.DatabaseError:
             self._rebuild()
+
+    def compare(self) -> None:
+        if self._indexed() != self._on_disk({}):
+            with self._book.lock():
+                self._catch_up()
 
     def _run(self, sql: str, values: Sequence[object]) -> list[Any]:
         if not self._connection:
@@ -94,17 +102,18 @@ class Index:
     def _indexed(self) -> dict[str, str]:
         return dict(self._run("SELECT name, stamp FROM sources", ()))
 
-    def _on_disk(self) -> dict[str, str]:
+    def _names(self) -> list[str]:
         folder = self._book.root / paths.SETTLEMENTS
-        if not folder.is_dir():
-            return {}
-        with os.scandir(folder) as entries:
-            records = [entry for entry in entries if _RECORD.fullmatch(entry.name)]
-            return {entry.name: f"{(stat := entry.stat()).st_mtime_ns}:{stat.st_size}" for entry in records}
+        return _RECORD.findall("/".join(["", *os.listdir(folder), ""])) if folder.is_dir() else []  # noqa: PTH208
 
-    def _catch_up(self) -> None:
+    def _on_disk(self, known: dict[str, str]) -> dict[str, str]:
+        folder = f"{self._book.root / paths.SETTLEMENTS}{os.sep}"
+        return {name: known.get(name) or stamp_of(os.stat(folder + name)) for name in self._names()}  # noqa: PTH116
+
+    def _catch_up(self, *, trusting: bool = False) -> None:
         """Apply new records. If one belongs before the last, go back to its moment and replay from there."""
-        indexed, found = self._indexed(), self._on_disk()
+        indexed = self._indexed()
+        found = self._on_disk(indexed if trusting else {})
         if any(found.get(name) != stamp for name, stamp in indexed.items()):
             self._rebuild()
             return
@@ -136,7 +145,7 @@ class Index:
         return (start_of if change.origin == "sync" else end_of)(change.chapter), name, change, sha256(text)
 
     def _go_back_to(self, moment: int) -> None:
-        self._run("DELETE FROM row_terms WHERE rowid IN (SELECT id FROM rows WHERE since >= ?)", (moment,))
+        self._run("DELETE FROM row_terms WHERE row >= (SELECT min(id) FROM rows WHERE since >= ?)", (moment,))
         self._run("DELETE FROM links WHERE row IN (SELECT id FROM rows WHERE since >= ?)", (moment,))
         # The chapters' own text and summaries stay: they do not depend on what came before them.
         for table in ("sources", "rows", "names", "unconfirmed", "confirmed", "dismissed", "files"):

@@ -8,7 +8,7 @@ from novel_store import paths
 from novel_store.book import Book
 from novel_store.boundaries import Writer
 from novel_store.decoding import decode
-from novel_store.files import to_large_json
+from novel_store.files import to_json
 from novel_store.reading import parse
 from novel_store.story.names import fold
 from novel_store.story.rows import Row
@@ -101,7 +101,7 @@ def _update_reveals(book: Book, writer: Writer, changed: list[Json]) -> None:
     new = {reveal["setup_id"]: reveal for reveal in changed}
     for reveal in listed:
         reveal.update(new.pop(str(reveal.get("setup_id")), {}))
-    writer.write(paths.REVEALS, to_large_json(document | {"reveals": [*listed, *new.values()]}))
+    writer.write(paths.REVEALS, to_json(document | {"reveals": [*listed, *new.values()]}))
 
 
 def _records(book: Book, path: str) -> list[tuple[str, Any]]:

@@ -60,12 +60,10 @@ def find_passages(state: State, phrases: list[list[str]], limit: int) -> list[tu
 
 def reused_sentences(state: State, prose: Prose) -> list[tuple[Passage, int, int]]:
     """Each sentence that an earlier chapter has word for word, with that chapter and paragraph."""
-    sql = "SELECT since, paragraph FROM sentences WHERE hash = ? AND since <= ?"
-    return [
-        (sentence, since // 2, paragraph)
-        for sentence in _notable(prose)
-        for since, paragraph in state.query(sql, (_hash(sentence), state.moment))
-    ]
+    hashed = [(sentence, _hash(sentence)) for sentence in _notable(prose)]
+    sql = f"SELECT hash, since / 2, paragraph FROM sentences WHERE hash IN ({', '.join(str(h) for _, h in hashed)})"
+    first = {digest: place for digest, *place in state.query(f"{sql} AND since <= ?", (state.moment,))}
+    return [(sentence, first[digest][0], first[digest][1]) for sentence, digest in hashed if digest in first]
 
 
 def _notable(prose: Prose) -> list[Passage]:

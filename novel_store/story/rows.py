@@ -19,6 +19,16 @@ def end_of(chapter: int) -> int:
     return 2 * chapter + 1
 
 
+class Outline(NamedTuple):
+    id: int
+    kind: str
+    subject: str
+    key: str
+    object: str
+    believer: str
+    terms: str
+
+
 class Row(NamedTuple):
     """One thing that holds from `since` up to `until`.
 

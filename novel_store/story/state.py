@@ -1,14 +1,17 @@
 """Story state at one moment: the questions that it can answer."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
 from novel_store.story.names import fold, mentions
-from novel_store.story.rows import Row
+from novel_store.story.rows import Outline, Row
 
 Query = Callable[[str, Sequence[object]], list[Any]]
 
+RARE = 8
+"""A word is rare while no more rows than this have it."""
 _COLUMNS = ", ".join(f"r.{name}" for name in Row._fields)
 _SINGLE = ("life", "place", "holder", "note", "entity")
 
@@ -56,6 +59,13 @@ class State:
     def mentioned(self, text: str) -> list[str]:
         return mentions(text, self.names)
 
+    def outlines(self, entities: list[str]) -> list[Outline]:
+        """`about`, with only what it takes to rank a row. A hero of two thousand chapters has very many."""
+        columns = ", ".join(f"r.{name}" for name in Outline._fields)
+        linked = f"SELECT row FROM links WHERE entity IN ({', '.join('?' * len(entities))}) AND until > ?"
+        sql = f"SELECT {columns} FROM rows r WHERE r.id IN ({linked}) AND +r.since <= ?"
+        return list(map(Outline._make, self.query(sql, (*entities, self.moment, self.moment))))
+
     def about(self, entities: Iterable[str], where: str = "1") -> list[Row]:
         """Everything that holds and involves any of these, other than events."""
         names = list(entities)
@@ -71,10 +81,10 @@ class State:
     def in_chapter(self, chapter: int) -> list[Row]:
         return self.ever("r.since IN (?, ?)", 2 * chapter, 2 * chapter + 1)
 
-    def with_term(self, term: str, at_most: int) -> list[int]:
-        """The ids of the rows that have a rare word. A commoner one recalls nothing, and costs no more to ask for."""
-        found = self.query("SELECT rowid FROM row_terms WHERE row_terms MATCH ? LIMIT ?", (f'"{term}"', at_most + 1))
-        return [row for (row,) in found] if len(found) <= at_most else []
+    def with_rare_terms(self, words: list[str]) -> list[int]:
+        sql = "SELECT group_concat(row) FROM row_terms WHERE term IN (SELECT value FROM json_each(?)) GROUP BY term"
+        found = self.query(f"{sql} HAVING count(*) <= ?", (json.dumps(words), RARE))
+        return sorted({int(row) for (rows,) in found for row in rows.split(",")})
 
     def by_id(self, ids: Iterable[int]) -> list[Row]:
         return self.rows(f"r.id IN ({', '.join(map(str, ids))})")

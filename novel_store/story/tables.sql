@@ -15,7 +15,8 @@ CREATE INDEX rows_by_ref ON rows (ref);
 CREATE INDEX rows_by_kind ON rows (kind, until);
 CREATE INDEX entries ON rows (standing, until) WHERE standing IS NOT NULL;
 CREATE INDEX knowers ON rows (topic, until) WHERE topic IS NOT NULL;
-CREATE VIRTUAL TABLE row_terms USING fts5 (terms, detail = none, tokenize = 'unicode61 remove_diacritics 0');
+-- The first few rows that have each word. A word with more is too common to recall anything.
+CREATE TABLE row_terms (term TEXT, row INTEGER, PRIMARY KEY (term, row)) WITHOUT ROWID;
 
 CREATE TABLE links (entity TEXT, until INTEGER, row INTEGER);
 CREATE INDEX links_by_entity ON links (entity, until, row);

@@ -96,6 +96,6 @@ def test_a_record_that_is_put_back_from_a_backup_is_noticed(book):
     settled(book, *OPENING)
     record = book.root / "memory/deltas/chapter-001.json"
     record.write_text(record.read_text().replace('"value": "grey"', '"value": "green"'))
-    before = everything(book, 1)
+    before = everything(Book(book.root), 1)
     discard_index(book)
     assert before == everything(book, 1) and "green" in [row.value for row in before[0]]
