@@ -10,7 +10,8 @@ from schemas.words import Words
 
 _HAN_RANGES = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 HAN = re.compile(f"[{_HAN_RANGES}]")
-_WORD = re.compile(rf"[{_HAN_RANGES}]|[^\W_{_HAN_RANGES}]+(?:['’.,:-][^\W_{_HAN_RANGES}]+)*")
+# Compiled on first use: each mention of the Han ranges costs milliseconds, which every command would pay.
+_WORD = rf"[{_HAN_RANGES}]|[^\W_{_HAN_RANGES}]+(?:['’.,:-][^\W_{_HAN_RANGES}]+)*"
 _PREAMBLE = re.compile(r"(?:---\n(?:[\w-]+:.*\n)+---\n)?\s*(?:#+[ \t]+(?P<title>.*)(?:\n|$))?")
 _SENTENCE = re.compile(
     r"\S.*?(?:[。！？]+[”’」』）]*|(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\bMrs)[.!?]+[\"'”’)*_]*(?=\s|$)|$)"
@@ -26,7 +27,7 @@ UNITS: dict[LengthRule, Words] = {
 def length(text: str, rule: LengthRule) -> int:
     if rule == "characters":
         return len("".join(text.split()))
-    return len((HAN if rule == "han" else _WORD).findall(text))
+    return len(re.findall(HAN if rule == "han" else _WORD, text))
 
 
 def estimate_tokens(text: str) -> int:

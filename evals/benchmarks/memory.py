@@ -35,7 +35,9 @@ def time_next_chapter(bench: Rig, book: Book) -> float:
     assert frozen and version.delta
     prose = chapter.stored(version.text)
     with book.lock():
-        record_decision(chapter, Decision(kind="approve", by="benchmark", seen=version.text, seen_delta=version.delta.sha256))
+        record_decision(
+            chapter, Decision(kind="approve", by="benchmark", seen=version.text, seen_delta=version.delta.sha256)
+        )
         began = time.perf_counter()
         compile_context(book, number, None, frozen.pipeline)
         package = compile_context(book, number, frozen.contract, frozen.pipeline)

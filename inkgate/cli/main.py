@@ -1,20 +1,20 @@
 """The `inkgate` program."""
 
+import atexit
+import gc
 import io
 import sys
+from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from inkgate.cli import ask, care, daily, decide, engine, start
-from inkgate.cli.console import Console
-from schemas.base import storable
-from schemas.errors import InkgateError
+if TYPE_CHECKING:
+    from inkgate.cli.console import Console
+    from schemas.errors import InkgateError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for group in (start, daily, decide, ask, care, engine):
-    app.add_typer(group.commands)
+_GROUPS = ("start", "daily", "decide", "ask", "care", "engine")
 
 
 def _print_version(asked: bool) -> None:
@@ -25,7 +25,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def inkgate(
     context: typer.Context,
     root: Annotated[Path | None, typer.Option(metavar="DIR", help="The book; by default, the one you are in.")] = None,
@@ -37,13 +36,35 @@ def inkgate(
     context.obj.root = root
 
 
+def program(arguments: list[str]) -> typer.Typer:
+    """Typer prepares every command that it is given, so it is given only the one that is called, if that is plain."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app.callback()(inkgate)
+    called = arguments[2:3] if arguments[:1] == ["--root"] else arguments[:1]
+    for group in ("daily", "ask") if called else ():
+        for command in import_module(f"inkgate.cli.{group}").commands.registered_commands:
+            if [command.name or command.callback.__name__] == called:
+                app.registered_commands.append(command)
+                return app
+    for group in _GROUPS:
+        app.add_typer(import_module(f"inkgate.cli.{group}").commands)
+    return app
+
+
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        atexit.register(gc.freeze)  # Nothing needs collecting on the way out.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    out = Console()
+    gc.set_threshold(100_000)  # Starting up makes many objects and no garbage.
+    from inkgate.cli.console import Console
+    from schemas.base import storable
+    from schemas.errors import InkgateError
+
+    out, arguments = Console(), storable(sys.argv[1:] if arguments is None else arguments)
     try:
-        app(storable(sys.argv[1:] if arguments is None else arguments), prog_name="inkgate", obj=out)
+        program(arguments)(arguments, prog_name="inkgate", obj=out)
     except InkgateError as error:
         _fail(out, error)
     except OSError as error:
@@ -56,7 +77,7 @@ def main(arguments: list[str] | None = None) -> None:
         )
 
 
-def _fail(out: Console, error: InkgateError) -> None:
+def _fail(out: "Console", error: "InkgateError") -> None:
     out.say(error.words, error=True)
     if error.next_command:
         out.next(error.next_command, error=True)

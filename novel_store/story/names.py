@@ -8,7 +8,7 @@ from novel_store.prose import HAN
 
 _ARTICLE = re.compile(r"^(?:the|an?) ")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
-_RUN = re.compile(rf"({HAN.pattern}+)|([^\W_\u3400-\u9fff]+)")
+_RUN = rf"({HAN.pattern}+)|([^\W_\u3400-\u9fff]+)"
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s|e)$")
 _EMPTY_WORDS = frozenset(
     "the and for with that this from was were are has had have his her she him its their they them not but who what "
@@ -25,7 +25,7 @@ def fold(name: str) -> str:
 def terms(text: str) -> set[str]:
     """What a text can be recalled by: pairs of Han characters, and the stems of other words."""
     found: set[str] = set()
-    for han, word in _RUN.findall(text.casefold()):
+    for han, word in re.findall(_RUN, text.casefold()):
         found.update(han[at : at + 2] for at in range(len(han) - 1))
         if len(word) > 2 and word not in _EMPTY_WORDS:
             found.add(_ENDING.sub("", word))
