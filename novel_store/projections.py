@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import pydantic_core
+
 from novel_store import paths
 from novel_store.book import Book
 from novel_store.boundaries import Writer
@@ -13,7 +15,6 @@ from novel_store.story.index import story
 from novel_store.story.narrative import write_narrative_state
 from novel_store.story.passages import settled_text
 from novel_store.story.rows import end_of
-from schemas.errors import InkgateError
 from schemas.settlement import Settlement
 
 
@@ -58,8 +59,10 @@ def project_story(book: Book, writer: Writer, moment: int) -> None:
 def index_chapters(book: Book, writer: Writer, numbers: list[int]) -> None:
     entries: dict[str, Any]
     try:
-        entries = {str(entry["id"]): entry for entry in book.data(paths.CHAPTER_INDEX)["chapters"]}
-    except (InkgateError, KeyError, TypeError):
+        # Read as bytes, by the faster parser: the file grows with the book.
+        listed = pydantic_core.from_json((book.root / paths.CHAPTER_INDEX).read_bytes())["chapters"]
+        entries = {str(entry["id"]): entry for entry in listed}
+    except (OSError, ValueError, KeyError, TypeError):
         entries = {}  # It is derived: `repair` fills in the other chapters.
     for number in numbers:
         own, record = paths.chapter_paths(number), book.settlement(number)

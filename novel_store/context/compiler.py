@@ -66,7 +66,7 @@ def compile_context(book: Book, chapter: int, contract: Contract | None, pipelin
     chosen = [distinct[label] for label in dict.fromkeys(piece.label for piece in wanted) if label in distinct]
     sources, left_out = fit(chosen, budgets, estimate_tokens("\n".join(demands)), held_back)
     if passed_over:
-        reason = f"{passed_over} more facts bear less on this chapter"
+        reason = f"at least {passed_over} more facts bear less on this chapter"
         left_out.append(LeftOut(path=paths.SETTLEMENTS, label="state", audiences=audiences, reason=reason))
     ordered = sorted(sources, key=_reading_order)
     return ContextPackage(limits=limits, budgets=budgets, sources=ordered, left_out=left_out, state_mode=mode)

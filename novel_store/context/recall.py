@@ -2,24 +2,22 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from itertools import chain
 
-from novel_store.story.names import terms
-from novel_store.story.rows import Outline, Row
+from novel_store.story.names import mentions, terms
+from novel_store.story.rows import Row
 from novel_store.story.state import State
+from schemas.delta import OPEN_STATES
 
 DUE_WITHIN = 3
 """An entry is due when its chapter is this near."""
 _MOST_ENTITIES = 60
-_CORE = ("entity", "life", "place")
-_GENDER = ("gender", "性别")
 # Between rows that the text does not single out, those that a scene most easily gets wrong come first.
 _PRIOR = {
     "holder": 3.0,
-    "rule": 2.5,
+    "rule": 3.0,
     "knowledge": 2.0,
     "ledger": 2.0,
     "trait": 2.0,
@@ -34,7 +32,7 @@ class Recalled:
     row: Row
     reason: str
     core: bool = False
-    """Part of who someone in the text is: what they are, whether they live, and where."""
+    """It defines someone whom the text names."""
 
 
 def due_entries(state: State, chapter: int) -> list[Recalled]:
@@ -54,55 +52,53 @@ def recall(state: State, lines: list[str], named: list[str], *, limit: int) -> t
     """The rows that matter most, best first, and how many more there were.
 
     Candidates are what holds of the entities that are named, of the things that those hold, and whatever shares a
-    rare word with the text. A row ranks by the weight of the words that it shares with any one line.
+    rare word with the text. A row ranks by the weight of the words that it shares with any one line, and the more so
+    if that line also names its subject.
     """
     named = named[:_MOST_ENTITIES]
+    cast = frozenset(named)
+    spellings = [pair for pair in state.names if pair[1] in cast]
+    named_in = [set(mentions(line, spellings)) for line in lines]
     where: defaultdict[str, list[int]] = defaultdict(list)
     for number, line in enumerate(lines):
         for term in sorted(terms(line)):
             where[term].append(number)
-    candidates = {row.id: (row, reason) for row, reason in reversed(_candidates(state, named, list(where)))}
-    words, cast = frozenset(where), frozenset(named)
-    shared = {number: words.intersection(row.terms.split()) for number, (row, _) in candidates.items()}
+
+    candidates = {row.id: (row, why) for row, why in reversed(_candidates(state, named, list(where), limit))}
+    shared = {number: [term for term in row.terms.split() if term in where] for number, (row, _) in candidates.items()}
     counts = Counter(chain.from_iterable(shared.values()))
     weight = {term: math.log(1 + (len(candidates) + 20) / count) for term, count in counts.items()}
 
-    @cache
-    def likeness(found: frozenset[str]) -> float:
+    def rank(row: Row) -> tuple[bool, float, int]:
         by_line: defaultdict[int, float] = defaultdict(float)
-        for term in sorted(found):
+        for term in shared[row.id]:
             for number in where[term]:
-                by_line[number] += weight[term]
-        return max(by_line.values(), default=0)
-
-    def rank(row: Outline | Row) -> tuple[bool, float, int]:
-        score = likeness(shared[row.id]) + _PRIOR.get(row.kind, 1.0)
-        if row.subject not in cast:
-            return False, score, row.id
-        core = not row.believer and (row.kind in _CORE or (row.kind == "trait" and row.key in _GENDER))
-        return core, score + 3 * (row.object in cast), row.id
+                by_line[number] += weight[term] * (2 if row.subject in named_in[number] else 1)
+        between_the_cast = row.subject in cast and row.object in cast
+        if row.kind == "ledger" and row.value in OPEN_STATES:
+            between_the_cast = {row.details.get("debtor"), row.details.get("creditor")} <= cast
+        score = max(by_line.values(), default=0) + _PRIOR.get(row.kind, 1.0) + 3 * between_the_cast
+        return row.defining and row.subject in cast, score, row.id
 
     ranked = sorted((rank(row) for row, _ in candidates.values()), reverse=True)[:limit]
-    rows = {row.id: row for row in state.by_id(number for *_, number in ranked)}
-    chosen = [Recalled(rows[n], candidates[n][1] or _about(rows[n], cast), core) for core, _, n in ranked]
+    chosen = [Recalled(*candidates[number], core) for core, _, number in ranked]
     return list(_with_secrets_whole(state, chosen, named)), len(candidates) - len(chosen)
 
 
-def _about(row: Row, cast: frozenset[str]) -> str:
-    return f"about {row.subject if row.subject in cast else row.object or 'the cast'}"
-
-
-def _candidates(state: State, named: list[str], words: list[str]) -> list[tuple[Outline | Row, str]]:
-    direct = state.outlines(named)
+def _candidates(state: State, named: list[str], words: list[str], limit: int) -> list[tuple[Row, str]]:
+    direct = state.bearing_on(named, words, latest=limit // (2 * len(named) or 1) + 10)
     held = [row.subject for row in reversed(direct) if row.kind == "holder" and row.subject not in named]
-    groups: dict[str, Sequence[Outline | Row]] = {
-        "": direct,
+    things = "SELECT subject FROM rows WHERE kind = 'entity' AND key = 'item'"
+    others = {
         "the story's time": state.rows("r.slot = 'time|||'"),
-        "about something that the cast holds": state.outlines(held[:20]),
+        "about something that the cast holds": state.bearing_on(held[:_MOST_ENTITIES], [], latest=3),
         "shares a rare word with the text": state.by_id(state.with_rare_terms(words)),
-        "a rule of the world": state.rows("r.kind = 'rule'", order="r.id DESC LIMIT 40"),
+        "a rule of the world": state.rows(
+            f"r.kind = 'rule' AND r.subject NOT IN ({things})", order="r.id DESC LIMIT 40"
+        ),
     }
-    return [(row, reason) for reason, rows in groups.items() for row in rows]
+    found = [(row, f"about {row.subject if row.subject in named else row.object or 'the cast'}") for row in direct]
+    return found + [(row, reason) for reason, rows in others.items() for row in rows]
 
 
 def _with_secrets_whole(state: State, chosen: list[Recalled], named: list[str]) -> Iterator[Recalled]:

@@ -125,9 +125,15 @@ class Fold:
     def _move(self, item: Move) -> None:
         before = self._state.get("ledger", item.name, item.ledger)
         entry = (before.details if before else {}) | item.model_dump(include=_ENTRY_FIELDS, exclude_none=True)
+        if item.text and before and before.details.get("text") and not item.edited:
+            # An archivist words each step as news. What the entry is about is changed only by the author.
+            entry |= {"text": before.details["text"], "latest": item.text}
         parties = {role: self._known(entry[role], item) for role in ("debtor", "creditor") if entry.get(role)}
         name = before.subject if before else item.name
-        involved = [*parties.values(), *self._state.mentioned(f"{name}\n{entry.get('text', '')}")]
+        involved = [
+            *parties.values(),
+            *self._state.mentioned(f"{name}\n{entry.get('text', '')}\n{entry.get('latest', '')}"),
+        ]
         self._add(self._row(item, "ledger", name, item.ledger, item.status, **entry | parties), involved)
 
     def _knowledge(self, item: Knowledge) -> None:
@@ -143,7 +149,9 @@ class Fold:
         place = f"event|{row.ref}" if row.kind == "event" else slot(row.kind, row.subject, row.key, row.believer)
         for before in self._state.rows("r.slot = ?", place):
             self._end(before)
-        written = " ".join([row.subject, row.key, row.value, *map(str, row.details.values())])
+        # An entity is recalled by its name, so the name is not among the row's words.
+        parts = [row.subject, row.key, row.value, *map(str, row.details.values())]
+        written = " ".join(part for part in parts if part not in entities)
         row = row._replace(since=self._moment, until=FOREVER, terms=" ".join(sorted(terms(written))))
         standing = None
         if row.kind == "ledger":
@@ -152,14 +160,15 @@ class Fold:
         columns = [*_STORED, "slot", "standing", "topic"]
         values = (*(getattr(row, name) for name in _STORED), place, standing, topic)
         self._query(f"INSERT INTO rows ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})", values)
-        [(number,)] = self._query("SELECT last_insert_rowid()", ())
+        [(number,)], words = self._query("SELECT last_insert_rowid()", ()), json.dumps(row.terms.split())
         self._query(
             "INSERT INTO row_terms SELECT value, ? FROM json_each(?) "
             "WHERE (SELECT count(*) FROM row_terms WHERE term = value) <= ?",
-            (number, json.dumps(row.terms.split()), RARE),
+            (number, words, RARE),
         )
         for entity in set(entities) - {""}:
-            self._query("INSERT INTO links VALUES (?, ?, ?)", (entity, FOREVER, number))
+            self._query("INSERT INTO links VALUES (?, ?, ?, ?)", (entity, FOREVER, number, row.essential))
+            self._query("INSERT INTO link_terms SELECT ?, value, ? FROM json_each(?)", (entity, number, words))
 
     def _end(self, row: Row) -> None:
         self._query("UPDATE rows SET until = ? WHERE id = ?", (self._moment, row.id))

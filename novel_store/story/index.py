@@ -19,7 +19,7 @@ from novel_store.story.state import State
 from schemas.base import sha256
 from schemas.settlement import AuthorDelta, Settlement
 
-VERSION = 2
+VERSION = 3
 INDEX = f"{paths.SCRATCH}/index.sqlite"
 LATEST = FOREVER - 1
 _RECORD = re.compile(r"/((?:chapter-\d{3,9}|author-\d{4,9})\.json)(?=/)")
@@ -145,8 +145,8 @@ class Index:
         return (start_of if change.origin == "sync" else end_of)(change.chapter), name, change, sha256(text)
 
     def _go_back_to(self, moment: int) -> None:
-        self._run("DELETE FROM row_terms WHERE row >= (SELECT min(id) FROM rows WHERE since >= ?)", (moment,))
-        self._run("DELETE FROM links WHERE row IN (SELECT id FROM rows WHERE since >= ?)", (moment,))
+        for table in ("row_terms", "link_terms", "links"):
+            self._run(f"DELETE FROM {table} WHERE row >= (SELECT min(+id) FROM rows WHERE since >= ?)", (moment,))
         # The chapters' own text and summaries stay: they do not depend on what came before them.
         for table in ("sources", "rows", "names", "unconfirmed", "confirmed", "dismissed", "files"):
             self._run(f"DELETE FROM {table} WHERE since >= ?", (moment,))

@@ -19,16 +19,6 @@ def end_of(chapter: int) -> int:
     return 2 * chapter + 1
 
 
-class Outline(NamedTuple):
-    id: int
-    kind: str
-    subject: str
-    key: str
-    object: str
-    believer: str
-    terms: str
-
-
 class Row(NamedTuple):
     """One thing that holds from `since` up to `until`.
 
@@ -59,6 +49,17 @@ class Row(NamedTuple):
     @property
     def chapter(self) -> int:
         return self.since // 2
+
+    @property
+    def defining(self) -> bool:
+        """Part of who someone is: what they are, whether they live, and where."""
+        gender = self.kind == "trait" and self.key in ("gender", "性别")
+        return not self.believer and (gender or self.kind in ("entity", "life", "place"))
+
+    @property
+    def essential(self) -> bool:
+        """Worth recalling whenever its entity is, however long ago it was said."""
+        return self.defining or self.kind in ("holder", "rule", "note")
 
     @property
     def details(self) -> dict[str, Any]:
@@ -99,9 +100,8 @@ class Row(NamedTuple):
 
     def _entry(self, language: Language) -> str:
         entry = self.details
-        notes = [
-            f"{name}: {entry[name]}" for name in ("debtor", "creditor", "gain", "trigger", "notes") if entry.get(name)
-        ]
+        shown = ("latest", "debtor", "creditor", "gain", "trigger", "notes")
+        notes = [f"{name}: {entry[name]}" for name in shown if entry.get(name)]
         if due := entry.get("due"):
             early = Words(f"not to come out before chapter {due}", f"第 {due} 章之前不得揭开")
             notes.append(

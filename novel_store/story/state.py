@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from novel_store.story.names import fold, mentions
-from novel_store.story.rows import Outline, Row
+from novel_store.story.rows import FOREVER, Row
 
 Query = Callable[[str, Sequence[object]], list[Any]]
 
@@ -59,12 +59,24 @@ class State:
     def mentioned(self, text: str) -> list[str]:
         return mentions(text, self.names)
 
-    def outlines(self, entities: list[str]) -> list[Outline]:
-        """`about`, with only what it takes to rank a row. A hero of two thousand chapters has very many."""
-        columns = ", ".join(f"r.{name}" for name in Outline._fields)
-        linked = f"SELECT row FROM links WHERE entity IN ({', '.join('?' * len(entities))}) AND until > ?"
-        sql = f"SELECT {columns} FROM rows r WHERE r.id IN ({linked}) AND +r.since <= ?"
-        return list(map(Outline._make, self.query(sql, (*entities, self.moment, self.moment))))
+    def bearing_on(self, entities: list[str], words: list[str], latest: int) -> list[Row]:
+        """Of all that `about` would give, what is essential, joins two of them, has one of the words, or is recent.
+
+        A hero of two thousand chapters has too many rows to read for each of them.
+        """
+        theirs = "FROM links WHERE entity IN (SELECT value FROM json_each(?1)) AND until > ?2"
+        sql = (
+            f"SELECT row {theirs} GROUP BY row HAVING max(essential) OR count(*) > 1 UNION SELECT row FROM link_terms "
+            "WHERE entity IN (SELECT value FROM json_each(?1)) AND term IN (SELECT value FROM json_each(?3))"
+        )
+        found = self.query(sql, (json.dumps(entities), self.moment, json.dumps(words)))
+        recent = (
+            "SELECT row FROM links WHERE entity = ? AND until > ? AND row < coalesce("
+            f"(SELECT id FROM rows WHERE since > ? ORDER BY since, id LIMIT 1), {FOREVER}) ORDER BY row DESC LIMIT ?"
+        )
+        for entity in entities:
+            found += self.query(recent, (entity, self.moment, self.moment, latest))
+        return self.by_id({row for (row,) in found})
 
     def about(self, entities: Iterable[str], where: str = "1") -> list[Row]:
         """Everything that holds and involves any of these, other than events."""

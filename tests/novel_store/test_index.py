@@ -99,3 +99,10 @@ def test_a_record_that_is_put_back_from_a_backup_is_noticed(book):
     before = everything(Book(book.root), 1)
     discard_index(book)
     assert before == everything(book, 1) and "green" in [row.value for row in before[0]]
+
+
+def test_news_of_a_ledger_entry_does_not_replace_what_it_is_about(book):
+    settled(book, *OPENING)
+    settled(book, ("Orla wondered.", move("secret", "the cut rope", "hinted", text="Orla asks.")))
+    with story(book) as state:
+        assert "Idris cut the rope. (latest: Orla asks.;" in state.get("ledger", "the cut rope", "secret").line("en")
