@@ -1,5 +1,6 @@
 """Story state, as context."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -27,21 +28,25 @@ class Memory:
     chapter: int
     language: Language
     cast: list[str]
-    _records: dict[str, tuple[str, str]] = field(default_factory=dict)
+    _hashes: dict[str, str] = field(default_factory=dict)
     _hidden: dict[str, bool] = field(default_factory=dict)
 
     def source(self, label: str, section: Section, prefix: str, text: str, reason: str) -> Source:
         """A source that is traced to a record in `memory/deltas/`, whose hash the index already has."""
-        if prefix not in self._records:
-            path = source_path(prefix)
-            found = self.state.query("SELECT sha256 FROM sources WHERE name = ?", (path.rpartition("/")[2],))
-            self._records[prefix] = path, found[0][0]
-        path, digest = self._records[prefix]
+        path = source_path(prefix)
+        if prefix not in self._hashes:
+            self._look_up([prefix])
         return Source(
-            label=label, section=section, path=path, sha256=digest, reason=reason, text=text, audiences=EVERYONE
+            label=label, section=section, path=path, sha256=self._hashes[prefix], reason=reason, text=text, audiences=EVERYONE
         )
 
+    def _look_up(self, prefixes: list[str]) -> None:
+        names = {source_path(prefix).rpartition("/")[2]: prefix for prefix in set(prefixes)}
+        sql = "SELECT name, sha256 FROM sources WHERE name IN (SELECT value FROM json_each(?))"
+        self._hashes.update((names[name], digest) for name, digest in self.state.query(sql, (json.dumps([*names]),)))
+
     def rows(self, recalled: list[Recalled], section: Section) -> Iterator[Source]:
+        self._look_up([each.row.ref.partition(".")[0] for each in recalled])
         for row, reason, core in ((each.row, each.reason, each.core) for each in recalled):
             piece = self.source(row.ref, section, row.ref.partition(".")[0], row.line(self.language), reason)
             piece.evidence, piece.pinned = row.evidence(self.language), core and row.subject in self.cast

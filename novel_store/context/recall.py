@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from novel_store.story.names import mentions, terms
+from novel_store.story.names import terms
 from novel_store.story.rows import Row
 from novel_store.story.state import State
 from schemas.delta import OPEN_STATES
@@ -16,8 +16,8 @@ DUE_WITHIN = 3
 _MOST_ENTITIES = 60
 # Between rows that the text does not single out, those that a scene most easily gets wrong come first.
 _PRIOR = {
-    "holder": 3.0,
-    "rule": 3.0,
+    "holder": 5.5,
+    "rule": 5.5,
     "knowledge": 2.0,
     "ledger": 2.0,
     "trait": 2.0,
@@ -58,7 +58,7 @@ def recall(state: State, lines: list[str], named: list[str], *, limit: int) -> t
     named = named[:_MOST_ENTITIES]
     cast = frozenset(named)
     spellings = [pair for pair in state.names if pair[1] in cast]
-    named_in = [set(mentions(line, spellings)) for line in lines]
+    named_in = [{entity for spelling, entity in spellings if spelling in line} for line in lines]
     where: defaultdict[str, list[int]] = defaultdict(list)
     for number, line in enumerate(lines):
         for term in sorted(terms(line)):
@@ -73,11 +73,11 @@ def recall(state: State, lines: list[str], named: list[str], *, limit: int) -> t
         by_line: defaultdict[int, float] = defaultdict(float)
         for term in shared[row.id]:
             for number in where[term]:
-                by_line[number] += weight[term] * (2 if row.subject in named_in[number] else 1)
+                by_line[number] += weight[term] * (2 if row.subject in named_in[number] else 0.6)
         between_the_cast = row.subject in cast and row.object in cast
         if row.kind == "ledger" and row.value in OPEN_STATES:
             between_the_cast = {row.details.get("debtor"), row.details.get("creditor")} <= cast
-        score = max(by_line.values(), default=0) + _PRIOR.get(row.kind, 1.0) + 3 * between_the_cast
+        score = max(by_line.values(), default=0) + _PRIOR.get(row.kind, 1.0) + 4 * between_the_cast
         return row.defining and row.subject in cast, score, row.id
 
     ranked = sorted((rank(row) for row, _ in candidates.values()), reverse=True)[:limit]
@@ -86,7 +86,7 @@ def recall(state: State, lines: list[str], named: list[str], *, limit: int) -> t
 
 
 def _candidates(state: State, named: list[str], words: list[str], limit: int) -> list[tuple[Row, str]]:
-    direct = state.bearing_on(named, words, latest=limit // (2 * len(named) or 1) + 10)
+    direct = state.bearing_on(named, words, latest=limit // (3 * len(named) or 1) + 5)
     held = [row.subject for row in reversed(direct) if row.kind == "holder" and row.subject not in named]
     things = "SELECT subject FROM rows WHERE kind = 'entity' AND key = 'item'"
     others = {

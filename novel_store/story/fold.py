@@ -167,7 +167,7 @@ class Fold:
             (number, words, RARE),
         )
         for entity in set(entities) - {""}:
-            self._query("INSERT INTO links VALUES (?, ?, ?, ?)", (entity, FOREVER, number, row.essential))
+            self._query("INSERT INTO links VALUES (?, ?, ?, ?)", (entity, FOREVER, number, row.pull))
             self._query("INSERT INTO link_terms SELECT ?, value, ? FROM json_each(?)", (entity, number, words))
 
     def _end(self, row: Row) -> None:

@@ -19,7 +19,7 @@ from novel_store.story.state import State
 from schemas.base import sha256
 from schemas.settlement import AuthorDelta, Settlement
 
-VERSION = 3
+VERSION = 4
 INDEX = f"{paths.SCRATCH}/index.sqlite"
 LATEST = FOREVER - 1
 _RECORD = re.compile(r"/((?:chapter-\d{3,9}|author-\d{4,9})\.json)(?=/)")

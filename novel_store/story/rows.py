@@ -4,6 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from novel_store.paths import SETTLEMENTS, work_id
+from schemas.delta import OPEN_STATES
 from schemas.findings import Evidence
 from schemas.words import Language, Words
 
@@ -57,9 +58,11 @@ class Row(NamedTuple):
         return not self.believer and (gender or self.kind in ("entity", "life", "place"))
 
     @property
-    def essential(self) -> bool:
-        """Worth recalling whenever its entity is, however long ago it was said."""
-        return self.defining or self.kind in ("holder", "rule", "note")
+    def pull(self) -> int:
+        """However old a row is, it is recalled when the entities that a text names pull on it by 2 between them."""
+        if self.defining or self.kind in ("holder", "rule", "note"):
+            return 2
+        return int(self.kind in ("kin", "relation") or (self.kind == "ledger" and self.value in OPEN_STATES))
 
     @property
     def details(self) -> dict[str, Any]:

@@ -60,14 +60,15 @@ class State:
         return mentions(text, self.names)
 
     def bearing_on(self, entities: list[str], words: list[str], latest: int) -> list[Row]:
-        """Of all that `about` would give, what is essential, joins two of them, has one of the words, or is recent.
+        """Of all that `about` would give, what is essential, joins two of them, has a telling word, or is recent.
 
         A hero of two thousand chapters has too many rows to read for each of them.
         """
         theirs = "FROM links WHERE entity IN (SELECT value FROM json_each(?1)) AND until > ?2"
         sql = (
-            f"SELECT row {theirs} GROUP BY row HAVING max(essential) OR count(*) > 1 UNION SELECT row FROM link_terms "
-            "WHERE entity IN (SELECT value FROM json_each(?1)) AND term IN (SELECT value FROM json_each(?3))"
+            f"SELECT row {theirs} AND pull GROUP BY row HAVING sum(pull) > 1 UNION ALL SELECT group_concat(row) "
+            "FROM link_terms WHERE entity IN (SELECT value FROM json_each(?1)) "
+            f"AND term IN (SELECT value FROM json_each(?3)) GROUP BY entity, term HAVING count(*) <= {2 * RARE}"
         )
         found = self.query(sql, (json.dumps(entities), self.moment, json.dumps(words)))
         recent = (
@@ -76,7 +77,7 @@ class State:
         )
         for entity in entities:
             found += self.query(recent, (entity, self.moment, self.moment, latest))
-        return self.by_id({row for (row,) in found})
+        return self.by_id({int(row) for (rows,) in found for row in str(rows).split(",")})
 
     def about(self, entities: Iterable[str], where: str = "1") -> list[Row]:
         """Everything that holds and involves any of these, other than events."""

@@ -18,8 +18,8 @@ CREATE INDEX knowers ON rows (topic, until) WHERE topic IS NOT NULL;
 -- The first few rows that have each word. A word with more is too common to recall anything.
 CREATE TABLE row_terms (term TEXT, row INTEGER, PRIMARY KEY (term, row)) WITHOUT ROWID;
 
-CREATE TABLE links (entity TEXT, until INTEGER, row INTEGER, essential INTEGER);
-CREATE INDEX links_by_entity ON links (entity, until, row, essential);
+CREATE TABLE links (entity TEXT, until INTEGER, row INTEGER, pull INTEGER);
+CREATE INDEX links_by_entity ON links (entity, until, row, pull);
 CREATE INDEX links_by_row ON links (row);
 
 -- The words by which each of an entity's rows can be recalled.
