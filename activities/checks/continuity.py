@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from activities.checks.drift import agree, is_misspelling
 from activities.checks.quotes import whole
-from novel_store.prose import Prose
+from novel_store.prose import Prose, estimate_tokens
 from novel_store.story.names import fold
 from novel_store.story.rows import Row
 from novel_store.story.state import State, slot
@@ -18,8 +18,8 @@ from schemas.findings import Category, Finding, Severity
 from schemas.words import Language, Words
 
 _GONE = ("lost", "destroyed")
-_SAME_SCENE = 6
-"""In paragraphs."""
+_PLAIN_VALUE = 10
+"""In tokens."""
 _MOST_OVERDUE = 5
 
 
@@ -135,7 +135,9 @@ class _Reading:
             issue = Words(
                 f"{what.en} was “{was}”, and here is “{value}”.", f"{what.zh}原是“{was}”，这里成了“{value}”。"
             )
-            yield Breach("fixed-trait" if fact.aspect == "trait" else "kinship", issue, before, value)
+            # A long value is a description, and whether two of those agree is for the auditor to judge.
+            plain = max(estimate_tokens(was), estimate_tokens(value)) <= _PLAIN_VALUE
+            yield Breach("fixed-trait" if fact.aspect == "trait" else "kinship", issue, before, value, certain=plain)
         elif fact.aspect == "life" and (was, value) == ("dead", "alive"):
             yield _dead(subject, before)
         elif fact.aspect == "holder" and was == "destroyed" and value not in _GONE:
@@ -186,18 +188,12 @@ class _Reading:
         if held.value in _GONE:
             yield _gone(thing, held, who)
         elif (holder := self._state.get("entity", held.value)) and holder.key == "character":
-            here = [
-                u.span.paragraph
-                for u in self._delta.uses
-                if u.span and u.frame == "present" and self._name(u.who) == held.value
-            ]
+            on_stage = any(u.frame == "present" and self._name(u.who) == held.value for u in self._delta.uses)
             issue = Words(
                 f"{who} uses {thing}, which {held.value} has.", f"{who}用到了{thing}，而它在{held.value}手里。"
             )
-            # With its holder in the scene, it may simply have been passed across.
-            yield Breach(
-                "lacks-item", issue, held, who, certain=all(abs(at - use.span.paragraph) > _SAME_SCENE for at in here)
-            )
+            # With its holder in the chapter, it may simply have been passed across.
+            yield Breach("lacks-item", issue, held, who, certain=not on_stage)
 
     def _knows_too_soon(self, use: Use) -> Iterator[Breach]:
         who, secret = self._name(use.who), self._state.get("ledger", use.what, "secret")

@@ -78,6 +78,15 @@ def test_whoever_hands_a_thing_over_may_touch_it(book):
     assert check(book, ("Bram put the key in her hand.", *handing)) == []
 
 
+def test_what_only_a_reader_could_judge_does_not_block(book):
+    crew = "five hands: Moe, Lisle, Garrick and {} not yet named"
+    settled(book, *OPENING, ("She had five hands.", fact("Marigold", "trait", crew.format("two"), "crew")))
+    named = ("Rusk was the boy.", fact("Marigold", "trait", crew.format("Rusk, with one"), "crew"))
+    passed = ("Orla tried the key.", use("Orla", "handles", "brass key"))
+    found = check(book, ("Bram sat down.", use("Bram")), *[(f"Rain, {n}.",) for n in range(20)], named, passed)
+    assert [(f.rule, f.severity) for f in found] == [("fixed-trait", "MINOR"), ("lacks-item", "MINOR")]
+
+
 def test_a_date_that_a_chapter_looks_ahead_to_does_not_block_it(book):
     ahead, today = fact("story", "time", "4", "Friday"), fact("story", "time", "1", "Tuesday")
     assert [f.severity for f in check(book, ("He comes on Friday.", ahead), ("It was Tuesday.", today))] == ["MINOR"]
