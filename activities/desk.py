@@ -9,12 +9,11 @@ from activities.checks.echoes import echoes
 from activities.checks.quick import quick_check
 from activities.llm.caller import Caller
 from activities.prompts.library import labelled, prompt_for
+from novel_store.ahead import story_before
 from novel_store.chapter import Chapter
 from novel_store.context.compiler import about_the_text
 from novel_store.progress import Progress
 from novel_store.prose import Prose
-from novel_store.story.index import story
-from novel_store.story.rows import start_of
 from novel_store.story.state import State
 from schemas.calls import Prompt
 from schemas.context import Audience, Limits, Source
@@ -49,7 +48,7 @@ class Desk:
 
     def story(self) -> AbstractContextManager[State]:
         """Story state as this chapter finds it."""
-        return story(self.chapter.book, start_of(self.chapter.number))
+        return story_before(self.chapter.book, self.chapter.number)
 
     def check(self, prose: Prose) -> list[Finding]:
         with self.story() as state:

@@ -1,7 +1,10 @@
 """What the author is told when a stage cannot go on."""
 
-from activities.llm.failures import AwaitingAgent, CallFailed, Cause
+from typing import Literal
+
+from activities.llm.failures import AwaitingAgent, CallFailed, Cause, OverBudget
 from novel_store import paths
+from novel_store.ahead import Parked
 from schemas.errors import InkgateError
 from schemas.stages import Stage
 from schemas.steps import Halted
@@ -49,13 +52,6 @@ def halt_for(error: Exception, stage: Stage, patience: Patience) -> Halted:
     if isinstance(error, AwaitingAgent):
         message = Words(f"{len(error.tasks)} task(s) wait for an answer.", f"有 {len(error.tasks)} 个任务等待答复。")
         return Halted(stage=stage, waiting_for="agent", cause="agent", message=message, tasks=error.tasks)
-    if isinstance(error, CallFailed) and error.cause == "budget":
-        message = Words(
-            f"The next call would pass this chapter's token cap ({error.detail}). "
-            f"Raise spending.chapter_tokens in {paths.SETTINGS}.",
-            f"再调用就会超出本章的 token 上限（{error.detail}）。请调高 {paths.SETTINGS} 的 spending.chapter_tokens。",
-        )
-        return Halted(stage=stage, waiting_for="budget", cause="budget", message=message)
     if isinstance(error, CallFailed):
         what, advice = _ADVICE[error.cause]
         message = Words(
@@ -65,7 +61,11 @@ def halt_for(error: Exception, stage: Stage, patience: Patience) -> Halted:
         rest = max(patience.rest_seconds, error.retry_after or 0) if error.cause == "transient" else None
         return Halted(stage=stage, waiting_for="model", cause=error.cause, message=message, retry_in=rest)
     if isinstance(error, InkgateError):
-        return Halted(stage=stage, waiting_for=None, cause="book", message=error.words)
+        cause = "budget" if isinstance(error, OverBudget) else "parked" if isinstance(error, Parked) else "book"
+        waiting_for: Literal["budget"] | None = "budget" if cause == "budget" else None
+        return Halted(
+            stage=stage, waiting_for=waiting_for, cause=cause, message=error.words, next_command=error.next_command
+        )
     name = type(error).__name__
     message = Words(
         f"Inkgate hit a fault of its own ({name}). Nothing is lost; `inkgate engine logs` has the details.",

@@ -1,8 +1,6 @@
 """Options: the planner offers directions, or merges and edits them as the author asked."""
 
-from string import ascii_lowercase
-
-from activities.checks.plans import gaps
+from activities.choosing import check_offer, letter, shortlist
 from activities.desk import Desk
 from activities.prompts.library import prompt_for
 from novel_store.context.compiler import compile_context
@@ -33,30 +31,19 @@ async def propose(desk: Desk) -> Proposed:
     )
 
     def check(answer: Directions) -> None:
-        if len(answer.options) < min(2, count):
-            raise ValueError(f"options: {count} were asked for")
-        if not 1 <= answer.recommended <= len(answer.options):
-            raise ValueError(f"recommended: must be from 1 to {len(answer.options)}")
-        if vague := gaps([line for option in answer.options for line in (*option.beats, option.exit_state)]):
-            raise ValueError(f"«{vague[0]}» leaves a gap; say what happens")
+        lines = [line for option in answer.options for line in (*option.beats, option.exit_state)]
+        check_offer(len(answer.options), count, answer.recommended, lines)
 
     [answer] = await desk.caller.answers(
         "planner", "planner", prompt, Directions, max_tokens=1200 * count + 500, check=check
     )
-    best = answer.options[answer.recommended - 1]
-    directions = answer.options[:count] if answer.recommended <= count else [*answer.options[: count - 1], best]
-    new = [_option(_letter(len(kept) + n), desk.chapter.paths.work_id, d) for n, d in enumerate(directions)]
-    return Proposed(
-        options=Options(options=kept + new, recommended=new[directions.index(best)].option_id, why=answer.why)
-    )
+    directions, best = shortlist(answer.options, answer.recommended, count)
+    new = [_option(letter(len(kept) + n), desk.chapter.paths.work_id, d) for n, d in enumerate(directions)]
+    return Proposed(options=Options(options=kept + new, recommended=new[best].option_id, why=answer.why))
 
 
-def _letter(place: int) -> str:
-    return ascii_lowercase[place % 26] * (1 + place // 26)
-
-
-def _option(letter: str, work_id: str, direction: Direction) -> Option:
+def _option(name: str, work_id: str, direction: Direction) -> Option:
     contract = Contract(id=work_id, **direction.model_dump(exclude={"summary", "risk"}))
     return Option(
-        option_id=letter, summary=direction.summary, risks=[direction.risk] if direction.risk else [], contract=contract
+        option_id=name, summary=direction.summary, risks=[direction.risk] if direction.risk else [], contract=contract
     )

@@ -1,5 +1,6 @@
 """S0: validate the contract, and freeze it with the context that every later stage will see."""
 
+from activities.choosing import delegated_choice
 from activities.desk import Desk
 from novel_store.book import Book
 from novel_store.context.compiler import compile_context
@@ -7,7 +8,6 @@ from novel_store.story.edits import hand_edits
 from novel_store.story.index import story
 from novel_store.story.items import unconfirmed
 from novel_store.story.narrative import check_narrative_state
-from schemas.decision import Decision
 from schemas.errors import InkgateError
 from schemas.pipeline import pipeline_of
 from schemas.steps import Decided, Frozen
@@ -16,7 +16,9 @@ from schemas.steps import Decided, Frozen
 async def freeze(desk: Desk) -> Decided | Frozen:
     chapter, book = desk.chapter, desk.chapter.book
     if not desk.progress.selection:
-        return _delegated_choice(desk)
+        offered = desk.progress.options
+        assert offered, "S0 is due only once there are options"
+        return delegated_choice(chapter, offered.recommended, offered.why)
     contract = chapter.read_contract()
     if book.state_mode() == "required":
         _require_sound_state(book)
@@ -32,27 +34,9 @@ async def freeze(desk: Desk) -> Decided | Frozen:
 def _require_sound_state(book: Book) -> None:
     check_narrative_state(book)
     with story(book) as state:
-        waiting = [sheet.path for sheet in hand_edits(book, state)] or list(unconfirmed(state))
+        waiting = [sheet.path for sheet in hand_edits(book, state)] or list(unconfirmed(book, state))
     if waiting:
         raise InkgateError(
             f"Story state is required, and {waiting[0]} has not been taken into it. Use `sync`, or `confirm`.",
             f"本书要求故事状态完整，而 {waiting[0]} 尚未收入。请用 sync 或 confirm。",
         )
-
-
-def _delegated_choice(desk: Desk) -> Decided:
-    """The planner's recommendation, recorded in the name of the author who delegated the choice."""
-    offered = desk.progress.options
-    assert offered, "S0 is due only once there are options"
-    decisions = (entry.step.decision for entry in reversed(desk.progress.entries) if isinstance(entry.step, Decided))
-    delegation = next(decision for decision in decisions if decision.delegated)
-    decision = Decision(
-        id=f"delegated-{len(desk.progress.entries)}",
-        kind="select",
-        by=delegation.by,
-        why=offered.why[:2000],
-        seen=desk.chapter.position().seen,
-        delegated=True,
-        options=[offered.recommended],
-    )
-    return Decided(decision=decision)

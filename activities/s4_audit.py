@@ -1,29 +1,53 @@
 """S4: the checks in code again, the archivist and the auditor side by side, and the continuity rules on the delta."""
 
 from activities.archiving import MAX_TOKENS, Archivist
+from activities.checks.claims import lowered
 from activities.checks.limits import LANGUAGE_RULE
 from activities.checks.quick import measure
 from activities.desk import Desk
 from activities.llm.caller import side_by_side
 from activities.reviewing import Review
+from novel_store.past.dependence import built_on
+from novel_store.past.wording import carried_over
 from novel_store.progress import EMPTY_RULE
 from novel_store.prose import Prose
 from schemas.delta import Delta
 from schemas.findings import Finding
+from schemas.impact import Reliance
 from schemas.replies import JointAudit, SummarisedAudit
 from schemas.steps import Audited
 
 
 async def audit(desk: Desk) -> Audited:
     prose = desk.prose()
+    if desk.progress.reopened == "adopt":
+        delta = _keeping_what_stands(desk, await Archivist(desk, prose).extract(), prose)
+        return Audited(
+            report=desk.report(prose, [], [lowered(f) for f in desk.check_continuity(delta, prose)], {}), delta=delta
+        )
     findings, metrics = desk.check(prose), measure(prose, desk.limits)
     hopeless = (f for f in findings if f.rule in (EMPTY_RULE, LANGUAGE_RULE) and f.needs_redraft)
     if not all(desk.progress.waiver(finding) for finding in hopeless):
         return Audited(report=desk.report(prose, [], findings, metrics), delta=None)
     delta, judged = await (_jointly if desk.frozen.pipeline.joint_audit else _apart)(desk, prose)
+    delta = _keeping_what_stands(desk, delta, prose)
     ruled = desk.check_continuity(delta, prose)
     findings += ruled + [finding for finding in judged if not any(_repeats(finding, rule) for rule in ruled)]
-    return Audited(report=desk.report(prose, ["auditor"], findings, metrics), delta=delta)
+    return Audited(
+        report=desk.report(prose, ["auditor"], findings, metrics), delta=delta, built_on=_built_on(desk, delta)
+    )
+
+
+def _keeping_what_stands(desk: Desk, delta: Delta, prose: Prose) -> Delta:
+    accepted = desk.progress.accepted
+    return carried_over(accepted, desk.chapter.stored, delta, prose) if accepted else delta
+
+
+def _built_on(desk: Desk, delta: Delta) -> list[Reliance]:
+    if not desk.progress.written_ahead:
+        return []
+    with desk.story() as state:
+        return built_on(desk.chapter.book, delta, state, desk.limits.language)
 
 
 def _repeats(judged: Finding, ruled: Finding) -> bool:

@@ -9,7 +9,16 @@ from schemas.errors import InkgateError
 
 async def settle_chapter(desk: Desk) -> None:
     book, number = desk.chapter.book, desk.chapter.number
-    prose, delta = desk.prose(), desk.progress.current.delta
+    if desk.progress.reopened not in ("adopt", "restore"):
+        _check_again(desk)
+    with book.lock():
+        chapter = load_chapter(book, number)
+        if chapter.position() == desk.chapter.position():
+            settle(chapter)
+
+
+def _check_again(desk: Desk) -> None:
+    number, prose, delta = desk.chapter.number, desk.prose(), desk.progress.current.delta
     assert delta, "S6 is due only after S4"
     # The author may have changed canon while the chapter waited.
     for finding in quick_check(prose, desk.limits) + desk.check_continuity(delta, prose):
@@ -19,7 +28,3 @@ async def settle_chapter(desk: Desk) -> None:
                 f"第 {number} 章未通过检查：{finding.issue}",
                 next_command=f"inkgate review {number}",
             )
-    with book.lock():
-        chapter = load_chapter(book, number)
-        if chapter.position() == desk.chapter.position():
-            settle(chapter)

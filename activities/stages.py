@@ -10,6 +10,7 @@ from activities.llm.caller import Caller
 from activities.llm.failures import AwaitingAgent, CallFailed
 from activities.llm.models import Models
 from activities.options import propose
+from activities.outlines import outline
 from activities.s0_freeze import freeze
 from activities.s1_draft import draft
 from activities.s2_check import check
@@ -20,11 +21,12 @@ from activities.s5b_cross_check import cross_check
 from activities.s6_settle import settle_chapter
 from novel_store.book import Book
 from novel_store.chapter import Chapter
-from novel_store.opening import load_chapter
+from novel_store.opening import load_work
+from novel_store.plans.plan import Plan
 from schemas.errors import InkgateError
 from schemas.stages import Stage
 from schemas.steps import Step
-from schemas.workflow import Position
+from schemas.workflow import Position, Target
 
 _WORK: dict[Stage, Callable[[Desk], Awaitable[Step | None]]] = {
     "options": propose,
@@ -37,51 +39,49 @@ _WORK: dict[Stage, Callable[[Desk], Awaitable[Step | None]]] = {
     "S5b": cross_check,
     "S6": settle_chapter,
 }
-_LONGEST_RETRY_AFTER = 120
-
 log = structlog.get_logger()
 
 
-async def run_stage(book: Book, models: Models, number: int, stage: Stage, *, may_retry: bool) -> Position:
-    """A passing failure is raised while `may_retry`, as is a failure of the disk. Any other halts the chapter."""
-    chapter = load_chapter(book, number)
-    # A stage takes two steps when it first records a delegated choice, or takes in the author's edit.
+async def run_stage(book: Book, models: Models, target: Target, stage: Stage, *, may_retry: bool) -> Position:
+    """A passing failure is raised while `may_retry`, as is a failure of the disk. Any other halts the work."""
+    work = load_work(book, target)
+    # A stage takes two steps when it also records a delegated choice, or first takes in the author's edit.
     for _ in range(2):
-        at = chapter.position()
+        at = work.position()
         if not at.runnable or at.stage != stage:
             break
-        with structlog.contextvars.bound_contextvars(run=chapter.progress.run, attempt=at.attempt):
-            step = await _work(
-                Desk(chapter, Caller(chapter, models, stage, at.attempt), stage, at.attempt), models, may_retry
-            )
-            chapter = _record(chapter, step)
-        if not step or step.kind not in ("decision", "hand-edit"):
+        with structlog.contextvars.bound_contextvars(run=work.progress.run, attempt=at.attempt):
+            step = await _work(work, at, models, may_retry)
+            work = _record(work, step)
+        if not step or step.kind not in ("decision", "hand-edit", "outlines"):
             break
-    return chapter.position()
+    return work.position()
 
 
-async def _work(desk: Desk, models: Models, may_retry: bool) -> Step | None:
+async def _work(work: Chapter | Plan, at: Position, models: Models, may_retry: bool) -> Step | None:
+    caller = Caller(work, models, at.stage, at.attempt, may_retry=may_retry)
     try:
-        return await _WORK[desk.stage](desk)
+        if isinstance(work, Plan):
+            return await outline(work, caller)
+        return await _WORK[at.stage](Desk(work, caller, at.stage, at.attempt))
     except OSError:
         raise
     except Exception as error:
-        passing = isinstance(error, CallFailed) and error.cause == "transient"
-        if passing and may_retry and (getattr(error, "retry_after", None) or 0) <= _LONGEST_RETRY_AFTER:
+        if caller.will_retry(error):
             raise
         if not isinstance(error, AwaitingAgent | CallFailed | InkgateError):
             log.exception("stage failed")
-        return halt_for(error, desk.stage, models.config.retry)
+        return halt_for(error, at.stage, models.config.retry)
 
 
-def _record(started_from: Chapter, step: Step | None) -> Chapter:
-    """Record the step, unless the author or another worker has moved the chapter on meanwhile."""
+def _record(started_from: Chapter | Plan, step: Step | None) -> Chapter | Plan:
+    """Record the step, unless the author or another worker has moved the work on meanwhile."""
     book = started_from.book
     with book.lock():
-        chapter = load_chapter(book, started_from.number)
-        if step and chapter.position() == started_from.position():
-            chapter.record(step)
+        work = load_work(book, started_from.target)
+        if step and work.position() == started_from.position():
+            work.record(step)
             log.info("step recorded", step=step.kind, cause=getattr(step, "cause", None))
         elif step:
-            log.info("step dropped: the chapter changed while it ran", step=step.kind)
-        return chapter
+            log.info("step dropped: the files changed while it ran", step=step.kind)
+        return work

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from novel_store import paths
-from novel_store.boundaries import Writer, chapter_boundary
+from novel_store.boundaries import Writer, boundary
 from novel_store.memo import Memo
+from novel_store.prose import Prose
 from novel_store.reading import M, parse, read_model, read_text, validate
 from schemas.errors import InkgateError
 from schemas.intent import AuthorSetup, StyleProfile
@@ -17,6 +18,7 @@ from schemas.project import Project, StateMode
 from schemas.settings import BOOK_FORMAT, BookSettings
 from schemas.settlement import Settlement
 from schemas.words import Language, language_of
+from schemas.workflow import Target
 
 LOCK_SECONDS = 30
 
@@ -67,8 +69,8 @@ class Book:
                 self._locked = False
                 lock.release()
 
-    def writer(self, kind: str, chapter: int) -> Writer:
-        return Writer(self.root, kind, chapter_boundary(kind, chapter))
+    def writer(self, kind: str, target: Target) -> Writer:
+        return Writer(self.root, kind, boundary(kind, target))
 
     def has(self, path: str) -> bool:
         return (self.root / path).exists()
@@ -80,6 +82,10 @@ class Book:
 
     def text(self, path: str) -> str:
         return read_text(self.root / path, path)
+
+    def prose(self, path: str) -> Prose:
+        text = self.text(path)
+        return self.memo.get((Prose, text), lambda: Prose(text))
 
     def data(self, path: str) -> Any:
         return parse(self.text(path), path)
@@ -138,10 +144,17 @@ class Book:
         return self.chapters_in(paths.SETTLEMENTS, ".json")
 
     def settlement(self, chapter: int) -> Settlement:
-        return self.read(Settlement, paths.chapter_paths(chapter).settlement)
+        return self.shared(Settlement, paths.chapter_paths(chapter).settlement)
 
     def open_chapters(self) -> list[int]:
         return self.chapters_in(paths.OPEN_CHAPTERS, ".json")
+
+    def open_plans(self) -> list[str]:
+        targets = (paths.target_of(name.removesuffix(".json")) for name in self.names(paths.OPEN_CHAPTERS))
+        return [target for target in targets if isinstance(target, str)]
+
+    def is_settled(self, chapter: int) -> bool:
+        return self.has(paths.chapter_paths(chapter).settlement)
 
     def next_chapter(self) -> int:
         names = sorted(self.names(paths.SETTLEMENTS), key=len)

@@ -9,7 +9,7 @@ from novel_store.calls import CallLog, totals
 from novel_store.files import to_json
 from novel_store.paths import chapter_paths
 from novel_store.progress import Progress
-from novel_store.tasks import task_path
+from novel_store.tasks import open_tasks, task_path
 from schemas.base import now
 from schemas.errors import InkgateError
 from schemas.stages import STAGES
@@ -21,7 +21,7 @@ from schemas.workflow import Position
 def next_command(chapter: int, progress: Progress, at: Position) -> str:
     """The one command that moves a chapter on."""
     if at.ended:
-        return f"inkgate work {chapter + 1 if at.outcome == 'settled' else chapter}"
+        return "inkgate work" if at.outcome == "settled" else f"inkgate work {chapter}"
     match at.waiting_for:
         case "selection" if progress.options:
             return f"inkgate select {chapter} {progress.options.recommended}"
@@ -32,7 +32,11 @@ def next_command(chapter: int, progress: Progress, at: Position) -> str:
             return f"inkgate resolve {chapter} {undecided[0].id} --fix"
         case "agent" if progress.halt:
             return f"inkgate submit {progress.halt.tasks[0]} FILE"
-    return "inkgate continue"
+    return (progress.halt.next_command if progress.halt and at.cause else None) or "inkgate continue"
+
+
+def write_current_task(book: Book, writer: Writer, command: str) -> None:
+    writer.write(paths.CURRENT_TASK, current_task(book.language(), command, open_tasks(book)), may_lag=True)
 
 
 def current_task(language: Language, command: str, tasks: list[str]) -> str:
@@ -76,13 +80,10 @@ def keep_books(book: Book, writer: Writer, chapter: int, progress: Progress, at:
         writer.write(own.trace(entry.step.kind), to_json(trace), may_lag=True)
     # These three are for whoever takes over, so they are written when a chapter sets off and when it comes to rest.
     if not at.runnable or (isinstance(entry.step, Decided) and at.stage != "S6") or _resumed(progress):
-        tasks = progress.halt.tasks if progress.halt and at.waiting_for == "agent" else []
-        for path, text in (
-            (own.handoff, to_json(_handoff(chapter, progress, at, passed, command))),
-            (f"{own.run(entry.run)}/manifest.json", to_json(_manifest(book, chapter, progress, at))),
-            (paths.CURRENT_TASK, current_task(book.language(), command, tasks)),
-        ):
-            writer.write(path, text, may_lag=True)
+        writer.write(own.handoff, to_json(_handoff(chapter, progress, at, passed, command)), may_lag=True)
+        manifest = _manifest(book, chapter, progress, at)
+        writer.write(f"{own.run(entry.run)}/manifest.json", to_json(manifest), may_lag=True)
+        write_current_task(book, writer, command)
     cursor = {
         "phase": "settlement" if at.stage == "S6" else "production",
         "work_id": own.work_id,

@@ -6,6 +6,7 @@ from pathlib import Path
 from novel_store import paths
 from novel_store.files import write_atomically
 from schemas.errors import InkgateError
+from schemas.workflow import Target
 
 STORY_FILES = (f"{paths.CARDS}/*", f"{paths.LEDGERS}/*", paths.EVENTS, paths.KNOWLEDGE, paths.REVEALS)
 """What is projected from story state."""
@@ -19,14 +20,37 @@ class BoundaryError(InkgateError):
         )
 
 
-def chapter_boundary(kind: str, chapter: int) -> list[str]:
+def boundary(kind: str, target: Target) -> list[str]:
+    own = paths.work_paths(target)
+    common = [f"{own.runs}/*", own.marker, paths.CURRENT_TASK]
+    if kind == "call":
+        return [*common, f"{paths.AGENT_TASKS}/{own.work_id}.*"]
+    return common + (_of_chapter(kind, target) if isinstance(target, int) else _of_plan(kind, target))
+
+
+def _of_plan(kind: str, name: str) -> list[str]:
+    """A plan may set aside the levels below it, and never touches those above."""
+    below = {"project": ["plan/volumes/volume-*", "plan/arcs/arc-*", paths.PROPOSALS], "volume": ["plan/arcs/arc-*"]}
+    options = [paths.work_paths(name).option("*")]
+    chosen = [*options, paths.plan_path(name), *below.get(name.partition("-")[0], [])]
+    return {"halt": [], "outlines": options, "decision": chosen}[kind]
+
+
+def _of_chapter(kind: str, chapter: int) -> list[str]:
     own = paths.chapter_paths(chapter)
     drafts = [own.draft, own.revised]
     by_kind = {
-        "call": [f"{paths.AGENT_TASKS}/{own.work_id}.*"],
         "halt": [],
         # A decision can rewind the chapter, which clears what came after.
-        "decision": [own.option("*"), own.selection, own.contract, own.approval, own.review("*"), *drafts],
+        "decision": [
+            own.option("*"),
+            own.selection,
+            own.contract,
+            own.approval,
+            own.review("*"),
+            own.proposal,
+            *drafts,
+        ],
         "options": [own.option("*")],
         "S0": [own.contract, own.selection, own.context, own.approval],
         "S1": [own.draft],
@@ -42,11 +66,11 @@ def chapter_boundary(kind: str, chapter: int) -> list[str]:
             own.manuscript,
             *STORY_FILES,
             paths.CHAPTER_INDEX,
+            f"{paths.IMPACTS}/chapter-*",
             f"logs/repairs/settlement-{own.work_id}-*",
         ],
     }
-    bookkeeping = [f"{own.runs}/*", own.marker, own.trace("*"), own.handoff, paths.PROJECT, paths.CURRENT_TASK]
-    return by_kind[kind] + bookkeeping
+    return by_kind[kind] + [own.trace("*"), own.handoff, paths.PROJECT]
 
 
 class Writer:

@@ -2,15 +2,16 @@
 
 from novel_store.book import Book
 from novel_store.files import to_json
-from novel_store.paths import chapter_paths
+from novel_store.paths import work_paths
 from schemas.calls import Call, Request
+from schemas.workflow import Target
 
 
 class CallLog:
-    def __init__(self, book: Book, chapter: int, run: str) -> None:
+    def __init__(self, book: Book, target: Target, run: str) -> None:
         self._book = book
-        self._writer = book.writer("call", chapter)
-        self._folder = f"{chapter_paths(chapter).run(run)}/calls"
+        self._writer = book.writer("call", target)
+        self._folder = f"{work_paths(target).run(run)}/calls"
 
     def recorded(self, request: Request) -> Call | None:
         path = f"{self._folder}/{request.key}.json"
@@ -31,9 +32,9 @@ class CallLog:
         return sorted((self._book.shared(Call, f"{self._folder}/{name}") for name in names), key=lambda call: call.at)
 
 
-def chapter_calls(book: Book, chapter: int) -> list[Call]:
-    runs = book.names(chapter_paths(chapter).runs)
-    return [call for run in runs for call in CallLog(book, chapter, run).calls()]
+def calls_of(book: Book, target: Target, runs: list[str] | None = None) -> list[Call]:
+    runs = book.names(work_paths(target).runs) if runs is None else runs
+    return [call for run in runs for call in CallLog(book, target, run).calls()]
 
 
 def tokens_spent(calls: list[Call]) -> int:

@@ -7,25 +7,26 @@ from novel_store.book import Book
 from novel_store.bookkeeping import keep_books
 from novel_store.boundaries import Writer
 from novel_store.files import to_json
-from novel_store.journal import append_entry, read_journal
-from novel_store.paths import chapter_paths
-from novel_store.progress import fold
+from novel_store.journal import read_journal
+from novel_store.paths import ChapterPaths, chapter_paths
+from novel_store.progress import Progress, fold
 from novel_store.prose import Prose
 from novel_store.route import due
-from novel_store.tasks import answer_path, withdraw_tasks
+from novel_store.tasks import withdraw_tasks
+from novel_store.work import Work
 from schemas.base import digest
 from schemas.contract import Contract
 from schemas.errors import InkgateError
-from schemas.steps import Step
 from schemas.workflow import Position
 
 
-class Chapter:
-    """A snapshot. Get one from `opening.load_chapter`, which first finishes what a dead process left undone."""
+class Chapter(Work):
+    paths: ChapterPaths
+    progress: Progress
 
     def __init__(self, book: Book, number: int) -> None:
         self.book = book
-        self.number = number
+        self.number = self.target = number
         self.paths = chapter_paths(number)
         self.progress = fold(read_journal(book, number))
         self._look_for_edits()
@@ -34,10 +35,10 @@ class Chapter:
         """Find, by hash, what the author has changed in their own editor."""
         self.edited_texts: dict[str, Prose] = {}
         self.contract_edited = False
-        if self.progress.outcome == "settled":
+        if self.progress.outcome == "settled" or self.progress.reopened == "restore":
             return
         for path, expected in ((self.paths.draft, self.progress.draft), (self.paths.revised, self.progress.revised)):
-            if self.book.has(path) and (prose := self._prose(path)).sha256 != expected:
+            if self.book.has(path) and (prose := self.book.prose(path)).sha256 != expected:
                 self.edited_texts[path] = prose
         if self.progress.frozen:
             try:
@@ -45,18 +46,20 @@ class Chapter:
             except InkgateError:
                 self.contract_edited = True
 
-    def _prose(self, path: str) -> Prose:
-        text = self.book.text(path)
-        return self.book.memo.get((Prose, text), lambda: Prose(text))
-
     @property
     def stale(self) -> bool:
         return self.contract_edited or bool(self.progress.frozen and self.edited_texts)
 
     @property
+    def written(self) -> bool:
+        """It has passed S5b as it stands, so the next chapter may build on it."""
+        stage, waiting_for = due(self.progress)
+        return (stage == "S6" or waiting_for == "split") and not self.stale and self.progress.outcome is None
+
+    @property
     def text_path(self) -> str | None:
         """The file that holds the chapter's text now."""
-        if self.progress.outcome == "settled":
+        if self.progress.outcome == "settled" or (self.progress.reopened in ("adopt", "restore") and not self.stale):
             return self.paths.manuscript
         if self.edited_texts:
             return list(self.edited_texts)[-1]
@@ -78,13 +81,7 @@ class Chapter:
             at.seen_delta = progress.version.delta.sha256 if progress.version.delta else None
         elif progress.options and not progress.selection:
             at.seen = digest(progress.options.data())
-        if (halt := progress.halt) and at.runnable and halt.stage == stage and not self._answered(halt.tasks):
-            at.waiting_for, at.failed = halt.waiting_for, halt.waiting_for is None
-            at.cause, at.retry_in = halt.cause, halt.retry_in
-        return at
-
-    def _answered(self, tasks: list[str]) -> bool:
-        return any(self.book.has(answer_path(self.number, self.progress.run, task)) for task in tasks)
+        return self._halted(at)
 
     def read_contract(self) -> Contract:
         contract = self.book.shared(Contract, self.paths.contract)
@@ -104,41 +101,7 @@ class Chapter:
                     f"{name} 有误：evidence_refs 中的 {reference} 不是本书中的文件。请改正或删去。",
                 )
 
-    def store(self, prose: Prose) -> str:
-        """Keep a text for good, under its hash."""
-        if not self.book.has(self.paths.text(prose.sha256)):
-            self.book.writer("call", self.number).write(self.paths.text(prose.sha256), prose.text)
-        return prose.sha256
-
-    def stored(self, sha256: str) -> Prose:
-        path = self.paths.text(sha256)
-        prose = self._prose(path)
-        if prose.sha256 != sha256:
-            raise InkgateError(
-                f"{path} was changed. It is a record: put it back, and edit {self.paths.revised} instead.",
-                f"{path} 被改动过。它是存档：请还原，改稿请编辑 {self.paths.revised}。",
-            )
-        return prose
-
-    def record(self, step: Step, run: str | None = None) -> None:
-        """Add a step, then bring the artifacts up to date. The caller has held the lock since loading."""
-        progress = self.progress
-        if not self.book.has(self.paths.marker):
-            self._mark(self.book.writer(step.kind, self.number), len(progress.entries))
-        progress.apply(append_entry(self.book, self.number, progress.entries, run or progress.run, step))
-        self.project()
-
-    @property
-    def behind(self) -> bool:
-        """Whether the last step's artifacts may be unwritten."""
-        if not self.book.has(self.paths.marker):
-            return False
-        with suppress(InkgateError):
-            return bool(self.book.data(self.paths.marker) != {"projected": len(self.progress.entries)})
-        return True
-
     def project(self) -> None:
-        """Write what the last step changed, within that step's boundary. Doing it twice does no harm."""
         progress = self.progress
         kind = progress.entries[-1].step.kind
         writer = self.book.writer(kind, self.number)
@@ -155,10 +118,7 @@ class Chapter:
         if progress.outcome in ("settled", "rejected"):
             writer.remove(self.paths.marker)
         else:
-            self._mark(writer, len(progress.entries))
-
-    def _mark(self, writer: Writer, projected: int) -> None:
-        writer.write(self.paths.marker, to_json({"projected": projected}))
+            self._mark(writer)
 
     def write_artifact(
         self,
@@ -183,8 +143,7 @@ class Chapter:
                     and not self.book.has(self.paths.text(found.sha256))
                 ):
                     return
-                copy = f"{len(self.progress.entries):03d}-{path.replace('/', '-')}"
-                writer.write(f"{self.paths.run(self.progress.run)}/kept/{copy}", (self.book.root / path).read_bytes())
+                self.keep(writer, path)
         if wanted is None:
             writer.remove(path)
         else:

@@ -2,7 +2,6 @@
 
 from novel_store.artifacts import artifacts
 from novel_store.chapter import Chapter
-from novel_store.prose import Prose
 from novel_store.route import due
 from schemas.errors import InkgateError
 from schemas.stages import STAGE_TITLES
@@ -34,7 +33,7 @@ def check_gates(chapter: Chapter) -> None:
         )
     expected = artifacts(progress, own, with_context=False)
     reports = [own.review(kind) for kind in ("strict", "independent", "cross-validation")]
-    for path in (own.revised, own.proposal, *reports):
+    for path in (own.revised, own.proposal, *([] if progress.reopened == "adopt" else reports)):
         if chapter.read_artifact(path) != expected[path]:
             raise InkgateError(
                 f"{path} is missing, or is not what the gates produced. Editing it decides nothing: use `resolve` for "
@@ -43,9 +42,22 @@ def check_gates(chapter: Chapter) -> None:
                 "修改状态变更请用 approve --edit。repair 可以还原该文件。",
                 next_command="inkgate repair",
             )
-    book = chapter.book
-    if book.has(own.manuscript) and Prose(book.text(own.manuscript)).sha256 != progress.current.text:
+    check_manuscript(chapter, progress.current.text)
+
+
+def check_manuscript(chapter: Chapter, *wanted: str) -> None:
+    """A manuscript is replaced only if it is the settled text, which is kept."""
+    book, path = chapter.book, chapter.paths.manuscript
+    settled = book.settlement(chapter.number).text_sha256 if book.is_settled(chapter.number) else None
+    if not book.has(path) or book.prose(path).sha256 in (settled, *wanted):
+        return
+    if settled:
         raise InkgateError(
-            f"{own.manuscript} already holds another text, which will not be overwritten. Move it away first.",
-            f"{own.manuscript} 已有另一份文字，不会被覆盖。请先把它移走。",
+            f"{path} has an edit of yours that has not been taken in.",
+            f"{path} 有你的改动尚未收入。",
+            next_command="inkgate sync",
         )
+    raise InkgateError(
+        f"{path} already holds another text, which will not be overwritten. Move it away first.",
+        f"{path} 已有另一份文字，不会被覆盖。请先把它移走。",
+    )

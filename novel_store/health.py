@@ -7,12 +7,15 @@ from time import time
 
 from novel_store import paths
 from novel_store.artifacts import StoredText, artifacts
+from novel_store.batches.files import latest_batch
 from novel_store.book import Book
 from novel_store.boundaries import STORY_FILES, Writer
 from novel_store.chapter import Chapter
 from novel_store.files import PARTIAL_SUFFIX, to_json
 from novel_store.journal import DamagedJournal
-from novel_store.opening import load_chapter
+from novel_store.opening import load_work
+from novel_store.plans.files import outline_of
+from novel_store.plans.tree import descend
 from novel_store.projections import index_chapters
 from novel_store.prose import Prose
 from novel_store.skeleton import skeleton
@@ -24,7 +27,9 @@ from novel_store.story.rows import Row
 from schemas.base import now
 from schemas.errors import InkgateError
 from schemas.intent import AuthorSetup, Recognition
+from schemas.plans import PLAN_NAME
 from schemas.words import Words
+from schemas.workflow import Target
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,7 @@ def _writer(book: Book, *allowed: str) -> Writer:
 
 
 _MISSING = Words("is missing", "丢失")
+_EDITED = Words("was edited: `inkgate sync` takes it in", "有改动，可用 inkgate sync 收入")
 
 
 def _structure(book: Book) -> Iterator[Problem]:
@@ -96,6 +102,9 @@ def _settings(book: Book) -> Iterator[Problem]:
         paths.STYLE: book.style,
         paths.RECOGNITION: partial(book.read, Recognition, paths.RECOGNITION),
         paths.REVEALS: partial(book.data, paths.REVEALS),
+        paths.plan_path("idea"): partial(outline_of, book, "idea"),
+        paths.plan_path("project"): lambda: descend(book, book.next_chapter()),
+        paths.BATCHES: partial(latest_batch, book),
         **{path: partial(book.text, path) for path in (paths.INTENT, paths.POLICY, paths.EVENTS, paths.KNOWLEDGE)},
     }
     for path, read in readers.items():
@@ -108,14 +117,17 @@ def _settings(book: Book) -> Iterator[Problem]:
 
 def _unsettled(book: Book) -> Iterator[Problem]:
     begun = {*book.chapters_in("runs", ""), *book.chapters_in("plan/chapter-contracts", ".json")}
-    for number in sorted((begun - set(book.settled())) | set(book.open_chapters())):
+    chapters = sorted((begun - set(book.settled())) | set(book.open_chapters()))
+    targets: list[Target] = [*chapters, *(name for name in book.names("runs") if PLAN_NAME.fullmatch(name))]
+    for target in targets:
         try:
-            yield from _chapter(load_chapter(book, number))
+            if isinstance(work := load_work(book, target), Chapter):
+                yield from _chapter(work)
         except DamagedJournal as error:
             what = Words("was changed, or follows a missing record", "被改动过，或之前的记录丢失")
-            yield Problem(error.damaged[0], what, partial(_set_aside, book, number, error.damaged))
+            yield Problem(error.damaged[0], what, partial(_set_aside, book, target, error.damaged))
         except InkgateError as error:
-            yield Problem(paths.work_id(number), error.words)
+            yield Problem(paths.work_id(target), error.words)
 
 
 def _chapter(chapter: Chapter) -> Iterator[Problem]:
@@ -136,8 +148,8 @@ def _chapter(chapter: Chapter) -> Iterator[Problem]:
         chapter.read_contract()
 
 
-def _set_aside(book: Book, chapter: int, damaged: list[str]) -> None:
-    writer = _writer(book, f"{paths.chapter_paths(chapter).runs}/*")
+def _set_aside(book: Book, target: Target, damaged: list[str]) -> None:
+    writer = _writer(book, f"{paths.work_paths(target).runs}/*")
     for path in reversed(damaged):
         aside = path.replace("/steps/", f"/set-aside/{now().replace(':', '')}-")
         writer.write(aside, (book.root / path).read_bytes())
@@ -157,7 +169,7 @@ def _settled(book: Book) -> Iterator[Problem]:
             if not book.has(own.manuscript):
                 yield Problem(own.manuscript, _MISSING, partial(_restore_manuscript, book, number))
             elif Prose(book.text(own.manuscript)).sha256 != record.text_sha256:
-                yield Problem(own.manuscript, Words("was edited after it was settled", "在定稿后被改动过"), notice=True)
+                yield Problem(own.manuscript, _EDITED, notice=True)
             unindexed += [] if own.work_id in indexed else [number]
         except InkgateError as error:
             yield Problem(own.settlement, error.words)
@@ -189,7 +201,7 @@ def _story(book: Book) -> Iterator[Problem]:
                 read_edit(state, sheet)
                 yield Problem(
                     sheet.path,
-                    Words("was edited: `inkgate sync` takes it in", "有改动，可用 inkgate sync 收入"),
+                    _EDITED,
                     notice=True,
                 )
             for path, rows in unprojected(book, state).items() if book.state_mode() != "disabled" else []:

@@ -1,4 +1,4 @@
-"""A chapter's journal: one sealed file for each step, across all of its runs. Entries are never rewritten."""
+"""The journal of a chapter or a plan: one sealed file for each step, across all of its runs."""
 
 from datetime import UTC, datetime
 from functools import partial
@@ -6,10 +6,11 @@ from functools import partial
 from novel_store.book import Book
 from novel_store.files import to_json
 from novel_store.memo import stamp_of
-from novel_store.paths import chapter_paths, work_id
+from novel_store.paths import work_id, work_paths
 from schemas.base import digest, now
 from schemas.errors import InkgateError
 from schemas.steps import Entry, Step
+from schemas.workflow import Target
 
 
 class DamagedJournal(InkgateError):
@@ -24,12 +25,12 @@ class DamagedJournal(InkgateError):
         self.damaged = damaged
 
 
-def new_run_id(chapter: int) -> str:
-    return f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}Z-{work_id(chapter)}"
+def new_run_id(target: Target) -> str:
+    return f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}Z-{work_id(target)}"
 
 
-def read_journal(book: Book, chapter: int) -> list[Entry]:
-    runs = chapter_paths(chapter).runs
+def read_journal(book: Book, target: Target) -> list[Entry]:
+    runs = work_paths(target).runs
     numbered = sorted(
         (int(name.partition("-")[0]), f"{runs}/{run}/steps/{name}")
         for run in book.names(runs)
@@ -56,13 +57,13 @@ def _read(book: Book, path: str, before: list[Entry]) -> Entry:
     return Entry.model_validate(data)
 
 
-def append_entry(book: Book, chapter: int, entries: list[Entry], run: str, step: Step) -> Entry:
+def append_entry(book: Book, target: Target, entries: list[Entry], run: str, step: Step) -> Entry:
     """Add a step. The caller holds the book's lock, and has read `entries` under it."""
     entry = Entry(number=len(entries) + 1, run=run, at=now(), step=step)
     data = entry.model_dump(mode="json")
     entry.seal = data["seal"] = _seal(entries, data)
-    path = f"{chapter_paths(chapter).run(run)}/steps/{entry.number:03d}-{step.kind}.json"
-    book.writer(step.kind, chapter).write(path, to_json(data))
+    path = f"{work_paths(target).run(run)}/steps/{entry.number:03d}-{step.kind}.json"
+    book.writer(step.kind, target).write(path, to_json(data))
     return book.memo.get(_key(book, path, entries), lambda: entry)
 
 

@@ -1,11 +1,16 @@
 """Opening a book or a chapter, which finishes whatever a killed process left half done."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from novel_store.book import Book
 from novel_store.chapter import Chapter
 from novel_store.paths import chapter_paths
 from novel_store.settlement import committed, finish_settlement
+from schemas.workflow import Target
+
+if TYPE_CHECKING:
+    from novel_store.plans.plan import Plan
 
 
 def load_chapter(book: Book, number: int) -> Chapter:
@@ -20,6 +25,25 @@ def load_chapter(book: Book, number: int) -> Chapter:
         if committed(chapter):
             finish_settlement(chapter)
         return chapter
+
+
+def load_plan(book: Book, name: str) -> "Plan":
+    from novel_store.plans.plan import Plan  # Every reader imports this module; few need this.
+
+    if not (plan := Plan(book, name)).behind:
+        return plan
+    with book.lock():
+        if (plan := Plan(book, name)).behind and plan.progress.entries:
+            plan.project()
+        return plan
+
+
+def load_work(book: Book, target: Target) -> "Chapter | Plan":
+    return load_chapter(book, target) if isinstance(target, int) else load_plan(book, target)
+
+
+def open_plans(book: Book) -> "list[Plan]":
+    return [plan for name in book.open_plans() if not (plan := load_plan(book, name)).progress.outcome]
 
 
 def open_chapters(book: Book) -> list[Chapter]:

@@ -3,6 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from schemas.plans import PLAN_NAME
+from schemas.workflow import Target
+
 PROJECT = "canonloom.json"
 SETTINGS = "inkgate.toml"
 SETUP = "intent/author-setup.json"
@@ -21,6 +24,9 @@ SETTLEMENTS = "memory/deltas"
 CARDS = "canon/entities"
 LEDGERS = "memory/ledgers"
 OPEN_CHAPTERS = "workspace/open"
+BATCHES = "runs/batches"
+PROPOSALS = "memory/draft/plan.json"
+IMPACTS = "issues"
 SCRATCH = ".inkgate"
 
 FOLDERS = (
@@ -36,8 +42,17 @@ FOLDERS = (
 _WORK_ID = re.compile(r"chapter-(\d{3,9})")
 
 
-def work_id(chapter: int) -> str:
-    return f"chapter-{chapter:03d}"
+def work_id(target: Target) -> str:
+    return f"chapter-{target:03d}" if isinstance(target, int) else target
+
+
+def target_of(name: str) -> Target | None:
+    return name if PLAN_NAME.fullmatch(name) else chapter_of(name)
+
+
+def plan_path(name: str) -> str:
+    level, numbered, _ = name.partition("-")
+    return f"plan/{level}s/{name}.md" if numbered else f"plan/{name}.md"
 
 
 def chapter_of(stem: str) -> int | None:
@@ -46,8 +61,32 @@ def chapter_of(stem: str) -> int | None:
 
 
 @dataclass(frozen=True)
-class ChapterPaths:
+class WorkPaths:
+    """What chapters and plans both have."""
+
     work_id: str
+
+    @property
+    def marker(self) -> str:
+        return f"{OPEN_CHAPTERS}/{self.work_id}.json"
+
+    @property
+    def runs(self) -> str:
+        return f"runs/{self.work_id}"
+
+    def option(self, letter: str) -> str:
+        return f"workspace/options/{self.work_id}-{letter}.md"
+
+    def run(self, run_id: str) -> str:
+        return f"{self.runs}/{run_id}"
+
+    def text(self, sha256: str) -> str:
+        # Shortened, to stay within Windows' limit on a path's length.
+        return f"{self.runs}/texts/{sha256[:16]}.md"
+
+
+@dataclass(frozen=True)
+class ChapterPaths(WorkPaths):
     contract: str
     selection: str
     context: str
@@ -58,8 +97,7 @@ class ChapterPaths:
     handoff: str
     manuscript: str
     settlement: str
-    marker: str
-    runs: str
+    impacts: str
 
     def option(self, letter: str) -> str:
         return f"workspace/options/{self.work_id}-{letter}.json"
@@ -70,12 +108,9 @@ class ChapterPaths:
     def trace(self, stage: str) -> str:
         return f"traces/{self.work_id}.{stage}.json"
 
-    def run(self, run_id: str) -> str:
-        return f"{self.runs}/{run_id}"
 
-    def text(self, sha256: str) -> str:
-        # Shortened, to stay within Windows' limit on a path's length.
-        return f"{self.runs}/texts/{sha256[:16]}.md"
+def work_paths(target: Target) -> WorkPaths:
+    return WorkPaths(work_id(target))
 
 
 def chapter_paths(chapter: int) -> ChapterPaths:
@@ -92,6 +127,5 @@ def chapter_paths(chapter: int) -> ChapterPaths:
         handoff=f"handoffs/{name}.json",
         manuscript=f"manuscript/{name}.md",
         settlement=f"{SETTLEMENTS}/{name}.json",
-        marker=f"{OPEN_CHAPTERS}/{name}.json",
-        runs=f"runs/{name}",
+        impacts=f"{IMPACTS}/{name}.json",
     )

@@ -1,12 +1,14 @@
 """A chapter's progress: the fold of its journal. Pure; what to do next is in `route`."""
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
+from novel_store.work import Course
 from schemas.contract import Contract, Options
 from schemas.decision import Decision
 from schemas.delta import Delta
 from schemas.findings import CrossCheck, Finding, Report
+from schemas.impact import Reliance
 from schemas.stages import STAGES, Stage
 from schemas.steps import (
     Audited,
@@ -17,9 +19,9 @@ from schemas.steps import (
     Entry,
     FellBack,
     Frozen,
-    Halted,
     HandEdited,
     Proposed,
+    Reopened,
     Repaired,
     Reviewed,
     Settled,
@@ -38,6 +40,7 @@ class Version:
     repaired: bool = False
     strict: Report | None = None
     delta: Delta | None = None
+    built_on: list[Reliance] = field(default_factory=list)
     independent: Report | None = None
     cross: CrossCheck | None = None
     approval: Decision | None = None
@@ -59,28 +62,15 @@ class Version:
             repaired=self.repaired and "S3" in passed,
             strict=self.strict if "S4" in passed else None,
             delta=self.delta if "S4" in passed else None,
+            built_on=self.built_on if "S4" in passed else [],
             independent=self.independent if "S5" in passed else None,
             cross=self.cross if "S5b" in passed else None,
         )
 
 
 @dataclass
-class Progress:
-    entries: list[Entry] = field(default_factory=list)
-    attempts: Counter[str] = field(default_factory=Counter)
-    outcome: str | None = "unstarted"
-    """Why no run is going on: unstarted, cancelled, rejected or settled."""
-    halt: Halted | None = None
-    extra_rounds: int = 0
-    """How often the author has let this stage try again after unusable replies."""
-    deferred: bool = False
-
-    delegated: bool = False
+class Progress(Course):
     options: Options | None = None
-    request: Decision | None = None
-    """A merge or an edit that the planner has yet to carry out."""
-    rejections: list[tuple[list[str], str]] = field(default_factory=list)
-    selection: Decision | None = None
     contract: Contract | None = None
     frozen: Frozen | None = None
 
@@ -100,10 +90,14 @@ class Progress:
     ordered: list[Finding] = field(default_factory=list)
     """Findings that the author has asked S3 to fix."""
     notes: list[str] = field(default_factory=list)
+    accepted: Delta | None = None
+    """The changes of a text that had passed its gates before it was edited."""
+    reopened: Literal["rewrite", "adopt", "restore"] | None = None
+    """What is being done to a chapter that is already settled."""
 
     @property
-    def run(self) -> str:
-        return self.entries[-1].run if self.entries else ""
+    def written_ahead(self) -> bool:
+        return bool(self.frozen and self.frozen.package.ahead)
 
     @property
     def current(self) -> Version:
@@ -132,20 +126,6 @@ class Progress:
     def undecided(self, findings: list[Finding]) -> list[Finding]:
         return [finding for finding in findings if finding not in self.ordered]
 
-    def apply(self, entry: Entry) -> None:
-        if entry.run != self.run:
-            self.attempts = Counter()
-        self.entries.append(entry)
-        step = entry.step
-        if isinstance(step, Halted):
-            self.halt = step
-        elif isinstance(step, Decided):
-            self._decide(step.decision, step.contract)
-        else:
-            self.halt, self.extra_rounds, self.deferred = None, 0, False
-            self.attempts[step.kind] += 1
-            self._advance(entry)
-
     def _advance(self, entry: Entry) -> None:
         match step := entry.step:
             case Proposed():
@@ -156,6 +136,8 @@ class Progress:
             case Drafted():
                 self.draft, self.version = step.text, Version(step.text)
             case HandEdited():
+                self._remember_accepted()
+                self.reopened = self.reopened and "rewrite"
                 self.draft = step.draft or self.draft
                 self.revised = step.text if self.revised or not step.draft else None
                 self.version, self.authors_words = Version(step.text), True
@@ -168,13 +150,19 @@ class Progress:
                 self.version = next(version for version in reversed(self.candidates) if version.text == step.text)
                 self.revised, self.candidates = step.text, []
             case Audited():
-                self.version = replace(self.current, strict=self._filed(step.report), delta=step.delta)
+                self.version = replace(
+                    self.current, strict=self._filed(step.report), delta=step.delta, built_on=step.built_on
+                )
             case Reviewed():
                 self.version = replace(self.current, independent=self._filed(step.report))
             case CrossChecked():
                 self.version = replace(self.current, cross=step.cross)
             case Settled():
-                self.outcome = "settled"
+                self.outcome, self.reopened = "settled", None
+
+    def _remember_accepted(self) -> None:
+        if self.version and self.version.cross and not self.blockers(self.version):
+            self.accepted = self.version.delta
 
     def _filed(self, report: Report) -> Report:
         self.findings_raised = max([self.findings_raised, *(int(finding.id[1:]) for finding in report.findings)])
@@ -198,11 +186,18 @@ class Progress:
         self.version = replace(self.current, repaired=True)
         self.revised, self.repair, self.ordered, self.notes = step.text, step, [], []
 
-    def _decide(self, decision: Decision, contract: Contract | None) -> None:
-        self.deferred = decision.kind == "defer"
+    def _decide(self, step: Decided) -> None:
+        decision, contract = step.decision, step.contract
+        if step.reopens:
+            self._reopen(decision, step.reopens, contract)
+            return
         match decision.kind:
             case "work" | "resume":
-                self._go_on(decision, contract)
+                self._go_on(decision)
+                if contract:
+                    self.selection, self.contract = decision, contract
+            case "reject" | "restore" if self.reopened:
+                self.outcome, self.reopened, self.halt = "settled", None, None
             case "cancel":
                 self.outcome = "cancelled"
             case "select" | "merge" | "edit":
@@ -214,22 +209,29 @@ class Progress:
             case "approve":
                 self.version = replace(self.current, approval=decision)
             case "revision":
+                self._remember_accepted()
                 self.notes.append(decision.why)
                 self.version, self.outcome, self.halt = replace(self.current, approval=None), None, None
             case "review":
-                self.frozen, self.outcome, self.halt = None, None, None
+                self.frozen, self.outcome, self.halt, self.accepted = None, None, None, None
                 self._rewind("S2")
             case "retry":
-                self.outcome, self.halt = None, None
+                self.outcome, self.halt, self.accepted = None, None, None
                 self._rewind(decision.stage or "options")
 
-    def _go_on(self, decision: Decision, contract: Contract | None) -> None:
-        if self.halt and self.halt.cause == "unusable":
-            self.extra_rounds += 1
-        self.outcome, self.halt = None, None
-        self.delegated |= decision.delegated
+    def _reopen(self, decision: Decision, settled: Reopened, contract: Contract | None) -> None:
+        self.outcome, self.halt, self.delegated = None, None, False
+        self.reopened = decision.kind if decision.kind in ("adopt", "restore") else "rewrite"
+        if decision.kind == "restore":
+            return
+        self._rewind("options" if decision.stage == "options" else "S0")
         if contract:
             self.selection, self.contract = decision, contract
+        if decision.stage not in ("options", "S0", "S1"):
+            self.draft = self.revised = settled.text
+            self.version, self.accepted = Version(settled.text), None if decision.kind == "retry" else settled.delta
+            # What the author has approved is not repaired unasked.
+            self.authors_words, self.notes = True, [decision.why] if decision.kind == "revision" else []
 
     def _choose(self, decision: Decision, contract: Contract | None) -> None:
         self.outcome, self.halt = None, None
@@ -270,7 +272,7 @@ class Progress:
             self.frozen = None
         if "S1" not in passed:
             self.draft = self.revised = self.version = self.repair = None
-            self.authors_words, self.waived, self.notes = False, [], []
+            self.authors_words, self.waived, self.notes, self.accepted = False, [], [], None
         if "S3" not in passed:
             self.returns, self.redrafted = 0, False
         if stage != "S6":

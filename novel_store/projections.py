@@ -9,10 +9,12 @@ from novel_store.book import Book
 from novel_store.boundaries import Writer
 from novel_store.chapter import Chapter
 from novel_store.files import to_json
+from novel_store.past.findings import file_findings
 from novel_store.prose import length
-from novel_store.story.cards import pages_touched, write_pages
+from novel_store.story.cards import all_pages, pages_touched, write_pages
+from novel_store.story.edits import remove_orphans
 from novel_store.story.index import story
-from novel_store.story.narrative import write_narrative_state
+from novel_store.story.narrative import withdraw_narrative_state, write_narrative_state
 from novel_store.story.passages import settled_text
 from novel_store.story.rows import end_of
 from schemas.settlement import Settlement
@@ -21,10 +23,15 @@ from schemas.settlement import Settlement
 def project_settlement(chapter: Chapter, record: Settlement) -> None:
     book, own = chapter.book, chapter.paths
     writer = book.writer("S6", chapter.number)
-    # A manuscript that is there already is this text, or the author's later edit of it.
-    if not book.has(own.manuscript):
+    # Any other text that is there is the author's edit, and stays.
+    replaced = book.read(Settlement, record.replaces).text_sha256 if record.replaces else None
+    if not book.has(own.manuscript) or book.prose(own.manuscript).sha256 == replaced != record.text_sha256:
         writer.write(own.manuscript, chapter.stored(record.text_sha256).text)
-    project_story(book, writer, end_of(record.chapter))
+    if record.replaces:
+        _project_afresh(book, writer, record.chapter)
+        file_findings(book, writer, record)
+    else:
+        project_story(book, writer, end_of(record.chapter))
     index_chapters(book, writer, [record.chapter])
     common = {"work_id": own.work_id, "canon_promotion": own.settlement}
     trace = {
@@ -54,6 +61,17 @@ def project_story(book: Book, writer: Writer, moment: int) -> None:
         write_pages(book, writer, state, pages_touched(state, moment))
         if book.state_mode() != "disabled":
             write_narrative_state(book, writer, state, state.ever("r.since = ?", moment))
+
+
+def _project_afresh(book: Book, writer: Writer, chapter: int) -> None:
+    """A new version of an old chapter can reach any card, through all that came after it."""
+    with story(book, recheck=True) as state:
+        write_pages(book, writer, state, all_pages(state))
+        remove_orphans(book, writer, state)
+        if book.state_mode() != "disabled":
+            withdraw_narrative_state(book, writer, chapter)
+            rows = state.ever("r.since = ?", end_of(chapter)) + state.entries()
+            write_narrative_state(book, writer, state, rows)
 
 
 def index_chapters(book: Book, writer: Writer, numbers: list[int]) -> None:

@@ -7,6 +7,8 @@ Due = tuple[Stage, WaitingFor | None]
 
 
 def due(progress: Progress, *, contract_edited: bool = False, text_edited: bool = False) -> Due:
+    if progress.reopened == "restore":
+        return "S6", None
     if not progress.selection:
         if not progress.options or progress.request:
             return "options", None
@@ -17,6 +19,8 @@ def due(progress: Progress, *, contract_edited: bool = False, text_edited: bool 
         return "S2", None
     if not progress.version:
         return "S1", None
+    if progress.reopened == "adopt":
+        return ("S6", None if progress.version.approval else "approval") if progress.version.delta else ("S4", None)
     return _due_for_text(progress, progress.version)
 
 

@@ -2,21 +2,38 @@
 
 from novel_store.approval import approved_delta
 from novel_store.chapter import Chapter
-from novel_store.files import to_json
-from novel_store.gates import check_gates
+from novel_store.gates import check_gates, check_manuscript
+from novel_store.past.records import commit, earlier_version
 from schemas.base import digest, now
 from schemas.errors import InkgateError
 from schemas.settlement import Settlement
-from schemas.steps import Settled
+from schemas.steps import Decided, Settled
 
 
 def settle(chapter: Chapter) -> None:
     """The caller has held the book's lock since loading the chapter."""
+    record = _restored(chapter) if chapter.progress.reopened == "restore" else _approved(chapter)
+    commit(chapter.book, record)
+    finish_settlement(chapter)
+
+
+def _restored(chapter: Chapter) -> Settlement:
+    check_manuscript(chapter)
+    earlier, progress = earlier_version(chapter.book, chapter.number), chapter.progress
+    opening = next(entry.step for entry in progress.entries if entry.run == progress.run)
+    assert earlier and isinstance(opening, Decided), "a decision is checked before it is recorded"
+    chapter.stored(earlier.text_sha256)
+    fields = {"origin": "restored", "run_id": progress.run, "settled_at": now(), "approval": opening.decision}
+    return earlier.model_copy(update=fields)
+
+
+def _approved(chapter: Chapter) -> Settlement:
     check_gates(chapter)
     progress, version = chapter.progress, chapter.progress.current
-    approval = version.approval
-    assert progress.frozen and version.strict and version.independent and version.delta, "the gates were checked"
-    reviewed = {version.strict.text_sha256, version.independent.text_sha256}
+    approval, adopted = version.approval, progress.reopened == "adopt"
+    reports = [report for report in (version.strict, version.independent) if report and not adopted]
+    assert progress.frozen and version.delta and (adopted or len(reports) == 2), "the gates were checked"
+    reviewed = {report.text_sha256 for report in reports}
     if not approval or {approval.seen, *reviewed} != {version.text} or approval.seen_delta != version.delta.sha256:
         raise InkgateError(
             f"This exact text of chapter {chapter.number} has not been reviewed and approved.",
@@ -24,22 +41,21 @@ def settle(chapter: Chapter) -> None:
             next_command=f"inkgate show {chapter.number}",
         )
     delta, unconfirmed = approved_delta(version.delta, approval)
-    record = Settlement(
+    return Settlement(
         chapter=chapter.number,
+        origin="adopted" if adopted else "gates",
         run_id=progress.run,
         settled_at=now(),
         title=chapter.stored(version.text).title,
         text_sha256=version.text,
         contract_sha256=digest(progress.frozen.contract.data()),
-        reviews=[version.strict.review_id, version.independent.review_id],
+        reviews=[report.review_id for report in reports],
         approval=approval,
         delta=delta,
         skipped=[item for item in version.delta.items if item.id in approval.skip],
         unconfirmed=unconfirmed,
         dismissed=[f.complaint for f, waiver in progress.waived if f.complaint and waiver.resolution == "dismiss"],
     )
-    chapter.book.writer("S6", chapter.number).write(chapter.paths.settlement, to_json(record.data()))
-    finish_settlement(chapter)
 
 
 def committed(chapter: Chapter) -> bool:

@@ -92,6 +92,10 @@ def _settings(language: Language) -> str:
         "\n[spending]",
         note("A chapter waits for you rather than go past this.", "一章用到这么多 token 就停下来等你。"),
         f"chapter_tokens = {usual.spending.chapter_tokens}",
+        note(
+            "Also: chapter_cost, batch_tokens, batch_cost, book_tokens, book_cost.",
+            "还可以设 chapter_cost、batch_tokens、batch_cost、book_tokens、book_cost。",
+        ),
         "\n[length]",
         note(
             '"words", "characters" (all but spaces) or "han".',

@@ -3,31 +3,32 @@
 from novel_store import paths
 from novel_store.book import Book
 from schemas.calls import Request
+from schemas.workflow import Target
 
 
 def task_id(request: Request) -> str:
-    return f"{paths.work_id(request.chapter)}.{request.key}"
+    return f"{paths.work_id(request.target)}.{request.key}"
 
 
 def task_path(task: str) -> str:
     return f"{paths.AGENT_TASKS}/{task}.md"
 
 
-def chapter_of_task(task: str) -> int | None:
-    return paths.chapter_of(task.partition(".")[0])
+def target_of_task(task: str) -> Target | None:
+    return paths.target_of(task.partition(".")[0])
 
 
-def answer_path(chapter: int, run: str, task: str) -> str:
-    return f"{paths.chapter_paths(chapter).run(run)}/calls/{task.partition('.')[2]}.answer.md"
+def answer_path(target: Target, run: str, task: str) -> str:
+    return f"{paths.work_paths(target).run(run)}/calls/{task.partition('.')[2]}.answer.md"
 
 
-def open_tasks(book: Book, chapter: int | None = None) -> list[str]:
+def open_tasks(book: Book, target: Target | None = None) -> list[str]:
     tasks = [name.removesuffix(".md") for name in book.names(paths.AGENT_TASKS) if name.endswith(".md")]
-    return [task for task in tasks if (number := chapter_of_task(task)) and chapter in (None, number)]
+    return [task for task in tasks if (owner := target_of_task(task)) and target in (None, owner)]
 
 
-def withdraw_tasks(book: Book, chapter: int, keep: list[str]) -> None:
+def withdraw_tasks(book: Book, target: Target, keep: list[str]) -> None:
     """Remove the tasks whose answers nothing would use any more."""
-    for task in open_tasks(book, chapter):
+    for task in open_tasks(book, target):
         if task not in keep:
-            book.writer("call", chapter).remove(task_path(task))
+            book.writer("call", target).remove(task_path(task))

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from schemas.base import Record, sha256
 from schemas.stages import Role, Stage
+from schemas.workflow import Target
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Prompt:
 
 @dataclass(frozen=True)
 class Request:
-    chapter: int
+    target: Target
     stage: Stage
     attempt: int
     role: Role
@@ -66,3 +67,6 @@ class Call(Record):
     latency_ms: int
     reply: Reply | None = None
     failure: str | None = None
+    fallback_for: str | None = None
+    """The model that could not serve this call."""
+    batch: str | None = None

@@ -21,13 +21,14 @@ def _as_list(value: Any) -> Any:
 
 Text = Annotated[str, BeforeValidator(_as_text)]
 Name = Annotated[NonBlank, BeforeValidator(_as_text)]
+Names = Annotated[list[NonBlank], BeforeValidator(_as_list)]
 Table = Annotated[dict[Name, Text], BeforeValidator(lambda value: value or {})]
 
 
 class Card(Record):
     name: Name
     type: Annotated[EntityType, BeforeValidator(lambda value: value or "other")] = "other"
-    aliases: Annotated[list[NonBlank], BeforeValidator(_as_list)] = []
+    aliases: Names = []
     description: Text = ""
     life: Annotated[Literal["alive", "dead", ""], BeforeValidator(_as_text)] = ""
     place: Text = ""

@@ -11,7 +11,19 @@ from schemas.words import Language
 
 Audience = Literal["planner", "writer", "others"]
 Section = Literal[
-    "book", "boundaries", "style", "policy", "plan", "canon", "story", "due", "state", "recalled", "habits", "ending"
+    "book",
+    "boundaries",
+    "style",
+    "policy",
+    "plan",
+    "canon",
+    "story",
+    "due",
+    "state",
+    "recalled",
+    "habits",
+    "steer",
+    "ending",
 ]
 """In the order in which a prompt has them."""
 
@@ -67,6 +79,8 @@ class ContextPackage(Record):
     sources: list[Source]
     left_out: list[LeftOut] = []
     state_mode: StateMode = "optional"
+    ahead: bool = False
+    """The chapter before this one had yet to be approved."""
 
     def shown_to(self, audience: Audience) -> list[Source]:
         return [source for source in self.sources if audience in source.audiences]

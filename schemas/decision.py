@@ -9,7 +9,7 @@ from schemas.stages import Stage
 
 DecisionKind = Literal[
     "work", "select", "merge", "edit", "reject", "defer", "resolve", "approve",
-    "review", "revision", "retry", "resume", "cancel",
+    "review", "revision", "retry", "resume", "cancel", "restore", "adopt",
 ]  # fmt: skip
 Resolution = Literal["fix", "accept", "dismiss"]
 
@@ -23,11 +23,14 @@ class Decision(Closed):
     why: str = Field(default="", max_length=20_000, description="The reason; for `revision`, the notes.")
     seen: str | None = Field(default=None, pattern=_HASH, description="SHA-256 of the options or text decided on.")
     seen_delta: str | None = Field(default=None, pattern=_HASH, description="SHA-256 of the state changes approved.")
-    delegated: bool = Field(default=False, description="The author lets the planner's recommendation stand.")
+    delegated: bool = Field(default=False, description="It follows from the author's standing instruction.")
     options: list[str] = Field(default=[], description="The options to select, merge or edit.")
-    contract: str | None = Field(default=None, pattern=_HASH, description="An edited contract, stored under `runs/`.")
+    contract: str | None = Field(
+        default=None, pattern=_HASH, description="An edited contract or plan, stored under `runs/`."
+    )
     finding: str | None = Field(default=None, description="The finding to resolve.")
     resolution: Resolution | None = None
     skip: list[str] = Field(default=[], description="State changes to leave out.")
     edits: dict[str, dict[str, str]] = Field(default={}, description="New values, by state change and field.")
     stage: Stage | None = Field(default=None, description="The stage to retry.")
+    end_at: int | None = Field(default=None, ge=1, description="For the project's plan, the book's last chapter.")

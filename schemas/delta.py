@@ -65,6 +65,15 @@ class Fact(Grounded):
     changed: bool = False
     """The page shows it changing, so it contradicts nothing."""
 
+    @property
+    def holds_now(self) -> bool:
+        """A dream fixes nothing, and a flashback only what does not change."""
+        return self.frame != "dream" and (self.frame != "flashback" or self.aspect in ("trait", "kin", "rule"))
+
+    @property
+    def held_by(self) -> str:
+        return self.believer or ("?" if self.frame == "speech" else "")
+
     @model_validator(mode="after")
     def _well_formed(self) -> Self:
         if self.aspect == "life" and self.value not in ("alive", "dead", ""):

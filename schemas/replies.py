@@ -46,6 +46,49 @@ class Directions(Answer):
     recommended: int
 
 
+class PlannedPart(Answer):
+    title: NonBlank
+    goal: NonBlank
+    chapters: int = Field(default=1, ge=1)
+    closes: _Names = []
+
+
+class Person(Answer):
+    name: NonBlank
+    gender: _Text = ""
+    description: _Text = ""
+
+
+class Rule(Answer):
+    subject: NonBlank
+    key: NonBlank
+    value: NonBlank
+
+
+class Promise(Answer):
+    ledger: Annotated[Ledger, _Lower]
+    name: NonBlank
+    text: NonBlank
+    due: _Number = 0
+
+
+class Planned(Answer):
+    title: NonBlank
+    goal: NonBlank
+    ending: NonBlank
+    parts: list[PlannedPart] = []
+    cast: list[Person] = []
+    rules: list[Rule] = []
+    ledger: list[Promise] = []
+    risk: _Text = ""
+
+
+class Plans(Answer):
+    options: list[Planned] = Field(min_length=1)
+    why: _Text
+    recommended: int
+
+
 class Claim(Answer):
     paragraph: _Number
     quote: _Text

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from schemas.base import Closed, NonBlank
 from schemas.stages import Role
@@ -21,6 +21,11 @@ class ContextBudgets(Closed):
 
 class Spending(Closed):
     chapter_tokens: PositiveInt = 400_000
+    chapter_cost: PositiveFloat | None = None
+    batch_tokens: PositiveInt | None = None
+    batch_cost: PositiveFloat | None = None
+    book_tokens: PositiveInt | None = None
+    book_cost: PositiveFloat | None = None
 
 
 class Length(Closed):
@@ -36,6 +41,7 @@ class Review(Closed):
 class BookSettings(Closed):
     format: PositiveInt
     models: ModelNames = {}
+    fallbacks: ModelNames = {}
     context: ContextBudgets = Field(default_factory=ContextBudgets)
     spending: Spending = Field(default_factory=Spending)
     length: Length = Field(default_factory=Length)

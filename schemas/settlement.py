@@ -5,11 +5,13 @@ from typing import Literal
 from schemas.base import Record
 from schemas.decision import Decision
 from schemas.delta import Delta, Item
+from schemas.impact import Impact
 
 
 class Settlement(Record):
     chapter: int
-    origin: Literal["gates"] = "gates"
+    origin: Literal["gates", "adopted", "restored"] = "gates"
+    """An adopted text is the author's own edit of the manuscript, which needs no gates."""
     run_id: str
     settled_at: str
     title: str
@@ -24,6 +26,9 @@ class Settlement(Record):
     """Proposed with no quote that could be found, so not canon."""
     dismissed: list[str] = []
     """The continuity findings that the author dismissed, which are not raised again."""
+    replaces: str | None = None
+    """Where the record that this one replaced is kept."""
+    impact: list[Impact] = []
 
 
 class TakenFile(Record):
@@ -38,12 +43,12 @@ class TakenFile(Record):
 class AuthorDelta(Record):
     """`memory/deltas/author-NNNN.json`: canon that the author wrote by hand, or confirmed."""
 
-    origin: Literal["sync", "confirm"]
+    origin: Literal["sync", "confirm", "plan"]
     at: str
     by: str
     why: str = ""
     chapter: int
-    """A hand edit holds from the start of this chapter; a confirmation, from its end."""
+    """A chapter's proposal holds from the end of this chapter, and anything else from its start."""
     items: list[Item]
     files: dict[str, TakenFile] = {}
     confirms: list[str] = []

@@ -31,5 +31,5 @@ WAIT_TITLES: dict[WaitingFor, Words] = {
     "split": Words("the author to decide a split", "作者裁定分歧"),
     "agent": Words("an answer to a task", "任务的答复"),
     "model": Words("the model", "模型恢复"),
-    "budget": Words("a higher token cap", "提高 token 上限"),
+    "budget": Words("a higher spending limit", "提高花费上限"),
 }

@@ -10,9 +10,18 @@ from schemas.contract import Contract, Options
 from schemas.decision import Decision
 from schemas.delta import Delta
 from schemas.findings import CrossCheck, Finding, Report
+from schemas.impact import Reliance
 from schemas.pipeline import Pipeline
+from schemas.plans import Outline, PlanOptions
 from schemas.stages import Stage
 from schemas.words import Words
+
+
+class Reopened(Record):
+    """A settled chapter, as a decision to change it found it."""
+
+    text: str
+    delta: Delta
 
 
 class Decided(Record):
@@ -20,11 +29,19 @@ class Decided(Record):
     decision: Decision
     contract: Contract | None = None
     """The author's own wording, where the decision brings one."""
+    outline: Outline | None = None
+    """Likewise, for a plan."""
+    reopens: Reopened | None = None
 
 
 class Proposed(Record):
     kind: Literal["options"] = "options"
     options: Options
+
+
+class Outlined(Record):
+    kind: Literal["outlines"] = "outlines"
+    options: PlanOptions
 
 
 class Frozen(Record):
@@ -75,6 +92,7 @@ class Audited(Record):
     report: Report
     delta: Delta | None
     """None when the text was not worth a model's reading."""
+    built_on: list[Reliance] = []
 
 
 class Reviewed(Record):
@@ -101,10 +119,11 @@ class Halted(Record):
     message: Words
     tasks: list[str] = []
     retry_in: float | None = None
+    next_command: str | None = None
 
 
 Step = Annotated[
-    Decided | Proposed | Frozen | Drafted | HandEdited | Checked | Repaired | FellBack
+    Decided | Proposed | Outlined | Frozen | Drafted | HandEdited | Checked | Repaired | FellBack
     | Audited | Reviewed | CrossChecked | Settled | Halted,
     Field(discriminator="kind"),
 ]  # fmt: skip

@@ -20,6 +20,10 @@ class Prices(Closed):
     output: NonNegativeFloat
     cached_input: NonNegativeFloat | None = None
 
+    def of(self, sent: int, received: int, cached: int = 0) -> float:
+        cached_price = self.input if self.cached_input is None else self.cached_input
+        return ((sent - cached) * self.input + cached * cached_price + received * self.output) / 1e6
+
 
 class Endpoint(Closed):
     """An OpenAI-compatible server. A field that is left out comes from its provider's profile."""
@@ -37,6 +41,8 @@ class Endpoint(Closed):
     reasoning_tokens: NonNegativeInt = 4096
     check_prompt_tokens: bool = True
     prices: dict[str, Prices] = {}
+    requests_per_minute: PositiveFloat | None = None
+    concurrency: PositiveInt | None = None
     silence_seconds: PositiveFloat = 600
     deadline_seconds: PositiveFloat = 1800
 
@@ -57,6 +63,8 @@ class EngineSettings(Closed):
 
 class UserConfig(Closed):
     models: ModelNames = {}
+    fallbacks: ModelNames = {}
+    notify: list[SecretStr] = []
     endpoints: dict[str, Endpoint] = {}
     replay: str | None = None
     retry: Patience = Field(default_factory=Patience)

@@ -1,31 +1,45 @@
 """What passes through Temporal: references, hashes and decisions, never prose or keys."""
 
+from typing import Any, Literal
+
 from schemas.base import Record
 from schemas.stages import Stage, WaitingFor
 
 CHAPTER_WORKFLOW = "Chapter"
+PLAN_WORKFLOW = "Plan"
+BATCH_WORKFLOW = "Batch"
 DECIDE_SIGNAL = "decide"
 WAKE_SIGNAL = "wake"
 LOCATE_ACTIVITY = "locate"
 DECIDE_ACTIVITY = "record decision"
+NEXT_ACTIVITY = "next in batch"
+NOTIFY_ACTIVITY = "notify"
+
+Target = int | str
+"""A chapter's number, or the name of a plan: `idea`, `project`, `volume-2`, `arc-3`."""
 
 
-class ChapterInput(Record):
+class BookInput(Record):
     book: str
-    chapter: int
     searchable: bool = True
     """False on a cluster that would not register Inkgate's search attributes."""
 
 
+class WorkInput(BookInput):
+    target: Target
+    decision: dict[str, Any] | None = None
+    """A first decision, from a batch: a child workflow cannot be started and signalled at once."""
+
+
 class Position(Record):
-    """Where a chapter stands, as its files tell it."""
+    """Where a chapter or a plan stands, as its files tell it."""
 
     stage: Stage
     attempt: int = 1
     waiting_for: WaitingFor | None = None
     failed: bool = False
     ended: bool = False
-    """Settled, cancelled, rejected or not begun: there is nothing for a workflow to do."""
+    """Settled, planned, cancelled, rejected or not begun: there is nothing for a workflow to do."""
     outcome: str | None = None
     cause: str | None = None
     retry_in: float | None = None
@@ -33,6 +47,8 @@ class Position(Record):
     """The hash that a decision must name."""
     seen_delta: str | None = None
     steps: int = 0
+    batch: str | None = None
+    """The workflow to wake when this one comes to rest."""
 
     @property
     def runnable(self) -> bool:
@@ -40,13 +56,30 @@ class Position(Record):
 
 
 class StageInput(Record):
-    chapter: int
+    target: Target
     stage: Stage
 
 
 class DecisionInput(Record):
-    chapter: int
+    target: Target
     payload: str
     """Whatever was signalled, as JSON. It has not been validated."""
     receipt: str
     """The id of a decision that came with none."""
+
+
+class BatchStep(Record):
+    do: Literal["drive", "wait", "end"]
+    target: Target | None = None
+    workflow_id: str = ""
+    decision: dict[str, Any] | None = None
+    reason: str = ""
+    notify: bool = False
+
+
+def workflow_for(target: Target) -> str:
+    return CHAPTER_WORKFLOW if isinstance(target, int) else PLAN_WORKFLOW
+
+
+def label_of(target: Target) -> str:
+    return f"chapter {target}" if isinstance(target, int) else target

@@ -1,10 +1,12 @@
 import os
+import threading
 
 import pytest
 
 from tests.support.books import make_book
 from tests.support.command import Command
 from tests.support.endpoint import Endpoint
+from tests.support.inbox import Inbox
 from tests.support.stages import Stages
 from workers.engine import stop_engine
 from workers.home import Home
@@ -80,3 +82,11 @@ def inkgate(alone, shared_home, monkeypatch):
     yield alone
     for worker in live_workers(shared_home):
         worker.stop()
+
+
+@pytest.fixture
+def inbox():
+    with Inbox() as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,)).start()
+        yield server
+        server.shutdown()

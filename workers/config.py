@@ -29,6 +29,7 @@ def load_config(home: Home) -> UserConfig:
         endpoint.api_key = SecretStr(secret) if secret else None
     if model := _variable("INKGATE_MODEL"):
         config.models = {"default": model}
+    config.notify = [SecretStr(url) for url in (_variable("INKGATE_NOTIFY") or "").split()] or config.notify
     config.replay = _variable("INKGATE_REPLAY") or config.replay
     config.engine.temporal = _variable("INKGATE_TEMPORAL") or config.engine.temporal
     config.engine.channel = _variable("INKGATE_CONDA_CHANNEL") or config.engine.channel

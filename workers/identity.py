@@ -6,8 +6,10 @@ from novel_store.book import Book
 from novel_store.paths import work_id
 from schemas.base import digest
 from schemas.user_config import UserConfig
+from schemas.workflow import Target
 from workers.processes import book_key
 
+BATCH = "batch"
 _WORKER_PACKAGES = ("workers", "workflows", "activities", "novel_store", "schemas")
 
 
@@ -15,8 +17,8 @@ def task_queue(book: Book) -> str:
     return f"inkgate-{book_key(book.root)}"
 
 
-def workflow_id(book: Book, chapter: int) -> str:
-    return f"{book.root.name[:40]}-{book_key(book.root)}-{work_id(chapter)}"
+def workflow_id(book: Book, target: Target) -> str:
+    return f"{book.root.name[:40]}-{book_key(book.root)}-{work_id(target)}"
 
 
 def code_fingerprint() -> str:
@@ -30,4 +32,5 @@ def models_fingerprint(config: UserConfig) -> str:
     if not config.models and not config.endpoints:
         return ""
     keys = [endpoint.api_key and endpoint.api_key.get_secret_value() for endpoint in config.endpoints.values()]
+    keys += [address.get_secret_value() for address in config.notify]
     return digest([config.model_dump(mode="json", exclude={"engine"}), keys])

@@ -7,6 +7,7 @@ import signal
 import sys
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -16,17 +17,22 @@ from temporalio.envconfig import ClientConnectConfig
 from temporalio.worker import Worker
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
-from activities.chapter import ChapterActivities
+from activities.batch import BatchActivities
 from activities.llm.models import Models
+from activities.work import WorkActivities
 from novel_store.book import Book
 from schemas.errors import InkgateError
 from workers.config import load_config
 from workers.connection import connect, outside_temporal
 from workers.home import Home
-from workers.identity import code_fingerprint, models_fingerprint, task_queue
+from workers.identity import BATCH, code_fingerprint, models_fingerprint, task_queue, workflow_id
 from workers.logs import configure_logs
 from workers.processes import WorkerProcess, birth, save, worker_file
+from workflows.batch import BatchWorkflow
 from workflows.chapter import ChapterWorkflow
+from workflows.plan import PlanWorkflow
+
+WORKFLOWS: list[type] = [ChapterWorkflow, PlanWorkflow, BatchWorkflow]
 
 log = structlog.get_logger()
 
@@ -39,8 +45,11 @@ def make_worker(client: Client, book: Book, models: Models) -> Worker:
     return Worker(
         client,
         task_queue=task_queue(book),
-        workflows=[ChapterWorkflow],
-        activities=ChapterActivities(book, models).all(),
+        workflows=WORKFLOWS,
+        activities=[
+            *WorkActivities(book, models, workflow_id(book, BATCH)).all(),
+            *BatchActivities(book, models.config, partial(workflow_id, book)).all(),
+        ],
         workflow_runner=workflow_runner(),
         # A bug fails the workflow, where it can be seen, and `continue` starts another from the files.
         workflow_failure_exception_types=[Exception],
@@ -68,7 +77,7 @@ async def serve(book: Book, home: Home, target: ClientConnectConfig, *, managed:
     for number in (signal.SIGTERM, signal.SIGINT):
         with suppress(NotImplementedError):  # Windows has no such signals
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    models = Models(book, config)
+    models = Models(book, config, home.state)
     async with make_worker(await connect(target), book, models):
         # What is loaded by now lives as long as the process, and the collector need not walk it again and again.
         gc.freeze()

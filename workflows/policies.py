@@ -17,3 +17,8 @@ BOOKKEEPING = STAGE | ActivityConfig(start_to_close_timeout=timedelta(minutes=2)
 
 LONG_WAIT = timedelta(days=30)
 """A chapter that has waited this long for its author simply waits again."""
+
+NOTIFY = ActivityConfig(start_to_close_timeout=timedelta(minutes=1), retry_policy=RetryPolicy(maximum_attempts=3))
+WORKFLOW_TASK = timedelta(seconds=5)
+LOOK_AGAIN = timedelta(minutes=1)
+"""How soon a batch notices that a child was terminated, and so will never wake it."""

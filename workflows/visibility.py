@@ -1,12 +1,12 @@
-"""What a watcher sees of a chapter in Temporal's web UI, and can filter on."""
+"""What a watcher sees in Temporal's web UI, and can filter on."""
 
 from typing import Any
 
 from temporalio import workflow
-from temporalio.common import SearchAttributeKey, SearchAttributeUpdate
+from temporalio.common import SearchAttributeKey, SearchAttributePair, SearchAttributeUpdate, TypedSearchAttributes
 
 from schemas.stages import STAGE_TITLES, WAIT_TITLES
-from schemas.workflow import ChapterInput, Position
+from schemas.workflow import BatchStep, BookInput, Position, Target, WorkInput, label_of
 
 BOOK = SearchAttributeKey.for_keyword("Book")
 CHAPTER = SearchAttributeKey.for_int("Chapter")
@@ -27,15 +27,33 @@ def label(at: Position) -> str:
     return f"{STAGE_TITLES[at.stage].en}, attempt {at.attempt}"
 
 
-def publish(chapter: ChapterInput, at: Position) -> None:
-    lines = [f"**{label(at)}**", f"Chapter {chapter.chapter}, stage {at.stage}, attempt {at.attempt}"]
+def batch_label(step: BatchStep) -> str:
+    about = f": {label_of(step.target)}" if step.target else ""
+    return {"drive": "Working", "wait": f"Waiting ({step.reason})", "end": f"Ended ({step.reason})"}[step.do] + about
+
+
+def identity(book: BookInput, target: Target | None) -> TypedSearchAttributes | None:
+    pairs: list[SearchAttributePair[Any]] = [SearchAttributePair(BOOK, book.book)]
+    pairs += [SearchAttributePair(CHAPTER, target)] if isinstance(target, int) else []
+    return TypedSearchAttributes(pairs) if book.searchable else None
+
+
+def publish(work: WorkInput, at: Position) -> None:
+    lines = [f"**{label(at)}**", f"{label_of(work.target).capitalize()}, stage {at.stage}, attempt {at.attempt}"]
     if at.waiting_for:
         lines += [f"`{name}`: `{value}`" for name, value in (("seen", at.seen), ("seen_delta", at.seen_delta)) if value]
     workflow.set_current_details("\n\n".join(lines))
-    if not chapter.searchable:
-        return
-    waiting = "repair" if at.failed else at.waiting_for
-    wanted: dict[SearchAttributeKey[Any], object] = {STAGE: at.stage, ATTEMPT: at.attempt, WAITING_FOR: waiting}
+    if work.searchable:
+        _upsert({STAGE: at.stage, ATTEMPT: at.attempt, WAITING_FOR: "repair" if at.failed else at.waiting_for})
+
+
+def publish_batch(book: BookInput, step: BatchStep) -> None:
+    workflow.set_current_details(batch_label(step))
+    if book.searchable:
+        _upsert({WAITING_FOR: step.reason if step.do == "wait" else None})
+
+
+def _upsert(wanted: dict[SearchAttributeKey[Any], object]) -> None:
     shown = workflow.info().typed_search_attributes
     updates: list[SearchAttributeUpdate[Any]] = [
         key.value_unset() if value is None else key.value_set(value)

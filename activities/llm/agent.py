@@ -17,10 +17,10 @@ class AgentBackend(Unmetered):
 
     async def complete(self, request: Request, run: str) -> Reply:
         book, task = self._book, task_id(request)
-        answer = answer_path(request.chapter, run, task)
+        answer = answer_path(request.target, run, task)
         with book.lock():
             if book.has(answer):
                 return self.reply(request, book.text(answer))
             text = render(book.language(), "task", task=task, prompt=request.prompt.text, is_json=bool(request.schema))
-            book.writer("call", request.chapter).write(task_path(task), text + "\n")
+            book.writer("call", request.target).write(task_path(task), text + "\n")
         raise AwaitingAgent([task])

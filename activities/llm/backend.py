@@ -14,21 +14,21 @@ class Backend(Protocol):
         """Return what was received, or raise `CallFailed` or `AwaitingAgent`."""
         ...
 
-    def expected_tokens(self, request: Request) -> int:
-        """About how many tokens the prompt will be counted as."""
+    def worst_case(self, request: Request) -> tuple[int, float]:
+        """The tokens and the money that a call takes if the reply runs to its limit."""
         ...
 
 
 class Unmetered:
     """For backends that report no usage, where tokens are estimated."""
 
-    def expected_tokens(self, request: Request) -> int:
-        return estimate_tokens(request.prompt.text)
+    def worst_case(self, request: Request) -> tuple[int, float]:
+        return estimate_tokens(request.prompt.text) + request.max_tokens, 0
 
     def reply(self, request: Request, text: str) -> Reply:
         return Reply(
             text=text,
-            input_tokens=self.expected_tokens(request),
+            input_tokens=estimate_tokens(request.prompt.text),
             output_tokens=estimate_tokens(text),
             estimated=True,
         )

@@ -11,17 +11,23 @@ import structlog
 from pydantic import BaseModel
 
 from activities.checks.chatter import is_finished, paragraphs_of, whole_sentences
+from activities.llm.backend import Backend
+from activities.llm.budget import Outlay, check_budget
 from activities.llm.failures import AwaitingAgent, CallFailed
 from activities.llm.models import Models
 from activities.llm.parsing import A, read_answer, without_reasoning
+from activities.llm.routing import Route
+from activities.llm.throttle import turn_at
 from activities.prompts.library import render
-from novel_store.calls import CallLog, chapter_calls, tokens_spent
-from novel_store.chapter import Chapter
+from novel_store.batches.files import active_batch
+from novel_store.calls import CallLog
+from novel_store.work import Work
 from schemas.base import now
 from schemas.calls import Call, Prompt, Reply, Request
 from schemas.stages import Role, Stage
 
 PAID_TRIES = 3
+_LONGEST_RETRY_AFTER = 120
 T = TypeVar("T")
 
 log = structlog.get_logger()
@@ -37,13 +43,19 @@ class Misquote:
 class Caller:
     """Makes the calls of one attempt at one stage."""
 
-    def __init__(self, chapter: Chapter, models: Models, stage: Stage, attempt: int) -> None:
-        self._chapter = chapter
+    def __init__(self, work: Work, models: Models, stage: Stage, attempt: int, *, may_retry: bool) -> None:
+        self._work = work
         self._models = models
         self._stage = stage
         self._attempt = attempt
-        self._log = CallLog(chapter.book, chapter.number, chapter.progress.run)
-        self._tries = PAID_TRIES * (1 + chapter.progress.extra_rounds)
+        self._may_retry = may_retry
+        self._log = CallLog(work.book, work.target, work.progress.run)
+        self._tries = PAID_TRIES * (1 + work.progress.extra_rounds)
+
+    def will_retry(self, error: Exception) -> bool:
+        """Whether a failure is a passing one, for which the stage is to be run again."""
+        passing = isinstance(error, CallFailed) and error.cause == "transient"
+        return passing and self._may_retry and (getattr(error, "retry_after", None) or 0) <= _LONGEST_RETRY_AFTER
 
     async def answers(
         self,
@@ -108,15 +120,32 @@ class Caller:
     ) -> Iterator[Request]:
         schema = _schema_of(shape) if shape else None
         for number in range(1, self._tries + 1):
-            yield Request(
-                self._chapter.number, self._stage, self._attempt, role, job, number, prompt, max_tokens, schema
-            )
+            yield Request(self._work.target, self._stage, self._attempt, role, job, number, prompt, max_tokens, schema)
 
     async def _call(self, request: Request) -> Reply:
         if (recorded := self._log.recorded(request)) and recorded.reply:
             return recorded.reply
-        backend = self._models.backend(request.role)
-        self._check_budget(backend.expected_tokens(request))
+        first, second = self._models.routes(request.role)
+        try:
+            return await self._ask(first, request)
+        except CallFailed as failure:
+            if not second or self.will_retry(failure):
+                raise
+            return await self._ask(second, request, fallback_for=first.model)
+
+    async def _ask(self, route: Route, request: Request, fallback_for: str | None = None) -> Reply:
+        models, backend = self._models, self._models.backend(route)
+        outlay = Outlay(request.target, *backend.worst_case(request))
+        check_budget(self._work.book, outlay, models.in_flight)
+        models.in_flight.append(outlay)
+        try:
+            async with turn_at(route.endpoint, models.state):
+                return await self._make(backend, request, fallback_for)
+        finally:
+            models.in_flight.remove(outlay)
+
+    async def _make(self, backend: Backend, request: Request, fallback_for: str | None) -> Reply:
+        batch = active_batch(self._work.book)
         call = Call(
             key=request.key,
             at=now(),
@@ -128,10 +157,12 @@ class Caller:
             backend=backend.kind,
             model=backend.model,
             latency_ms=0,
+            fallback_for=fallback_for,
+            batch=batch.id if batch else None,
         )
         started = time.monotonic()
         try:
-            call.reply = reply = await backend.complete(request, self._chapter.progress.run)
+            call.reply = reply = await backend.complete(request, self._work.progress.run)
         except CallFailed as failure:
             call.failure, failure.model = f"{failure.cause}: {failure.detail}", backend.model
             raise
@@ -142,19 +173,13 @@ class Caller:
                 log.info("model call", call=request.name, model=backend.model, ms=call.latency_ms, failure=call.failure)
         return reply
 
-    def _check_budget(self, prompt_tokens: int) -> None:
-        book = self._chapter.book
-        cap, spent = book.settings().spending.chapter_tokens, tokens_spent(chapter_calls(book, self._chapter.number))
-        if spent + prompt_tokens > cap:
-            raise CallFailed("budget", f"{spent} + {prompt_tokens} > {cap}")
-
     def _unusable(self, role: Role, error: str) -> CallFailed:
         failure = CallFailed("unusable", f"{role}: {error}")
-        failure.model = self._models.backend(role).model
+        failure.model = self._models.routes(role)[0].model
         return failure
 
     def _render(self, name: str, **values: object) -> str:
-        return render(self._chapter.book.language(), name, **values)
+        return render(self._work.book.language(), name, **values)
 
 
 @cache

@@ -3,7 +3,9 @@
 import re
 from typing import Literal
 
-Cause = Literal["transient", "billing", "content_block", "overflow", "configuration", "unusable", "budget"]
+from schemas.errors import InkgateError
+
+Cause = Literal["transient", "billing", "content_block", "overflow", "configuration", "unusable"]
 
 
 class CallFailed(Exception):
@@ -16,6 +18,10 @@ class CallFailed(Exception):
         self.retry_after = retry_after
         self.status = status
         self.model = ""
+
+
+class OverBudget(InkgateError):
+    pass
 
 
 class AwaitingAgent(Exception):

@@ -4,22 +4,31 @@ from pathlib import Path
 
 from activities.llm.agent import AgentBackend
 from activities.llm.backend import Backend
+from activities.llm.budget import Outlay
 from activities.llm.openai_backend import OpenAIBackend
 from activities.llm.replay import ReplayBackend
-from activities.llm.routing import route
+from activities.llm.routing import Route, fallback_route, route
 from novel_store.book import Book
 from schemas.stages import Role
 from schemas.user_config import UserConfig
 
 
 class Models:
-    def __init__(self, book: Book, config: UserConfig) -> None:
+    def __init__(self, book: Book, config: UserConfig, state: Path | None = None) -> None:
+        """`state` is the folder in which the user's books take turns at an endpoint."""
         self.config = config
+        self.state = state
+        self.in_flight: list[Outlay] = []
         self._book = book
         self._backends: dict[str, Backend] = {}
 
-    def backend(self, role: Role) -> Backend:
-        chosen = route(role, self._book.settings(), self.config)
+    def routes(self, role: Role) -> tuple[Route, Route | None]:
+        """A role's model, and its fallback."""
+        settings = self._book.settings()
+        first, second = route(role, settings, self.config), fallback_route(role, settings, self.config)
+        return first, None if second == first else second
+
+    def backend(self, chosen: Route) -> Backend:
         if chosen.name not in self._backends:
             if chosen.endpoint:
                 self._backends[chosen.name] = OpenAIBackend(chosen.endpoint, chosen.model)

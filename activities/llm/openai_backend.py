@@ -38,6 +38,17 @@ class OpenAIBackend:
     def expected_tokens(self, request: Request) -> int:
         return round(self._scale * estimate_tokens(request.prompt.text))
 
+    def worst_case(self, request: Request) -> tuple[int, float]:
+        sent, received = self.expected_tokens(request), max(0, self._most_output(request))
+        prices = self._endpoint.prices.get(self.model)
+        return sent + received, prices.of(sent, received) if prices else 0
+
+    def _most_output(self, request: Request) -> int:
+        endpoint = self._endpoint
+        caps = [round(request.max_tokens * max(1, self._scale)) + endpoint.reasoning_tokens, endpoint.max_output]
+        caps.append(endpoint.context_size and endpoint.context_size - self.expected_tokens(request))
+        return min(cap for cap in caps if cap)
+
     async def close(self) -> None:
         await self._client.close()
 
@@ -102,9 +113,7 @@ class OpenAIBackend:
             "extra_body": extra,
         }
         if dialect.token_field:
-            caps = [round(request.max_tokens * max(1, self._scale)) + endpoint.reasoning_tokens, endpoint.max_output]
-            caps.append(endpoint.context_size and endpoint.context_size - self.expected_tokens(request))
-            body[dialect.token_field] = min(cap for cap in caps if cap)
+            body[dialect.token_field] = self._most_output(request)
         if dialect.temperature is not None:
             body["temperature"] = dialect.temperature
         if dialect.usage:
@@ -144,11 +153,7 @@ class OpenAIBackend:
             estimated=not counted,
         )
         if prices := self._endpoint.prices.get(self.model):
-            cached_price = prices.input if prices.cached_input is None else prices.cached_input
-            fresh = reply.input_tokens - reply.cached_tokens
-            reply.cost = (
-                fresh * prices.input + reply.cached_tokens * cached_price + reply.output_tokens * prices.output
-            ) / 1e6
+            reply.cost = prices.of(reply.input_tokens, reply.output_tokens, reply.cached_tokens)
         return reply
 
     def _check_prompt_was_read(self, estimate: int, counted: int) -> None:

@@ -17,7 +17,7 @@ class ReplayBackend(Unmetered):
         self._folder = folder
 
     async def complete(self, request: Request, run: str) -> Reply:
-        name = f"{work_id(request.chapter)}/{request.name}.txt"
+        name = f"{work_id(request.target)}/{request.name}.txt"
         if not (self._folder / name).is_file():
             raise CallFailed("configuration", f"the recording has no reply {name}")
         return self.reply(request, read_text(self._folder / name, name))

@@ -29,6 +29,16 @@ def route(role: Role, settings: BookSettings | None, config: UserConfig) -> Rout
             "或在 config.toml 中写入 models.default 和接口。INKGATE_MODEL=agent 不需要密钥。",
             next_command="inkgate models",
         )
+    return _named(name, role, config)
+
+
+def fallback_route(role: Role, settings: BookSettings | None, config: UserConfig) -> Route | None:
+    own, users = settings.fallbacks if settings else {}, config.fallbacks
+    name = own.get(role) or own.get("default") or users.get(role) or users.get("default")
+    return _named(name, role, config) if name else None
+
+
+def _named(name: str, role: Role, config: UserConfig) -> Route:
     if name == "agent" or (name == "replay" and config.replay):
         return Route(name, name, name)
     prefix, _, rest = name.partition("/")

@@ -15,7 +15,7 @@ from evals.sim.server import Exchange
 from novel_store.book import Book
 from novel_store.opening import load_chapter
 from novel_store.paths import chapter_paths
-from schemas.workflow import CHAPTER_WORKFLOW, DECIDE_SIGNAL, ChapterInput
+from schemas.workflow import CHAPTER_WORKFLOW, DECIDE_SIGNAL, WorkInput
 from workers.connection import connect
 from workers.identity import task_queue, workflow_id
 
@@ -35,7 +35,7 @@ async def time_chapter(client: Client, book: Book, number: int) -> float:
     began = time.perf_counter()
     handle = await client.start_workflow(
         CHAPTER_WORKFLOW,
-        ChapterInput(book="benchmark", chapter=number),
+        WorkInput(book="benchmark", target=number),
         id=workflow_id(book, number),
         task_queue=task_queue(book),
         start_signal=DECIDE_SIGNAL,

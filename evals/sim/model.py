@@ -46,6 +46,8 @@ class SimulatedModel:
                 return self._draft(asked, sentences, random)
             case "planner":
                 reply = _directions(asked, sentences, self._episode(asked))
+            case "outliner":
+                reply = _outlines(asked, sentences)
             case "editor":
                 reply = _patch(asked, sentences)
             case "archivist":
@@ -120,6 +122,30 @@ def _directions(asked: Asked, sentences: Sentences, episode: Episode) -> Json:
         }
         for n in range(asked.number("options", "count"))
     ]
+    return {"options": options, "why": _simulated(asked), "recommended": 1}
+
+
+def _outlines(asked: Asked, sentences: Sentences) -> Json:
+    longest, founding = asked.number("outline", "longest"), asked.number("outline", "founding")
+    total, size = asked.number("outline", "chapters") or 3 * longest // 2, {1: 1, 15: 10}.get(longest, 100)
+    lengths = [min(size, total - first) for first in range(0, total, size)]
+    closes = re.findall(r"^\w+ «(.*?)»", asked.section("closes"), re.MULTILINE)
+    cast = [{"name": name, "description": _simulated(asked)} for name in VOCABULARY[asked.language].people[:3]]
+
+    def outline() -> Json:
+        parts = [
+            {
+                "title": _simulated(asked),
+                "goal": sentences.one(),
+                "chapters": chapters,
+                "closes": closes[n :: len(lengths)],
+            }
+            for n, chapters in enumerate(lengths)
+        ]
+        said = {"title": _simulated(asked), "goal": sentences.one(), "ending": sentences.one()}
+        return said | {"parts": parts, "cast": cast if founding else []}
+
+    options = [outline() for _ in range(asked.number("outline", "count"))]
     return {"options": options, "why": _simulated(asked), "recommended": 1}
 
 

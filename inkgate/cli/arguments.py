@@ -6,6 +6,8 @@ import typer
 
 from inkgate.cli.console import Console
 from novel_store.paths import chapter_of
+from schemas.plans import PLAN_NAME
+from schemas.workflow import Target
 
 LAST_CHAPTER = 999_999
 
@@ -15,6 +17,25 @@ def _chapter_number(value: str) -> int:
     if not number or number > LAST_CHAPTER:
         raise typer.BadParameter("give a chapter's number, such as 12")
     return number
+
+
+def _target(value: str) -> str:
+    if not PLAN_NAME.fullmatch(value):
+        try:
+            _chapter_number(value)
+        except typer.BadParameter:
+            raise typer.BadParameter("give a chapter's number, or idea, project, volume-2 or arc-3") from None
+    return value
+
+
+def target_of(value: str) -> Target:
+    return value if PLAN_NAME.fullmatch(value) else _chapter_number(value)
+
+
+def plan_name(value: str) -> str:
+    if not PLAN_NAME.fullmatch(value):
+        raise typer.BadParameter("give idea, project, volume-2 or arc-3")
+    return value
 
 
 def chapter_range(value: str) -> range:
@@ -28,6 +49,10 @@ def chapter_range(value: str) -> range:
 _CHAPTER = typer.Argument(metavar="N", parser=_chapter_number, help="The chapter's number.", show_default=False)
 Number = Annotated[int, _CHAPTER]
 OptionalNumber = Annotated[int | None, _CHAPTER]
+Subject = Annotated[
+    str, typer.Argument(metavar="T", parser=_target, help="A chapter's number, idea, project, volume-2 or arc-3.")
+]
+Auto = Annotated[bool, typer.Option("--auto", help="Take the planner's recommended option.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Detach = Annotated[bool, typer.Option("--detach", help="Return at once, and leave the work running.")]
 Why = Annotated[str, typer.Option(help="Your reason. It is recorded with the decision.", show_default=False)]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from inkgate.cli.arguments import AsJson, Detach, Why, console
+from inkgate.cli.arguments import AsJson, Detach, console
 from inkgate.cli.console import Console
 from novel_store.book import Book
 from novel_store.decoding import decode
@@ -69,30 +69,6 @@ def _report(out: Console, mended: "list[Problem]", remaining: "list[Problem]") -
 
 
 @commands.command()
-def sync(
-    context: typer.Context,
-    holds_from: Annotated[
-        int | None, typer.Option("--from", metavar="N", min=1, help="The chapter they hold from; by default, the next.")
-    ] = None,
-    why: Why = "",
-    as_json: AsJson = False,
-) -> None:
-    """Take your edits to cards and ledgers into canon."""
-    from inkgate.cli.display import show_items
-    from inkgate.operations.choices import author
-    from novel_store.story import authors
-
-    out = console(context, as_json)
-    changes = authors.sync(out.book(), author(), why, holds_from)
-    if as_json:
-        out.json({"changes": changes, "next": "inkgate status"})
-    else:
-        out.say(Words(f"Took in {len(changes)} change(s).", f"已收入 {len(changes)} 处改动。"))
-        show_items(out, changes)
-        out.next("inkgate status")
-
-
-@commands.command()
 def submit(
     context: typer.Context,
     task: Annotated[str, typer.Argument(metavar="TASK", help="The task's id, or its file.")],
@@ -107,9 +83,9 @@ def submit(
     out = console(context, as_json)
     book = out.book()
     answer = decode(sys.stdin.buffer.read(), "-") if str(file) == "-" else read_text(file, str(file))
-    number = hand_in(book, task, answer)
+    target = hand_in(book, task, answer)
     out.say(Words("The answer is stored.", "答案已保存。"))
-    run(out, book, [number], lambda driver, chapter: driver.wake(chapter), detach=detach)
+    run(out, book, [target], lambda driver, work: driver.wake(work), detach=detach, follow_batch=not detach)
 
 
 @commands.command()

@@ -1,11 +1,11 @@
 """Commands for the day's writing."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from inkgate.cli.arguments import AsJson, Detach, Number, OptionalNumber, Why, console
+from inkgate.cli.arguments import AsJson, Auto, Detach, Number, OptionalNumber, Why, console
 from inkgate.cli.decide import send
 from inkgate.cli.status import print_status
 from inkgate.operations import choices
@@ -14,6 +14,9 @@ from novel_store.opening import open_chapters
 from novel_store.reading import read_text
 from schemas.stages import Stage
 from schemas.words import Words
+
+if TYPE_CHECKING:
+    from inkgate.operations.driver import Driver
 
 commands = typer.Typer()
 
@@ -27,22 +30,18 @@ def status(context: typer.Context, as_json: AsJson = False) -> None:
 
 @commands.command("continue")
 def go_on(context: typer.Context, detach: Detach = False, as_json: AsJson = False) -> None:
-    """Go on with whatever is unfinished, from the files. It starts no new chapter."""
-    from inkgate.cli.following import run
+    """Go on with whatever is unfinished, from the files. Only a batch starts a new chapter."""
+    from inkgate.cli.following import go_on_with_everything
 
     out = console(context, as_json)
-    book = out.book()
-    unfinished = [chapter.number for chapter in open_chapters(book)]
-    if not unfinished:
-        out.say(Words("Nothing is unfinished.", "没有未完成的章节。"))
-    run(out, book, unfinished, lambda driver, number: driver.go_on(number), detach=detach)
+    go_on_with_everything(out, out.book(), detach=detach)
 
 
 @commands.command()
 def work(
     context: typer.Context,
     number: OptionalNumber = None,
-    auto: Annotated[bool, typer.Option("--auto", help="Take the planner's recommended option.")] = False,
+    auto: Auto = False,
     detach: Detach = False,
     as_json: AsJson = False,
 ) -> None:
@@ -88,26 +87,34 @@ def retry(
     detach: Detach = False,
     as_json: AsJson = False,
 ) -> None:
-    """Do a stage again, and those after it, in a new run. The old run is kept."""
+    """Do a stage again, and those after it, in a new run. On a settled chapter, `retry S0` is a rewrite."""
     out = console(context, as_json)
     send(out, number, lambda chapter: choices.decision(chapter, "retry", why, stage=stage), detach=detach)
 
 
 @commands.command()
 def cancel(context: typer.Context, number: OptionalNumber = None, why: Why = "", as_json: AsJson = False) -> None:
-    """Stop work on a chapter, or on all. What is done is kept, and `work` takes it up again."""
-    from inkgate.cli.following import run
-    from novel_store.opening import load_chapter
+    """Stop work on a chapter or, with none named, the batch and all that is unfinished. What is done is kept."""
+    from inkgate.cli.following import session
+    from inkgate.operations import batches
+    from novel_store.batches.files import active_batch
+    from novel_store.opening import load_work, open_plans
 
     out = console(context, as_json)
     book = out.book()
-    going = [number] if number else [chapter.number for chapter in open_chapters(book) if not chapter.progress.outcome]
-    if not going:
-        out.say(Words("There is nothing to cancel.", "没有可以取消的工作。"))
-    run(
-        out,
-        book,
-        going,
-        lambda driver, n: driver.decide(n, choices.decision(load_chapter(book, n), "cancel", why)),
-        detach=False,
-    )
+    if batch := None if number else active_batch(book):
+        batches.cancel(book)
+
+    async def stop(driver: "Driver") -> None:
+        if batch:
+            await driver.wake_batch()
+            await driver.finished("batch")
+        # The chapters that a batch has written still wait for the author.
+        chapters = [c for c in open_chapters(book) if not c.progress.outcome and not (batch and c.written)]
+        going = [number] if number else [work.target for work in (*open_plans(book), *chapters)]
+        if not (going or batch):
+            out.say(Words("There is nothing to cancel.", "没有可以取消的工作。"))
+        for target in going:
+            await driver.decide(target, choices.decision(load_work(book, target), "cancel", why))
+
+    session(out, book, stop)

@@ -3,12 +3,17 @@
 from collections.abc import Mapping
 
 from inkgate.cli.console import Console
+from inkgate.operations.plans import PlanView
 from inkgate.operations.show import ChapterView, ShownFinding
+from novel_store.context.outlook import describe
+from novel_store.past.impact import issue_of
 from novel_store.prose import Prose
 from novel_store.story.items import DOMAINS, domain, statement
+from novel_store.work import name_of
 from schemas.contract import Option
 from schemas.delta import SUMMARIES, Change, Delta
 from schemas.findings import Finding
+from schemas.impact import Impact
 from schemas.words import Words
 
 _STATUSES = {
@@ -49,6 +54,7 @@ def show_chapter(out: Console, view: ChapterView) -> None:
     if view.delta:
         out.say()
         show_delta(out, view.delta)
+    show_impacts(out, view.impact)
     if changed := ", ".join(view.changed_sources):
         review = f"inkgate review {view.chapter}"
         out.say(
@@ -69,8 +75,12 @@ def show_chapter(out: Console, view: ChapterView) -> None:
 def show_options(out: Console, view: ChapterView) -> None:
     for option in view.options:
         _option(out, option, recommended=option.option_id == view.recommended)
-    if view.why:
-        out.say(Words(f"Why {view.recommended}: {view.why}", f"推荐 {view.recommended} 的理由：{view.why}"))
+    _why(out, view.recommended, view.why)
+
+
+def _why(out: Console, recommended: str | None, why: str | None) -> None:
+    if why:
+        out.say(Words(f"Why {recommended}: {why}", f"推荐 {recommended} 的理由：{why}"))
         out.say(
             Words(
                 "You can select, merge, edit, reject or defer.",
@@ -89,6 +99,27 @@ def _option(out: Console, option: Option, *, recommended: bool) -> None:
     for risk in option.risks:
         out.say(Words(f"   Risk: {risk}", f"   风险：{risk}"))
     out.say()
+
+
+def show_plan(out: Console, view: PlanView) -> None:
+    if view.outline and not view.options:
+        out.say(f"{describe(view.outline, 0, out.language, whole=True)}\n\n{view.path}")
+    for option in view.options:
+        mark = out.text(Words("  (recommended)", "  （推荐）")) if option.option_id == view.recommended else ""
+        title, _, rest = describe(option.outline, 0, out.language, whole=True).partition("\n")
+        out.say(f"{option.option_id}) {title}{mark}", bold=True)
+        risks = [out.text(Words("Risk: ", "风险：")) + risk for risk in option.risks]
+        for line in (*rest.split("\n"), *(f"+ {statement(item, out.language)}" for item in option.proposals), *risks):
+            out.say(f"   {line}")
+        out.say()
+    _why(out, view.recommended, view.why)
+
+
+def show_impacts(out: Console, impacts: list[Impact], *, with_issue: bool = True) -> None:
+    for impact in impacts:
+        own, earlier = (out.text(name_of(number)) for number in (impact.chapter, impact.against.chapter))
+        out.say(f"  {own} {impact.id}".rstrip() + f"  {out.text(issue_of(impact)) if with_issue else impact.was}")
+        out.say(f"      [{impact.paragraph}] «{impact.quote}»\n      {earlier}: «{impact.against.quote}»")
 
 
 def show_findings(out: Console, findings: list[ShownFinding]) -> None:

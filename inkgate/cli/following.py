@@ -1,22 +1,46 @@
 """Running work from a command: progress while it goes, and what it needs when it stops."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from inkgate.cli.console import Console
-from inkgate.cli.display import show_finding, show_findings, show_options
+from inkgate.cli.display import show_finding, show_findings, show_impacts, show_options, show_plan
 from inkgate.cli.status import print_status
 from inkgate.operations.driver import Driver
+from inkgate.operations.plans import view_plan
 from inkgate.operations.show import view
 from inkgate.operations.status import book_status
+from novel_store.ahead import frontier
+from novel_store.batches.files import active_batch
+from novel_store.batches.report import cost_in_words, time_left
+from novel_store.batches.route import Move, next_move
 from novel_store.book import Book
 from novel_store.chapter import Chapter
-from novel_store.opening import load_chapter
+from novel_store.opening import load_chapter, load_work, open_chapters, open_plans
+from novel_store.paths import plan_path
+from novel_store.spending import spent
+from novel_store.work import Work
+from schemas.batch import Batch
 from schemas.findings import Report
 from schemas.stages import STAGE_TITLES
-from schemas.steps import Audited, Checked, CrossChecked, Entry, FellBack, HandEdited, Repaired, Reviewed, Settled
+from schemas.steps import (
+    Audited,
+    Checked,
+    CrossChecked,
+    Decided,
+    Entry,
+    FellBack,
+    HandEdited,
+    Repaired,
+    Reviewed,
+    Settled,
+)
 from schemas.words import Words
+from schemas.workflow import Target
 from workers.home import Home
 
 
@@ -25,29 +49,104 @@ def driver_for(out: Console, book: Book) -> Driver:
 
 
 def run(
-    out: Console, book: Book, chapters: list[int], act: Callable[[Driver, int], Awaitable[None]], *, detach: bool
+    out: Console,
+    book: Book,
+    targets: Sequence[Target],
+    act: Callable[[Driver, Any], Awaitable[None]],
+    *,
+    detach: bool,
+    follow_batch: bool = False,
 ) -> None:
-    async def each() -> None:
-        driver = driver_for(out, book)
-        for number in chapters:
-            await act(driver, number)
+    async def each(driver: Driver) -> None:
+        for target in targets:
+            await act(driver, target)
             # A later chapter can be acted on only once the one before it has got there.
-            if not detach or number != chapters[-1]:
-                await driver.follow(number)
+            if not detach or target != targets[-1]:
+                await driver.follow(target)
+
+    session(out, book, each, follow_batch=follow_batch)
+
+
+def go_on_with_everything(out: Console, book: Book, *, detach: bool) -> None:
+    async def go_on(driver: Driver, target: Target) -> None:
+        # It may have been settled meanwhile, or wait behind a chapter that has stopped.
+        parked = isinstance(target, int) and target > frontier(book)
+        if not parked and load_work(book, target).progress.outcome in (None, "cancelled"):
+            await driver.go_on(target)
+
+    async def each(driver: Driver) -> None:
+        if not (unfinished or active_batch(book)):
+            out.say(Words("Nothing is unfinished.", "没有未完成的章节。"))
+        elif (batch := active_batch(book)) and next_move(book, batch).do == "drive":
+            await driver.prepare()
+        for target in unfinished:
+            await go_on(driver, target)
+            if not detach and not (isinstance(target, int) and target > frontier(book)):
+                await driver.follow(target)
+
+    unfinished = [work.target for work in (*open_plans(book), *open_chapters(book))]
+    session(out, book, each, follow_batch=not detach)
+
+
+def session(
+    out: Console,
+    book: Book,
+    work: Callable[[Driver], Awaitable[None]],
+    *,
+    follow_batch: bool = False,
+    also: dict[str, object] | None = None,
+) -> None:
+    """Do the work, let a batch know of it, and say where the book then stands."""
+
+    async def whole() -> None:
+        await work(driver := driver_for(out, book))
+        if active_batch(book):
+            await driver.wake_batch()
+            if follow_batch:
+                await driver.follow_batch(partial(_tell_move, out, book, Pace()))
 
     try:
-        asyncio.run(each())
+        asyncio.run(whole())
     except KeyboardInterrupt:
         out.say(
             Words("\nNo longer following. Work that has begun goes on.", "\n已停止跟随，已经开始的工作仍在后台进行。")
         )
     status = book_status(book)
-    if not out.as_json:
+    if out.as_json:
+        out.json(vars(status) | (also or {}))
+    else:
+        for plan in (plan for plan in open_plans(book) if plan.position().waiting_for == "selection"):
+            if not plan.progress.deferred:
+                show_plan(out, view_plan(plan))
         for chapter in status.open:
-            tell_what_waits(out, load_chapter(book, chapter.chapter))
-    print_status(out, status)
-    if any(chapter.state == "failed" for chapter in status.open):
+            if chapter.waiting_for != "approval" or len(status.open) == 1:
+                tell_what_waits(out, load_chapter(book, chapter.chapter))
+        print_status(out, status)
+    states = [*(chapter.state for chapter in status.open), *(plan.state for plan in status.planning)]
+    if "failed" in states or (follow_batch and status.batch and status.batch.waiting_for == "repair"):
         raise SystemExit(1)
+
+
+@dataclass
+class Pace:
+    """Since when, and from which chapter, a batch has been followed."""
+
+    began: float = field(default_factory=time.monotonic)
+    chapter: int = 0
+
+
+def _tell_move(out: Console, book: Book, pace: Pace, batch: Batch, move: Move) -> None:
+    assert move.target
+    work = load_work(book, move.target)
+    parts = [out.text(work.name), out.text(STAGE_TITLES[work.position().stage])]
+    parts.append(out.text(cost_in_words(spent(book, batch=batch.id))))
+    if isinstance(number := move.target, int):
+        parts[0] += f" ({max(0, number - batch.first + 1)}/{batch.last - batch.first + 1})"
+        pace.chapter = pace.chapter or number
+        if number > pace.chapter:
+            each = (time.monotonic() - pace.began) / (number - pace.chapter)
+            parts.append(out.text(time_left(each * (batch.last - number + 1))))
+    out.say("  ".join(parts))
 
 
 def tell_what_waits(out: Console, chapter: Chapter) -> None:
@@ -57,6 +156,7 @@ def tell_what_waits(out: Console, chapter: Chapter) -> None:
     out.say()
     shown = view(chapter)
     show_options(out, shown)
+    show_impacts(out, shown.impact)
     unverified = [s for s in shown.findings if s.finding.blocking and s.status == "unverified"]
     show_findings(out, [s for s in shown.findings if s.needs_decision] + unverified)
     if waiting_for in ("finding", "split"):
@@ -75,11 +175,11 @@ def tell_what_waits(out: Console, chapter: Chapter) -> None:
         )
 
 
-def _tell_step(out: Console, chapter: Chapter, entry: Entry) -> None:
+def _tell_step(out: Console, work: Work, entry: Entry) -> None:
     step = entry.step
-    prefix = out.text(Words(f"Chapter {chapter.number}", f"第 {chapter.number} 章"))
+    prefix = out.text(work.name)
     title = next((out.text(words) for stage, words in STAGE_TITLES.items() if stage == step.kind), None)
-    outcome = out.text(_outcome(chapter, entry))
+    outcome = out.text(_outcome(work, entry))
     if title or outcome:
         out.say("  ".join(part for part in (prefix, title, outcome) if part))
     if isinstance(step, Repaired):
@@ -87,7 +187,7 @@ def _tell_step(out: Console, chapter: Chapter, entry: Entry) -> None:
             show_finding(out, finding)
 
 
-def _outcome(chapter: Chapter, entry: Entry) -> Words | str:
+def _outcome(work: Work, entry: Entry) -> Words | str:
     match step := entry.step:
         case Checked() | Audited() | Reviewed():
             return _count(step.report)
@@ -105,8 +205,10 @@ def _outcome(chapter: Chapter, entry: Entry) -> Words | str:
             upheld = sum(ruling.verdict == "upheld" for ruling in step.cross.rulings)
             split = len(step.cross.rulings) - upheld
             return Words(f"{upheld} upheld, {split} split", f"{upheld} 条成立，{split} 条有分歧")
-        case Settled():
-            return chapter.paths.manuscript
+        case Settled() if isinstance(work, Chapter):
+            return work.paths.manuscript
+        case Decided() if isinstance(work.target, str) and step.decision is work.progress.selection:
+            return plan_path(work.target)
     return ""
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from inkgate.cli.console import Console
     from schemas.errors import InkgateError
 
-_GROUPS = ("start", "daily", "decide", "ask", "care", "engine")
+_GROUPS = ("start", "daily", "plan", "batch", "past", "decide", "ask", "care", "engine")
 
 
 def _print_version(asked: bool) -> None:

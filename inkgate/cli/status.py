@@ -2,6 +2,7 @@
 
 from inkgate.cli.console import Console
 from inkgate.operations.status import Status
+from novel_store.work import name_of
 from schemas.words import Words
 
 
@@ -14,6 +15,10 @@ def print_status(out: Console, status: Status) -> None:
             f"{status.title}: {status.settled} chapter(s) settled.", f"《{status.title}》：已定稿 {status.settled} 章。"
         )
     )
+    for line in status.batch.lines(out.language) if status.batch else ():
+        out.say(line)
+    for plan in status.planning:
+        out.say("\n  ".join([f"{out.text(name_of(plan.target))}: {plan.detail}", *plan.tasks]))
     for chapter in status.open:
         where = Words(f"Chapter {chapter.chapter}, {chapter.stage}:", f"第 {chapter.chapter} 章，{chapter.stage}：")
         running = Words("running ", "正在进行 ") if chapter.state == "running" else ""
@@ -25,6 +30,13 @@ def print_status(out: Console, status: Status) -> None:
             Words(
                 f"{count} state change(s) are unconfirmed: see `inkgate confirm`.",
                 f"有 {count} 条状态变更未确认，见 inkgate confirm。",
+            )
+        )
+    if chapters := ", ".join(dict.fromkeys(str(finding.chapter) for finding in status.affected)):
+        out.say(
+            Words(
+                f"A rewrite has broken something in chapter(s) {chapters}: `inkgate show` each.",
+                f"重写影响到第 {chapters} 章，可用 inkgate show 逐章查看。",
             )
         )
     out.next(status.next)

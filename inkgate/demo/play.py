@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from inkgate.cli.console import Console
-from inkgate.cli.display import show_delta
+from inkgate.cli.display import show_items
 from inkgate.cli.following import driver_for, tell_what_waits
 from inkgate.demo.recording import Recording, folder_of, load_recording
 from inkgate.operations import choices
@@ -18,6 +18,7 @@ from novel_store.book import Book
 from novel_store.boundaries import Writer
 from novel_store.chapter import Chapter
 from novel_store.opening import load_chapter
+from novel_store.prose import Prose
 from novel_store.setup import create_book
 from schemas.errors import InkgateError
 from schemas.words import Words
@@ -85,19 +86,37 @@ async def _write(out: Console, book: Book, recording: Recording) -> None:
     for number, decisions in enumerate(recording.decisions, 1):
         for fields in decisions:
             chapter = load_chapter(book, number)
-            _announce(out, chapter, fields)
-            await driver.decide(number, choices.decision(chapter, seen_delta=chapter.position().seen_delta, **fields))
-            chapter = await driver.follow(number)
+            if fields["kind"] == "hand-edit":
+                _edit_by_hand(out, chapter, Prose(fields["text"]))
+                await driver.go_on(number)
+            else:
+                _announce(out, chapter, fields)
+                seen_delta = chapter.position().seen_delta
+                await driver.decide(number, choices.decision(chapter, seen_delta=seen_delta, **fields))
+            await driver.follow(number)
+            chapter = load_chapter(book, number)
             if chapter.position().cause:
                 raise InkgateError(*[standing(chapter).detail] * 2, next_command="inkgate status")
     await driver.finished(len(recording.decisions))
+
+
+def _edit_by_hand(out: Console, chapter: Chapter, prose: Prose) -> None:
+    path, changed = chapter.paths.revised, prose.changed_since(chapter.stored(chapter.progress.current.text))
+    out.say(Words(f"\nThe author edits {path}, and misremembers:", f"\n作者改了 {path}，却记岔了："), bold=True)
+    for paragraph in (paragraph for paragraph in prose.paragraphs if paragraph.paragraph in changed):
+        out.say(f"    [{paragraph.paragraph}] {paragraph.text}")
+    Writer(chapter.book.root, "demo", [path]).write(path, prose.text)
+    out.say("\n$ inkgate continue", bold=True)
 
 
 def _announce(out: Console, chapter: Chapter, fields: dict[str, Any]) -> None:
     if fields["kind"] == "approve" and (version := chapter.progress.current).delta:
         opening = chapter.stored(version.text).paragraphs[:3]
         out.say("".join(f"\n    {paragraph.text}\n" for paragraph in opening) + "\n    …\n")
-        show_delta(out, version.delta)
+        items = version.delta.items
+        few = [item for kind in ("fact", "ledger", "knowledge") for item in [i for i in items if i.kind == kind][:2]]
+        out.say(Words(f"Some of its {len(items)} state changes:", f"{len(items)} 条状态变更中的几条："), bold=True)
+        show_items(out, {item.id: item for item in items if item in few or item.id in fields.get("skip", [])})
     else:
         tell_what_waits(out, chapter)
     words = ["inkgate", fields["kind"], str(chapter.number), *fields.get("options", [])]

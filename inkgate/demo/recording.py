@@ -5,17 +5,19 @@ To record one, write three chapters in one run each, then:  python -m inkgate.de
 
 import shutil
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from novel_store import paths
 from novel_store.book import Book
-from novel_store.calls import chapter_calls
+from novel_store.calls import calls_of
+from novel_store.chapter import Chapter
 from novel_store.files import to_json, write_atomically
 from novel_store.opening import load_chapter
 from novel_store.reading import read_model
 from schemas.base import Record
-from schemas.steps import Decided
+from schemas.steps import Decided, HandEdited
 from schemas.words import Language
 
 _AUTHORS_FILES = (paths.SETTINGS, paths.STYLE, paths.INTENT, paths.POLICY)
@@ -38,14 +40,20 @@ def load_recording(language: Language) -> Recording:
     return read_model(Recording, folder_of(language) / "recording.json", "recording.json")
 
 
+def _authors_part(chapter: Chapter) -> Iterator[dict[str, Any]]:
+    for step in (entry.step for entry in chapter.progress.entries):
+        if isinstance(step, Decided):
+            yield step.decision.model_dump(include=_DECISION_FIELDS, exclude_defaults=True)
+        elif isinstance(step, HandEdited):
+            yield {"kind": step.kind, "text": chapter.stored(step.text).text}
+
+
 def record(book: Book, model: str) -> None:
     folder, decisions = folder_of(book.language()), []
     shutil.rmtree(folder, ignore_errors=True)
     for number in book.settled():
-        steps = [entry.step for entry in load_chapter(book, number).progress.entries]
-        made = [step.decision for step in steps if isinstance(step, Decided)]
-        decisions.append([decision.model_dump(include=_DECISION_FIELDS, exclude_defaults=True) for decision in made])
-        for call in chapter_calls(book, number):
+        decisions.append(list(_authors_part(load_chapter(book, number))))
+        for call in calls_of(book, number):
             if call.reply:
                 write_atomically(folder / paths.work_id(number) / f"{call.key.rpartition('-')[0]}.txt", call.reply.text)
     files = {path: book.text(path) for path in _AUTHORS_FILES}

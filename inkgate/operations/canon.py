@@ -4,19 +4,22 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from inkgate.operations.choices import author
+from novel_store.ahead import story_before
 from novel_store.approval import approved_delta
 from novel_store.book import Book
 from novel_store.chapter import Chapter
 from novel_store.decisions import check_decision
+from novel_store.opening import open_chapters
+from novel_store.past.dependence import explain, outdated
+from novel_store.past.impact import impact_of
 from novel_store.story.authors import sync
-from novel_store.story.fold import believer_of, holds_now
-from novel_store.story.index import story
 from novel_store.story.items import dangling
-from novel_store.story.rows import Row, start_of
+from novel_store.story.rows import Row
 from novel_store.story.state import State
 from schemas.decision import Decision
 from schemas.delta import Change, Delta, Fact, Knowledge, Move
 from schemas.errors import InkgateError
+from schemas.impact import Impact
 from schemas.words import Words
 
 
@@ -30,6 +33,10 @@ class Effect:
     """By item, what holds now and would cease to."""
     dangling: dict[str, list[str]]
     """By skipped item, the kept ones that refer to what it would have introduced."""
+    rechecks: dict[int, str]
+    """The waiting chapters that would have to be checked again, with why and at what cost."""
+    impact: list[Impact]
+    """For a new version of a settled chapter."""
     next: str
 
 
@@ -39,15 +46,21 @@ def preview(chapter: Chapter, approval: Decision) -> Effect:
     assert proposed, "the gates were checked"
     delta, unconfirmed = approved_delta(proposed, approval)
     left: dict[str, list[str]] = {}
-    with story(chapter.book, start_of(chapter.number)) as state:
+    with story_before(chapter.book, chapter.number) as state:
         replaces = {item.id: old.line(language) for item in delta.items if (old := _replaced(state, item))}
         for skipped, kept in dangling(
             [item for item in proposed.items if item.id in approval.skip], delta.items, state
         ):
             left.setdefault(skipped.id, []).append(kept.id)
-    return Effect(
-        chapter.paths.manuscript, approval.seen, delta, unconfirmed, replaces, left, f"inkgate approve {chapter.number}"
-    )
+    book, number = chapter.book, chapter.number
+    rechecks = {
+        later.number: explain(later, reasons).say(language)
+        for later in open_chapters(book)
+        if later.number > number and (reasons := outdated(later, {number: delta}))
+    }
+    impact = impact_of(book, number, book.settlement(number).delta, delta) if book.is_settled(number) else []
+    text, command = chapter.paths.manuscript, f"inkgate approve {number}"
+    return Effect(text, approval.seen, delta, unconfirmed, replaces, left, rechecks, impact, command)
 
 
 def _replaced(state: State, item: Change) -> Row | None:
@@ -55,9 +68,9 @@ def _replaced(state: State, item: Change) -> Row | None:
         return state.resolve(name) or name
 
     match item:
-        case Fact() if holds_now(item):
+        case Fact() if item.holds_now:
             key = named(item.key) if item.aspect in ("kin", "relation") else item.key
-            return state.get(item.aspect, named(item.subject), key, named(believer_of(item)))
+            return state.get(item.aspect, named(item.subject), key, named(item.held_by))
         case Move():
             return state.get("ledger", item.name, item.ledger)
         case Knowledge():

@@ -3,21 +3,25 @@
 import getpass
 import uuid
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from inkgate.operations.shown import last_shown
 from novel_store.chapter import Chapter
 from novel_store.files import to_json
 from novel_store.prose import Prose
 from novel_store.reading import parse, read_text, validate
+from novel_store.work import Work
 from schemas.contract import Contract
 from schemas.decision import Decision, DecisionKind
 from schemas.delta import SUMMARIES
 from schemas.errors import InkgateError
 
+if TYPE_CHECKING:
+    from novel_store.plans.plan import Plan
 
-def decision(chapter: Chapter, kind: DecisionKind, why: str = "", **fields: Any) -> Decision:
-    usual = {"id": uuid.uuid4().hex, "kind": kind, "by": author(), "why": why, "seen": chapter.position().seen}
+
+def decision(work: Work, kind: DecisionKind, why: str = "", **fields: Any) -> Decision:
+    usual = {"id": uuid.uuid4().hex, "kind": kind, "by": author(), "why": why, "seen": work.position().seen}
     return validate(Decision, usual | fields, kind)
 
 
@@ -28,9 +32,9 @@ def author() -> str:
         return "author"
 
 
-def letters(chapter: Chapter, names: list[str]) -> list[str]:
+def letters(work: "Chapter | Plan", names: list[str]) -> list[str]:
     """Options by letter, however they were typed. A name that fits none is left for the check to refuse."""
-    offered = chapter.progress.options
+    offered = work.progress.options
     typed = [part.strip() for name in names for part in name.split(",") if part.strip()]
     return [option.option_id if offered and (option := offered.get(name)) else name for name in typed]
 
@@ -43,10 +47,10 @@ def select(chapter: Chapter, name: str, why: str) -> Decision:
     return decision(chapter, "select", why, options=chosen)
 
 
-def merge(chapter: Chapter, names: list[str], why: str) -> Decision:
-    offered = chapter.progress.options
+def merge(work: "Chapter | Plan", names: list[str], why: str) -> Decision:
+    offered = work.progress.options
     everything = [option.option_id for option in offered.options] if offered else []
-    return decision(chapter, "merge", why, options=letters(chapter, names) or everything)
+    return decision(work, "merge", why, options=letters(work, names) or everything)
 
 
 def edit_option(chapter: Chapter, name: str | None, settings: list[str], file: Path | None, why: str) -> Decision:

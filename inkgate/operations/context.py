@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from novel_store.ahead import frontier
 from novel_store.book import Book
 from novel_store.context.compiler import about_the_text, compile_context, cost
 from novel_store.opening import load_chapter
@@ -23,10 +24,10 @@ class Shown:
 
 def context_of(book: Book, number: int, role: Audience | None) -> Shown:
     """The package that S0 froze or, before that, the one that it would."""
-    if number > book.next_chapter():
+    if number > (unwritten := frontier(book)):
         raise InkgateError(
-            f"Chapter {number} has no context yet: the next chapter is {book.next_chapter()}.",
-            f"第 {number} 章还没有上下文：下一章是第 {book.next_chapter()} 章。",
+            f"Chapter {number} has no context yet: the next chapter is {unwritten}.",
+            f"第 {number} 章还没有上下文：下一章是第 {unwritten} 章。",
         )
     chapter = load_chapter(book, number)
     frozen, version = chapter.progress.frozen, chapter.progress.version

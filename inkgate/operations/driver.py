@@ -1,123 +1,175 @@
-"""Sending a chapter's workflow a decision, and following it until it ends or needs someone."""
+"""Sending a workflow a decision, and following it until it ends or needs someone."""
 
 import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
-from typing import Any
 
 from temporalio.client import WorkflowExecutionStatus
-from temporalio.common import SearchAttributePair, TypedSearchAttributes
 from temporalio.service import RPCError
 
 from inkgate.operations.canon import take_in_edits
 from inkgate.operations.choices import decision
 from inkgate.operations.models import calls_an_endpoint, require_models
+from novel_store.batches.files import active_batch
+from novel_store.batches.route import Move, next_move
 from novel_store.book import Book
 from novel_store.chapter import Chapter
-from novel_store.decisions import check_decision, refusal_path, resumes_anything, was_recorded
+from novel_store.choosing import resumes_anything
+from novel_store.decisions import check_decision, refusal_path, was_recorded
 from novel_store.limits import check_ready_to_write
-from novel_store.opening import load_chapter
-from novel_store.paths import chapter_paths
+from novel_store.opening import load_work
+from novel_store.past.dependence import explain, outdated
+from novel_store.paths import work_paths
+from novel_store.plans.plan import Plan
 from novel_store.tasks import open_tasks
+from novel_store.work import Work
+from schemas.batch import Batch
 from schemas.decision import Decision
 from schemas.errors import InkgateError
 from schemas.steps import Entry
 from schemas.words import Words
-from schemas.workflow import CHAPTER_WORKFLOW, DECIDE_SIGNAL, WAKE_SIGNAL, ChapterInput
+from schemas.workflow import (
+    BATCH_WORKFLOW,
+    DECIDE_SIGNAL,
+    WAKE_SIGNAL,
+    BookInput,
+    Target,
+    WorkInput,
+    label_of,
+    workflow_for,
+)
 from workers.engine import Engine, start_engine
 from workers.home import Home
-from workers.identity import task_queue, workflow_id
+from workers.identity import BATCH, task_queue, workflow_id
 from workers.processes import engine_is_up
 from workers.program import Tell
-from workflows.visibility import BOOK, CHAPTER
+from workflows.policies import WORKFLOW_TASK
+from workflows.visibility import identity
 
 _POLL_SECONDS = 0.03
+_BATCH_POLL_SECONDS = 0.5
 _HEALTH_SECONDS = 1.0
 _RPC_TIMEOUT = timedelta(seconds=20)
-_NEEDS_NO_MODEL = ("approve", "cancel", "defer")
+_NEEDS_NO_MODEL = ("approve", "cancel", "defer", "restore")
 
 
 class Driver:
-    def __init__(self, book: Book, home: Home, tell: Tell, on_step: Callable[[Chapter, Entry], None]) -> None:
+    def __init__(self, book: Book, home: Home, tell: Tell, on_step: Callable[[Work, Entry], None]) -> None:
         self._book = book
         self._home = home
         self._tell = tell
         self._on_step = on_step
         self._engine: Engine | None = None
-        self._steps_told: dict[int, int] = {}
+        self._steps_told: dict[Target, int] = {}
         self._trouble_told: set[str] = set()
 
     async def engine(self) -> Engine:
         self._engine = self._engine or await start_engine(self._home, self._book, self._tell)
         return self._engine
 
-    async def decide(self, number: int, decided: Decision) -> None:
+    async def prepare(self) -> None:
+        """Raise unless models can be called, take in the author's edits to canon, and start the engine."""
+        self._require_models()
+        take_in_edits(self._book, self._tell)
+        await self.engine()
+
+    def _require_models(self) -> None:
+        check_ready_to_write(self._book)
+        require_models(self._book, self._home)
+
+    async def decide(self, target: Target, decided: Decision) -> None:
         """Check the decision against the files, signal it, and wait until it has been recorded or refused."""
-        chapter = load_chapter(self._book, number)
-        check_decision(chapter, decided)
-        rejects_text = decided.kind == "reject" and chapter.progress.selection
-        if decided.kind not in _NEEDS_NO_MODEL and not rejects_text:
-            check_ready_to_write(self._book)
-            require_models(self._book, self._home)
+        work = load_work(self._book, target)
+        check_decision(work, decided)
+        ends_it = {"reject": work.progress.selection, "select": isinstance(work, Plan)}.get(decided.kind)
+        if decided.kind not in _NEEDS_NO_MODEL and not ends_it:
+            self._require_models()
         if decided.kind in ("work", "select", "edit", "review", "retry"):
             take_in_edits(self._book, self._tell)
-        await self._signal(chapter, DECIDE_SIGNAL, decided.model_dump(mode="json", exclude_defaults=True))
-        refusal = refusal_path(chapter, decided.id)
-        await self._watch(number, lambda now: was_recorded(now, decided.id) or self._book.has(refusal))
+        await self._signal(work, DECIDE_SIGNAL, decided.model_dump(mode="json", exclude_defaults=True))
+        refusal = refusal_path(work, decided.id)
+        await self._watch(target, lambda now: was_recorded(now, decided.id) or self._book.has(refusal))
         if self._book.has(refusal):
             said = self._book.data(refusal)
             raise InkgateError(said["en"], said["zh"], next_command=said["next"])
 
-    async def go_on(self, number: int, *, delegated: bool = False) -> None:
-        """Start a chapter, or take it up wherever its files say that it stands."""
-        chapter = load_chapter(self._book, number)
-        at, halt = chapter.position(), chapter.progress.halt
-        tasks_stand = at.waiting_for == "agent" and halt and set(halt.tasks) <= set(open_tasks(self._book, number))
-        if tasks_stand and not delegated and not calls_an_endpoint(self._book, self._home):
-            await self.wake(number)
-        elif resumes_anything(chapter, delegated=delegated):
-            await self.decide(number, decision(chapter, "work", delegated=delegated))
+    async def go_on(self, target: Target, *, delegated: bool = False) -> None:
+        """Start a chapter or a plan, or take it up wherever its files say that it stands."""
+        work = load_work(self._book, target)
+        at, halt = work.position(), work.progress.halt
+        tasks_stand = at.waiting_for == "agent" and halt and set(halt.tasks) <= set(open_tasks(self._book, target))
+        if tasks_stand and not calls_an_endpoint(self._book, self._home):
+            await self.wake(target)
+        elif isinstance(work, Chapter) and (reasons := outdated(work)):
+            self._tell(explain(work, reasons))
+            await self.decide(target, decision(work, "review"))
+        elif resumes_anything(work, delegated=delegated):
+            await self.decide(target, decision(work, "work", delegated=delegated))
         else:
-            await self.wake(number)
+            await self.wake(target)
 
-    async def wake(self, number: int) -> None:
-        chapter = load_chapter(self._book, number)
-        at = chapter.position()
+    async def wake(self, target: Target) -> None:
+        work = load_work(self._book, target)
+        at = work.position()
         if at.runnable and at.stage != "S6":
-            if chapter.progress.selection:
-                chapter.read_contract()
-            check_ready_to_write(self._book)
-            require_models(self._book, self._home)
-        await self._signal(chapter, WAKE_SIGNAL)
+            if isinstance(work, Chapter) and work.progress.selection:
+                work.read_contract()
+            self._require_models()
+        await self._signal(work, WAKE_SIGNAL)
 
-    async def follow(self, number: int) -> Chapter:
-        return await self._watch(number, lambda now: not now.position().runnable)
+    async def wake_batch(self) -> None:
+        engine = await self.engine()
+        await self._start(BATCH_WORKFLOW, BookInput(book=self._title, searchable=engine.searchable), None, WAKE_SIGNAL)
 
-    async def finished(self, number: int) -> None:
-        """Wait for a settled chapter's workflow to close, which it does a moment after the files are written."""
-        await (await self.engine()).client.get_workflow_handle(workflow_id(self._book, number)).result()
+    async def follow(self, target: Target) -> Chapter | Plan:
+        return await self._watch(target, lambda now: not now.position().runnable)
 
-    async def _signal(self, chapter: Chapter, name: str, *payload: object) -> None:
-        """Signal the chapter's workflow, starting one if Temporal has none: after its database was lost, say."""
-        engine, number, title = await self.engine(), chapter.number, self._book.setup().project_title[:100]
-        self._steps_told.setdefault(number, len(chapter.progress.entries))
-        attributes: list[SearchAttributePair[Any]] = [
-            SearchAttributePair(BOOK, title),
-            SearchAttributePair(CHAPTER, number),
-        ]
+    async def follow_batch(self, on_move: Callable[[Batch, Move], None]) -> None:
+        """Until it can write no further. `on_move` hears of each new thing that it works on, and each new stage."""
+        told, checked = None, time.monotonic()
+        while batch := active_batch(self._book):
+            move = next_move(self._book, batch)
+            if move.do == "wait":
+                with self._book.lock():  # Otherwise it may be only a step that is half written.
+                    if next_move(self._book, batch).do == "wait":
+                        return
+            elif move.target and (now := (move.target, load_work(self._book, move.target).position().stage)) != told:
+                told = now
+                on_move(batch, move)
+            await asyncio.sleep(_BATCH_POLL_SECONDS)
+            if time.monotonic() - checked > 3 * _HEALTH_SECONDS:
+                checked = time.monotonic()
+                if (trouble := await self._trouble(BATCH)) and active_batch(self._book):
+                    raise trouble
+
+    async def finished(self, target: Target) -> None:
+        """Wait for a workflow to close, which it does a moment after the files are written."""
+        await (await self.engine()).client.get_workflow_handle(workflow_id(self._book, target)).result()
+
+    @property
+    def _title(self) -> str:
+        return self._book.setup().project_title[:100]
+
+    async def _signal(self, work: Work, name: str, *payload: object) -> None:
+        self._steps_told.setdefault(work.target, len(work.progress.entries))
+        given = WorkInput(book=self._title, target=work.target, searchable=(await self.engine()).searchable)
+        await self._start(workflow_for(work.target), given, work.target, name, *payload)
+
+    async def _start(self, kind: str, given: BookInput, target: Target | None, name: str, *payload: object) -> None:
+        """Signal a workflow, starting one if Temporal has none: after its database was lost, say."""
         try:
-            await engine.client.start_workflow(
-                CHAPTER_WORKFLOW,
-                ChapterInput(book=title, chapter=number, searchable=engine.searchable),
-                id=workflow_id(self._book, number),
+            await (await self.engine()).client.start_workflow(
+                kind,
+                given,
+                id=workflow_id(self._book, target or BATCH),
                 task_queue=task_queue(self._book),
                 start_signal=name,
                 start_signal_args=payload,
-                static_summary=f"{title}, chapter {number}",
-                search_attributes=TypedSearchAttributes(attributes) if engine.searchable else None,
-                task_timeout=timedelta(seconds=5),
+                static_summary=f"{given.book}, {label_of(target or BATCH)}",
+                search_attributes=identity(given, target),
+                task_timeout=WORKFLOW_TASK,
                 rpc_timeout=_RPC_TIMEOUT,
             )
         except RPCError as error:
@@ -127,38 +179,38 @@ class Driver:
                 next_command="inkgate status",
             ) from None
 
-    async def _watch(self, number: int, until: Callable[[Chapter], bool]) -> Chapter:
+    async def _watch(self, target: Target, until: Callable[[Work], bool]) -> Chapter | Plan:
         """Progress is read from the files. Temporal is asked only whether anything is still working on them."""
         checked, trouble = time.monotonic(), None
         while True:
-            stamp = self._stamp(number)
-            chapter = load_chapter(self._book, number)
-            for entry in chapter.progress.entries[self._steps_told.get(number, 0) :]:
-                self._on_step(chapter, entry)
-            self._steps_told[number] = len(chapter.progress.entries)
-            if until(chapter):
-                return chapter
+            stamp = self._stamp(target)
+            work = load_work(self._book, target)
+            for entry in work.progress.entries[self._steps_told.get(target, 0) :]:
+                self._on_step(work, entry)
+            self._steps_told[target] = len(work.progress.entries)
+            if until(work):
+                return work
             if trouble:
                 raise trouble
-            while self._stamp(number) == stamp and time.monotonic() - checked < _HEALTH_SECONDS:
+            while self._stamp(target) == stamp and time.monotonic() - checked < _HEALTH_SECONDS:
                 await asyncio.sleep(_POLL_SECONDS)
             if time.monotonic() - checked >= _HEALTH_SECONDS:
-                checked, trouble = time.monotonic(), await self._trouble(number)
+                checked, trouble = time.monotonic(), await self._trouble(target)
 
-    def _stamp(self, number: int) -> int | None:
+    def _stamp(self, target: Target) -> int | None:
         with suppress(OSError):
-            return (self._book.root / chapter_paths(number).marker).stat().st_mtime_ns
+            return (self._book.root / work_paths(target).marker).stat().st_mtime_ns
         return None
 
-    async def _trouble(self, number: int) -> InkgateError | None:
+    async def _trouble(self, target: Target) -> InkgateError | None:
         stopped = InkgateError(
-            f"The engine stopped while working on chapter {number}. Nothing is lost.",
-            f"引擎在处理第 {number} 章时停止了。没有丢失任何内容。",
+            "The engine stopped. Nothing is lost.",
+            "引擎停止了。没有丢失任何内容。",
             next_command="inkgate continue",
         )
         if not engine_is_up(self._home, self._book.root):
             return stopped
-        handle = (await self.engine()).client.get_workflow_handle(workflow_id(self._book, number))
+        handle = (await self.engine()).client.get_workflow_handle(workflow_id(self._book, target))
         try:
             described = await handle.describe(rpc_timeout=_RPC_TIMEOUT)
         except RPCError:

@@ -2,19 +2,22 @@
 
 from dataclasses import dataclass, field
 
+from inkgate.operations.impact import reach_of, resolve_command
 from inkgate.operations.shown import Shown, remember
 from inkgate.operations.status import standing
 from novel_store.artifacts import finding_status
 from novel_store.book import Book
-from novel_store.calls import chapter_calls, totals
+from novel_store.calls import calls_of, totals
 from novel_store.chapter import Chapter
 from novel_store.context.sources import changed_sources
 from novel_store.opening import load_chapter
+from novel_store.past.findings import findings_of
 from novel_store.prose import Prose
 from schemas.contract import Contract, Option
 from schemas.delta import Delta
 from schemas.errors import InkgateError
 from schemas.findings import Finding, Ruling
+from schemas.impact import Impact
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,8 @@ class ChapterView:
     repaired: list[Finding] = field(default_factory=list)
     delta: Delta | None = None
     changed_sources: list[str] = field(default_factory=list)
+    impact: list[Impact] = field(default_factory=list)
+    """What a rewrite has broken in this chapter or, if this is a rewrite, would break in others."""
 
 
 def show(book: Book, number: int) -> ChapterView:
@@ -62,10 +67,11 @@ def show(book: Book, number: int) -> ChapterView:
 
 def view(chapter: Chapter) -> ChapterView:
     book, number, progress = chapter.book, chapter.number, chapter.progress
-    spent = totals(chapter_calls(book, number))
-    if book.has(chapter.paths.settlement):
-        record = book.settlement(number)
-        shown = ChapterView(number, "S6", "settled", None, "", "inkgate status", spent, delta=record.delta)
+    spent = totals(calls_of(book, number))
+    broken = [finding for finding in findings_of(book, number) if not finding.resolution]
+    if book.is_settled(number) and not progress.reopened:
+        command, delta = resolve_command(broken[0]) if broken else "inkgate status", book.settlement(number).delta
+        shown = ChapterView(number, "S6", "settled", None, "", command, spent, delta=delta, impact=broken)
         return _with_text(shown, book, chapter.paths.manuscript)
     if progress.outcome in ("unstarted", "rejected", "settled"):
         raise InkgateError(
@@ -75,6 +81,8 @@ def view(chapter: Chapter) -> ChapterView:
     shown = ChapterView(
         number, now.stage, now.state, now.waiting_for, now.detail, now.next, spent, contract=progress.contract
     )
+    rewritten = progress.reopened and progress.version and progress.version.delta and not chapter.stale
+    shown.impact = reach_of(book, number).findings if rewritten else broken
     if progress.options and not progress.selection:
         shown.options, shown.recommended, shown.why = (
             progress.options.options,

@@ -1,17 +1,29 @@
 """Where a book stands, and the one command that comes next. Needs no engine."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal
 
 from inkgate.operations.shown import last_shown
+from novel_store.batches.files import latest_batch
 from novel_store.book import Book
 from novel_store.bookkeeping import next_command
 from novel_store.chapter import Chapter
-from novel_store.opening import open_chapters
+from novel_store.opening import open_chapters, open_plans
+from novel_store.past.findings import open_findings
+from novel_store.paths import plan_path
 from novel_store.story.index import story
+from novel_store.story.items import unconfirmed
 from novel_store.tasks import task_path
+from novel_store.work import Work
+from schemas.impact import Impact
 from schemas.stages import STAGE_TITLES, WAIT_TITLES, Stage, WaitingFor
 from schemas.words import Words
+
+if TYPE_CHECKING:
+    from novel_store.batches.report import BatchReport
+    from novel_store.plans.plan import Plan
+
+_STOPPED = Words("The engine stopped. Nothing is lost.", "引擎已停止，没有丢失任何内容。")
 
 State = Literal["running", "waiting", "stale", "failed"]
 
@@ -31,28 +43,84 @@ class OpenChapter:
 
 
 @dataclass(frozen=True)
+class OpenPlan:
+    target: str
+    state: State
+    waiting_for: WaitingFor | None
+    detail: str
+    tasks: list[str]
+    next: str
+
+
+@dataclass(frozen=True)
 class Status:
     title: str
     settled: int
     next: str
     open: list[OpenChapter]
+    planning: list[OpenPlan]
+    batch: "BatchReport | None"
+    """The latest, until a chapter after it is begun."""
     unconfirmed: list[str]
+    affected: list[Impact]
+    """What rewrites have broken, until the author fixes or accepts each."""
 
 
 def book_status(book: Book) -> Status:
     setup = book.setup()
-    chapters = [standing(chapter) for chapter in open_chapters(book)]
+    chapters, plans = [standing(chapter) for chapter in open_chapters(book)], [_plan(plan) for plan in open_plans(book)]
     with story(book) as state:
-        proposals = list(state.unconfirmed())
-    idle = "inkgate work" if setup.author_confirmed else "inkgate setup --confirm"
-    return Status(setup.project_title, len(book.settled()), chapters[0].next if chapters else idle, chapters, proposals)
+        proposals = list(unconfirmed(book, state))
+    batch, affected = _batch(book, chapters), open_findings(book)
+    commands = [plan.next for plan in plans]
+    # What only the author can clear comes before approvals, and those before merely following.
+    commands += [batch.next] if batch and batch.waiting_for else []
+    commands += [chapter.next for chapter in chapters]
+    commands += ["inkgate continue"] if batch and batch.state == "running" else []
+    commands += [f"inkgate resolve {finding.chapter} {finding.id} --fix" for finding in affected[:1]]
+    idle = _idle(book) if setup.author_confirmed else "inkgate setup --confirm"
+    return Status(
+        setup.project_title, len(book.settled()), [*commands, idle][0], chapters, plans, batch, proposals, affected
+    )
+
+
+def _idle(book: Book) -> str:
+    """A book that has begun to be planned is taken down to its first arc."""
+    begun = book.has(plan_path("idea")) or book.has(plan_path("project"))
+    return "inkgate planning" if begun and not book.has(plan_path("arc-1")) else "inkgate work"
+
+
+def _batch(book: Book, chapters: list[OpenChapter]) -> "BatchReport | None":
+    batch = latest_batch(book)
+    if not batch or (batch.ended and max([book.next_chapter() - 1, *(c.chapter for c in chapters)]) > batch.last):
+        return None
+    from novel_store.batches.report import batch_report  # A book with no batch does without its imports.
+
+    report = batch_report(book, batch)
+    if report.state == "running" and not _engine_is_up(book):
+        return replace(report, state="stale", detail=_STOPPED.say(book.language()), seconds_left=None)
+    return report
+
+
+def _plan(plan: "Plan") -> OpenPlan:
+    state, detail = _state(plan)
+    at, said = plan.position(), detail.say(plan.book.language())
+    return OpenPlan(plan.target, state, at.waiting_for, said, _tasks(plan), plan.next_command())
+
+
+def _tasks(work: Work) -> list[str]:
+    return (
+        [task_path(task) for task in work.progress.halt.tasks] if work.progress.halt and work.position().cause else []
+    )
 
 
 def standing(chapter: Chapter) -> OpenChapter:
     at, progress = chapter.position(), chapter.progress
     state, detail = _state(chapter)
     command = next_command(chapter.number, progress, at)
-    if state == "running":
+    if chapter.progress.written_ahead and (held := _held_back(chapter)):
+        (state, detail), command = held, "inkgate continue"
+    elif state == "running":
         command = "inkgate continue"
     elif at.waiting_for == "approval":
         shown = last_shown(chapter)
@@ -67,28 +135,39 @@ def standing(chapter: Chapter) -> OpenChapter:
         cause=at.cause or at.outcome or ("deferred" if progress.deferred else None),
         detail=detail.say(chapter.book.language()),
         text=chapter.text_path,
-        tasks=[task_path(task) for task in progress.halt.tasks] if progress.halt and at.cause else [],
+        tasks=_tasks(chapter),
         next=command,
     )
 
 
-def _state(chapter: Chapter) -> tuple[State, Words]:
-    at, progress = chapter.position(), chapter.progress
+def _held_back(chapter: Chapter) -> tuple[State, Words] | None:
+    from novel_store.ahead import Parked, frontier
+    from novel_store.past.dependence import explain, outdated
+
+    if chapter.number > (unwritten := frontier(chapter.book)):
+        return "waiting", Parked(chapter.number, unwritten).words
+    return ("stale", explain(chapter, reasons)) if (reasons := outdated(chapter)) else None
+
+
+def _state(work: Work) -> tuple[State, Words]:
+    at, progress = work.position(), work.progress
     if at.ended:
         return "waiting", Words("Cancelled. Its work is kept.", "已取消，已有的内容都保留着。")
     if progress.halt and at.cause:
-        return ("failed" if at.failed else "waiting"), progress.halt.message
+        return ("failed" if at.failed and at.cause != "parked" else "waiting"), progress.halt.message
     if at.waiting_for:
         what = WAIT_TITLES[at.waiting_for]
         put_off = Words("Deferred. ", "已暂缓。") if progress.deferred else Words("", "")
         return "waiting", Words(f"{put_off.en}Waiting for {what.en}.", f"{put_off.zh}等待{what.zh}。")
-    if chapter.stale:
-        path = chapter.paths.contract if chapter.contract_edited else chapter.text_path
+    if isinstance(work, Chapter) and work.stale:
+        path = work.paths.contract if work.contract_edited else work.text_path
         return "stale", Words(f"{path} was edited, and must be checked again.", f"{path} 有改动，须重新检查。")
+    return ("running", STAGE_TITLES[at.stage]) if _engine_is_up(work.book) else ("stale", _STOPPED)
+
+
+def _engine_is_up(book: Book) -> bool:
     # Imported here, since a book with nothing running has no use for it.
     from workers.home import Home
     from workers.processes import engine_is_up
 
-    if engine_is_up(Home.current(), chapter.book.root):
-        return "running", STAGE_TITLES[at.stage]
-    return "stale", Words("The engine stopped. Nothing is lost.", "引擎已停止，没有丢失任何内容。")
+    return engine_is_up(Home.current(), book.root)

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 
 from novel_store import paths
+from novel_store.ahead import story_before
 from novel_store.book import Book
 from novel_store.context.brief import brief
 from novel_store.context.history import NEAR_CHAPTERS, previous_ending, summaries
 from novel_store.context.memory import Memory
 from novel_store.context.notes import canon_notes, evidence, plans
+from novel_store.context.outlook import outlook
 from novel_store.context.recall import Recalled, due_entries, recall
 from novel_store.limits import resolve_limits
 from novel_store.prose import Prose, estimate_tokens
-from novel_store.story.index import story
-from novel_store.story.rows import start_of
 from novel_store.story.state import State
 from schemas.context import Audience, ContextPackage, LeftOut, Source
 from schemas.contract import Contract
@@ -26,18 +26,23 @@ _TOKENS_A_ROW, _LEAST_TOKENS_A_ROW = 25, 12
 _MOST_DUE = 12
 
 
-def compile_context(book: Book, chapter: int, contract: Contract | None, pipeline: Pipeline) -> ContextPackage:
+def compile_context(
+    book: Book, chapter: int, contract: Contract | None, pipeline: Pipeline, *, replanning: bool = False
+) -> ContextPackage:
     """With no contract yet, compile for the planner; with one, for everyone else."""
     limits, mode = resolve_limits(book, contract), book.state_mode()
     audiences: list[Audience] = ["writer", "others"] if contract else ["planner"]
     budgets = {name: int(getattr(book.settings().context, name) * pipeline.context_share) for name in audiences}
     demands = [*contract.lines().values(), *contract.cast] if contract else []
-    ending = list(previous_ending(book, chapter))
-    with story(book, start_of(chapter)) as state:
+    planned = list(outlook(book, chapter, for_writer=bool(contract), replanning=replanning))
+    with story_before(book, chapter) as state:
+        ending = list(previous_ending(book, chapter))
         cast = _cast(state, contract)
         memory = Memory(book, state, chapter, limits.language, cast)
-        past = list(summaries(memory))
-        lines = demands or [line for piece in (*ending, *past[:NEAR_CHAPTERS]) for line in piece.text.split("\n")]
+        past, near = list(summaries(memory)), [piece for piece in planned if piece.pinned]
+        lines = demands or [
+            line for piece in (*near, *ending, *past[:NEAR_CHAPTERS]) for line in piece.text.split("\n")
+        ]
         due, recalled, passed_over = [], list[Recalled](), 0
         if mode != "disabled":
             named = list(dict.fromkeys([*cast, *state.mentioned("\n".join(lines))])) or _starting_cast(state)
@@ -49,15 +54,17 @@ def compile_context(book: Book, chapter: int, contract: Contract | None, pipelin
         wanted = [
             *brief(book, limits.language),
             *ending,
+            *near,
             *(evidence(book, contract) if contract else ()),
             *past[:1],
             *memory.rows(due, "due"),
+            *memory.unconfirmed(),
             *facts[:first],
             *memory.habits(),
             *past[1:NEAR_CHAPTERS],
+            *planned,
             *plans(book),
             *canon_notes(book, "\n".join(lines), with_cards=mode == "disabled"),
-            *memory.unconfirmed(),
             *memory.passages(recalled),
             *_alternating(past[NEAR_CHAPTERS:], facts[first:]),
         ]
@@ -68,8 +75,10 @@ def compile_context(book: Book, chapter: int, contract: Contract | None, pipelin
     if passed_over:
         reason = f"at least {passed_over} more facts bear less on this chapter"
         left_out.append(LeftOut(path=paths.SETTLEMENTS, label="state", audiences=audiences, reason=reason))
-    ordered = sorted(sources, key=_reading_order)
-    return ContextPackage(limits=limits, budgets=budgets, sources=ordered, left_out=left_out, state_mode=mode)
+    ordered, ahead = sorted(sources, key=_reading_order), chapter > 1 and not book.is_settled(chapter - 1)
+    return ContextPackage(
+        limits=limits, budgets=budgets, sources=ordered, left_out=left_out, state_mode=mode, ahead=ahead
+    )
 
 
 def about_the_text(book: Book, chapter: int, contract: Contract, package: ContextPackage, prose: Prose) -> list[Source]:
@@ -79,7 +88,7 @@ def about_the_text(book: Book, chapter: int, contract: Contract, package: Contex
     shown = package.shown_to("others")
     used = sum(map(cost, shown)) + estimate_tokens("\n".join([*contract.lines().values(), *contract.cast]))
     room, labels = max(0, package.budgets["others"] - used), {piece.label for piece in shown}
-    with story(book, start_of(chapter)) as state:
+    with story_before(book, chapter) as state:
         lines = [paragraph.text for paragraph in prose.paragraphs]
         recalled, _ = recall(state, lines, state.mentioned(prose.body), limit=len(shown) + room // _TOKENS_A_ROW)
         memory = Memory(book, state, chapter, package.limits.language, [])

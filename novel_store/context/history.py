@@ -6,7 +6,6 @@ from novel_store.book import Book
 from novel_store.context.memory import Memory
 from novel_store.context.sources import source
 from novel_store.paths import chapter_paths
-from novel_store.prose import Prose
 from novel_store.story.rows import end_of
 from novel_store.story.state import State
 from schemas.context import Source
@@ -20,8 +19,9 @@ _MOST_VOLUMES = 30
 
 def previous_ending(book: Book, chapter: int) -> Iterator[Source]:
     if chapter > 1:
-        path = chapter_paths(chapter - 1).manuscript
-        piece = source(book, "ending", "ending", path, Prose(book.text(path)).ending(ENDING_TOKENS), "the last ending")
+        before = chapter_paths(chapter - 1)
+        path = before.manuscript if book.is_settled(chapter - 1) else before.revised
+        piece = source(book, "ending", "ending", path, book.prose(path).ending(ENDING_TOKENS), "the last ending")
         piece.pinned = True
         yield piece
 

@@ -7,17 +7,23 @@ from dataclasses import dataclass, field
 from novel_store.book import Book
 from novel_store.context.recall import Recalled, hidden_from_writer, secret_of
 from novel_store.context.sources import EVERYONE
+from novel_store.paths import PROPOSALS, chapter_paths
 from novel_store.story.habits import Habits
+from novel_store.story.index import PROPOSED
 from novel_store.story.items import statement, unconfirmed
 from novel_store.story.passages import paragraph_text
+from novel_store.story.reliance import claim_of
 from novel_store.story.rows import source_path
 from novel_store.story.state import State
+from schemas.base import sha256
 from schemas.context import Audience, Section, Source
+from schemas.delta import Change
 from schemas.words import Language, Words
 
 _RECALLED_PASSAGES = 3
 _PASSAGE_CHARACTERS = 500
 _LONG_AGO = 4
+_MOST_UNCONFIRMED = 30
 _NOT_THE_WRITER: list[Audience] = ["planner", "others"]
 
 
@@ -28,22 +34,27 @@ class Memory:
     chapter: int
     language: Language
     cast: list[str]
-    _hashes: dict[str, str] = field(default_factory=dict)
+    _records: dict[str, tuple[str, str]] = field(default_factory=dict)
     _hidden: dict[str, bool] = field(default_factory=dict)
 
     def source(self, label: str, section: Section, prefix: str, text: str, reason: str) -> Source:
         """A source that is traced to a record in `memory/deltas/`, whose hash the index already has."""
-        path = source_path(prefix)
-        if prefix not in self._hashes:
+        if prefix not in self._records:
             self._look_up([prefix])
+        path, digest = self._records[prefix]
         return Source(
-            label=label, section=section, path=path, sha256=self._hashes[prefix], reason=reason, text=text, audiences=EVERYONE
+            label=label, section=section, path=path, sha256=digest, reason=reason, text=text, audiences=EVERYONE
         )
 
     def _look_up(self, prefixes: list[str]) -> None:
-        names = {source_path(prefix).rpartition("/")[2]: prefix for prefix in set(prefixes)}
-        sql = "SELECT name, sha256 FROM sources WHERE name IN (SELECT value FROM json_each(?))"
-        self._hashes.update((names[name], digest) for name, digest in self.state.query(sql, (json.dumps([*names]),)))
+        if "plan" in prefixes:
+            self._records["plan"] = PROPOSALS, sha256(self.book.text(PROPOSALS))
+        names = {source_path(prefix).rpartition("/")[2]: prefix for prefix in set(prefixes) - {"plan"}}
+        sql = "SELECT name, stamp, sha256 FROM sources WHERE name IN (SELECT value FROM json_each(?))"
+        for name, stamp, digest in self.state.query(sql, (json.dumps([*names]),)):
+            prefix = names[name]
+            path = chapter_paths(int(prefix)).proposal if stamp == PROPOSED else source_path(prefix)
+            self._records[prefix] = path, digest or sha256(self.book.text(path))
 
     def rows(self, recalled: list[Recalled], section: Section) -> Iterator[Source]:
         self._look_up([each.row.ref.partition(".")[0] for each in recalled])
@@ -72,7 +83,10 @@ class Memory:
 
     def unconfirmed(self) -> Iterator[Source]:
         mark = Words("(unconfirmed) ", "（未确认）").say(self.language)
-        for ref, item in list(unconfirmed(self.state).items())[-12:]:
+        waiting = unconfirmed(self.book, self.state).items()
+        # Once a chapter has said a thing, the plan's guess at it is of no more use.
+        unsaid = [(ref, item) for ref, item in waiting if not (ref.startswith("plan.") and self._said(item))]
+        for ref, item in unsaid[-_MOST_UNCONFIRMED:]:
             piece = self.source(
                 ref, "state", ref.partition(".")[0], mark + statement(item, self.language), "awaits the author"
             )
@@ -80,8 +94,12 @@ class Memory:
                 piece.audiences = _NOT_THE_WRITER
             yield piece
 
+    def _said(self, item: Change) -> bool:
+        claim = claim_of(item, self.state)
+        return bool(claim and self.state.rows("r.slot = ?", claim[0]))
+
     def habits(self) -> Iterator[Source]:
-        if (warnings := Habits.of(self.state).warnings()) and self.book.has(source_path(str(self.chapter - 1))):
+        if warnings := Habits.of(self.state).warnings():
             text = "\n".join(f"- {warning.say(self.language)}" for warning in warnings)
             piece = self.source("habits", "habits", str(self.chapter - 1), text, "measured across the book")
             piece.audiences = ["writer"]

@@ -8,6 +8,7 @@ from novel_store.book import Book
 from novel_store.context.sources import source
 from schemas.context import Source
 from schemas.contract import Contract
+from schemas.plans import PLAN_NAME
 
 
 def evidence(book: Book, contract: Contract) -> Iterator[Source]:
@@ -35,6 +36,7 @@ def canon_notes(book: Book, about: str, *, with_cards: bool) -> list[Source]:
 
 
 def plans(book: Book) -> Iterator[Source]:
+    """The author's free notes. The levels of the plan itself are in `outlook`."""
     for path in _notes(book, "plan/volumes", "plan/arcs"):
         piece = source(book, path.rpartition(".")[0], "plan", path, book.text(path).strip(), "the author's plan")
         piece.audiences = ["planner"]
@@ -42,6 +44,12 @@ def plans(book: Book) -> Iterator[Source]:
 
 
 def _notes(book: Book, *folders: str) -> list[str]:
-    files = (file for folder in folders for file in sorted((book.root / folder).rglob("*")))
-    found = [file.relative_to(book.root).as_posix() for file in files if file.suffix in (".md", ".txt", ".json")]
-    return [path for path in found if book.holds(path) and "/." not in path]
+    found = []
+    for folder in folders:
+        for name in book.names(folder):
+            path, (stem, _, suffix) = f"{folder}/{name}", name.rpartition(".")
+            if suffix in ("md", "txt", "json"):
+                found += [path] if not (suffix == "md" and PLAN_NAME.fullmatch(stem)) and book.holds(path) else []
+            elif not (book.root / path).is_symlink():
+                found += _notes(book, path)
+    return found

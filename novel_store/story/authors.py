@@ -42,24 +42,27 @@ def sync(book: Book, by: str, why: str = "", holds_from: int | None = None) -> d
 
 
 def confirm(book: Book, refs: list[str] | None, by: str, why: str = "", *, drop: bool = False) -> dict[str, Change]:
-    """Take in, or drop, proposals of settled chapters. None means all that are unconfirmed."""
+    """Take in, or drop, proposals of the plan and of settled chapters. None means all that are unconfirmed."""
     with book.lock():
         with story(book) as state:
-            waiting = unconfirmed(state)
+            waiting = unconfirmed(book, state)
         chosen = {
             ref: waiting.get(ref) or _skipped(book, ref, list(waiting)) for ref in (waiting if refs is None else refs)
         }
         # First, so that a card which is being edited is not compared with facts that it never showed.
         sync(book, by)
-        for chapter in sorted({int(ref.partition(".")[0]) for ref in chosen}):
-            own = {ref: item.model_copy() for ref, item in chosen.items() if ref.startswith(f"{chapter}.")}
-            items = [] if drop else list(own.values())
-            _commit(
-                book,
-                AuthorDelta(
-                    origin="confirm", at=now(), by=by, why=why, chapter=chapter, items=items, confirms=list(own)
-                ),
+        for source in sorted({ref.partition(".")[0] for ref in chosen}):
+            own = {ref: item.model_copy() for ref, item in chosen.items() if ref.startswith(f"{source}.")}
+            change = AuthorDelta(
+                origin="plan" if source == "plan" else "confirm",
+                at=now(),
+                by=by,
+                why=why,
+                chapter=book.next_chapter() if source == "plan" else int(source),
+                items=[] if drop else list(own.values()),
+                confirms=list(own),
             )
+            _commit(book, change)
         return chosen
 
 
@@ -71,8 +74,8 @@ def _skipped(book: Book, ref: str, waiting: list[str]) -> Change:
             if item.id == name:
                 return item
     raise InkgateError(
-        f"{ref} is not a proposal of a settled chapter. Unconfirmed: {', '.join(waiting) or 'none'}.",
-        f"{ref} 不是已定稿章节的待确认条目。待确认：{'、'.join(waiting) or '无'}。",
+        f"{ref} is not a proposal of the plan or of a settled chapter. Unconfirmed: {', '.join(waiting) or 'none'}.",
+        f"{ref} 不是大纲或已定稿章节的待确认条目。待确认：{'、'.join(waiting) or '无'}。",
         next_command="inkgate status",
     )
 
@@ -84,5 +87,5 @@ def _commit(book: Book, change: AuthorDelta) -> str:
         item.id, item.edited = f"{item.kind[0] if item.kind != 'entity' else 'n'}{number}", True
     writer = Writer(book.root, change.origin, [source_path(prefix), *STORY_FILES])
     writer.write(source_path(prefix), to_json(change.data()))
-    project_story(book, writer, (start_of if change.origin == "sync" else end_of)(change.chapter))
+    project_story(book, writer, (end_of if change.origin == "confirm" else start_of)(change.chapter))
     return prefix

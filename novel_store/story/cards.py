@@ -44,7 +44,7 @@ def path_of(state: State, page: Page) -> str:
         "SELECT path FROM files WHERE shelf = ? AND folded = ? ORDER BY rowid DESC", (shelf, fold(name))
     ):
         return str(path)
-    stem = re.sub(r"[\W_]+", "-", name.casefold()).strip("-")
+    stem = re.sub(r"[\W_]+", "-", re.sub("['’]", "", name.casefold())).strip("-")
     if not stem or len(stem) > 40 or _RESERVED.fullmatch(stem) or fold(stem.replace("-", " ")) != fold(name):
         stem = f"{stem[:40]}-{sha256(fold(name))[:6]}".lstrip("-")
     return f"{folder_of(shelf)}/{stem}.md"
@@ -120,7 +120,9 @@ def write_pages(book: Book, writer: Writer, state: State, pages: Iterable[Page])
             continue
         if shown := fields_of(state, page):
             fields, notes, rows = shown
-            writer.write(path, render_sheet(fields, notes, _REMARK.say(language), _lines(rows, language), moment, old))
+            text = render_sheet(fields, notes, _REMARK.say(language), _lines(rows, language), moment, old)
+            if not (old and old.unstamped == Sheet(path, text).unstamped and not old.edited):
+                writer.write(path, text)
         elif old and not old.notes:
             writer.remove(path)  # It has turned out to be someone else.
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Any, get_args
 
@@ -9,14 +10,25 @@ from pydantic import ValidationError
 
 from novel_store import paths
 from novel_store.book import Book
+from novel_store.boundaries import Writer
 from novel_store.memo import stamp_of
-from novel_store.story.cards import ENTRY_FIELDS, GROUPS, SINGLES, Page, awaits_sync, fields_of, folder_of, path_of
+from novel_store.story.cards import (
+    ENTRY_FIELDS,
+    GROUPS,
+    SINGLES,
+    Page,
+    all_pages,
+    awaits_sync,
+    fields_of,
+    folder_of,
+    path_of,
+)
 from novel_store.story.names import fold
 from novel_store.story.sheets import Sheet
 from novel_store.story.state import State
 from schemas.cards import Card, LedgerEntry
 from schemas.delta import LIFE_CYCLES, Change, Entity, Fact, Knowledge, Ledger, Move
-from schemas.errors import faults
+from schemas.errors import InkgateError, faults
 
 _SHELVES = ("entity", *get_args(Ledger))
 
@@ -35,6 +47,15 @@ def hand_edits(book: Book, state: State) -> list[Sheet]:
         values = [value for pair in batch for value in pair]
         state.query(f"INSERT OR REPLACE INTO clean VALUES {', '.join(['(?, ?)'] * len(batch))}", values)
     return edited
+
+
+def remove_orphans(book: Book, writer: Writer, state: State) -> None:
+    """Remove the pages of what is no longer in the story, unless the author has written in them."""
+    wanted = {path_of(state, page) for page in all_pages(state)}
+    for path, _ in _files(book):
+        with suppress(InkgateError):
+            if path not in wanted and not (sheet := Sheet(path, book.text(path))).edited and not sheet.notes:
+                writer.remove(path)
 
 
 def _files(book: Book) -> Iterator[tuple[str, str]]:

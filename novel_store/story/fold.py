@@ -103,7 +103,7 @@ class Fold:
         return list(twin.details["aliases"])
 
     def _fact(self, item: Fact) -> None:
-        if not holds_now(item):
+        if not item.holds_now:
             return
         of_world = item.aspect in ("rule", "time")
         guessed = "item" if item.aspect == "holder" else "other"
@@ -113,7 +113,7 @@ class Fold:
             key = other = self._known(key, item)
         elif item.aspect in ("place", "holder") and (entity := self._state.resolve(value)):
             value = other = entity
-        believer = self._named(believer_of(item)) if believer_of(item) else ""
+        believer = self._named(item.held_by) if item.held_by else ""
         row = self._row(item, item.aspect, subject, key, value)._replace(object=other, believer=believer)
         before = self._state.get(row.kind, subject, key, believer)
         if before and not value:
@@ -173,12 +173,3 @@ class Fold:
     def _end(self, row: Row) -> None:
         self._query("UPDATE rows SET until = ? WHERE id = ?", (self._moment, row.id))
         self._query("UPDATE links SET until = ? WHERE row = ?", (self._moment, row.id))
-
-
-def holds_now(fact: Fact) -> bool:
-    """A dream fixes nothing, and a flashback only what does not change."""
-    return fact.frame != "dream" and (fact.frame != "flashback" or fact.aspect in ("trait", "kin", "rule"))
-
-
-def believer_of(fact: Fact) -> str:
-    return fact.believer or ("?" if fact.frame == "speech" else "")

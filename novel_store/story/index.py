@@ -7,20 +7,23 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from novel_store import paths
 from novel_store.book import Book
 from novel_store.memo import stamp_of
+from novel_store.prose import Prose
 from novel_store.reading import parse, validate
 from novel_store.story.names import fold
 from novel_store.story.rows import FOREVER, end_of, start_of
 from novel_store.story.state import State
 from schemas.base import sha256
+from schemas.delta import Change, Delta
 from schemas.settlement import AuthorDelta, Settlement
 
-VERSION = 4
+VERSION = 5
 INDEX = f"{paths.SCRATCH}/index.sqlite"
+PROPOSED = "proposed"
 LATEST = FOREVER - 1
 _RECORD = re.compile(r"/((?:chapter-\d{3,9}|author-\d{4,9})\.json)(?=/)")
 
@@ -28,12 +31,26 @@ Source = tuple[int, str, Settlement | AuthorDelta, str]
 """A record's moment, its file's name, the record, and its hash."""
 
 
+class Proposal(NamedTuple):
+    """A chapter that is written and not yet approved."""
+
+    chapter: int
+    prose: Prose
+    delta: Delta
+
+
 @contextmanager
-def story(book: Book, moment: int = LATEST) -> Iterator[State]:
-    """Story state at a moment, up to date with the files."""
+def story(
+    book: Book, moment: int = LATEST, proposals: Sequence[Proposal] = (), *, recheck: bool = False
+) -> Iterator[State]:
+    """Story state at a moment, up to date with the files. `recheck` is for when a record has been replaced.
+
+    Proposals are applied in a transaction that is never committed, so no one else can see them.
+    """
     index = Index(book)
     try:
-        index.refresh()
+        index.refresh(recheck=recheck)
+        index.suppose(proposals)
         yield State(index.query, moment)
     finally:
         index.close()
@@ -48,6 +65,7 @@ class Index:
     def __init__(self, book: Book) -> None:
         self._book = book
         self._connection: sqlite3.Connection | None = None
+        self._proposals: Sequence[Proposal] = ()
 
     def close(self) -> None:
         if self._connection:
@@ -59,21 +77,34 @@ class Index:
             return self._run(sql, values)
         except sqlite3.DatabaseError:
             self._rebuild()
+            self.suppose(self._proposals)
             return self._run(sql, values)
 
-    def refresh(self) -> None:
+    def refresh(self, *, recheck: bool) -> None:
         """Every record is compared with its file once in a process. After that, new ones are looked for by name."""
         try:
             if self._run("PRAGMA user_version", ()) != [(VERSION,)]:
                 self._rebuild()
-            self._book.memo.get(INDEX, self.compare)
+            self._book.memo.get(object() if recheck else INDEX, self._compare)
             if self._run("SELECT count(*) FROM sources", ()) != [(len(self._names()),)]:
                 with self._book.lock():
                     self._catch_up(trusting=True)
         except sqlite3.DatabaseError:
             self._rebuild()
 
-    def compare(self) -> None:
+    def suppose(self, proposals: Sequence[Proposal]) -> None:
+        self._proposals = proposals
+        if proposals:
+            self._run("PRAGMA cache_spill = OFF", ())  # Spilling would shut readers out.
+            self._run("BEGIN IMMEDIATE", ())
+        for chapter, prose, delta in proposals:
+            if not self._run("SELECT 1 FROM chapters WHERE since = ?", (end_of(chapter),)):
+                quoted = delta.model_copy(update={"items": [item for item in delta.items if item.verified]})
+                self._apply_chapter(chapter, quoted, [item for item in delta.items if not item.verified], prose)
+                source = (f"{paths.work_id(chapter)}.json", PROPOSED, end_of(chapter), "")
+                self._run("INSERT INTO sources VALUES (?, ?, ?, ?)", source)
+
+    def _compare(self) -> None:
         if self._indexed() != self._on_disk({}):
             with self._book.lock():
                 self._catch_up()
@@ -114,19 +145,21 @@ class Index:
         """Apply new records. If one belongs before the last, go back to its moment and replay from there."""
         indexed = self._indexed()
         found = self._on_disk(indexed if trusting else {})
-        if any(found.get(name) != stamp for name, stamp in indexed.items()):
+        changed = {name for name, stamp in indexed.items() if found.get(name) != stamp}
+        # One chapter's new record is a rewrite. Anything more is a checkout, a backup or a copy.
+        if len(changed) > 1 or any(name not in found or name.startswith("author") for name in changed):
             self._rebuild()
             return
-        pending = [self._read(name) for name in found.keys() - indexed.keys()]
+        pending = [self._read(name) for name in changed | (found.keys() - indexed.keys())]
         if not pending:
             return
         self._run("BEGIN IMMEDIATE", ())
         try:
             first = min(pending, key=_order)
             later = self._run("SELECT since, name FROM sources WHERE since >= ?", (first[0],))
-            if any(_order(source) > _order(first) for source in later):
+            if changed or any(_order(source) > _order(first) for source in later):
                 self._go_back_to(first[0])
-                pending += [self._read(name) for _, name in later]
+                pending += [self._read(name) for _, name in later if name not in changed]
             for moment, name, record, digest in sorted(pending, key=_order):
                 self._apply(moment, name, record)
                 self._run("INSERT INTO sources VALUES (?, ?, ?, ?)", (name, found[name], moment, digest))
@@ -142,21 +175,21 @@ class Index:
             settlement = validate(Settlement, parse(text, path), path)
             return end_of(settlement.chapter), name, settlement, sha256(text)
         change = validate(AuthorDelta, parse(text, path), path)
-        return (start_of if change.origin == "sync" else end_of)(change.chapter), name, change, sha256(text)
+        return (end_of if change.origin == "confirm" else start_of)(change.chapter), name, change, sha256(text)
 
     def _go_back_to(self, moment: int) -> None:
         for table in ("row_terms", "link_terms", "links"):
             self._run(f"DELETE FROM {table} WHERE row >= (SELECT min(+id) FROM rows WHERE since >= ?)", (moment,))
         # The chapters' own text and summaries stay: they do not depend on what came before them.
-        for table in ("sources", "rows", "names", "unconfirmed", "confirmed", "dismissed", "files"):
+        for table in ("sources", "rows", "names", "unconfirmed", "confirmed", "dismissed", "files", "reliances"):
             self._run(f"DELETE FROM {table} WHERE since >= ?", (moment,))
         for table in ("rows", "links", "names"):
             self._run(f"UPDATE {table} SET until = ? WHERE until BETWEEN ? AND ?", (FOREVER, moment, FOREVER - 1))
 
     def _apply(self, moment: int, name: str, record: Settlement | AuthorDelta) -> None:
-        # Imported here, since a question asked of an index that is up to date needs neither.
+        # Imported here, since a question asked of an index that is up to date needs none of these.
         from novel_store.story.fold import Fold
-        from novel_store.story.passages import index_chapter
+        from novel_store.story.passages import settled_text, unindex_chapter
 
         if isinstance(record, AuthorDelta):
             Fold(self._run, f"a{int(name[7:-5])}", moment).apply(record.items)
@@ -166,16 +199,34 @@ class Index:
                 values = (file.shelf, fold(file.name), file.name, path, sha256(file.text), moment)
                 self._run("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", values)
             return
-        Fold(self._run, str(record.chapter), moment).apply(record.delta.items)
-        for item in record.unconfirmed:
-            self._run(
-                "INSERT INTO unconfirmed VALUES (?, ?, ?)",
-                (f"{record.chapter}.{item.id}", moment, json.dumps(item.data())),
-            )
         for complaint in record.dismissed:
             self._run("INSERT INTO dismissed VALUES (?, ?)", (complaint, moment))
-        if not self._run("SELECT 1 FROM chapters WHERE since = ?", (moment,)):
-            index_chapter(self._run, self._book, record)
+        summaries = record.delta.summary, record.delta.arc, record.delta.volume
+        indexed = self._run("SELECT sha256, summary, arc, volume FROM chapters WHERE since = ?", (moment,))
+        prose = None
+        if indexed != [(record.text_sha256, *summaries)]:
+            for digest, *_ in indexed:
+                unindex_chapter(self._run, record.chapter, settled_text(self._book, record.chapter, digest), digest)
+            prose = settled_text(self._book, record.chapter, record.text_sha256)
+        self._apply_chapter(record.chapter, record.delta, record.unconfirmed, prose)
+
+    def _apply_chapter(self, chapter: int, delta: Delta, unconfirmed: Sequence[Change], prose: Prose | None) -> None:
+        from novel_store.story.fold import Fold
+        from novel_store.story.passages import index_chapter
+        from novel_store.story.reliance import reliances
+
+        moment = end_of(chapter)
+        Fold(self._run, str(chapter), moment).apply(delta.items)
+        for place, item in reliances(delta, State(self._run, moment)):
+            assert item.span, "a reliance is a sentence's"
+            values = (place, moment, item.span.paragraph, item.span.quote)
+            self._run("INSERT INTO reliances VALUES (?, ?, ?, ?)", values)
+        for item in unconfirmed:
+            self._run(
+                "INSERT INTO unconfirmed VALUES (?, ?, ?)", (f"{chapter}.{item.id}", moment, json.dumps(item.data()))
+            )
+        if prose:
+            index_chapter(self._run, chapter, prose, delta)
 
 
 def _order(source: tuple[Any, ...]) -> tuple[int, bool, int, str]:

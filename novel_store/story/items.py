@@ -4,11 +4,13 @@ import json
 
 from pydantic import TypeAdapter
 
-from novel_store.story.fold import believer_of
+from novel_store.book import Book
+from novel_store.paths import PROPOSALS
 from novel_store.story.names import fold
 from novel_store.story.rows import Row
 from novel_store.story.state import State
 from schemas.delta import LIFE_CYCLES, Change, Entity, Event, Fact, Item, Knowledge, Move
+from schemas.plans import Proposals
 from schemas.words import Language, Words
 
 DOMAINS = {
@@ -34,7 +36,7 @@ def statement(item: Change, language: Language) -> str:
         case Entity():
             row = Row("", "entity", item.name, item.type, item.description, extra=extra)
         case Fact():
-            row = Row("", item.aspect, item.subject, item.key, item.value, believer=believer_of(item))
+            row = Row("", item.aspect, item.subject, item.key, item.value, believer=item.held_by)
             return row.line(language) + (f" [{item.frame}]" if item.frame in ("dream", "flashback") else "")
         case Move():
             entry = json.dumps(item.model_dump(exclude_none=True, exclude={"span"}))
@@ -46,13 +48,17 @@ def statement(item: Change, language: Language) -> str:
     return row.line(language).rstrip(": ")
 
 
-def unconfirmed(state: State) -> dict[str, Change]:
-    """Proposals of settled chapters that had no quote, and that the author has yet to confirm or drop."""
-    found = state.unconfirmed()
-    if not found:
-        return {}
-    adapter: TypeAdapter[Change] = TypeAdapter(Item)
-    return {ref: adapter.validate_json(item) for ref, item in found.items()}
+def unconfirmed(book: Book, state: State) -> dict[str, Change]:
+    """What the plan proposes, and chapters' changes that had no quote, until the author confirms or drops each."""
+    waiting: dict[str, Change] = {}
+    if book.has(PROPOSALS):
+        decided = {ref for (ref,) in state.query("SELECT ref FROM confirmed WHERE ref LIKE 'plan.%'", ())}
+        proposed = book.shared(Proposals, PROPOSALS).items
+        waiting = {ref: item for item in proposed if (ref := f"plan.{item.id}") not in decided}
+    if found := state.unconfirmed():
+        adapter: TypeAdapter[Change] = TypeAdapter(Item)
+        waiting |= {ref: adapter.validate_json(item) for ref, item in found.items()}
+    return waiting
 
 
 def dangling(skipped: list[Change], kept: list[Change], state: State) -> list[tuple[Change, Change]]:

@@ -52,6 +52,18 @@ def write_narrative_state(book: Book, writer: Writer, state: State, rows: list[R
             _update_reveals(book, writer, reveals)
 
 
+def withdraw_narrative_state(book: Book, writer: Writer, chapter: int) -> None:
+    """Take out a chapter's records, and all of Inkgate's reveals, so that they can be written again."""
+    for path, key in _FILES.values():
+        if book.has(path):
+            lines = book.text(path).splitlines(keepends=True)
+            writer.write(path, "".join(line for line in lines if not line.startswith(f'{{"{key}": "{chapter}.')))
+    with suppress(InkgateError):
+        document, listed = _reveals(book)
+        others = [reveal for reveal in listed if not str(reveal.get("setup_id")).startswith(("secret:", "thread:"))]
+        writer.write(paths.REVEALS, to_json(document | {"reveals": others}))
+
+
 def _record(state: State, row: Row) -> Json:
     own = paths.chapter_paths(row.chapter)
     common = {

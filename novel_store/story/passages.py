@@ -1,6 +1,7 @@
 """The settled text, indexed: for search, for recall, and for noticing a sentence that has been used before."""
 
 import json
+import sqlite3
 from contextlib import suppress
 
 from novel_store.book import Book
@@ -10,8 +11,8 @@ from novel_store.story.habits import measure_habits
 from novel_store.story.rows import end_of
 from novel_store.story.state import Query, State
 from schemas.base import sha256
+from schemas.delta import Delta
 from schemas.errors import InkgateError
-from schemas.settlement import Settlement
 
 _PARAGRAPHS = 1 << 20
 _WORTH_NOTICING = 8
@@ -23,17 +24,26 @@ def settled_text(book: Book, chapter: int, digest: str) -> Prose:
     own = chapter_paths(chapter)
     for path in (own.text(digest), own.manuscript):
         with suppress(InkgateError):
-            return Prose(book.text(path))
+            return book.prose(path)
     return Prose("")
 
 
-def index_chapter(query: Query, book: Book, record: Settlement) -> None:
-    prose, moment, delta = settled_text(book, record.chapter, record.text_sha256), end_of(record.chapter), record.delta
-    habits = json.dumps(measure_habits(prose), ensure_ascii=False)
-    values = (moment, record.title, delta.summary, delta.arc, delta.volume, habits, record.text_sha256)
+def unindex_chapter(query: Query, chapter: int, prose: Prose, digest: str) -> None:
+    if prose.sha256 != digest:  # The search table can forget only words that it is told, so it is made afresh.
+        raise sqlite3.DatabaseError("the text that was indexed is gone")
+    for paragraph in prose.paragraphs[: _PARAGRAPHS - 1]:
+        values = (chapter * _PARAGRAPHS + paragraph.paragraph, _spaced(paragraph.text))
+        query("INSERT INTO passages (passages, rowid, spaced) VALUES ('delete', ?, ?)", values)
+    for table in ("chapters", "sentences"):
+        query(f"DELETE FROM {table} WHERE since = ?", (end_of(chapter),))
+
+
+def index_chapter(query: Query, chapter: int, prose: Prose, delta: Delta) -> None:
+    moment, habits = end_of(chapter), json.dumps(measure_habits(prose), ensure_ascii=False)
+    values = (moment, prose.title, delta.summary, delta.arc, delta.volume, habits, prose.sha256)
     query("INSERT INTO chapters VALUES (?, ?, ?, ?, ?, ?, ?)", values)
     for paragraph in prose.paragraphs[: _PARAGRAPHS - 1]:
-        number = record.chapter * _PARAGRAPHS + paragraph.paragraph
+        number = chapter * _PARAGRAPHS + paragraph.paragraph
         query("INSERT INTO passages (rowid, spaced) VALUES (?, ?)", (number, _spaced(paragraph.text)))
     keep_first = (
         "ON CONFLICT DO UPDATE SET since = excluded.since, paragraph = excluded.paragraph WHERE excluded.since < since"

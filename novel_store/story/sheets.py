@@ -26,6 +26,8 @@ _DIVIDER = "<!-- inkgate:"
 class Sheet:
     path: str
     text: str
+    then: str = "sync"
+    """The command that reads it."""
 
     @property
     def shown_moment(self) -> int | None:
@@ -35,7 +37,11 @@ class Sheet:
     @property
     def edited(self) -> bool:
         stamp = _STAMP.search(self.text)
-        return not stamp or stamp["hash"] != _hash(_STAMP.sub("", self.text, count=1))
+        return not stamp or stamp["hash"] != _hash(self.unstamped)
+
+    @property
+    def unstamped(self) -> str:
+        return _STAMP.sub("", self.text, count=1)
 
     @property
     def front(self) -> str:
@@ -74,9 +80,9 @@ class Sheet:
 
     def error(self, line: int, en: str, zh: str) -> InkgateError:
         return InkgateError(
-            f"{self.path}, line {line}: {en}. The file is left as it is: mend it, then sync.",
-            f"{self.path} 第 {line} 行：{zh}。文件保持原样，请改正后再 sync。",
-            next_command="inkgate sync",
+            f"{self.path}, line {line}: {en}. The file is left as it is: mend it, then {self.then}.",
+            f"{self.path} 第 {line} 行：{zh}。文件保持原样，请改正后再 {self.then}。",
+            next_command=f"inkgate {self.then}",
         )
 
 
@@ -84,7 +90,7 @@ def render_sheet(
     fields: dict[str, Any], notes: str, remark: str, lines: list[str], moment: int, old: Sheet | None
 ) -> str:
     own = old and ("#" in old.front or not set(_TOP_KEY.findall(old.front)) <= set(fields))
-    front = _keeping_the_authors_part(fields, old) if old and own else "".join(_yaml(fields))
+    front = _keeping_the_authors_part(fields, old) if old and own else "".join(yaml_lines(fields))
     body = "\n\n".join(part for part in (notes, f"{_DIVIDER} {remark} -->", "\n".join(lines)) if part)
     plain = f"---\n{front}---\n\n{body}\n"
     return f'---\n{front}inkgate: "{moment}-{_hash(plain)}"\n---\n\n{body}\n'
@@ -94,12 +100,12 @@ def _hash(text: str) -> str:
     return sha256("\n".join(line.rstrip() for line in text.strip().split("\n")))[:12]
 
 
-def _yaml(fields: dict[str, Any], indent: str = "") -> list[str]:
+def yaml_lines(fields: dict[str, Any], indent: str = "") -> list[str]:
     """A JSON value is a YAML value too. This is some fifty times quicker than the round trip below."""
     lines = []
     for key, value in fields.items():
         if isinstance(value, dict) and value:
-            lines += [f"{indent}{_scalar(key)}:\n", *_yaml(value, indent + "  ")]
+            lines += [f"{indent}{_scalar(key)}:\n", *yaml_lines(value, indent + "  ")]
         else:
             lines.append(f"{indent}{_scalar(key)}: {_scalar(value)}".rstrip() + "\n")
     return lines

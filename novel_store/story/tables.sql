@@ -25,6 +25,10 @@ CREATE INDEX links_by_row ON links (row);
 -- The words by which each of an entity's rows can be recalled.
 CREATE TABLE link_terms (entity TEXT, term TEXT, row INTEGER, PRIMARY KEY (entity, term, row)) WITHOUT ROWID;
 
+-- The sentences that read each slot.
+CREATE TABLE reliances (slot TEXT, since INTEGER, paragraph INTEGER, quote TEXT);
+CREATE INDEX reliances_by_slot ON reliances (slot, since);
+
 CREATE TABLE names (folded TEXT, name TEXT, entity TEXT, since INTEGER, until INTEGER);
 CREATE INDEX names_by_folded ON names (folded);
 

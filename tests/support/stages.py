@@ -57,6 +57,10 @@ class Stages:
         self.record(choices.approve(self.chapter, skip=list(skip), edits=list(edits), text_hash=None, why=""))
         return self.run(until)
 
+    def write_ahead(self, *numbers):
+        for self.number in numbers:
+            assert self.write().waiting_for == "approval"
+
     def settle(self, chapters=1):
         for _ in range(chapters):
             self.number = self.book.next_chapter()

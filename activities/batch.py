@@ -1,0 +1,63 @@
+"""A batch's activities, as Temporal sees them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import structlog
+from temporalio import activity
+
+from activities.notify import notify
+from activities.running import running
+from novel_store.batches.files import changing_batch, latest_batch
+from novel_store.batches.report import batch_report
+from novel_store.batches.route import Move, next_move
+from novel_store.book import Book
+from schemas.user_config import UserConfig
+from schemas.workflow import NEXT_ACTIVITY, NOTIFY_ACTIVITY, BatchStep, Target
+
+log = structlog.get_logger()
+
+_UNREMARKABLE = ("agent", "paused", "cancelled")
+
+
+class BatchActivities:
+    def __init__(self, book: Book, config: UserConfig, workflow_id: Callable[[Target], str]) -> None:
+        self._book = book
+        self._config = config
+        self._workflow_id = workflow_id
+
+    def all(self) -> list[Callable[..., Any]]:
+        return [self.next_step, self.notify]
+
+    @activity.defn(name=NEXT_ACTIVITY)
+    async def next_step(self) -> BatchStep:
+        async with running("batch", None):
+            with self._book.lock():
+                batch = latest_batch(self._book)
+                if not batch or batch.ended:
+                    return BatchStep(do="end", reason=batch.state if batch else "none")
+                move = next_move(self._book, batch)
+                news = _news(move)
+                if move.do == "end" or news not in ("", batch.notified) or (move.decision and batch.notified):
+                    with changing_batch(self._book) as changed:
+                        changed.notified, changed.state = news, "finished" if move.do == "end" else changed.state
+            log.info("batch", do=move.do, reason=move.reason or None, target=move.target)
+        return BatchStep(
+            do=move.do,
+            target=move.target,
+            workflow_id=self._workflow_id(move.target) if move.target else "",
+            decision=move.decision.model_dump(mode="json", exclude_defaults=True) if move.decision else None,
+            reason=move.reason,
+            notify=bool(self._config.notify) and news not in ("", batch.notified),
+        )
+
+    @activity.defn(name=NOTIFY_ACTIVITY)
+    async def notify(self) -> None:
+        if batch := latest_batch(self._book):
+            report = batch_report(self._book, batch)
+            title = f"Inkgate: {self._book.setup().project_title}"
+            await notify(self._config.notify, title, "\n".join([*report.lines(self._book.language()), report.next]))
+
+
+def _news(move: Move) -> str:
+    return "" if move.do == "drive" or move.reason in _UNREMARKABLE else f"{move.reason} {move.target or ''}"

@@ -1,0 +1,61 @@
+"""The author's spending limits. A call is made only if its worst case, and those of the calls in flight, fit."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from activities.llm.failures import OverBudget
+from novel_store import paths
+from novel_store.batches.files import active_batch
+from novel_store.book import Book
+from novel_store.calls import calls_of, tokens_spent
+from novel_store.spending import spent
+from schemas.words import Words
+from schemas.workflow import Target
+
+
+@dataclass(frozen=True, eq=False)
+class Outlay:
+    target: Target
+    tokens: int
+    cost: float
+
+
+def check_budget(book: Book, outlay: Outlay, in_flight: list[Outlay]) -> None:
+    for scope, (tokens, cost), (most_tokens, most_cost) in _limits(book, outlay.target):
+        pending = [each for each in (*in_flight, outlay) if scope != "chapter" or each.target == outlay.target]
+        for unit, used, more, most in (
+            ("tokens", tokens, sum(each.tokens for each in pending), most_tokens),
+            ("cost", cost, sum(each.cost for each in pending), most_cost),
+        ):
+            if most and used + more > most:
+                raise _over(scope, unit, f"{round(used, 4):,} + {round(more, 4):,} > {most:,}")
+
+
+def _limits(book: Book, target: Target) -> Iterator[tuple[str, tuple[int, float], tuple[int | None, float | None]]]:
+    limits, batch = book.settings().spending, active_batch(book)
+    # A chapter that is rewritten, or a plan that is made again, starts from nothing.
+    runs = book.names(paths.work_paths(target).runs)
+    since = book.settlement(target).run_id if isinstance(target, int) and book.is_settled(target) else ""
+    calls = calls_of(book, target, [run for run in runs if run > since] if isinstance(target, int) else runs[-1:])
+    own = tokens_spent(calls), sum(call.reply.cost or 0 for call in calls if call.reply)
+    yield "chapter", own, (limits.chapter_tokens, limits.chapter_cost)
+    if batch and any(most := (batch.max_tokens or limits.batch_tokens, batch.max_cost or limits.batch_cost)):
+        total = spent(book, batch=batch.id)
+        yield "batch", (total.tokens, total.cost or 0), most
+    if limits.book_tokens or limits.book_cost:
+        total = spent(book)
+        yield "book", (total.tokens, total.cost or 0), (limits.book_tokens, limits.book_cost)
+
+
+def _over(scope: str, unit: str, sums: str) -> OverBudget:
+    whose = {"chapter": "本章", "batch": "本批次", "book": "全书"}[scope]
+    what = Words(
+        f"The next call could pass the {scope}'s limit on {unit} ({sums}).",
+        f"再调用就可能超出{whose}的{'token' if unit == 'tokens' else '费用'}上限（{sums}）。",
+    )
+    if scope == "batch":
+        return OverBudget(*what, next_command=f"inkgate resume --max-{unit} MORE")
+    setting = f"spending.{scope}_{unit}"
+    return OverBudget(
+        f"{what.en} Raise {setting} in {paths.SETTINGS}.", f"{what.zh}请调高 {paths.SETTINGS} 的 {setting}。"
+    )

@@ -1,0 +1,147 @@
+"""The planner offers outlines for one level of the plan, within what the level above has fixed."""
+
+from dataclasses import dataclass
+
+from activities.choosing import check_offer, delegated_choice, letter, shortlist
+from activities.llm.caller import Caller
+from activities.prompts.library import prompt_for
+from novel_store.ahead import frontier, story_before
+from novel_store.context.compiler import compile_context
+from novel_store.context.outlook import describe, part_line
+from novel_store.plans.files import outline_of
+from novel_store.plans.plan import Plan
+from novel_store.plans.tree import last_chapter, node_named
+from novel_store.story.names import fold
+from schemas.delta import LIFE_CYCLES, Change, Entity, Fact, Move
+from schemas.pipeline import pipeline_of
+from schemas.plans import Outline, Part, PlanOption, PlanOptions
+from schemas.replies import Planned, Plans
+from schemas.steps import Decided, Outlined
+from schemas.words import Language, Words
+
+LONGEST_PART = {"project": 200, "volume": 15, "arc": 1}
+_MOST_TO_CLOSE = 20
+
+
+@dataclass(frozen=True)
+class Commission:
+    """What the planner is asked for."""
+
+    level: str
+    first: int
+    last: int | None
+    base: Outline
+    """The level as far as it stands: its parts before `first`, and the author's notes."""
+    above: str
+    to_close: dict[str, str]
+    founding: bool
+    """Nobody is in the story yet, so a cast is wanted too."""
+
+
+async def outline(plan: Plan, caller: Caller) -> Outlined | Decided:
+    book, progress, request = plan.book, plan.progress, plan.progress.request
+    if progress.options and not request:
+        return delegated_choice(plan, progress.options.recommended, progress.options.why)
+    asked, pipeline = _commission(plan), pipeline_of(book.setup().automation_mode)
+    package = compile_context(book, frontier(book), None, pipeline, replanning=True)
+    kept, language = progress.options.options if request and progress.options else [], package.limits.language
+    count = 1 if request else pipeline.options if asked.level == "idea" else 2
+    prompt = prompt_for(
+        "outliner",
+        package,
+        "planner",
+        chapter=asked.first,
+        asked=asked,
+        longest=LONGEST_PART.get(asked.level),
+        count=count,
+        chosen=[
+            describe(o.outline, asked.first, language, whole=True)
+            for o in kept
+            if request and o.option_id in request.options
+        ],
+        note="\n".join(decision.why for decision in (progress.opening, request) if decision and decision.why),
+        rejections=progress.rejections[-3:],
+    )
+
+    def check(answer: Plans) -> None:
+        goals = [part.goal for option in answer.options for part in option.parts]
+        check_offer(len(answer.options), count, answer.recommended, goals)
+        for number, option in enumerate(answer.options) if asked.level != "idea" else ():
+            _check_parts(f"options.{number}.parts", option, asked)
+
+    size = 3000 + (150 * (asked.last - asked.first) if asked.level == "arc" and asked.last else 0)
+    [answer] = await caller.answers("planner", "outliner", prompt, Plans, max_tokens=size * count, check=check)
+    offered, best = shortlist(answer.options, answer.recommended, count)
+    new = [_option(letter(len(kept) + n), planned, asked, language) for n, planned in enumerate(offered)]
+    options = PlanOptions(options=kept + new, recommended=new[best].option_id, why=answer.why, from_chapter=asked.first)
+    return Outlined(options=options)
+
+
+def _commission(plan: Plan) -> Commission:
+    book, level, language = plan.book, plan.target.partition("-")[0], plan.book.language()
+    old, first = outline_of(book, plan.target) or Outline(), frontier(book)
+    above, named, last, start = "", [], None, old.first_chapter if old.parts else first
+    if level == "project":
+        last = plan.progress.opening.end_at if plan.progress.opening else None
+        last = last or (old.last_chapter if old.final and old.last_chapter >= first else None)
+    elif level != "idea":
+        node = node_named(book, plan.target)
+        start, first, last = node.span.start, max(first, node.span.start), node.span[-1]
+        above, named = part_line(node.span, node.part, language), node.part.closes
+
+    parts = old.before(first) if old.first_chapter == start else []
+    if gap := first - start - sum(part.chapters for part in parts):
+        parts.append(Part(title=Words("Written with no plan", "未经规划写成").say(language), chapters=gap))
+    final = level == "project" and bool(last)
+    base = Outline(first_chapter=start if level != "idea" else 1, parts=parts, notes=old.notes, final=final)
+
+    with story_before(book, frontier(book)) as state:
+        ends_the_book = final or (last is not None and last == last_chapter(book))
+        still_open = [row for row in state.entries(only_open=True) if ends_the_book or row.subject in named]
+        weightiest = sorted(
+            still_open, key=lambda row: (row.subject not in named, row.details.get("weight") != "major")
+        )
+        to_close = {row.subject: row.line(language) for row in weightiest[:_MOST_TO_CLOSE] if level != "idea"}
+        founding = level == "project" and not old.parts and not state.names
+    return Commission(level, first, last, base, above, to_close, founding)
+
+
+def _check_parts(where: str, option: Planned, asked: Commission) -> None:
+    total, longest = sum(part.chapters for part in option.parts), LONGEST_PART[asked.level]
+    if not option.parts or any(part.chapters > longest for part in option.parts):
+        raise ValueError(f"{where}: give parts, each of at most {longest} chapter(s)")
+    if asked.last and total != (wanted := asked.last - asked.first + 1):
+        raise ValueError(f"{where}: their chapters add up to {total}, and must add up to {wanted}")
+    closed = {fold(name) for part in option.parts for name in part.closes}
+    if left := [name for name in asked.to_close if fold(name) not in closed]:
+        raise ValueError(f"{where}: no part closes {', '.join(f'«{name}»' for name in left)}")
+
+
+def _option(name: str, planned: Planned, asked: Commission, language: Language) -> PlanOption:
+    spelled = {fold(entry): entry for entry in asked.to_close}
+    parts = [
+        Part(**part.model_dump(exclude={"closes"}), closes=[spelled.get(fold(entry), entry) for entry in part.closes])
+        for part in planned.parts
+    ]
+    said = planned.model_dump(include={"title", "goal", "ending"})
+    return PlanOption(
+        option_id=name,
+        outline=asked.base.model_copy(
+            update=said | {"parts": [] if asked.level == "idea" else asked.base.parts + parts}
+        ),
+        risks=[planned.risk] if planned.risk else [],
+        proposals=_proposals(planned, language) if asked.founding else [],
+    )
+
+
+def _proposals(planned: Planned, language: Language) -> list[Change]:
+    gender, items = Words("gender", "性别").say(language), list[Change]()
+    for person in planned.cast:
+        items.append(Entity(id="", name=person.name, type="character", description=person.description))
+        if person.gender:
+            items.append(Fact(id="", subject=person.name, aspect="trait", key=gender, value=person.gender))
+    items += [Fact(id="", aspect="rule", **rule.model_dump()) for rule in planned.rules]
+    for entry in planned.ledger:
+        status = LIFE_CYCLES[entry.ledger][0][0]
+        items.append(Move(id="", status=status, due=max(0, entry.due), **entry.model_dump(exclude={"due"})))
+    return items

@@ -1,0 +1,176 @@
+"""Commands for batches, and for what they cost."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from inkgate.cli.arguments import AsJson, Detach, Why, console
+from inkgate.cli.console import Console
+from schemas.words import Words
+
+if TYPE_CHECKING:
+    from inkgate.operations.cost import Estimate
+    from inkgate.operations.driver import Driver
+    from novel_store.spending import Spend
+
+commands = typer.Typer()
+
+MaxTokens = Annotated[int | None, typer.Option(min=1, help="The batch waits rather than spend more tokens.")]
+MaxCost = Annotated[float | None, typer.Option(min=0.0001, help="Likewise, in the currency of your prices.")]
+
+
+@commands.command()
+def batch(
+    context: typer.Context,
+    chapters: Annotated[int, typer.Option(metavar="K", min=1, max=100_000, help="How many to write.")],
+    ahead: Annotated[int, typer.Option(metavar="W", min=1, max=100, help="How many may wait for approval.")] = 10,
+    approve_clean: Annotated[
+        bool, typer.Option("--approve-clean", help="Approve now each that has no split and no blocking finding.")
+    ] = False,
+    max_tokens: MaxTokens = None,
+    max_cost: MaxCost = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Give the estimate, and start nothing.")] = False,
+    why: Why = "",
+    detach: Detach = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write the next chapters unattended, planning what is lacking and taking the recommended options."""
+    from activities.notify import can_notify
+    from inkgate.cli.following import session
+    from inkgate.operations.batches import draft_batch
+    from inkgate.operations.cost import estimate
+    from novel_store.batches.files import save_batch
+    from workers.config import load_config
+    from workers.home import Home
+
+    out = console(context, as_json)
+    book, config = out.book(), load_config(Home.current())
+    fields = {
+        "ahead": ahead,
+        "approve_clean": approve_clean,
+        "max_tokens": max_tokens,
+        "max_cost": max_cost,
+        "why": why,
+    }
+    draft_batch(book, chapters, **fields)
+    _tell_estimate(out, expected := estimate(book, config, chapters))
+    if config.notify and not can_notify():
+        out.say(
+            Words(
+                "Notifications need the `notify` extra, which is not installed.", "通知需要 notify 附加组件，尚未安装。"
+            )
+        )
+    if dry_run:
+        command = f"inkgate batch --chapters {chapters}"
+        out.json({"estimate": expected, "next": command}) if as_json else out.next(command)
+        return
+
+    async def start(driver: "Driver") -> None:
+        await driver.prepare()
+        with book.lock():
+            save_batch(book, draft_batch(book, chapters, **fields))
+
+    session(out, book, start, follow_batch=not detach)
+
+
+def _tell_estimate(out: Console, expected: "Estimate") -> None:
+    from datetime import timedelta
+
+    from inkgate.operations.cost import no_price
+
+    parts = [f"{expected.tokens:,} tokens"]
+    parts += [out.text(Words("cost", "费用")) + f" {expected.cost:,.2f}"] if expected.cost is not None else []
+    parts += [str(timedelta(seconds=expected.seconds))] if expected.seconds else []
+    seen, sums = expected.observed_chapters, ", ".join(parts)
+    basis = Words(f"from this book's last {seen}", f"按本书最近 {seen} 章推算")
+    basis = basis if seen else Words("if none needs repair", "按无需修订推算")
+    count = expected.chapters
+    out.say(Words(f"Estimate for {count} chapter(s), {basis.en}: {sums}.", f"{count} 章的估算（{basis.zh}）：{sums}。"))
+    if expected.unpriced:
+        out.say(no_price(expected.unpriced))
+
+
+@commands.command()
+def steer(
+    context: typer.Context,
+    note: Annotated[str, typer.Argument(metavar="NOTE", help='Such as "slow down; bring the sister back".')],
+    chapters: Annotated[int, typer.Option(min=1, help="For how many chapters it holds.")] = 5,
+    as_json: AsJson = False,
+) -> None:
+    """Give the planner and the writer a note for the next chapters of the batch."""
+    from inkgate.operations import batches
+
+    out = console(context, as_json)
+    given = batches.steer(out.book(), note, chapters)
+    span = f"{given.first}–{given.last}"
+    out.say(Words(f"The note holds for chapters {span}.", f"这条意见用于第 {span} 章。"))
+    out.json({"note": given, "next": "inkgate status"}) if as_json else out.next("inkgate status")
+
+
+@commands.command()
+def pause(context: typer.Context, as_json: AsJson = False) -> None:
+    """Let the batch finish the chapter in hand, and then neither start nor settle another."""
+    from inkgate.cli.status import print_status
+    from inkgate.operations import batches
+    from inkgate.operations.status import book_status
+
+    out = console(context, as_json)
+    batches.pause(book := out.book())
+    print_status(out, book_status(book))
+
+
+@commands.command()
+def resume(
+    context: typer.Context,
+    max_tokens: MaxTokens = None,
+    max_cost: MaxCost = None,
+    detach: Detach = False,
+    as_json: AsJson = False,
+) -> None:
+    """Go on with a batch that is paused, or that has reached a limit."""
+    from inkgate.cli.following import go_on_with_everything
+    from inkgate.operations import batches
+
+    out = console(context, as_json)
+    batches.resume(book := out.book(), max_tokens, max_cost)
+    go_on_with_everything(out, book, detach=detach)
+
+
+@commands.command()
+def cost(
+    context: typer.Context,
+    last: Annotated[int, typer.Option(min=1, help="How many chapters to list; --json lists all.")] = 20,
+    as_json: AsJson = False,
+) -> None:
+    """Show calls, tokens and money, by chapter and by role."""
+    from inkgate.operations.cost import no_price
+    from novel_store.batches.report import cost_in_words
+    from novel_store.spending import spent, spent_by
+
+    out = console(context, as_json)
+    book = out.book()
+    total, by_chapter = spent(book), spent_by(book, "chapter")
+    planning = by_chapter.pop(None, None)
+    tables = {"chapter": by_chapter, "role": spent_by(book, "role"), "model": spent_by(book, "model")}
+    unpriced = [
+        name for name, spend in tables["model"].items() if spend.unpriced_calls and name not in ("agent", "replay")
+    ]
+    if as_json:
+        listed = {
+            f"{key}s": [{key: name, **_plain(spend)} for name, spend in rows.items()] for key, rows in tables.items()
+        }
+        sums = {"total": _plain(total), "planning": planning and _plain(planning)}
+        out.json(sums | listed | {"unpriced": unpriced, "next": "inkgate status"})
+        return
+    rows = [(Words(f"Chapter {n}", f"第 {n} 章"), spend) for n, spend in list(by_chapter.items())[-last:]]
+    rows += [(Words("Planning", "规划"), planning)] if planning else []
+    rows += [(Words(role, role), spend) for role, spend in tables["role"].items()]
+    for name, spend in [*rows, (Words("In all", "合计"), total)]:
+        out.say(f"{out.text(name):<13} {out.text(cost_in_words(spend))}")
+    if unpriced:
+        out.say(no_price(unpriced))
+    out.next("inkgate status")
+
+
+def _plain(spend: "Spend") -> dict[str, Any]:
+    return vars(spend) | {"tokens": spend.tokens}

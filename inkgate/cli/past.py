@@ -1,0 +1,130 @@
+"""Commands for changing what is already settled."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from inkgate.cli.arguments import AsJson, Detach, Number, Why, console
+from inkgate.cli.console import Console
+from schemas.decision import Resolution
+from schemas.words import Words
+
+if TYPE_CHECKING:
+    from inkgate.operations.driver import Driver
+
+commands = typer.Typer()
+
+_CHANGES = {
+    "proposed": Words("If the new version is approved, it breaks:", "新版本一旦批准，会影响："),
+    "edited": Words("Your edit takes out sentences that these rely on:", "你的改动删去了下列各处依赖的句子："),
+    "settled": Words("Still to fix or accept since it was rewritten:", "重写之后仍待修改或接受的："),
+    "none": Words("Nothing has changed. A rewrite could break:", "目前没有改动。若重写，可能影响："),
+}
+
+
+@commands.command()
+def impact(context: typer.Context, number: Number, as_json: AsJson = False) -> None:
+    """List the later chapters that rely on what a settled chapter's new version changes."""
+    from inkgate.cli.display import show_impacts
+    from inkgate.operations.impact import reach_of
+
+    out = console(context, as_json)
+    reach = reach_of(out.book(), number)
+    if as_json:
+        out.json(reach)
+        return
+    out.say(_CHANGES[reach.change])
+    show_impacts(out, reach.findings, with_issue=reach.change != "none")
+    count = len({finding.chapter for finding in reach.findings})
+    out.say(Words(f"{count} later chapter(s).", f"共 {count} 章。"))
+    out.next(reach.next)
+
+
+@commands.command()
+def restore(context: typer.Context, number: Number, why: Why = "", as_json: AsJson = False) -> None:
+    """Give up a rewrite that is under way, or else bring back the version before the last. Both are kept."""
+    from inkgate.cli.decide import send
+    from inkgate.operations.choices import decision
+
+    send(console(context, as_json), number, lambda chapter: decision(chapter, "restore", why), detach=False)
+
+
+@commands.command()
+def sync(
+    context: typer.Context,
+    holds_from: Annotated[
+        int | None, typer.Option("--from", metavar="N", min=1, help="The chapter they hold from; by default, the next.")
+    ] = None,
+    why: Why = "",
+    detach: Detach = False,
+    as_json: AsJson = False,
+) -> None:
+    """Take in your edits to cards, ledgers and the manuscript. An edited chapter gets new state changes to approve."""
+    from inkgate.cli.display import show_items
+    from inkgate.operations.choices import author, decision
+    from novel_store.opening import load_chapter
+    from novel_store.past.adoption import adopt_text, edited_chapters, needs_new_delta
+    from novel_store.story import authors
+
+    out = console(context, as_json)
+    book = out.book()
+    changes, edited = authors.sync(book, author(), why, holds_from), edited_chapters(book)
+    out.say(
+        Words(f"Took in {len(changes)} change(s) to cards and ledgers.", f"已从卡片和账本收入 {len(changes)} 处改动。")
+    )
+    show_items(out, changes)
+    to_read = [number for number in edited if needs_new_delta(book, number)]
+
+    def adopt(number: int) -> None:
+        adopt_text(book, number, author(), why)
+        out.say(Words(f"Took in your edit of chapter {number}.", f"已收入你对第 {number} 章的修改。"))
+
+    for number in (number for number in edited if number not in to_read):
+        adopt(number)
+    if not to_read:
+        command = "inkgate status"
+        out.json({"changes": changes, "chapters": edited, "next": command}) if as_json else out.next(command)
+        return
+
+    async def read(driver: "Driver") -> None:
+        await driver.prepare()
+        for number in to_read:
+            adopt(number)
+            await driver.decide(number, decision(load_chapter(book, number), "adopt", why))
+        for number in () if detach else to_read:
+            await driver.follow(number)
+
+    from inkgate.cli.following import session
+
+    session(out, book, read, also={"changes": changes, "chapters": edited})
+
+
+def resolve_impact(out: Console, number: int, name: str, resolution: Resolution, why: str, *, detach: bool) -> None:
+    """To fix it is to have the chapter revised, with the finding for a note."""
+    from inkgate.cli.following import session
+    from inkgate.operations.choices import author, decision
+    from novel_store.opening import load_chapter
+    from novel_store.past.findings import findings_of, resolve_finding
+    from novel_store.past.impact import issue_of
+
+    book = out.book()
+    standing = {finding.id: finding for finding in findings_of(book, number) if not finding.resolution}
+    if name not in standing:
+        names = ", ".join(standing) or "-"
+        raise load_chapter(book, number).refusal(
+            f"has no open finding {name} ({names})", f"没有待处理的 {name}（{names}）"
+        )
+
+    async def resolve(driver: "Driver") -> None:
+        if resolution == "fix":
+            # One revision mends them all, and approving it closes them all.
+            notes = [f"«{finding.quote}» {out.text(issue_of(finding))}" for finding in standing.values()]
+            await driver.decide(
+                number, decision(load_chapter(book, number), "revision", "\n".join([*notes, why]).strip())
+            )
+            if not detach:
+                await driver.follow(number)
+        else:
+            resolve_finding(book, number, name, resolution, author(), why)
+
+    session(out, book, resolve)

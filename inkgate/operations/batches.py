@@ -1,0 +1,58 @@
+"""Starting, steering, pausing and cancelling a batch. Each changes its file; the driver then wakes its workflow."""
+
+from typing import Any
+
+from inkgate.operations.choices import author
+from novel_store.ahead import frontier
+from novel_store.batches.files import changing_batch, new_batch
+from novel_store.book import Book
+from novel_store.limits import check_ready_to_write
+from novel_store.opening import load_chapter
+from novel_store.plans.tree import last_chapter
+from schemas.base import now
+from schemas.batch import Batch, Note
+from schemas.errors import InkgateError
+
+
+def draft_batch(book: Book, chapters: int, **fields: Any) -> Batch:
+    """The batch that would be started. Nothing is written."""
+    check_ready_to_write(book)
+    first, ending = frontier(book), last_chapter(book)
+    batch = new_batch(book, by=author(), first=first, last=first + chapters - 1, **fields)
+    if ending and first > ending:
+        raise InkgateError(
+            f"The book is planned to end at chapter {ending}. To go on, plan a later ending.",
+            f"全书按大纲止于第 {ending} 章。要继续写，请把结局往后规划。",
+            next_command="inkgate planning --end-at N",
+        )
+    return batch
+
+
+def steer(book: Book, text: str, chapters: int) -> Note:
+    if not text.strip():
+        raise InkgateError("The note is blank. Say what you want.", "意见是空的。请写下你的要求。")
+    with changing_batch(book) as batch:
+        first = frontier(book)
+        # A chapter whose options are under way has been given its context already.
+        first += load_chapter(book, first).progress.outcome is None
+        batch.notes.append(Note(at=now(), by=author(), text=text, first=first, last=first + chapters - 1))
+    return batch.notes[-1]
+
+
+def pause(book: Book) -> None:
+    with changing_batch(book) as batch:
+        batch.state = "paused"
+
+
+def resume(book: Book, max_tokens: int | None, max_cost: float | None) -> None:
+    with changing_batch(book) as batch:
+        batch.state, batch.max_tokens, batch.max_cost = (
+            "running",
+            max_tokens or batch.max_tokens,
+            max_cost or batch.max_cost,
+        )
+
+
+def cancel(book: Book) -> None:
+    with changing_batch(book) as batch:
+        batch.state = "cancelled"

@@ -1,0 +1,87 @@
+"""What a book has cost, and what more chapters would."""
+
+from dataclasses import dataclass
+
+from activities.llm.routing import route
+from novel_store.book import Book
+from novel_store.limits import resolve_limits
+from novel_store.spending import spent_by
+from schemas.errors import InkgateError
+from schemas.pipeline import pipeline_of
+from schemas.stages import ROLES, Role
+from schemas.user_config import Prices, UserConfig
+from schemas.words import Words
+
+_RECENT_CHAPTERS = 20
+_INSTRUCTIONS = 1200
+"""In tokens: a role's own prompt."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    chapters: int
+    tokens: int
+    cost: float | None
+    seconds: int | None
+    observed_chapters: int
+    """With none, the estimate is of clean chapters with full context packages."""
+    unpriced: list[str]
+
+
+def estimate(book: Book, config: UserConfig, chapters: int) -> Estimate:
+    prices = _prices(book, config)
+    recent = range(max(1, book.next_chapter() - _RECENT_CHAPTERS), book.next_chapter())
+    observed = len(spent_by(book, "chapter", chapters=recent))
+    by_role = spent_by(book, "role", chapters=recent)
+    each = {
+        role: (spend.input_tokens / observed, spend.output_tokens / observed, spend.cached_tokens / observed)
+        for role, spend in by_role.items()
+    } or _unobserved(book)
+    # At today's prices, which may not be those of the calls that were observed.
+    costs = [
+        price.of(*(round(chapters * tokens) for tokens in usage))
+        for role, usage in each.items()
+        if (price := prices.get(role, ("", None))[1])
+    ]
+    return Estimate(
+        chapters=chapters,
+        tokens=round(chapters * sum(sent + received for sent, received, _ in each.values())),
+        cost=round(sum(costs), 4) if costs else None,
+        seconds=round(chapters * sum(spend.seconds for spend in by_role.values()) / observed) if observed else None,
+        observed_chapters=observed,
+        unpriced=sorted({name for name, price in prices.values() if not price}),
+    )
+
+
+def _prices(book: Book, config: UserConfig) -> dict[Role, tuple[str, Prices | None]]:
+    """For each role that an endpoint serves."""
+    try:
+        routes = {role: route(role, book.settings(), config) for role in ROLES}
+    except InkgateError:
+        return {}
+    return {role: (r.name, r.endpoint.prices.get(r.model)) for role, r in routes.items() if r.endpoint}
+
+
+def _unobserved(book: Book) -> dict[Role, tuple[float, float, float]]:
+    pipeline, budgets, limits = (
+        pipeline_of(book.setup().automation_mode),
+        book.settings().context,
+        resolve_limits(book, None),
+    )
+    text, share = limits.target * (1.7 if limits.rule == "words" else 0.6), pipeline.context_share
+    reading, reviews = budgets.others * share + text + _INSTRUCTIONS, len(pipeline.reviewers) + pipeline.self_review
+    return {
+        "planner": (budgets.planner * share + _INSTRUCTIONS, 600 * pipeline.options, 0),
+        "writer": (budgets.writer * share + _INSTRUCTIONS, text, 0),
+        "archivist": (0 if pipeline.joint_audit else reading, 3000, 0),
+        "auditor": (reading, 300, 0),
+        "reviewer": (reviews * reading, reviews * 300, 0),
+    }
+
+
+def no_price(models: list[str]) -> Words:
+    names = ", ".join(models)
+    return Words(
+        f"No price is set for {names}, so costs and limits on cost leave it out. Add `prices` in config.toml.",
+        f"{names} 没有设置价格，费用和费用上限都不会计入它。请在 config.toml 中填写 prices。",
+    )

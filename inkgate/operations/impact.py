@@ -1,0 +1,49 @@
+"""What a change to a settled chapter breaks, before the author commits to it and after."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from novel_store.approval import approved_delta
+from novel_store.book import Book
+from novel_store.opening import load_chapter
+from novel_store.past.adoption import is_edited
+from novel_store.past.findings import open_findings
+from novel_store.past.impact import impact_of
+from novel_store.past.wording import carried_over
+from schemas.decision import Decision
+from schemas.delta import Delta
+from schemas.errors import InkgateError
+from schemas.impact import Impact
+
+
+@dataclass(frozen=True)
+class Reach:
+    chapter: int
+    change: Literal["proposed", "edited", "settled", "none"]
+    """With `none`, the findings are all that later chapters rely on, and so all that a rewrite could break."""
+    findings: list[Impact]
+    next: str
+
+
+def reach_of(book: Book, number: int) -> Reach:
+    if not book.is_settled(number):
+        raise InkgateError(
+            f"Chapter {number} is not settled. `approve {number} --dry-run` shows what a change to it would reach.",
+            f"第 {number} 章尚未定稿。改动它会影响什么，见 approve {number} --dry-run。",
+        )
+    chapter, record = load_chapter(book, number), book.settlement(number)
+    version = chapter.progress.version
+    if chapter.progress.reopened and version and version.delta:
+        proposed, _ = approved_delta(version.delta, Decision(kind="approve", by="-"))
+        return Reach(number, "proposed", impact_of(book, number, record.delta, proposed), f"inkgate show {number}")
+    if is_edited(book, number):
+        left = carried_over(record.delta, chapter.stored, Delta(), book.prose(chapter.paths.manuscript))
+        return Reach(number, "edited", impact_of(book, number, record.delta, left), "inkgate sync")
+    if record.replaces:
+        findings = [finding for finding in open_findings(book) if finding.against.chapter == number]
+        return Reach(number, "settled", findings, resolve_command(findings[0]) if findings else "inkgate status")
+    return Reach(number, "none", impact_of(book, number, record.delta, Delta()), f"inkgate retry S0 {number}")
+
+
+def resolve_command(finding: Impact) -> str:
+    return f"inkgate resolve {finding.chapter} {finding.id} --fix"

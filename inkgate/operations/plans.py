@@ -1,0 +1,70 @@
+"""The author's own changes to an option of the plan, and what `show` says of a plan."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from inkgate.operations.choices import decision, letters
+from novel_store.paths import plan_path
+from novel_store.plans.files import outline_at, outline_of, parse_outline, render_outline
+from novel_store.plans.plan import Plan
+from novel_store.prose import Prose
+from novel_store.reading import read_text
+from schemas.decision import Decision
+from schemas.errors import InkgateError
+from schemas.plans import Outline, PlanOption
+
+_SETTABLE = ("title", "goal", "ending", "notes")
+
+
+@dataclass(frozen=True)
+class PlanView:
+    target: str
+    path: str
+    outline: Outline | None
+    """The plan as it stands."""
+    options: list[PlanOption]
+    recommended: str | None
+    why: str | None
+    waiting_for: str | None
+    next: str
+
+
+def view_plan(plan: Plan) -> PlanView:
+    at, outline = plan.position(), outline_of(plan.book, plan.target)
+    if at.ended and not outline:
+        raise plan.refusal("has not been planned", "尚未规划", f"inkgate planning {plan.target}")
+    offered = plan.progress.options if not at.ended else None
+    return PlanView(
+        target=plan.target,
+        path=plan_path(plan.target),
+        outline=outline,
+        options=offered.options if offered else [],
+        recommended=offered.recommended if offered else None,
+        why=offered.why if offered else None,
+        waiting_for=at.waiting_for,
+        next=plan.next_command(),
+    )
+
+
+def choose(plan: Plan, name: str | None, why: str, settings: list[str], file: Path | None, *, edit: bool) -> Decision:
+    """An option is taken as the author left its file. For `edit` with no change of theirs, `why` is for the planner."""
+    offered = plan.progress.options
+    chosen = letters(plan, [name] if name else [offered.recommended] if offered else [])
+    if offered and len(chosen) == 1 and (option := offered.get(chosen[0])):
+        outline = outline_at(plan.book, plan.paths.option(option.option_id)) or option.outline
+        outline = _with_settings(parse_outline(read_text(file, str(file)), str(file)) if file else outline, settings)
+        if outline != option.outline:
+            return decision(plan, "edit", why, options=chosen, contract=plan.store(Prose(render_outline(outline))))
+    return decision(plan, "edit" if edit else "select", why, options=chosen)
+
+
+def _with_settings(outline: Outline, settings: list[str]) -> Outline:
+    for name, equals, value in (setting.partition("=") for setting in settings):
+        if not equals or name not in _SETTABLE:
+            fields = ", ".join(_SETTABLE)
+            raise InkgateError(
+                f"--set takes FIELD=VALUE, where FIELD is one of: {fields}. For the parts, edit the option's file.",
+                f"--set 的写法是 字段=值，可用字段：{fields}。要改各部分，请编辑该方向的文件。",
+            )
+        outline = outline.model_copy(update={name: value.strip()})
+    return outline

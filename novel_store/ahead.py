@@ -1,0 +1,53 @@
+"""Writing ahead: a chapter that has passed S5b waits for its author, and the next builds on its proposed state."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from novel_store.book import Book
+from novel_store.chapter import Chapter
+from novel_store.paths import chapter_paths
+from novel_store.prose import Prose
+from novel_store.story.index import Proposal, story
+from novel_store.story.rows import start_of
+from novel_store.story.state import State
+from schemas.delta import Delta
+from schemas.errors import InkgateError
+
+
+class Parked(InkgateError):
+    def __init__(self, chapter: int, behind: int) -> None:
+        super().__init__(
+            f"Chapter {chapter} is parked until chapter {behind} has passed its gates.",
+            f"第 {chapter} 章暂停，等第 {behind} 章通过各道关卡。",
+            next_command=f"inkgate work {behind}",
+        )
+
+
+def frontier(book: Book) -> int:
+    """The first chapter that is neither settled nor written."""
+    number = book.next_chapter()
+    while book.has(chapter_paths(number).marker) and Chapter(book, number).written:
+        number += 1
+    return number
+
+
+def standing_version(book: Book, number: int) -> tuple[Prose, Delta] | None:
+    """A chapter's text and changes, as the next one would build on them."""
+    if book.is_settled(number):
+        return book.prose(chapter_paths(number).manuscript), book.settlement(number).delta
+    chapter = Chapter(book, number)
+    version = chapter.progress.version
+    return (chapter.stored(version.text), version.delta) if version and version.delta and chapter.written else None
+
+
+@contextmanager
+def story_before(book: Book, chapter: int) -> Iterator[State]:
+    """Story state as a chapter finds it: canon, and then what the waiting chapters before it propose."""
+    proposals = []
+    if chapter > 1 and not book.is_settled(chapter - 1):
+        for number in range(book.next_chapter(), chapter):
+            if not (version := standing_version(book, number)):
+                raise Parked(chapter, number)
+            proposals.append(Proposal(number, *version))
+    with story(book, start_of(chapter), proposals) as state:
+        yield state

@@ -1,0 +1,1 @@
+"""Batches: their files, and what each does next."""

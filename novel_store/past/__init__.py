@@ -1,0 +1,1 @@
+"""Changing a chapter that others have been built on."""

@@ -1,0 +1,76 @@
+"""Whether a chapter that was written ahead still stands on what the chapters before it have become."""
+
+from novel_store.ahead import standing_version
+from novel_store.book import Book
+from novel_store.calls import calls_of, tokens_spent
+from novel_store.chapter import Chapter
+from novel_store.story.reliance import claim_of, reliances
+from novel_store.story.state import State
+from schemas.delta import Change, Delta
+from schemas.impact import Reliance
+from schemas.words import Language, Words
+
+
+def built_on(book: Book, delta: Delta, state: State, language: Language) -> list[Reliance]:
+    """What a chapter relies on that has yet to be approved."""
+    unapproved, found = book.next_chapter(), {}
+    for place, item in reliances(delta, state) if unapproved < state.moment // 2 else ():
+        for row in state.rows("r.slot = ? AND r.since > ?", place, 2 * unapproved):
+            earlier = standing_version(book, row.chapter)
+            source = next(each for each in earlier[1].items if row.ref.endswith(f".{each.id}")) if earlier else None
+            if item.span and source and row.ref not in found:
+                found[row.ref] = Reliance(quote=item.span.quote, against=row.evidence(language), claim=_claim(source))
+    return list(found.values())
+
+
+def _claim(item: Change) -> str:
+    return "=".join(claim_of(item) or ())
+
+
+def outdated(chapter: Chapter, instead: dict[int, Delta] | None = None) -> list[Words]:
+    """Why it must be checked again. `instead` gives the deltas that earlier chapters are about to be settled with."""
+    book, progress = chapter.book, chapter.progress
+    if not (chapter.written and progress.frozen and progress.written_ahead):
+        return []
+    reasons, earlier = [], {reliance.against.chapter for reliance in progress.current.built_on}
+    versions = {number: standing_version(book, number) for number in {*earlier, chapter.number - 1}}
+    for reliance in progress.current.built_on:
+        number, quote = reliance.against.chapter, reliance.against.quote
+        if (version := versions[number]) and reliance.claim not in {
+            _claim(item) for item in (instead or {}).get(number, version[1]).items if item.verified
+        }:
+            reasons.append(
+                Words(
+                    f"«{reliance.quote}» relies on what has changed in chapter {number}: «{quote}».",
+                    f"«{reliance.quote}» 依赖的事实在第 {number} 章已改动：«{quote}»。",
+                )
+            )
+    ending = next((source.text for source in progress.frozen.package.sources if source.section == "ending"), "")
+    if (last := versions[chapter.number - 1]) and _ends_otherwise(last[0].body, ending):
+        number = chapter.number - 1
+        reasons.append(Words(f"The ending of chapter {number} has changed.", f"第 {number} 章的结尾已改动。"))
+    return reasons
+
+
+def _ends_otherwise(body: str, ending: str) -> bool:
+    if body.rstrip().endswith(ending):
+        return False
+    from novel_store.past.wording import only_typos  # `status` does without its import
+
+    old, new = ([line for line in text.split("\n") if line.strip()] for text in (ending, body))
+    old = old[1:] or old  # The first may be only the end of a paragraph.
+    return not only_typos(old, new[-len(old) :])
+
+
+def cost_of_checking(chapter: Chapter) -> int:
+    """In tokens: what its first reading by S4 and S5 took."""
+    first = [call for call in calls_of(chapter.book, chapter.number) if call.stage in ("S4", "S5")]
+    return tokens_spent(list({call.job: call for call in reversed(first) if call.reply}.values()))
+
+
+def explain(chapter: Chapter, reasons: list[Words]) -> Words:
+    tokens = f"{cost_of_checking(chapter):,}"
+    return Words(
+        f"{reasons[0].en} Checking chapter {chapter.number} again takes about {tokens} tokens.",
+        f"{reasons[0].zh}重查第 {chapter.number} 章约需 {tokens} token。",
+    )

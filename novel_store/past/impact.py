@@ -1,0 +1,79 @@
+"""Which later chapters rely on a fact that a new version of a chapter changes. Code alone decides."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from novel_store.ahead import frontier, story_before
+from novel_store.book import Book
+from novel_store.story.fold import in_order
+from novel_store.story.items import statement
+from novel_store.story.names import fold
+from novel_store.story.passages import find_passages, paragraph_text
+from novel_store.story.reliance import claim_of
+from novel_store.story.rows import FOREVER, end_of, start_of
+from novel_store.story.state import State
+from schemas.delta import Change, Delta, Fact
+from schemas.findings import Evidence
+from schemas.impact import Impact
+from schemas.words import Words
+
+_MOST_PASSAGES = 500
+
+
+def impact_of(book: Book, number: int, old: Delta, new: Delta) -> list[Impact]:
+    """`old` is the delta that is settled now. Chapters that wait for approval count too."""
+    language, found = book.language(), dict[tuple[int, str], Impact]()
+    with story_before(book, frontier(book)) as state:
+        was, now = (_claims(delta, state.at(end_of(number))) for delta in (old, new))
+        for place in was | now:
+            earlier = next(iter(state.at(start_of(number)).rows("r.slot = ?", place)), None)
+            standing = ("exists" if earlier.kind == "entity" else fold(earlier.value)) if earlier else None
+            before, after = was.get(place), now.get(place)
+            if (before[0] if before else standing) == (after[0] if after else standing):
+                continue
+            item = (was.get(place) or now[place])[1]
+            quote, paragraph = (
+                (item.span.quote, item.span.paragraph) if item.span else (statement(item, language), None)
+            )
+            said: dict[str, Any] = {
+                "was": statement(before[1], language) if before else earlier.line(language) if earlier else "",
+                "now": statement(after[1], language) if after else earlier.line(language) if earlier else "",
+                "against": Evidence(ref=f"{number}.{item.id}", chapter=number, quote=quote, paragraph=paragraph),
+            }
+            # A ledger entry that is never opened is missed by every later step in its life.
+            until = FOREVER if not (after or earlier) and place.startswith(("ledger", "entity")) else 0
+            for chapter, at, words in _readers(book, state, place, number, until, before[1] if before else None):
+                found.setdefault((chapter, place), Impact(chapter=chapter, paragraph=at, quote=words, **said))
+    return sorted(found.values(), key=lambda impact: (impact.chapter, impact.paragraph))
+
+
+def _claims(delta: Delta, state: State) -> dict[str, tuple[str, Change]]:
+    claims = ((claim_of(item, state), item) for item in in_order(delta.items) if item.verified)
+    return {claim[0]: (claim[1], item) for claim, item in claims if claim}
+
+
+def _readers(
+    book: Book, state: State, place: str, number: int, until: int, old: Change | None
+) -> Iterator[tuple[int, int, str]]:
+    """The sentences that read a slot as this chapter left it: up to the chapter that next fills it."""
+    later = state.ever("r.slot = ? AND r.since > ?", place, end_of(number))
+    until = until or min((row.since for row in later), default=FOREVER)
+    sql = "SELECT since / 2, paragraph, quote FROM reliances WHERE slot = ? AND since > ? AND since <= ? ORDER BY rowid"
+    yield from state.query(sql, (place, end_of(number), until))
+    # An archivist does not record what agrees with the state, so a repeated detail is looked for in the text.
+    if isinstance(old, Fact) and old.aspect in ("trait", "status", "rule") and old.key and old.value:
+        subject = state.resolve(old.subject) or old.subject
+        for chapter, paragraph in find_passages(state, [[old.key], [old.value]], _MOST_PASSAGES):
+            if number < chapter <= until // 2:
+                text = paragraph_text(book, state, chapter, paragraph)
+                if subject in (named := state.mentioned(text)) or (text and not named):
+                    yield chapter, paragraph, text
+
+
+def issue_of(impact: Impact) -> Words:
+    number, was, now = impact.against.chapter, impact.was, impact.now
+    if not now:
+        return Words(f"Chapter {number} no longer has: {was}", f"第 {number} 章已不再有：{was}")
+    if not was:
+        return Words(f"Chapter {number} now has: {now}", f"第 {number} 章现在有：{now}")
+    return Words(f"Chapter {number} had «{was}», and now has «{now}».", f"第 {number} 章原是 «{was}»，现在是 «{now}»。")

@@ -1,0 +1,1 @@
+"""The plan above chapters."""

@@ -1,0 +1,42 @@
+"""A plan as a Markdown file with YAML front matter, which the author may edit."""
+
+from pydantic import ValidationError
+
+from novel_store.book import Book
+from novel_store.paths import plan_path
+from novel_store.story.sheets import Sheet, yaml_lines
+from schemas.errors import InkgateError, faults
+from schemas.plans import Outline
+
+
+def render_outline(outline: Outline) -> str:
+    fields = outline.model_dump(exclude={"parts", "notes"}, exclude_defaults=True)
+    lines = yaml_lines(fields) + (["parts:\n"] if outline.parts else [])
+    for span, part in outline.spans():
+        first, *rest = yaml_lines(part.model_dump(exclude_defaults=True) or {"chapters": 1})
+        lines += [f"  # {span.start}{f'–{span[-1]}' if len(span) > 1 else ''}\n", f"  - {first}"]
+        lines += [f"    {line}" for line in rest]
+    return f"---\n{''.join(lines)}---\n\n{outline.notes}".rstrip() + "\n"
+
+
+def parse_outline(text: str, name: str) -> Outline:
+    sheet = Sheet(name, text, then="continue")
+    try:
+        return Outline.model_validate(
+            {str(key): value for key, value in sheet.fields().items()} | {"notes": sheet.notes}
+        )
+    except ValidationError as error:
+        raise sheet.error(sheet.line_of(str(error.errors()[0]["loc"][0])), faults(error), faults(error)) from None
+
+
+def outline_at(book: Book, path: str) -> Outline | None:
+    if not book.has(path):
+        return None
+    if not book.holds(path):
+        raise InkgateError(f"{path} is not a file in this book. Replace it.", f"{path} 不是本书中的文件。请替换。")
+    text = book.text(path)
+    return book.memo.get((Outline, text), lambda: parse_outline(text, path))
+
+
+def outline_of(book: Book, name: str) -> Outline | None:
+    return outline_at(book, plan_path(name))

@@ -1,0 +1,138 @@
+"""One level of the plan as a piece of work: options, the author's choice, and the file that follows from it."""
+
+from dataclasses import dataclass
+
+from novel_store import paths
+from novel_store.book import Book
+from novel_store.bookkeeping import write_current_task
+from novel_store.boundaries import Writer
+from novel_store.files import to_json
+from novel_store.journal import read_journal
+from novel_store.plans.files import outline_at, render_outline
+from novel_store.tasks import withdraw_tasks
+from novel_store.work import Course, Work
+from schemas.base import digest
+from schemas.decision import Decision
+from schemas.plans import PlanOption, PlanOptions, Proposals
+from schemas.steps import Decided, Entry, Outlined
+from schemas.workflow import Position
+
+
+@dataclass
+class PlanProgress(Course):
+    opening: Decision | None = None
+    options: PlanOptions | None = None
+    chosen: PlanOption | None = None
+
+    def _advance(self, entry: Entry) -> None:
+        assert isinstance(entry.step, Outlined), "a plan has no other stage"
+        self.options, self.request = entry.step.options, None
+
+    def _decide(self, step: Decided) -> None:
+        decision = step.decision
+        if decision.kind == "work" and starts_afresh(self, decision):
+            self.opening, self.delegated, self.rejections = decision, False, []
+            self.options = self.request = self.selection = self.chosen = None
+        if decision.kind == "cancel":
+            self.outcome = "cancelled"
+        elif decision.kind != "defer":
+            self._go_on(decision)
+        if decision.kind == "reject" and self.options:
+            self.rejections.append(([option.outline.goal for option in self.options.options], decision.why))
+            self.options, self.delegated = None, False
+        elif self.options and (decision.kind == "select" or step.outline):
+            option = self.options.get(decision.options[0])
+            assert option, "a decision is checked before it is recorded"
+            self.chosen = option.model_copy(update={"outline": step.outline or option.outline})
+            self.selection, self.outcome = decision, "planned"
+        elif decision.kind in ("merge", "edit"):
+            self.request = decision
+
+
+def starts_afresh(progress: Course, decision: Decision) -> bool:
+    return progress.outcome in ("unstarted", "planned") or bool(decision.why or decision.end_at)
+
+
+class Plan(Work):
+    target: str
+    progress: PlanProgress
+
+    def __init__(self, book: Book, name: str) -> None:
+        self.book = book
+        self.target = name
+        self.paths = paths.work_paths(name)
+        self.progress = PlanProgress()
+        for entry in read_journal(book, name):
+            self.progress.apply(entry)
+
+    def position(self) -> Position:
+        progress = self.progress
+        offered = progress.options if not progress.request else None
+        at = Position(
+            stage="options",
+            attempt=max(1, progress.attempts["outlines"] + (not offered)),
+            waiting_for="selection" if offered and not (progress.delegated or progress.outcome) else None,
+            ended=progress.outcome is not None,
+            outcome=progress.outcome,
+            seen=digest(progress.options.data()) if progress.options and not progress.selection else None,
+            steps=len(progress.entries),
+        )
+        return self._halted(at)
+
+    def next_command(self) -> str:
+        at, progress = self.position(), self.progress
+        if at.waiting_for == "selection" and progress.options:
+            return f"inkgate select {self.target} {progress.options.recommended}"
+        if progress.halt and at.cause:
+            tasks = progress.halt.tasks
+            return f"inkgate submit {tasks[0]} FILE" if tasks else progress.halt.next_command or "inkgate continue"
+        return "inkgate planning" if at.ended else "inkgate continue"
+
+    def project(self) -> None:
+        progress, step = self.progress, self.progress.entries[-1].step
+        writer = self.book.writer(step.kind, self.target)
+        if isinstance(step, Outlined):
+            earlier = [entry.step for entry in progress.entries[:-1] if isinstance(entry.step, Outlined)]
+            for option in step.options.options:
+                # After a merge the old options are offered again, and the author may have edited their files.
+                if not (earlier and option in earlier[-1].options.options and len(step.options.options) > 1):
+                    self._replace(writer, self.paths.option(option.option_id), render_outline(option.outline))
+        if isinstance(step, Decided) and progress.chosen and progress.options:
+            self._set_aside_below(writer, progress.options.from_chapter)
+            self._replace(writer, paths.plan_path(self.target), render_outline(progress.chosen.outline))
+            self._propose(writer, progress.chosen)
+        halt = progress.halt if not progress.outcome else None
+        withdraw_tasks(self.book, self.target, keep=halt.tasks if halt else [])
+        write_current_task(self.book, writer, self.next_command())
+        if progress.outcome:
+            writer.remove(self.paths.marker)
+        else:
+            self._mark(writer)
+
+    def _replace(self, writer: Writer, path: str, text: str) -> None:
+        if self.book.has(path) and (self.book.root / path).read_bytes() != text.encode("utf-8", "replace"):
+            self.keep(writer, path)
+        writer.write(path, text)
+
+    def _set_aside_below(self, writer: Writer, from_chapter: int) -> None:
+        """Details of the parts that have just been planned anew. They are kept beside the run."""
+        for level in {"project": ["volume", "arc"], "volume": ["arc"]}.get(self.target.partition("-")[0], []):
+            for name in (file.removesuffix(".md") for file in self.book.names(f"plan/{level}s")):
+                path = paths.plan_path(name)
+                outline = outline_at(self.book, path) if name.startswith(level) and paths.target_of(name) else None
+                if outline and outline.parts and outline.first_chapter >= from_chapter:
+                    self.keep(writer, path)
+                    writer.remove(path)
+
+    def _propose(self, writer: Writer, chosen: PlanOption) -> None:
+        proposals = read_proposals(self.book)
+        if chosen.proposals and self.progress.run not in proposals.runs:
+            numbered = enumerate(chosen.proposals, len(proposals.items) + 1)
+            items = [*proposals.items, *(item.model_copy(update={"id": f"p{n}"}) for n, item in numbered)]
+            writer.write(
+                paths.PROPOSALS, to_json(Proposals(runs=[*proposals.runs, self.progress.run], items=items).data())
+            )
+
+
+def read_proposals(book: Book) -> Proposals:
+    return book.shared(Proposals, paths.PROPOSALS) if book.has(paths.PROPOSALS) else Proposals()

@@ -1,0 +1,89 @@
+"""Where a chapter falls in the plan, and which level is still lacking for it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from novel_store.book import Book
+from novel_store.paths import plan_path
+from novel_store.plans.files import outline_of
+from schemas.errors import InkgateError
+from schemas.plans import Outline, Part
+
+
+@dataclass(frozen=True)
+class Node:
+    """A volume or an arc, as the level above it has it."""
+
+    name: str
+    parent: str
+    span: range
+    part: Part
+
+
+def volumes(book: Book) -> list[Node]:
+    project = outline_of(book, "project") or Outline()
+    return [Node(f"volume-{n}", "project", span, part) for n, (span, part) in enumerate(project.spans(), 1)]
+
+
+def arcs(book: Book) -> Iterator[Node]:
+    """Numbered through the whole book, as far as its volumes have been detailed."""
+    number = 0
+    for volume in volumes(book):
+        for span, part in (outline_of(book, volume.name) or Outline()).spans():
+            number += 1
+            yield Node(f"arc-{number}", volume.name, span, part)
+
+
+def node_named(book: Book, name: str) -> Node:
+    for node in volumes(book) if name.startswith("volume") else arcs(book):
+        if node.name == name:
+            return node
+    raise InkgateError(
+        f"The plan has no {name}: the level above it must be planned first.",
+        f"大纲里没有 {name}：须先规划它的上一级。",
+        next_command="inkgate planning",
+    )
+
+
+def detail_of(book: Book, node: Node) -> Outline | None:
+    """A lower level that no longer fits the one above is never bent to fit, nor the other way about."""
+    outline = outline_of(book, node.name)
+    if not outline or not outline.parts:
+        return None
+    if (outline.first_chapter, outline.last_chapter) != (node.span.start, node.span[-1]):
+        own, above = f"{outline.first_chapter}–{outline.last_chapter}", f"{node.span.start}–{node.span[-1]}"
+        raise InkgateError(
+            f"{plan_path(node.name)} covers chapters {own}, and {plan_path(node.parent)} gives it {above}. "
+            "Mend either, or plan it again.",
+            f"{plan_path(node.name)} 写的是第 {own} 章，而 {plan_path(node.parent)} 给它的是第 {above} 章。"
+            "请改正其一，或重新规划。",
+            next_command=f"inkgate planning {node.name}",
+        )
+    return outline
+
+
+def descend(book: Book, chapter: int) -> list[tuple[Node, Outline | None]]:
+    """The volume and the arc that hold a chapter, as far down as the plan goes."""
+    found = []
+    for volume in (node for node in volumes(book) if chapter in node.span):
+        found.append((volume, detail := detail_of(book, volume)))
+        own = (node for node in arcs(book) if node.parent == volume.name and chapter in node.span)
+        if detail and (arc := next(own, None)):
+            found.append((arc, detail_of(book, arc)))
+    return found
+
+
+def last_chapter(book: Book) -> int | None:
+    """Where the book ends, if it has been planned to its ending."""
+    project = outline_of(book, "project")
+    return project.last_chapter if project and project.final else None
+
+
+def lacking(book: Book, chapter: int) -> str | None:
+    """The highest level that has yet to be planned for a chapter."""
+    project = outline_of(book, "project")
+    if not project or not project.parts:
+        return "project" if chapter > 1 or book.has(plan_path("idea")) else "idea"
+    if chapter > project.last_chapter:
+        return None if project.final else "project"
+    return next((node.name for node, detail in descend(book, chapter) if not detail), None)

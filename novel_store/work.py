@@ -1,0 +1,154 @@
+"""What a chapter and a plan have in common: a journal, texts kept by their hash, and a marker while it is open."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from novel_store.book import Book
+from novel_store.boundaries import Writer
+from novel_store.files import to_json
+from novel_store.journal import append_entry
+from novel_store.paths import WorkPaths
+from novel_store.prose import Prose
+from novel_store.tasks import answer_path
+from schemas.decision import Decision
+from schemas.errors import InkgateError
+from schemas.steps import Decided, Entry, Halted, Step
+from schemas.words import Words
+from schemas.workflow import Position, Target
+
+
+@dataclass
+class Course(ABC):
+    """The fold of a journal, as far as it is the same for any work."""
+
+    entries: list[Entry] = field(default_factory=list)
+    attempts: Counter[str] = field(default_factory=Counter)
+    outcome: str | None = "unstarted"
+    """Why no run is going on: unstarted, cancelled, rejected, settled or planned."""
+    halt: Halted | None = None
+    extra_rounds: int = 0
+    """How often the author has let this stage try again after unusable replies."""
+    deferred: bool = False
+    delegated: bool = False
+    request: Decision | None = None
+    """A merge or an edit that the planner has yet to carry out."""
+    rejections: list[tuple[list[str], str]] = field(default_factory=list)
+    selection: Decision | None = None
+
+    @property
+    def run(self) -> str:
+        return self.entries[-1].run if self.entries else ""
+
+    def apply(self, entry: Entry) -> None:
+        if entry.run != self.run:
+            self.attempts = Counter()
+        self.entries.append(entry)
+        step = entry.step
+        if isinstance(step, Halted):
+            self.halt = step
+        elif isinstance(step, Decided):
+            self.deferred = step.decision.kind == "defer"
+            self._decide(step)
+        else:
+            self.halt, self.extra_rounds, self.deferred = None, 0, False
+            self.attempts[step.kind] += 1
+            self._advance(entry)
+
+    def _go_on(self, decision: Decision) -> None:
+        if self.halt and self.halt.cause == "unusable":
+            self.extra_rounds += 1
+        self.outcome, self.halt = None, None
+        self.delegated |= decision.delegated
+
+    @abstractmethod
+    def _decide(self, step: Decided) -> None: ...
+
+    @abstractmethod
+    def _advance(self, entry: Entry) -> None: ...
+
+
+class Work(ABC):
+    """A snapshot. Get one from `opening`, which first finishes what a dead process left undone."""
+
+    book: Book
+    target: Target
+    paths: WorkPaths
+    progress: Course
+
+    @abstractmethod
+    def position(self) -> Position: ...
+
+    @abstractmethod
+    def project(self) -> None:
+        """Write what the last step changed, within that step's boundary. Doing it twice does no harm."""
+
+    @property
+    def name(self) -> Words:
+        return name_of(self.target)
+
+    def record(self, step: Step, run: str | None = None) -> None:
+        """Add a step, then bring the artifacts up to date. The caller has held the lock since loading."""
+        progress = self.progress
+        if not self.book.has(self.paths.marker):
+            self._mark(self.book.writer(step.kind, self.target))
+        progress.apply(append_entry(self.book, self.target, progress.entries, run or progress.run, step))
+        self.project()
+
+    @property
+    def behind(self) -> bool:
+        """Whether the last step's artifacts may be unwritten."""
+        if not self.book.has(self.paths.marker):
+            return False
+        with suppress(InkgateError):
+            return bool(self.book.data(self.paths.marker) != {"projected": len(self.progress.entries)})
+        return True
+
+    def _mark(self, writer: Writer) -> None:
+        writer.write(self.paths.marker, to_json({"projected": len(self.progress.entries)}))
+
+    def _halted(self, at: Position) -> Position:
+        halt = self.progress.halt
+        answers = (answer_path(self.target, self.progress.run, task) for task in (halt.tasks if halt else ()))
+        if halt and at.runnable and halt.stage == at.stage and not any(map(self.book.has, answers)):
+            at.waiting_for, at.failed = halt.waiting_for, halt.waiting_for is None
+            at.cause, at.retry_in = halt.cause, halt.retry_in
+        return at
+
+    def store(self, prose: Prose) -> str:
+        """Keep a text for good, under its hash."""
+        if not self.book.has(self.paths.text(prose.sha256)):
+            self.book.writer("call", self.target).write(self.paths.text(prose.sha256), prose.text)
+        return prose.sha256
+
+    def stored(self, sha256: str) -> Prose:
+        path = self.paths.text(sha256)
+        prose = self.book.prose(path)
+        if prose.sha256 != sha256:
+            raise InkgateError(
+                f"{path} was changed. It is a record: put it back, and edit the draft instead.",
+                f"{path} 被改动过。它是存档：请还原，改稿请编辑草稿。",
+            )
+        return prose
+
+    def keep(self, writer: Writer, path: str) -> None:
+        """Copy a file that is about to be replaced to beside the run."""
+        copy = f"{len(self.progress.entries):03d}-{path.replace('/', '-')}"
+        writer.write(f"{self.paths.run(self.progress.run)}/kept/{copy}", (self.book.root / path).read_bytes())
+
+    def refusal(self, en: str, zh: str, command: str = "") -> InkgateError:
+        command = command or f"inkgate show {self.target}"
+        return InkgateError(f"{self.name.en} {en}.", f"{self.name.zh}{zh}。", next_command=command)
+
+
+def name_of(target: Target) -> Words:
+    if isinstance(target, int):
+        return Words(f"Chapter {target}", f"第 {target} 章")
+    level, _, number = target.partition("-")
+    return {
+        "idea": Words("The idea", "全书构思"),
+        "project": Words("The project's plan", "全书大纲"),
+        "volume": Words(f"Volume {number}", f"第 {number} 卷"),
+        "arc": Words(f"Arc {number}", f"第 {number} 个情节段"),
+    }[level]
