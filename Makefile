@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BENCH ?= chapter memory rewrites books
 
 .PHONY: demo test check bench docs
 
@@ -16,7 +17,7 @@ check: .venv/installed
 	$(BIN)/lint-imports
 
 bench: .venv/installed
-	$(BIN)/python -m evals.benchmarks.chapter
+	missed=0; for name in $(BENCH); do $(BIN)/python -m evals.benchmarks.$$name || missed=1; done; exit $$missed
 
 docs: .venv/installed
 	$(BIN)/python -m inkgate.cli.reference > docs/commands.md

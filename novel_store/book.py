@@ -28,6 +28,7 @@ class Book:
         self.root = root.resolve()
         self._thread_lock = threading.RLock()
         self._locked = False
+        self._next = 0
         self.memo = Memo(400)
 
     @classmethod
@@ -157,6 +158,11 @@ class Book:
         return self.has(paths.chapter_paths(chapter).settlement)
 
     def next_chapter(self) -> int:
-        names = sorted(self.names(paths.SETTLEMENTS), key=len)
-        last = (paths.chapter_of(name[:-5]) for name in reversed(names) if name.endswith(".json"))
-        return next(filter(None, last), 0) + 1
+        # Asked at every step, so the folder is listed only when the last answer no longer fits.
+        known = self._next
+        if not (known and self.is_settled(known - 1)):
+            known = max(self.settled(), default=0) + 1
+        while self.is_settled(known):
+            known += 1
+        self._next = known
+        return known

@@ -11,12 +11,12 @@ from novel_store.batches.files import latest_batch
 from novel_store.book import Book
 from novel_store.boundaries import STORY_FILES, Writer
 from novel_store.chapter import Chapter
+from novel_store.chapter_index import index_chapters
 from novel_store.files import PARTIAL_SUFFIX, to_json
 from novel_store.journal import DamagedJournal
 from novel_store.opening import load_work
 from novel_store.plans.files import outline_of
 from novel_store.plans.tree import descend
-from novel_store.projections import index_chapters
 from novel_store.prose import Prose
 from novel_store.skeleton import skeleton
 from novel_store.story.cards import Page, all_pages, path_of, write_pages

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from schemas.plans import PLAN_NAME
 from schemas.workflow import Target
@@ -113,6 +114,7 @@ def work_paths(target: Target) -> WorkPaths:
     return WorkPaths(work_id(target))
 
 
+@lru_cache(maxsize=256)
 def chapter_paths(chapter: int) -> ChapterPaths:
     name = work_id(chapter)
     return ChapterPaths(

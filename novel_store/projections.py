@@ -1,21 +1,15 @@
 """What follows from a settlement record. Each part can be run again with the same result."""
 
-from typing import Any
-
-import pydantic_core
-
-from novel_store import paths
 from novel_store.book import Book
 from novel_store.boundaries import Writer
 from novel_store.chapter import Chapter
+from novel_store.chapter_index import index_chapters
 from novel_store.files import to_json
 from novel_store.past.findings import file_findings
-from novel_store.prose import length
 from novel_store.story.cards import all_pages, pages_touched, write_pages
 from novel_store.story.edits import remove_orphans
 from novel_store.story.index import story
 from novel_store.story.narrative import withdraw_narrative_state, write_narrative_state
-from novel_store.story.passages import settled_text
 from novel_store.story.rows import end_of
 from schemas.settlement import Settlement
 
@@ -72,27 +66,3 @@ def _project_afresh(book: Book, writer: Writer, chapter: int) -> None:
             withdraw_narrative_state(book, writer, chapter)
             rows = state.ever("r.since = ?", end_of(chapter)) + state.entries()
             write_narrative_state(book, writer, state, rows)
-
-
-def index_chapters(book: Book, writer: Writer, numbers: list[int]) -> None:
-    entries: dict[str, Any]
-    try:
-        # Read as bytes, by the faster parser: the file grows with the book.
-        listed = pydantic_core.from_json((book.root / paths.CHAPTER_INDEX).read_bytes())["chapters"]
-        entries = {str(entry["id"]): entry for entry in listed}
-    except (OSError, ValueError, KeyError, TypeError):
-        entries = {}  # It is derived: `repair` fills in the other chapters.
-    for number in numbers:
-        own, record = paths.chapter_paths(number), book.settlement(number)
-        entries[own.work_id] = {
-            "id": own.work_id,
-            "title": record.title,
-            "file": own.manuscript,
-            "cjk_chars": length(settled_text(book, number, record.text_sha256).body, "han"),
-            "contract": own.contract,
-            "keywords": {},
-            "source_sha256": record.text_sha256,
-        }
-    chapters = [entries[name] for name in sorted(entries, key=lambda name: (len(name), name))]
-    index = {"schema_version": "0.2", "generated_at": record.settled_at, "chapter_count": len(chapters)}
-    writer.write(paths.CHAPTER_INDEX, to_json(index | {"chapters": chapters}))

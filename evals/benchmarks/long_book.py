@@ -30,7 +30,9 @@ def write_record(book: Book, number: int, prose: Prose, delta: Delta) -> None:
         approval=Decision(kind="approve", by="generator"),
         delta=delta,
     )
-    for path, text in ((own.manuscript, prose.text), (own.settlement, to_json(record.data()))):
+    files = {own.manuscript: prose.text, own.text(prose.sha256): prose.text, own.settlement: to_json(record.data())}
+    for path, text in files.items():
+        (book.root / path).parent.mkdir(parents=True, exist_ok=True)
         (book.root / path).write_text(text, encoding="utf-8")
 
 

@@ -46,8 +46,8 @@ class Rig:
 
 
 @contextmanager
-def rig() -> Iterator[Rig]:
-    sim = SimServer(SimulatedModel())
+def rig(*, faults: float = 0) -> Iterator[Rig]:
+    sim = SimServer(SimulatedModel(), faults=faults)
     with tempfile.TemporaryDirectory() as folder, sim.in_background():
         (Path(folder) / "temporal.toml").touch()
         # An installed program has its bytecode, whatever this shell says.

@@ -15,8 +15,9 @@ def print_status(out: Console, status: Status) -> None:
             f"{status.title}: {status.settled} chapter(s) settled.", f"《{status.title}》：已定稿 {status.settled} 章。"
         )
     )
-    for line in status.batch.lines(out.language) if status.batch else ():
-        out.say(line)
+    if batch := status.batch:
+        listed = batch.at in [*(plan.target for plan in status.planning), *(c.chapter for c in status.open)]
+        out.say("\n".join(batch.lines(out.language)[: 1 if listed and batch.waiting_for else 2]))
     for plan in status.planning:
         out.say("\n  ".join([f"{out.text(name_of(plan.target))}: {plan.detail}", *plan.tasks]))
     for chapter in status.open:

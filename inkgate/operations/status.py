@@ -119,7 +119,7 @@ def standing(chapter: Chapter) -> OpenChapter:
     state, detail = _state(chapter)
     command = next_command(chapter.number, progress, at)
     if chapter.progress.written_ahead and (held := _held_back(chapter)):
-        (state, detail), command = held, "inkgate continue"
+        state, detail, command = held
     elif state == "running":
         command = "inkgate continue"
     elif at.waiting_for == "approval":
@@ -140,13 +140,13 @@ def standing(chapter: Chapter) -> OpenChapter:
     )
 
 
-def _held_back(chapter: Chapter) -> tuple[State, Words] | None:
+def _held_back(chapter: Chapter) -> tuple[State, Words, str] | None:
     from novel_store.ahead import Parked, frontier
     from novel_store.past.dependence import explain, outdated
 
     if chapter.number > (unwritten := frontier(chapter.book)):
-        return "waiting", Parked(chapter.number, unwritten).words
-    return ("stale", explain(chapter, reasons)) if (reasons := outdated(chapter)) else None
+        return "waiting", Parked(chapter.number, unwritten).words, f"inkgate work {unwritten}"
+    return ("stale", explain(chapter, reasons), "inkgate continue") if (reasons := outdated(chapter)) else None
 
 
 def _state(work: Work) -> tuple[State, Words]:

@@ -14,6 +14,8 @@ from schemas.delta import OPEN_STATES
 DUE_WITHIN = 3
 """An entry is due when its chapter is this near."""
 _MOST_ENTITIES = 60
+_MOST_LINES = 6
+"""A word that is all over the text singles out no line of it."""
 # Between rows that the text does not single out, those that a scene most easily gets wrong come first.
 _PRIOR = {
     "holder": 5.5,
@@ -57,7 +59,7 @@ def recall(state: State, lines: list[str], named: list[str], *, limit: int) -> t
     """
     named = named[:_MOST_ENTITIES]
     cast = frozenset(named)
-    spellings = [pair for pair in state.names if pair[1] in cast]
+    spellings = state.spellings(named)
     named_in = [{entity for spelling, entity in spellings if spelling in line} for line in lines]
     where: defaultdict[str, list[int]] = defaultdict(list)
     for number, line in enumerate(lines):
@@ -72,7 +74,7 @@ def recall(state: State, lines: list[str], named: list[str], *, limit: int) -> t
     def rank(row: Row) -> tuple[bool, float, int]:
         by_line: defaultdict[int, float] = defaultdict(float)
         for term in shared[row.id]:
-            for number in where[term]:
+            for number in where[term][:_MOST_LINES]:
                 by_line[number] += weight[term] * (2 if row.subject in named_in[number] else 0.6)
         between_the_cast = row.subject in cast and row.object in cast
         if row.kind == "ledger" and row.value in OPEN_STATES:

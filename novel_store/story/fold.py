@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 
-from novel_store.story.names import fold, terms
+from novel_store.story.names import bare, fold, terms
 from novel_store.story.rows import FOREVER, Row
 from novel_store.story.state import RARE, Query, State, slot
 from schemas.delta import OPEN_STATES, Change, Entity, Event, Fact, Knowledge, Move
@@ -86,9 +86,8 @@ class Fold:
             self._query(
                 "UPDATE names SET until = ? WHERE folded = ? AND until = ?", (self._moment, fold(spelling), FOREVER)
             )
-            self._query(
-                "INSERT INTO names VALUES (?, ?, ?, ?, ?)", (fold(spelling), spelling, entity, self._moment, FOREVER)
-            )
+            values = (fold(spelling), spelling, entity, self._moment, FOREVER, bare(spelling).lower())
+            self._query("INSERT INTO names VALUES (?, ?, ?, ?, ?, ?)", values)
             vars(self._state).pop("names", None)
 
     def _merge(self, twin: Row, name: str) -> list[str]:

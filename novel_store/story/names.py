@@ -35,7 +35,7 @@ def terms(text: str) -> set[str]:
 def mentions(text: str, names: Iterable[tuple[str, str]]) -> list[str]:
     """The entities that a text names, in the order in which it first does. `names` pairs a spelling with its entity."""
     lowered = text.lower()
-    present = [(name, entity) for spelling, entity in names if (name := _bare(spelling)).lower() in lowered]
+    present = [(name, entity) for spelling, entity in names if (name := bare(spelling)).lower() in lowered]
     first: dict[str, int] = {}
     # Longest first, and blanked once found, so that 林青山 is not also a mention of 林青.
     for name, entity in sorted(present, key=lambda pair: -len(pair[0])):
@@ -50,5 +50,5 @@ def mentions(text: str, names: Iterable[tuple[str, str]]) -> list[str]:
     return sorted(first, key=first.__getitem__)
 
 
-def _bare(name: str) -> str:
+def bare(name: str) -> str:
     return name[4:] if name[:4] in ("the ", "The ") else name

@@ -40,7 +40,15 @@ def unindex_chapter(query: Query, chapter: int, prose: Prose, digest: str) -> No
 
 def index_chapter(query: Query, chapter: int, prose: Prose, delta: Delta) -> None:
     moment, habits = end_of(chapter), json.dumps(measure_habits(prose), ensure_ascii=False)
-    values = (moment, prose.title, delta.summary, delta.arc, delta.volume, habits, prose.sha256)
+    values = (
+        moment,
+        prose.title,
+        delta.summary or _stand_in(prose, delta),
+        delta.arc,
+        delta.volume,
+        habits,
+        prose.sha256,
+    )
     query("INSERT INTO chapters VALUES (?, ?, ?, ?, ?, ?, ?)", values)
     for paragraph in prose.paragraphs[: _PARAGRAPHS - 1]:
         number = chapter * _PARAGRAPHS + paragraph.paragraph
@@ -50,6 +58,12 @@ def index_chapter(query: Query, chapter: int, prose: Prose, delta: Delta) -> Non
     )
     for sentence in _notable(prose):
         query(f"INSERT INTO sentences VALUES (?, ?, ?) {keep_first}", (_hash(sentence), moment, sentence.paragraph))
+
+
+def _stand_in(prose: Prose, delta: Delta) -> str:
+    """For a summary that is missing: the approved events or, with none, how the chapter opens and ends."""
+    events = [f"{item.subject} {item.action} {item.object}".strip() for item in delta.items if item.kind == "event"]
+    return "; ".join(events) or " … ".join(passage.text for passage in prose.sentences[:2] + prose.sentences[2:][-2:])
 
 
 def paragraph_text(book: Book, state: State, chapter: int, paragraph: int) -> str:

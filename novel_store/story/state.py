@@ -57,7 +57,12 @@ class State:
         return self.query("SELECT name, entity FROM names WHERE since <= ? AND until > ?", (self.moment, self.moment))
 
     def mentioned(self, text: str) -> list[str]:
-        return mentions(text, self.names)
+        sql = "SELECT name, entity FROM names WHERE since <= ?1 AND until > ?1 AND instr(?2, probe)"
+        return mentions(text, self.query(sql, (self.moment, text.lower().replace("\0", " "))))
+
+    def spellings(self, entities: list[str]) -> list[tuple[str, str]]:
+        sql = "SELECT name, entity FROM names WHERE since <= ?1 AND until > ?1 AND entity IN (SELECT value FROM json_each(?2))"
+        return self.query(sql, (self.moment, json.dumps(entities)))
 
     def bearing_on(self, entities: list[str], words: list[str], latest: int) -> list[Row]:
         """Of all that `about` would give, what is essential, joins two of them, has a telling word, or is recent.

@@ -29,7 +29,7 @@ CREATE TABLE link_terms (entity TEXT, term TEXT, row INTEGER, PRIMARY KEY (entit
 CREATE TABLE reliances (slot TEXT, since INTEGER, paragraph INTEGER, quote TEXT);
 CREATE INDEX reliances_by_slot ON reliances (slot, since);
 
-CREATE TABLE names (folded TEXT, name TEXT, entity TEXT, since INTEGER, until INTEGER);
+CREATE TABLE names (folded TEXT, name TEXT, entity TEXT, since INTEGER, until INTEGER, probe TEXT);
 CREATE INDEX names_by_folded ON names (folded);
 
 CREATE TABLE chapters (since INTEGER PRIMARY KEY, title TEXT, summary TEXT, arc TEXT, volume TEXT, habits TEXT, sha256 TEXT);

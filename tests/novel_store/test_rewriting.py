@@ -1,5 +1,6 @@
 import pytest
 
+from novel_store.book import Book
 from novel_store.health import diagnose
 from novel_store.past.dependence import outdated
 from novel_store.story.index import discard_index, story
@@ -35,7 +36,7 @@ def reached(bare, number=2):
 
 
 def test_a_rewrite_sees_only_the_state_before_it_and_changes_nothing_until_approved(bare, past, endpoint):
-    before = {path: data for path, data in snapshot(past.book).items() if path.startswith(("manuscript", "canon"))}
+    before = {path: data for path, data in snapshot(past.book).items() if path.startswith(("manuscript/", "canon/"))}
     rewrite(past, endpoint, SCAR)
     assert "locket" not in endpoint.prompts("writer")[-1] and "Bram rowed" not in endpoint.prompts("writer")[-1]
     assert {path: snapshot(past.book)[path] for path in before} == before
@@ -135,10 +136,10 @@ def test_a_waiting_chapter_depends_on_what_it_uses_and_on_nothing_else(bare, sta
 
 def test_a_missing_summary_is_found_and_rebuilt_before_the_next_chapter(stages, endpoint):
     stages.settle()
-    summary = stages.book.settlement(1).delta.summary
-    replace_in(stages.book, "memory/deltas/chapter-001.json", summary, "")
+    replace_in(stages.book, "memory/deltas/chapter-001.json", stages.book.settlement(1).delta.summary, "")
+    stages.book = Book(stages.book.root)
     stages.settle()
-    assert summary in endpoint.prompts("planner")[1]
+    assert "Orla notes that This was day 1." in endpoint.prompts("planner")[1].partition("</story>")[0]
 
 
 def test_a_chapter_number_in_the_prose_is_only_prose(stages, endpoint):

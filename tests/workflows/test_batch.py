@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from evals.sim.model import FLAWS
+from evals.sim.reading import Asked
 from evals.sim.server import error
 from novel_store.opening import load_chapter
 from tests.support.books import append_to, replace_in, snapshot
@@ -36,7 +37,7 @@ def waits(status):
 
 def test_without_approval_a_batch_leaves_manuscript_and_canon_untouched(inkgate, book, endpoint):
     def canon():
-        parts = ("manuscript", "canon", "memory/deltas", "memory/ledgers", "memory/narrative-state")
+        parts = ("manuscript/", "canon/", "memory/deltas", "memory/ledgers", "memory/narrative-state")
         return {path: data for path, data in snapshot(book).items() if path.startswith(parts)}
 
     before = canon()
@@ -167,8 +168,6 @@ def test_a_batch_survives_the_loss_of_everything(alone, isolated, book, endpoint
 
 
 def test_a_batch_runs_through_the_agent_backend(inkgate, book, endpoint, monkeypatch, tmp_path):
-    from evals.sim.reading import Asked
-
     monkeypatch.setenv("INKGATE_MODEL", "agent")
     status = inkgate("batch", "--chapters", 1, "--approve-clean", "--json").json
     while status["batch"]["state"] != "finished":
