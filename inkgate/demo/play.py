@@ -39,9 +39,9 @@ def play(out: Console, folder: Path | None) -> None:
     out.say(
         Words(
             f"REPLAY. Temporal and the gates are real, and no model is called. The story is model-written: its replies "
-            f"and the author's decisions are replayed from a run with {recording.model}.",
-            f"【回放】Temporal 和各道关卡都是真的，但不调用任何模型。故事由模型写成：回复和作者的决定都回放自一次用 "
-            f"{recording.model} 完成的真实运行。",
+            f"and the author's decisions are replayed from real runs with {recording.model}.",
+            f"【回放】Temporal 和各道关卡都是真的，但不调用任何模型。故事由模型写成：回复和作者的决定都回放自真实的运行"
+            f"（{recording.model}）。",
         )
     )
     with _replaying(book, folder_of(out.language)):

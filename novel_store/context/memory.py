@@ -35,7 +35,6 @@ class Memory:
     language: Language
     cast: list[str]
     _records: dict[str, tuple[str, str]] = field(default_factory=dict)
-    _hidden: dict[str, bool] = field(default_factory=dict)
 
     def source(self, label: str, section: Section, prefix: str, text: str, reason: str) -> Source:
         """A source that is traced to a record in `memory/deltas/`, whose hash the index already has."""
@@ -58,13 +57,13 @@ class Memory:
 
     def rows(self, recalled: list[Recalled], section: Section) -> Iterator[Source]:
         self._look_up([each.row.ref.partition(".")[0] for each in recalled])
+        secrets = self.state.secrets([name for each in recalled if (name := secret_of(each.row))], self.cast)
+        hidden = hidden_from_writer(secrets, self.cast, self.chapter)
         for row, reason, core in ((each.row, each.reason, each.core) for each in recalled):
             piece = self.source(row.ref, section, row.ref.partition(".")[0], row.line(self.language), reason)
             piece.evidence, piece.pinned = row.evidence(self.language), core and row.subject in self.cast
-            if name := secret_of(row):
-                if name not in self._hidden:
-                    self._hidden[name] = hidden_from_writer(self.state, name, self.cast, self.chapter)
-                piece.audiences = _NOT_THE_WRITER if self._hidden[name] else EVERYONE
+            if secret_of(row) in hidden:
+                piece.audiences = _NOT_THE_WRITER
             yield piece
 
     def passages(self, recalled: list[Recalled]) -> Iterator[Source]:

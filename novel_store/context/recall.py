@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 
-from novel_store.story.names import terms
+from novel_store.story.names import fold, terms
 from novel_store.story.rows import Row
 from novel_store.story.state import State
 from schemas.delta import OPEN_STATES
@@ -59,7 +59,7 @@ def recall(state: State, lines: list[str], named: list[str], *, limit: int) -> t
     """
     named = named[:_MOST_ENTITIES]
     cast = frozenset(named)
-    spellings = state.spellings(named)
+    spellings = [pair for pair in state.names if pair[1] in cast]
     named_in = [{entity for spelling, entity in spellings if spelling in line} for line in lines]
     where: defaultdict[str, list[int]] = defaultdict(list)
     for number, line in enumerate(lines):
@@ -90,14 +90,13 @@ def recall(state: State, lines: list[str], named: list[str], *, limit: int) -> t
 def _candidates(state: State, named: list[str], words: list[str], limit: int) -> list[tuple[Row, str]]:
     direct = state.bearing_on(named, words, latest=limit // (3 * len(named) or 1) + 5)
     held = [row.subject for row in reversed(direct) if row.kind == "holder" and row.subject not in named]
-    things = "SELECT subject FROM rows WHERE kind = 'entity' AND key = 'item'"
     others = {
         "the story's time": state.rows("r.slot = 'time|||'"),
-        "about something that the cast holds": state.bearing_on(held[:_MOST_ENTITIES], [], latest=3),
-        "shares a rare word with the text": state.by_id(state.with_rare_terms(words)),
-        "a rule of the world": state.rows(
-            f"r.kind = 'rule' AND r.subject NOT IN ({things})", order="r.id DESC LIMIT 40"
+        "about something that the cast holds": state.bearing_on(
+            held[:_MOST_ENTITIES], [], latest=3 * (len(held) <= 10)
         ),
+        "shares a rare word with the text": state.by_id(state.with_rare_terms(words)),
+        "a rule of the world": state.rows("r.standing = 'world'", order="r.id DESC LIMIT 40"),
     }
     found = [(row, f"about {row.subject if row.subject in named else row.object or 'the cast'}") for row in direct]
     return found + [(row, reason) for reason, rows in others.items() for row in rows]
@@ -105,15 +104,13 @@ def _candidates(state: State, named: list[str], words: list[str], limit: int) ->
 
 def _with_secrets_whole(state: State, chosen: list[Recalled], named: list[str]) -> Iterator[Recalled]:
     """Who knows a secret means nothing without the secret, nor the secret without which of the cast knows it."""
+    whole: defaultdict[str, list[Row]] = defaultdict(list)
+    for row in state.secrets([name for each in chosen if (name := secret_of(each.row))], named):
+        whole[fold(secret_of(row) or "")].append(row)
     seen: set[int] = set()
     for recalled in chosen:
-        row = recalled.row
-        group = [recalled]
-        if name := secret_of(row):
-            entry = state.get("ledger", name, "secret")
-            rows = [*([entry] if entry else []), *(knower for knower in state.knowers(name) if knower.subject in named)]
-            group = [] if row.id in seen else [*(Recalled(other, recalled.reason) for other in rows), recalled]
-        for member in group:
+        others = whole.pop(fold(name), []) if (name := secret_of(recalled.row)) else []
+        for member in (*(Recalled(other, recalled.reason) for other in others), recalled):
             if member.row.id not in seen:
                 seen.add(member.row.id)
                 yield member
@@ -123,11 +120,13 @@ def secret_of(row: Row) -> str | None:
     return row.key if row.kind == "knowledge" else row.subject if (row.kind, row.key) == ("ledger", "secret") else None
 
 
-def hidden_from_writer(state: State, name: str, cast: list[str], chapter: int) -> bool:
-    """A secret that must stay hidden is kept from the writer, unless someone in the scene has a view of it."""
-    entry = state.get("ledger", name, "secret")
-    if not entry or entry.value == "revealed" or entry.details.get("reader_knows"):
-        return False
-    if 0 < entry.details.get("due", 0) <= chapter:
-        return False
-    return not any(knower.subject in cast and knower.value in ("knows", "suspects") for knower in state.knowers(name))
+def hidden_from_writer(rows: list[Row], cast: list[str], chapter: int) -> set[str]:
+    """The secrets among the rows that must stay hidden, and of which nobody in the scene has a view."""
+    viewed = {
+        row.key
+        for row in rows
+        if row.kind == "knowledge" and row.subject in cast and row.value in ("knows", "suspects")
+    }
+    entries = (row for row in rows if (row.kind, row.key) == ("ledger", "secret") and row.value != "revealed")
+    shut = (row for row in entries if not (row.details.get("reader_knows") or 0 < row.details.get("due", 0) <= chapter))
+    return {row.subject for row in shut} - viewed

@@ -88,7 +88,7 @@ class Fold:
             )
             values = (fold(spelling), spelling, entity, self._moment, FOREVER, bare(spelling).lower())
             self._query("INSERT INTO names VALUES (?, ?, ?, ?, ?, ?)", values)
-            vars(self._state).pop("names", None)
+            vars(self._state).pop("_names", None)
 
     def _merge(self, twin: Row, name: str) -> list[str]:
         """Two entities turn out to be one. What held of the first now holds of the second. Return its aliases."""
@@ -155,6 +155,8 @@ class Fold:
         standing = None
         if row.kind == "ledger":
             standing = "open" if row.value in OPEN_STATES else "closed"
+        elif row.kind == "rule" and not ((owner := self._state.get("entity", row.subject)) and owner.key == "item"):
+            standing = "world"
         topic = fold(row.key) if row.kind == "knowledge" else None
         columns = [*_STORED, "slot", "standing", "topic"]
         values = (*(getattr(row, name) for name in _STORED), place, standing, topic)

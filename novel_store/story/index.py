@@ -21,7 +21,7 @@ from schemas.base import sha256
 from schemas.delta import Change, Delta
 from schemas.settlement import AuthorDelta, Settlement
 
-VERSION = 6
+VERSION = 7
 INDEX = f"{paths.SCRATCH}/index.sqlite"
 PROPOSED = "proposed"
 LATEST = FOREVER - 1

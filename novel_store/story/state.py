@@ -53,16 +53,17 @@ class State:
         return next((entity for (entity,) in self.query(sql, (fold(name), self.moment, self.moment))), None)
 
     @cached_property
+    def _names(self) -> list[tuple[str, str, str]]:
+        return self.query("SELECT name, entity, probe FROM names WHERE since <= ?1 AND until > ?1", (self.moment,))
+
+    @property
     def names(self) -> list[tuple[str, str]]:
-        return self.query("SELECT name, entity FROM names WHERE since <= ? AND until > ?", (self.moment, self.moment))
+        """Each spelling, with its entity."""
+        return [(name, entity) for name, entity, _ in self._names]
 
     def mentioned(self, text: str) -> list[str]:
-        sql = "SELECT name, entity FROM names WHERE since <= ?1 AND until > ?1 AND instr(?2, probe)"
-        return mentions(text, self.query(sql, (self.moment, text.lower().replace("\0", " "))))
-
-    def spellings(self, entities: list[str]) -> list[tuple[str, str]]:
-        sql = "SELECT name, entity FROM names WHERE since <= ?1 AND until > ?1 AND entity IN (SELECT value FROM json_each(?2))"
-        return self.query(sql, (self.moment, json.dumps(entities)))
+        lowered = text.lower()
+        return mentions(text, [(name, entity) for name, entity, probe in self._names if probe in lowered])
 
     def bearing_on(self, entities: list[str], words: list[str], latest: int) -> list[Row]:
         """Of all that `about` would give, what is essential, joins two of them, has a telling word, or is recent.
@@ -80,7 +81,7 @@ class State:
             "SELECT row FROM links WHERE entity = ? AND until > ? AND row < coalesce("
             f"(SELECT id FROM rows WHERE since > ? ORDER BY since, id LIMIT 1), {FOREVER}) ORDER BY row DESC LIMIT ?"
         )
-        for entity in entities:
+        for entity in entities if latest else ():
             found += self.query(recent, (entity, self.moment, self.moment, latest))
         return self.by_id({int(row) for (rows,) in found for row in str(rows).split(",")})
 
@@ -96,8 +97,12 @@ class State:
     def knowers(self, secret: str) -> list[Row]:
         return self.rows("r.topic = ?", fold(secret))
 
-    def in_chapter(self, chapter: int) -> list[Row]:
-        return self.ever("r.since IN (?, ?)", 2 * chapter, 2 * chapter + 1)
+    def secrets(self, names: list[str], people: list[str]) -> list[Row]:
+        """Their entries, and then what these people know of them."""
+        listed = "(SELECT value FROM json_each(?))"
+        slots, topics = [slot("ledger", name, "secret") for name in names], [fold(name) for name in names]
+        known = self.rows(f"r.topic IN {listed} AND +r.subject IN {listed}", json.dumps(topics), json.dumps(people))
+        return self.rows(f"r.slot IN {listed}", json.dumps(slots)) + known
 
     def with_rare_terms(self, words: list[str]) -> list[int]:
         sql = "SELECT group_concat(row) FROM row_terms WHERE term IN (SELECT value FROM json_each(?)) GROUP BY term"

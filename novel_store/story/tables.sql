@@ -19,7 +19,8 @@ CREATE INDEX knowers ON rows (topic, until) WHERE topic IS NOT NULL;
 CREATE TABLE row_terms (term TEXT, row INTEGER, PRIMARY KEY (term, row)) WITHOUT ROWID;
 
 CREATE TABLE links (entity TEXT, until INTEGER, row INTEGER, pull INTEGER);
-CREATE INDEX links_by_entity ON links (entity, until, row, pull);
+CREATE INDEX links_by_entity ON links (entity, until, row);
+CREATE INDEX links_that_pull ON links (entity, until, row, pull) WHERE pull;
 CREATE INDEX links_by_row ON links (row);
 
 -- The words by which each of an entity's rows can be recalled.

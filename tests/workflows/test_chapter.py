@@ -20,8 +20,7 @@ from tests.support.books import append_to, replace_in, snapshot
 from tests.support.command import eventually
 from workers.connection import connect
 from workers.identity import workflow_id
-from workers.worker import workflow_runner
-from workflows.chapter import ChapterWorkflow
+from workers.worker import WORKFLOWS, workflow_runner
 
 MANUSCRIPT = "manuscript/chapter-001.md"
 
@@ -36,9 +35,7 @@ def with_handle(inkgate, book, use):
 
 
 def replay(history):
-    replayer = Replayer(
-        workflows=[ChapterWorkflow], data_converter=pydantic_data_converter, workflow_runner=workflow_runner()
-    )
+    replayer = Replayer(workflows=WORKFLOWS, data_converter=pydantic_data_converter, workflow_runner=workflow_runner())
     asyncio.run(replayer.replay_workflow(history))
 
 
