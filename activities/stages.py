@@ -42,13 +42,15 @@ _WORK: dict[Stage, Callable[[Desk], Awaitable[Step | None]]] = {
 log = structlog.get_logger()
 
 
-async def run_stage(book: Book, models: Models, target: Target, stage: Stage, *, may_retry: bool) -> Position:
+async def run_stage(
+    book: Book, models: Models, target: Target, stage: Stage, *, may_retry: bool, brief: bool = False
+) -> Position:
     """A passing failure is raised while `may_retry`, as is a failure of the disk. Any other halts the work."""
     work = load_work(book, target)
     # A stage takes two steps when it also records a delegated choice, or first takes in the author's edit.
     for _ in range(2):
         at = work.position()
-        if not at.runnable or at.stage != stage:
+        if not at.runnable or at.stage != stage or (brief and not at.brief):
             break
         with structlog.contextvars.bound_contextvars(run=work.progress.run, attempt=at.attempt):
             step = await _work(work, at, models, may_retry)

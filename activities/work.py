@@ -53,7 +53,11 @@ class WorkActivities:
             async with running(due.target, name), self._turns[due.target]:
                 try:
                     may_retry = attempt < patience.attempts
-                    return self._told(await run_stage(self._book, self._models, due.target, name, may_retry=may_retry))
+                    return self._told(
+                        await run_stage(
+                            self._book, self._models, due.target, name, may_retry=may_retry, brief=due.brief
+                        )
+                    )
                 except CallFailed as failure:
                     pause = max(failure.retry_after or 0, min(60, patience.first_seconds * 2 ** (attempt - 1)))
                     # The provider's own words stay in the book: they can echo the prompt.

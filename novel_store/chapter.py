@@ -11,7 +11,7 @@ from novel_store.journal import read_journal
 from novel_store.paths import ChapterPaths, chapter_paths
 from novel_store.progress import Progress, fold
 from novel_store.prose import Prose
-from novel_store.route import due
+from novel_store.route import due, is_brief
 from novel_store.tasks import withdraw_tasks
 from novel_store.work import Work
 from schemas.base import digest
@@ -75,6 +75,7 @@ class Chapter(Work):
             ended=progress.outcome is not None,
             outcome=progress.outcome,
             steps=len(progress.entries),
+            brief=is_brief(progress, stage),
         )
         if progress.version:
             at.seen = progress.version.text

@@ -61,3 +61,13 @@ def better_candidate(progress: Progress) -> Version | None:
     audited = [version for version in reversed(progress.candidates) if version.delta]
     best = min([progress.current, *audited], key=lambda version: len(progress.blockers(version)))
     return None if best.text == progress.current.text else best
+
+
+def is_brief(progress: Progress, stage: Stage) -> bool:
+    """Whether a stage that is due is sure to call no model, and to take only a moment."""
+    if stage in ("S0", "S6"):
+        return not progress.reopened
+    if stage not in ("S2", "S3", "S5b") or not (progress.frozen and progress.version):
+        return False
+    asked = progress.frozen.pipeline.self_review or progress.ordered or progress.notes
+    return not asked and not any(finding.blocking for finding in progress.findings())

@@ -47,6 +47,8 @@ class Position(Record):
     """The hash that a decision must name."""
     seen_delta: str | None = None
     steps: int = 0
+    brief: bool = False
+    """The stage that is due calls no model, so it can run as a local activity."""
     batch: str | None = None
     """The workflow to wake when this one comes to rest."""
 
@@ -58,6 +60,7 @@ class Position(Record):
 class StageInput(Record):
     target: Target
     stage: Stage
+    brief: bool = False
 
 
 class DecisionInput(Record):

@@ -36,7 +36,7 @@ class BatchWorkflow:
     async def run(self, book: BookInput) -> None:
         for _ in range(STEPS_IN_A_RUN):
             self._woken = False
-            step = await workflow.execute_activity(NEXT_ACTIVITY, result_type=BatchStep, **policies.BOOKKEEPING)
+            step = await workflow.execute_local_activity(NEXT_ACTIVITY, result_type=BatchStep, **policies.BOOKKEEPING)
             visibility.publish_batch(book, step)
             if step.notify:
                 with suppress(FailureError):  # A failed notification never stops the book.

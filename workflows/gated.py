@@ -74,6 +74,10 @@ class Gated:
         at = self._at
         if not at.runnable or at.stage != stage:
             return
+        if at.brief:
+            await self._ask(stage, self._input(), visibility.label(at))
+            await self._read_signals()
+            return
         running = workflow.start_activity(
             stage, self._input(), result_type=Position, **policies.STAGE | {"summary": visibility.label(at)}
         )
@@ -124,11 +128,11 @@ class Gated:
 
     async def _ask(self, name: str, argument: StageInput | DecisionInput, summary: str) -> None:
         options = policies.BOOKKEEPING | {"summary": summary}
-        self._move(await workflow.execute_activity(name, argument, result_type=Position, **options))
+        self._move(await workflow.execute_local_activity(name, argument, result_type=Position, **options))
 
     def _move(self, at: Position) -> None:
         self._at = at
         visibility.publish(self._work, at)
 
     def _input(self) -> StageInput:
-        return StageInput(target=self._work.target, stage=self._at.stage)
+        return StageInput(target=self._work.target, stage=self._at.stage, brief=self._at.brief)

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from temporalio.common import RetryPolicy
-from temporalio.workflow import ActivityConfig
+from temporalio.workflow import ActivityConfig, LocalActivityConfig
 
 # There is no limit on attempts: an activity decides for itself when a model has failed too often, and what
 # is left (a dead worker, a full disk) ends when someone mends it.
@@ -13,7 +13,8 @@ _RETRY = RetryPolicy(initial_interval=timedelta(milliseconds=500), maximum_inter
 STAGE = ActivityConfig(
     start_to_close_timeout=timedelta(hours=12), heartbeat_timeout=timedelta(seconds=5), retry_policy=_RETRY
 )
-BOOKKEEPING = STAGE | ActivityConfig(start_to_close_timeout=timedelta(minutes=2))
+# A local activity may be run again after it has finished, so none of them calls a model.
+BOOKKEEPING = LocalActivityConfig(start_to_close_timeout=timedelta(minutes=10), retry_policy=_RETRY)
 
 LONG_WAIT = timedelta(days=30)
 """A chapter that has waited this long for its author simply waits again."""

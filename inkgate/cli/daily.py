@@ -7,9 +7,8 @@ import typer
 
 from inkgate.cli.arguments import AsJson, Auto, Detach, Number, OptionalNumber, Why, console
 from inkgate.cli.decide import send
-from inkgate.cli.status import print_status
+from inkgate.cli.status import show_status
 from inkgate.operations import choices
-from inkgate.operations.status import book_status
 from novel_store.opening import open_chapters
 from novel_store.reading import read_text
 from schemas.stages import Stage
@@ -24,8 +23,7 @@ commands = typer.Typer()
 @commands.command()
 def status(context: typer.Context, as_json: AsJson = False) -> None:
     """Say where the book stands, and what to do next."""
-    out = console(context, as_json)
-    print_status(out, book_status(out.book()))
+    show_status(console(context, as_json))
 
 
 @commands.command("continue")

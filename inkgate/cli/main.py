@@ -4,51 +4,12 @@ import atexit
 import gc
 import io
 import sys
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from inkgate.cli.console import Console
     from schemas.errors import InkgateError
-
-_GROUPS = ("start", "daily", "plan", "batch", "past", "decide", "ask", "care", "engine")
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"inkgate {version('inkgate')}")
-        raise typer.Exit
-
-
-def inkgate(
-    context: typer.Context,
-    root: Annotated[Path | None, typer.Option(metavar="DIR", help="The book; by default, the one you are in.")] = None,
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print it.")
-    ] = False,
-) -> None:
-    """Write a long novel with a model, without letting the story drift."""
-    context.obj.root = root
-
-
-def program(arguments: list[str]) -> typer.Typer:
-    """Typer prepares every command that it is given, so it is given only the one that is called, if that is plain."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-    app.callback()(inkgate)
-    called = arguments[2:3] if arguments[:1] == ["--root"] else arguments[:1]
-    for group in ("daily", "ask") if called else ():
-        for command in import_module(f"inkgate.cli.{group}").commands.registered_commands:
-            if [command.name or command.callback.__name__] == called:
-                app.registered_commands.append(command)
-                return app
-    for group in _GROUPS:
-        app.add_typer(import_module(f"inkgate.cli.{group}").commands)
-    return app
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -64,7 +25,7 @@ def main(arguments: list[str] | None = None) -> None:
 
     out, arguments = Console(), storable(sys.argv[1:] if arguments is None else arguments)
     try:
-        program(arguments)(arguments, prog_name="inkgate", obj=out)
+        _run(out, arguments)
     except InkgateError as error:
         _fail(out, error)
     except OSError as error:
@@ -75,6 +36,20 @@ def main(arguments: list[str] | None = None) -> None:
                 f"{what}. Mend that and try again; nothing is lost.", f"{what}。请处理后重试，没有丢失任何内容。"
             ),
         )
+
+
+def _run(out: "Console", arguments: list[str]) -> None:
+    root, words = (arguments[1], arguments[2:]) if arguments[2:] and arguments[0] == "--root" else (None, arguments)
+    if words in (["status"], ["status", "--json"]):
+        # Scripts and shell prompts call it all day, and loading the other commands would take a fifth of its time.
+        from inkgate.cli.status import show_status
+
+        out.root, out.as_json = Path(root) if root else None, "--json" in words
+        show_status(out)
+        raise SystemExit(0)
+    from inkgate.cli.program import program
+
+    program()(arguments, prog_name="inkgate", obj=out)
 
 
 def _fail(out: "Console", error: "InkgateError") -> None:

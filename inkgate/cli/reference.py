@@ -5,7 +5,7 @@ from typing import Any
 
 import typer
 
-from inkgate.cli.main import program
+from inkgate.cli.program import program
 
 _OPENING = """# Commands
 
@@ -16,7 +16,7 @@ With `--json`, such a command prints what `status --json` would, and an error pr
 
 
 def reference() -> str:
-    return "\n".join([_OPENING, *_sections(typer.main.get_command(program([])), "inkgate")])
+    return "\n".join([_OPENING, *_sections(typer.main.get_command(program()), "inkgate")])
 
 
 def _sections(command: Any, name: str) -> Iterator[str]:

@@ -1,9 +1,13 @@
 """Printing where a book stands."""
 
 from inkgate.cli.console import Console
-from inkgate.operations.status import Status
+from inkgate.operations.status import Status, book_status
 from novel_store.work import name_of
 from schemas.words import Words
+
+
+def show_status(out: Console) -> None:
+    print_status(out, book_status(out.book()))
 
 
 def print_status(out: Console, status: Status) -> None:

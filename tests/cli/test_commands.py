@@ -100,6 +100,8 @@ def test_the_demo_finishes_by_itself_with_a_repair_and_a_split(capsys, tmp_path,
     assert any(
         step["kind"] == "S5b" and any(r["verdict"] != "upheld" for r in step["cross"]["rulings"]) for step in steps
     )
+    caught = next(f for step in steps if step["kind"] == "S3" for f in step["targets"] if f["against"])
+    assert caught["span"]["quote"] in shown and caught["against"]["quote"] in shown
     assert "OPENAI_BASE_URL" in shown
 
 

@@ -21,6 +21,7 @@ from schemas.stages import STAGES
 from tests.support.books import append_to, change_json, replace_in, snapshot
 from tests.support.endpoint import claim, extraction
 from tests.support.stages import Stages
+from tests.support.story import fact, script_chapter
 
 REVISED, MANUSCRIPT = "drafts/chapter-001.revised.md", "manuscript/chapter-001.md"
 ADDED = "\nOrla went home by the long road.\n"
@@ -176,15 +177,44 @@ class Killed(BaseException):
     pass
 
 
-def test_death_before_any_single_write_loses_and_doubles_nothing(book, endpoint, tmp_path, monkeypatch):
-    """Dies before each write of a whole chapter in turn, from the first decision to the end of settlement."""
-    write, left = boundaries.write_atomically, [0]
+@pytest.fixture
+def left(monkeypatch):
+    """Set its one item to N, and the Nth write from now is never made."""
+    write, count = boundaries.write_atomically, [0]
 
-    def dying(path, content):
-        left[0] -= 1
-        if left[0] == 0:
+    def dying(path, content, **options):
+        count[0] -= 1
+        if count[0] == 0:
             raise Killed
-        write(path, content)
+        write(path, content, **options)
+
+    monkeypatch.setattr(boundaries, "write_atomically", dying)
+    return count
+
+
+def test_death_at_any_write_of_a_rewrites_settlement_leaves_one_version_whole(stages, endpoint, tmp_path, left):
+    stages.settle(2)
+    stages.number, old = 1, stages.book.text(MANUSCRIPT)
+    script_chapter(endpoint, ("Wenna had red hair.", fact("Wenna", "trait", "red", "hair")))
+    stages.decide("retry", stage="S0")
+    stages.approve(until="S6")
+    for fatal in range(1, 1000):
+        root, left[0] = shutil.copytree(stages.book.root, tmp_path / f"copy-{fatal}"), fatal
+        with suppress(Killed):
+            Stages(Book(root), endpoint).run()
+        survived, left[0] = left[0] > 0, 0
+        book = open_book(root)
+        assert book.has("canon/entities/wenna.md") == (book.text(MANUSCRIPT) != old), fatal
+        Stages(book, endpoint).run()
+        assert "Wenna had red hair." in book.text(MANUSCRIPT) and diagnose(book) == [], fatal
+        assert [finding.id for finding in book_status(book).affected][:1] == ["I1"], fatal
+        if survived:
+            break
+    assert fatal > 10
+
+
+def test_death_before_any_single_write_loses_and_doubles_nothing(book, endpoint, tmp_path, left):
+    """Dies before each write of a whole chapter in turn, from the first decision to the end of settlement."""
 
     def finish(stages):
         if stages.progress.outcome == "unstarted":
@@ -192,7 +222,6 @@ def test_death_before_any_single_write_loses_and_doubles_nothing(book, endpoint,
         if stages.run().waiting_for == "approval":
             stages.approve()
 
-    monkeypatch.setattr(boundaries, "write_atomically", dying)
     expected = None
     for fatal in range(1000):
         root = shutil.copytree(book.root, tmp_path / "copy")
