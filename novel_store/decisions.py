@@ -9,6 +9,8 @@ from novel_store.gates import check_gates, check_unedited
 from novel_store.journal import new_run_id
 from novel_store.limits import check_ready_to_write
 from novel_store.past.dependence import explain, outdated
+from novel_store.past.findings import findings_of
+from novel_store.past.impact import issue_of
 from novel_store.past.reopening import check_reopening
 from novel_store.plans.decisions import check_plan_decision
 from novel_store.plans.plan import Plan, starts_afresh
@@ -30,9 +32,19 @@ def check_decision(work: Work, decision: Decision) -> Decided:
     if isinstance(work, Plan):
         return check_plan_decision(work, decision)
     assert isinstance(work, Chapter)
-    if decision.kind == "adopt" or (work.book.is_settled(work.number) and not work.progress.reopened):
-        return check_reopening(work, decision)
-    return _check_open_chapter(work, decision)
+    reopens = decision.kind == "adopt" or (work.book.is_settled(work.number) and not work.progress.reopened)
+    step = (check_reopening if reopens else _check_open_chapter)(work, decision)
+    if decision.kind == "revision":
+        step.notes = _broken_by_rewrites(work) if decision.finding else []
+        if not (step.notes or decision.why.strip()):
+            raise work.refusal("cannot be revised without notes. Give them in --why", "缺少修改意见，请用 --why 给出")
+    return step
+
+
+def _broken_by_rewrites(chapter: Chapter) -> list[str]:
+    """One revision mends them all, and approving it closes them all."""
+    findings, language = findings_of(chapter.book, chapter.number), chapter.book.language()
+    return [f"«{finding.quote}» {issue_of(finding).say(language)}" for finding in findings if not finding.resolution]
 
 
 def _check_open_chapter(chapter: Chapter, decision: Decision) -> Decided:
@@ -187,11 +199,8 @@ def _check_rework(chapter: Chapter, decision: Decision) -> None:
     if not chapter.progress.version and not chapter.stale:
         raise chapter.refusal("has no text yet", "还没有正文")
     _check_contract_file(chapter)
-    if decision.kind == "review":
-        return
-    if not decision.why.strip():
-        raise chapter.refusal("cannot be revised without notes. Give them in --why", "缺少修改意见，请用 --why 给出")
-    _check_seen(chapter, decision)
+    if decision.kind == "revision":
+        _check_seen(chapter, decision)
 
 
 def _check_retry(chapter: Chapter, decision: Decision) -> None:

@@ -190,6 +190,7 @@ class Progress(Course):
         decision, contract = step.decision, step.contract
         if step.reopens:
             self._reopen(decision, step.reopens, contract)
+            self.notes = [*filter(None, [*step.notes, decision.why])] if decision.kind == "revision" else []
             return
         match decision.kind:
             case "work" | "resume":
@@ -210,7 +211,7 @@ class Progress(Course):
                 self.version = replace(self.current, approval=decision)
             case "revision":
                 self._remember_accepted()
-                self.notes.append(decision.why)
+                self.notes += filter(None, [*step.notes, decision.why])
                 self.version, self.outcome, self.halt = replace(self.current, approval=None), None, None
             case "review":
                 self.frozen, self.outcome, self.halt, self.accepted = None, None, None, None
@@ -231,7 +232,7 @@ class Progress(Course):
             self.draft = self.revised = settled.text
             self.version, self.accepted = Version(settled.text), None if decision.kind == "retry" else settled.delta
             # What the author has approved is not repaired unasked.
-            self.authors_words, self.notes = True, [decision.why] if decision.kind == "revision" else []
+            self.authors_words = True
 
     def _choose(self, decision: Decision, contract: Contract | None) -> None:
         self.outcome, self.halt = None, None

@@ -12,6 +12,7 @@ from novel_store.story.index import story
 from novel_store.story.narrative import withdraw_narrative_state, write_narrative_state
 from novel_store.story.rows import end_of
 from schemas.settlement import Settlement
+from schemas.steps import Decided
 
 
 def project_settlement(chapter: Chapter, record: Settlement) -> None:
@@ -23,9 +24,10 @@ def project_settlement(chapter: Chapter, record: Settlement) -> None:
         writer.write(own.manuscript, chapter.stored(record.text_sha256).text)
     if record.replaces:
         _project_afresh(book, writer, record.chapter)
-        file_findings(book, writer, record)
     else:
         project_story(book, writer, end_of(record.chapter))
+    if record.replaces or any(isinstance(e.step, Decided) and e.step.notes for e in chapter.progress.entries):
+        file_findings(book, writer, record)
     index_chapters(book, writer, [record.chapter])
     common = {"work_id": own.work_id, "canon_promotion": own.settlement}
     trace = {

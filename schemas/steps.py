@@ -32,6 +32,8 @@ class Decided(Record):
     outline: Outline | None = None
     """Likewise, for a plan."""
     reopens: Reopened | None = None
+    notes: list[str] = []
+    """For a revision that is to mend what a rewrite has broken, those findings."""
 
 
 class Proposed(Record):

@@ -40,6 +40,7 @@ def batch(
     from inkgate.operations.batches import draft_batch
     from inkgate.operations.cost import estimate
     from novel_store.batches.files import save_batch
+    from novel_store.opening import load_chapter
     from workers.config import load_config
     from workers.home import Home
 
@@ -68,7 +69,10 @@ def batch(
     async def start(driver: "Driver") -> None:
         await driver.prepare()
         with book.lock():
-            save_batch(book, draft_batch(book, chapters, **fields))
+            save_batch(book, started := draft_batch(book, chapters, **fields))
+        # Its first chapter may have been cancelled, or have stopped for something that has been mended since.
+        if (at := load_chapter(book, started.first).position()).cause or at.outcome == "cancelled":
+            await driver.go_on(started.first, delegated=True)
 
     session(out, book, start, follow_batch=not detach)
 

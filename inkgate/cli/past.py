@@ -105,7 +105,6 @@ def resolve_impact(out: Console, number: int, name: str, resolution: Resolution,
     from inkgate.operations.choices import author, decision
     from novel_store.opening import load_chapter
     from novel_store.past.findings import findings_of, resolve_finding
-    from novel_store.past.impact import issue_of
 
     book = out.book()
     standing = {finding.id: finding for finding in findings_of(book, number) if not finding.resolution}
@@ -117,11 +116,7 @@ def resolve_impact(out: Console, number: int, name: str, resolution: Resolution,
 
     async def resolve(driver: "Driver") -> None:
         if resolution == "fix":
-            # One revision mends them all, and approving it closes them all.
-            notes = [f"«{finding.quote}» {out.text(issue_of(finding))}" for finding in standing.values()]
-            await driver.decide(
-                number, decision(load_chapter(book, number), "revision", "\n".join([*notes, why]).strip())
-            )
+            await driver.decide(number, decision(load_chapter(book, number), "revision", why, finding=name))
             if not detach:
                 await driver.follow(number)
         else:

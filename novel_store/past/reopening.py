@@ -19,8 +19,6 @@ def check_reopening(chapter: Chapter, decision: Decision) -> Decided:
         raise chapter.refusal(
             "is already settled. `retry S0` rewrites it", "已经定稿，重写请用 retry S0", "inkgate work"
         )
-    if decision.kind == "revision" and not decision.why.strip():
-        raise chapter.refusal("cannot be revised without notes. Give them in --why", "缺少修改意见，请用 --why 给出")
     if decision.kind == "retry" and not decision.stage:
         raise chapter.refusal("needs the stage to retry", "须指定要重做的阶段")
     if decision.kind == "restore" and not earlier_version(book, number):

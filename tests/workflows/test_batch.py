@@ -108,6 +108,7 @@ def test_cancel_stops_the_chapter_in_hand_and_keeps_those_that_are_written(inkga
     released.set()
     assert [(c["waiting_for"], c["cause"]) for c in status["open"]] == [("approval", None), (None, "cancelled")]
     assert status["batch"]["state"] == "cancelled" and "No batch" in inkgate("steer", "x", code=1).err
+    assert waits(inkgate("batch", "--chapters", 1, "--json").json) == {1: "approval", 2: "approval"}
 
 
 def test_a_batch_waits_at_its_limit_rather_than_pass_it(inkgate):
