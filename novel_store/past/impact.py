@@ -61,13 +61,21 @@ def _readers(
     sql = "SELECT since / 2, paragraph, quote FROM reliances WHERE slot = ? AND since > ? AND since <= ? ORDER BY rowid"
     yield from state.query(sql, (place, end_of(number), until))
     # An archivist does not record what agrees with the state, so a repeated detail is looked for in the text.
-    if isinstance(old, Fact) and old.aspect in ("trait", "status", "rule") and old.key and old.value:
-        subject = state.resolve(old.subject) or old.subject
-        for chapter, paragraph in find_passages(state, [[old.key], [old.value]], _MOST_PASSAGES):
+    if isinstance(old, Fact) and (
+        phrases := _telltales(old, subject := state.resolve(old.subject) or old.subject, state)
+    ):
+        for chapter, paragraph in find_passages(state, phrases, _MOST_PASSAGES):
             if number < chapter <= until // 2:
                 text = paragraph_text(book, state, chapter, paragraph)
                 if subject in (named := state.mentioned(text)) or (text and not named):
                     yield chapter, paragraph, text
+
+
+def _telltales(fact: Fact, subject: str, state: State) -> list[list[str]]:
+    """What a paragraph that leans on a fact would have: one phrase from each group."""
+    if (fact.aspect, fact.value) == ("life", "dead"):  # Whatever is said of the dead takes their death for granted.
+        return [[spelling for spelling, entity in state.names if entity == subject] or [subject]]
+    return [[fact.key], [fact.value]] if fact.aspect in ("trait", "status", "rule") and fact.key and fact.value else []
 
 
 def issue_of(impact: Impact) -> Words:

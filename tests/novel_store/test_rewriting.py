@@ -58,6 +58,12 @@ def test_a_thread_that_is_no_longer_planted_reaches_its_pay_off_with_both_quotes
     assert bare("status", "--json").json["affected"] == []
 
 
+def test_a_death_that_is_taken_back_reaches_those_who_mourn(bare, past):
+    settled(past.book, ("Orla lit a candle for Corin.", use("Orla")))
+    replace_in(past.book, "manuscript/chapter-001.md", "Old Corin drowned that night.", "Nobody came to harm.")
+    assert (6, "Orla lit a candle for Corin.", "Old Corin drowned that night.") in reached(bare, 1)[1]
+
+
 def test_restore_brings_back_the_text_the_state_and_the_cards(bare, past, endpoint):
     def state():
         with story(past.book) as now:
