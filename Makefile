@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/inkgate demo $(ARGS)
 
 test: .venv/installed
-	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest -q -n 3 --dist worksteal $(ARGS)
 
 check: .venv/installed
 	$(BIN)/ruff check .

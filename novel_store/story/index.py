@@ -15,7 +15,7 @@ from novel_store.memo import stamp_of
 from novel_store.prose import Prose
 from novel_store.reading import parse, validate
 from novel_store.story.names import fold
-from novel_store.story.rows import FOREVER, end_of, start_of
+from novel_store.story.rows import FOREVER, end_of, source_path, start_of
 from novel_store.story.state import State
 from schemas.base import sha256
 from schemas.delta import Change, Delta
@@ -81,12 +81,12 @@ class Index:
             return self._run(sql, values)
 
     def refresh(self, *, recheck: bool) -> None:
-        """Every record is compared with its file once in a process. After that, new ones are looked for by name."""
+        """Every record is compared with its file once in a process. After that, only the next ones are looked for."""
         try:
             if self._run("PRAGMA user_version", ()) != [(VERSION,)]:
                 self._rebuild()
             self._book.memo.get(object() if recheck else INDEX, self._compare)
-            if self._run("SELECT count(*) FROM sources", ()) != [(len(self._names()),)]:
+            if self._has_new_record():
                 with self._book.lock():
                     self._catch_up(trusting=True)
         except sqlite3.DatabaseError:
@@ -103,6 +103,11 @@ class Index:
                 self._apply_chapter(chapter, quoted, [item for item in delta.items if not item.verified], prose)
                 source = (f"{paths.work_id(chapter)}.json", PROPOSED, end_of(chapter), "")
                 self._run("INSERT INTO sources VALUES (?, ?, ?, ?)", source)
+
+    def _has_new_record(self) -> bool:
+        [(chapter,)] = self._run("SELECT coalesce(max(since) / 2, 0) FROM chapters", ())
+        [(change,)] = self._run("SELECT coalesce(max(substr(name, 8) + 0), 0) FROM sources WHERE name < 'b'", ())
+        return any(self._book.has(source_path(prefix)) for prefix in (str(chapter + 1), f"a{int(change) + 1}"))
 
     def _compare(self) -> None:
         if self._indexed() != self._on_disk({}):
