@@ -22,7 +22,7 @@ async def save(address, book, targets):
     for target in targets:
         handle = client.get_workflow_handle(workflow_id(book, target))
         await handle.result()
-        text = re.sub(r'"identity": "[^"]*"', '"identity": "recorder"', (await handle.fetch_history()).to_json())
+        text = re.sub(r'"\d+@[^"]*"', '"recorder"', (await handle.fetch_history()).to_json())
         (FOLDER / f"{version('inkgate')}-{target}.json").write_text(json.dumps(json.loads(text)) + "\n")
 
 

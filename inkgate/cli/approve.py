@@ -1,0 +1,120 @@
+"""Commands that let something into canon."""
+
+from typing import Annotated
+
+import typer
+
+from inkgate.cli.arguments import AsJson, Detach, Why, chapter_range, console
+from inkgate.cli.console import Console
+from inkgate.cli.decide import send
+from inkgate.operations import choices
+from novel_store.chapter import Chapter
+from novel_store.opening import load_chapter
+from schemas.decision import Decision
+from schemas.words import Words
+
+commands = typer.Typer()
+
+
+@commands.command()
+def approve(
+    context: typer.Context,
+    chapters: Annotated[range, typer.Argument(metavar="N|A-B", parser=chapter_range, help="A chapter, or a range.")],
+    skip: Annotated[list[str] | None, typer.Option(metavar="ITEM", help="Leave out a state change.")] = None,
+    edits: Annotated[
+        list[str] | None, typer.Option("--edit", metavar="ITEM.FIELD=VALUE", help="Change a state change.")
+    ] = None,
+    text_hash: Annotated[str | None, typer.Option("--hash", help="Refuse unless the text has this SHA-256.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be settled, and change nothing.")] = False,
+    why: Why = "",
+    detach: Detach = False,
+    as_json: AsJson = False,
+) -> None:
+    """Approve a chapter's text and state changes, and settle it."""
+    from inkgate.operations.canon import preview
+
+    out = console(context, as_json)
+    if len(chapters) > 1 and (skip or edits or text_hash or dry_run):
+        raise typer.BadParameter("--skip, --edit, --hash and --dry-run take one chapter, not a range")
+
+    def make(chapter: Chapter) -> Decision:
+        approval = choices.approve(chapter, skip=skip or [], edits=edits or [], text_hash=text_hash, why=why)
+        if (skip or edits) and not dry_run:
+            for warning in preview(chapter, approval).rechecks.values():
+                out.say(warning)
+        return approval
+
+    if dry_run:
+        chapter = load_chapter(out.book(), chapters[0])
+        _preview(out, chapter, make(chapter))
+    else:
+        send(out, chapters, make, detach=detach)
+
+
+def _preview(out: Console, chapter: Chapter, approval: Decision) -> None:
+    from inkgate.cli.display import show_delta, show_impacts
+    from inkgate.operations.canon import preview
+
+    effect = preview(chapter, approval)
+    if out.as_json:
+        out.json(effect)
+        return
+    out.say(
+        Words(
+            f"Would write {effect.text}, with these. Nothing has been changed.",
+            f"将写入 {effect.text} 及下列内容。现在没有做任何改动。",
+        )
+    )
+    show_delta(out, effect.delta)
+    for name, old in effect.replaces.items():
+        out.say(Words(f"{name} replaces: {old}", f"{name} 将取代：{old}"))
+    for skipped, left in effect.dangling.items():
+        names = ", ".join(left)
+        out.say(
+            Words(
+                f"Skipping {skipped} leaves these referring to nothing: {names}",
+                f"跳过 {skipped} 后，这些条目将失去所指：{names}",
+            )
+        )
+    if names := ", ".join(item.id for item in effect.unconfirmed):
+        out.say(
+            Words(
+                f"These have no quote, and would stay unconfirmed: {names}", f"这些条目没有引文，将保持未确认：{names}"
+            )
+        )
+    for warning in effect.rechecks.values():
+        out.say(warning)
+    show_impacts(out, effect.impact)
+    out.next(effect.next)
+
+
+@commands.command()
+def confirm(
+    context: typer.Context,
+    items: Annotated[list[str] | None, typer.Argument(metavar="[ITEM]...", help="Such as 12.f3 or plan.p1.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every unconfirmed proposal.")] = False,
+    drop: Annotated[bool, typer.Option("--drop", help="Drop them instead.")] = False,
+    why: Why = "",
+    as_json: AsJson = False,
+) -> None:
+    """Take into canon what the plan proposes, or a chapter's unquoted or skipped changes. Alone, list them."""
+    from inkgate.cli.display import show_items
+    from novel_store.story import authors
+    from novel_store.story.index import story
+    from novel_store.story.items import unconfirmed
+
+    out = console(context, as_json)
+    book = out.book()
+    if items or everything:
+        chosen = authors.confirm(book, None if everything else items, choices.author(), why, drop=drop)
+        name, title = ("dropped", Words("Dropped", "已放弃")) if drop else ("confirmed", Words("Confirmed", "已确认"))
+    else:
+        with story(book) as state:
+            chosen, name, title = unconfirmed(book, state), "unconfirmed", Words("Unconfirmed", "未确认")
+    command = "inkgate confirm --all" if name == "unconfirmed" and chosen else "inkgate status"
+    if as_json:
+        out.json({name: chosen, "next": command})
+    else:
+        out.say(f"{out.text(title)}: {len(chosen)}")
+        show_items(out, chosen)
+        out.next(command)
