@@ -143,7 +143,8 @@ def fit(
         for audience in fits:
             room[audience] -= tokens
         if fits:
-            piece.audiences = fits
+            if fits != piece.audiences:
+                piece.audiences = fits
             included.append(piece)
         if denied := [audience for audience in asked if audience not in fits]:
             reason = f"its {tokens} tokens do not fit the budget"

@@ -60,11 +60,18 @@ class Memory:
         secrets = self.state.secrets([name for each in recalled if (name := secret_of(each.row))], self.cast)
         hidden = hidden_from_writer(secrets, self.cast, self.chapter)
         for row, reason, core in ((each.row, each.reason, each.core) for each in recalled):
-            piece = self.source(row.ref, section, row.ref.partition(".")[0], row.line(self.language), reason)
-            piece.evidence, piece.pinned = row.evidence(self.language), core and row.subject in self.cast
-            if secret_of(row) in hidden:
-                piece.audiences = _NOT_THE_WRITER
-            yield piece
+            path, digest = self._records[row.ref.partition(".")[0]]
+            yield Source(
+                label=row.ref,
+                section=section,
+                path=path,
+                sha256=digest,
+                reason=reason,
+                text=row.line(self.language),
+                pinned=core and row.subject in self.cast,
+                evidence=row.evidence(self.language),
+                audiences=_NOT_THE_WRITER if secret_of(row) in hidden else EVERYONE,
+            )
 
     def passages(self, recalled: list[Recalled]) -> Iterator[Source]:
         """The paragraphs behind the old facts that matter most, for the detail and the voice that a fact leaves out."""

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 
 from novel_store.story.names import fold, terms
@@ -67,19 +68,30 @@ def recall(state: State, lines: list[str], named: list[str], *, limit: int) -> t
             where[term].append(number)
 
     candidates = {row.id: (row, why) for row, why in reversed(_candidates(state, named, list(where), limit))}
-    shared = {number: [term for term in row.terms.split() if term in where] for number, (row, _) in candidates.items()}
+    shared = {number: tuple(filter(where.__contains__, row.terms.split())) for number, (row, _) in candidates.items()}
     counts = Counter(chain.from_iterable(shared.values()))
     weight = {term: math.log(1 + (len(candidates) + 20) / count) for term, count in counts.items()}
 
-    def rank(row: Row) -> tuple[bool, float, int]:
-        by_line: defaultdict[int, float] = defaultdict(float)
-        for term in shared[row.id]:
+    @cache
+    def by_line(found: tuple[str, ...]) -> list[tuple[float, int]]:
+        """Very many rows share the same few words with the text."""
+        sums: defaultdict[int, float] = defaultdict(float)
+        for term in found:
             for number in where[term][:_MOST_LINES]:
-                by_line[number] += weight[term] * (2 if row.subject in named_in[number] else 0.6)
+                sums[number] += weight[term]
+        return sorted(((total, number) for number, total in sums.items()), reverse=True)
+
+    def likeness(row: Row) -> float:
+        if not (ranked := by_line(shared[row.id])):
+            return 0
+        own = next((total for total, number in ranked if row.subject in named_in[number]), 0)
+        return max(2 * own, 0.6 * ranked[0][0])
+
+    def rank(row: Row) -> tuple[bool, float, int]:
         between_the_cast = row.subject in cast and row.object in cast
         if row.kind == "ledger" and row.value in OPEN_STATES:
             between_the_cast = {row.details.get("debtor"), row.details.get("creditor")} <= cast
-        score = max(by_line.values(), default=0) + _PRIOR.get(row.kind, 1.0) + 4 * between_the_cast
+        score = likeness(row) + _PRIOR.get(row.kind, 1.0) + 4 * between_the_cast
         return row.defining and row.subject in cast, score, row.id
 
     ranked = sorted((rank(row) for row, _ in candidates.values()), reverse=True)[:limit]

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from novel_store.prose import HAN
 
@@ -16,6 +17,7 @@ _EMPTY_WORDS = frozenset(
 )
 
 
+@lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """Case, width, spacing, punctuation and a leading article do not make another name."""
     plain = unicodedata.normalize("NFKC", name).casefold().strip()

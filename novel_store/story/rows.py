@@ -1,6 +1,7 @@
 """A row of story state, and how it is said."""
 
 import json
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from novel_store.paths import SETTLEMENTS, work_id
@@ -66,8 +67,8 @@ class Row(NamedTuple):
 
     @property
     def details(self) -> dict[str, Any]:
-        details: dict[str, Any] = json.loads(self.extra)
-        return details
+        """Shared between rows, so not to be changed."""
+        return _parsed(self.extra)
 
     @property
     def source(self) -> str:
@@ -126,6 +127,13 @@ class Row(NamedTuple):
         )
 
 
+@lru_cache(maxsize=2048)
+def _parsed(extra: str) -> dict[str, Any]:
+    details: dict[str, Any] = json.loads(extra)
+    return details
+
+
+@lru_cache(maxsize=4096)
 def source_path(prefix: str) -> str:
     name = f"author-{int(prefix[1:]):04d}" if prefix.startswith("a") else work_id(int(prefix))
     return f"{SETTLEMENTS}/{name}.json"
