@@ -1,4 +1,4 @@
-"""One batch of 2,000 chapters, with 5% of calls failing. It takes about an hour; an argument sets another length."""
+"""One batch of 2,000 chapters, with 5% of calls failing. It takes some 45 minutes; an argument sets another length."""
 
 import json
 import sys
