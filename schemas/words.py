@@ -1,6 +1,5 @@
 """Messages in both languages. Each is written where it is used, so neither can be forgotten."""
 
-from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 Language = Literal["en", "zh"]
@@ -17,8 +16,3 @@ class Words(NamedTuple):
 
     def say(self, language: Language) -> str:
         return self.en if language == "en" else self.zh
-
-
-def joined(parts: Iterable[Words], separator: str = " ") -> Words:
-    listed = list(parts)
-    return Words(separator.join(part.en for part in listed), separator.join(part.zh for part in listed))

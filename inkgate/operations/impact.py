@@ -7,7 +7,7 @@ from novel_store.approval import approved_delta
 from novel_store.book import Book
 from novel_store.opening import load_chapter
 from novel_store.past.adoption import is_edited
-from novel_store.past.findings import open_findings
+from novel_store.past.findings import open_findings, resolve_command
 from novel_store.past.impact import impact_of
 from novel_store.past.wording import carried_over
 from schemas.decision import Decision
@@ -43,7 +43,3 @@ def reach_of(book: Book, number: int) -> Reach:
         findings = [finding for finding in open_findings(book) if finding.against.chapter == number]
         return Reach(number, "settled", findings, resolve_command(findings[0]) if findings else "inkgate status")
     return Reach(number, "none", impact_of(book, number, record.delta, Delta()), f"inkgate retry S0 {number}")
-
-
-def resolve_command(finding: Impact) -> str:
-    return f"inkgate resolve {finding.chapter} {finding.id} --fix"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from inkgate.operations.impact import reach_of, resolve_command
+from inkgate.operations.impact import reach_of
 from inkgate.operations.shown import Shown, remember
 from inkgate.operations.status import standing
 from novel_store.artifacts import finding_status
@@ -11,7 +11,7 @@ from novel_store.calls import calls_of, totals
 from novel_store.chapter import Chapter
 from novel_store.context.sources import changed_sources
 from novel_store.opening import load_chapter
-from novel_store.past.findings import findings_of
+from novel_store.past.findings import findings_of, resolve_command
 from novel_store.prose import Prose
 from schemas.contract import Contract, Option
 from schemas.delta import Delta

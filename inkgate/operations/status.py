@@ -9,7 +9,7 @@ from novel_store.book import Book
 from novel_store.bookkeeping import next_command
 from novel_store.chapter import Chapter
 from novel_store.opening import open_chapters, open_plans
-from novel_store.past.findings import open_findings
+from novel_store.past.findings import open_findings, resolve_command
 from novel_store.paths import plan_path
 from novel_store.story.index import story
 from novel_store.story.items import unconfirmed
@@ -77,7 +77,7 @@ def book_status(book: Book) -> Status:
     commands += [batch.next] if batch and batch.waiting_for else []
     commands += [chapter.next for chapter in chapters]
     commands += ["inkgate continue"] if batch and batch.state == "running" else []
-    commands += [f"inkgate resolve {finding.chapter} {finding.id} --fix" for finding in affected[:1]]
+    commands += [resolve_command(finding) for finding in affected[:1]]
     idle = _idle(book) if setup.author_confirmed else "inkgate setup --confirm"
     return Status(
         setup.project_title, len(book.settled()), [*commands, idle][0], chapters, plans, batch, proposals, affected

@@ -20,6 +20,10 @@ def open_findings(book: Book) -> list[Impact]:
     return [finding for chapter in chapters for finding in findings_of(book, chapter) if not finding.resolution]
 
 
+def resolve_command(finding: Impact) -> str:
+    return f"inkgate resolve {finding.chapter} {finding.id} --fix"
+
+
 def file_findings(book: Book, writer: Writer, record: Settlement) -> None:
     """What a new version of a chapter closes, and what it opens. Doing it twice does no harm."""
     own, undone = record.chapter, record.origin == "restored"
