@@ -1,4 +1,4 @@
-"""Taking in a chapter that the author has edited in `manuscript/`. It is their text, so it needs no gates."""
+"""Taking in a chapter that the author has brought, or edited in `manuscript/`. Their own text needs no gates."""
 
 from novel_store.book import Book
 from novel_store.chapter import Chapter
@@ -7,10 +7,29 @@ from novel_store.past.records import commit
 from novel_store.past.wording import only_typos, paragraphs
 from novel_store.paths import chapter_paths
 from novel_store.projections import project_settlement
+from novel_store.prose import Prose
 from novel_store.story.passages import settled_text
 from schemas.base import now
 from schemas.decision import Decision
+from schemas.delta import Delta
 from schemas.errors import InkgateError
+from schemas.settlement import Settlement
+
+
+def adopted_record(number: int, prose: Prose, by: str, why: str) -> Settlement:
+    """With no state changes: extraction proposes those."""
+    return Settlement(
+        chapter=number,
+        origin="adopted",
+        run_id=new_run_id(number),
+        settled_at=now(),
+        title=prose.title,
+        text_sha256=prose.sha256,
+        contract_sha256="",
+        reviews=[],
+        approval=Decision(kind="adopt", by=by, why=why, seen=prose.sha256),
+        delta=Delta(),
+    )
 
 
 def edited_chapters(book: Book) -> list[int]:
@@ -38,14 +57,11 @@ def adopt_text(book: Book, number: int, by: str, why: str) -> None:
                 f"{chapter.paths.manuscript} is empty. Put its text back, or delete it and let `repair` restore it.",
                 f"{chapter.paths.manuscript} 是空的。请放回正文，或删掉它再用 repair 还原。",
             )
-        adoption = {
-            "origin": "adopted",
-            "run_id": new_run_id(number),
-            "settled_at": now(),
-            "title": prose.title,
-            "text_sha256": chapter.store(prose),
-            "reviews": [],
-            "approval": Decision(kind="adopt", by=by, why=why, seen=prose.sha256),
+        chapter.store(prose)
+        stands = {
+            name: getattr(old, name) for name in ("contract_sha256", "delta", "skipped", "unconfirmed", "dismissed")
         }
-        commit(book, record := old.model_copy(update=adoption))
+        commit(
+            book, record := adopted_record(number, prose, by, why).model_copy(update=stands | (old.model_extra or {}))
+        )
         project_settlement(chapter, record)
