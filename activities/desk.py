@@ -51,6 +51,8 @@ class Desk:
         return story_before(self.chapter.book, self.chapter.number)
 
     def check(self, prose: Prose) -> list[Finding]:
+        if not self.frozen.pipeline.reviewers:
+            return []
         with self.story() as state:
             return [*quick_check(prose, self.limits), *echoes(prose, self.limits, state)]
 

@@ -3,13 +3,14 @@
 from activities.choosing import delegated_choice
 from activities.desk import Desk
 from novel_store.book import Book
+from novel_store.conditions import pipeline_for
 from novel_store.context.compiler import compile_context
+from novel_store.context.pasted import pasted_context
 from novel_store.story.edits import hand_edits
 from novel_store.story.index import story
 from novel_store.story.items import unconfirmed
 from novel_store.story.narrative import check_narrative_state
 from schemas.errors import InkgateError
-from schemas.pipeline import pipeline_of
 from schemas.steps import Decided, Frozen
 
 
@@ -22,10 +23,10 @@ async def freeze(desk: Desk) -> Decided | Frozen:
     contract = chapter.read_contract()
     if book.state_mode() == "required":
         _require_sound_state(book)
-    pipeline = pipeline_of(book.setup().automation_mode)
+    pipeline = pipeline_for(book)
     return Frozen(
         contract=contract,
-        package=compile_context(book, chapter.number, contract, pipeline),
+        package=(pasted_context if pipeline.one_prompt else compile_context)(book, chapter.number, contract, pipeline),
         pipeline=pipeline,
         repair_limit=book.settings().review.repairs,
     )

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from activities.desk import Desk
+from activities.prompts.library import render
 from novel_store.prose import Prose, length
 from schemas.calls import Prompt
 from schemas.findings import Finding
@@ -21,7 +22,9 @@ async def draft(desk: Desk) -> Drafted:
 async def write_chapter(desk: Desk, faults: Sequence[Finding] = (), notes: Sequence[str] = ()) -> Prose:
     contract, limits, number = desk.frozen.contract, desk.limits, desk.chapter.number
     per_call = desk.chapter.book.settings().length.per_call or (2500 if limits.rule == "words" else 4000)
-    parts = share_out(contract.beat_lines(), math.ceil(limits.target / per_call))
+    parts = share_out(
+        contract.beat_lines(), 1 if desk.frozen.pipeline.one_prompt else math.ceil(limits.target / per_call)
+    )
     paragraphs: list[str] = []
     for place, beats in enumerate(parts):
         # Each part makes up for what the earlier ones ran over or under.
@@ -48,6 +51,9 @@ async def _write_part(desk: Desk, job: str, before: list[str], target: int, abou
     def prompt(written: list[str]) -> Prompt:
         so_far = Prose("\n\n".join(before + written)).ending(SO_FAR_TOKENS)
         remaining = max(target - size(written), target // 8)
+        if desk.frozen.pipeline.one_prompt:
+            pasted = desk.prompt("one_prompt", "writer", None, so_far=so_far, target=remaining)
+            return Prompt(render(desk.limits.language, "one_prompt_system"), pasted.user)
         return desk.prompt("writer", "writer", None, so_far=so_far, target=remaining, **about)
 
     return await desk.caller.prose(

@@ -25,6 +25,9 @@ async def audit(desk: Desk) -> Audited:
         return Audited(
             report=desk.report(prose, [], [lowered(f) for f in desk.check_continuity(delta, prose)], {}), delta=delta
         )
+    if not desk.frozen.pipeline.reviewers:
+        delta = Delta() if desk.frozen.pipeline.one_prompt else await Archivist(desk, prose).extract()
+        return Audited(report=desk.report(prose, [], [], {}), delta=delta)
     findings, metrics = desk.check(prose), measure(prose, desk.limits)
     hopeless = (f for f in findings if f.rule in (EMPTY_RULE, LANGUAGE_RULE) and f.needs_redraft)
     if not all(desk.progress.waiver(finding) for finding in hopeless):

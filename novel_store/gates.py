@@ -23,6 +23,14 @@ def check_gates(chapter: Chapter) -> None:
     """Raise unless every gate before the author's has been passed by the very text that is on disk."""
     progress, own, number = chapter.progress, chapter.paths, chapter.number
     check_unedited(chapter)
+    if progress.frozen and (pipeline := progress.frozen.pipeline).reduced:
+        raise InkgateError(
+            f"Chapter {number} was written under an eval's condition, {pipeline.name}, which leaves out gates. It "
+            "cannot be settled until it has passed them all in a real book.",
+            f"第 {number} 章是在评测条件 {pipeline.name} 下写的，没有经过全部关卡。"
+            "须在真正的书稿里通过各道关卡，才能定稿。",
+            next_command=f"inkgate review {number}",
+        )
     stage, waiting_for = due(progress)
     if stage != "S6":
         title = STAGE_TITLES[stage]

@@ -42,7 +42,7 @@ class SimulatedModel:
         sentences = Sentences(random, asked.language, asked.forbidden)
         reply: Json
         match asked.role:
-            case "writer":
+            case "writer" | "one_prompt":
                 return self._draft(asked, sentences, random)
             case "planner":
                 reply = _directions(asked, sentences, self._episode(asked))

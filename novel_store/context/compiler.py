@@ -30,7 +30,7 @@ def compile_context(
     book: Book, chapter: int, contract: Contract | None, pipeline: Pipeline, *, replanning: bool = False
 ) -> ContextPackage:
     """With no contract yet, compile for the planner; with one, for everyone else."""
-    limits, mode = resolve_limits(book, contract), book.state_mode()
+    limits, mode = resolve_limits(book, contract), book.state_mode() if pipeline.story_state else "disabled"
     audiences: list[Audience] = ["writer", "others"] if contract else ["planner"]
     budgets = {name: int(getattr(book.settings().context, name) * pipeline.context_share) for name in audiences}
     demands = [*contract.lines().values(), *contract.cast] if contract else []

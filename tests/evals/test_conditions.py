@@ -1,0 +1,106 @@
+import json
+import shutil
+
+import pytest
+
+from novel_store.book import Book
+from novel_store.conditions import assignment_file
+from novel_store.context.compiler import cost
+from novel_store.settlement import settle
+from schemas.decision import Decision
+from schemas.errors import InkgateError
+from schemas.pipeline import CONDITIONS, pipeline_of
+from schemas.steps import Decided
+from tests.support.books import change_json, make_book, replace_in
+from tests.support.stages import Stages
+
+REDUCED = ["one-prompt", "no-review", "no-state"]
+
+
+def under(condition, folder, endpoint, language="en"):
+    book = make_book(folder / "book", language, premise="A ferry must cross.")
+    assignment_file(book).write_text(json.dumps({"book": str(book.root), "condition": condition}))
+    return Stages(book, endpoint)
+
+
+def test_only_the_three_modes_are_whole():
+    assert [name for name in CONDITIONS if pipeline_of(name).reduced] == REDUCED
+
+
+@pytest.mark.parametrize(
+    ("condition", "roles", "flaw_stays"),
+    [
+        ("one-prompt", ["one_prompt"], True),
+        ("no-review", ["archivist", "writer"], True),
+        ("no-state", ["archivist", "auditor", "editor", "reviewer", "writer"], False),
+    ],
+)
+def test_a_reduced_chapter_calls_only_its_roles_and_never_settles(tmp_path, endpoint, condition, roles, flaw_stays):
+    stages = under(condition, tmp_path / "eval", endpoint)
+    endpoint.script(roles[0] if condition == "one-prompt" else "writer", flawed(endpoint))
+    stages.write_ahead(1)
+    assert sorted(set(endpoint.roles()) - {"planner"}) == roles
+    assert ("burned last winter" in stages.text()) == flaw_stays
+    assert bool(stages.progress.current.delta.items) == (condition == "no-review")
+    with pytest.raises(InkgateError, match="eval's condition"):
+        stages.approve()
+    # Even with an approval forced into its journal.
+    at = stages.chapter.position()
+    stages.chapter.record(Decided(decision=Decision(kind="approve", by="x", seen=at.seen, seen_delta=at.seen_delta)))
+    with pytest.raises(InkgateError, match="eval's condition"):
+        settle(stages.chapter)
+    assert stages.run().failed
+    assert not stages.book.settled() and not stages.book.names("manuscript")
+
+
+def flawed(endpoint):
+    return lambda exchange: (
+        "The ferry that had burned last winter lay whole at its mooring.\n\n" + endpoint.usual(exchange)
+    )
+
+
+def test_a_copy_out_of_an_eval_must_pass_the_real_gates(tmp_path, endpoint):
+    under("one-prompt", tmp_path / "eval", endpoint).write_ahead(1)
+    shutil.copytree(tmp_path / "eval", tmp_path / "real")  # The book, and the file that assigns its condition.
+    real = Stages(Book(tmp_path / "real/book"), endpoint)
+    with pytest.raises(InkgateError, match="eval's condition"):
+        real.approve()
+    real.decide("review")
+    assert real.progress.frozen.pipeline.name == "standard"
+    assert {"auditor", "reviewer"} <= set(endpoint.roles())
+    assert real.approve().outcome == "settled"
+
+
+def test_a_journal_that_is_edited_to_hide_its_condition_is_refused(tmp_path, endpoint):
+    stages = under("no-state", tmp_path / "eval", endpoint)
+    stages.write_ahead(1)
+    [step] = stages.book.root.glob("runs/chapter-001/*/steps/*-S0.json")
+    replace_in(stages.book, step, '"story_state": false', '"story_state": true')
+    with pytest.raises(InkgateError, match="cannot be edited"):
+        stages.approve()
+
+
+@pytest.mark.parametrize("condition", REDUCED)
+def test_nothing_inside_a_book_names_a_reduced_condition(stages, book, condition):
+    (book.root / assignment_file(book).name).write_text(json.dumps({"book": str(book.root), "condition": condition}))
+    change_json(book, "canonloom.json", mode=condition)
+    stages.write(until="S1")
+    assert stages.progress.frozen.pipeline.name == "standard"
+    change_json(book, "intent/author-setup.json", automation_mode=condition)
+    with pytest.raises(InkgateError, match="automation_mode"):
+        book.setup()
+
+
+def test_one_prompt_holds_the_set_up_the_contract_and_the_latest_text_that_fits(tmp_path, endpoint):
+    stages, texts = under("one-prompt", tmp_path / "eval", endpoint, "zh-CN"), []
+    for number in (1, 2):
+        stages.write_ahead(number)
+        texts.append(stages.text().strip())
+    assert texts[0] in endpoint.prompts("one_prompt")[1]
+    replace_in(stages.book, "inkgate.toml", "writer = 8000", "writer = 520")
+    stages.write_ahead(3)
+    prompt, frozen = endpoint.prompts("one_prompt")[2], stages.progress.frozen
+    assert "A ferry must cross." in prompt and frozen.contract.exit_state in prompt
+    assert texts[1] in prompt and texts[0] not in prompt
+    assert prompt.index(texts[0][-20:] + "\n[chapter-2]") < prompt.index(texts[1])
+    assert sum(map(cost, frozen.package.sources)) <= 520
