@@ -7,8 +7,9 @@ BENCH ?= chapter memory rewrites books
 demo: .venv/installed
 	$(BIN)/inkgate demo $(ARGS)
 
+# The tests start many processes, which should not each compile the project, and spend much of their time waiting.
 test: .venv/installed
-	$(BIN)/pytest -q -n 3 --dist worksteal $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 4 --dist worksteal $(ARGS)
 
 check: .venv/installed
 	$(BIN)/ruff check .

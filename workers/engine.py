@@ -46,6 +46,20 @@ class Engine:
 
 async def start_engine(home: Home, book: Book | None, tell: Tell) -> Engine:
     """Start whatever is not running: the server unless an outside one is set, and the book's worker."""
+    try:
+        return await _start_engine(home, book, tell)
+    except _NoWorker:
+        if outside_temporal() or live_server(home):
+            raise
+        # On a busy machine the server now and then panics, a moment after it has first answered.
+        return await _start_engine(home, book, tell)
+
+
+class _NoWorker(InkgateError):
+    pass
+
+
+async def _start_engine(home: Home, book: Book | None, tell: Tell) -> Engine:
     config = load_config(home)
     with _engine_lock(home):
         if target := outside_temporal():
@@ -94,7 +108,7 @@ def _ensure_worker(home: Home, book: Book, config: UserConfig, address: str) -> 
     if current:
         return None if any(worker.ready for worker in current) else current[0]
     # -P keeps the current folder off the import path, so that nothing in a book can be run as code.
-    command = [sys.executable, "-P", "-X", "utf8", "-m", "workers.worker", str(book.root), address]
+    command = [sys.executable, "-P", "-X", "utf8", "-m", "workers", str(book.root), address]
     environment = dict(os.environ) | ({} if home.is_default else {"INKGATE_HOME": str(home.config.parent)})
     if config.replay:
         environment["INKGATE_REPLAY"] = str(Path(config.replay).resolve())
@@ -111,9 +125,9 @@ async def _wait_for_worker(home: Home, book: Book, starting: WorkerProcess) -> N
     while starting.find() and time.monotonic() < deadline:
         if any(worker.ready for worker in live_workers(home, book.root)):
             return
-        await asyncio.sleep(0.05)
+        await asyncio.sleep(0.03)
     said = " ".join(log_tail(worker_log(home, book.root), 1))[-300:]
-    raise InkgateError(
+    raise _NoWorker(
         f"The book's worker did not start ({said}).",
         f"本书的 worker 没有启动（{said}）。",
         next_command="inkgate engine logs",

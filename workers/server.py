@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import random
 import re
 import socket
 import subprocess
@@ -20,6 +21,8 @@ from workers.program import Tell, temporal_program
 
 _START_SECONDS = 60
 _USUAL_PORTS = (7233, 8233)
+# Below those that the system hands out, since any connection may be given one of them before the server has bound it.
+_SPARE_PORTS = range(20_000, 32_000)
 _TUNING = (
     "--sqlite-pragma", "journal_mode=WAL",
     # A power cut may lose the last events, which costs nothing: the book's files are the truth.
@@ -73,8 +76,8 @@ def _server_version(program: Path) -> str:
 def _launch(home: Home, program: Path, database: Path, *, keep_ports: bool) -> ServerProcess:
     # The same ports as before let running workers and open browser tabs find it again.
     last = load(ServerProcess, server_file(home))
-    preferred = (last.port, last.ui_port) if last else _USUAL_PORTS if home.is_default else (0, 0)
-    port, ui_port = _free_ports(preferred if keep_ports else (0, 0))
+    preferred = (last.port, last.ui_port) if last else _USUAL_PORTS if home.is_default else ()
+    port, ui_port = _free_ports(preferred if keep_ports else ())
     command = [str(program), "server", "start-dev", "--ip", "127.0.0.1", "--port", str(port), "--ui-port", str(ui_port)]
     pid, born = spawn([*command, "--db-filename", str(database), *_TUNING], home.log("server"), _environment())
     server = ServerProcess(pid=pid, born=born, port=port, ui_port=ui_port, database=str(database))
@@ -82,15 +85,14 @@ def _launch(home: Home, program: Path, database: Path, *, keep_ports: bool) -> S
     return server
 
 
-def _free_ports(preferred: tuple[int, int]) -> list[int]:
+def _free_ports(preferred: tuple[int, ...]) -> list[int]:
     ports = []
     with ExitStack() as held:
-        for wanted in preferred:
-            try:
-                listener = socket.create_server(("127.0.0.1", wanted))
-            except OSError:
-                listener = socket.create_server(("127.0.0.1", 0))
-            ports.append(held.enter_context(listener).getsockname()[1])
+        for first in preferred or random.sample(_SPARE_PORTS, 2):
+            for wanted in (first, *random.sample(_SPARE_PORTS, 20), 0):
+                with suppress(OSError):
+                    ports.append(held.enter_context(socket.create_server(("127.0.0.1", wanted))).getsockname()[1])
+                    break
     return ports
 
 
@@ -102,5 +104,5 @@ async def _prepare(server: ServerProcess, settings: EngineSettings) -> bool:
             await set_retention(client, settings.retention_days)
             if await register_search_attributes(client):
                 return True
-        await asyncio.sleep(0.1)
+        await asyncio.sleep(0.05)
     return False

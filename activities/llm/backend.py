@@ -18,12 +18,17 @@ class Backend(Protocol):
         """The tokens and the money that a call takes if the reply runs to its limit."""
         ...
 
+    async def close(self) -> None: ...
+
 
 class Unmetered:
     """For backends that report no usage, where tokens are estimated."""
 
     def worst_case(self, request: Request) -> tuple[int, float]:
         return estimate_tokens(request.prompt.text) + request.max_tokens, 0
+
+    async def close(self) -> None:
+        """There is no connection to close."""
 
     def reply(self, request: Request, text: str) -> Reply:
         return Reply(

@@ -1,11 +1,11 @@
 """The backends of one worker. Each is kept, so that it remembers what its server has refused."""
 
+from importlib import import_module
 from pathlib import Path
 
 from activities.llm.agent import AgentBackend
 from activities.llm.backend import Backend
 from activities.llm.budget import Outlay
-from activities.llm.openai_backend import OpenAIBackend
 from activities.llm.replay import ReplayBackend
 from activities.llm.routing import Route, fallback_route, route
 from novel_store.book import Book
@@ -21,6 +21,8 @@ class Models:
         self.in_flight: list[Outlay] = []
         self._book = book
         self._backends: dict[str, Backend] = {}
+        if config.endpoints:  # The SDK takes a second to import. Only they need it, and not in the middle of a stage.
+            import_module("activities.llm.openai_backend")
 
     def routes(self, role: Role) -> tuple[Route, Route | None]:
         """A role's model, and its fallback."""
@@ -31,6 +33,8 @@ class Models:
     def backend(self, chosen: Route) -> Backend:
         if chosen.name not in self._backends:
             if chosen.endpoint:
+                from activities.llm.openai_backend import OpenAIBackend
+
                 self._backends[chosen.name] = OpenAIBackend(chosen.endpoint, chosen.model)
             elif chosen.backend == "replay":
                 self._backends[chosen.name] = ReplayBackend(Path(self.config.replay or ""))
@@ -40,5 +44,4 @@ class Models:
 
     async def close(self) -> None:
         for backend in self._backends.values():
-            if isinstance(backend, OpenAIBackend):
-                await backend.close()
+            await backend.close()

@@ -3,8 +3,9 @@
 import asyncio
 import json
 import os
+import ssl
 import time
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -83,11 +84,9 @@ class OpenAIBackend:
 
     async def _receive(self, body: dict[str, Any], got: Gathered) -> None:
         silence, loop = self._endpoint.silence_seconds, asyncio.get_running_loop()
-        # The lines are read here, because the SDK reads a 200 that is not a stream as an empty one.
-        create = self._client.chat.completions.with_streaming_response.create
-        async with asyncio.timeout(silence) as quiet, create(**body) as response:
+        async with asyncio.timeout(silence) as quiet, aclosing(await self._post(body)) as response:
             other = []
-            async for line in lines_of(response.iter_bytes()):
+            async for line in lines_of(response.aiter_bytes()):
                 if got.add_line(line):
                     quiet.reschedule(loop.time() + silence)
                     if got.looping and not got.finish:
@@ -103,6 +102,15 @@ class OpenAIBackend:
                 raise CallFailed("configuration", detail) from None
             got.error = got.error or (None if got.pieces and (got.text or got.finish) else "\n".join(other))
 
+    async def _post(self, body: dict[str, Any]) -> httpx2.Response:
+        """The SDK's own `create` walks the whole request first, and reads a 200 that is no stream as an empty one."""
+        options: openai.RequestOptions = {"security": {"bearer_auth": True}}
+        response: Any = await self._client.post(
+            "/chat/completions", body=body, cast_to=httpx2.Response, options=options, stream=True
+        )
+        assert isinstance(response, httpx2.Response), "it was asked for unparsed"
+        return response
+
     def _body(self, request: Request, dialect: Dialect) -> dict[str, Any]:
         endpoint, prompt = self._endpoint, request.prompt
         extra = dict(endpoint.extra_body)
@@ -110,7 +118,6 @@ class OpenAIBackend:
             "model": self.model,
             "messages": [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user}],
             "stream": True,
-            "extra_body": extra,
         }
         if dialect.token_field:
             body[dialect.token_field] = self._most_output(request)
@@ -125,7 +132,7 @@ class OpenAIBackend:
                 extra["provider"] = {"require_parameters": True, **extra.get("provider", {})}
         elif request.schema and dialect.json_mode == "json_object":
             body["response_format"] = {"type": "json_object"}
-        return body
+        return body | extra
 
     def _reply(self, request: Request, got: Gathered) -> Reply:
         finish, text = finish_of(got.finish), storable(self._without_key(got.text))
@@ -181,14 +188,17 @@ def _client(endpoint: Endpoint, key: str) -> openai.AsyncOpenAI:
         custom = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]
         headers = dict.fromkeys(filter(None, ["OpenAI-Organization", "OpenAI-Project", *custom]), openai.omit)
     headers["Authorization"] = f"Bearer {key or 'none'}"
-    local = urlsplit(endpoint.base_url).hostname in ("localhost", "127.0.0.1", "::1")
+    address = urlsplit(endpoint.base_url)
+    local = address.hostname in ("localhost", "127.0.0.1", "::1")
+    # Loading the certificates is slow. Plain HTTP to this machine needs none, and gets a context that trusts nobody.
+    verify = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if local and address.scheme == "http" else True
     return openai.AsyncOpenAI(
         base_url=endpoint.base_url,
         api_key=key or "none",
         default_headers=headers,
         max_retries=0,
         timeout=httpx2.Timeout(None, connect=20),
-        http_client=httpx2.AsyncClient(trust_env=not local),
+        http_client=httpx2.AsyncClient(trust_env=not local, verify=verify),
     )
 
 
