@@ -10,7 +10,6 @@ from schemas.words import Words
 
 if TYPE_CHECKING:
     from inkgate.operations.cost import Estimate
-    from inkgate.operations.driver import Driver
     from novel_store.spending import Spend
 
 commands = typer.Typer()
@@ -39,8 +38,7 @@ def batch(
     from inkgate.cli.following import session
     from inkgate.operations.batches import draft_batch
     from inkgate.operations.cost import estimate
-    from novel_store.batches.files import save_batch
-    from novel_store.opening import load_chapter
+    from inkgate.operations.errands import start_batch
     from workers.config import load_config
     from workers.home import Home
 
@@ -66,15 +64,7 @@ def batch(
         out.json({"estimate": expected, "next": command}) if as_json else out.next(command)
         return
 
-    async def start(driver: "Driver") -> None:
-        await driver.prepare()
-        with book.lock():
-            save_batch(book, started := draft_batch(book, chapters, **fields))
-        # Its first chapter may have been cancelled, or have stopped for something that has been mended since.
-        if (at := load_chapter(book, started.first).position()).cause or at.outcome == "cancelled":
-            await driver.go_on(started.first, delegated=True)
-
-    session(out, book, start, follow_batch=not detach)
+    session(out, book, lambda driver: start_batch(driver, book, chapters, **fields), follow_batch=not detach)
 
 
 def _tell_estimate(out: Console, expected: "Estimate") -> None:

@@ -7,10 +7,8 @@ import re
 import shlex
 import sys
 from pathlib import Path
-from typing import Any
 
-from pydantic import BaseModel
-
+from inkgate.operations.plain import plain
 from novel_store.book import Book
 from novel_store.opening import open_book
 from schemas.errors import InkgateError
@@ -72,18 +70,10 @@ class Console:
         subprocess.run([*command, str(path)], check=False)
 
     def json(self, data: object) -> None:
-        print(json.dumps(data, default=_plain, ensure_ascii=False, indent=2), flush=True)
+        print(json.dumps(data, default=plain, ensure_ascii=False, indent=2), flush=True)
 
 
 def quoted(path: Path) -> str:
     if re.fullmatch(r"[\w./:~-]+", str(path).replace(os.sep, "/")):
         return str(path)
     return f'"{path}"' if os.name == "nt" else shlex.quote(str(path))
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, BaseModel):
-        return value.model_dump(mode="json")
-    fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    # A finding is shown as one object, with its standing beside its own fields.
-    return _plain(fields.pop("finding")) | fields if "finding" in fields else fields

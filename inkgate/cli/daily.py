@@ -9,7 +9,6 @@ from inkgate.cli.arguments import AsJson, Auto, Detach, Number, OptionalNumber, 
 from inkgate.cli.decide import send
 from inkgate.cli.status import show_status
 from inkgate.operations import choices
-from novel_store.opening import open_chapters
 from novel_store.reading import read_text
 from schemas.stages import Stage
 from schemas.words import Words
@@ -94,25 +93,13 @@ def retry(
 def cancel(context: typer.Context, number: OptionalNumber = None, why: Why = "", as_json: AsJson = False) -> None:
     """Stop work on a chapter or, with none named, the batch and all that is unfinished. What is done is kept."""
     from inkgate.cli.following import session
-    from inkgate.operations import batches
-    from novel_store.batches.files import active_batch
-    from novel_store.opening import load_work, open_plans
+    from inkgate.operations import errands
 
     out = console(context, as_json)
     book = out.book()
-    if batch := None if number else active_batch(book):
-        batches.cancel(book)
 
     async def stop(driver: "Driver") -> None:
-        if batch:
-            await driver.wake_batch()
-            await driver.finished("batch")
-        # The chapters that a batch has written still wait for the author.
-        chapters = [c for c in open_chapters(book) if not c.progress.outcome and not (batch and c.written)]
-        going = [number] if number else [work.target for work in (*open_plans(book), *chapters)]
-        if not (going or batch):
+        if not await errands.cancel(driver, book, number, why):
             out.say(Words("There is nothing to cancel.", "没有可以取消的工作。"))
-        for target in going:
-            await driver.decide(target, choices.decision(load_work(book, target), "cancel", why))
 
     session(out, book, stop)

@@ -10,17 +10,17 @@ from typing import Any
 from inkgate.cli.console import Console
 from inkgate.cli.display import show_finding, show_findings, show_impacts, show_options, show_plan
 from inkgate.cli.status import print_status
+from inkgate.operations import errands
 from inkgate.operations.driver import Driver
 from inkgate.operations.plans import view_plan
 from inkgate.operations.show import view
 from inkgate.operations.status import book_status
-from novel_store.ahead import frontier
 from novel_store.batches.files import active_batch
 from novel_store.batches.report import cost_in_words, time_left
-from novel_store.batches.route import Move, next_move
+from novel_store.batches.route import Move
 from novel_store.book import Book
 from novel_store.chapter import Chapter
-from novel_store.opening import load_chapter, load_work, open_chapters, open_plans
+from novel_store.opening import load_chapter, load_work, open_plans
 from novel_store.paths import plan_path
 from novel_store.spending import spent
 from novel_store.work import Work
@@ -68,23 +68,10 @@ def run(
 
 
 def go_on_with_everything(out: Console, book: Book, *, detach: bool) -> None:
-    async def go_on(driver: Driver, target: Target) -> None:
-        # It may have been settled meanwhile, or wait behind a chapter that has stopped.
-        parked = isinstance(target, int) and target > frontier(book)
-        if not parked and load_work(book, target).progress.outcome in (None, "cancelled"):
-            await driver.go_on(target)
-
     async def each(driver: Driver) -> None:
-        if not (unfinished or active_batch(book)):
+        if not await errands.go_on_with_everything(driver, book, follow=not detach):
             out.say(Words("Nothing is unfinished.", "没有未完成的章节。"))
-        elif (batch := active_batch(book)) and next_move(book, batch).do == "drive":
-            await driver.prepare()
-        for target in unfinished:
-            await go_on(driver, target)
-            if not detach and not (isinstance(target, int) and target > frontier(book)):
-                await driver.follow(target)
 
-    unfinished = [work.target for work in (*open_plans(book), *open_chapters(book))]
     session(out, book, each, follow_batch=not detach)
 
 

@@ -61,8 +61,7 @@ def sync(
 ) -> None:
     """Take in your edits to cards, ledgers and the manuscript. An edited chapter gets new state changes to approve."""
     from inkgate.cli.display import show_items
-    from inkgate.operations.choices import author, decision
-    from novel_store.opening import load_chapter
+    from inkgate.operations.choices import author
     from novel_store.past.adoption import adopt_text, edited_chapters, needs_new_delta
     from novel_store.story import authors
 
@@ -75,51 +74,35 @@ def sync(
     show_items(out, changes)
     to_read = [number for number in edited if needs_new_delta(book, number)]
 
-    def adopt(number: int) -> None:
-        adopt_text(book, number, author(), why)
+    def say_taken(number: int) -> None:
         out.say(Words(f"Took in your edit of chapter {number}.", f"已收入你对第 {number} 章的修改。"))
 
     for number in (number for number in edited if number not in to_read):
-        adopt(number)
+        adopt_text(book, number, author(), why)
+        say_taken(number)
     if not to_read:
         command = "inkgate status"
         out.json({"changes": changes, "chapters": edited, "next": command}) if as_json else out.next(command)
         return
 
     async def read(driver: "Driver") -> None:
-        await driver.prepare()
+        await adopt_and_read(driver, book, to_read, why)
         for number in to_read:
-            adopt(number)
-            await driver.decide(number, decision(load_chapter(book, number), "adopt", why))
+            say_taken(number)
         for number in () if detach else to_read:
             await driver.follow(number)
 
     from inkgate.cli.following import session
+    from inkgate.operations.errands import adopt_and_read
 
     session(out, book, read, also={"changes": changes, "chapters": edited})
 
 
 def resolve_impact(out: Console, number: int, name: str, resolution: Resolution, why: str, *, detach: bool) -> None:
-    """To fix it is to have the chapter revised, with the finding for a note."""
     from inkgate.cli.following import session
-    from inkgate.operations.choices import author, decision
-    from novel_store.opening import load_chapter
-    from novel_store.past.findings import findings_of, resolve_finding
+    from inkgate.operations import errands
 
     book = out.book()
-    standing = {finding.id: finding for finding in findings_of(book, number) if not finding.resolution}
-    if name not in standing:
-        names = ", ".join(standing) or "-"
-        raise load_chapter(book, number).refusal(
-            f"has no open finding {name} ({names})", f"没有待处理的 {name}（{names}）"
-        )
-
-    async def resolve(driver: "Driver") -> None:
-        if resolution == "fix":
-            await driver.decide(number, decision(load_chapter(book, number), "revision", why, finding=name))
-            if not detach:
-                await driver.follow(number)
-        else:
-            resolve_finding(book, number, name, resolution, author(), why)
-
-    session(out, book, resolve)
+    session(
+        out, book, lambda driver: errands.resolve_impact(driver, book, number, name, resolution, why, follow=not detach)
+    )

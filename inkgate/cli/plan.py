@@ -14,8 +14,6 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 Brief = Annotated[str, typer.Option(help="A note for the planner.", show_default=False)]
-_NEAR = 2
-"""The next arc is detailed once it is this many chapters away."""
 
 
 @commands.command()
@@ -44,32 +42,12 @@ def planning(
 
 def _plan(out: Console, target: str | None, why: str, end_at: int | None, *, auto: bool, detach: bool) -> None:
     from inkgate.cli.following import session
-    from inkgate.operations.choices import decision
-    from novel_store.ahead import frontier
-    from novel_store.opening import load_plan, open_plans
-    from novel_store.plans.tree import lacking
+    from inkgate.operations.errands import plan
 
     book = out.book()
 
-    def due() -> str | None:
-        first = frontier(book)
-        return (
-            next((plan.target for plan in open_plans(book)), None)
-            or lacking(book, first)
-            or lacking(book, first + _NEAR)
-        )
-
     async def levels(driver: "Driver") -> None:
-        name, note = target or due(), why
-        if not name:
+        if not await plan(driver, book, target, why, end_at, auto=auto, follow=not detach):
             out.say(Words("The next chapters are planned already.", "接下来的几章已经有大纲。"))
-        while name:
-            if note or (end_at and name == target):
-                await driver.decide(name, decision(load_plan(book, name), "work", note, delegated=auto, end_at=end_at))
-            else:
-                await driver.go_on(name, delegated=auto)
-            if detach or (await driver.follow(name)).progress.outcome != "planned":
-                return
-            name, note = None if target else due(), ""
 
     session(out, book, levels)

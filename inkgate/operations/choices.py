@@ -11,7 +11,7 @@ from novel_store.files import to_json
 from novel_store.prose import Prose
 from novel_store.reading import parse, read_text, validate
 from novel_store.work import Work
-from schemas.contract import Contract
+from schemas.contract import Contract, Option
 from schemas.decision import Decision, DecisionKind
 from schemas.delta import SUMMARIES
 from schemas.errors import InkgateError
@@ -72,6 +72,15 @@ def edit_option(chapter: Chapter, name: str | None, settings: list[str], file: P
     if contract:
         return _with_contract(chapter, option.option_id, contract, why)
     return decision(chapter, "edit", why, options=chosen)
+
+
+def contract_as_left(chapter: Chapter, option: Option) -> Contract:
+    return _edited_option(chapter, option.option_id) or option.contract
+
+
+def select_reworded(chapter: Chapter, option: Option, fields: dict[str, Any], why: str) -> Decision:
+    contract = _checked(chapter, contract_as_left(chapter, option).data() | fields, option.option_id)
+    return _with_contract(chapter, option.option_id, contract, why)
 
 
 def contract_from(chapter: Chapter, base: Contract, file: Path) -> Contract:

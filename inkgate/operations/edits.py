@@ -4,6 +4,8 @@ from pathlib import Path
 
 from inkgate.operations.choices import contract_from, with_settings
 from novel_store.book import Book
+from novel_store.boundaries import Writer
+from novel_store.chapter import Chapter
 from novel_store.files import to_json
 from novel_store.opening import load_chapter
 from novel_store.prose import Prose
@@ -14,13 +16,7 @@ from schemas.errors import InkgateError
 def edit_chapter(book: Book, number: int, settings: list[str], file: Path | None) -> None:
     """A `.json` file is a contract, and any other is the chapter's text. What they replace stays under `runs/`."""
     with book.lock():
-        chapter = load_chapter(book, number)
-        if chapter.progress.outcome not in (None, "cancelled") or not chapter.progress.selection:
-            raise InkgateError(
-                f"Chapter {number} has nothing that can be edited now.",
-                f"第 {number} 章现在没有可以修改的内容。",
-                next_command="inkgate status",
-            )
+        chapter = _editable(book, number)
         contract = before = chapter.read_contract()
         prose = None
         if file and file.suffix == ".json":
@@ -28,10 +24,37 @@ def edit_chapter(book: Book, number: int, settings: list[str], file: Path | None
         elif file:
             prose = Prose(read_text(file, str(file)))
         contract = with_settings(chapter, contract, settings)
-        writer = book.writer("decision", number)
         if contract != before:
-            writer.write(chapter.paths.contract, to_json(contract.data()))
+            book.writer("decision", number).write(chapter.paths.contract, to_json(contract.data()))
         if prose:
-            for unrecorded in chapter.edited_texts.values():
-                chapter.store(unrecorded)
-            writer.write(chapter.text_path or chapter.paths.draft, prose.text)
+            _write_draft(chapter, prose)
+
+
+def edit_text(book: Book, number: int, prose: Prose) -> None:
+    """Write the text where the author's own editor would: in the draft or, once that is settled, the manuscript."""
+    with book.lock():
+        chapter = load_chapter(book, number)
+        if book.is_settled(number) and not chapter.progress.reopened:
+            chapter.store(book.prose(path := chapter.paths.manuscript))
+            Writer(book.root, "edit", [path]).write(path, prose.text)
+        else:
+            _write_draft(_editable(book, number), prose)
+
+
+def _editable(book: Book, number: int) -> Chapter:
+    chapter = load_chapter(book, number)
+    if chapter.progress.outcome not in (None, "cancelled") or not chapter.progress.selection:
+        raise InkgateError(
+            f"Chapter {number} has nothing that can be edited now.",
+            f"第 {number} 章现在没有可以修改的内容。",
+            next_command="inkgate status",
+        )
+    return chapter
+
+
+def _write_draft(chapter: Chapter, prose: Prose) -> None:
+    for unrecorded in chapter.edited_texts.values():
+        chapter.store(unrecorded)
+    # An adopted chapter's text is the manuscript, which a draft replaces only by approval.
+    path = chapter.paths.revised if chapter.text_path == chapter.paths.manuscript else chapter.text_path
+    chapter.book.writer("decision", chapter.number).write(path or chapter.paths.draft, prose.text)

@@ -2,18 +2,25 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from inkgate.operations.choices import decision, letters
+from novel_store.ahead import frontier
+from novel_store.book import Book
+from novel_store.opening import open_plans
 from novel_store.paths import plan_path
 from novel_store.plans.files import outline_at, outline_of, parse_outline, render_outline
 from novel_store.plans.plan import Plan
+from novel_store.plans.tree import lacking
 from novel_store.prose import Prose
-from novel_store.reading import read_text
+from novel_store.reading import read_text, validate
 from schemas.decision import Decision
 from schemas.errors import InkgateError
 from schemas.plans import Outline, PlanOption
 
 _SETTABLE = ("title", "goal", "ending", "notes")
+_NEAR = 2
+"""The next arc is detailed once it is this many chapters away."""
 
 
 @dataclass(frozen=True)
@@ -46,16 +53,37 @@ def view_plan(plan: Plan) -> PlanView:
     )
 
 
+def due_plan(book: Book) -> str | None:
+    """The level that is being planned, or else the highest that the next chapters lack."""
+    first = frontier(book)
+    return (
+        next((plan.target for plan in open_plans(book)), None) or lacking(book, first) or lacking(book, first + _NEAR)
+    )
+
+
+def outline_as_left(plan: Plan, option: PlanOption) -> Outline:
+    return outline_at(plan.book, plan.paths.option(option.option_id)) or option.outline
+
+
 def choose(plan: Plan, name: str | None, why: str, settings: list[str], file: Path | None, *, edit: bool) -> Decision:
     """An option is taken as the author left its file. For `edit` with no change of theirs, `why` is for the planner."""
     offered = plan.progress.options
     chosen = letters(plan, [name] if name else [offered.recommended] if offered else [])
     if offered and len(chosen) == 1 and (option := offered.get(chosen[0])):
-        outline = outline_at(plan.book, plan.paths.option(option.option_id)) or option.outline
+        outline = outline_as_left(plan, option)
         outline = _with_settings(parse_outline(read_text(file, str(file)), str(file)) if file else outline, settings)
         if outline != option.outline:
-            return decision(plan, "edit", why, options=chosen, contract=plan.store(Prose(render_outline(outline))))
+            return _with_outline(plan, chosen, outline, why)
     return decision(plan, "edit" if edit else "select", why, options=chosen)
+
+
+def choose_reworded(plan: Plan, option: PlanOption, fields: dict[str, Any], why: str) -> Decision:
+    outline = validate(Outline, outline_as_left(plan, option).data() | fields, option.option_id)
+    return _with_outline(plan, [option.option_id], outline, why)
+
+
+def _with_outline(plan: Plan, chosen: list[str], outline: Outline, why: str) -> Decision:
+    return decision(plan, "edit", why, options=chosen, contract=plan.store(Prose(render_outline(outline))))
 
 
 def _with_settings(outline: Outline, settings: list[str]) -> Outline:

@@ -54,14 +54,20 @@ class Questions:
             next_command="inkgate state",
         )
 
+    def entry(self, row: Row) -> Json:
+        is_open = row.value in OPEN_STATES
+        late = is_open and row.key != "secret" and 0 < row.details.get("due", 0) < self.chapter
+        named = {"ledger": row.key, "name": row.subject, "status": row.value, "open": is_open, "overdue": late}
+        return self.told(row) | named | row.details
+
+    def secret(self, row: Row) -> Json:
+        who = [
+            self.told(k) | {"who": k.subject, "stance": k.value, **k.details} for k in self.state.knowers(row.subject)
+        ]
+        return self.told(row) | {"name": row.subject, "status": row.value, **row.details} | {"who": who}
+
     def ledger(self, ledger: str | None, *, closed_too: bool) -> list[Json]:
-        entries = []
-        for row in self.state.entries(only_open=not closed_too):
-            if ledger in (None, row.key):
-                entry, is_open = row.details, row.value in OPEN_STATES
-                late = is_open and row.key != "secret" and 0 < entry.get("due", 0) < self.chapter
-                named = {"ledger": row.key, "name": row.subject, "status": row.value, "open": is_open, "overdue": late}
-                entries.append(self.told(row) | named | entry)
+        entries = [self.entry(row) for row in self.state.entries(only_open=not closed_too) if ledger in (None, row.key)]
         return sorted(entries, key=lambda entry: (entry["ledger"], not entry["overdue"], entry["chapter"]))
 
     def who_knows(self, about: str | None) -> list[Json]:
@@ -86,17 +92,7 @@ class Questions:
                     f"没有与 {about} 相符的秘密或人物。",
                     next_command="inkgate who-knows",
                 )
-        return [
-            self.told(row)
-            | {"name": row.subject, "status": row.value, **row.details}
-            | {
-                "who": [
-                    self.told(k) | {"who": k.subject, "stance": k.value, **k.details}
-                    for k in self.state.knowers(row.subject)
-                ]
-            }
-            for row in secrets
-        ]
+        return [self.secret(row) for row in secrets]
 
     def facts(self, name: str | None) -> list[Json]:
         """All that holds of one entity; or, of everyone, what they are, whether they live, where, and who has what."""
@@ -138,7 +134,7 @@ class Questions:
         passage = paragraph_text(self._book, self.state, row.chapter, row.paragraph) if row.paragraph else None
         return {"passage": passage, "record": row.source, "approval": approval | {"origin": record["origin"]}}
 
-    def search(self, words: list[str], limit: int) -> list[Json]:
+    def search(self, words: list[str], limit: int, skip: int = 0) -> list[Json]:
         """Settled paragraphs that have every word, the latest first. A name also finds its aliases."""
         from novel_store.story.passages import find_passages, paragraph_text
 
@@ -154,7 +150,7 @@ class Questions:
                 "paragraph": paragraph,
                 "text": paragraph_text(self._book, self.state, chapter, paragraph),
             }
-            for chapter, paragraph in find_passages(self.state, groups, limit)
+            for chapter, paragraph in find_passages(self.state, groups, skip + limit)[skip:]
         ]
 
     def graph(self, name: str, to: str | None, hops: int) -> list[Json]:
