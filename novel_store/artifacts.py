@@ -5,7 +5,7 @@ from typing import Any
 
 from novel_store import paths
 from novel_store.paths import ChapterPaths
-from novel_store.progress import Progress, Version
+from novel_store.progress import TAKEN_OVER, Progress, Version
 from schemas.findings import CrossCheck, Finding, Report
 from schemas.steps import Frozen, Repaired
 
@@ -34,7 +34,8 @@ def artifacts(progress: Progress, own: ChapterPaths, *, with_context: bool = Tru
         }
         for option in offered
     }
-    files[own.selection] = _selection(progress, own)
+    if not (progress.selection and progress.selection.id == TAKEN_OVER):
+        files[own.selection] = _selection(progress, own)
     files[own.contract] = progress.contract.data() if progress.contract else None
     files[own.draft] = StoredText(progress.draft) if progress.draft else None
     files[own.revised] = StoredText(progress.revised) if progress.revised else None

@@ -17,6 +17,7 @@ from novel_store.work import Work
 from schemas.base import digest
 from schemas.contract import Contract
 from schemas.errors import InkgateError
+from schemas.steps import Decided
 from schemas.workflow import Position
 
 
@@ -104,13 +105,17 @@ class Chapter(Work):
 
     def project(self) -> None:
         progress = self.progress
-        kind = progress.entries[-1].step.kind
+        step = progress.entries[-1].step
+        kind = step.kind
         writer = self.book.writer(kind, self.number)
         before = artifacts(fold(progress.entries[:-1]), self.paths, with_context=False)
         after = artifacts(progress, self.paths, with_context=kind == "S0")
         dropped_options = [path for path in before if path not in after and "/options/" in path]
+        # A chapter that was settled elsewhere has drafts that its journal never saw, which would pass for edits.
+        reopens = isinstance(step, Decided) and step.reopens and progress.reopened != "restore"
+        unrecorded = (self.paths.draft, self.paths.revised, self.paths.approval) if reopens else ()
         for path, wanted in (dict.fromkeys(dropped_options) | after).items():
-            if wanted != before.get(path):
+            if wanted != before.get(path) or path in unrecorded:
                 self.write_artifact(writer, path, wanted, before.get(path), yield_to_edits=kind != "decision")
         self._look_for_edits()
         at = self.position()
@@ -136,7 +141,10 @@ class Chapter(Work):
             if found is not None and found == wanted:
                 return
             # A report from before the text last changed is also in the journal, and needs no copy.
-            superseded = previous is None and path.startswith(("reviews/", "memory/", "workspace/context"))
+            # One that is found by the first step of its kind is someone else's.
+            kinds = [entry.step.kind for entry in self.progress.entries]
+            is_report = path.startswith(("reviews/", "memory/", "workspace/context"))
+            superseded = previous is None and is_report and kinds[-1] in kinds[:-1]
             if found is None or (found != previous and not superseded):
                 if (
                     yield_to_edits

@@ -42,6 +42,13 @@ def index_chapters(book: Book, writer: Writer, numbers: list[int]) -> None:
     writer.write(paths.CHAPTER_INDEX, to_json(_header(at, len(chapters)) | {"chapters": chapters}))
 
 
+def indexed_chapters(book: Book) -> set[str]:
+    try:
+        return {entry["id"] for entry in book.data(paths.CHAPTER_INDEX)["chapters"]}
+    except (InkgateError, KeyError, TypeError):
+        return set()
+
+
 def _header(at: str, count: int) -> dict[str, Any]:
     return {"schema_version": "0.2", "generated_at": at, "chapter_count": count}
 

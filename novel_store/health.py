@@ -11,7 +11,7 @@ from novel_store.batches.files import latest_batch
 from novel_store.book import Book
 from novel_store.boundaries import STORY_FILES, Writer
 from novel_store.chapter import Chapter
-from novel_store.chapter_index import index_chapters
+from novel_store.chapter_index import index_chapters, indexed_chapters
 from novel_store.files import PARTIAL_SUFFIX, to_json
 from novel_store.journal import DamagedJournal
 from novel_store.opening import load_work
@@ -157,11 +157,7 @@ def _set_aside(book: Book, target: Target, damaged: list[str]) -> None:
 
 
 def _settled(book: Book) -> Iterator[Problem]:
-    settled, unindexed = book.settled(), list[int]()
-    try:
-        indexed = {entry["id"] for entry in book.data(paths.CHAPTER_INDEX)["chapters"]}
-    except (InkgateError, KeyError, TypeError):
-        indexed = set()
+    settled, indexed, unindexed = book.settled(), indexed_chapters(book), list[int]()
     for number in settled:
         own = paths.chapter_paths(number)
         try:

@@ -8,6 +8,8 @@ from schemas.context import Limits
 from schemas.contract import Contract
 from schemas.errors import InkgateError
 from schemas.intent import LengthRange, RatioRange
+from schemas.project import Quality
+from schemas.settings import BookSettings
 from schemas.words import language_of
 
 N = TypeVar("N", int, float)
@@ -24,8 +26,9 @@ def check_ready_to_write(book: Book) -> None:
         )
 
 
-def resolve_limits(book: Book, contract: Contract | None) -> Limits:
-    setup, style, quality = book.setup(), book.style(), book.project().quality
+def resolve_limits(book: Book, contract: Contract | None, settings: BookSettings | None = None) -> Limits:
+    setup, style, project, counting = book.setup(), book.style(), book.project(), (settings or book.settings()).length
+    quality = project.quality if counting.project_defaults else Quality()
     language = language_of(setup.language)
     own_length, default_length = setup.chapter_length or LengthRange(), quality.chapter_length or LengthRange()
     own_ratio, default_ratio = setup.dialogue_ratio or RatioRange(), quality.dialogue_ratio or RatioRange()
@@ -44,7 +47,7 @@ def resolve_limits(book: Book, contract: Contract | None) -> Limits:
     min_dialogue, max_dialogue = first_bounds(ratios)
     return Limits(
         language=language,
-        rule=book.settings().length.rule or ("words" if language == "en" else "characters"),
+        rule=counting.rule or ("words" if language == "en" else "characters"),
         min_length=min_length,
         max_length=max_length,
         min_dialogue=min_dialogue,

@@ -5,12 +5,16 @@ from typing import TYPE_CHECKING
 
 from novel_store.book import Book
 from novel_store.chapter import Chapter
-from novel_store.paths import chapter_paths
+from novel_store.paths import SETTINGS, SETTLEMENTS, chapter_paths
 from novel_store.settlement import committed, finish_settlement
+from schemas.words import Words
 from schemas.workflow import Target
 
 if TYPE_CHECKING:
     from novel_store.plans.plan import Plan
+
+TAKING_OVER = "workspace/taking-over"
+"""There from the first write of a takeover until after its last."""
 
 
 def load_chapter(book: Book, number: int) -> Chapter:
@@ -51,8 +55,24 @@ def open_chapters(book: Book) -> list[Chapter]:
     return [chapter for chapter in chapters if chapter.progress.outcome in (None, "cancelled")]
 
 
+def take_over_if_foreign(book: Book) -> list[Words]:
+    """Make a book of a project that only CanonLoom has worked on, and return what its author should be told."""
+
+    def foreign() -> bool:
+        # A book that has merely lost its settings is for `repair`.
+        return not book.has(SETTINGS) and (book.has(TAKING_OVER) or not book.has(SETTLEMENTS))
+
+    if not foreign():
+        return []
+    from novel_store.canonloom.takeover import take_over  # Every reader imports this module; few need this.
+
+    with book.lock():
+        return take_over(book) if foreign() else []
+
+
 def open_book(root: Path | None) -> Book:
     book = Book.find(root)
+    take_over_if_foreign(book)
     book.settings()
     for number in book.open_chapters():
         if book.has(chapter_paths(number).settlement):

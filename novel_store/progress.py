@@ -29,6 +29,8 @@ from schemas.steps import (
 
 EMPTY_RULE = "empty"
 """The one finding that the author cannot waive."""
+TAKEN_OVER = "canonloom"
+"""The id of a choice that the author made in CanonLoom."""
 
 
 @dataclass(frozen=True)
@@ -134,7 +136,7 @@ class Progress(Course):
                 self.frozen, self.contract = step, step.contract
                 self._rewind("S2")
             case Drafted():
-                self.draft, self.version = step.text, Version(step.text)
+                self.draft, self.revised, self.version = step.text, step.revised, Version(step.revised or step.text)
             case HandEdited():
                 self._remember_accepted()
                 self.reopened = self.reopened and "rewrite"

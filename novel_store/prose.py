@@ -12,7 +12,11 @@ _HAN_RANGES = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 HAN = re.compile(f"[{_HAN_RANGES}]")
 # Compiled on first use: each mention of the Han ranges costs milliseconds, which every command would pay.
 _WORD = rf"[{_HAN_RANGES}]|[^\W_{_HAN_RANGES}]+(?:['’.,:-][^\W_{_HAN_RANGES}]+)*"
-_PREAMBLE = re.compile(r"(?:---\n(?:[\w-]+:.*\n)+---\n)?\s*(?:#+[ \t]+(?P<title>.*)(?:\n|$))?")
+# Front matter, a heading, and whatever notes stand before CanonLoom's mark for the start of the text.
+_PREAMBLE = re.compile(
+    r"(?:---\n[\w-]+:.*\n(?:(?:[\w-]+:|[ \t#]|- ).*\n|\n)*?---\n)?\s*(?:(?!## 正文\n)#+[ \t]+(?P<title>.*)(?:\n|$))?"
+    r"(?:(?:.*\n){0,200}?## 正文\n)?"
+)
 _SENTENCE = re.compile(
     r"\S.*?(?:[。！？]+[”’」』）]*|(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\bMrs)[.!?]+[\"'”’)*_]*(?=\s|$)|$)"
 )

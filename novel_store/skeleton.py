@@ -39,7 +39,7 @@ def skeleton(setup: AuthorSetup) -> dict[str, str]:
         paths.STATE_POLICY: to_json({"schema_version": "0.1", "mode": "optional", "require_source_ref": True}),
         paths.CURRENT_TASK: current_task(language, "inkgate status", []),
         paths.PROJECT: to_json(_project(setup, language)),
-        paths.SETTINGS: _settings(language),
+        paths.SETTINGS: settings_text(language, BookSettings(format=BOOK_FORMAT)),
     }
 
 
@@ -67,9 +67,7 @@ def _project(setup: AuthorSetup, language: Language) -> dict[str, object]:
     }
 
 
-def _settings(language: Language) -> str:
-    usual = BookSettings(format=BOOK_FORMAT)
-
+def settings_text(language: Language, usual: BookSettings) -> str:
     def note(en: str, zh: str) -> str:
         return "# " + Words(en, zh).say(language)
 
@@ -101,7 +99,12 @@ def _settings(language: Language) -> str:
             '"words", "characters" (all but spaces) or "han".',
             '字数规则："characters"（不计空白）、"han"（只计汉字）或 "words"。',
         ),
-        f'rule = "{"words" if language == "en" else "characters"}"',
+        f'rule = "{usual.length.rule or ("words" if language == "en" else "characters")}"',
+        note(
+            "Whether `quality` in canonloom.json sets the limits that your set-up leaves unset.",
+            "设定里没填的篇幅和对话比例，是否沿用 canonloom.json 的 quality。",
+        ),
+        f"project_defaults = {str(usual.length.project_defaults).lower()}",
         "\n[review]",
         note("How often a chapter may go back to S3 before you decide.", "一章最多退回 S3 几次，之后交给你裁定。"),
         f"repairs = {usual.review.repairs}",

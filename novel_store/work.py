@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from novel_store.book import Book
 from novel_store.boundaries import Writer
 from novel_store.files import to_json
-from novel_store.journal import append_entry
+from novel_store.journal import append_entry, new_run_id
 from novel_store.paths import WorkPaths
 from novel_store.prose import Prose
 from novel_store.tasks import answer_path
@@ -95,6 +95,13 @@ class Work(ABC):
             self._mark(self.book.writer(step.kind, self.target))
         progress.apply(append_entry(self.book, self.target, progress.entries, run or progress.run, step))
         self.project()
+
+    def inherit(self, steps: list[Step]) -> None:
+        """Begin the journal with steps whose artifacts are there already. Those that it has are not added twice."""
+        progress, run = self.progress, self.progress.run or new_run_id(self.target)
+        for step in steps[len(progress.entries) :]:
+            progress.apply(append_entry(self.book, self.target, progress.entries, run, step))
+        self._mark(self.book.writer("halt", self.target))
 
     @property
     def behind(self) -> bool:

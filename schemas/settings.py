@@ -31,6 +31,8 @@ class Spending(Closed):
 class Length(Closed):
     rule: LengthRule | None = None
     per_call: PositiveInt | None = None
+    project_defaults: bool = True
+    """Whether `quality` in `canonloom.json` sets the limits that nothing else does."""
 
 
 class Review(Closed):

@@ -57,6 +57,8 @@ class Frozen(Record):
 class Drafted(Record):
     kind: Literal["S1"] = "S1"
     text: str
+    revised: str | None = None
+    """For a chapter that was begun in CanonLoom, the revision that it came with."""
 
 
 class HandEdited(Record):

@@ -10,6 +10,7 @@ from inkgate.cli.arguments import AsJson, Detach, console
 from inkgate.cli.console import Console
 from novel_store.book import Book
 from novel_store.decoding import decode
+from novel_store.opening import take_over_if_foreign
 from novel_store.reading import read_text
 from schemas.words import Words
 
@@ -41,6 +42,8 @@ def _unopened(out: Console) -> Book:
     """These two commands are for books that do not open."""
     book = Book.find(out.root)
     out.language = book.language()
+    for note in take_over_if_foreign(book):
+        out.say(note, error=True)
     return book
 
 

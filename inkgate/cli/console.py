@@ -10,7 +10,7 @@ from pathlib import Path
 
 from inkgate.operations.plain import plain
 from novel_store.book import Book
-from novel_store.opening import open_book
+from novel_store.opening import open_book, take_over_if_foreign
 from schemas.errors import InkgateError
 from schemas.words import Language, Words
 
@@ -29,7 +29,9 @@ class Console:
     language: Language = dataclasses.field(default_factory=_system_language)
 
     def book(self) -> Book:
-        self.language = Book.find(self.root).language()
+        self.language = (found := Book.find(self.root)).language()
+        for note in take_over_if_foreign(found):
+            self.say(note, error=True)
         return open_book(self.root)
 
     def book_if_any(self) -> Book | None:

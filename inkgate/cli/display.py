@@ -162,5 +162,5 @@ def show_items(out: Console, items: Mapping[str, Change]) -> None:
         out.say(f"    {name}  {statement(item, out.language)}")
         if item.span:
             out.say(f"        [{item.span.paragraph}] «{item.span.quote}»")
-        elif not item.verified:
+        elif not item.verified and item.claimed_quote is not None:
             out.say(Words("        unverified: its quote is not in the text", "        未核实：正文里找不到引文"))

@@ -10,6 +10,9 @@ from schemas.context import Source
 from schemas.contract import Contract
 from schemas.plans import PLAN_NAME
 
+_SOURCES = "canon/sources"
+"""Reference material, which is read only when a contract names it."""
+
 
 def evidence(book: Book, contract: Contract) -> Iterator[Source]:
     for number, path in enumerate(contract.evidence_refs, 1):
@@ -22,7 +25,7 @@ def canon_notes(book: Book, about: str, *, with_cards: bool) -> list[Source]:
     Cards are plain notes only when story state is disabled.
     """
     ranked = []
-    for path in _notes(book, "canon/rules", "canon/timeline", *([paths.CARDS] if with_cards else [])):
+    for path in _notes(book, "canon", with_cards=with_cards):
         text, stem = book.text(path).strip(), PurePosixPath(path).stem
         names = {stem.replace("-", " "), text.partition("\n")[0].lstrip("# ")} - {""}
         if path.startswith("canon/rules"):
@@ -43,13 +46,17 @@ def plans(book: Book) -> Iterator[Source]:
         yield piece
 
 
-def _notes(book: Book, *folders: str) -> list[str]:
+def _notes(book: Book, *folders: str, with_cards: bool = False) -> list[str]:
     found = []
     for folder in folders:
         for name in book.names(folder):
             path, (stem, _, suffix) = f"{folder}/{name}", name.rpartition(".")
-            if suffix in ("md", "txt", "json"):
-                found += [path] if not (suffix == "md" and PLAN_NAME.fullmatch(stem)) and book.holds(path) else []
+            if path == _SOURCES or (folder == paths.CARDS and suffix == "md" and not with_cards):
+                continue
+            if suffix in ("md", "txt", "json", "jsonl"):
+                # A level of the plan has front matter. Without, a file of its name is a note like any other.
+                is_level = suffix == "md" and PLAN_NAME.fullmatch(stem)
+                found += [path] if book.holds(path) and not (is_level and book.text(path).startswith("---")) else []
             elif not (book.root / path).is_symlink():
-                found += _notes(book, path)
+                found += _notes(book, path, with_cards=with_cards)
     return found

@@ -31,11 +31,11 @@ def check_reopening(chapter: Chapter, decision: Decision) -> Decided:
         return Decided(decision=decision, reopens=reopens)
     contract = chapter.read_contract() if book.has(chapter.paths.contract) else None
     if not contract and decision.stage not in ("S0", "S1"):
-        contract = _as_it_stands(chapter)
+        contract = as_it_stands(chapter)
     return Decided(decision=decision, contract=contract, reopens=reopens)
 
 
-def _as_it_stands(chapter: Chapter) -> Contract:
+def as_it_stands(chapter: Chapter) -> Contract:
     """For a chapter that was never written to a contract."""
     same = Words("As the author has it", "依作者原稿").say(chapter.book.language())
     fields = dict.fromkeys(("objective", "viewpoint", "time", "location", "exit_state"), same)

@@ -80,12 +80,20 @@ def _skipped(book: Book, ref: str, waiting: list[str]) -> Change:
     )
 
 
-def _commit(book: Book, change: AuthorDelta) -> str:
+def changes_made(book: Book) -> int:
     taken = [name[7:-5] for name in book.names(paths.SETTLEMENTS) if name.startswith("author-")]
-    prefix = f"a{max((int(number) for number in taken if number.isdecimal()), default=0) + 1}"
-    for number, item in enumerate(change.items, 1):
-        item.id, item.edited = f"{item.kind[0] if item.kind != 'entity' else 'n'}{number}", True
+    return max((int(number) for number in taken if number.isdecimal()), default=0)
+
+
+def write_change(writer: Writer, change: AuthorDelta, number: int) -> None:
+    for place, item in enumerate(change.items, 1):
+        item.id, item.edited = f"{item.kind[0] if item.kind != 'entity' else 'n'}{place}", True
+    writer.write(source_path(f"a{number}"), to_json(change.data()))
+
+
+def _commit(book: Book, change: AuthorDelta) -> str:
+    prefix = f"a{(number := changes_made(book) + 1)}"
     writer = Writer(book.root, change.origin, [source_path(prefix), *STORY_FILES])
-    writer.write(source_path(prefix), to_json(change.data()))
+    write_change(writer, change, number)
     project_story(book, writer, (end_of if change.origin == "confirm" else start_of)(change.chapter))
     return prefix

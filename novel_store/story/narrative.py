@@ -1,6 +1,7 @@
 """Events, knowledge and reveals, projected into CanonLoom's `memory/narrative-state/`. Other records there are kept."""
 
 import json
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -23,6 +24,10 @@ _REQUIRED = {
     paths.KNOWLEDGE: ("knowledge_id", "holder", "proposition", "status"),
     paths.REVEALS: ("setup_id", "status", "reader_knows", "protagonist_knows"),
 }
+ID_FIELDS = {path: fields[0] for path, fields in _REQUIRED.items()}
+TAKEN_FROM = "taken_from"
+"""On an item that was made from one of these records: its file, `#` and its id."""
+_ADVANCING = ("status", "reader_knows", "protagonist_knows")
 _REVEAL_STATUS = {
     "hinted": "PARTIAL",
     "partly_known": "PARTIAL",
@@ -33,8 +38,10 @@ _REVEAL_STATUS = {
 
 
 def write_narrative_state(book: Book, writer: Writer, state: State, rows: list[Row]) -> None:
+    origins = _origins(book, rows)
     for kind, (path, key) in _FILES.items():
-        records = {row.ref: _record(state, row) for row in rows if row.kind == kind}
+        _confirm_originals(book, writer, path, {origins[r.ref] for r in rows if r.kind == kind and r.ref in origins})
+        records = {row.ref: _record(state, row) for row in rows if row.kind == kind and row.ref not in origins}
         present = (book.root / path).read_bytes() if records and book.has(path) else b""
         if b"\0" in present[:100] or present.startswith(b"\xef\xbb\xbf"):
             present = decode(present, path).encode()
@@ -47,9 +54,32 @@ def write_narrative_state(book: Book, writer: Writer, state: State, rows: list[R
             writer.write(path, present + (b"\n" if present[-1:] not in (b"", b"\n") else b"") + added.encode())
     touched = [state.get("ledger", row.subject, row.key) for row in rows if row.kind == "ledger"]
     touched += [state.get("ledger", row.key, "secret") for row in rows if row.kind == "knowledge"]
-    if reveals := [_reveal(state, row) for row in touched if row and row.key in ("secret", "thread")]:
+    if reveals := list(_reveals_of(book, state, [row for row in touched if row])):
         with suppress(InkgateError):  # A file that its owner has broken is left alone, and `diagnose` reports it.
             _update_reveals(book, writer, reveals)
+
+
+def _origins(book: Book, rows: Iterable[Row]) -> dict[str, str]:
+    """By ref, the record that a row was made from. Such a row is not projected back beside it."""
+    authors = {row.ref.partition(".")[0]: row.source for row in rows if row.ref.startswith("a")}
+    items = ((prefix, item) for prefix, path in authors.items() for item in book.data(path)["items"])
+    return {f"{prefix}.{item['id']}": item[TAKEN_FROM] for prefix, item in items if TAKEN_FROM in item}
+
+
+def _confirm_originals(book: Book, writer: Writer, path: str, origins: set[str]) -> None:
+    """A proposed record that the author has now confirmed changes its status where it stands."""
+
+    def confirmed(line: str) -> str:
+        with suppress(InkgateError):
+            record = parse(line, path) if "PROPOSED" in line else None
+            if isinstance(record, dict) and f"{path}#{record.get(ID_FIELDS[path])}" in origins:
+                fields = {"status": "CONFIRMED", "source_ref": record.get("source_ref") or paths.SETTLEMENTS}
+                return json.dumps(record | fields, ensure_ascii=False)
+        return line
+
+    lines = book.text(path).split("\n") if origins and book.has(path) else []
+    if (changed := [confirmed(line) for line in lines]) != lines:
+        writer.write(path, "\n".join(changed))
 
 
 def withdraw_narrative_state(book: Book, writer: Writer, chapter: int) -> None:
@@ -81,8 +111,19 @@ def _record(state: State, row: Row) -> Json:
     return held | {"stance": row.value, "acquired_in": own.work_id} | common | status
 
 
-def _reveal(state: State, row: Row) -> Json:
-    first = state.history("ledger", row.subject, row.key)[0]
+def _reveals_of(book: Book, state: State, rows: list[Row]) -> Iterator[Json]:
+    """For an entry that was made from a reveal, only how far the story has since taken it."""
+    firsts = {row: state.history("ledger", row.subject, row.key)[0] for row in rows if row.key in ("secret", "thread")}
+    origins = _origins(book, [*firsts, *firsts.values()])
+    for row, first in firsts.items():
+        if row.ref not in origins:
+            path, _, name = origins.get(first.ref, "").partition("#")
+            reveal = _reveal(state, row, first)
+            advanced = {key: value for key in _ADVANCING if (value := reveal[key]) not in (False, "OPEN")}
+            yield {"setup_id": name, **advanced} if path == paths.REVEALS else reveal
+
+
+def _reveal(state: State, row: Row, first: Row) -> Json:
     knowers = [knower.subject for knower in state.knowers(row.subject) if knower.value == "knows"]
     return {
         "setup_id": f"{row.key}:{fold(row.subject)}",
@@ -113,21 +154,23 @@ def _update_reveals(book: Book, writer: Writer, changed: list[Json]) -> None:
     new = {reveal["setup_id"]: reveal for reveal in changed}
     for reveal in listed:
         reveal.update(new.pop(str(reveal.get("setup_id")), {}))
-    writer.write(paths.REVEALS, to_json(document | {"reveals": [*listed, *new.values()]}))
+    # What is left without all its fields is news of a reveal that its author has deleted.
+    added = [reveal for reveal in new.values() if "introduced_in" in reveal]
+    writer.write(paths.REVEALS, to_json(document | {"reveals": [*listed, *added]}))
 
 
-def _records(book: Book, path: str) -> list[tuple[str, Any]]:
+def records_in(book: Book, path: str) -> list[tuple[str, Any]]:
     if path == paths.REVEALS:
         return [(f"{path}, entry {number}", reveal) for number, reveal in enumerate(_reveals(book)[1], 1)]
     lines = [(f"{path}, line {number}", line) for number, line in enumerate(book.text(path).split("\n"), 1)]
     return [(where, parse(line, where)) for where, line in lines if line.strip()]
 
 
-def check_narrative_state(book: Book) -> None:
+def check_narrative_state(book: Book, files: Iterable[str] = tuple(_REQUIRED)) -> None:
     """Raise unless each record has CanonLoom's required fields, and an id of its own."""
-    for path, fields in _REQUIRED.items():
-        seen = set()
-        for where, record in _records(book, path):
+    for path in files:
+        fields, seen = _REQUIRED[path], set()
+        for where, record in records_in(book, path):
             if missing := [name for name in fields if not isinstance(record, dict) or name not in record]:
                 raise InkgateError(
                     f"{where}: {missing[0]} is missing. Mend it.", f"{where} 缺少 {missing[0]}。请改正。"
@@ -144,16 +187,19 @@ def unprojected(book: Book, state: State) -> dict[str, list[Row]]:
     missing = {}
     for path, fields in _REQUIRED.items():
         present = {
-            str(r.get(fields[0])) for _, r in (_records(book, path) if book.has(path) else []) if isinstance(r, dict)
+            str(r.get(fields[0])) for _, r in (records_in(book, path) if book.has(path) else []) if isinstance(r, dict)
         }
         if path == paths.REVEALS:
-            wanted = {
-                f"{row.key}:{fold(row.subject)}": row for row in state.entries() if row.key in ("secret", "thread")
-            }
+            entries = [row for row in state.entries() if row.key in ("secret", "thread")]
+            wanted = {f"{row.key}:{fold(row.subject)}": row for row in entries}
         else:
             wanted = {
                 row.ref: row for row in state.ever("r.kind = ?", "event" if path == paths.EVENTS else "knowledge")
             }
-        if rows := [row for name, row in wanted.items() if name not in present]:
+        rows = [row for name, row in wanted.items() if name not in present]
+        if path == paths.REVEALS:
+            rows = [row for row in rows if any("introduced_in" in each for each in _reveals_of(book, state, [row]))]
+        origins = _origins(book, rows)
+        if rows := [row for row in rows if row.ref not in origins]:
             missing[path] = rows
     return missing

@@ -118,7 +118,8 @@ class Row(NamedTuple):
                 else Words("kept from the reader", "读者不知")
             )
             notes.append(known.say(language))
-        return str(entry.get("text", "")) + (f" ({'; '.join(notes)})" if notes else "")
+        text = "" if entry.get("text") == self.subject else str(entry.get("text", ""))
+        return " ".join(filter(None, [text, f"({'; '.join(notes)})" if notes else ""]))
 
     def _told(self, language: Language) -> str:
         belief, source = self.details.get("belief"), self.details.get("source")

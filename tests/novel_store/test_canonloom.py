@@ -6,12 +6,8 @@ import re
 import pytest
 
 from tests.support.books import change_json, snapshot
+from tests.support.canonloom import FOLDERS, GATES
 
-FOLDERS = """intent canon/entities canon/rules canon/timeline canon/sources plan/volumes plan/arcs
-plan/chapter-contracts workspace/options workspace/selections workspace/context-packages drafts reviews manuscript
-memory/active memory/draft memory/archive memory/narrative-state issues index logs/workflows logs/repairs runs handoffs
-traces tasks""".split()
-GATES = ["S0", "S1", "S2", "S3", "S4", "S5", "S5b", "S6"]
 W = "chapter-001"
 REQUIRED = {
     "canonloom.json": "schema_version project_id phase mode work_id stage_id next_action updated_at",

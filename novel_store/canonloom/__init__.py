@@ -1,0 +1,1 @@
+"""Taking over a project that CanonLoom made, in place and by adding files."""

@@ -1,0 +1,86 @@
+"""Making a CanonLoom project a book. Each step skips what is done, so a try that was cut short is simply made again."""
+
+from novel_store import paths
+from novel_store.book import Book
+from novel_store.boundaries import Writer
+from novel_store.canonloom.canon import propose_the_rest, take_cards, take_records, write_missing_pages
+from novel_store.canonloom.chapters import settle_all, take_up
+from novel_store.canonloom.lengths import misfit, settings_for
+from novel_store.canonloom.records import read_records
+from novel_store.canonloom.works import Found, find_chapters
+from novel_store.files import to_json
+from novel_store.opening import TAKING_OVER
+from novel_store.skeleton import settings_text, skeleton
+from schemas.base import now
+from schemas.settings import BookSettings
+from schemas.words import Words
+
+LOG = "logs/workflows/takeover.json"
+ORIGINALS = "memory/archive/canonloom"
+
+
+def take_over(book: Book) -> list[Words]:
+    """Return what the author should be told. The caller holds the book's lock."""
+    # Whatever could refuse the project is read before anything is written.
+    setup, records, (chapters, notes) = book.setup(), read_records(book), find_chapters(book)
+    book.project()
+    if book.has(paths.STYLE):
+        book.style()
+    settings, settled, unsettled = settings_for(book), list[Found](), list[Found]()
+    for found in chapters:
+        (settled if found.prose("manuscript") else unsettled).append(found)
+    texts = {found.number: found.prose("revised") or found.prose("draft") for found in unsettled}
+
+    writer = Writer(book.root, "takeover", ["*"])
+    writer.write(TAKING_OVER, "")
+    _add_what_is_missing(book, writer, skeleton(setup), unsettled)
+    for found in chapters:
+        found.copy_to_own_name(writer)
+    notes += take_cards(book, writer, records, chapters)
+    told = take_records(book, writer, records, settled[-1].number if settled else 0)
+    settle_all(book, writer, settled, told.proposed)
+    propose_the_rest(book, writer, told)
+    write_missing_pages(book, writer)
+    misfits = {n: note for n, text in texts.items() if text and (note := misfit(book, settings, n, text))}
+    begun = [found.number for found in unsettled if take_up(found, writer, repairable=found.number not in misfits)]
+
+    notes = [_summary(len(settled), begun), *notes, *_unread(told.unread)]
+    notes += [*misfits.values(), *_last_misfit(book, settings, settled)][:1]
+    writer.write(LOG, to_json({"at": now(), "notes": [note.say(book.language()) for note in notes]}))
+    writer.write(paths.SETTINGS, settings_text(book.language(), settings))
+    writer.remove(TAKING_OVER)
+    return notes
+
+
+def _add_what_is_missing(book: Book, writer: Writer, files: dict[str, str], unsettled: list[Found]) -> None:
+    # Every step of a chapter rewrites these, and they may hold the author's or an agent's notes.
+    for path in (paths.PROJECT, paths.CURRENT_TASK, *(found.own.handoff for found in unsettled)):
+        if book.has(path) and not book.has(f"{ORIGINALS}/{path}"):
+            writer.write(f"{ORIGINALS}/{path}", (book.root / path).read_bytes())
+    for path, content in files.items():
+        if path != paths.SETTINGS and not book.has(path.removesuffix("/.gitkeep")):
+            writer.write(path, content)
+    writer.write(f"{paths.SCRATCH}/.gitignore", "*\n")  # The project's own .gitignore is the author's.
+
+
+def _summary(settled: int, begun: list[int]) -> Words:
+    listed = ", ".join(map(str, begun))
+    more = Words(f", and chapter {listed} under way", f"，第 {listed} 章尚未写完") if begun else Words("", "")
+    return Words(
+        f"Opened this CanonLoom project, adding files only: {settled} chapter(s) settled{more.en}.",
+        f"已接手这个 CanonLoom 项目（只增加文件）：定稿 {settled} 章{more.zh}。",
+    )
+
+
+def _unread(records: list[str]) -> list[Words]:
+    names = ", ".join(records)
+    note = Words(
+        f"These records have a blank field or an unknown status, and are not in story state: {names}.",
+        f"这些记录有空白字段或未知状态，没有收入故事状态：{names}。",
+    )
+    return [note] if records else []
+
+
+def _last_misfit(book: Book, settings: BookSettings, settled: list[Found]) -> list[Words]:
+    texts = ((found.number, book.prose(found.own.manuscript)) for found in settled[-1:])
+    return [note for number, text in texts if (note := misfit(book, settings, number, text))]
