@@ -1,0 +1,98 @@
+"""Showing what a manuscript holds, and asking the author whether to take it in."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import typer
+
+from inkgate.cli.console import Console, quoted
+from inkgate.operations.imports import Entry, ImportReport, preview, take_in
+from novel_store.book import Book
+from novel_store.manuscripts.reading import read_manuscript
+from novel_store.prose import UNITS
+from schemas.words import Words
+
+_SHOWN_AT_EACH_END = 10
+
+
+@dataclass(frozen=True)
+class ImportRequest:
+    path: Path
+    encoding: str | None
+    pattern: str | None
+    keep_notices: bool
+    append: bool
+    why: str
+    no_extract: bool
+
+    def approving_command(self) -> str:
+        values = {"--encoding": self.encoding, "--pattern": self.pattern, "--why": self.why}
+        switches = {"--keep-notices": self.keep_notices, "--append": self.append, "--no-extract": self.no_extract}
+        flags = [f"{flag} {quoted(Path(value))}" for flag, value in values.items() if value]
+        return " ".join(
+            ["inkgate import", quoted(self.path), *flags, *(f for f, on in switches.items() if on), "--yes"]
+        )
+
+
+def offer(out: Console, book: Book | None, asked: ImportRequest, *, dry_run: bool, yes: bool) -> ImportReport:
+    """Show the preview and, if the author approves, import."""
+    manuscript = read_manuscript(asked.path)
+    if book and yes and not dry_run:
+        _show(out, report := take_in(book, manuscript, asked.why, append=asked.append), whole=False)
+        return _done(out, book, report)
+    _show(out, report := preview(book, manuscript, out.language, append=asked.append), whole=dry_run)
+    if not book:
+        out.say(Words("Nothing was changed. To import it, start a book.", "未做任何改动。要导入，请先新建一本书。"))
+        return replace(report, next=f"inkgate init DIR --language {'en' if report.language == 'en' else 'zh-CN'}")
+    if not dry_run and out.interactive and typer.confirm(out.text(Words("Import it?", "确认导入？"))):
+        return _done(out, book, take_in(book, manuscript, asked.why, append=asked.append))
+    count = len(report.new)
+    out.say(Words(f"Nothing was changed. It would add {count} chapter(s).", f"未做任何改动。导入将新增 {count} 章。"))
+    return replace(report, next=asked.approving_command())
+
+
+def _done(out: Console, book: Book, report: ImportReport) -> ImportReport:
+    if report.new:
+        span = f"{report.new[0]}–{report.new[-1]}" if report.new[1:] else report.new[0]
+        out.say(
+            Words(
+                f"Imported chapter(s) {span}. The source, and anything set aside, is in {report.source}/.",
+                f"已导入第 {span} 章。原稿和另存的内容在 {report.source}/。",
+            )
+        )
+    else:
+        out.say(Words("The book has all of these chapters already.", "这些章节书中都已有了。"))
+    return replace(report, next="inkgate work" if book.setup().author_confirmed else "inkgate setup --confirm")
+
+
+def _show(out: Console, report: ImportReport, *, whole: bool) -> None:
+    if out.as_json:
+        return
+    entries, volume, skipped = report.chapters, None, False
+    for place, entry in enumerate(entries):
+        opens_volume, volume = entry.volume != volume, entry.volume
+        if opens_volume and volume:
+            out.say(report.volumes[volume - 1].heading, bold=True)
+        at_an_end = min(place, len(entries) - 1 - place) < _SHOWN_AT_EACH_END
+        shown = whole or at_an_end or opens_volume or entry.kind == "extra"
+        if shown or not skipped:
+            out.say(_row(out, entry) if shown else "      …")
+        skipped = not shown
+    chapters, total = sum(entry.kind == "chapter" for entry in entries), sum(entry.length for entry in entries)
+    extras, volumes, unit = len(entries) - chapters, len(report.volumes), UNITS[report.length_rule]
+    out.say(
+        Words(
+            f"{chapters} chapter(s), {extras} extra(s), {volumes} volume(s); {total:,} {unit.en}. "
+            f"Encoding: {report.encoding}.",
+            f"共 {chapters} 章，另有序跋番外 {extras} 篇，分 {volumes} 卷；{total:,} {unit.zh}。"
+            f"编码：{report.encoding}。",
+        ),
+        bold=True,
+    )
+    for warning in report.warnings:
+        out.say(Words(f"Warning: {warning}", f"注意：{warning}"))
+
+
+def _row(out: Console, entry: Entry) -> str:
+    where = f"{entry.file}:{entry.line}" if entry.file else out.text(Words(f"line {entry.line}", f"第 {entry.line} 行"))
+    return f"{entry.chapter or '+':>7}  {entry.heading}  ({where}; {entry.length:,})"

@@ -1,0 +1,127 @@
+"""Importing a manuscript, and the preview of it that the author approves."""
+
+from dataclasses import dataclass
+
+from inkgate.operations.choices import author
+from novel_store.book import Book
+from novel_store.manuscripts.importing import import_manuscript, source_folder
+from novel_store.manuscripts.manuscript import Manuscript, listed
+from novel_store.manuscripts.placing import Placing, place
+from novel_store.paths import SETUP
+from novel_store.prose import length
+from schemas.settings import LengthRule
+from schemas.words import Language, Words
+
+_LANGUAGES = {"en": Words("English", "英文"), "zh": Words("Chinese", "中文")}
+
+
+@dataclass(frozen=True)
+class Entry:
+    kind: str
+    number: int | None
+    """What its heading says or, where that has no number, its place. An extra has none."""
+    heading: str
+    line: int
+    file: str
+    chapter: int | None
+    """Its number in the book."""
+    volume: int | None
+    length: int
+
+
+@dataclass(frozen=True)
+class Volume:
+    number: int
+    heading: str
+    line: int
+    first_chapter: int
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    format: str
+    encoding: str
+    language: Language
+    length_rule: LengthRule
+    warnings: list[str]
+    volumes: list[Volume]
+    chapters: list[Entry]
+    new: list[int]
+    """The book's numbers for the chapters that it did not have."""
+    imported: bool
+    source: str
+    """Where in the book the source is kept, with whatever was set aside."""
+    next: str = ""
+
+
+def preview(book: Book | None, manuscript: Manuscript, language: Language, *, append: bool = False) -> ImportReport:
+    placing = place(book, manuscript, append=append) if book else Placing(1, range(1, len(manuscript.chapters) + 1))
+    return _report(book, manuscript, placing, language, imported=False)
+
+
+def take_in(book: Book, manuscript: Manuscript, why: str = "", *, append: bool = False) -> ImportReport:
+    placing = import_manuscript(book, manuscript, author(), why or f"imported {manuscript.path.name}", append=append)
+    return _report(book, manuscript, placing, book.language(), imported=True)
+
+
+def _report(
+    book: Book | None, manuscript: Manuscript, placing: Placing, language: Language, *, imported: bool
+) -> ImportReport:
+    rule: LengthRule = "words" if manuscript.language == "en" else "characters"
+    rule = (book.settings().length.rule if book else None) or rule
+    volumes, entries, following = list[Volume](), [], placing.first
+    for section in manuscript.sections:
+        if section.kind == "volume":
+            volumes.append(Volume(len(volumes) + 1, section.heading, section.line, following))
+            continue
+        chapter = following if section.kind == "chapter" else None
+        following += section.kind == "chapter"
+        entries.append(
+            Entry(
+                kind=section.kind,
+                number=chapter if section.number is None else section.number,
+                heading=section.heading,
+                line=section.line,
+                file=section.file,
+                chapter=chapter,
+                volume=len(volumes) or None,
+                length=length("\n".join(section.paragraphs), rule),
+            )
+        )
+    return ImportReport(
+        format=manuscript.format,
+        encoding=manuscript.encoding,
+        language=manuscript.language,
+        length_rule=rule,
+        warnings=[words.say(language) for words in manuscript.warnings + _against_book(book, manuscript, placing)],
+        volumes=volumes,
+        chapters=entries,
+        new=list(placing.new),
+        imported=imported,
+        source=source_folder(manuscript),
+    )
+
+
+def _against_book(book: Book | None, manuscript: Manuscript, placing: Placing) -> list[Words]:
+    warnings = []
+    if book and book.language() != manuscript.language:
+        theirs, ours = _LANGUAGES[manuscript.language], _LANGUAGES[book.language()]
+        tag = "en" if manuscript.language == "en" else "zh-CN"
+        warnings.append(
+            Words(
+                f"The manuscript is in {theirs.en}, and this book is set to {ours.en}, in which its next chapters "
+                f'would be written. To change that, set "language": "{tag}" in {SETUP}.',
+                f"稿件是{theirs.zh}，而这本书设为{ours.zh}，后续章节也会用{ours.zh}写。"
+                f'如需更改，请在 {SETUP} 中设置 "language": "{tag}"。',
+            )
+        )
+    if chapters := listed(placing.differing):
+        warnings.append(
+            Words(
+                f"The book has another version of chapter(s) {chapters}, and keeps it. To take the manuscript's, "
+                "paste it into the chapter's file in manuscript/ and run `inkgate sync`.",
+                f"书中的第 {chapters} 章与稿件不同，仍保留书中的版本。"
+                "若要改用稿件的，请粘贴到 manuscript/ 下该章的文件中，再运行 inkgate sync。",
+            )
+        )
+    return warnings
