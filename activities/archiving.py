@@ -6,11 +6,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from activities.checks.quotes import locate
-from activities.desk import Desk
-from activities.llm.caller import Misquote
+from activities.llm.caller import Caller, Misquote
 from activities.reviewing import misquote
-from novel_store.context.history import recaps_due
 from novel_store.prose import Prose
+from schemas.calls import Prompt
 from schemas.delta import SUMMARIES, Delta, Entity, Event, Fact, Grounded, Knowledge, Move, Use
 from schemas.errors import faults
 from schemas.replies import Changes, Extraction, Seen, Summaries
@@ -28,22 +27,19 @@ _LISTS: dict[str, tuple[str, type[Grounded]]] = {
 
 
 class Archivist:
-    def __init__(self, desk: Desk, prose: Prose) -> None:
-        self._desk = desk
+    def __init__(self, prose: Prose, recaps: dict[str, list[str]], *, keeps_state: bool) -> None:
         self._prose = prose
-        self.keeps_state = desk.frozen.package.state_mode != "disabled"
-        with desk.story() as state:
-            self._recaps = recaps_due(state, desk.chapter.number)
+        self._recaps = recaps
+        self.keeps_state = keeps_state
 
     @property
-    def prompt_values(self) -> dict[str, object]:
+    def prompt_values(self) -> dict[str, Any]:
         return {"keeps_state": self.keeps_state, "recaps": self._recaps}
 
-    async def extract(self) -> Delta:
-        prompt = self._desk.prompt("archivist", "others", self._prose, **self.prompt_values)
+    async def extract(self, caller: Caller, prompt: Prompt, job: str = "archivist") -> Delta:
         shape = Extraction if self.keeps_state else Summaries
-        answers = await self._desk.caller.answers(
-            "archivist", "archivist", prompt, shape, max_tokens=MAX_TOKENS, check=self.check, misquotes=self.misquotes
+        answers = await caller.answers(
+            "archivist", job, prompt, shape, max_tokens=MAX_TOKENS, check=self.check, misquotes=self.misquotes
         )
         return self.delta(answers[-1])
 

@@ -7,6 +7,7 @@ from activities.checks.quick import measure
 from activities.desk import Desk
 from activities.llm.caller import side_by_side
 from activities.reviewing import Review
+from novel_store.context.history import recaps_due
 from novel_store.past.dependence import built_on
 from novel_store.past.wording import carried_over
 from novel_store.progress import EMPTY_RULE
@@ -21,12 +22,12 @@ from schemas.steps import Audited
 async def audit(desk: Desk) -> Audited:
     prose = desk.prose()
     if desk.progress.reopened == "adopt":
-        delta = _keeping_what_stands(desk, await Archivist(desk, prose).extract(), prose)
+        delta = _keeping_what_stands(desk, await _extract(desk, prose), prose)
         return Audited(
             report=desk.report(prose, [], [lowered(f) for f in desk.check_continuity(delta, prose)], {}), delta=delta
         )
     if not desk.frozen.pipeline.reviewers:
-        delta = Delta() if desk.frozen.pipeline.one_prompt else await Archivist(desk, prose).extract()
+        delta = Delta() if desk.frozen.pipeline.one_prompt else await _extract(desk, prose)
         return Audited(report=desk.report(prose, [], [], {}), delta=delta)
     findings, metrics = desk.check(prose), measure(prose, desk.limits)
     hopeless = (f for f in findings if f.rule in (EMPTY_RULE, LANGUAGE_RULE) and f.needs_redraft)
@@ -39,6 +40,17 @@ async def audit(desk: Desk) -> Audited:
     return Audited(
         report=desk.report(prose, ["auditor"], findings, metrics), delta=delta, built_on=_built_on(desk, delta)
     )
+
+
+def _archivist(desk: Desk, prose: Prose) -> Archivist:
+    with desk.story() as state:
+        recaps = recaps_due(state, desk.chapter.number)
+    return Archivist(prose, recaps, keeps_state=desk.frozen.package.state_mode != "disabled")
+
+
+async def _extract(desk: Desk, prose: Prose) -> Delta:
+    archivist = _archivist(desk, prose)
+    return await archivist.extract(desk.caller, desk.prompt("archivist", "others", prose, **archivist.prompt_values))
 
 
 def _keeping_what_stands(desk: Desk, delta: Delta, prose: Prose) -> Delta:
@@ -64,16 +76,14 @@ def _repeats(judged: Finding, ruled: Finding) -> bool:
 
 async def _apart(desk: Desk, prose: Prose) -> tuple[Delta, list[Finding]]:
     results: list[Delta | list[Finding]]
-    results = await side_by_side(
-        Archivist(desk, prose).extract(), Review(desk, "auditor", prose).run("auditor", "auditor")
-    )
+    results = await side_by_side(_extract(desk, prose), Review(desk, "auditor", prose).run("auditor", "auditor"))
     delta, findings = results
     assert isinstance(delta, Delta) and isinstance(findings, list)
     return delta, findings
 
 
 async def _jointly(desk: Desk, prose: Prose) -> tuple[Delta, list[Finding]]:
-    archivist, review = Archivist(desk, prose), Review(desk, "auditor", prose)
+    archivist, review = _archivist(desk, prose), Review(desk, "auditor", prose)
     shape: type[SummarisedAudit] = JointAudit if archivist.keeps_state else SummarisedAudit
     answers = await desk.caller.answers(
         "auditor",

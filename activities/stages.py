@@ -11,6 +11,7 @@ from activities.llm.failures import AwaitingAgent, CallFailed
 from activities.llm.models import Models
 from activities.options import propose
 from activities.outlines import outline
+from activities.readthrough.sitting import sit
 from activities.s0_freeze import freeze
 from activities.s1_draft import draft
 from activities.s2_check import check
@@ -23,6 +24,8 @@ from novel_store.book import Book
 from novel_store.chapter import Chapter
 from novel_store.opening import load_work
 from novel_store.plans.plan import Plan
+from novel_store.readthrough.reading import Reading
+from novel_store.work import Work
 from schemas.errors import InkgateError
 from schemas.stages import Stage
 from schemas.steps import Step
@@ -60,11 +63,13 @@ async def run_stage(
     return work.position()
 
 
-async def _work(work: Chapter | Plan, at: Position, models: Models, may_retry: bool) -> Step | None:
+async def _work(work: Chapter | Plan | Reading, at: Position, models: Models, may_retry: bool) -> Step | None:
     caller = Caller(work, models, at.stage, at.attempt, may_retry=may_retry)
     try:
         if isinstance(work, Plan):
             return await outline(work, caller)
+        if isinstance(work, Reading):
+            return await sit(work, caller)
         return await _WORK[at.stage](Desk(work, caller, at.stage, at.attempt))
     except OSError:
         raise
@@ -76,7 +81,7 @@ async def _work(work: Chapter | Plan, at: Position, models: Models, may_retry: b
         return halt_for(error, at.stage, models.config.retry)
 
 
-def _record(started_from: Chapter | Plan, step: Step | None) -> Chapter | Plan:
+def _record(started_from: Work, step: Step | None) -> Chapter | Plan | Reading:
     """Record the step, unless the author or another worker has moved the work on meanwhile."""
     book = started_from.book
     with book.lock():

@@ -18,7 +18,7 @@ from schemas.project import Project, StateMode
 from schemas.settings import BOOK_FORMAT, BookSettings
 from schemas.settlement import Settlement
 from schemas.words import Language, language_of
-from schemas.workflow import Target
+from schemas.workflow import READING, Target
 
 LOCK_SECONDS = 30
 
@@ -152,7 +152,7 @@ class Book:
 
     def open_plans(self) -> list[str]:
         targets = (paths.target_of(name.removesuffix(".json")) for name in self.names(paths.OPEN_CHAPTERS))
-        return [target for target in targets if isinstance(target, str)]
+        return [target for target in targets if isinstance(target, str) and target != READING]
 
     def is_settled(self, chapter: int) -> bool:
         return self.has(paths.chapter_paths(chapter).settlement)

@@ -6,7 +6,7 @@ from pathlib import Path
 from novel_store import paths
 from novel_store.files import write_atomically
 from schemas.errors import InkgateError
-from schemas.workflow import Target
+from schemas.workflow import READING, Target
 
 STORY_FILES = (f"{paths.CARDS}/*", f"{paths.LEDGERS}/*", paths.EVENTS, paths.KNOWLEDGE, paths.REVEALS)
 """What is projected from story state."""
@@ -25,6 +25,9 @@ def boundary(kind: str, target: Target) -> list[str]:
     common = [f"{own.runs}/*", own.marker, paths.CURRENT_TASK]
     if kind == "call":
         return [*common, f"{paths.AGENT_TASKS}/{own.work_id}.*"]
+    if target == READING:
+        proposed = [f"{paths.DRAFT_STATE}/*{paths.EXTRACTED}", paths.VOICE, paths.RECOGNITION]
+        return common + ([*proposed, f"reviews/*{paths.AUDITED}"] if kind == "read" else [paths.RECOGNITION])
     return common + (_of_chapter(kind, target) if isinstance(target, int) else _of_plan(kind, target))
 
 
@@ -64,6 +67,7 @@ def _of_chapter(kind: str, chapter: int) -> list[str]:
         "S6": [
             own.settlement,
             own.manuscript,
+            own.extracted,
             *STORY_FILES,
             paths.CHAPTER_INDEX,
             f"{paths.IMPACTS}/chapter-*",

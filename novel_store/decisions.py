@@ -16,6 +16,7 @@ from novel_store.plans.decisions import check_plan_decision
 from novel_store.plans.plan import Plan, starts_afresh
 from novel_store.progress import EMPTY_RULE
 from novel_store.reading import parse, validate
+from novel_store.readthrough.reading import Reading, check_reading_decision
 from novel_store.route import due
 from novel_store.spending import forget
 from novel_store.work import Work
@@ -31,6 +32,8 @@ def check_decision(work: Work, decision: Decision) -> Decided:
     """Raise with the reason, or return the step that would record the decision."""
     if isinstance(work, Plan):
         return check_plan_decision(work, decision)
+    if isinstance(work, Reading):
+        return check_reading_decision(work, decision)
     assert isinstance(work, Chapter)
     reopens = decision.kind == "adopt" or (work.book.is_settled(work.number) and not work.progress.reopened)
     step = (check_reopening if reopens else _check_open_chapter)(work, decision)
@@ -91,8 +94,7 @@ def record_decision(work: Work, decision: Decision) -> None:
 
 
 def was_recorded(work: Work, decision_id: str) -> bool:
-    steps = (entry.step for entry in work.progress.entries)
-    return any(isinstance(step, Decided) and step.decision.id == decision_id for step in steps)
+    return decision_id in work.progress.decisions()
 
 
 def refusal_path(work: Work, decision_id: str) -> str:

@@ -29,11 +29,15 @@ def new_run_id(target: Target) -> str:
     return f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}Z-{work_id(target)}"
 
 
-def read_journal(book: Book, target: Target) -> list[Entry]:
+def runs_of(book: Book, target: Target) -> list[str]:
+    return [name for name in book.names(work_paths(target).runs) if name[0].isdecimal()]
+
+
+def read_journal(book: Book, target: Target, only_run: str | None = None) -> list[Entry]:
     runs = work_paths(target).runs
     numbered = sorted(
         (int(name.partition("-")[0]), f"{runs}/{run}/steps/{name}")
-        for run in book.names(runs)
+        for run in ([only_run] if only_run else book.names(runs))
         for name in book.names(f"{runs}/{run}/steps")
         if name.partition("-")[0].isdecimal() and name.endswith(".json")
     )

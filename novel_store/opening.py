@@ -1,17 +1,22 @@
 """Opening a book or a chapter, which finishes whatever a killed process left half done."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from novel_store.book import Book
 from novel_store.chapter import Chapter
-from novel_store.paths import SETTINGS, SETTLEMENTS, chapter_paths
+from novel_store.paths import SETTINGS, SETTLEMENTS, chapter_paths, work_paths
 from novel_store.settlement import committed, finish_settlement
+from novel_store.work import Work
 from schemas.words import Words
-from schemas.workflow import Target
+from schemas.workflow import READING, Target
 
 if TYPE_CHECKING:
     from novel_store.plans.plan import Plan
+    from novel_store.readthrough.reading import Reading
+
+W = TypeVar("W", bound=Work)
 
 TAKING_OVER = "workspace/taking-over"
 """There from the first write of a takeover until after its last."""
@@ -34,20 +39,41 @@ def load_chapter(book: Book, number: int) -> Chapter:
 def load_plan(book: Book, name: str) -> "Plan":
     from novel_store.plans.plan import Plan  # Every reader imports this module; few need this.
 
-    if not (plan := Plan(book, name)).behind:
-        return plan
+    return _caught_up(book, lambda: Plan(book, name))
+
+
+def load_reading(book: Book) -> "Reading":
+    from novel_store.readthrough.reading import Reading
+
+    return _caught_up(book, lambda: Reading(book))
+
+
+def _caught_up(book: Book, load: Callable[[], W]) -> W:
+    if not (work := load()).behind:
+        return work
     with book.lock():
-        if (plan := Plan(book, name)).behind and plan.progress.entries:
-            plan.project()
-        return plan
+        if (work := load()).behind and work.progress.entries:
+            work.project()
+        return work
 
 
-def load_work(book: Book, target: Target) -> "Chapter | Plan":
-    return load_chapter(book, target) if isinstance(target, int) else load_plan(book, target)
+def load_work(book: Book, target: Target) -> "Chapter | Plan | Reading":
+    if isinstance(target, int):
+        return load_chapter(book, target)
+    return load_reading(book) if target == READING else load_plan(book, target)
+
+
+def open_reading(book: Book) -> "Reading | None":
+    reading = load_reading(book) if book.has(work_paths(READING).marker) else None
+    return reading if reading and not reading.progress.outcome else None
 
 
 def open_plans(book: Book) -> "list[Plan]":
     return [plan for name in book.open_plans() if not (plan := load_plan(book, name)).progress.outcome]
+
+
+def open_beside_chapters(book: Book) -> list[Work]:
+    return [*open_plans(book), *filter(None, [open_reading(book)])]
 
 
 def open_chapters(book: Book) -> list[Chapter]:

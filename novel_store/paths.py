@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from schemas.plans import PLAN_NAME
-from schemas.workflow import Target
+from schemas.workflow import READING, Target
 
 PROJECT = "canonloom.json"
 SETTINGS = "inkgate.toml"
@@ -27,6 +27,10 @@ LEDGERS = "memory/ledgers"
 OPEN_CHAPTERS = "workspace/open"
 BATCHES = "runs/batches"
 PROPOSALS = "memory/draft/plan.json"
+DRAFT_STATE = "memory/draft"
+EXTRACTED = ".extracted.json"
+VOICE = "memory/draft/style.json"
+AUDITED = ".audit.json"
 IMPACTS = "issues"
 SCRATCH = ".inkgate"
 
@@ -48,7 +52,7 @@ def work_id(target: Target) -> str:
 
 
 def target_of(name: str) -> Target | None:
-    return name if PLAN_NAME.fullmatch(name) else chapter_of(name)
+    return name if name == READING or PLAN_NAME.fullmatch(name) else chapter_of(name)
 
 
 def plan_path(name: str) -> str:
@@ -105,6 +109,14 @@ class ChapterPaths(WorkPaths):
 
     def review(self, kind: str) -> str:
         return f"reviews/{self.work_id}.{kind}.json"
+
+    @property
+    def extracted(self) -> str:
+        return f"{DRAFT_STATE}/{self.work_id}{EXTRACTED}"
+
+    @property
+    def audit(self) -> str:
+        return f"reviews/{self.work_id}{AUDITED}"
 
     def trace(self, stage: str) -> str:
         return f"traces/{self.work_id}.{stage}.json"

@@ -28,6 +28,8 @@ def project_settlement(chapter: Chapter, record: Settlement) -> None:
         project_story(book, writer, end_of(record.chapter))
     if record.replaces or any(isinstance(e.step, Decided) and e.step.notes for e in chapter.progress.entries):
         file_findings(book, writer, record)
+    if record.replaces and record.contract_sha256:
+        writer.remove(own.extracted)  # The chapter now has state changes of its own.
     index_chapters(book, writer, [record.chapter])
     common = {"work_id": own.work_id, "canon_promotion": own.settlement}
     trace = {

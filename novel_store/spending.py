@@ -9,7 +9,8 @@ from typing import Any
 from novel_store import paths
 from novel_store.book import Book
 from novel_store.calls import calls_of
-from schemas.workflow import Target
+from novel_store.journal import runs_of
+from schemas.workflow import READING, Target
 
 _FILE = f"{paths.SCRATCH}/spending.sqlite"
 _TABLES = """
@@ -40,7 +41,7 @@ def spent(book: Book, *, batch: str | None = None) -> Spend:
 
 
 def spent_by(book: Book, column: str, *, batch: str | None = None, chapters: range | None = None) -> dict[Any, Spend]:
-    """`column` is `work`, `chapter`, `role` or `model`."""
+    """`column` is `work`, `chapter`, `role` or `model`. Plans have no chapter, and readings have chapter 0."""
     where = "(?1 IS NULL OR batch = ?1) AND (?2 IS NULL OR chapter BETWEEN ?2 AND ?3)"
     values = (batch, *((chapters.start, chapters.stop - 1) if chapters is not None else (None, None)))
     rows = _ask(book, f"SELECT {column}, {_SUMS} FROM calls WHERE {where} GROUP BY 1", values)
@@ -70,15 +71,19 @@ def _run(book: Book, sql: str, values: Sequence[object]) -> list[Any]:
     with closing(sqlite3.connect(book.root / _FILE, timeout=120)) as database, database:
         database.executescript(f"PRAGMA synchronous = OFF; {_TABLES}")
         counted = {work for (work,) in database.execute("SELECT work FROM counted")}
-        _count(book, database, set(book.names("runs")) - counted)
+        sittings = [f"{READING}/{run}" for run in runs_of(book, READING)]
+        works = {*book.names("runs"), *sittings} - {READING} - counted
+        _count(book, database, works, unfinished=sittings[-1:])
         return database.execute(sql, values).fetchall()
 
 
-def _count(book: Book, database: sqlite3.Connection, works: Iterable[str]) -> None:
-    """What is still open may spend more, so it is counted again each time."""
+def _count(book: Book, database: sqlite3.Connection, works: Iterable[str], unfinished: list[str]) -> None:
+    """What is still open may spend more, so it is counted again each time. A reading is counted by sittings."""
     for work in works:
-        if target := paths.target_of(work):
-            closed, chapter = not book.has(paths.work_paths(target).marker), paths.chapter_of(work)
+        name, _, run = work.partition("/")
+        if target := paths.target_of(name):
+            closed = work not in unfinished if run else not book.has(paths.work_paths(target).marker)
+            chapter = 0 if run else paths.chapter_of(work)
             rows = [
                 (
                     work,
@@ -92,7 +97,7 @@ def _count(book: Book, database: sqlite3.Connection, works: Iterable[str]) -> No
                     r.cost,
                     c.latency_ms,
                 )
-                for c in calls_of(book, target)
+                for c in calls_of(book, target, [run] if run else None)
                 if (r := c.reply)
             ]
             database.execute("DELETE FROM calls WHERE work = ?", (work,))

@@ -1,4 +1,4 @@
-"""What a chapter and a plan have in common: a journal, texts kept by their hash, and a marker while it is open."""
+"""What a chapter, a plan and a reading share: a journal, texts kept by their hash, and a marker while it is open."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -14,6 +14,7 @@ from novel_store.prose import Prose
 from novel_store.tasks import answer_path
 from schemas.decision import Decision
 from schemas.errors import InkgateError
+from schemas.stages import STAGE_TITLES
 from schemas.steps import Decided, Entry, Halted, Step
 from schemas.words import Words
 from schemas.workflow import Position, Target
@@ -40,6 +41,10 @@ class Course(ABC):
     @property
     def run(self) -> str:
         return self.entries[-1].run if self.entries else ""
+
+    def decisions(self) -> list[str]:
+        """The ids of those that have been recorded."""
+        return [entry.step.decision.id for entry in self.entries if isinstance(entry.step, Decided)]
 
     def apply(self, entry: Entry) -> None:
         if entry.run != self.run:
@@ -88,6 +93,10 @@ class Work(ABC):
     def name(self) -> Words:
         return name_of(self.target)
 
+    @property
+    def doing(self) -> Words:
+        return STAGE_TITLES[self.position().stage]
+
     def record(self, step: Step, run: str | None = None) -> None:
         """Add a step, then bring the artifacts up to date. The caller has held the lock since loading."""
         progress = self.progress
@@ -123,6 +132,12 @@ class Work(ABC):
             at.cause, at.retry_in = halt.cause, halt.retry_in
         return at
 
+    def command_to_go_on(self) -> str | None:
+        """If a stage has halted."""
+        if not ((halt := self.progress.halt) and self.position().cause):
+            return None
+        return f"inkgate submit {halt.tasks[0]} FILE" if halt.tasks else halt.next_command or "inkgate continue"
+
     def store(self, prose: Prose) -> str:
         """Keep a text for good, under its hash."""
         if not self.book.has(self.paths.text(prose.sha256)):
@@ -154,6 +169,7 @@ def name_of(target: Target) -> Words:
         return Words(f"Chapter {target}", f"第 {target} 章")
     level, _, number = target.partition("-")
     return {
+        "reading": Words("The read-through", "通读"),
         "idea": Words("The idea", "全书构思"),
         "project": Words("The project's plan", "全书大纲"),
         "volume": Words(f"Volume {number}", f"第 {number} 卷"),

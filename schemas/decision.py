@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from schemas.base import Closed, NonBlank
+from schemas.readthrough import Assignment
 from schemas.stages import Stage
 
 DecisionKind = Literal[
@@ -34,3 +35,4 @@ class Decision(Closed):
     edits: dict[str, dict[str, str]] = Field(default={}, description="New values, by state change and field.")
     stage: Stage | None = Field(default=None, description="The stage to retry.")
     end_at: int | None = Field(default=None, ge=1, description="For the project's plan, the book's last chapter.")
+    assignment: Assignment | None = Field(default=None, description="For a reading, what is to be read.")

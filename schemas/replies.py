@@ -190,6 +190,38 @@ class JointAudit(SummarisedAudit, Changes):
     pass
 
 
+class Doubt(Seen):
+    question: NonBlank
+    cites: _Names = []
+    words: _Names
+
+
+class Doubts(Answer):
+    doubts: list[Doubt]
+
+
+class Contradiction(Seen):
+    cites: _Text
+    earlier: _Text
+    issue: NonBlank
+    innocent: _Text
+    category: Annotated[Category, _Lower]
+    severity: Annotated[Literal["MAJOR", "MINOR", "NONE"], _Upper]
+
+
+class Contradictions(Answer):
+    findings: list[Contradiction]
+
+
+class SeenManner(Seen):
+    aspect: Annotated[Literal["viewpoint", "tense", "distance", "register", "dialogue", "structure", "voice"], _Lower]
+    value: NonBlank
+
+
+class Manners(Answer):
+    manners: list[SeenManner] = Field(min_length=1)
+
+
 class Edit(Answer):
     action: Annotated[Literal["replace", "insert_after", "cut"], _Lower]
     paragraph: int

@@ -8,6 +8,16 @@ from schemas.delta import Delta, Item
 from schemas.impact import Impact
 
 
+class Confirmation(Record):
+    """The author's decision on what was extracted from a chapter, by item."""
+
+    at: str
+    by: str
+    why: str = ""
+    items: list[str]
+    dropped: bool = False
+
+
 class Settlement(Record):
     chapter: int
     origin: Literal["gates", "adopted", "restored"] = "gates"
@@ -29,6 +39,7 @@ class Settlement(Record):
     replaces: str | None = None
     """Where the record that this one replaced is kept."""
     impact: list[Impact] = []
+    confirmations: list[Confirmation] | None = None
 
 
 class TakenFile(Record):

@@ -13,6 +13,7 @@ from schemas.findings import CrossCheck, Finding, Report
 from schemas.impact import Reliance
 from schemas.pipeline import Pipeline
 from schemas.plans import Outline, PlanOptions
+from schemas.readthrough import Agenda, ChapterAudit, Extracted, Voice
 from schemas.stages import Stage
 from schemas.words import Words
 
@@ -34,6 +35,8 @@ class Decided(Record):
     reopens: Reopened | None = None
     notes: list[str] = []
     """For a revision that is to mend what a rewrite has broken, those findings."""
+    agenda: Agenda | None = None
+    """For a reading, what the decision leaves to be read."""
 
 
 class Proposed(Record):
@@ -113,6 +116,18 @@ class Settled(Record):
     kind: Literal["S6"] = "S6"
 
 
+class Read(Record):
+    """What came of one sitting of a reading. It opens a run, and says all that the next sitting needs."""
+
+    kind: Literal["read"] = "read"
+    extracted: Extracted | None = None
+    voice: Voice | None = None
+    audits: list[ChapterAudit] = []
+    agenda: Agenda
+    decisions: list[str]
+    """The ids of the latest, so that none is recorded twice."""
+
+
 class Halted(Record):
     """A stage could not go on. With no `waiting_for`, it failed."""
 
@@ -128,7 +143,7 @@ class Halted(Record):
 
 Step = Annotated[
     Decided | Proposed | Outlined | Frozen | Drafted | HandEdited | Checked | Repaired | FellBack
-    | Audited | Reviewed | CrossChecked | Settled | Halted,
+    | Audited | Reviewed | CrossChecked | Settled | Read | Halted,
     Field(discriminator="kind"),
 ]  # fmt: skip
 

@@ -8,6 +8,7 @@ from schemas.stages import Stage, WaitingFor
 CHAPTER_WORKFLOW = "Chapter"
 PLAN_WORKFLOW = "Plan"
 BATCH_WORKFLOW = "Batch"
+READING_WORKFLOW = "Reading"
 DECIDE_SIGNAL = "decide"
 WAKE_SIGNAL = "wake"
 LOCATE_ACTIVITY = "locate"
@@ -16,7 +17,9 @@ NEXT_ACTIVITY = "next in batch"
 NOTIFY_ACTIVITY = "notify"
 
 Target = int | str
-"""A chapter's number, or the name of a plan: `idea`, `project`, `volume-2`, `arc-3`."""
+"""A chapter's number, the name of a plan (`idea`, `project`, `volume-2`, `arc-3`), or `READING`."""
+READING = "reading"
+"""Extraction and audit. A book has one at a time."""
 
 
 class BookInput(Record):
@@ -51,6 +54,8 @@ class Position(Record):
     """The stage that is due calls no model, so it can run as a local activity."""
     batch: str | None = None
     """The workflow to wake when this one comes to rest."""
+    about: str | None = None
+    """For a reading, what it is doing."""
 
     @property
     def runnable(self) -> bool:
@@ -81,7 +86,7 @@ class BatchStep(Record):
 
 
 def workflow_for(target: Target) -> str:
-    return CHAPTER_WORKFLOW if isinstance(target, int) else PLAN_WORKFLOW
+    return CHAPTER_WORKFLOW if isinstance(target, int) else READING_WORKFLOW if target == READING else PLAN_WORKFLOW
 
 
 def label_of(target: Target) -> str:

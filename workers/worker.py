@@ -31,8 +31,9 @@ from workers.processes import WorkerProcess, birth, save, worker_file
 from workflows.batch import BatchWorkflow
 from workflows.chapter import ChapterWorkflow
 from workflows.plan import PlanWorkflow
+from workflows.reading import ReadingWorkflow
 
-WORKFLOWS: list[type] = [ChapterWorkflow, PlanWorkflow, BatchWorkflow]
+WORKFLOWS: list[type] = [ChapterWorkflow, PlanWorkflow, BatchWorkflow, ReadingWorkflow]
 
 log = structlog.get_logger()
 

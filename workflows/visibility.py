@@ -24,7 +24,7 @@ def label(at: Position) -> str:
     if at.waiting_for:
         cause = f" ({at.cause})" if at.cause and at.cause != at.waiting_for else ""
         return f"Waiting for {WAIT_TITLES[at.waiting_for].en}{cause}"
-    return f"{STAGE_TITLES[at.stage].en}, attempt {at.attempt}"
+    return at.about or f"{STAGE_TITLES[at.stage].en}, attempt {at.attempt}"
 
 
 def batch_label(step: BatchStep) -> str:

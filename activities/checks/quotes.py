@@ -22,6 +22,12 @@ def whole(prose: Prose, passage: Passage) -> Span:
     return span_of(prose, passage.paragraph, passage.start, passage.end)
 
 
+def in_sentences(prose: Prose, span: Span) -> Span:
+    """Widened to the whole sentences that it touches."""
+    touched = [sentence for sentence in prose.sentences if sentence.start < span.end and span.start < sentence.end]
+    return span_of(prose, span.paragraph, touched[0].start, touched[-1].end) if touched else span
+
+
 def locate(prose: Prose, paragraph: int, quote: str) -> Span | None:
     """Find the quote, in the cited paragraph if it is there, whatever its punctuation, case and spacing."""
     quote = _LABEL.sub("", quote).strip()

@@ -8,6 +8,7 @@ from novel_store import paths
 from novel_store.batches.files import active_batch
 from novel_store.book import Book
 from novel_store.calls import calls_of, tokens_spent
+from novel_store.journal import runs_of
 from novel_store.spending import spent
 from schemas.words import Words
 from schemas.workflow import Target
@@ -34,7 +35,7 @@ def check_budget(book: Book, outlay: Outlay, in_flight: list[Outlay]) -> None:
 def _limits(book: Book, target: Target) -> Iterator[tuple[str, tuple[int, float], tuple[int | None, float | None]]]:
     limits, batch = book.settings().spending, active_batch(book)
     # A chapter that is rewritten, or a plan that is made again, starts from nothing.
-    runs = book.names(paths.work_paths(target).runs)
+    runs = runs_of(book, target)
     since = book.settlement(target).run_id if isinstance(target, int) and book.is_settled(target) else ""
     calls = calls_of(book, target, [run for run in runs if run > since] if isinstance(target, int) else runs[-1:])
     own = tokens_spent(calls), sum(call.reply.cost or 0 for call in calls if call.reply)

@@ -58,8 +58,13 @@ class SimulatedModel:
                 reply = extraction(asked) | _findings(asked, "audit")
             case "reviewer" if re.search(r"^- (?:Continuity|连贯)", asked.section("task"), re.MULTILINE):
                 reply = _findings(asked, "upheld", "split")
-            case "reviewer" | "self_review":
+            case "reviewer" | "self_review" | "book_auditor":
                 reply = {"findings": []}
+            case "doubter":
+                reply = {"doubts": _doubts(asked)}
+            case "stylist":
+                manner = {"paragraph": 1, "quote": asked.paragraphs[1], "aspect": "voice", "value": _simulated(asked)}
+                reply = {"manners": [manner]}
             case "arbiter":
                 upheld = FLAWS["upheld"].say(asked.language) in asked.section("complaint")
                 reply = {"paragraph": 0, "quote": "", "reason": _simulated(asked), "upheld": upheld}
@@ -165,6 +170,15 @@ def extraction(asked: Asked) -> Json:
     summary = " ".join([_simulated(asked), *openings.values()])
     recaps = {name: summary for name in ("arc", "volume") if asked.section(name)}
     return found | {"summary": summary} | recaps
+
+
+def _doubts(asked: Asked) -> list[Json]:
+    lines = {number: read_line(text, asked.language) for number, text in asked.paragraphs.items()}
+    return [
+        {"paragraph": number, "quote": "", "question": _simulated(asked), "words": list(line.slots.values())}
+        for number, line in lines.items()
+        if line
+    ]
 
 
 def _findings(asked: Asked, *flaws: Flaw) -> Json:

@@ -1,4 +1,4 @@
-"""Commands that let something into canon."""
+"""The command that settles a chapter."""
 
 from typing import Annotated
 
@@ -86,35 +86,3 @@ def _preview(out: Console, chapter: Chapter, approval: Decision) -> None:
         out.say(warning)
     show_impacts(out, effect.impact)
     out.next(effect.next)
-
-
-@commands.command()
-def confirm(
-    context: typer.Context,
-    items: Annotated[list[str] | None, typer.Argument(metavar="[ITEM]...", help="Such as 12.f3 or plan.p1.")] = None,
-    everything: Annotated[bool, typer.Option("--all", help="Every unconfirmed proposal.")] = False,
-    drop: Annotated[bool, typer.Option("--drop", help="Drop them instead.")] = False,
-    why: Why = "",
-    as_json: AsJson = False,
-) -> None:
-    """Take into canon what the plan proposes, or a chapter's unquoted or skipped changes. Alone, list them."""
-    from inkgate.cli.display import show_items
-    from novel_store.story import authors
-    from novel_store.story.index import story
-    from novel_store.story.items import unconfirmed
-
-    out = console(context, as_json)
-    book = out.book()
-    if items or everything:
-        chosen = authors.confirm(book, None if everything else items, choices.author(), why, drop=drop)
-        name, title = ("dropped", Words("Dropped", "已放弃")) if drop else ("confirmed", Words("Confirmed", "已确认"))
-    else:
-        with story(book) as state:
-            chosen, name, title = unconfirmed(book, state), "unconfirmed", Words("Unconfirmed", "未确认")
-    command = "inkgate confirm --all" if name == "unconfirmed" and chosen else "inkgate status"
-    if as_json:
-        out.json({name: chosen, "next": command})
-    else:
-        out.say(f"{out.text(title)}: {len(chosen)}")
-        show_items(out, chosen)
-        out.next(command)

@@ -5,11 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from inkgate.cli.arguments import AsJson, Detach, Why, console
-from inkgate.cli.console import Console
 from schemas.words import Words
 
 if TYPE_CHECKING:
-    from inkgate.operations.cost import Estimate
     from novel_store.spending import Spend
 
 commands = typer.Typer()
@@ -35,6 +33,7 @@ def batch(
 ) -> None:
     """Write the next chapters unattended, planning what is lacking and taking the recommended options."""
     from activities.notify import can_notify
+    from inkgate.cli.estimates import tell_estimate
     from inkgate.cli.following import session
     from inkgate.operations.batches import draft_batch
     from inkgate.operations.cost import estimate
@@ -52,7 +51,7 @@ def batch(
         "why": why,
     }
     draft_batch(book, chapters, **fields)
-    _tell_estimate(out, expected := estimate(book, config, chapters))
+    tell_estimate(out, expected := estimate(book, config, chapters), Words("if none needs repair", "按无需修订推算"))
     if config.notify and not can_notify():
         out.say(
             Words(
@@ -65,23 +64,6 @@ def batch(
         return
 
     session(out, book, lambda driver: start_batch(driver, book, chapters, **fields), follow_batch=not detach)
-
-
-def _tell_estimate(out: Console, expected: "Estimate") -> None:
-    from datetime import timedelta
-
-    from inkgate.operations.cost import no_price
-
-    parts = [f"{expected.tokens:,} tokens"]
-    parts += [out.text(Words("cost", "费用")) + f" {expected.cost:,.2f}"] if expected.cost is not None else []
-    parts += [str(timedelta(seconds=expected.seconds))] if expected.seconds else []
-    seen, sums = expected.observed_chapters, ", ".join(parts)
-    basis = Words(f"from this book's last {seen}", f"按本书最近 {seen} 章推算")
-    basis = basis if seen else Words("if none needs repair", "按无需修订推算")
-    count = expected.chapters
-    out.say(Words(f"Estimate for {count} chapter(s), {basis.en}: {sums}.", f"{count} 章的估算（{basis.zh}）：{sums}。"))
-    if expected.unpriced:
-        out.say(no_price(expected.unpriced))
 
 
 @commands.command()
@@ -144,7 +126,7 @@ def cost(
     out = console(context, as_json)
     book = out.book()
     total, by_chapter = spent(book), spent_by(book, "chapter")
-    planning = by_chapter.pop(None, None)
+    planning, reading = by_chapter.pop(None, None), by_chapter.pop(0, None)
     tables = {"chapter": by_chapter, "role": spent_by(book, "role"), "model": spent_by(book, "model")}
     unpriced = [
         name for name, spend in tables["model"].items() if spend.unpriced_calls and name not in ("agent", "replay")
@@ -153,11 +135,16 @@ def cost(
         listed = {
             f"{key}s": [{key: name, **_plain(spend)} for name, spend in rows.items()] for key, rows in tables.items()
         }
-        sums = {"total": _plain(total), "planning": planning and _plain(planning)}
+        sums = {
+            "total": _plain(total),
+            "planning": planning and _plain(planning),
+            "reading": reading and _plain(reading),
+        }
         out.json(sums | listed | {"unpriced": unpriced, "next": "inkgate status"})
         return
     rows = [(Words(f"Chapter {n}", f"第 {n} 章"), spend) for n, spend in list(by_chapter.items())[-last:]]
     rows += [(Words("Planning", "规划"), planning)] if planning else []
+    rows += [(Words("Reading", "通读"), reading)] if reading else []
     rows += [(Words(role, role), spend) for role, spend in tables["role"].items()]
     for name, spend in [*rows, (Words("In all", "合计"), total)]:
         out.say(f"{out.text(name):<13} {out.text(cost_in_words(spend))}")

@@ -44,10 +44,18 @@ def work(
 ) -> None:
     """Write the next chapter, as far as it can go without you."""
     from inkgate.cli.following import run
+    from novel_store.readthrough.extracted import extracted_chapters, is_unread
 
     out = console(context, as_json)
     book = out.book()
     chapters = [number or book.next_chapter()]
+    if is_unread(book, chapters[0] - 1) or extracted_chapters(book):
+        out.say(
+            Words(
+                "The writer is told only what you have confirmed of the earlier chapters: see `extract` and `confirm`.",
+                "前文的内容，只有你确认过的才会告诉写手：见 extract 和 confirm。",
+            )
+        )
     run(out, book, chapters, lambda driver, chapter: driver.go_on(chapter, delegated=auto), detach=detach)
 
 

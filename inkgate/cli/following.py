@@ -35,6 +35,7 @@ from schemas.steps import (
     Entry,
     FellBack,
     HandEdited,
+    Read,
     Repaired,
     Reviewed,
     Settled,
@@ -75,15 +76,8 @@ def go_on_with_everything(out: Console, book: Book, *, detach: bool) -> None:
     session(out, book, each, follow_batch=not detach)
 
 
-def session(
-    out: Console,
-    book: Book,
-    work: Callable[[Driver], Awaitable[None]],
-    *,
-    follow_batch: bool = False,
-    also: dict[str, object] | None = None,
-) -> None:
-    """Do the work, let a batch know of it, and say where the book then stands."""
+def drive(out: Console, book: Book, work: Callable[[Driver], Awaitable[None]], *, follow_batch: bool = False) -> None:
+    """Do the work, and let a batch know of it."""
 
     async def whole() -> None:
         await work(driver := driver_for(out, book))
@@ -98,6 +92,18 @@ def session(
         out.say(
             Words("\nNo longer following. Work that has begun goes on.", "\n已停止跟随，已经开始的工作仍在后台进行。")
         )
+
+
+def session(
+    out: Console,
+    book: Book,
+    work: Callable[[Driver], Awaitable[None]],
+    *,
+    follow_batch: bool = False,
+    also: dict[str, object] | None = None,
+) -> None:
+    """Do the work, and say where the book then stands."""
+    drive(out, book, work, follow_batch=follow_batch)
     status = book_status(book)
     if out.as_json:
         out.json(vars(status) | (also or {}))
@@ -109,7 +115,7 @@ def session(
             if chapter.waiting_for != "approval" or len(status.open) == 1:
                 tell_what_waits(out, load_chapter(book, chapter.chapter))
         print_status(out, status)
-    states = [*(chapter.state for chapter in status.open), *(plan.state for plan in status.planning)]
+    states = [each.state for each in (*status.open, *status.planning, status.reading) if each]
     if "failed" in states or (follow_batch and status.batch and status.batch.waiting_for == "repair"):
         raise SystemExit(1)
 
@@ -192,11 +198,26 @@ def _outcome(work: Work, entry: Entry) -> Words | str:
             upheld = sum(ruling.verdict == "upheld" for ruling in step.cross.rulings)
             split = len(step.cross.rulings) - upheld
             return Words(f"{upheld} upheld, {split} split", f"{upheld} 条成立，{split} 条有分歧")
+        case Read():
+            return _read(step)
         case Settled() if isinstance(work, Chapter):
             return work.paths.manuscript
         case Decided() if isinstance(work.target, str) and step.decision is work.progress.selection:
             return plan_path(work.target)
     return ""
+
+
+def _read(step: Read) -> Words:
+    if proposed := step.extracted:
+        count, of = len(proposed.items), f"{proposed.chapter}/{step.agenda.extract_to}"
+        return Words(f"chapter {of}: {count} proposals", f"第 {of} 章：提出 {count} 条")
+    if not step.audits:
+        return Words("the style is proposed", "已提出文风档案")
+    count, of = sum(len(audit.findings) for audit in step.audits), f"{step.audits[-1].chapter}/{step.agenda.audit_to}"
+    where = Words("", "") if step.agenda.phase else Words("; `inkgate audit` has the report", "；报告见 inkgate audit")
+    return Words(
+        f"audited to chapter {of}: {count} more found{where.en}", f"已审校到第 {of} 章：新发现 {count} 处{where.zh}"
+    )
 
 
 def _count(report: Report) -> Words:

@@ -6,7 +6,21 @@ from typing import Annotated
 
 import typer
 
-_GROUPS = ("start", "daily", "plan", "batch", "past", "decide", "approve", "ask", "transfer", "care", "engine")
+_GROUPS = (
+    "start",
+    "daily",
+    "plan",
+    "batch",
+    "past",
+    "decide",
+    "approve",
+    "confirm",
+    "readthrough",
+    "ask",
+    "transfer",
+    "care",
+    "engine",
+)
 
 
 def _print_version(asked: bool) -> None:

@@ -22,7 +22,7 @@ def print_status(out: Console, status: Status) -> None:
     if batch := status.batch:
         listed = batch.at in [*(plan.target for plan in status.planning), *(c.chapter for c in status.open)]
         out.say("\n".join(batch.lines(out.language)[: 1 if listed and batch.waiting_for else 2]))
-    for plan in status.planning:
+    for plan in filter(None, [*status.planning, status.reading]):
         out.say("\n  ".join([f"{out.text(name_of(plan.target))}: {plan.detail}", *plan.tasks]))
     for chapter in status.open:
         where = Words(f"Chapter {chapter.chapter}, {chapter.stage}:", f"第 {chapter.chapter} 章，{chapter.stage}：")
@@ -35,6 +35,13 @@ def print_status(out: Console, status: Status) -> None:
             Words(
                 f"{count} state change(s) are unconfirmed: see `inkgate confirm`.",
                 f"有 {count} 条状态变更未确认，见 inkgate confirm。",
+            )
+        )
+    if count := len(status.extracted):
+        out.say(
+            Words(
+                f"What was extracted from {count} chapter(s) is not canon until you confirm it.",
+                f"从 {count} 章中提取的内容，确认之后才算设定。",
             )
         )
     if chapters := ", ".join(dict.fromkeys(str(finding.chapter) for finding in status.affected)):

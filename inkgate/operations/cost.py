@@ -5,9 +5,13 @@ from dataclasses import dataclass
 from activities.llm.routing import route
 from novel_store.book import Book
 from novel_store.limits import resolve_limits
+from novel_store.prose import estimate_tokens
+from novel_store.readthrough.agenda import remaining
 from novel_store.spending import spent_by
+from novel_store.story.passages import settled_text
 from schemas.errors import InkgateError
 from schemas.pipeline import pipeline_of
+from schemas.readthrough import Agenda
 from schemas.stages import ROLES, Role
 from schemas.user_config import Prices, UserConfig
 from schemas.words import Words
@@ -15,6 +19,9 @@ from schemas.words import Words
 _RECENT_CHAPTERS = 20
 _INSTRUCTIONS = 1200
 """In tokens: a role's own prompt."""
+_EXTRACTION = 3000
+_Usage = tuple[float, float, float]
+"""Tokens sent, received and cached."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +36,6 @@ class Estimate:
 
 
 def estimate(book: Book, config: UserConfig, chapters: int) -> Estimate:
-    prices = _prices(book, config)
     recent = range(max(1, book.next_chapter() - _RECENT_CHAPTERS), book.next_chapter())
     observed = len(spent_by(book, "chapter", chapters=recent))
     by_role = spent_by(book, "role", chapters=recent)
@@ -37,17 +43,39 @@ def estimate(book: Book, config: UserConfig, chapters: int) -> Estimate:
         role: (spend.input_tokens / observed, spend.output_tokens / observed, spend.cached_tokens / observed)
         for role, spend in by_role.items()
     } or _unobserved(book)
-    # At today's prices, which may not be those of the calls that were observed.
-    costs = [
-        price.of(*(round(chapters * tokens) for tokens in usage))
-        for role, usage in each.items()
-        if (price := prices.get(role, ("", None))[1])
-    ]
+    usage = {role: (chapters * sent, chapters * got, chapters * cached) for role, (sent, got, cached) in each.items()}
+    seconds = round(chapters * sum(spend.seconds for spend in by_role.values()) / observed) if observed else None
+    return _priced(book, config, usage, chapters, seconds, observed)
+
+
+def estimate_reading(book: Book, config: UserConfig, agenda: Agenda) -> Estimate:
+    """With full context packages, and no reply asked for twice."""
+    unread, unaudited = remaining(book, agenda)
+    texts = {number: _tokens_in(book, number) for number in {*unread, *unaudited}}
+    around = book.settings().context.others + _INSTRUCTIONS
+    style = 3 * _INSTRUCTIONS * (agenda.style or agenda.phase == "style")
+    usage: dict[Role, _Usage] = {
+        "archivist": (style + sum(texts[n] + around for n in unread), _EXTRACTION * len(unread) + style / 4, 0),
+        "auditor": (2 * sum(texts[n] + around for n in unaudited), 1500 * len(unaudited), 0),
+    }
+    return _priced(book, config, usage, len(texts), None, 0)
+
+
+def _tokens_in(book: Book, number: int) -> int:
+    return estimate_tokens(settled_text(book, number, book.settlement(number).text_sha256).text)
+
+
+def _priced(
+    book: Book, config: UserConfig, usage: dict[Role, _Usage], chapters: int, seconds: int | None, observed: int
+) -> Estimate:
+    """At today's prices, which may not be those of any calls that were observed."""
+    prices = _prices(book, config)
+    costs = [price.of(*map(round, used)) for role, used in usage.items() if (price := prices.get(role, ("", None))[1])]
     return Estimate(
         chapters=chapters,
-        tokens=round(chapters * sum(sent + received for sent, received, _ in each.values())),
+        tokens=round(sum(sent + received for sent, received, _ in usage.values())),
         cost=round(sum(costs), 4) if costs else None,
-        seconds=round(chapters * sum(spend.seconds for spend in by_role.values()) / observed) if observed else None,
+        seconds=seconds,
         observed_chapters=observed,
         unpriced=sorted({name for name, price in prices.values() if not price}),
     )
@@ -62,7 +90,7 @@ def _prices(book: Book, config: UserConfig) -> dict[Role, tuple[str, Prices | No
     return {role: (r.name, r.endpoint.prices.get(r.model)) for role, r in routes.items() if r.endpoint}
 
 
-def _unobserved(book: Book) -> dict[Role, tuple[float, float, float]]:
+def _unobserved(book: Book) -> dict[Role, _Usage]:
     pipeline, budgets, limits = (
         pipeline_of(book.setup().automation_mode),
         book.settings().context,
@@ -73,7 +101,7 @@ def _unobserved(book: Book) -> dict[Role, tuple[float, float, float]]:
     return {
         "planner": (budgets.planner * share + _INSTRUCTIONS, 600 * pipeline.options, 0),
         "writer": (budgets.writer * share + _INSTRUCTIONS, text, 0),
-        "archivist": (0 if pipeline.joint_audit else reading, 3000, 0),
+        "archivist": (0 if pipeline.joint_audit else reading, _EXTRACTION, 0),
         "auditor": (reading, 300, 0),
         "reviewer": (reviews * reading, reviews * 300, 0),
     }

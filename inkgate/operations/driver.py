@@ -33,6 +33,7 @@ from schemas.words import Words
 from schemas.workflow import (
     BATCH_WORKFLOW,
     DECIDE_SIGNAL,
+    READING,
     WAKE_SIGNAL,
     BookInput,
     Target,
@@ -62,7 +63,8 @@ class Driver:
         self._tell = tell
         self._on_step = on_step
         self._engine: Engine | None = None
-        self._steps_told: dict[Target, int] = {}
+        self._steps_told: dict[Target, str] = {}
+        """The seal of the last step that was told."""
         self._trouble_told: set[str] = set()
 
     async def engine(self) -> Engine:
@@ -75,8 +77,9 @@ class Driver:
         take_in_edits(self._book, self._tell)
         await self.engine()
 
-    def _require_models(self) -> None:
-        check_ready_to_write(self._book)
+    def _require_models(self, target: Target | None = None) -> None:
+        if target != READING:  # It writes nothing, so the set-up need not be confirmed.
+            check_ready_to_write(self._book)
         require_models(self._book, self._home)
 
     async def decide(self, target: Target, decided: Decision) -> None:
@@ -85,7 +88,7 @@ class Driver:
         check_decision(work, decided)
         ends_it = {"reject": work.progress.selection, "select": isinstance(work, Plan)}.get(decided.kind)
         if decided.kind not in _NEEDS_NO_MODEL and not ends_it:
-            self._require_models()
+            self._require_models(target)
         if decided.kind in ("work", "select", "edit", "review", "retry"):
             take_in_edits(self._book, self._tell)
         await self._signal(work, DECIDE_SIGNAL, decided.model_dump(mode="json", exclude_defaults=True))
@@ -116,14 +119,14 @@ class Driver:
         if at.runnable and at.stage != "S6":
             if isinstance(work, Chapter) and work.progress.selection:
                 work.read_contract()
-            self._require_models()
+            self._require_models(target)
         await self._signal(work, WAKE_SIGNAL)
 
     async def wake_batch(self) -> None:
         engine = await self.engine()
         await self._start(BATCH_WORKFLOW, BookInput(book=self._title, searchable=engine.searchable), None, WAKE_SIGNAL)
 
-    async def follow(self, target: Target) -> Chapter | Plan:
+    async def follow(self, target: Target) -> Work:
         return await self._watch(target, lambda now: not now.position().runnable)
 
     async def follow_batch(self, on_move: Callable[[Batch, Move], None]) -> None:
@@ -153,7 +156,7 @@ class Driver:
         return self._book.setup().project_title[:100]
 
     async def _signal(self, work: Work, name: str, *payload: object) -> None:
-        self._steps_told.setdefault(work.target, len(work.progress.entries))
+        self._steps_told.setdefault(work.target, work.progress.entries[-1].seal if work.progress.entries else "")
         given = WorkInput(book=self._title, target=work.target, searchable=(await self.engine()).searchable)
         await self._start(workflow_for(work.target), given, work.target, name, *payload)
 
@@ -179,15 +182,16 @@ class Driver:
                 next_command="inkgate status",
             ) from None
 
-    async def _watch(self, target: Target, until: Callable[[Work], bool]) -> Chapter | Plan:
+    async def _watch(self, target: Target, until: Callable[[Work], bool]) -> Work:
         """Progress is read from the files. Temporal is asked only whether anything is still working on them."""
         checked, trouble = time.monotonic(), None
         while True:
             stamp = self._stamp(target)
             work = load_work(self._book, target)
-            for entry in work.progress.entries[self._steps_told.get(target, 0) :]:
+            seals, told = [entry.seal for entry in work.progress.entries], self._steps_told.get(target)
+            for entry in work.progress.entries[seals.index(told) + 1 if told in seals else 0 :]:
                 self._on_step(work, entry)
-            self._steps_told[target] = len(work.progress.entries)
+                self._steps_told[target] = entry.seal
             if until(work):
                 return work
             if trouble:

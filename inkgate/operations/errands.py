@@ -10,7 +10,7 @@ from novel_store.ahead import frontier
 from novel_store.batches.files import active_batch, save_batch
 from novel_store.batches.route import next_move
 from novel_store.book import Book
-from novel_store.opening import load_chapter, load_plan, load_work, open_chapters, open_plans
+from novel_store.opening import load_chapter, load_plan, load_work, open_beside_chapters, open_chapters
 from novel_store.past.adoption import adopt_text
 from novel_store.past.findings import findings_of, resolve_finding
 from schemas.decision import Resolution
@@ -32,7 +32,10 @@ async def go_on_with_everything(driver: Driver, book: Book, *, follow: bool) -> 
     def parked(target: Target) -> bool:
         return isinstance(target, int) and target > frontier(book)
 
-    unfinished, batch = [work.target for work in (*open_plans(book), *open_chapters(book))], active_batch(book)
+    unfinished, batch = (
+        [work.target for work in (*open_beside_chapters(book), *open_chapters(book))],
+        active_batch(book),
+    )
     if batch and next_move(book, batch).do == "drive":
         await driver.prepare()
     for target in unfinished:
@@ -52,7 +55,7 @@ async def cancel(driver: Driver, book: Book, target: Target | None, why: str) ->
         await driver.finished("batch")
     # The chapters that a batch has written still wait for the author.
     chapters = [c for c in open_chapters(book) if not c.progress.outcome and not (batch and c.written)]
-    going = [target] if target else [work.target for work in (*open_plans(book), *chapters)]
+    going = [target] if target else [work.target for work in (*open_beside_chapters(book), *chapters)]
     for each in going:
         await driver.decide(each, decision(load_work(book, each), "cancel", why))
     return bool(going or batch)

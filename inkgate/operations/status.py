@@ -8,20 +8,21 @@ from novel_store.batches.files import latest_batch
 from novel_store.book import Book
 from novel_store.bookkeeping import next_command
 from novel_store.chapter import Chapter
-from novel_store.opening import open_chapters, open_plans
+from novel_store.opening import open_chapters, open_plans, open_reading
 from novel_store.past.findings import open_findings, resolve_command
-from novel_store.paths import plan_path
+from novel_store.paths import DRAFT_STATE, EXTRACTED, VOICE, plan_path
 from novel_store.story.index import story
 from novel_store.story.items import unconfirmed
 from novel_store.tasks import task_path
 from novel_store.work import Work
 from schemas.impact import Impact
-from schemas.stages import STAGE_TITLES, WAIT_TITLES, Stage, WaitingFor
+from schemas.stages import WAIT_TITLES, Stage, WaitingFor
 from schemas.words import Words
 
 if TYPE_CHECKING:
     from novel_store.batches.report import BatchReport
     from novel_store.plans.plan import Plan
+    from novel_store.readthrough.reading import Reading
 
 _STOPPED = Words("The engine stopped. Nothing is lost.", "引擎已停止，没有丢失任何内容。")
 
@@ -44,6 +45,8 @@ class OpenChapter:
 
 @dataclass(frozen=True)
 class OpenPlan:
+    """Or a reading."""
+
     target: str
     state: State
     waiting_for: WaitingFor | None
@@ -64,6 +67,11 @@ class Status:
     unconfirmed: list[str]
     affected: list[Impact]
     """What rewrites have broken, until the author fixes or accepts each."""
+    reading: OpenPlan | None
+    """An extraction or an audit that is under way."""
+    extracted: list[int]
+    """The chapters whose extracted state waits for `confirm`."""
+    style_proposed: bool
 
 
 def book_status(book: Book) -> Status:
@@ -72,16 +80,18 @@ def book_status(book: Book) -> Status:
     with story(book) as state:
         proposals = list(unconfirmed(book, state))
     batch, affected = _batch(book, chapters), open_findings(book)
-    commands = [plan.next for plan in plans]
+    reading = _plan(under_way) if (under_way := open_reading(book)) else None
+    extracted, style = book.chapters_in(DRAFT_STATE, EXTRACTED), book.has(VOICE)
+    commands = [work.next for work in (*plans, reading) if work]
     # What only the author can clear comes before approvals, and those before merely following.
     commands += [batch.next] if batch and batch.waiting_for else []
     commands += [chapter.next for chapter in chapters]
     commands += ["inkgate continue"] if batch and batch.state == "running" else []
     commands += [resolve_command(finding) for finding in affected[:1]]
+    commands += ["inkgate confirm"] if extracted or style else []
     idle = _idle(book) if setup.author_confirmed else "inkgate setup --confirm"
-    return Status(
-        setup.project_title, len(book.settled()), [*commands, idle][0], chapters, plans, batch, proposals, affected
-    )
+    title, settled, command = setup.project_title, len(book.settled()), [*commands, idle][0]
+    return Status(title, settled, command, chapters, plans, batch, proposals, affected, reading, extracted, style)
 
 
 def _idle(book: Book) -> str:
@@ -102,7 +112,7 @@ def _batch(book: Book, chapters: list[OpenChapter]) -> "BatchReport | None":
     return report
 
 
-def _plan(plan: "Plan") -> OpenPlan:
+def _plan(plan: "Plan | Reading") -> OpenPlan:
     state, detail = _state(plan)
     at, said = plan.position(), detail.say(plan.book.language())
     return OpenPlan(plan.target, state, at.waiting_for, said, _tasks(plan), plan.next_command())
@@ -162,7 +172,7 @@ def _state(work: Work) -> tuple[State, Words]:
     if isinstance(work, Chapter) and work.stale:
         path = work.paths.contract if work.contract_edited else work.text_path
         return "stale", Words(f"{path} was edited, and must be checked again.", f"{path} 有改动，须重新检查。")
-    return ("running", STAGE_TITLES[at.stage]) if _engine_is_up(work.book) else ("stale", _STOPPED)
+    return ("running", work.doing) if _engine_is_up(work.book) else ("stale", _STOPPED)
 
 
 def _engine_is_up(book: Book) -> bool:

@@ -75,7 +75,7 @@ def compile_context(
     if passed_over:
         reason = f"at least {passed_over} more facts bear less on this chapter"
         left_out.append(LeftOut(path=paths.SETTLEMENTS, label="state", audiences=audiences, reason=reason))
-    ordered, ahead = sorted(sources, key=_reading_order), chapter > 1 and not book.is_settled(chapter - 1)
+    ordered, ahead = sorted(sources, key=reading_order), chapter > 1 and not book.is_settled(chapter - 1)
     return ContextPackage(
         limits=limits, budgets=budgets, sources=ordered, left_out=left_out, state_mode=mode, ahead=ahead
     )
@@ -94,7 +94,7 @@ def about_the_text(book: Book, chapter: int, contract: Contract, package: Contex
         memory = Memory(book, state, chapter, package.limits.language, [])
         unseen = [each for each in recalled if each.row.ref not in labels]
         wanted = list(memory.rows(unseen[: room // _LEAST_TOKENS_A_ROW], "state"))
-    return sorted(fit(wanted, {"others": room}, 0, {})[0], key=_reading_order)
+    return sorted(fit(wanted, {"others": room}, 0, {})[0], key=reading_order)
 
 
 def _cast(state: State, contract: Contract | None) -> list[str]:
@@ -156,10 +156,10 @@ def cost(piece: Source) -> int:
     return estimate_tokens(f"[{piece.label}] {piece.text}\n")
 
 
-def _reading_order(piece: Source) -> tuple[str, bool, list[int]]:
-    """Summaries are read oldest first, and facts by their subject, its card first. The rest keeps its order."""
+def reading_order(piece: Source) -> tuple[str, bool, list[int]]:
+    """Summaries and passages go oldest first, and facts by subject, its card first. The rest keeps its order."""
     numbers = [int(number) for number in re.findall(r"\d+", piece.label)]
     if piece.section != "state":
-        return "", False, numbers[-1:] if piece.section == "story" else []
+        return "", False, {"story": numbers[-1:], "recalled": numbers}.get(piece.section, [])
     subject = re.split(r" [·(]| knows| suspects| believes| unaware", piece.text)[0]
     return subject, ".n" not in piece.label, numbers

@@ -83,10 +83,7 @@ class Plan(Work):
         at, progress = self.position(), self.progress
         if at.waiting_for == "selection" and progress.options:
             return f"inkgate select {self.target} {progress.options.recommended}"
-        if progress.halt and at.cause:
-            tasks = progress.halt.tasks
-            return f"inkgate submit {tasks[0]} FILE" if tasks else progress.halt.next_command or "inkgate continue"
-        return "inkgate planning" if at.ended else "inkgate continue"
+        return self.command_to_go_on() or ("inkgate planning" if at.ended else "inkgate continue")
 
     def project(self) -> None:
         progress, step = self.progress, self.progress.entries[-1].step

@@ -56,12 +56,14 @@ def story(
         index.close()
 
 
-def discard_index(book: Book) -> None:
+def discard_index(book: Book, file: str = INDEX) -> None:
     for suffix in ("-journal", ""):
-        (book.root / f"{INDEX}{suffix}").unlink(missing_ok=True)
+        (book.root / f"{file}{suffix}").unlink(missing_ok=True)
 
 
 class Index:
+    file = INDEX
+
     def __init__(self, book: Book) -> None:
         self._book = book
         self._connection: sqlite3.Connection | None = None
@@ -117,14 +119,14 @@ class Index:
     def _run(self, sql: str, values: Sequence[object]) -> list[Any]:
         if not self._connection:
             (self._book.root / paths.SCRATCH).mkdir(exist_ok=True)
-            self._connection = sqlite3.connect(self._book.root / INDEX, timeout=120, isolation_level=None)
+            self._connection = sqlite3.connect(self._book.root / self.file, timeout=120, isolation_level=None)
             self._connection.execute("PRAGMA synchronous = OFF")
         return self._connection.execute(sql, values).fetchall()
 
     def _rebuild(self) -> None:
         with self._book.lock():
             self.close()
-            discard_index(self._book)
+            discard_index(self._book, self.file)
             self._run("BEGIN", ())
             for statement in Path(__file__).with_name("tables.sql").read_text(encoding="utf-8").split(";"):
                 self._run(statement, ())
@@ -133,7 +135,7 @@ class Index:
             try:
                 self._catch_up()
             except sqlite3.OperationalError as error:  # a full disk, most likely
-                raise OSError(f"{INDEX}: {error}") from None
+                raise OSError(f"{self.file}: {error}") from None
 
     def _indexed(self) -> dict[str, str]:
         return dict(self._run("SELECT name, stamp FROM sources", ()))

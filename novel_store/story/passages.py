@@ -72,9 +72,10 @@ def paragraph_text(book: Book, state: State, chapter: int, paragraph: int) -> st
     return ""
 
 
-def find_passages(state: State, phrases: list[list[str]], limit: int) -> list[tuple[int, int]]:
+def find_passages(state: State, phrases: list[list[str]], limit: int, *, stems: bool = False) -> list[tuple[int, int]]:
     """The chapter and paragraph of the latest passages that have one phrase from each group."""
-    groups = [" OR ".join('"' + _spaced(phrase).replace('"', '""') + '"' for phrase in group) for group in phrases]
+    end = '"*' if stems else '"'
+    groups = [" OR ".join('"' + _spaced(phrase).replace('"', '""') + end for phrase in group) for group in phrases]
     sql = "SELECT rowid FROM passages WHERE passages MATCH ? AND rowid < ? ORDER BY rowid DESC LIMIT ?"
     found = state.query(
         sql, (" AND ".join(f"({group})" for group in groups), (state.moment + 1) // 2 * _PARAGRAPHS, limit)

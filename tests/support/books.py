@@ -2,6 +2,11 @@
 
 import json
 
+from novel_store.chapter import Chapter
+from novel_store.past.adoption import adopted_record
+from novel_store.past.records import commit
+from novel_store.projections import project_settlement
+from novel_store.prose import Prose
 from novel_store.setup import create_book
 
 
@@ -9,6 +14,15 @@ def make_book(root, language="en", **setup):
     length = {"min_cjk": 120, "max_cjk": 260} if language == "en" else {"min_cjk": 250, "max_cjk": 550}
     usual = {"project_title": "The Ferry", "language": language, "chapter_length": length, "author_confirmed": True}
     return create_book(root, usual | setup)
+
+
+def bring(book, *bodies):
+    """Adopt these as the next chapters, as an import does."""
+    for number, body in enumerate(bodies, book.next_chapter()):
+        chapter, prose = Chapter(book, number), Prose.of(f"Chapter {number}", [body.strip()])
+        chapter.store(prose)
+        commit(book, record := adopted_record(number, prose, "author", ""))
+        project_settlement(chapter, record)
 
 
 def change_json(book, path, **fields):

@@ -6,7 +6,7 @@ from activities.llm.models import Models
 from activities.stages import run_stage
 from inkgate.operations import choices
 from novel_store.decisions import record_decision
-from novel_store.opening import load_chapter
+from novel_store.opening import load_work
 from schemas.user_config import Endpoint, UserConfig
 
 
@@ -18,7 +18,7 @@ class Stages:
 
     @property
     def chapter(self):
-        return load_chapter(self.book, self.number)
+        return load_work(self.book, self.number)
 
     @property
     def progress(self):

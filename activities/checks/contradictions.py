@@ -1,0 +1,43 @@
+"""Turning an audit's claims into findings that have both sentences."""
+
+from activities.checks.quotes import in_sentences, locate
+from novel_store.prose import Prose
+from schemas.context import Source
+from schemas.findings import Evidence, Finding
+from schemas.replies import Contradiction
+
+
+def contradiction_from(claim: Contradiction, chapter: int, prose: Prose, shown: list[Source]) -> Finding:
+    span, against = locate(prose, claim.paragraph, claim.quote), _earlier(claim, chapter, prose, shown)
+    return Finding(
+        raised_by="auditor",
+        severity="MAJOR" if claim.severity == "MAJOR" else "MINOR",
+        category=claim.category,
+        issue=claim.issue,
+        span=span,
+        against=against,
+        verified=bool(span and against),
+        claimed_quote=claim.quote if not span else claim.earlier or claim.cites if not against else None,
+    )
+
+
+def _earlier(claim: Contradiction, chapter: int, prose: Prose, shown: list[Source]) -> Evidence | None:
+    """By its label; failing that, by its words, in what was shown or in the chapter itself."""
+    label = claim.cites.strip("[] ")
+    if cited := next((source for source in shown if source.label == label and source.section != "story"), None):
+        return cited.evidence or Evidence(ref=label, chapter=0, quote=claim.earlier or cited.text[:200])
+    if span := locate(prose, 0, claim.earlier):
+        quote = in_sentences(prose, span).quote
+        return Evidence(ref=f"{chapter}.p{span.paragraph}", chapter=chapter, quote=quote, paragraph=span.paragraph)
+    return next((s.evidence for s in shown if s.evidence and locate(Prose(s.text), 1, claim.earlier)), None)
+
+
+def combined(ruled: list[Finding], judged: list[Finding], prose: Prose) -> list[Finding]:
+    """In page order, each with its whole sentence. The author hears of a sentence once."""
+    kept: list[Finding] = []
+    for finding in (*ruled, *judged):
+        span = finding.span = finding.span and in_sentences(prose, finding.span)
+        if not (span and any(other.verified and other.span and span.overlaps(other.span) for other in kept)):
+            kept.append(finding)
+    ordered = sorted(kept, key=lambda finding: finding.span.start if finding.span else len(prose.text))
+    return [finding.model_copy(update={"id": f"A{number}"}) for number, finding in enumerate(ordered, 1)]

@@ -1,0 +1,163 @@
+"""Commands that read a book which is already written."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from inkgate.cli.arguments import AsJson, Detach, chapter_range, console
+from inkgate.cli.console import Console
+from novel_store.book import Book
+from schemas.words import Words
+
+if TYPE_CHECKING:
+    from inkgate.operations.audit import AuditReport
+    from inkgate.operations.cost import Estimate
+    from inkgate.operations.driver import Driver
+    from schemas.readthrough import Assignment
+
+commands = typer.Typer()
+
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Give the estimate, and start nothing.")]
+
+
+@commands.command()
+def extract(context: typer.Context, dry_run: DryRun = False, detach: Detach = False, as_json: AsJson = False) -> None:
+    """Propose story state and a style profile from imported chapters, for you to confirm."""
+    out = console(context, as_json)
+    start_extraction(out, out.book(), dry_run=dry_run, detach=detach)
+
+
+def start_extraction(
+    out: Console, book: Book, *, detach: bool, dry_run: bool = False, also: dict[str, Any] | None = None
+) -> None:
+    from inkgate.cli.following import session
+    from inkgate.operations.readings import settled_range
+    from schemas.readthrough import Assignment
+
+    assignment = Assignment(task="extract", last=settled_range(book)[-1])
+    expected = _estimate(out, book, assignment)
+    if dry_run:
+        _end(out, {"estimate": expected}, "inkgate extract" if expected else "inkgate status")
+        return
+    if not expected:
+        out.say(Words("Every chapter has been read already.", "各章都已提取过。"))
+
+    async def read(driver: "Driver") -> None:
+        if expected:
+            await _read(driver, book, assignment, detach=detach)
+
+    session(out, book, read, also={"estimate": expected, **(also or {})})
+
+
+@commands.command()
+def audit(
+    context: typer.Context,
+    chapters: Annotated[
+        range | None, typer.Argument(metavar="[N|A-B]", parser=chapter_range, help="By default, the whole book.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "--html", "-o", help="Where the page goes; by default, in reviews/.")
+    ] = None,
+    again: Annotated[bool, typer.Option("--again", help="Even chapters that are unchanged since their audit.")] = False,
+    dry_run: DryRun = False,
+    detach: Detach = False,
+    as_json: AsJson = False,
+) -> None:
+    """Find where settled chapters contradict earlier ones, and report each with both quotes."""
+    from inkgate.operations.audit import audit_report
+    from inkgate.operations.readings import settled_range
+    from inkgate.operations.status import book_status
+    from schemas.readthrough import Assignment
+
+    out = console(context, as_json)
+    book = out.book()
+    if output and output.suffix.lower() not in (".html", ".htm"):
+        raise typer.BadParameter("the page's name must end in .html")
+    wanted = settled_range(book, chapters)
+    _warn_of_edits(out, book)
+    assignment = Assignment(task="audit", first=wanted.start, last=wanted[-1], again=again)
+    expected = _estimate(out, book, assignment) if again or not audit_report(book, wanted).complete else None
+    if dry_run:
+        _end(out, {"estimate": expected}, "inkgate audit")
+        return
+    if expected:
+        from inkgate.cli.following import drive
+
+        drive(out, book, lambda driver: _read(driver, book, assignment, detach=detach))
+    report, status = audit_report(book, wanted), book_status(book)
+    page = _write_page(book, report, output)
+    if not as_json:
+        _print_report(out, report, page)
+        out.say("\n  ".join([status.reading.detail, *status.reading.tasks]) if status.reading else "")
+    command = status.reading.next if status.reading else status.next
+    _end(out, vars(report) | {"page": page, "estimate": expected, "reading": status.reading}, command)
+    if status.reading and status.reading.state == "failed":
+        raise SystemExit(1)
+
+
+async def _read(driver: "Driver", book: Book, assignment: "Assignment", *, detach: bool) -> None:
+    from inkgate.operations.readings import assign
+    from schemas.workflow import READING
+
+    await assign(driver, book, assignment)
+    if not detach:
+        await driver.follow(READING)
+
+
+def _estimate(out: Console, book: Book, assignment: "Assignment") -> "Estimate | None":
+    """None if there is nothing to read."""
+    from inkgate.cli.estimates import tell_estimate
+    from inkgate.operations.cost import estimate_reading
+    from inkgate.operations.readings import agenda_of
+    from workers.config import load_config
+    from workers.home import Home
+
+    if not (agenda := agenda_of(book, assignment)).phase:
+        return None
+    expected = estimate_reading(book, load_config(Home.current()), agenda)
+    tell_estimate(out, expected, Words("with full context", "按上下文用满推算"))
+    return expected
+
+
+def _warn_of_edits(out: Console, book: Book) -> None:
+    from novel_store.past.adoption import edited_chapters
+
+    if edited := ", ".join(map(str, edited_chapters(book))):
+        out.say(
+            Words(
+                f"Your edits to chapter(s) {edited} are not audited until `inkgate sync` has taken them in.",
+                f"你对第 {edited} 章的改动，须先用 inkgate sync 收入才会审校。",
+            )
+        )
+
+
+def _write_page(book: Book, report: "AuditReport", output: Path | None) -> str:
+    from inkgate.operations.audit import PAGE, audit_page
+    from novel_store.boundaries import Writer
+    from novel_store.files import write_atomically
+
+    if output:
+        write_atomically(output, audit_page(book, report))
+    else:
+        Writer(book.root, "audit", [PAGE]).write(PAGE, audit_page(book, report))
+    return str(output or PAGE)
+
+
+def _print_report(out: Console, report: "AuditReport", page: str) -> None:
+    from inkgate.operations.audit import place_of
+
+    for finding in (*report.findings, *report.unverified):
+        notes = [Words(f"may follow from {finding.follows}", f"可能源于 {finding.follows}")] if finding.follows else []
+        notes += [Words("unverified", "未核实")] if finding in report.unverified else []
+        out.say(f"\n{finding.id} {finding.severity}{''.join(f' ({out.text(note)})' for note in notes)}", bold=True)
+        out.say(f"  {finding.issue}")
+        here = out.text(place_of(finding.chapter, finding.paragraph)) if finding.paragraph else "?"
+        out.say(f"    {here}: «{finding.quote}»")
+        if against := finding.against:
+            out.say(f"    {out.text(place_of(against.chapter, against.paragraph))}: «{against.quote}»")
+    out.say(f"\n{out.text(report.headline)} {page}")
+
+
+def _end(out: Console, data: dict[str, Any], command: str) -> None:
+    out.json(data | {"next": command}) if out.as_json else out.next(command)

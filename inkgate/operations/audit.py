@@ -1,0 +1,103 @@
+"""The audit's report: each contradiction with both of its sentences."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+
+from novel_store.book import Book
+from novel_store.readthrough.audits import audit_of, still_stands
+from schemas.findings import Evidence, Finding
+from schemas.words import Words
+
+PAGE = "reviews/audit.html"
+
+
+@dataclass(frozen=True)
+class AuditFinding:
+    id: str
+    chapter: int
+    paragraph: int | None
+    severity: str
+    category: str
+    raised_by: str
+    rule: str | None
+    issue: str
+    quote: str
+    against: Evidence | None
+    follows: str | None
+    """An earlier finding, whose sentence this one contradicts. Mending that one may mend both."""
+
+
+@dataclass(frozen=True)
+class AuditReport:
+    first: int
+    last: int
+    audited: int
+    complete: bool
+    findings: list[AuditFinding]
+    unverified: list[AuditFinding]
+    """One of its two quotes could not be found."""
+
+    @property
+    def headline(self) -> Words:
+        count, total = len(self.findings), self.last - self.first + 1
+        return Words(
+            f"{count} contradiction(s) in {self.audited} of {total} chapter(s) audited.",
+            f"已审校 {self.audited}/{total} 章，发现 {count} 处矛盾。",
+        )
+
+
+def audit_report(book: Book, chapters: range) -> AuditReport:
+    audits = [audit for number in filter(book.is_settled, chapters) if (audit := audit_of(book, number))]
+    by_chapter: dict[int, list[AuditFinding]] = {}
+    unverified: list[AuditFinding] = []
+    for audit in audits:
+        for finding in (finding for finding in audit.findings if still_stands(book, finding)):
+            shown = _shown(audit.chapter, finding, by_chapter)
+            (by_chapter.setdefault(audit.chapter, []) if finding.verified else unverified).append(shown)
+    findings = [finding for found in by_chapter.values() for finding in found]
+    return AuditReport(chapters.start, chapters[-1], len(audits), len(audits) == len(chapters), findings, unverified)
+
+
+def _shown(chapter: int, finding: Finding, earlier: dict[int, list[AuditFinding]]) -> AuditFinding:
+    span, against = finding.span, finding.against
+    flagged = earlier.get(against.chapter, []) if against else []
+    cause = next((each.id for each in flagged if against and against.quote in each.quote), None)
+    return AuditFinding(
+        id=f"{chapter}.{finding.id}",
+        chapter=chapter,
+        paragraph=span.paragraph if span else None,
+        severity="MINOR" if cause else finding.severity,
+        category=finding.category,
+        raised_by=finding.raised_by,
+        rule=finding.rule,
+        issue=finding.issue,
+        quote=span.quote if span else finding.claimed_quote or "",
+        against=against,
+        follows=cause,
+    )
+
+
+def place_of(chapter: int, paragraph: int | None) -> Words:
+    if not paragraph:
+        return Words("your own canon", "你写下的设定")
+    return Words(f"chapter {chapter}, paragraph {paragraph}", f"第 {chapter} 章第 {paragraph} 段")
+
+
+def audit_page(book: Book, report: AuditReport) -> str:
+    """One file that needs nothing else."""
+    from jinja2 import Environment, StrictUndefined
+
+    language = book.language()
+    template = (files(__package__) / "audit.html").read_text(encoding="utf-8")
+    return (
+        Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+        .from_string(template)
+        .render(
+            report=report,
+            title=book.setup().project_title,
+            language=language,
+            say=lambda en, zh: Words(en, zh).say(language),
+            place=lambda chapter, paragraph: place_of(chapter, paragraph).say(language),
+            heading=lambda chapter: book.settlement(chapter).title,
+        )
+    )

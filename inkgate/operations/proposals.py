@@ -1,0 +1,41 @@
+"""All that is proposed and not yet canon: by an extraction, by the plan, or by a chapter that had no quote for it."""
+
+from dataclasses import dataclass
+
+from inkgate.operations.choices import author
+from novel_store.book import Book
+from novel_store.readthrough.confirming import choose, confirm_extracted
+from novel_store.readthrough.extracted import SUMMARY, proposed_voice, undecided
+from novel_store.story import authors
+from novel_store.story.index import story
+from novel_store.story.items import unconfirmed
+from schemas.delta import Change
+from schemas.readthrough import Voice
+
+
+@dataclass(frozen=True)
+class Proposed:
+    unconfirmed: dict[str, Change]
+    summaries: dict[int, str]
+    style: Voice | None
+
+
+def proposed(book: Book, names: list[str] | None = None) -> Proposed:
+    chosen, summaries = choose(book, names), {}
+    with story(book) as state:
+        items = {ref: item for ref, item in unconfirmed(book, state).items() if names is None or ref in names}
+    for number in filter(book.is_settled, chosen.chapters):
+        delta, named = undecided(book, book.settlement(number)), chosen.items.get(number, set())
+        items |= {f"{number}.{item.id}": item for item in delta.items if number in chosen.whole or item.id in named}
+        if delta.summary and (number in chosen.whole or SUMMARY in named):
+            summaries[number] = delta.summary
+    return Proposed(items, summaries, proposed_voice(book) if chosen.style else None)
+
+
+def decide_proposals(book: Book, names: list[str] | None, why: str = "", *, drop: bool = False) -> dict[str, Change]:
+    """None means all of them. One name that fits nothing refuses the lot."""
+    with book.lock():
+        chosen = choose(book, names)
+        others = None if names is None else chosen.others
+        decided = authors.confirm(book, others, author(), why, drop=drop) if others != [] else {}
+        return decided | confirm_extracted(book, chosen, author(), why, drop=drop)

@@ -1,0 +1,52 @@
+"""What has been extracted from adopted chapters. It stays in `memory/draft/` until the author decides each item."""
+
+from novel_store import paths
+from novel_store.book import Book
+from novel_store.paths import chapter_paths
+from schemas.delta import Change, Delta
+from schemas.readthrough import Extracted, Voice
+from schemas.settlement import Settlement
+
+SUMMARY = "summary"
+"""The item that stands for a chapter's summaries, and for what it relies on."""
+
+
+def extracted_chapters(book: Book) -> list[int]:
+    return book.chapters_in(paths.DRAFT_STATE, paths.EXTRACTED)
+
+
+def proposed_voice(book: Book) -> Voice | None:
+    return book.read(Voice, paths.VOICE) if book.has(paths.VOICE) else None
+
+
+def is_unread(book: Book, number: int) -> bool:
+    """Whether it is a text that the author brought, which no archivist has read."""
+    if not book.is_settled(number) or book.has(chapter_paths(number).extracted):
+        return False
+    record = book.settlement(number)
+    return record.origin == "adopted" and not (record.contract_sha256 or record.confirmations or record.delta.summary)
+
+
+def undecided(book: Book, record: Settlement) -> Delta:
+    """What is still proposed for a chapter."""
+    path = chapter_paths(record.chapter).extracted
+    if record.contract_sha256 or not book.has(path):
+        return Delta()
+    decided = {name for confirmation in record.confirmations or [] for name in confirmation.items}
+    proposed = book.read(Extracted, path)
+    items = [item for item in proposed.items if item.id not in decided]
+    if SUMMARY in decided:
+        return Delta(items=items)
+    return Delta(summary=proposed.summary, arc=proposed.arc, volume=proposed.volume, items=items, uses=proposed.uses)
+
+
+def with_proposals(approved: Delta, proposed: Delta, items: list[Change], *, summary: bool = True) -> Delta:
+    told = {"summary": proposed.summary, "arc": proposed.arc, "volume": proposed.volume}
+    rest = told | {"uses": [use for use in proposed.uses if use.verified]} if summary and proposed.summary else {}
+    return approved.model_copy(update=rest | {"items": [*approved.items, *items]})
+
+
+def supposed(book: Book, record: Settlement) -> Delta:
+    """A chapter's changes, if all that is proposed with a quote were confirmed."""
+    proposed = undecided(book, record)
+    return with_proposals(record.delta, proposed, [item for item in proposed.items if item.verified])

@@ -1,0 +1,69 @@
+"""Reading a book that is already written: extracting its story state and its style, and auditing it."""
+
+from typing import Literal
+
+from pydantic import PositiveInt
+
+from schemas.base import Closed, Record
+from schemas.delta import Delta
+from schemas.findings import Evidence, Finding
+from schemas.intent import LengthRange, Rhythm
+
+
+class Assignment(Closed):
+    """What the author asks for. An audit first extracts whatever it needs."""
+
+    task: Literal["extract", "audit"]
+    first: PositiveInt = 1
+    last: PositiveInt
+    again: bool = False
+    """Audit even the chapters that have not changed since their last audit."""
+
+
+class Agenda(Record):
+    """What is being read now, and what is left after it."""
+
+    phase: Literal["extract", "style", "audit"] | None = None
+    chapters: list[int] = []
+    extract_from: int = 1
+    extract_to: int = 0
+    style: bool = False
+    audit_from: int = 1
+    audit_to: int = 0
+    again: bool = False
+
+
+class Extracted(Delta):
+    """`memory/draft/chapter-NNN.extracted.json`: what an adopted chapter is proposed to have made true."""
+
+    chapter: int
+    text_sha256: str
+
+
+class Manner(Record):
+    """One mark of the book's voice, and a sentence that shows it."""
+
+    aspect: str
+    value: str
+    evidence: Evidence
+
+
+class Voice(Record):
+    """`memory/draft/style.json`: the style profile that is proposed. Code measured the numbers."""
+
+    manners: list[Manner]
+    unverified: dict[str, str] = {}
+    """What had no quote that could be found. It is shown, and never taken in."""
+    dialogue_share: float
+    rhythm: Rhythm
+    chapter_length: LengthRange
+
+
+class ChapterAudit(Record):
+    """`reviews/chapter-NNN.audit.json`."""
+
+    chapter: int
+    text_sha256: str
+    at: str
+    budget: int
+    findings: list[Finding]
