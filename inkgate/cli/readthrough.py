@@ -8,6 +8,7 @@ import typer
 from inkgate.cli.arguments import AsJson, Detach, chapter_range, console
 from inkgate.cli.console import Console
 from novel_store.book import Book
+from schemas.errors import InkgateError
 from schemas.words import Words
 
 if TYPE_CHECKING:
@@ -25,10 +26,24 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Give the estimate, and 
 def extract(context: typer.Context, dry_run: DryRun = False, detach: Detach = False, as_json: AsJson = False) -> None:
     """Propose story state and a style profile from imported chapters, for you to confirm."""
     out = console(context, as_json)
-    start_extraction(out, out.book(), dry_run=dry_run, detach=detach)
+    _extract(out, out.book(), dry_run=dry_run, detach=detach)
 
 
-def start_extraction(
+def extract_after_import(out: Console, book: Book, imported: dict[str, Any], *, detach: bool) -> None:
+    """The text is in already, so having no model yet is no failure."""
+    from inkgate.operations.models import require_models
+    from workers.home import Home
+
+    try:
+        require_models(book, Home.current())
+    except InkgateError as error:
+        out.say(Words(f"Nothing is extracted yet. {error.words.en}", f"尚未提取。{error.words.zh}"))
+        _end(out, imported, "inkgate extract")
+    else:
+        _extract(out, book, detach=detach, also={name: value for name, value in imported.items() if name != "next"})
+
+
+def _extract(
     out: Console, book: Book, *, detach: bool, dry_run: bool = False, also: dict[str, Any] | None = None
 ) -> None:
     from inkgate.cli.following import session

@@ -33,9 +33,13 @@ def import_(
 ) -> None:
     """Bring in a manuscript as settled chapters. Chapters that the book has already are left as they are."""
     from inkgate.cli.import_preview import ImportRequest, offer
+    from inkgate.cli.readthrough import extract_after_import
 
     out = console(context, as_json)
     book = out.book_if_any() if dry_run else out.book()
     asked = ImportRequest(path, encoding, pattern, keep_notices, append, why, no_extract)
     report = offer(out, book, asked, dry_run=dry_run, yes=yes)
-    out.json(report) if as_json else out.next(report.next)
+    if book and not (dry_run or no_extract) and report.next != asked.approving_command():
+        extract_after_import(out, book, vars(report), detach=detach)
+    else:
+        out.json(report) if as_json else out.next(report.next)

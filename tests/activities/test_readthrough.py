@@ -178,12 +178,17 @@ def test_an_old_sentence_is_found_among_many_with_the_same_words_and_the_budget_
 
 def test_a_reading_goes_on_from_the_files_and_its_commands_report(inkgate, book, endpoint, monkeypatch, tmp_path):
     change_json(book, "intent/author-setup.json", author_confirmed=False)
-    simulated(book, endpoint, 2)
-    assert inkgate("extract", "--dry-run", "--json").json["estimate"]["tokens"] > 0 and not endpoint.exchanges
+    texts = [f"Chapter {n}\n\n{simulated_chapter(endpoint.model, 'en', n, 200)[0].body}" for n in (1, 2)]
+    (novel := tmp_path / "novel").mkdir()
+    for number, text in enumerate(texts, 1):
+        (novel / f"{number}.md").write_text(f"# {text}")
+    monkeypatch.delenv("INKGATE_MODEL")
+    assert inkgate("import", novel, "--yes", "--json").json["next"] == "inkgate extract"
     monkeypatch.setenv("INKGATE_MODEL", "agent")
-    started = inkgate("extract")
-    assert started.out.startswith("Estimate for 2 chapter(s)")
-    [task] = inkgate("status", "--json").json["reading"]["tasks"]
+    assert inkgate("extract", "--dry-run", "--json").json["estimate"]["tokens"] > 0
+    started = inkgate("import", novel, "--yes", "--json")
+    assert "Estimate for 2 chapter(s)" in started.err and len(started.json["chapters"]) == 2
+    [task] = started.json["reading"]["tasks"]
     (tmp_path / "answer").write_text(json.dumps(extraction()))
     assert inkgate("submit", task, tmp_path / "answer", "--json").json["extracted"] == [1]
     assert inkgate("cancel", "--json").json["reading"] is None
