@@ -79,11 +79,13 @@ def keep_books(book: Book, writer: Writer, chapter: int, progress: Progress, at:
         }
         writer.write(own.trace(entry.step.kind), to_json(trace), may_lag=True)
     # These three are for whoever takes over, so they are written when a chapter sets off and when it comes to rest.
-    if not at.runnable or (isinstance(entry.step, Decided) and at.stage != "S6") or _resumed(progress):
+    if not at.runnable or _sets_off(progress, at):
         writer.write(own.handoff, to_json(_handoff(chapter, progress, at, passed, command)), may_lag=True)
         manifest = _manifest(book, chapter, progress, at)
         writer.write(f"{own.run(entry.run)}/manifest.json", to_json(manifest), may_lag=True)
         write_current_task(book, writer, command)
+    elif at.brief:
+        return  # The next step, which is a moment away, moves the cursor.
     cursor = {
         "phase": "settlement" if at.stage == "S6" else "production",
         "work_id": own.work_id,
@@ -96,8 +98,13 @@ def keep_books(book: Book, writer: Writer, chapter: int, progress: Progress, at:
     move_cursor(book, writer, cursor)
 
 
-def _resumed(progress: Progress) -> bool:
-    return len(progress.entries) > 1 and isinstance(progress.entries[-2].step, Halted)
+def _sets_off(progress: Progress, at: Position) -> bool:
+    *before, step = (entry.step for entry in progress.entries[-2:])
+    if before and isinstance(before[0], Halted):
+        return True
+    # A delegated choice is made on the way, and an approval is settled at once.
+    chosen_on_the_way = isinstance(step, Decided) and step.decision.kind == "select" and step.decision.delegated
+    return isinstance(step, Decided) and not chosen_on_the_way and at.stage != "S6"
 
 
 def move_cursor(book: Book, writer: Writer, fields: dict[str, Any]) -> None:

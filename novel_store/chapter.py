@@ -1,13 +1,15 @@
 """One chapter's files: its journal, and the artifacts that are projected from it."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
-from novel_store.artifacts import Json, StoredText, artifacts
+from novel_store.artifacts import Artifacts, Json, StoredText, artifacts
 from novel_store.book import Book
 from novel_store.bookkeeping import keep_books
 from novel_store.boundaries import Writer
 from novel_store.files import to_json
 from novel_store.journal import read_journal
+from novel_store.memo import T
 from novel_store.paths import ChapterPaths, chapter_paths
 from novel_store.progress import Progress, fold
 from novel_store.prose import Prose
@@ -17,7 +19,7 @@ from novel_store.work import Work
 from schemas.base import digest
 from schemas.contract import Contract
 from schemas.errors import InkgateError
-from schemas.steps import Decided
+from schemas.steps import Decided, Entry
 from schemas.workflow import Position
 
 
@@ -80,10 +82,15 @@ class Chapter(Work):
         )
         if progress.version:
             at.seen = progress.version.text
-            at.seen_delta = progress.version.delta.sha256 if progress.version.delta else None
+            if delta := progress.version.delta:
+                at.seen_delta = self._once(progress.entries, "delta", lambda: delta.sha256)
         elif progress.options and not progress.selection:
             at.seen = digest(progress.options.data())
         return self._halted(at)
+
+    def _once(self, entries: list[Entry], name: str, make: Callable[[], T]) -> T:
+        """For what follows from the journal alone, which its last seal stands for."""
+        return self.book.memo.get((name, self.number, entries[-1].seal if entries else ""), make)
 
     def read_contract(self) -> Contract:
         contract = self.book.shared(Contract, self.paths.contract)
@@ -108,8 +115,8 @@ class Chapter(Work):
         step = progress.entries[-1].step
         kind = step.kind
         writer = self.book.writer(kind, self.number)
-        before = artifacts(fold(progress.entries[:-1]), self.paths, with_context=False)
-        after = artifacts(progress, self.paths, with_context=kind == "S0")
+        before = self._artifacts(progress.entries[:-1])
+        after = artifacts(progress, self.paths) if kind == "S0" else self._artifacts(progress.entries)
         dropped_options = [path for path in before if path not in after and "/options/" in path]
         # A chapter that was settled elsewhere has drafts that its journal never saw, which would pass for edits.
         reopens = isinstance(step, Decided) and step.reopens and progress.reopened != "restore"
@@ -125,6 +132,9 @@ class Chapter(Work):
             writer.remove(self.paths.marker)
         else:
             self._mark(writer)
+
+    def _artifacts(self, entries: list[Entry]) -> Artifacts:
+        return self._once(entries, "artifacts", lambda: artifacts(fold(entries), self.paths, with_context=False))
 
     def write_artifact(
         self,

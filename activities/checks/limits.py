@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from activities.checks.chatter import is_finished, is_remark
 from activities.checks.quotes import span_of, whole
@@ -47,11 +48,18 @@ def empty(prose: Prose, limits: Limits) -> Iterator[Finding]:
         yield found(limits, EMPTY_RULE, "BLOCKER", issue, fix, needs_redraft=True)
 
 
+def _han(text: str) -> float:
+    return len(HAN.findall(text))
+
+
+def _latin(text: str) -> float:
+    return 1.5 * len(_LATIN_WORD.findall(text))
+
+
 def language(prose: Prose, limits: Limits) -> Iterator[Finding]:
     def foreign(text: str, at_least: int) -> bool:
-        han, latin = len(HAN.findall(text)), 1.5 * len(_LATIN_WORD.findall(text))
-        ours, theirs = (han, latin) if limits.language == "zh" else (latin, han)
-        return theirs >= at_least and theirs > ours
+        ours, theirs = (_han, _latin) if limits.language == "zh" else (_latin, _han)
+        return (strange := theirs(text)) >= at_least and strange > ours(text)
 
     issue = Words("This is not in English, the book's language.", "这里不是用本书的语言（中文）写的。")
     fix = Words("Write it in English.", "改用中文写。")
@@ -124,16 +132,20 @@ def forbidden(prose: Prose, limits: Limits) -> Iterator[Finding]:
 
 def occurrences(prose: Prose, term: str) -> list[Span]:
     """Each sentence that has the term. A Latin term must be a whole word: `ass` is not in `passed`."""
-    before = r"(?<![A-Za-z])" if _LATIN_WORD.match(term[0]) else ""
-    after = r"(?![A-Za-z])" if _LATIN_WORD.match(term[-1]) else ""
-    pattern = re.compile(before + re.sub("['’]", "['’]", re.escape(term)) + after, re.IGNORECASE)
     spans = []
-    for match in pattern.finditer(prose.text, len(prose.text) - len(prose.body)):
+    for match in _pattern_of(term).finditer(prose.text, len(prose.text) - len(prose.body)):
         if touched := [s for s in prose.sentences if s.start < match.end() and match.start() < s.end]:
             span = span_of(prose, touched[0].paragraph, touched[0].start, touched[-1].end)
             if span not in spans:
                 spans.append(span)
     return spans
+
+
+@lru_cache(maxsize=512)
+def _pattern_of(term: str) -> re.Pattern[str]:
+    before = r"(?<![A-Za-z])" if _LATIN_WORD.match(term[0]) else ""
+    after = r"(?![A-Za-z])" if _LATIN_WORD.match(term[-1]) else ""
+    return re.compile(before + re.sub("['’]", "['’]", re.escape(term)) + after, re.IGNORECASE)
 
 
 def chatter(prose: Prose, limits: Limits) -> Iterator[Finding]:

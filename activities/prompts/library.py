@@ -48,12 +48,14 @@ def prompt_for(
     **values: object,
 ) -> Prompt:
     """What is stable comes first and the role's own part last, so that providers' prefix caches hit."""
-    limits, shown = package.limits, package.shown_to(audience)
+    limits, shown = package.limits, {name: list[Source]() for name in _SECTIONS}
+    for source in package.shown_to(audience):
+        shown[source.section].append(source)
     user = render(
         limits.language,
         "layout",
         job=job,
-        sections={name: lines for name in _SECTIONS if (lines := labelled(s for s in shown if s.section == name))},
+        sections={name: labelled(sources) for name, sources in shown.items() if sources},
         limits=limits,
         unit=UNITS[limits.rule].say(limits.language),
         chapter=chapter,

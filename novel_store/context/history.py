@@ -34,11 +34,13 @@ def summaries(memory: Memory) -> Iterator[Source]:
     spans = [(end, 1) for end in range(last, arcs_end, -1)]
     spans += [(end, ARC_CHAPTERS) for end in range(arcs_end, volumes_end, -ARC_CHAPTERS)]
     spans += [(end, VOLUME_CHAPTERS) for end in range(volumes_end, 0, -VOLUME_CHAPTERS)][:_MOST_VOLUMES]
+    # What the author has confirmed since a chapter was settled is in no summary.
+    moments = ", ".join(str(end_of(end)) for end, _ in spans)
+    confirmed = memory.state.ever(f"r.since IN ({moments}) AND +r.kind = 'event' AND r.ref LIKE 'a%'")
+    memory.look_up([str(end) for end, _ in spans])
     for end, size in spans:
-        # What the author has confirmed since a chapter was settled is in no summary.
-        events = memory.state.ever("r.since = ? AND +r.kind = 'event' AND r.ref LIKE 'a%'", end_of(end))
-        lines = [summary_of(memory.state, end, size), "; ".join(row.line(memory.language) for row in events)]
-        if text := "\n".join(filter(None, lines)):
+        events = "; ".join(row.line(memory.language) for row in confirmed if row.chapter == end)
+        if text := "\n".join(filter(None, [summary_of(memory.state, end, size), events])):
             label = f"chapter-{end}" if size == 1 else f"chapters-{end - size + 1}-{end}"
             yield memory.source(label, "story", str(end), text, f"{memory.chapter - end} chapter(s) back")
 

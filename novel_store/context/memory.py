@@ -39,13 +39,14 @@ class Memory:
     def source(self, label: str, section: Section, prefix: str, text: str, reason: str) -> Source:
         """A source that is traced to a record in `memory/deltas/`, whose hash the index already has."""
         if prefix not in self._records:
-            self._look_up([prefix])
+            self.look_up([prefix])
         path, digest = self._records[prefix]
         return Source(
             label=label, section=section, path=path, sha256=digest, reason=reason, text=text, audiences=EVERYONE
         )
 
-    def _look_up(self, prefixes: list[str]) -> None:
+    def look_up(self, prefixes: list[str]) -> None:
+        """Find many records' hashes at once."""
         if "plan" in prefixes:
             self._records["plan"] = PROPOSALS, sha256(self.book.text(PROPOSALS))
         names = {source_path(prefix).rpartition("/")[2]: prefix for prefix in set(prefixes) - {"plan"}}
@@ -56,11 +57,12 @@ class Memory:
             self._records[prefix] = path, digest or sha256(self.book.text(path))
 
     def rows(self, recalled: list[Recalled], section: Section) -> Iterator[Source]:
-        self._look_up([each.row.ref.partition(".")[0] for each in recalled])
+        prefixes = [each.row.ref.partition(".")[0] for each in recalled]
+        self.look_up(prefixes)
         secrets = self.state.secrets([name for each in recalled if (name := secret_of(each.row))], self.cast)
         hidden = hidden_from_writer(secrets, self.cast, self.chapter)
-        for row, reason, core in ((each.row, each.reason, each.core) for each in recalled):
-            path, digest = self._records[row.ref.partition(".")[0]]
+        for (row, reason, core), prefix in zip(recalled, prefixes, strict=True):
+            path, digest = self._records[prefix]
             yield Source(
                 label=row.ref,
                 section=section,

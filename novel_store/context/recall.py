@@ -3,9 +3,9 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import chain
+from typing import NamedTuple
 
 from novel_store.story.names import fold, terms
 from novel_store.story.rows import Row
@@ -30,8 +30,7 @@ _PRIOR = {
 }
 
 
-@dataclass(frozen=True)
-class Recalled:
+class Recalled(NamedTuple):
     row: Row
     reason: str
     core: bool = False
@@ -60,12 +59,14 @@ def recall(state: State, lines: list[str], named: list[str], *, limit: int) -> t
     """
     named = named[:_MOST_ENTITIES]
     cast = frozenset(named)
-    spellings = [pair for pair in state.names if pair[1] in cast]
-    named_in = [{entity for spelling, entity in spellings if spelling in line} for line in lines]
+    naming: defaultdict[str, set[int]] = defaultdict(set)
+    for spelling, entity in (pair for pair in state.names if pair[1] in cast):
+        naming[entity].update(number for number, line in enumerate(lines) if spelling in line)
     where: defaultdict[str, list[int]] = defaultdict(list)
     for number, line in enumerate(lines):
-        for term in sorted(terms(line)):
-            where[term].append(number)
+        for term in terms(line):
+            if len(places := where[term]) < _MOST_LINES:
+                places.append(number)
 
     candidates = {row.id: (row, why) for row, why in reversed(_candidates(state, named, list(where), limit))}
     shared = {number: tuple(filter(where.__contains__, row.terms.split())) for number, (row, _) in candidates.items()}
@@ -73,26 +74,22 @@ def recall(state: State, lines: list[str], named: list[str], *, limit: int) -> t
     weight = {term: math.log(1 + (len(candidates) + 20) / count) for term, count in counts.items()}
 
     @cache
-    def by_line(found: tuple[str, ...]) -> list[tuple[float, int]]:
+    def likeness(found: tuple[str, ...], subject: str) -> float:
         """Very many rows share the same few words with the text."""
-        sums: defaultdict[int, float] = defaultdict(float)
+        sums = [0.0] * len(lines)
         for term in found:
-            for number in where[term][:_MOST_LINES]:
-                sums[number] += weight[term]
-        return sorted(((total, number) for number, total in sums.items()), reverse=True)
-
-    def likeness(row: Row) -> float:
-        if not (ranked := by_line(shared[row.id])):
-            return 0
-        own = next((total for total, number in ranked if row.subject in named_in[number]), 0)
-        return max(2 * own, 0.6 * ranked[0][0])
+            worth = weight[term]
+            for number in where[term]:
+                sums[number] += worth
+        return max(2 * max(map(sums.__getitem__, naming[subject]), default=0), 0.6 * max(sums))
 
     def rank(row: Row) -> tuple[bool, float, int]:
         between_the_cast = row.subject in cast and row.object in cast
         if row.kind == "ledger" and row.value in OPEN_STATES:
             between_the_cast = {row.details.get("debtor"), row.details.get("creditor")} <= cast
-        score = likeness(row) + _PRIOR.get(row.kind, 1.0) + 4 * between_the_cast
-        return row.defining and row.subject in cast, score, row.id
+        in_cast, found = row.subject in cast, shared[row.id]
+        alike = likeness(found, row.subject if in_cast else "") if found else 0
+        return in_cast and row.defining, alike + _PRIOR.get(row.kind, 1.0) + 4 * between_the_cast, row.id
 
     ranked = sorted((rank(row) for row, _ in candidates.values()), reverse=True)[:limit]
     chosen = [Recalled(*candidates[number], core) for core, _, number in ranked]
@@ -100,6 +97,7 @@ def recall(state: State, lines: list[str], named: list[str], *, limit: int) -> t
 
 
 def _candidates(state: State, named: list[str], words: list[str], limit: int) -> list[tuple[Row, str]]:
+    words, rare = state.known_terms(words)
     direct = state.bearing_on(named, words, latest=limit // (3 * len(named) or 1) + 5)
     held = [row.subject for row in reversed(direct) if row.kind == "holder" and row.subject not in named]
     others = {
@@ -107,7 +105,7 @@ def _candidates(state: State, named: list[str], words: list[str], limit: int) ->
         "about something that the cast holds": state.bearing_on(
             held[:_MOST_ENTITIES], [], latest=3 * (len(held) <= 10)
         ),
-        "shares a rare word with the text": state.by_id(state.with_rare_terms(words)),
+        "shares a rare word with the text": state.by_id(rare - {row.id for row in direct}),
         "a rule of the world": state.rows("r.standing = 'world'", order="r.id DESC LIMIT 40"),
     }
     found = [(row, f"about {row.subject if row.subject in named else row.object or 'the cast'}") for row in direct]
@@ -122,7 +120,7 @@ def _with_secrets_whole(state: State, chosen: list[Recalled], named: list[str]) 
     seen: set[int] = set()
     for recalled in chosen:
         others = whole.pop(fold(name), []) if (name := secret_of(recalled.row)) else []
-        for member in (*(Recalled(other, recalled.reason) for other in others), recalled):
+        for member in [*(Recalled(other, recalled.reason) for other in others), recalled] if others else [recalled]:
             if member.row.id not in seen:
                 seen.add(member.row.id)
                 yield member

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from operator import add
 
 from novel_store.prose import HAN
 
@@ -28,7 +29,7 @@ def terms(text: str) -> set[str]:
     """What a text can be recalled by: pairs of Han characters, and the stems of other words."""
     found: set[str] = set()
     for han, word in re.findall(_RUN, text.casefold()):
-        found.update(han[at : at + 2] for at in range(len(han) - 1))
+        found.update(map(add, han, han[1:]))
         if len(word) > 2 and word not in _EMPTY_WORDS:
             found.add(_ENDING.sub("", word))
     return found

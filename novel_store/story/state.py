@@ -39,7 +39,7 @@ class State:
         """The rows that have held at any time up to this moment."""
         # The + keeps SQLite off the index on `since`, which would walk the whole book.
         sql = f"SELECT {_COLUMNS} FROM rows r WHERE +r.since <= ? AND {where} ORDER BY {order}"
-        return [Row._make(row) for row in self.query(sql, (self.moment, *values))]
+        return list(map(Row._make, self.query(sql, (self.moment, *values))))
 
     def get(self, kind: str, subject: str = "", key: str = "", believer: str = "") -> Row | None:
         return next(iter(self.rows("r.slot = ?", slot(kind, subject, key, believer))), None)
@@ -104,10 +104,14 @@ class State:
         known = self.rows(f"r.topic IN {listed} AND +r.subject IN {listed}", json.dumps(topics), json.dumps(people))
         return self.rows(f"r.slot IN {listed}", json.dumps(slots)) + known
 
-    def with_rare_terms(self, words: list[str]) -> list[int]:
-        sql = "SELECT group_concat(row) FROM row_terms WHERE term IN (SELECT value FROM json_each(?)) GROUP BY term"
-        found = self.query(f"{sql} HAVING count(*) <= ?", (json.dumps(words), RARE))
-        return sorted({int(row) for (rows,) in found for row in rows.split(",")})
+    def known_terms(self, words: list[str]) -> tuple[list[str], set[int]]:
+        """The words that any row has, and the rows that have a rare one."""
+        sql = (
+            "SELECT term, CASE WHEN count(*) <= ? THEN group_concat(row) END FROM row_terms "
+            "WHERE term IN (SELECT value FROM json_each(?)) GROUP BY term"
+        )
+        found = self.query(sql, (RARE, json.dumps(words)))
+        return [term for term, _ in found], {int(row) for _, rows in found if rows for row in rows.split(",")}
 
     def by_id(self, ids: Iterable[int]) -> list[Row]:
         return self.rows(f"r.id IN ({', '.join(map(str, ids))})")
