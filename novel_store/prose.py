@@ -18,7 +18,9 @@ _PREAMBLE = re.compile(
     r"(?:(?:.*\n){0,200}?## 正文\n)?"
 )
 _SENTENCE = re.compile(
-    r"\S.*?(?:[。！？]+[”’」』）]*|(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\bMrs)[.!?]+[\"'”’)*_]*(?=\s|$)|$)"
+    # A run of stops is tried from its start only, or a long one would take quadratic time.
+    r"\S.*?(?:[。！？]+[”’」』）]*"
+    r"|(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\bMrs)(?<![.!?]{2})[.!?]+[\"'”’)*_]*(?=\s|$)|$)"
 )
 
 UNITS: dict[LengthRule, Words] = {

@@ -5,6 +5,7 @@ from novel_store.chapter import Chapter
 from novel_store.gates import check_gates, check_manuscript
 from novel_store.past.records import commit, earlier_version
 from schemas.base import digest, now
+from schemas.delta import TAKEN_FROM
 from schemas.errors import InkgateError
 from schemas.settlement import Settlement
 from schemas.steps import Decided, Settled
@@ -41,6 +42,11 @@ def _approved(chapter: Chapter) -> Settlement:
             next_command=f"inkgate show {chapter.number}",
         )
     delta, unconfirmed = approved_delta(version.delta, approval)
+    if progress.reopened:
+        # What CanonLoom had proposed rests on no reading of the text, so a new reading does not replace it.
+        unconfirmed += [
+            item for item in chapter.book.settlement(chapter.number).unconfirmed if TAKEN_FROM in item.data()
+        ]
     return Settlement(
         chapter=chapter.number,
         origin="adopted" if adopted else "gates",

@@ -9,6 +9,8 @@ from schemas.findings import Span
 
 SUMMARIES = ("summary", "arc", "volume")
 """The names by which the author edits or skips a summary."""
+TAKEN_FROM = "taken_from"
+"""A further field of an item that was made from a record of CanonLoom's: its file, `#` and its id."""
 ARC_CHAPTERS, VOLUME_CHAPTERS = 10, 100
 
 Frame = Literal["present", "flashback", "dream", "speech"]

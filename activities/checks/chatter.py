@@ -13,6 +13,7 @@ _REMARK = re.compile(
             rf".{{0,40}}\b{_ABOUT_THE_TEXT_EN}\b.{{0,120}}$",
             r"(?:sure|certainly|of course|absolutely)[!,.].{0,100}:$",
             r"as an ai\b",
+            r'\{\s*"\w+"\s*:',
             # A weak model echoes its prompt.
             r"\[(?:setup|objective|viewpoint|location|exit|ending|[a-z]+-\d+)\]|</?(?:book|contract|task|length)\b.*>$",
             rf"(?:i['’]m sorry|i apologi[sz]e|sorry)\W+(?:but )?i (?:can['’]?t|cannot|am unable to) "
@@ -34,14 +35,20 @@ _REMARK = re.compile(
     ),
     re.IGNORECASE,
 )
+_NUMBER_WORD = (
+    "(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|hundred|thousand|and"
+    "|(?:twen|thir|four|for|fif|six|seven|eigh|nine)(?:teen|ty))"
+)
 _HEADING = re.compile(
-    r"#+\s|\W{0,2}(?:chapter \w+(?:\s*[:.—–-].{0,60})?"
+    rf"#+\s|\W{{0,2}}(?:chapter (?:\d+|[ivxlc]+|{_NUMBER_WORD}(?:[ -]{_NUMBER_WORD})*)(?:\s*[:.—–-].{{0,60}})?"
     r"|第\s*[\d一二三四五六七八九十百千零两]+\s*章(?:[\s:：·].{0,30})?)\W{0,2}$",
     re.IGNORECASE,
 )
 _FENCE = re.compile(r"```\w*$")
 _RULE = re.compile(r"[-*_=\s]{3,}$")
 _FINISHED = re.compile(r"(?:[.!?。！？…】》]|[—–][”’\"」』]|——)[”’\"'」』）)\]*_\s]*$|[”」』][*_]*$")
+_ONLY_LOOKS_FINISHED = re.compile(r"\b(?:Mrs?|Ms|Dr)\.$")
+_QUOTE_MARK = re.compile('[“”「」"]')
 
 
 def is_remark(paragraph: str) -> bool:
@@ -60,17 +67,30 @@ def paragraphs_of(reply: str) -> list[str]:
 
 
 def is_finished(paragraph: str) -> bool:
-    return bool(_FINISHED.search(paragraph))
+    return _ends_a_sentence(paragraph) and not _in_speech(paragraph, False)
+
+
+def _ends_a_sentence(text: str) -> bool:
+    return bool(_FINISHED.search(text[-100:])) and not _ONLY_LOOKS_FINISHED.search(text[-5:])
+
+
+def _in_speech(text: str, before: bool) -> bool:
+    """Whether a speech is open at the end of a text, given whether one was at its start."""
+    for mark in _QUOTE_MARK.finditer(text):
+        # A straight mark after a figure is inches.
+        inches = text[mark.start() - 1 : mark.start()].isdigit()
+        before = not (before or inches) if mark[0] == '"' else mark[0] in "“「"
+    return before
 
 
 def whole_sentences(paragraphs: list[str]) -> list[str]:
     """Drop the unfinished end of a reply that was cut short, along with any speech that it leaves open."""
     kept = list(paragraphs)
     while kept:
-        last = Prose(kept.pop())
-        for sentence in reversed(last.sentences):
-            text = last.text[: sentence.end]
-            closed = text.count("“") <= text.count("”") and text.count("「") <= text.count("」")
-            if is_finished(text) and closed and text.count('"') % 2 == 0:
-                return [*kept, text]
+        last, speaking, end = Prose(kept.pop()), False, 0
+        for sentence in last.sentences:
+            speaking = _in_speech(sentence.text, speaking)
+            end = sentence.end if _ends_a_sentence(sentence.text) and not speaking else end
+        if end:
+            return [*kept, last.text[:end]]
     return []

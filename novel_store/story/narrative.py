@@ -14,6 +14,7 @@ from novel_store.reading import parse
 from novel_store.story.names import fold
 from novel_store.story.rows import Row
 from novel_store.story.state import State
+from schemas.delta import TAKEN_FROM
 from schemas.errors import InkgateError
 
 Json = dict[str, Any]
@@ -25,8 +26,6 @@ _REQUIRED = {
     paths.REVEALS: ("setup_id", "status", "reader_knows", "protagonist_knows"),
 }
 ID_FIELDS = {path: fields[0] for path, fields in _REQUIRED.items()}
-TAKEN_FROM = "taken_from"
-"""On an item that was made from one of these records: its file, `#` and its id."""
 _ADVANCING = ("status", "reader_knows", "protagonist_knows")
 _REVEAL_STATUS = {
     "hinted": "PARTIAL",

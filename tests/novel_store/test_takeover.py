@@ -175,6 +175,7 @@ def test_a_settled_chapter_can_be_rewritten(book, endpoint):
     before, stages = snapshot(book), Stages(open_book(book.root), endpoint, 2)
     assert stages.decide("retry", stage="S0").waiting_for == "approval"
     assert "writer" in endpoint.roles() and "below the weir" not in stages.text()
+    assert stages.approve().outcome == "settled" and [item.id for item in book.settlement(2).unconfirmed] == ["c1"]
     assert_nothing_is_lost(before, book)
 
 
