@@ -1,7 +1,9 @@
 """Reading a file into a model, with errors that name the file and the field."""
 
 import json
+import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -35,10 +37,21 @@ def parse(text: str, name: str) -> Any:
     try:
         return tomllib.loads(text) if kind == "TOML" else _json(text)
     except (ValueError, RecursionError) as error:
+        en, zh = _look_alike(text, str(error))
         raise InkgateError(
-            f"{name} is not valid {kind}: {error}. Mend it there and try again.",
-            f"{name} 不是有效的 {kind}：{error}。请改正后重试。",
+            f"{name} is not valid {kind}: {error}.{en} Mend it there and try again.",
+            f"{name} 不是有效的 {kind}：{error}。{zh}请改正后重试。",
         ) from None
+
+
+def _look_alike(text: str, error: str) -> tuple[str, str]:
+    """A full-width comma or a no-break space looks right to whoever is sent to that line."""
+    place = re.search(r"line (\d+),? column (\d+)", error)
+    found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    if found.isascii() or found.isalnum():
+        return "", ""
+    called = f"«{found}» ({unicodedata.name(found, ascii(found))})"
+    return f" It has {called} where a plain one belongs.", f"那里是 {called}，应改用英文半角符号。"
 
 
 def _json(text: str) -> Any:

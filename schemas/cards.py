@@ -1,5 +1,6 @@
 """The front matter of a card and of a ledger entry, as an author may write it."""
 
+import unicodedata
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, NonNegativeInt
@@ -10,7 +11,10 @@ from schemas.delta import EntityType
 
 def _as_text(value: Any) -> Any:
     """YAML reads `19` and `1925-03-01` as a number and a date. On a card they are words."""
-    return "" if value is None else value if isinstance(value, dict | list) else str(value).strip()
+    if value is None or isinstance(value, dict | list):
+        return "" if value is None else value
+    # macOS may save an accent as a character of its own, and a name so spelled would be found in no chapter.
+    return unicodedata.normalize("NFC", str(value)).strip()
 
 
 def _as_list(value: Any) -> Any:

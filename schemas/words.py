@@ -1,5 +1,6 @@
 """Messages in both languages. Each is written where it is used, so neither can be forgotten."""
 
+import unicodedata
 from typing import Literal, NamedTuple
 
 Language = Literal["en", "zh"]
@@ -7,7 +8,7 @@ Language = Literal["en", "zh"]
 
 def language_of(tag: str) -> Language:
     """CanonLoom's rule: `en…` is English, and anything else is Chinese."""
-    return "en" if tag.lower().startswith("en") else "zh"
+    return "en" if unicodedata.normalize("NFKC", tag).strip().lower().startswith("en") else "zh"
 
 
 class Words(NamedTuple):

@@ -50,7 +50,7 @@ def _notes(book: Book, *folders: str, with_cards: bool = False) -> list[str]:
     found = []
     for folder in folders:
         for name in book.names(folder):
-            path, (stem, _, suffix) = f"{folder}/{name}", name.rpartition(".")
+            path, (stem, _, suffix) = f"{folder}/{name}", name.lower().rpartition(".")
             if path == _SOURCES or (folder == paths.CARDS and suffix == "md" and not with_cards):
                 continue
             if suffix in ("md", "txt", "json", "jsonl"):

@@ -65,7 +65,7 @@ def _files(book: Book) -> Iterator[tuple[str, str]]:
                 files = [
                     e
                     for e in entries
-                    if e.name.endswith(".md") and e.name[0] != "." and e.is_file(follow_symlinks=False)
+                    if e.name.lower().endswith(".md") and e.name[0] != "." and e.is_file(follow_symlinks=False)
                 ]
             for entry in sorted(files, key=lambda file: file.name):
                 yield f"{folder}/{entry.name}", stamp_of(entry.stat())

@@ -41,9 +41,7 @@ def write_narrative_state(book: Book, writer: Writer, state: State, rows: list[R
     for kind, (path, key) in _FILES.items():
         _confirm_originals(book, writer, path, {origins[r.ref] for r in rows if r.kind == kind and r.ref in origins})
         records = {row.ref: _record(state, row) for row in rows if row.kind == kind and row.ref not in origins}
-        present = (book.root / path).read_bytes() if records and book.has(path) else b""
-        if b"\0" in present[:100] or present.startswith(b"\xef\xbb\xbf"):
-            present = decode(present, path).encode()
+        present = _in_utf8(book, path) if records and book.has(path) else b""
         # Looked for as bytes: the file grows with the book, and is never parsed here.
         ours = f'{{"{key}": "'.encode()
         if any(ours + f"{prefix}.".encode() in present for prefix in {ref.partition(".")[0] for ref in records}):
@@ -56,6 +54,17 @@ def write_narrative_state(book: Book, writer: Writer, state: State, rows: list[R
     if reveals := list(_reveals_of(book, state, [row for row in touched if row])):
         with suppress(InkgateError):  # A file that its owner has broken is left alone, and `diagnose` reports it.
             _update_reveals(book, writer, reveals)
+
+
+def _in_utf8(book: Book, path: str) -> bytes:
+    """One whose encoding cannot be told is added to as it is: a settlement must not stop half-way."""
+    raw = (book.root / path).read_bytes()
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in raw[:100] and not raw.decode().startswith("\ufeff"):
+            return raw
+    with suppress(InkgateError):
+        return decode(raw, path).encode()
+    return raw
 
 
 def _origins(book: Book, rows: Iterable[Row]) -> dict[str, str]:

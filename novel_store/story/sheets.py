@@ -19,6 +19,10 @@ _TOP_KEY = re.compile(r"^([^\s:][^:\n]*):", re.MULTILINE)
 _PLAIN = re.compile(
     r"(?!(?:true|false|null|yes|no|on|off)$)[^\W\d_][\w ,.;'’()，。、；：（）“”-]*(?<! )", re.IGNORECASE
 )
+# The start of a line as an input method types it, or as it is pasted from a page.
+_TYPED = re.compile(
+    r"^(?P<indent>[ \xa0\u3000]*(?:-[ \xa0\u3000])?)(?:(?P<key>\w+)(?:：(?!.*: )|:[\xa0\u3000]))?", re.MULTILINE
+)
 _DIVIDER = "<!-- inkgate:"
 
 
@@ -48,7 +52,7 @@ class Sheet:
         match = _FILE.match(self.text)
         if not match and self.text.lstrip().startswith("---"):
             raise self.error(1, "the front matter has no closing ---", "开头的 YAML 缺少结尾的 ---")
-        return _STAMP.sub("\n", match["front"]) if match else ""
+        return _TYPED.sub(_as_yaml, _STAMP.sub("\n", match["front"])) if match else ""
 
     @property
     def notes(self) -> str:
@@ -94,6 +98,10 @@ def render_sheet(
     body = "\n\n".join(part for part in (notes, f"{_DIVIDER} {remark} -->", "\n".join(lines)) if part)
     plain = f"---\n{front}---\n\n{body}\n"
     return f'---\n{front}inkgate: "{moment}-{_hash(plain)}"\n---\n\n{body}\n'
+
+
+def _as_yaml(start: re.Match[str]) -> str:
+    return start["indent"].replace("\xa0", " ").replace("\u3000", "  ") + (f"{start['key']}: " if start["key"] else "")
 
 
 def _hash(text: str) -> str:
