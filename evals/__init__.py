@@ -1,1 +1,1 @@
-"""What measures Inkgate from outside: the simulated model and the benchmarks."""
+"""What measures Inkgate from outside: the simulated model, the eval harness and the benchmarks."""

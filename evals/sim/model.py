@@ -6,6 +6,7 @@ from dataclasses import replace
 from random import Random
 from typing import Literal
 
+from evals.harness.results import CRITERIA
 from evals.sim.lines import Json, read_line
 from evals.sim.reading import Asked
 from evals.sim.sentences import VOCABULARY, Sentences
@@ -68,6 +69,10 @@ class SimulatedModel:
             case "arbiter":
                 upheld = FLAWS["upheld"].say(asked.language) in asked.section("complaint")
                 reply = {"paragraph": 0, "quote": "", "reason": _simulated(asked), "upheld": upheld}
+            case "judge":
+                # It cannot read, so it marks every story alike.
+                mark = {"paragraph": 0, "quote": "", "reason": _simulated(asked), "score": 5}
+                reply = dict.fromkeys(CRITERIA, mark)
             case _:
                 reply = {"ready": True}
         return json.dumps(reply, ensure_ascii=False)

@@ -20,6 +20,7 @@ _GROUPS = (
     "transfer",
     "care",
     "engine",
+    "evaluate",
 )
 
 

@@ -1,0 +1,102 @@
+"""Comparing a run with a baseline, trial by trial."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from evals.harness.results import CHECK_TITLES, COST_TITLES, SCORE_TITLES, Result, TrialResult
+from schemas.errors import InkgateError
+from schemas.words import Words
+
+Verdict = Literal["better", "same", "worse", "unrated"]
+VERDICT_TITLES: dict[Verdict, Words] = {
+    "better": Words("better", "变好"),
+    "same": Words("same", "持平"),
+    "worse": Words("worse", "变差"),
+    "unrated": Words("", ""),
+}
+TITLES = SCORE_TITLES | COST_TITLES | {str(name): title for name, title in CHECK_TITLES.items()}
+COST_MARGIN = 1.25
+
+
+@dataclass(frozen=True)
+class Difference:
+    case: str
+    condition: str
+    measure: str
+    baseline: float
+    now: float
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Comparison:
+    baseline: str
+    differences: list[Difference]
+    unmatched: list[str]
+    """The trials that the baseline lacks, or ran on another version of the case."""
+
+    @property
+    def notable(self) -> list[Difference]:
+        """The scores, and whatever else has got better or worse."""
+        return [row for row in self.differences if row.measure in SCORE_TITLES or row.verdict in ("better", "worse")]
+
+    @property
+    def worse(self) -> list[Difference]:
+        return [difference for difference in self.differences if difference.verdict == "worse"]
+
+
+class Incomparable(InkgateError):
+    pass
+
+
+def compare(result: Result, baseline: Result) -> Comparison:
+    if result.plan.simulated != baseline.plan.simulated:
+        raise Incomparable(
+            "One of the two runs is simulated and the other is not, so comparing them would say nothing.",
+            "两次评测一次用模拟模型，一次不是，比较没有意义。",
+            next_command="inkgate eval list",
+        )
+    earlier = {(trial.case_sha256, trial.condition): trial for trial in baseline.trials}
+    pairs = [(trial, earlier.get((trial.case_sha256, trial.condition))) for trial in result.trials]
+    if not any(was for _, was in pairs):
+        raise Incomparable(
+            f"The baseline, {baseline.plan.id}, has none of this run's cases under the same condition.",
+            f"基线 {baseline.plan.id} 与本次评测没有相同的用例和条件。",
+            next_command="inkgate eval list",
+        )
+    same_judge = _judge(result) == _judge(baseline)
+    return Comparison(
+        baseline.plan.id,
+        [Difference(now.case, now.condition, *row) for now, was in pairs if was for row in _rows(was, now, same_judge)],
+        [f"{now.case}/{now.condition}" for now, was in pairs if not was],
+    )
+
+
+def _judge(result: Result) -> tuple[str, str, str]:
+    name = result.plan.models["judge"]
+    return name, result.plan.label if name == "agent" else "", result.rubric_sha256
+
+
+def _rows(was: TrialResult, now: TrialResult, same_judge: bool) -> Iterator[tuple[str, float, float, Verdict]]:
+    old, new = was.scores, now.scores
+    # A mean may hide a check that fell, so the checks are rated and the means are not.
+    yield "deterministic", old.deterministic, new.deterministic, "unrated"
+    if old.judged is not None and new.judged is not None:
+        # Only ranges that do not overlap count as a change, and one reading has no range.
+        rated = same_judge and min(len(was.readings), len(now.readings)) > 1
+        apart = _verdict((new.lowest or 0) > (old.highest or 0), (new.highest or 0) < (old.lowest or 0))
+        yield "judged", old.judged, new.judged, apart if rated else "unrated"
+        yield "combined", old.combined or 0, new.combined or 0, "unrated"
+    for name, check in now.checks.items():
+        if (before := was.checks.get(name)) and (before.total or check.total):
+            first, second = (round(100 * each.share, 1) for each in (before, check))
+            yield name, first, second, _verdict(second > first, second < first)
+    for cost in COST_TITLES:
+        first, second = getattr(was.costs, cost), getattr(now.costs, cost)
+        dearer = _verdict(first > COST_MARGIN * second, second > COST_MARGIN * first)
+        yield cost, first, second, "unrated" if cost == "seconds" else dearer  # Time is mostly the provider's.
+
+
+def _verdict(better: bool, worse: bool) -> Verdict:
+    return "worse" if worse else "better" if better else "same"

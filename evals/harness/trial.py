@@ -1,0 +1,93 @@
+"""One case under one condition: a book of its own, and the trace of what was done to it."""
+
+import json
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from evals.harness.cases import Case, CaseChapter
+from evals.harness.trace import Trace
+from novel_store import paths
+from novel_store.batches.files import active_batch
+from novel_store.book import Book
+from novel_store.boundaries import Writer
+from novel_store.chapter import Chapter
+from novel_store.conditions import assignment_file
+from novel_store.files import to_json, write_atomically
+from novel_store.setup import change_setup, create_book
+from novel_store.story.authors import sync
+from schemas.errors import InkgateError
+from schemas.pipeline import Assignment, Condition, Pipeline, pipeline_of
+
+
+def change_settings(book: Book, **tables: Mapping[str, object]) -> None:
+    """Replace whole tables of `inkgate.toml`. Its values are all plain, so JSON spells them as TOML does."""
+    settings = book.settings().model_dump(exclude_none=True) | tables
+    lines = [f"format = {settings.pop('format')}"]
+    for name, table in settings.items():
+        lines += [f"\n[{name}]", *(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in table.items())]
+    Writer(book.root, "eval", [paths.SETTINGS]).write(paths.SETTINGS, "\n".join(lines) + "\n")
+
+
+@dataclass(frozen=True)
+class Trial:
+    case: Case
+    condition: Condition
+    folder: Path
+
+    @property
+    def name(self) -> str:
+        return f"{self.case.name}/{self.condition}"
+
+    @property
+    def pipeline(self) -> Pipeline:
+        return pipeline_of(self.condition)
+
+    @property
+    def book(self) -> Book:
+        return Book(self.folder / "book")
+
+    @property
+    def trace_file(self) -> Path:
+        return self.folder / "trace.json"
+
+    def trace(self) -> Trace:
+        return Trace.load(self.trace_file)
+
+    def chapters(self) -> dict[int, CaseChapter]:
+        return dict(enumerate(self.case.chapters, self.trace().first_chapter))
+
+    def prepare(self, models: dict[str, str]) -> None:
+        """Copy the case's book, and fix its mode and its models for good."""
+        book = self.book
+        if (given := self.case.folder / "book").is_dir():
+            shutil.copytree(given, book.root)
+        if not self.case.is_whole_book:
+            create_book(book.root, self.case.setup.model_dump(mode="json"))
+        change_setup(book, {"automation_mode": "standard" if self.pipeline.reduced else self.condition}, confirm=True)
+        # A fallback would let some calls be answered by another model.
+        change_settings(book, models=models, fallbacks=models)
+        if book.open_chapters() or book.open_plans() or active_batch(book):
+            raise InkgateError(
+                f"The book of case {self.case.name} has unfinished work. Copy it when all of it is settled.",
+                f"用例 {self.case.name} 的书稿里还有未完成的工作。请在全部定稿之后再复制。",
+            )
+        sync(book, "eval")
+        Trace.begin(book).save(self.trace_file)
+        self.assign()
+
+    def assign(self) -> None:
+        """Done at each sitting, since it names the book's place, and a run may have been moved."""
+        assigned = Assignment(book=str(self.book.root), condition=self.condition)
+        write_atomically(assignment_file(self.book), to_json(assigned.data()))
+
+    def is_done(self, chapter: Chapter) -> bool:
+        """A reduced condition cannot settle, so its chapters are written ahead, and end by waiting for approval."""
+        at = chapter.position()
+        return at.outcome == "settled" or (self.pipeline.reduced and at.waiting_for == "approval")
+
+    @property
+    def finished(self) -> bool:
+        book = self.book
+        return all(self.is_done(Chapter(book, number)) for number in self.chapters())

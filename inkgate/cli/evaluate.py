@@ -1,0 +1,315 @@
+"""Commands for measuring a model, and the pipeline, on fixed cases."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from inkgate.cli.arguments import AsJson, console
+from inkgate.cli.console import Console, quoted
+from novel_store.book import Book
+from schemas.errors import InkgateError
+from schemas.pipeline import CONDITIONS, Condition
+from schemas.words import Words
+
+if TYPE_CHECKING:
+    from evals.harness.baseline import Comparison
+    from evals.harness.results import Plan, Result
+    from evals.harness.shelf import Shelf
+
+commands = typer.Typer()
+evals = typer.Typer()
+commands.add_typer(evals, name="eval")
+
+Folder = Annotated[Path | None, typer.Option(metavar="DIR", help="Where evals are kept; by default, inkgate-evals.")]
+Which = Annotated[
+    str | None, typer.Argument(metavar="[RUN]", help="A run's id or folder, or a result file; by default, the latest.")
+]
+Against = Annotated[
+    str | None, typer.Option(metavar="RUN", help="A run, a result file or `published`; by default, the frozen one.")
+]
+
+
+def _conditions(given: list[str]) -> list[Condition]:
+    names = {name.strip() for each in given for name in each.split(",")}
+    if not names <= {*CONDITIONS, "all"}:
+        raise typer.BadParameter(f"give {', '.join(CONDITIONS)} or all", param_hint="--condition")
+    return [name for name in CONDITIONS if names & {name, "all"}]
+
+
+def _open(context: typer.Context, folder: Path | None, as_json: bool) -> "tuple[Console, Shelf]":
+    from evals.harness.shelf import Shelf
+
+    out = console(context, as_json)
+    with suppress(InkgateError):
+        out.language = Book.find(out.root).language()
+    return out, Shelf(folder)
+
+
+def _eval(verb: str, folder: Path | None, *more: str | None) -> str:
+    return " ".join(filter(None, ["inkgate eval", verb, *more, f"--folder {quoted(folder)}" if folder else None]))
+
+
+def _end(out: Console, command: str, **fields: object) -> None:
+    out.json(fields | {"next": command}) if out.as_json else out.next(command)
+
+
+@evals.callback(invoke_without_command=True)
+def evaluate(
+    context: typer.Context,
+    case: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME|DIR", help="May be repeated. By default, the shipped ones in your language."),
+    ] = None,
+    condition: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help=f"{', '.join(CONDITIONS)} or all. May be repeated. By default, one-prompt, economy and standard.",
+        ),
+    ] = None,
+    readings: Annotated[
+        int | None, typer.Option(min=0, max=20, help="How often the judge reads each story; by default, 3.")
+    ] = None,
+    judge: Annotated[str | None, typer.Option(metavar="MODEL", help="By default, the reviewer's model.")] = None,
+    label: Annotated[str | None, typer.Option(help="Which model really answers, for the agent backend.")] = None,
+    jobs: Annotated[int, typer.Option(min=1, max=32, help="How many trials go side by side.")] = 3,
+    wait: Annotated[bool, typer.Option("--wait", help="Stay until an agent has answered every task.")] = False,
+    new: Annotated[bool, typer.Option("--new", help="Start a run even if the last is unfinished.")] = False,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run cases under each condition, in books of their own, and score them. Run again, it goes on where it stopped."""
+    if context.invoked_subcommand:
+        if case or condition or judge or label or wait or new or folder or as_json or readings is not None:
+            raise typer.BadParameter(f"put the options after `{context.invoked_subcommand}`")
+        return
+    conditions = _conditions(condition or [])
+    from evals.harness.scoring import score_run
+    from evals.harness.sitting import Request, carry_on, least_calls, open_run
+
+    out, shelf = _open(context, folder, as_json)
+    settings, baseline = book.settings() if (book := out.book_if_any()) else None, shelf.baseline()
+    run, is_new = open_run(shelf, Request(out.language, settings, case or [], conditions, readings, judge, label, new))
+    what = f"{run.plan.id}: {', '.join(run.plan.cases)} × {', '.join(run.plan.conditions)}"
+    calls = least_calls(run)
+    started = Words(f"Run {what}. At least {calls} model calls.", f"评测 {what}。至少调用模型 {calls} 次。")
+    out.say(started if is_new else Words(f"Going on with run {what}.", f"继续评测 {what}。"), bold=True)
+    _say_models(out, run.plan)
+    if not (holds := carry_on(run, out.say, jobs=jobs, wait=wait)):
+        _report(out, score_run(run), baseline, run.folder / "report.html", folder, keep_result=True)
+        return
+    for hold in holds:
+        out.say("\n  ".join([f"{hold.name}: {out.text(hold.why)}", *hold.tasks]))
+    tasks = [task for hold in holds for task in hold.tasks]
+    command = f"inkgate eval submit {quoted(Path(tasks[0]))} FILE" if tasks else _eval("", folder)
+    held = [{"name": hold.name, "why": out.text(hold.why), "tasks": hold.tasks} for hold in holds]
+    _end(out, command, run=run.plan.id, finished=False, held=held)
+    if any(hold.failed for hold in holds):
+        raise SystemExit(1)
+
+
+def _say_models(out: Console, plan: "Plan") -> None:
+    model, judge = plan.answered_by, plan.judged_by
+    out.say(Words(f"Model: {model.en}\nJudge: {judge.en}", f"模型：{model.zh}\n评审：{judge.zh}"))
+
+
+def _report(
+    out: Console, result: "Result", baseline: "Result | None", page: Path, folder: Path | None, *, keep_result: bool
+) -> None:
+    from evals.harness.baseline import Incomparable, compare
+    from evals.harness.report import render_report
+    from evals.harness.shelf import RESULT_FILE
+    from novel_store.files import to_json, write_atomically
+
+    if keep_result:
+        write_atomically(page.with_name(RESULT_FILE), to_json(result.data()))
+    _say_scores(out, result)
+    comparison = None
+    if baseline and baseline.plan.id != result.plan.id:
+        try:
+            _say_comparison(out, comparison := compare(result, baseline))
+        except Incomparable as error:
+            out.say(error.words)
+    write_atomically(page, render_report(result, comparison, out.language))
+    out.say(Words(f"Report: {page}", f"报告：{page}"))
+    name, finished = result.plan.id, result.finished
+    verb = f"freeze {name}" if keep_result and not baseline else "list"
+    command = _eval(verb if finished else "", folder)
+    _end(out, command, run=name, finished=finished, report=str(page), result=result, comparison=comparison)
+
+
+def _say_scores(out: Console, result: "Result") -> None:
+    from evals.harness.results import CHECK_TITLES, COST_TITLES, LABELLED, SCORE_TITLES
+
+    for case in result.plan.cases:
+        trials = [trial for trial in result.trials if trial.case == case]
+        rows = [[case, *(trial.condition for trial in trials)]]
+        for check, title in CHECK_TITLES.items():
+            if trials[0].checks[check].total or check not in LABELLED:
+                rows.append([out.text(title), *(trial.checks[check].tally for trial in trials)])
+        rows += [[out.text(t), *(f"{getattr(e.costs, name):,.0f}" for e in trials)] for name, t in COST_TITLES.items()]
+        rows += [[out.text(t), *(trial.scores.said(name) for trial in trials)] for name, t in SCORE_TITLES.items()]
+        _say_table(out, rows)
+    out.say()
+    _say_models(out, result.plan)
+
+
+def _say_comparison(out: Console, comparison: "Comparison") -> None:
+    from evals.harness.baseline import TITLES, VERDICT_TITLES
+
+    head = Words(f"Against {comparison.baseline}|Baseline|Now|", f"对照 {comparison.baseline}|基线|本次|")
+    rows = [
+        [
+            f"{row.case}/{row.condition}  {out.text(TITLES[row.measure])}",
+            *(f"{value:,.10g}" for value in (row.baseline, row.now)),
+            out.text(VERDICT_TITLES[row.verdict]),
+        ]
+        for row in comparison.notable
+    ]
+    _say_table(out, [out.text(head).rsplit("|", 3), *rows])
+    if names := ", ".join(comparison.unmatched):
+        out.say(Words(f"Not in the baseline: {names}", f"基线中没有：{names}"))
+    out.say(Words(f"{len(comparison.worse)} measure(s) are worse.", f"有 {len(comparison.worse)} 项变差。"))
+
+
+def _say_table(out: Console, rows: list[list[str]]) -> None:
+    from rich.cells import cell_len
+
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    out.say()
+    for row in rows:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        cells = [row[0] + gaps[0], *(gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True))]
+        out.say("   ".join(cells).rstrip(), bold=row is rows[0])
+
+
+@evals.command()
+def cases(context: typer.Context, as_json: AsJson = False) -> None:
+    """List the shipped cases."""
+    from evals.harness.cases import shipped_cases
+
+    out, shipped = console(context, as_json), shipped_cases()
+    listed = [
+        {"name": case.name, "language": case.setup.language, "about": case.file.about, "folder": str(case.folder)}
+        for case in shipped
+    ]
+    for case in () if as_json else shipped:
+        out.say(f"{case.name} ({case.setup.language})\n  {case.file.about} {case.file.credit}\n  {case.folder}")
+    _end(out, "inkgate eval", cases=listed)
+
+
+@evals.command("list")
+def list_runs(context: typer.Context, folder: Folder = None, as_json: AsJson = False) -> None:
+    """List the runs, the archived ones too, and say which is the baseline."""
+    from evals.harness.sitting import is_finished
+
+    out, shelf = _open(context, folder, as_json)
+    states = {
+        "archived": Words("archived", "已归档"),
+        "finished": Words("finished", "已完成"),
+        "unfinished": Words("unfinished", "未完成"),
+    }
+    plans = [(result.plan, "archived") for result in shelf.archived()]
+    plans += [(run.plan, "finished" if is_finished(run) else "unfinished") for run in shelf.runs()]
+    frozen = baseline.plan.id if (baseline := shelf.baseline()) else None
+    for plan, state in () if as_json else plans:
+        mark = out.text(Words(", the baseline", "，基线")) if plan.id == frozen else ""
+        out.say(f"{plan.id}  {out.text(states[state])}{mark}", bold=True)
+        out.say(f"  {', '.join(plan.cases)} × {', '.join(plan.conditions)}\n  {out.text(plan.answered_by)}")
+    if not plans:
+        out.say(Words(f"There is no run in {shelf.folder}.", f"{shelf.folder} 里还没有评测。"))
+    command = _eval("report" if plans and plans[-1][1] == "finished" else "", folder)
+    _end(out, command, runs=[plan.data() | {"state": state} for plan, state in plans], baseline=frozen)
+
+
+@evals.command()
+def report(
+    context: typer.Context,
+    which: Which = None,
+    baseline: Against = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="By default, in the run's folder.")] = None,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score a run again from its files, finished or not, and write its HTML report. No model is called."""
+    out, shelf = _open(context, folder, as_json)
+    if output and output.suffix.lower() not in (".html", ".htm"):
+        raise typer.BadParameter("the file's name must end in .html", param_hint="--output")
+    result, run = shelf.result(which)
+    page = output or (run.folder / "report.html" if run else shelf.folder / "reports" / f"{result.plan.id}.html")
+    _report(out, result, shelf.baseline(baseline), page, folder, keep_result=bool(run and not output))
+
+
+@evals.command()
+def freeze(context: typer.Context, which: Which = None, folder: Folder = None, as_json: AsJson = False) -> None:
+    """Make a finished run the baseline that later ones are compared with."""
+    out, shelf = _open(context, folder, as_json)
+    shelf.freeze(result := shelf.result(which)[0])
+    name, file = result.plan.id, shelf.baseline_file
+    out.say(Words(f"Run {name} is the baseline: {file}", f"评测 {name} 已定为基线：{file}"))
+    _end(out, _eval("", folder), run=name, baseline=str(file))
+
+
+@evals.command("compare")
+def compare_run(
+    context: typer.Context,
+    which: Which = None,
+    baseline: Against = None,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare a run with the baseline. Exit 1 if any measure is worse."""
+    from evals.harness.baseline import compare
+
+    out, shelf = _open(context, folder, as_json)
+    result = shelf.result(which)[0]
+    if not (frozen := shelf.baseline(baseline)):
+        raise InkgateError("No baseline has been frozen.", "还没有定下基线。", next_command=_eval("freeze", folder))
+    _say_comparison(out, comparison := compare(result, frozen))
+    command = _eval(
+        "report", folder, which and quoted(Path(which)), baseline and f"--baseline {quoted(Path(baseline))}"
+    )
+    _end(out, command, run=result.plan.id, comparison=comparison, worse=comparison.worse)
+    if comparison.worse:
+        raise SystemExit(1)
+
+
+@evals.command()
+def archive(
+    context: typer.Context,
+    which: Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's id; by default, the latest.")] = None,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Pack a run into a zip file and remove its folder. It can still be listed, compared and reported."""
+    out, shelf = _open(context, folder, as_json)
+    packed = shelf.archive(run := shelf.run(which))
+    out.say(Words(f"Run {run.plan.id} is in {packed}.", f"评测 {run.plan.id} 已归档到 {packed}。"))
+    _end(out, _eval("list", folder), run=run.plan.id, archive=str(packed))
+
+
+@evals.command()
+def submit(
+    context: typer.Context,
+    task: Annotated[Path, typer.Argument(metavar="TASK", help="The task's file.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The answer.")],
+    as_json: AsJson = False,
+) -> None:
+    """Hand in an agent's answer to one of an eval's tasks, from any folder."""
+    from evals.harness.run import PLAN_FILE
+    from evals.harness.shelf import Shelf
+    from inkgate.operations.tasks import hand_in
+    from novel_store.reading import read_text
+
+    out, above = console(context, as_json), task.resolve().parents
+    if not (run := next((folder for folder in above[3:] if (folder / PLAN_FILE).is_file()), None)):
+        raise InkgateError(
+            f"{task} is not a task of an eval. Give the path that `inkgate eval` prints.",
+            f"{task} 不是评测的任务。请给出 inkgate eval 列出的路径。",
+            next_command="inkgate eval",
+        )
+    hand_in(Book.find(above[2]), task.name, read_text(file, str(file)))
+    out.say(Words("The answer is stored.", "答案已保存。"))
+    _end(out, _eval("", None if run.parents[1] == Shelf(None).folder else run.parents[1]), task=task.stem)
