@@ -46,9 +46,9 @@ class Rig:
 
 
 @contextmanager
-def rig(*, faults: float = 0) -> Iterator[Rig]:
-    sim = SimServer(SimulatedModel(), faults=faults)
-    with tempfile.TemporaryDirectory() as folder, sim.in_background():
+def rig(*, faults: float = 0, sim: SimServer | None = None, within: Path | None = None) -> Iterator[Rig]:
+    sim = sim or SimServer(SimulatedModel(), faults=faults)
+    with tempfile.TemporaryDirectory(dir=within) as folder, sim.in_background():
         (Path(folder) / "temporal.toml").touch()
         # An installed program has its bytecode, whatever this shell says.
         dropped = ("OPENAI_", "TEMPORAL_", "PYTHONDONTWRITEBYTECODE")

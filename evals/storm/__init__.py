@@ -1,0 +1,1 @@
+"""The parts of the crash storm, which `evals.benchmarks.storm` runs."""

@@ -1,0 +1,57 @@
+"""The simulated model as a witness: what it was asked, and whether the book already held the answer."""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from evals.sim.model import SimulatedModel
+from evals.sim.server import Exchange, Response, SimServer
+from schemas.base import sha256
+
+
+@dataclass
+class Heard:
+    prompt: str
+    """The start of the prompt's hash, with which the name of its record ends."""
+    role: str
+    chapter: int
+    at: float
+    repeated: bool
+    """The whole answer was in the book when this was asked."""
+    reply: str = ""
+    faulty: bool = False
+
+
+class Witness(SimServer):
+    def __init__(self, model: SimulatedModel, *, latency: float = 0, faults: float = 0) -> None:
+        super().__init__(model, latency=latency, faults=faults)
+        self.book = Path()
+        self.heard: list[Heard] = []
+
+    def respond(self, exchange: Exchange) -> Response:
+        asked = exchange.asked
+        prompt, whole = sha256(f"{asked.system}\n\n{asked.user}\n")[:12], self.model.answer(asked)
+        work = "[!c]*" if asked.role == "outliner" else f"chapter-{asked.chapter:03d}"
+        repeated = any(text == whole for _, text in self._recorded(work, prompt))
+        self.heard.append(heard := Heard(prompt, asked.role, asked.chapter, time.monotonic(), repeated))
+        response = super().respond(exchange)
+        heard.reply, heard.faulty = exchange.reply, exchange.reply != whole
+        return response
+
+    def lost(self) -> Iterator[tuple[Heard, float]]:
+        """Each reply that was sent and is not in the book, and when its prompt was next asked."""
+        kept, asked_again = Counter(self._recorded("*", "*")), dict[str, float]()
+        for heard in reversed(self.heard):
+            if kept[heard.prompt, heard.reply]:
+                kept[heard.prompt, heard.reply] -= 1
+            elif heard.reply:
+                yield heard, asked_again.get(heard.prompt, time.monotonic())
+            asked_again[heard.prompt] = heard.at
+
+    def _recorded(self, work: str, prompt: str) -> Iterator[tuple[str, str]]:
+        for file in self.book.glob(f"runs/{work}/*/calls/*-{prompt}.json"):
+            if reply := json.loads(file.read_bytes()).get("reply"):
+                yield file.stem.rpartition("-")[2], reply["text"]
