@@ -9,6 +9,7 @@ from typing import Any
 from novel_store import paths
 from novel_store.book import Book
 from novel_store.calls import calls_of
+from novel_store.databases import raise_if_disk_refused
 from novel_store.journal import runs_of
 from schemas.workflow import READING, Target
 
@@ -60,10 +61,14 @@ def forget(book: Book, target: Target) -> None:
 def _ask(book: Book, sql: str, values: Sequence[object]) -> list[Any]:
     try:
         return _run(book, sql, values)
-    except sqlite3.DatabaseError:
-        for suffix in ("-journal", ""):
-            (book.root / f"{_FILE}{suffix}").unlink(missing_ok=True)
+    except sqlite3.DatabaseError as error:
+        raise_if_disk_refused(error, _FILE)
+    for suffix in ("-journal", ""):
+        (book.root / f"{_FILE}{suffix}").unlink(missing_ok=True)
+    try:
         return _run(book, sql, values)
+    except sqlite3.OperationalError as error:
+        raise OSError(f"{_FILE}: {error}") from None
 
 
 def _run(book: Book, sql: str, values: Sequence[object]) -> list[Any]:

@@ -1,11 +1,23 @@
 """A worker's log: one line of JSON for each event, with the book, chapter, stage and run."""
 
+import io
 import logging
 import sys
 from collections.abc import MutableMapping
-from typing import Any
+from contextlib import suppress
+from typing import Any, TextIO, cast
 
 import structlog
+
+
+class _Output(io.TextIOBase):
+    """Standard error. A line for which the disk has no room is dropped, and fails no work."""
+
+    def write(self, text: str) -> int:
+        with suppress(OSError):
+            sys.stderr.write(text)
+            sys.stderr.flush()
+        return len(text)
 
 
 def configure_logs(book: str) -> None:
@@ -21,7 +33,8 @@ def configure_logs(book: str) -> None:
         structlog.processors.format_exc_info,
     ]
     renderer = structlog.processors.JSONRenderer(ensure_ascii=False)
-    structlog.configure(processors=[*shared, renderer], logger_factory=structlog.WriteLoggerFactory(sys.stderr))
-    handler = logging.StreamHandler(sys.stderr)
+    output = cast(TextIO, _Output())
+    structlog.configure(processors=[*shared, renderer], logger_factory=structlog.WriteLoggerFactory(output))
+    handler = logging.StreamHandler(output)
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=shared))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)

@@ -123,6 +123,8 @@ class Caller:
             yield Request(self._work.target, self._stage, self._attempt, role, job, number, prompt, max_tokens, schema)
 
     async def _call(self, request: Request) -> Reply:
+        if held := self._models.unrecorded.get((self._work.progress.run, request.key)):
+            self._record(request, held)
         if (recorded := self._log.recorded(request)) and recorded.reply:
             return recorded.reply
         first, second = self._models.routes(request.role)
@@ -169,9 +171,17 @@ class Caller:
         finally:
             if call.reply or call.failure:
                 call.latency_ms = round(1000 * (time.monotonic() - started))
-                self._log.record(request, call)
+                self._record(request, call)
                 log.info("model call", call=request.name, model=backend.model, ms=call.latency_ms, failure=call.failure)
         return reply
+
+    def _record(self, request: Request, call: Call) -> None:
+        """A stage is tried again and again while the disk is full, and must not buy its reply each time."""
+        unrecorded, name = self._models.unrecorded, (self._work.progress.run, request.key)
+        if call.reply:
+            unrecorded[name] = call
+        self._log.record(request, call)
+        unrecorded.pop(name, None)
 
     def _unusable(self, role: Role, error: str) -> CallFailed:
         failure = CallFailed("unusable", f"{role}: {error}")

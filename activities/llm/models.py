@@ -9,6 +9,7 @@ from activities.llm.budget import Outlay
 from activities.llm.replay import ReplayBackend
 from activities.llm.routing import Route, fallback_route, route
 from novel_store.book import Book
+from schemas.calls import Call
 from schemas.stages import Role
 from schemas.user_config import UserConfig
 
@@ -19,6 +20,8 @@ class Models:
         self.config = config
         self.state = state
         self.in_flight: list[Outlay] = []
+        self.unrecorded: dict[tuple[str, str], Call] = {}
+        """By run and key, the replies that are paid for and that the disk would not take."""
         self._book = book
         self._backends: dict[str, Backend] = {}
         if config.endpoints:  # The SDK takes a second to import. Only they need it, and not in the middle of a stage.

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from novel_store import paths
 from novel_store.book import Book
+from novel_store.databases import raise_if_disk_refused
 from novel_store.memo import stamp_of
 from novel_store.prose import Prose
 from novel_store.reading import parse, validate
@@ -121,7 +122,11 @@ class Index:
             (self._book.root / paths.SCRATCH).mkdir(exist_ok=True)
             self._connection = sqlite3.connect(self._book.root / self.file, timeout=120, isolation_level=None)
             self._connection.execute("PRAGMA synchronous = OFF")
-        return self._connection.execute(sql, values).fetchall()
+        try:
+            return self._connection.execute(sql, values).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise_if_disk_refused(error, self.file)
+            raise
 
     def _rebuild(self) -> None:
         with self._book.lock():
