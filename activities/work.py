@@ -1,7 +1,5 @@
 """The activities of chapters and plans, as Temporal sees them."""
 
-import asyncio
-from collections import defaultdict
 from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
@@ -14,11 +12,12 @@ from activities.llm.failures import CallFailed
 from activities.llm.models import Models
 from activities.running import running
 from activities.stages import run_stage
+from activities.turns import Turns
 from novel_store.batches.files import active_batch
 from novel_store.book import Book
 from novel_store.opening import load_work
 from schemas.stages import STAGES, Stage
-from schemas.workflow import DECIDE_ACTIVITY, LOCATE_ACTIVITY, DecisionInput, Position, StageInput, Target
+from schemas.workflow import DECIDE_ACTIVITY, LOCATE_ACTIVITY, DecisionInput, Position, StageInput
 
 
 class WorkActivities:
@@ -26,8 +25,7 @@ class WorkActivities:
         self._batch_workflow = batch_workflow
         self._book = book
         self._models = models
-        # Temporal may start a stage again while an attempt that it has given up on is still making its call.
-        self._turns: defaultdict[Target, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._turns = Turns(book)
 
     def all(self) -> list[Callable[..., Any]]:
         return [self.locate, self.record_decision, *(self._stage_activity(stage) for stage in STAGES)]
@@ -50,14 +48,11 @@ class WorkActivities:
         @activity.defn(name=name)
         async def stage(due: StageInput) -> Position:
             patience, attempt = self._models.config.retry, activity.info().attempt
-            async with running(due.target, name), self._turns[due.target]:
+            async with running(due.target, name), self._turns.at(due):
                 try:
                     may_retry = attempt < patience.attempts
-                    return self._told(
-                        await run_stage(
-                            self._book, self._models, due.target, name, may_retry=may_retry, brief=due.brief
-                        )
-                    )
+                    work = run_stage(self._book, self._models, due.target, name, may_retry=may_retry, brief=due.brief)
+                    return self._told(await (work if due.brief else self._turns.to_its_end(due.target, work)))
                 except CallFailed as failure:
                     pause = max(failure.retry_after or 0, min(60, patience.first_seconds * 2 ** (attempt - 1)))
                     # The provider's own words stay in the book: they can echo the prompt.

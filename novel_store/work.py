@@ -9,7 +9,7 @@ from novel_store.book import Book
 from novel_store.boundaries import Writer
 from novel_store.files import to_json
 from novel_store.journal import append_entry, new_run_id
-from novel_store.paths import WorkPaths
+from novel_store.paths import WorkPaths, work_paths
 from novel_store.prose import Prose
 from novel_store.tasks import answer_path
 from schemas.decision import Decision
@@ -162,6 +162,13 @@ class Work(ABC):
     def refusal(self, en: str, zh: str, command: str = "") -> InkgateError:
         command = command or f"inkgate show {self.target}"
         return InkgateError(f"{self.name.en} {en}.", f"{self.name.zh}{zh}。", next_command=command)
+
+
+def marked_at(book: Book, target: Target) -> int | None:
+    """A cheap sign of change: each step rewrites the marker, or removes it."""
+    with suppress(OSError):
+        return (book.root / work_paths(target).marker).stat().st_mtime_ns
+    return None
 
 
 def name_of(target: Target) -> Words:

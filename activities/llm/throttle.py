@@ -22,7 +22,7 @@ async def turn_at(endpoint: Endpoint | None, state: Path | None) -> AsyncIterato
         return
     folder = state / "endpoints" / sha256(endpoint.base_url.rstrip("/"))[:16]
     folder.mkdir(parents=True, exist_ok=True)
-    slot = await _one_of([folder / f"{n}.lock" for n in range(endpoint.concurrency)]) if endpoint.concurrency else None
+    slot = await one_of([folder / f"{n}.lock" for n in range(endpoint.concurrency)]) if endpoint.concurrency else None
     try:
         if endpoint.requests_per_minute:
             await _space_out(folder, 60 / endpoint.requests_per_minute)
@@ -32,7 +32,8 @@ async def turn_at(endpoint: Endpoint | None, state: Path | None) -> AsyncIterato
             slot.release()
 
 
-async def _one_of(files: list[Path]) -> BaseFileLock:
+async def one_of(files: list[Path]) -> BaseFileLock:
+    """Wait until any of these can be locked."""
     turns = cycle(files)
     while True:
         for _ in files:
@@ -43,7 +44,7 @@ async def _one_of(files: list[Path]) -> BaseFileLock:
 
 
 async def _space_out(folder: Path, seconds: float) -> None:
-    lock, last = await _one_of([folder / "pace.lock"]), folder / "last"
+    lock, last = await one_of([folder / "pace.lock"]), folder / "last"
     try:
         with suppress(OSError, ValueError):
             await asyncio.sleep(min(seconds, float(last.read_text()) + seconds - time.time()))

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import timedelta
 
 from temporalio.client import WorkflowExecutionStatus
@@ -21,10 +20,9 @@ from novel_store.decisions import check_decision, refusal_path, was_recorded
 from novel_store.limits import check_ready_to_write
 from novel_store.opening import load_work
 from novel_store.past.dependence import explain, outdated
-from novel_store.paths import work_paths
 from novel_store.plans.plan import Plan
 from novel_store.tasks import open_tasks
-from novel_store.work import Work
+from novel_store.work import Work, marked_at
 from schemas.batch import Batch
 from schemas.decision import Decision
 from schemas.errors import InkgateError
@@ -186,7 +184,7 @@ class Driver:
         """Progress is read from the files. Temporal is asked only whether anything is still working on them."""
         checked, trouble = time.monotonic(), None
         while True:
-            stamp = self._stamp(target)
+            stamp = marked_at(self._book, target)
             work = load_work(self._book, target)
             seals, told = [entry.seal for entry in work.progress.entries], self._steps_told.get(target)
             for entry in work.progress.entries[seals.index(told) + 1 if told in seals else 0 :]:
@@ -196,15 +194,10 @@ class Driver:
                 return work
             if trouble:
                 raise trouble
-            while self._stamp(target) == stamp and time.monotonic() - checked < _HEALTH_SECONDS:
+            while marked_at(self._book, target) == stamp and time.monotonic() - checked < _HEALTH_SECONDS:
                 await asyncio.sleep(_POLL_SECONDS)
             if time.monotonic() - checked >= _HEALTH_SECONDS:
                 checked, trouble = time.monotonic(), await self._trouble(target)
-
-    def _stamp(self, target: Target) -> int | None:
-        with suppress(OSError):
-            return (self._book.root / work_paths(target).marker).stat().st_mtime_ns
-        return None
 
     async def _trouble(self, target: Target) -> InkgateError | None:
         stopped = InkgateError(

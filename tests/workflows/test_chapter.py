@@ -124,6 +124,7 @@ def test_cancel_stops_a_call_and_work_takes_the_chapter_up_again(inkgate, endpoi
     inkgate("cancel")
     assert (inkgate.open()["cause"], inkgate.open()["text"]) == ("cancelled", None)
     inkgate("work")
+    assert next(call for call in endpoint.exchanges if call.asked.role == "writer").ended is None
     release.set()
     assert (inkgate.open()["waiting_for"], endpoint.roles().count("planner")) == ("approval", 1)
 
