@@ -21,12 +21,16 @@ from workers.connection import connect, outside_temporal, register_search_attrib
 from workers.home import Home
 from workers.identity import code_fingerprint, models_fingerprint
 from workers.processes import (
+    ServerProcess,
     WorkerProcess,
     live_server,
     live_workers,
+    load,
     log_tail,
     save,
+    server_file,
     spawn,
+    stray_servers,
     worker_file,
     worker_log,
 )
@@ -62,7 +66,10 @@ class _NoWorker(InkgateError):
 async def _start_engine(home: Home, book: Book | None, tell: Tell) -> Engine:
     config = load_config(home)
     with _engine_lock(home):
-        if target := outside_temporal():
+        target = outside_temporal()
+        if book:
+            _check_service(home, book, target)
+        if target:
             client = await connect(target)
             engine = Engine(client, target, None, await register_search_attributes(client))
         else:
@@ -81,7 +88,7 @@ def stop_engine(home: Home) -> list[int]:
         for worker in workers:
             worker.ask_to_stop()
         # Workers go first: one whose server has gone takes far longer to leave.
-        running = [*workers, *([server] if server else [])]
+        running = [*workers, *([server] if server else []), *stray_servers(home)]
         for process in running:
             process.stop()
     return [process.pid for process in running]
@@ -92,6 +99,21 @@ def _engine_lock(home: Home) -> Iterator[None]:
     home.state.mkdir(parents=True, exist_ok=True, mode=0o700)
     with FileLock(home.state / "engine.lock"):
         yield
+
+
+def _check_service(home: Home, book: Book, outside: ClientConnectConfig | None) -> None:
+    """A second engine would take the book's work away from the worker that a service manager keeps alive."""
+    server = load(ServerProcess, server_file(home))
+    address = outside["target_host"] if outside else server and server.address
+    for worker in live_workers(home, book.root):
+        if not worker.managed and worker.address != address:
+            raise InkgateError(
+                f"This book's worker (pid {worker.pid}) uses the Temporal at {worker.address}, and this terminal is "
+                "set for another. Give both the same TEMPORAL_* settings, or stop that worker.",
+                f"本书的 worker（pid {worker.pid}）连的是 {worker.address} 上的 Temporal，而这个终端的设置不同。"
+                "请让两边的 TEMPORAL_* 设置一致，或停掉那个 worker。",
+                next_command="inkgate engine status",
+            )
 
 
 def _ensure_worker(home: Home, book: Book, config: UserConfig, address: str) -> WorkerProcess | None:

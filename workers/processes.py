@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
 
@@ -114,6 +115,18 @@ def worker_log(home: Home, root: Path) -> Path:
 def live_server(home: Home) -> ServerProcess | None:
     server = load(ServerProcess, server_file(home))
     return server if server and server.find() else None
+
+
+def stray_servers(home: Home) -> list[Process]:
+    """Servers on this home's database with no record: the command that started one died, or found the disk full."""
+    known, strays = live_server(home), []
+    for process in psutil.process_iter(["cmdline"]):
+        words = process.info["cmdline"] or []
+        ours = any(flag == "--db-filename" and Path(file).parent == home.state for flag, file in pairwise(words))
+        if ours and not (known and known.pid == process.pid):
+            with suppress(psutil.Error):
+                strays.append(Process(pid=process.pid, born=birth(process)))
+    return strays
 
 
 def live_workers(home: Home, root: Path | None = None) -> list[WorkerProcess]:

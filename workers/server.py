@@ -16,7 +16,7 @@ from schemas.errors import InkgateError
 from schemas.user_config import EngineSettings
 from workers.connection import connect, register_search_attributes, set_retention
 from workers.home import Home
-from workers.processes import ServerProcess, live_server, load, log_tail, save, server_file, spawn
+from workers.processes import ServerProcess, live_server, load, log_tail, save, server_file, spawn, stray_servers
 from workers.program import Tell, temporal_program
 
 _START_SECONDS = 60
@@ -38,6 +38,8 @@ async def ensure_server(home: Home, settings: EngineSettings, tell: Tell) -> Ser
         if server.ready and Path(server.database).exists():
             return server
         server.stop()
+    for stray in stray_servers(home):
+        stray.stop()
     program = await temporal_program(home, settings, tell)
     database = home.state / f"temporal-{_server_version(program)}.db"
     # Whatever stopped it, the second try is on other ports, and the third on a new database.

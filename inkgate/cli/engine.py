@@ -69,20 +69,17 @@ def logs(
 
 @commands.command()
 def worker(context: typer.Context) -> None:
-    """Run the book's worker in the foreground, for a service manager to keep alive."""
+    """Run the book's worker in the foreground, for a service manager to keep alive. It takes up unfinished work."""
     import asyncio
 
-    from workers.engine import start_engine
+    from inkgate.cli.following import driver_for
+    from inkgate.operations.service import take_up
     from workers.home import Home
-    from workers.worker import serve
+    from workers.service import run_service
 
-    out, home = console(context), Home.current()
+    out = console(context)
     book = out.book()
-
-    async def run() -> None:
-        await serve(book, home, (await start_engine(home, None, out.say)).target, managed=False)
-
-    asyncio.run(run())
+    asyncio.run(run_service(book, Home.current(), out.say, lambda: take_up(book, driver_for(out, book))))
 
 
 def _take_language(out: Console) -> None:

@@ -1,4 +1,4 @@
-"""kill -9, for real. Death between any two writes is covered, with no server, beside settlement's tests."""
+"""kill -9 in each call. The storm kills at other moments, and settlement's tests between any two writes."""
 
 import shutil
 import threading
@@ -13,8 +13,7 @@ from workers.processes import live_server, live_workers
 
 
 def kill(home, what):
-    victims = live_workers(home) if what != "server" else []
-    victims += [live_server(home)] if what != "worker" else []
+    victims = [*(live_workers(home) if what == "database" else []), live_server(home)]
     for victim in victims:
         psutil.Process(victim.pid).kill()
     eventually(lambda: not any(victim.find() for victim in victims))
@@ -23,7 +22,7 @@ def kill(home, what):
             file.unlink()
 
 
-@pytest.mark.parametrize("what", ["worker", "server", "both", "database"])
+@pytest.mark.parametrize("what", ["server", "database"])
 def test_continue_finishes_a_chapter_that_is_killed_in_every_stage_that_calls_a_model(
     alone, isolated, book, endpoint, what
 ):

@@ -1,16 +1,12 @@
 import shutil
 import socket
-import subprocess
-import sys
 import urllib.request
 from pathlib import Path
 
 import psutil
 
-from tests.support.command import Command, eventually
-from workers.engine import stop_engine
-from workers.home import Home
-from workers.processes import live_server, live_workers
+from tests.support.command import Command
+from workers.processes import live_server, live_workers, server_file
 
 
 def test_the_engine_starts_on_loopback_serves_its_ui_and_stops(alone, isolated):
@@ -59,25 +55,14 @@ def test_two_copies_of_a_book_are_two_books(inkgate, book, capsys, tmp_path):
     assert inkgate.open()["waiting_for"] == "approval"
 
 
-def test_an_outside_temporal_works_by_its_address_with_a_worker_of_ones_own(
-    alone, isolated, book, monkeypatch, tmp_path, capsys
-):
-    monkeypatch.setenv("INKGATE_HOME", str(tmp_path / "cluster"))
-    cluster = Home.current()
-    try:
-        monkeypatch.setenv("TEMPORAL_ADDRESS", Command(capsys, None)("engine", "start", "--json").json["address"])
-        monkeypatch.setenv("INKGATE_HOME", str(isolated.config.parent))
-        with subprocess.Popen([sys.executable, "-m", "inkgate", "--root", book.root, "worker"]) as worker:
-            try:
-                eventually(lambda: live_workers(isolated))
-                alone("work", "--auto")
-                alone("approve", 1)
-                assert alone("engine", "status", "--json").json["pids"] == [worker.pid]
-            finally:
-                worker.terminate()
-    finally:
-        stop_engine(cluster)
-    assert book.settled() == [1]
+def test_a_server_whose_record_was_never_written_is_not_left_running(capsys, isolated):
+    engine = Command(capsys, None)
+    for command in ("start", "stop"):
+        engine("engine", "start")
+        stray = live_server(isolated)
+        server_file(isolated).unlink()
+        engine("engine", command)
+        assert not stray.find()
 
 
 def test_a_temporal_that_does_not_answer_is_named(alone, monkeypatch):
