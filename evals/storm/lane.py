@@ -19,12 +19,12 @@ from evals.storm.blows import Blow
 from evals.storm.checks import Breach, Grants, Inspector
 from evals.storm.disk import Disk, disk
 from evals.storm.witness import Witness
+from workers.processes import Process, load
 
 FAULTS, PLANTED, LATENCY = 0.05, 0.15, 0.05
 PATIENCE = 240
 """Seconds without a step, after which the book counts as stuck."""
-_MARKS = {"worker": "workers", "server": "start-dev"}
-"""A word of each one's command line."""
+_RECORDS = {"worker": "workers/*.json", "server": "server.json"}
 
 
 class Stuck(Exception):
@@ -65,9 +65,9 @@ def weather(
         lane = Lane(bench, witness, made, batch, Random(seed), tell)
         try:
             lane.begin("zh-CN" if seed % 2 else "en")
-            for blow in blows:
-                if until and time.time() > until:
-                    break
+            left = list(blows)
+            while left and not (until and time.time() > until):
+                left.remove(blow := next(filter(lane.is_ripe, left), left[0]))
                 lane.strike(blow)
             lane.finish()
         except Stuck as stuck:
@@ -86,7 +86,8 @@ class Lane:
     ) -> None:
         self._bench, self._witness, self._disk, self._random, self._tell = bench, witness, disk, random, tell
         self._book = witness.book = bench.folder / "book"
-        self._inspector = Inspector(self._book, grants := Grants())
+        self._grants = grants = Grants()
+        self._inspector = Inspector(self._book, grants)
         self._spare: int | None = None
         """What is left of the disk, while it is full."""
         self._struck: list[tuple[float, str]] = []
@@ -101,6 +102,17 @@ class Lane:
         self._look()
         self.author.start()
         self._await_step("the first batch did not begin")
+
+    def is_ripe(self, blow: Blow) -> bool:
+        """One that is aimed at a settlement lets others go first, while the next is whole chapters away."""
+        if blow.aim != "settlement":
+            return True
+        written_ahead = len(list(self._book.glob("workspace/open/chapter-*.json"))) > 1
+        number = self._next_chapter()
+        return number in self._grants.texts or (number in self._grants.standing and not written_ahead)
+
+    def _next_chapter(self) -> int:
+        return len(list(self._book.glob("memory/deltas/chapter-*.json"))) + 1
 
     def strike(self, blow: Blow) -> None:
         if blow.full_disk:
@@ -152,7 +164,7 @@ class Lane:
     def _victims(self, blow: Blow) -> list[psutil.Process]:
         def of(part: str) -> list[psutil.Process]:
             if part != "command":
-                return self._processes(_MARKS[part])
+                return self._recorded(part)
             return [command] if (command := self.author.command) and _alive(command) else []
 
         self._await(f"there is no {blow.target} to kill", lambda: any(map(of, blow.parts)), every=0.1)
@@ -163,7 +175,7 @@ class Lane:
         if blow.target == "command" and blow.aim != "anywhere":
             self._await("no command reached the engine", self._command_is_connected, every=0.1)
         victims = self._victims(blow)
-        name = f"chapter-{len(list(self._book.glob('memory/deltas/chapter-*.json'))) + 1:03d}"
+        name = f"chapter-{self._next_chapter():03d}"
         heard = len(self._witness.heard)
         if blow.aim == "settlement":
             self._await("nothing was settled", (self._book / f"memory/deltas/{name}.json").exists, every=0.001)
@@ -197,16 +209,16 @@ class Lane:
         return [step for work in works for step in self._book.glob(f"runs/{work}/*/steps/[!.]*.json")]
 
     def _await_step(self, otherwise: str) -> None:
-        self._await(otherwise, lambda: all(self._processes(mark) for mark in _MARKS.values()), every=0.2)
+        self._await(otherwise, lambda: all(map(self._recorded, _RECORDS)))
         self._await_progress(otherwise)
         self._recovering = False
 
     def _await_progress(self, otherwise: str) -> None:
-        def progress() -> set[Path]:
-            return {*self._steps(), *self._book.glob("memory/deltas/chapter-*.json")}
+        def progress() -> tuple[set[Path], int]:
+            return set(self._steps()), self._next_chapter()
 
         before = progress()
-        self._await(otherwise, lambda: progress() != before or not self.author.is_alive())
+        self._await(otherwise, lambda: progress() != before or not self.author.is_alive(), every=0.1)
 
     def _await(self, otherwise: str, condition: Callable[[], object], every: float = 0.05) -> None:
         deadline = time.monotonic() + PATIENCE
@@ -215,14 +227,17 @@ class Lane:
                 raise Stuck(otherwise)
             time.sleep(every)
 
-    def _processes(self, mark: str = "") -> list[psutil.Process]:
+    def _recorded(self, part: str) -> list[psutil.Process]:
+        records = (load(Process, file) for file in (self._bench.folder / "home/engine").glob(_RECORDS[part]))
+        return [process for record in records if record and (process := record.find())]
+
+    def _processes(self) -> list[psutil.Process]:
         """Those that this book's commands started, whether the engine knows of them or not."""
         folder = str(self._bench.folder)
         return [
             process
             for process in psutil.process_iter(["cmdline"])
             if any(word.startswith(folder) for word in process.info["cmdline"] or ())
-            and any(word.startswith(mark) for word in process.info["cmdline"])
             and _home_of(process) == self._bench.environment["INKGATE_HOME"]
         ]
 
