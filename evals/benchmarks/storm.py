@@ -1,12 +1,14 @@
 """A crash storm: kill -9 at random moments in batches, with provider faults, full disks and lost databases."""
 
 import argparse
+import signal
 import statistics
 import sys
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing import active_children
 from pathlib import Path
 
 from evals.benchmarks.rig import report
@@ -26,6 +28,17 @@ _CHECKS: dict[Kind, str] = {
 
 def _tell(seed: int, line: str) -> None:
     print(time.strftime("%X"), f"seed {seed}, {line}", file=sys.stderr, flush=True)
+
+
+def _clear_up_when_terminated() -> None:
+    """Each book has processes and a mount of its own, which would otherwise stay behind."""
+
+    def leave(*_: object) -> None:
+        for lane in active_children():
+            lane.terminate()
+        raise SystemExit(1)
+
+    signal.signal(signal.SIGTERM, leave)
 
 
 def _listed(counts: Counter[str]) -> str:
@@ -62,7 +75,8 @@ def main() -> bool:
     until, total = given.minutes and time.time() + 60 * given.minutes, Tally()
     shares = {given.seed + n: len(range(n, given.kills, given.books)) for n in range(min(given.books, given.kills))}
     each = partial(weather, until=until, mount=not given.no_mount, keep=given.keep)
-    with ProcessPoolExecutor(len(shares)) as pool:
+    _clear_up_when_terminated()
+    with ProcessPoolExecutor(len(shares), initializer=_clear_up_when_terminated) as pool:
         for lane in [pool.submit(each, draw(n, seed), seed, tell=partial(_tell, seed)) for seed, n in shares.items()]:
             total.add(lane.result())
     return all(tell(total, given.kills))
