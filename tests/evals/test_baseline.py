@@ -1,0 +1,47 @@
+import pytest
+
+from evals.harness.baseline import Incomparable, compare
+from evals.harness.results import CRITERIA, Check, Costs, Mark, Plan, Reading, Result, Scores, TrialResult
+
+
+def result(marks=(6, 7), faults=1, tokens=100, seconds=1, case="a", judge="m", simulated=False):
+    readings = [Reading(marks=dict.fromkeys(CRITERIA, Mark(score=mark, reason="-"))) for mark in marks]
+    checks = {"contradictions": Check(total=4, faults=["-"] * faults)}
+    trial = TrialResult(
+        case="ferry",
+        case_sha256=case,
+        condition="standard",
+        finished=True,
+        scores=Scores.of(checks, readings),
+        checks=checks,
+        costs=Costs(tokens=tokens, seconds=seconds),
+        readings=readings,
+    )
+    asked = {"cases": ["ferry"], "conditions": ["standard"], "readings": len(marks), "simulated": simulated}
+    plan = Plan(id="x", started_at="-", version="0", models={"judge": judge}, **asked)
+    return Result(plan=plan, rubric_sha256="r", credits={}, trials=[trial])
+
+
+@pytest.mark.parametrize(
+    ("now", "changed"),
+    [
+        ({}, {}),
+        ({"faults": 2}, {"contradictions": "worse"}),
+        ({"faults": 0, "tokens": 126}, {"contradictions": "better", "tokens": "worse"}),
+        ({"tokens": 125, "seconds": 99}, {}),
+        ({"marks": (4, 5)}, {"judged": "worse"}),
+        ({"marks": (8, 8)}, {"judged": "better"}),
+        ({"marks": (3, 6)}, {}),
+        ({"marks": (3,)}, {}),
+        ({"marks": (4, 5), "judge": "another"}, {}),
+    ],
+)
+def test_only_a_change_beyond_the_noise_is_rated(now, changed):
+    rows = compare(result(**now), result()).differences
+    assert {row.measure: row.verdict for row in rows if row.verdict in ("better", "worse")} == changed
+
+
+@pytest.mark.parametrize("now", [{"case": "edited"}, {"simulated": True}])
+def test_unlike_runs_are_not_compared(now):
+    with pytest.raises(Incomparable):
+        compare(result(**now), result())

@@ -1,0 +1,69 @@
+import pytest
+
+from activities.checks.limits import occurrences
+from activities.checks.quick import quick_check
+from evals.harness.cases import Case, shipped_cases
+from evals.harness.scoring import score_trial
+from novel_store.limits import resolve_limits
+from novel_store.prose import Prose
+from novel_store.setup import create_book
+from schemas.errors import InkgateError
+from schemas.words import language_of
+from tests.support.books import make_book, snapshot
+from tests.support.stages import Stages
+from tests.support.trials import CAUGHT, GIVEN, HEAD, WRITTEN, make_case, make_run, write
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_each_language_has_a_story_to_write_and_drafts_to_check(tmp_path, language):
+    given, written = sorted(
+        (case for case in shipped_cases() if language_of(case.setup.language) == language),
+        key=lambda case: not case.chapters[0].draft,
+    )
+    limits = resolve_limits(create_book(tmp_path / "book", given.setup.model_dump()), None)
+    assert not [f for chapter in given.chapters for f in quick_check(given.draft(chapter), limits) if f.blocking]
+    assert sorted(plant.kind for c in given.chapters for plant in c.plants) == 6 * ["contradiction"] + 6 * [
+        "look-alike"
+    ]
+    assert len(written.chapters) >= 4 and all(chapter.recalls for chapter in written.chapters[1:])
+    for chapter in written.chapters:
+        told = Prose("\n".join([written.setup.premise, *chapter.contract_for(1).lines().values()]))
+        assert not [r.what for r in chapter.recalls if any(occurrences(told, words) for words in r.any_of)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ('objective = "Orla gets the ferry across."', "", "chapters.0.contract: objective"),
+        ("time =", "tiem = 1\ntime =", "tiem: Unknown field"),
+        ('language = "en"', 'langauge = "en"', "langauge: Unknown field"),
+        ('draft = "one.md"', "", "there is no draft"),
+        ("one.md", "two.md", "two.md is missing"),
+        ("one.md", "../ferry/one.md", "outside the case"),
+        (CAUGHT, "The ferry sank.", "is in 0"),
+        ("She dreamed that the ferry flew.", "lay whole", "two plants"),
+        ('"look-alike"', '"twin"', "plants.2.kind"),
+        (HEAD[HEAD.index("[setup]") :], "", "either"),
+        ("[setup]", "[setup", "line 3"),
+    ],
+)
+def test_a_mistake_in_a_case_is_named(tmp_path, old, new, named):
+    with pytest.raises(InkgateError, match=named):
+        Case(make_case(tmp_path / "ferry", (HEAD + GIVEN).replace(old, new)))
+
+
+def test_a_case_is_the_same_however_it_is_saved_and_another_once_it_is_changed(tmp_path):
+    first = Case(folder := make_case(tmp_path / "ferry")).sha256
+    for file in folder.iterdir():
+        file.write_bytes(file.read_text().replace("\n", "\r\n").encode("utf-16"))
+    assert Case(folder).sha256 == first
+    assert Case(make_case(folder, HEAD + GIVEN.replace("Dawn", "Dusk"))).sha256 != first
+
+
+def test_a_case_may_go_on_from_a_whole_book_which_is_left_untouched(tmp_path, endpoint):
+    Stages(book := make_book(tmp_path / "ferry/book"), endpoint).settle()
+    before = snapshot(book)
+    [trial] = make_run(tmp_path, ["one-prompt"], HEAD.partition("[setup]")[0] + WRITTEN).trials
+    assert score_trial(write(trial, endpoint), []).chapters[0].startswith("# Chapter 2")
+    assert book.text("manuscript/chapter-001.md").strip() in endpoint.prompts("one_prompt")[0]
+    assert snapshot(book) == before
