@@ -18,7 +18,7 @@ from novel_store.opening import load_work
 from novel_store.plans.files import outline_of
 from novel_store.plans.tree import descend
 from novel_store.prose import Prose
-from novel_store.skeleton import skeleton
+from novel_store.skeleton import OPTIONAL, skeleton
 from novel_store.story.cards import Page, all_pages, path_of, write_pages
 from novel_store.story.edits import hand_edits, read_edit
 from novel_store.story.index import discard_index, story
@@ -90,7 +90,7 @@ def _structure(book: Book) -> Iterator[Problem]:
     for path, content in skeleton(setup).items():
         needed = path.removesuffix("/.gitkeep")
         # The set-up is the author's: a blank one would hide its loss.
-        if path not in (paths.SETUP, ".gitignore") and not book.has(needed):
+        if path not in (paths.SETUP, *OPTIONAL) and not book.has(needed):
             yield Problem(needed, _MISSING, partial(_writer(book, path).write, path, content))
 
 

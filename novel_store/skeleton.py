@@ -1,6 +1,7 @@
 """The files that every book has, as they start out."""
 
 import re
+from pathlib import Path
 
 from novel_store import paths
 from novel_store.bookkeeping import current_task
@@ -11,6 +12,10 @@ from schemas.settings import BOOK_FORMAT, BookSettings
 from schemas.stages import STAGES
 from schemas.words import Language, Words, language_of
 
+_FOR_AGENTS = ("AGENTS.md", "CLAUDE.md")
+OPTIONAL = (".gitignore", *_FOR_AGENTS)
+"""A book does without these, if its author deletes them."""
+_TEMPLATES = Path(__file__).with_name("templates")
 _DEFAULT_LENGTH: dict[Language, tuple[int, int]] = {"en": (1200, 2500), "zh": (2000, 4000)}
 
 
@@ -28,6 +33,7 @@ def skeleton(setup: AuthorSetup) -> dict[str, str]:
     return {
         **{f"{folder}/.gitkeep": "" for folder in paths.FOLDERS},
         ".gitignore": f"{paths.SCRATCH}/\n",
+        **{name: (_TEMPLATES / language / name).read_text(encoding="utf-8") for name in _FOR_AGENTS},
         paths.SETUP: to_json(setup.model_dump(mode="json")),
         paths.RECOGNITION: to_json(Recognition().data()),
         paths.STYLE: to_json(StyleProfile().model_dump(mode="json")),

@@ -92,6 +92,15 @@ def submit(
 
 
 @commands.command()
+def mcp(context: typer.Context) -> None:
+    """Serve the book to a coding agent over MCP, on standard input and output. It can ask and answer, not decide."""
+    from inkgate.mcp.server import make_server
+
+    root = console(context).root
+    make_server(Book.find(root).root if root else None).run("stdio")
+
+
+@commands.command()
 def sim(
     context: typer.Context,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The loopback port; 0 picks a free one.")] = 0,

@@ -1,5 +1,7 @@
-"""Handing in the answer to a task of the `agent` backend."""
+"""The tasks of the `agent` backend: which wait, what each asks, and handing in an answer."""
 
+import re
+from dataclasses import dataclass
 from pathlib import PurePath
 
 from novel_store.book import Book
@@ -7,6 +9,34 @@ from novel_store.opening import load_work
 from novel_store.tasks import answer_path, open_tasks, target_of_task, task_path
 from schemas.errors import InkgateError
 from schemas.workflow import Target
+
+_KEY = re.compile(r"(?P<stage>\w+)-\d+-(?P<job>.+)-(?P<number>\d{1,6})-\w+")
+
+
+@dataclass(frozen=True)
+class Waiting:
+    task: str
+    path: str
+    target: Target | None
+    stage: str
+    job: str
+    number: int
+    """Which try at the job this is."""
+
+
+def waiting_tasks(book: Book) -> list[Waiting]:
+    named = ((task, _KEY.fullmatch(task.partition(".")[2])) for task in open_tasks(book))
+    return [
+        Waiting(task, task_path(task), target_of_task(task), key["stage"], key["job"], int(key["number"]))
+        for task, key in named
+        if key
+    ]
+
+
+def task_text(book: Book, name: str) -> str:
+    if not book.holds(path := task_path(find_task(book, name)[1])):
+        raise InkgateError(f"{path} is not a file in this book. Delete it.", f"{path} 不是本书中的文件。请删去。")
+    return book.text(path)
 
 
 def find_task(book: Book, name: str) -> tuple[Target, str]:
@@ -28,6 +58,6 @@ def hand_in(book: Book, name: str, answer: str) -> Target:
     with book.lock():
         target, task = find_task(book, name)
         writer = book.writer("call", target)
-        writer.write(answer_path(target, load_work(book, target).progress.run, task), answer)
+        writer.write(answer_path(target, load_work(book, target).progress.run, task), answer.replace("\0", ""))
         writer.remove(task_path(task))
     return target

@@ -1,0 +1,96 @@
+"""Tools that ask about the book. An agent reads their docstrings."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from inkgate.operations.context import Shown, context_of
+from inkgate.operations.impact import Reach, reach_of
+from inkgate.operations.questions import Json, asking
+from inkgate.operations.show import ChapterView, view
+from inkgate.operations.status import Status, book_status
+from novel_store.book import Book
+from novel_store.opening import load_chapter
+from schemas.context import Audience
+from schemas.delta import Ledger
+
+Number = Annotated[int, Field(ge=1, le=999_999, description="The chapter's number.")]
+At = Annotated[int | None, Field(ge=0, description="As this chapter leaves the story; by default, now.")]
+Limit = Annotated[int, Field(ge=1, le=1000, description="The most to return. `more` says whether any were left out.")]
+Skip = Annotated[int, Field(ge=0, le=1_000_000, description="How many to pass over first.")]
+Terms = Annotated[list[str], Field(min_length=1, max_length=20)]
+
+
+def status(book: Book) -> Status:
+    """Where the book stands, what each open chapter waits for, and the one command that comes next."""
+    return book_status(book)
+
+
+def read_chapter(book: Book, chapter: Number) -> ChapterView:
+    """A chapter's options, or its contract, text, findings and state changes."""
+    # Unlike `inkgate show`, this is not remembered as what the author has seen.
+    return view(load_chapter(book, chapter))
+
+
+def ledger(
+    book: Book, which: Ledger | None = None, closed_too: bool = False, at: At = None, limit: Limit = 100, skip: Skip = 0
+) -> Json:
+    """The open desires, costs, secrets and threads: what the book owes its reader, and what is overdue."""
+    with asking(book, at) as ask:
+        return _page("entries", ask.ledger(which, closed_too=closed_too), limit, skip)
+
+
+def who_knows(book: Book, about: str | None = None, at: At = None, limit: Limit = 100, skip: Skip = 0) -> Json:
+    """Who knows, suspects or wrongly believes each secret. `about` is a secret or a person."""
+    with asking(book, at) as ask:
+        return _page("secrets", ask.who_knows(about), limit, skip)
+
+
+def state(book: Book, name: str | None = None, at: At = None, limit: Limit = 100, skip: Skip = 0) -> Json:
+    """Who and what there is, and where; or, given a name, everything about that person, thing or place."""
+    with asking(book, at) as ask:
+        return _page("facts", ask.facts(name), limit, skip)
+
+
+def why(book: Book, words: Terms) -> Json:
+    """The sentence that a fact rests on, and who approved it. Give its ref, such as 12.f3, or words from it."""
+    with asking(book, None) as ask:
+        return {"facts": ask.why(words)}
+
+
+def search(book: Book, words: Terms, at: At = None, limit: Limit = 20, skip: Skip = 0) -> Json:
+    """Settled paragraphs that have all these words or phrases, the latest first. A name also finds its aliases."""
+    with asking(book, at) as ask:
+        return _page("passages", ask.search(words, limit + 1, skip), limit, 0)
+
+
+def graph(
+    book: Book,
+    name: str,
+    to: str | None = None,
+    hops: Annotated[int, Field(ge=1, le=10)] = 1,
+    at: At = None,
+    limit: Limit = 100,
+    skip: Skip = 0,
+) -> Json:
+    """An entity's neighbours or, given `to`, the shortest path between the two."""
+    with asking(book, at) as ask:
+        return _page("edges", ask.graph(name, to, hops), limit, skip)
+
+
+def context(book: Book, chapter: Number, role: Audience | None = None) -> Shown:
+    """What a role is told for a chapter, why, and what was left out. `others` are the editor and the reviewers."""
+    return context_of(book, chapter, role)
+
+
+def impact(book: Book, chapter: Number) -> Reach:
+    """The later chapters that rely on a settled chapter, or that a change to it has broken."""
+    return reach_of(book, chapter)
+
+
+def _page(name: str, found: list[Json], limit: int, skip: int) -> Json:
+    """All of a long book's state would fill an agent's context."""
+    return {name: found[skip : skip + limit], "more": len(found) > skip + limit}
+
+
+TOOLS = (status, read_chapter, ledger, who_knows, state, why, search, graph, context, impact)
