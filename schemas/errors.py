@@ -13,6 +13,13 @@ class InkgateError(Exception):
         self.words = Words(en, zh)
         self.next_command = next_command
 
+    @staticmethod
+    def of_system(error: OSError) -> "InkgateError":
+        what = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+        return InkgateError(
+            f"{what}. Mend that and try again; nothing is lost.", f"{what}。请处理后重试，没有丢失任何内容。"
+        )
+
 
 def faults(error: ValidationError) -> str:
     """Name each wrong field and what is wrong with it. Values are left out, since one may be a key."""

@@ -29,13 +29,7 @@ def main(arguments: list[str] | None = None) -> None:
     except InkgateError as error:
         _fail(out, error)
     except OSError as error:
-        what = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
-        _fail(
-            out,
-            InkgateError(
-                f"{what}. Mend that and try again; nothing is lost.", f"{what}。请处理后重试，没有丢失任何内容。"
-            ),
-        )
+        _fail(out, InkgateError.of_system(error))
 
 
 def _run(out: "Console", arguments: list[str]) -> None:

@@ -62,7 +62,8 @@ def sync(
     """Take in your edits to cards, ledgers and the manuscript. An edited chapter gets new state changes to approve."""
     from inkgate.cli.display import show_items
     from inkgate.operations.choices import author
-    from novel_store.past.adoption import adopt_text, edited_chapters, needs_new_delta
+    from inkgate.operations.edits import adopt_typos
+    from novel_store.past.adoption import edited_chapters
     from novel_store.story import authors
 
     out = console(context, as_json)
@@ -72,13 +73,12 @@ def sync(
         Words(f"Took in {len(changes)} change(s) to cards and ledgers.", f"已从卡片和账本收入 {len(changes)} 处改动。")
     )
     show_items(out, changes)
-    to_read = [number for number in edited if needs_new_delta(book, number)]
+    to_read = adopt_typos(book, edited, why)
 
     def say_taken(number: int) -> None:
         out.say(Words(f"Took in your edit of chapter {number}.", f"已收入你对第 {number} 章的修改。"))
 
     for number in (number for number in edited if number not in to_read):
-        adopt_text(book, number, author(), why)
         say_taken(number)
     if not to_read:
         command = "inkgate status"

@@ -19,6 +19,7 @@ _GROUPS = (
     "ask",
     "transfer",
     "care",
+    "studio",
     "engine",
     "evaluate",
 )

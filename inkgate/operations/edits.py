@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from inkgate.operations.choices import contract_from, with_settings
+from inkgate.operations.choices import author, contract_from, with_settings
 from novel_store.book import Book
 from novel_store.boundaries import Writer
 from novel_store.chapter import Chapter
 from novel_store.files import to_json
 from novel_store.opening import load_chapter
+from novel_store.past.adoption import adopt_text, needs_new_delta
 from novel_store.prose import Prose
 from novel_store.reading import read_text
 from schemas.errors import InkgateError
@@ -39,6 +40,14 @@ def edit_text(book: Book, number: int, prose: Prose) -> None:
             Writer(book.root, "edit", [path]).write(path, prose.text)
         else:
             _write_draft(_editable(book, number), prose)
+
+
+def adopt_typos(book: Book, edited: list[int], why: str) -> list[int]:
+    """Take in the settled chapters whose edits change no fact. Return the others, which a model must read."""
+    to_read = [number for number in edited if needs_new_delta(book, number)]
+    for number in (number for number in edited if number not in to_read):
+        adopt_text(book, number, author(), why)
+    return to_read
 
 
 def _editable(book: Book, number: int) -> Chapter:

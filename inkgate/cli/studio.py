@@ -1,0 +1,62 @@
+"""The command that opens the studio."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from inkgate.cli.arguments import AsJson, console
+from novel_store.book import Book
+from schemas.errors import InkgateError
+from schemas.words import Words
+
+commands = typer.Typer()
+
+
+@commands.command()
+def studio(
+    context: typer.Context,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="By default 8642, or the next that is free; 0 picks any.")
+    ] = None,
+    host: Annotated[str, typer.Option(help="The address to listen on. Any but loopback lets others in.")] = "127.0.0.1",
+    no_open: Annotated[bool, typer.Option("--no-open", help="Print the link, and open no browser.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Read, review and approve in a browser. In a folder that is not yet a book, set one up."""
+    import threading
+    import webbrowser
+    from contextlib import suppress
+
+    from inkgate.studio.guard import is_loopback
+    from inkgate.studio.server import Studio
+
+    out = console(context, as_json)
+    if not (host := host.strip().strip("[]")):
+        raise typer.BadParameter("give an address, such as 127.0.0.1", param_hint="--host")
+    try:
+        root = Book.find(out.root).root
+        with suppress(InkgateError):  # The page says what is wrong with a damaged book.
+            out.book()
+    except InkgateError:
+        root = (out.root or Path.cwd()).resolve()
+        if root.is_file():
+            raise
+    served = Studio(root, host, port)
+    out.say(Words(f"The studio is at {served.link}", f"工作台地址：{served.link}"), bold=True)
+    if not is_loopback(host):
+        out.say(
+            Words(
+                "Other machines can reach it, unencrypted. Whoever has the link, or overhears it, can act as you.",
+                "其他设备也能访问，且传输不加密。拿到或截获链接的人都能以你的名义操作。",
+            )
+        )
+    out.say(Words("Ctrl-C closes it. Work that has begun goes on.", "按 Ctrl-C 关闭，已经开始的工作不受影响。"))
+    if as_json:
+        out.json({"url": served.link, "host": host, "port": served.port, "token": served.token, "root": str(root)})
+    if not no_open:
+        # Some browsers do not return until they are closed.
+        threading.Thread(target=webbrowser.open, args=(served.link,), daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        served.serve()
+    out.next("inkgate status")

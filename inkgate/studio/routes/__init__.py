@@ -1,0 +1,1 @@
+"""What the page asks of the book: a module for each of its parts."""

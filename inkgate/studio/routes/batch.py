@@ -1,0 +1,91 @@
+"""Starting, steering, pausing and stopping a batch."""
+
+from typing import Annotated
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from inkgate.operations import batches, errands
+from inkgate.operations.cost import estimate
+from inkgate.operations.driver import Driver
+from inkgate.studio.routing import Number, Routes, Why
+from inkgate.studio.sight import stale
+from novel_store.ahead import frontier
+from novel_store.batches.files import latest_batch
+from novel_store.book import Book
+from schemas.base import Closed
+from schemas.words import Words
+from workers.config import load_config
+from workers.home import Home
+
+routes = Routes()
+
+
+class Size(Closed):
+    chapters: Annotated[int, Field(ge=1, le=100_000)]
+
+
+@routes.reads("/batch/estimate")
+def expected(book: Book, asked: Size) -> object:
+    return estimate(book, load_config(Home.current()), asked.chapters)
+
+
+class Limits(Closed):
+    max_tokens: PositiveInt | None = None
+    max_cost: PositiveFloat | None = None
+
+
+class NewBatch(Size, Limits):
+    first: Number
+    """Where the page said that it would begin: a standing approval is of a range."""
+    ahead: Annotated[int, Field(ge=1, le=100)] = 10
+    approve_clean: bool = False
+    why: Why = ""
+
+
+@routes.drives("/batch/start")
+async def start(driver: Driver, book: Book, asked: NewBatch) -> None:
+    if asked.first != (first := frontier(book)):
+        raise stale(Words(f"The next chapter has become {first}", f"下一章已变成第 {first} 章"))
+    await errands.start_batch(driver, book, **asked.model_dump(exclude={"first"}))
+
+
+class Which(Closed):
+    batch: str
+
+    def check(self, book: Book) -> None:
+        if (latest := latest_batch(book)) and latest.id != self.batch:
+            raise stale(Words("Another batch has been started", "已经开始了另一个批次"))
+
+
+class Steering(Which):
+    note: Why
+    chapters: Number = 5
+
+
+@routes.posts("/batch/steer")
+def steer(book: Book, asked: Steering) -> object:
+    asked.check(book)
+    return batches.steer(book, asked.note, asked.chapters)
+
+
+@routes.posts("/batch/pause")
+def pause(book: Book, asked: Which) -> None:
+    asked.check(book)
+    batches.pause(book)
+
+
+class Resuming(Which, Limits):
+    pass
+
+
+@routes.drives("/batch/resume")
+async def resume(driver: Driver, book: Book, asked: Resuming) -> None:
+    asked.check(book)
+    batches.resume(book, asked.max_tokens, asked.max_cost)
+    await errands.go_on_with_everything(driver, book, follow=False)
+
+
+@routes.drives("/batch/cancel")
+async def cancel(driver: Driver, book: Book, asked: Which) -> None:
+    asked.check(book)
+    await errands.cancel(driver, book, None, "")

@@ -1,0 +1,79 @@
+"""The book as a whole: whether there is one, its set-up, and whether anything in it has moved."""
+
+from contextlib import suppress
+from typing import Any
+
+from inkgate.studio.routing import Json, Nothing, Routes
+from inkgate.studio.shelf import stamp
+from inkgate.studio.sight import stale
+from novel_store import paths
+from novel_store.batches.files import batch_path
+from novel_store.book import Book
+from novel_store.limits import resolve_limits
+from novel_store.prose import UNITS
+from novel_store.setup import change_setup, create_book
+from schemas.base import Closed, digest
+from schemas.errors import InkgateError
+from schemas.intent import AuthorSetup
+from schemas.words import Words
+from workers.home import Home
+from workers.processes import book_key, engine_is_up
+
+routes = Routes()
+
+_NOT_TYPED = {"schema_version", "author_confirmed", "confirmed_at"}
+
+
+def _exists(book: Book) -> bool:
+    return book.has(paths.SETTINGS) or book.has(paths.PROJECT)
+
+
+def _pulse(book: Book) -> str:
+    """Changes whenever a page might. A file is written by renaming, which stamps its folder too."""
+    watched = [paths.SETUP, paths.SETTLEMENTS, paths.IMPACTS, paths.OPEN_CHAPTERS, paths.AGENT_TASKS, "manuscript"]
+    watched += [paths.DRAFT_STATE, paths.PROPOSALS]
+    watched += [batch_path(name) for name in book.names(paths.BATCHES)[-1:]]
+    for own in map(paths.chapter_paths, book.open_chapters()):
+        watched += [own.marker, own.draft, own.revised, own.contract]
+    return digest([[stamp(book.root, path) for path in watched], engine_is_up(Home.current(), book.root)])
+
+
+@routes.reads("/book")
+def about(book: Book, asked: Nothing) -> Json:
+    """Answers even for a damaged book, so that the page can say what is wrong with it."""
+    title, exists = book.root.name, _exists(book)
+    with suppress(InkgateError):
+        title = book.setup().project_title
+    language = book.language() if exists else None
+    return {"exists": exists, "key": book_key(book.root), "title": title, "language": language, "pulse": _pulse(book)}
+
+
+@routes.reads("/setup")
+def setup(book: Book, asked: Nothing) -> Json:
+    if not _exists(book):
+        blank = AuthorSetup(project_title=book.root.name, author_confirmed=False)
+        return {"setup": blank, "seen": None, "folder": str(book.root), "crowded": bool(book.names("."))}
+    chosen, limits = book.setup(), resolve_limits(book, None)
+    return {"setup": chosen, "seen": digest(chosen.data()), "limits": limits, "unit": UNITS[limits.rule]}
+
+
+class NewSetup(Closed):
+    fields: dict[str, Any]
+    seen: str | None
+    confirm: bool = False
+
+
+@routes.posts("/setup")
+def change(book: Book, asked: NewSetup) -> None:
+    exists = _exists(book)
+    fixed = _NOT_TYPED | ({"language"} if exists else set())
+    if unknown := ", ".join(sorted(asked.fields.keys() - (AuthorSetup.model_fields.keys() - fixed))):
+        raise InkgateError(f"The set-up has no field to change called {unknown}.", f"设定里没有可修改的 {unknown}。")
+    if not str(asked.fields.get("project_title", "-")).strip():
+        raise InkgateError("The title is blank. Give the book one.", "书名是空的。请填写。")
+    if not exists:
+        create_book(book.root, asked.fields)
+    with book.lock():
+        if exists and asked.seen != digest(book.setup().data()):
+            raise stale(Words("The set-up has changed", "设定有了改动"))
+        change_setup(book, asked.fields, confirm=asked.confirm)

@@ -1,0 +1,93 @@
+"""The options for a chapter or a plan, and the author's choice among them."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from inkgate.operations import choices, plans
+from inkgate.operations.driver import Driver
+from inkgate.operations.status import book_status
+from inkgate.studio.routing import Json, Routes, Subject, Why
+from inkgate.studio.sight import Sight, check_sight, sight_of
+from novel_store.book import Book
+from novel_store.chapter import Chapter
+from novel_store.opening import load_chapter, load_plan
+from novel_store.plans.files import outline_of
+from novel_store.plans.plan import Plan
+from schemas.base import Closed
+from schemas.contract import Contract
+from schemas.decision import Decision
+
+routes = Routes()
+
+
+class Which(Closed):
+    target: Subject
+
+    def load(self, book: Book) -> Chapter | Plan:
+        return load_chapter(book, self.target) if isinstance(self.target, int) else load_plan(book, self.target)
+
+
+@routes.reads("/choose/{target}")
+def options(book: Book, asked: Which) -> Json:
+    work, status = asked.load(book), book_status(book)
+    progress = work.progress
+    stands = [vars(c) for c in status.open if c.chapter == asked.target]
+    stands += [vars(plan) for plan in status.planning if plan.target == asked.target]
+    shown = next(iter(stands), {}) | {"sight": sight_of(work), "deferred": progress.deferred, "options": []}
+    if isinstance(work, Plan):
+        shown |= {"outline": outline_of(book, work.target)}
+    else:
+        shown |= {
+            "chosen": bool(work.progress.selection or (book.is_settled(work.number) and not work.progress.reopened))
+        }
+    if progress.options and not (progress.selection or progress.outcome):
+        shown |= {"options": _as_left(work), "recommended": progress.options.recommended, "why": progress.options.why}
+    return shown
+
+
+def _as_left(work: Chapter | Plan) -> list[Json]:
+    """Choosing an option takes it as its file stands, so that is what is shown."""
+    if isinstance(work, Plan):
+        outlined = work.progress.options.options if work.progress.options else []
+        return [option.data() | {"outline": plans.outline_as_left(work, option)} for option in outlined]
+    listed = work.progress.options.options if work.progress.options else []
+    contracts = [(option, choices.contract_as_left(work, option)) for option in listed]
+    return [option.data() | {"contract": left.data() | _in_words(left)} for option, left in contracts]
+
+
+def _in_words(contract: Contract) -> Json:
+    required = [line for label, line in contract.lines().items() if label.startswith("required-")]
+    return {"beats": contract.beat_lines(), "required_changes": required}
+
+
+class Choice(Which):
+    kind: Literal["select", "merge", "edit", "reject", "defer"]
+    sight: Sight
+    options: list[str] = Field(default=[])
+    fields: dict[str, Any] = Field(default={})
+    """For `edit`, the author's own wording. With none, `why` is a note for the planner."""
+    why: Why = ""
+
+
+@routes.drives("/choose/{target}")
+async def choose(driver: Driver, book: Book, asked: Choice) -> None:
+    work = asked.load(book)
+    check_sight(work, asked.sight)
+    await driver.decide(asked.target, asked.sight.bind(_decision(work, asked)))
+
+
+def _decision(work: Chapter | Plan, asked: Choice) -> Decision:
+    """Whatever does not fit is left for the check to refuse."""
+    name, why = asked.options[0] if len(asked.options) == 1 else "", asked.why
+    if asked.kind == "select" and name:
+        if isinstance(work, Plan):
+            return plans.choose(work, name, why, [], None, edit=False)
+        return choices.select(work, name, why)
+    if asked.kind == "edit" and asked.fields:
+        if isinstance(work, Plan):
+            if work.progress.options and (outlined := work.progress.options.get(name)):
+                return plans.choose_reworded(work, outlined, asked.fields, why)
+        elif work.progress.options and (option := work.progress.options.get(name)):
+            return choices.select_reworded(work, option, asked.fields, why)
+    return choices.decision(work, asked.kind, why, options=asked.options)

@@ -1,0 +1,134 @@
+"""Everything that waits for the author, and what is being written meanwhile."""
+
+from typing import Literal
+from urllib.parse import quote
+
+from inkgate.operations import errands
+from inkgate.operations.choices import author
+from inkgate.operations.driver import Driver
+from inkgate.operations.edits import adopt_typos
+from inkgate.operations.models import require_models
+from inkgate.operations.overview import page_of
+from inkgate.operations.plans import due_plan
+from inkgate.operations.proposals import proposed
+from inkgate.operations.status import OpenChapter, book_status
+from inkgate.studio.routes.proposals import rows_of
+from inkgate.studio.routing import Count, Json, Nothing, Number, Routes, Subject, Why
+from novel_store.ahead import frontier
+from novel_store.batches.files import active_batch
+from novel_store.book import Book
+from novel_store.opening import load_chapter
+from novel_store.past.adoption import edited_chapters
+from novel_store.story import authors
+from novel_store.story.index import story
+from schemas.base import Closed
+from schemas.decision import Resolution
+from schemas.errors import InkgateError
+from schemas.words import Words
+from schemas.workflow import READING, Target
+from workers.home import Home
+from workers.identity import BATCH, workflow_id
+from workers.processes import live_server
+
+routes = Routes()
+
+_LISTED = 12
+
+
+class Pages(Closed):
+    unconfirmed: Count = 0
+    affected: Count = 0
+
+
+@routes.reads("/inbox")
+def inbox(book: Book, asked: Pages) -> Json:
+    status, server, setup = book_status(book), live_server(Home.current()), book.setup()
+
+    def workflow(target: Target) -> Json:
+        name = workflow_id(book, target)
+        return {"workflow": name, "link": server and f"{server.ui}/namespaces/default/workflows/{quote(name, safe='')}"}
+
+    with story(book) as state:
+        latest = state.query("SELECT since / 2, title, summary FROM chapters ORDER BY since DESC LIMIT 1", ())
+    proposals = page_of(status.unconfirmed, asked.unconfirmed, _LISTED)
+    proposals["rows"] = rows_of(proposed(book, proposals["rows"])) if proposals["rows"] else []
+    unwritten, batch = frontier(book), active_batch(book)
+    notes = [note for note in batch.notes if note.last >= unwritten] if batch else []
+    return vars(status) | {
+        "premise": setup.premise,
+        "confirmed": setup.author_confirmed,
+        "no_model": _lacks_a_model(book),
+        "open": [_headline(book, chapter) | workflow(chapter.chapter) for chapter in status.open],
+        "planning": [vars(plan) | workflow(plan.target) for plan in status.planning],
+        "batch": status.batch and vars(status.batch) | workflow(BATCH) | {"notes": notes},
+        "reading": status.reading and vars(status.reading) | workflow(READING),
+        "extracted": len(status.extracted),
+        "unconfirmed": proposals,
+        "affected": page_of(status.affected, asked.affected, _LISTED),
+        "latest": next((dict(zip(("chapter", "title", "summary"), row, strict=True)) for row in latest), None),
+        "unwritten": unwritten,
+    }
+
+
+def _headline(book: Book, chapter: OpenChapter) -> Json:
+    contract = load_chapter(book, chapter.chapter).progress.contract
+    return vars(chapter) | {"title": contract and contract.title, "objective": contract and contract.objective}
+
+
+def _lacks_a_model(book: Book) -> Words | None:
+    try:
+        require_models(book, Home.current())
+    except InkgateError as error:
+        return error.words
+    return None
+
+
+class Start(Closed):
+    target: Subject | Literal["reading"]
+
+
+@routes.drives("/work")
+async def work(driver: Driver, book: Book, asked: Start) -> None:
+    await driver.go_on(asked.target)
+
+
+class Stop(Start):
+    why: Why = ""
+
+
+@routes.drives("/cancel")
+async def cancel(driver: Driver, book: Book, asked: Stop) -> None:
+    await errands.cancel(driver, book, asked.target, asked.why)
+
+
+class Planning(Closed):
+    target: Subject | None = None
+    why: Why = ""
+    end_at: Number | None = None
+
+
+@routes.drives("/plan")
+async def plan(driver: Driver, book: Book, asked: Planning) -> None:
+    target = asked.target or ("project" if asked.end_at else due_plan(book))
+    if not isinstance(target, str):
+        raise InkgateError("The next chapters are planned already.", "接下来的几章已经有大纲。")
+    await errands.plan(driver, book, target, asked.why, asked.end_at, auto=False, follow=False)
+
+
+class Mending(Closed):
+    chapter: Number
+    finding: str
+    resolution: Resolution
+    why: Why = ""
+
+
+@routes.drives("/affected")
+async def resolve(driver: Driver, book: Book, asked: Mending) -> None:
+    await errands.resolve_impact(driver, book, asked.chapter, asked.finding, asked.resolution, asked.why, follow=False)
+
+
+@routes.drives("/sync")
+async def sync(driver: Driver, book: Book, asked: Nothing) -> None:
+    authors.sync(book, author())
+    if to_read := adopt_typos(book, edited_chapters(book), ""):
+        await errands.adopt_and_read(driver, book, to_read, "")

@@ -1,0 +1,79 @@
+"""What is proposed and not yet canon: by the plan, by a chapter that had no quote for it, or by an extraction."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from inkgate.operations.overview import page_of
+from inkgate.operations.proposals import Proposed, decide_proposals, proposed
+from inkgate.studio.routing import Json, Paged, Routes, Why
+from inkgate.studio.shelf import stamp
+from inkgate.studio.sight import stale
+from novel_store import paths
+from novel_store.book import Book
+from novel_store.readthrough.confirming import STYLE
+from novel_store.readthrough.extracted import SUMMARY, extracted_chapters
+from schemas.base import Closed, digest
+from schemas.words import Words
+
+routes = Routes()
+
+
+def rows_of(waiting: Proposed) -> list[Json]:
+    """Each with the name by which it is confirmed, and its hash."""
+    items: dict[str, Json] = {
+        f"{number}.{SUMMARY}": {"kind": "summary", "name": SUMMARY, "text": text}
+        for number, text in waiting.summaries.items()
+    }
+    items |= {ref: item.data() for ref, item in waiting.unconfirmed.items()}
+    items |= {STYLE: waiting.style.data()} if waiting.style else {}
+    return [{"ref": ref, "item": item, "seen": digest(item)} for ref, item in items.items()]
+
+
+def _everything(book: Book, chapters: list[int]) -> str:
+    """Stands for the whole extraction without reading it."""
+    return digest(
+        [chapters, [stamp(book.root, paths.chapter_paths(n).extracted) for n in chapters[:1] + chapters[-1:]]]
+    )
+
+
+@routes.reads("/extracted")
+def extracted(book: Book, asked: Paged) -> Json:
+    """A chapter to a page."""
+    chapters = extracted_chapters(book)
+    page = page_of(chapters, asked.page, 1)
+    names = [*map(str, page["rows"]), *([STYLE] if book.has(paths.VOICE) else [])]
+    shown = {"chapter": next(iter(page["rows"]), None), "seen": _everything(book, chapters)}
+    return page | shown | {"rows": rows_of(proposed(book, names))}
+
+
+class Verdict(Closed):
+    drop: bool = False
+    why: Why = ""
+
+
+class Named(Verdict):
+    items: Annotated[dict[str, str], Field(min_length=1)]
+    """The hash of each, by its name."""
+
+
+@routes.posts("/confirm")
+def confirm(book: Book, asked: Named) -> None:
+    with book.lock():
+        now = {row["ref"]: row["seen"] for row in rows_of(proposed(book, list(asked.items)))}
+        for ref, seen in asked.items.items():
+            if now.get(ref) != seen:
+                raise stale(Words(f"Proposal {ref} has changed, or was decided,", f"待确认条目 {ref} 已有变化或已处理"))
+        decide_proposals(book, list(asked.items), asked.why, drop=asked.drop)
+
+
+class Whole(Verdict):
+    seen: str
+
+
+@routes.posts("/extracted")
+def confirm_all(book: Book, asked: Whole) -> None:
+    with book.lock():
+        if asked.seen != _everything(book, chapters := extracted_chapters(book)) or not chapters:
+            raise stale(Words("What was extracted has changed", "提取结果有了变化"))
+        decide_proposals(book, [f"{chapters[0]}-{chapters[-1]}"], asked.why, drop=asked.drop)

@@ -1,0 +1,157 @@
+"""A chapter's text, findings and state changes, and all that the author can decide about them."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from inkgate.operations import choices, errands
+from inkgate.operations.canon import preview
+from inkgate.operations.driver import Driver
+from inkgate.operations.edits import adopt_typos, edit_text
+from inkgate.operations.show import view
+from inkgate.operations.status import standing
+from inkgate.operations.versions import compare, versions_of
+from inkgate.studio.routing import Json, Number, Routes, Why
+from inkgate.studio.sight import Sight, check_sight, sight_of
+from novel_store.book import Book
+from novel_store.chapter import Chapter
+from novel_store.limits import resolve_limits
+from novel_store.opening import load_chapter
+from novel_store.prose import Prose, length
+from novel_store.story.items import domain
+from schemas.base import Closed
+from schemas.decision import Decision, Resolution
+from schemas.delta import LIFE_CYCLES
+from schemas.errors import InkgateError
+from schemas.stages import Stage
+from schemas.words import Words
+
+routes = Routes()
+
+_IMPACTS_SHOWN = 20
+
+
+class Which(Closed):
+    chapter: Number
+
+
+@routes.reads("/review/{chapter}")
+def review(book: Book, asked: Which) -> Json:
+    chapter = load_chapter(book, asked.chapter)
+    sight, shown, progress = sight_of(chapter), view(chapter), chapter.progress
+    # The two are read one after the other. If the text moved between them, no decision on this page may pass.
+    sight.seen = shown.hash or sight.seen
+    prose, rule, settled = Prose(shown.prose or ""), resolve_limits(book, None).rule, shown.state == "settled"
+    record = book.settlement(chapter.number) if settled else None
+    cross = progress.version.cross if progress.version and shown.findings else None
+    return vars(shown) | {
+        "sight": sight,
+        "title": prose.title or (shown.contract and shown.contract.title),
+        "paragraphs": prose.paragraphs,
+        "length": length(prose.body, rule),
+        "rule": rule,
+        "contract": shown.contract and shown.contract.lines(),
+        "domains": {item.id: domain(item) for item in shown.delta.items} if shown.delta else {},
+        "life_cycles": LIFE_CYCLES,
+        "skipped": record.skipped if record else [],
+        "replaced": bool(record and record.replaces),
+        "reviewed": bool(progress.version and progress.version.independent and not (settled or chapter.stale)),
+        "ordered": [finding.id for finding in progress.ordered],
+        "matches": cross.matches if cross else [],
+        "versions": [version for version in versions_of(chapter) if version.sha256 != shown.hash],
+        "impact": shown.impact[:_IMPACTS_SHOWN],
+        "impacts": len(shown.impact),
+        "tasks": [] if settled else standing(chapter).tasks,
+        "reopened": progress.reopened,
+        "cancelled": progress.outcome == "cancelled",
+        "deferred": progress.deferred,
+        "first_unsettled": book.next_chapter(),
+        "last": max([book.next_chapter() - 1, *book.open_chapters()]),
+    }
+
+
+class Comparing(Which):
+    version: str = ""
+    """The hash of an earlier text, to compare with the present one; or else…"""
+    text: str = ""
+    """…an edit that is not saved yet, to compare the present one with."""
+
+
+@routes.posts("/review/{chapter}/compare")
+def differences(book: Book, asked: Comparing) -> Json:
+    chapter = load_chapter(book, asked.chapter)
+    present = Prose(view(chapter).prose or "")
+    if not asked.version:
+        return {"paragraphs": compare(present, Prose(asked.text))}
+    if asked.version not in {version.sha256 for version in versions_of(chapter)}:
+        raise chapter.refusal("has no such version", "没有这个版本")
+    return {"paragraphs": compare(chapter.stored(asked.version), present)}
+
+
+class Seen(Which):
+    sight: Sight
+    why: Why = ""
+
+    def load(self, book: Book) -> Chapter:
+        check_sight(chapter := load_chapter(book, self.chapter), self.sight)
+        return chapter
+
+
+class Approval(Seen):
+    skip: list[str] = Field(default=[])
+    edits: dict[str, dict[str, str]] = Field(default={})
+
+    def decision(self, chapter: Chapter) -> Decision:
+        return self.sight.bind(choices.decision(chapter, "approve", self.why, skip=self.skip, edits=self.edits))
+
+
+@routes.posts("/review/{chapter}/preview")
+def dry_run(book: Book, asked: Approval) -> Json:
+    chapter = asked.load(book)
+    effect = preview(chapter, asked.decision(chapter))
+    return vars(effect) | {"impact": effect.impact[:_IMPACTS_SHOWN], "impacts": len(effect.impact)}
+
+
+@routes.drives("/review/{chapter}/approve")
+async def approve(driver: Driver, book: Book, asked: Approval) -> None:
+    await driver.decide(asked.chapter, asked.decision(asked.load(book)))
+    await driver.follow(asked.chapter)
+
+
+class Ruling(Seen):
+    kind: Literal["resolve", "revision", "review", "retry", "reject", "defer", "restore"]
+    finding: str | None = None
+    resolution: Resolution | None = None
+    stage: Stage | None = None
+
+
+@routes.drives("/review/{chapter}/decide")
+async def decide(driver: Driver, book: Book, asked: Ruling) -> None:
+    fields = asked.model_dump(include={"finding", "resolution", "stage"})
+    decided = choices.decision(asked.load(book), asked.kind, asked.why, **fields)
+    await driver.decide(asked.chapter, asked.sight.bind(decided))
+
+
+class NewText(Seen):
+    text: str
+
+
+@routes.drives("/review/{chapter}/text")
+async def save(driver: Driver, book: Book, asked: NewText) -> Words | None:
+    number, prose = asked.chapter, Prose(asked.text)
+    if not prose.paragraphs:
+        raise InkgateError("The text is empty, so it was not saved.", "正文是空的，没有保存。")
+    with book.lock():
+        check_sight(chapter := load_chapter(book, number), asked.sight, text_only=True)
+        edit_text(book, number, prose)
+    try:
+        if not book.is_settled(number) or chapter.progress.reopened:
+            await driver.go_on(number)
+        elif adopt_typos(book, [number], asked.why):
+            await errands.adopt_and_read(driver, book, [number], asked.why)
+    except InkgateError as error:
+        return Words(
+            f"Your text is saved, and has yet to be checked. {error.words.en}",
+            f"正文已保存，但还没有检查。{error.words.zh}",
+        )
+    return None

@@ -1,0 +1,128 @@
+"""The story so far. None of this needs the engine, and each answer is one page of it."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from inkgate.operations import overview
+from inkgate.operations.impact import reach_of
+from inkgate.operations.questions import Questions, asking
+from inkgate.studio.routing import Count, Json, Number, Paged, Routes
+from novel_store.book import Book
+from novel_store.spending import spent_by
+from schemas.base import Closed
+from schemas.delta import EntityType, Ledger
+
+routes = Routes()
+
+Typed = Annotated[str, Field(max_length=200)]
+_HITS, _IMPACTS, _BARS = 20, 20, 50
+
+
+class AsOf(Paged):
+    at: Count | None = None
+
+
+def _when(book: Book, ask: Questions) -> Json:
+    return {"at": ask.chapter, "last": book.next_chapter() - 1}
+
+
+class Contents(Closed):
+    page: Count | None = None
+
+
+@routes.reads("/chapters")
+def chapters(book: Book, asked: Contents) -> Json:
+    with asking(book, None) as ask:
+        return overview.contents(ask, asked.page) | _when(book, ask) | {"open": book.open_chapters()}
+
+
+class Entries(AsOf):
+    ledger: Ledger | None = None
+    show: Literal["open", "overdue", "all"] = "open"
+
+
+@routes.reads("/story/timeline")
+def timeline(book: Book, asked: Entries) -> Json:
+    with asking(book, asked.at) as ask:
+        return overview.timeline(ask, asked.ledger, asked.show, asked.page) | _when(book, ask)
+
+
+class Secrets(AsOf):
+    q: Typed = ""
+    show: Literal["open", "all"] = "open"
+
+
+@routes.reads("/story/secrets")
+def secrets(book: Book, asked: Secrets) -> Json:
+    with asking(book, asked.at) as ask:
+        return overview.secrets(ask, asked.q, asked.show, asked.page) | _when(book, ask)
+
+
+class Named(AsOf):
+    name: Typed = ""
+
+
+@routes.reads("/story/graph")
+def graph(book: Book, asked: Named) -> Json:
+    with asking(book, asked.at) as ask:
+        return overview.circle(ask, asked.name, asked.page) | _when(book, ask)
+
+
+class Cards(AsOf):
+    q: Typed = ""
+    type: EntityType | None = None
+
+
+@routes.reads("/story/cards")
+def cards(book: Book, asked: Cards) -> Json:
+    with asking(book, asked.at) as ask:
+        return overview.cards(ask, asked.q, asked.type, asked.page) | _when(book, ask)
+
+
+@routes.reads("/story/card")
+def card(book: Book, asked: Named) -> Json:
+    with asking(book, asked.at) as ask:
+        return overview.card(ask, asked.name, asked.page) | _when(book, ask)
+
+
+class Search(Paged):
+    q: Typed
+
+
+@routes.reads("/story/search")
+def search(book: Book, asked: Search) -> Json:
+    with asking(book, None) as ask:
+        words = asked.q.split()
+        found, named = ask.search(words, _HITS + 1, asked.page * _HITS), {ask.state.resolve(word) for word in words}
+        spellings = [spelling for spelling, entity in ask.state.names if entity in named]
+    return {"rows": found[:_HITS], "page": asked.page, "more": len(found) > _HITS, "words": words + spellings}
+
+
+class Rewrite(Paged):
+    chapter: Number
+
+
+@routes.reads("/story/impact")
+def impact(book: Book, asked: Rewrite) -> Json:
+    reach = reach_of(book, asked.chapter)
+    return overview.page_of(reach.findings, asked.page, _IMPACTS) | {
+        "change": reach.change,
+        "chapters": len({finding.chapter for finding in reach.findings}),
+    }
+
+
+@routes.reads("/story/spend")
+def spend(book: Book, asked: Paged) -> Json:
+    """Pages run back from the latest chapter."""
+    last = max([book.next_chapter() - 1, *book.open_chapters()])
+    end = last - asked.page * _BARS
+    shown = range(max(1, end - _BARS + 1), max(1, end + 1))
+    by_chapter = spent_by(book, "chapter", chapters=shown)
+    return {
+        "rows": [{"chapter": number, "spent": by_chapter.get(number)} for number in shown],
+        "page": asked.page,
+        "size": _BARS,
+        "total": last,
+        "roles": spent_by(book, "role"),
+    }

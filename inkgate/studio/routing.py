@@ -1,0 +1,152 @@
+"""Turning a function of the book and a typed request into a route. Errors come back as words, in both languages."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Any, TypeVar, get_type_hints
+
+from pydantic import BeforeValidator, Field
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from inkgate.operations.driver import Driver
+from inkgate.operations.plain import plain
+from inkgate.studio.shelf import Shelf
+from novel_store.batches.files import active_batch
+from novel_store.book import Book
+from novel_store.decoding import decode
+from novel_store.reading import parse, validate
+from schemas.base import Closed
+from schemas.errors import InkgateError
+from schemas.plans import PLAN_NAME
+from schemas.words import Words
+from schemas.workflow import Target
+from workers.home import Home
+
+MOST_BYTES = 4_000_000
+_LAST_CHAPTER = 999_999
+_log = logging.getLogger(__name__)
+
+Json = dict[str, Any]
+A = TypeVar("A", bound=Closed)
+
+
+def _target(value: object) -> object:
+    if isinstance(value, str) and PLAN_NAME.fullmatch(value):
+        return value
+    if (text := str(value)).isdecimal() and len(text) < 10 and 0 < int(text) <= _LAST_CHAPTER:
+        return int(text)
+    raise ValueError("give a chapter's number, or idea, project, volume-2 or arc-3")
+
+
+Number = Annotated[int, Field(ge=1, le=_LAST_CHAPTER)]
+Count = Annotated[int, Field(ge=0, le=_LAST_CHAPTER)]
+Subject = Annotated[Target, BeforeValidator(_target)]
+Why = Annotated[str, Field(max_length=20_000)]
+
+
+class Nothing(Closed):
+    pass
+
+
+class Paged(Closed):
+    page: Count = 0
+
+
+class Routes:
+    """Each function runs in a thread, since the book's lock and the engine's start both block."""
+
+    def __init__(self) -> None:
+        self.all: list[Route] = []
+
+    def reads(self, path: str) -> Callable[[Callable[[Book, A], object]], None]:
+        def add(read: Callable[[Book, A], object]) -> None:
+            def run(shelf: Shelf, asked: A) -> object:
+                with shelf.for_reading() as book:
+                    return read(book, asked)
+
+            self._add("GET", path, read, run)
+
+        return add
+
+    def posts(self, path: str) -> Callable[[Callable[[Book, A], object]], None]:
+        """For what needs no engine."""
+
+        def add(act: Callable[[Book, A], object]) -> None:
+            self._add("POST", path, act, lambda shelf, asked: act(shelf.fresh(), asked) or {})
+
+        return add
+
+    def drives(self, path: str) -> Callable[[Callable[[Driver, Book, A], Awaitable[Words | None]]], None]:
+        """Do the work, let a batch know of it, and answer with what the driver had to say."""
+
+        def add(act: Callable[[Driver, Book, A], Awaitable[Words | None]]) -> None:
+            async def whole(book: Book, asked: A) -> Json:
+                told: list[Words] = []
+                said = await act(driver := Driver(book, Home.current(), told.append, lambda *_: None), book, asked)
+                if active_batch(book):
+                    await driver.wake_batch()
+                return {"told": [*told, *([said] if said else [])]}
+
+            self._add("POST", path, act, lambda shelf, asked: asyncio.run(whole(shelf.fresh(), asked)))
+
+        return add
+
+    def _add(
+        self, method: str, path: str, declared: Callable[..., object], run: Callable[[Shelf, Any], object]
+    ) -> None:
+        model = get_type_hints(declared)["asked"]
+
+        async def answer(request: Request) -> Response:
+            try:
+                given = await _body(request) if method == "POST" else dict(request.query_params)
+                asked = validate(model, given | request.path_params, "request")
+            except InkgateError as error:
+                return _refused(error, 400)
+            try:
+                return _json(await run_in_threadpool(run, request.app.state.shelf, asked), 200)
+            except InkgateError as error:
+                return _refused(error, 409)
+            except OSError as error:
+                return _refused(InkgateError.of_system(error), 409)
+            except Exception as error:
+                _log.exception("%s %s failed", method, path)
+                kind = type(error).__name__
+                fault = InkgateError(
+                    f"The studio met a fault of its own ({kind}); its terminal has the details. Nothing is lost.",
+                    f"工作台自身出了故障（{kind}），详情见它所在的终端。没有丢失任何内容。",
+                    next_command="inkgate diagnose",
+                )
+                return _refused(fault, 500)
+
+        self.all.append(Route(f"/api{path}", answer, methods=[method]))
+
+
+async def _body(request: Request) -> Json:
+    # A form on another site cannot send this type.
+    if request.headers.get("content-type", "").partition(";")[0].strip() != "application/json":
+        raise InkgateError("Send the request as application/json.", "请以 application/json 发送请求。")
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MOST_BYTES:
+            raise InkgateError(
+                f"The request is over {MOST_BYTES:,} bytes. Send less at once.",
+                f"请求超过 {MOST_BYTES:,} 字节。请减少一次发送的内容。",
+            )
+    data = parse(decode(bytes(body), "request"), "request")
+    if not isinstance(data, dict):
+        raise InkgateError("The request must be a JSON object.", "请求必须是 JSON 对象。")
+    return data
+
+
+def _refused(error: InkgateError, status: int) -> Response:
+    return _json({"error": error.words, "next": error.next_command}, status)
+
+
+def _json(data: object, status: int) -> Response:
+    text = json.dumps(data, default=plain, ensure_ascii=False).encode("utf-8", "replace")
+    return Response(text, status, {"Cache-Control": "no-store"}, "application/json")

@@ -1,0 +1,55 @@
+"""The one book that a studio serves."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from novel_store import paths
+from novel_store.book import Book
+from novel_store.memo import stamp_of
+from novel_store.reading import M
+from schemas.errors import InkgateError
+
+
+class ConfinedBook(Book):
+    """Reads nothing through a link that leads out of its folder: the book may be somebody else's."""
+
+    def text(self, path: str) -> str:
+        return super().text(self._inside(path))
+
+    def read(self, model: type[M], path: str) -> M:
+        return super().read(model, self._inside(path))
+
+    def _inside(self, path: str) -> str:
+        if not (self.root / path).resolve().is_relative_to(self.root):
+            raise InkgateError(
+                f"{path} leads out of the book, and the studio will not read it. Put the file itself in its place.",
+                f"{path} 指向书稿之外，工作台不会读取。请换成文件本身。",
+            )
+        return path
+
+
+def stamp(root: Path, path: str) -> str:
+    with suppress(OSError):
+        return stamp_of((root / path).stat())
+    return ""
+
+
+class Shelf:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._turn = threading.Lock()
+        self._kept: tuple[str, Book] | None = None
+
+    def fresh(self) -> Book:
+        return ConfinedBook(self.root)
+
+    @contextmanager
+    def for_reading(self) -> Iterator[Book]:
+        """Opening a book compares every record with the index, so readers share one until a record changes."""
+        with self._turn:
+            records = stamp(self.root, paths.SETTLEMENTS)
+            if not self._kept or self._kept[0] != records:
+                self._kept = records, self.fresh()
+            yield self._kept[1]

@@ -1,0 +1,53 @@
+"""What a tab saw. Every decision carries it, and one from a tab that has fallen behind is refused."""
+
+from novel_store.chapter import Chapter
+from novel_store.plans.plan import Plan
+from schemas.base import Closed, digest
+from schemas.decision import Decision
+from schemas.errors import InkgateError
+from schemas.words import Words
+
+
+class Sight(Closed):
+    seen: str | None
+    """The hash of the text or, before there is one, of the options."""
+    seen_delta: str | None = None
+    seen_files: str | None = None
+    """Of the options' own files, which the author may edit by hand."""
+
+    def bind(self, decided: Decision) -> Decision:
+        """The workflow checks these again, in case the work moves on while the signal is on its way."""
+        seen_delta = self.seen_delta if decided.kind == "approve" else None
+        return decided.model_copy(update={"seen": self.seen, "seen_delta": seen_delta})
+
+
+def sight_of(work: Chapter | Plan) -> Sight:
+    book, at, progress = work.book, work.position(), work.progress
+    if isinstance(work, Chapter):
+        if book.is_settled(work.number) and not work.progress.reopened:
+            text, delta = book.prose(work.paths.manuscript), book.settlement(work.number).delta
+            return Sight(seen=text.sha256, seen_delta=delta.sha256)
+        if (path := work.text_path) and book.has(path):
+            return Sight(seen=book.prose(path).sha256, seen_delta=None if work.stale else at.seen_delta)
+    offered = progress.options.options if progress.options and not progress.selection else []
+    files = [book.text(path) for option in offered if book.has(path := work.paths.option(option.option_id))]
+    return Sight(seen=at.seen, seen_files=digest(files) if files else None)
+
+
+def check_sight(work: Chapter | Plan, saw: Sight, *, text_only: bool = False) -> None:
+    if (now := sight_of(work)) == saw or (text_only and now.seen == saw.seen):
+        return
+    if saw.seen_files:
+        what = Words("its options have changed, or one was chosen,", "方向已有变化，或已经选定")
+    elif now.seen != saw.seen:
+        what = Words("its text has changed", "正文有了改动")
+    else:
+        what = Words("its state changes have changed", "状态变更有了变化")
+    raise stale(Words(f"{work.name.en}: {what.en}", f"{work.name.zh}的{what.zh}"))
+
+
+def stale(what: Words) -> InkgateError:
+    return InkgateError(
+        f"{what.en} since this page showed it, so nothing was done. Look at it again; what you typed is kept.",
+        f"本页显示之后，{what.zh}，所以没有执行。请重新查看；你写下的内容都还在。",
+    )

@@ -1,0 +1,85 @@
+// Forms that remember what was typed in them until it has been taken.
+//
+// A field is {name, type, value, options, required, hint}. It is labelled by the word `field.NAME`, or its `label`.
+
+import { fill, h } from "./dom.js";
+import { keep, recall } from "./kept.js";
+import { t } from "./say.js";
+import { commandOf } from "./stage.js";
+import { modal, whileBusy } from "./widgets.js";
+
+export const linesOf = (text) =>
+  text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+export const numberOf = (text) => (text === "" ? null : Number(text));
+export const reason = (more = {}) => ({ name: "why", type: "text", ...more });
+
+function control({ name, type = "line", options, required, placeholder, min = 1, max, step }, value) {
+  const common = { name, required, placeholder };
+  if (type === "check") return h("input", { name, type: "checkbox", checked: Boolean(value) });
+  if (type === "number") return h("input", { ...common, type, min, max, step, value: `${value ?? ""}` });
+  if (type === "text") return h("textarea", { ...common, rows: 3, maxlength: 20000, value: value ?? "" });
+  if (!options) return h("input", { ...common, autocomplete: "off", value: value ?? "" });
+  return h(
+    "select",
+    { name, value: `${value ?? ""}` },
+    options.map(([each, label]) => h("option", { value: each }, label)),
+  );
+}
+
+export const optionsOf = (group, values) => values.map((value) => [value, t(`${group}.${value}`)]);
+
+/** `changed` hears of the fields that differ from what they began as. */
+export function fields(described, typed, changed) {
+  const listed = described.filter(Boolean);
+  const inputs = listed.map((field) => control(field, typed[field.name] ?? field.value));
+  const valueOf = (input) => (input.type === "checkbox" ? input.checked : input.value);
+  const values = () => Object.fromEntries(inputs.map((input) => [input.name, valueOf(input)]));
+  const began = listed.map((field) => valueOf(control(field, field.value)));
+  const changes = () => Object.fromEntries(Object.entries(values()).filter(([, now], place) => now !== began[place]));
+  const labelled = listed.map(({ name, type, label, hint, half }, place) =>
+    h(
+      "label.field",
+      { class: `${type === "check" ? "check" : ""} ${half ? "half" : ""}` },
+      h("span", label ?? t(`field.${name}`)),
+      inputs[place],
+      hint && h("small", hint),
+    ),
+  );
+  return { element: h(".fields", { oninput: () => changed(changes(), values()) }, labelled), values, changes };
+}
+
+/** `run(values, changes, button)` sends it. If that is refused, the reason is shown and all stays as it was typed. */
+export function form({ memory, fields: described = [], intro, outro, confirm, others, run, watch, done }) {
+  const own = fields(described, recall(memory, {}), (changes, values) => {
+    keep(memory, Object.keys(changes).length ? changes : null);
+    watch?.(values);
+  });
+  const trouble = h(".trouble", { role: "alert" });
+  const submit = h("button.primary", confirm);
+  const onsubmit = (event) => {
+    event.preventDefault();
+    const typed = recall(memory);
+    const work = async () => {
+      fill(trouble);
+      await run(own.values(), own.changes(), () => keep(memory, null));
+      keep(memory, null);
+      done?.();
+    };
+    whileBusy(submit, work, (error) => {
+      keep(memory, typed);
+      fill(trouble, h("p", error.message), commandOf(error)).scrollIntoView({ block: "nearest" });
+    });
+  };
+  watch?.(own.values());
+  return h("form", { onsubmit }, intro, own.element, outro, trouble, h(".actions", submit, others));
+}
+
+export function ask(title, options) {
+  const close = () => dialog.close();
+  const others = h("button", { type: "button", onclick: close }, t("notNow"));
+  const intro = typeof options.intro === "string" ? h("p.quiet", options.intro) : options.intro;
+  const dialog = modal(title, form({ confirm: title, ...options, intro, others, done: close }));
+}

@@ -1,0 +1,63 @@
+// Shortcuts. An element with data-key answers to that key; one inside a data-stop does so only while that has the focus.
+
+import { h } from "./dom.js";
+import { t } from "./say.js";
+import { go, link } from "./stage.js";
+import { modal } from "./widgets.js";
+
+const HELP = {
+  anywhere: { "g i": "inbox", "g c": "chapters", "g s": "story", "/": "search", "j k": "step", "Ctrl Enter": "send" },
+  choosing: { s: "select", e: "editOption", m: "merge", r: "reject", d: "defer" },
+  reviewing: { "1–5": "tabs", "f y x": "finding", n: "note", "y x e": "change", a: "approve", "[ ]": "turn" },
+};
+let leading = "";
+
+export function showKeys() {
+  const rows = (keys) =>
+    Object.entries(keys).map(([key, what]) => [
+      h(
+        "dt",
+        key.split(" ").map((k) => h("kbd", k)),
+      ),
+      h("dd", t(`keys.${what}`)),
+    ]);
+  modal(
+    t("keys"),
+    Object.entries(HELP).map(([group, keys]) => [h("h3", t(`keys.${group}`)), h("dl.keys", rows(keys))]),
+  );
+}
+
+function step(by) {
+  const stops = [...document.querySelectorAll("main [data-stop]")];
+  const from = stops.indexOf(document.activeElement.closest("[data-stop]"));
+  const next = from < 0 ? stops.find((stop) => stop.getBoundingClientRect().bottom > 0) : stops[from + by];
+  next?.focus({ preventScroll: true });
+  next?.scrollIntoView({ block: "center" });
+}
+
+function press(key) {
+  const stop = document.activeElement.closest("[data-stop]");
+  const keyed = [...document.querySelectorAll("[data-key]")].filter((element) => element.dataset.key === key);
+  const within = (scope) => keyed.find((element) => element.closest("[data-stop]") === scope);
+  const found = within(stop) ?? within(null);
+  found?.click();
+  return Boolean(found);
+}
+
+addEventListener("keydown", (event) => {
+  if (event.isComposing || event.altKey) return;
+  const { key, target } = event;
+  if (event.ctrlKey || event.metaKey) {
+    if (key === "Enter" && !event.repeat) target.closest("form")?.requestSubmit();
+    return;
+  }
+  if (key === "Escape" && target.matches("main :is(input, textarea)")) target.blur();
+  if (target.matches("input, textarea, select") || document.querySelector("dialog[open]")) return;
+  if (key === "Enter" && !target.matches("[data-stop]")) return;
+  const typed = leading + key;
+  leading = typed === "g" ? "g " : "";
+  if (typed === "j" || typed === "k") step(typed === "j" ? 1 : -1);
+  else if (typed === "/") go(link("search"));
+  else if (!press(typed)) return;
+  event.preventDefault();
+});

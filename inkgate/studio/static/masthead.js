@@ -1,0 +1,82 @@
+// The head of every page: the book's title, the way around, and how the author likes to read.
+
+import { fill, h } from "./dom.js";
+import { keep, recall } from "./kept.js";
+import { showKeys } from "./keys.js";
+import { inBook, languages, t, tagOf } from "./say.js";
+import { link, redraw, route } from "./stage.js";
+import { modal, segments } from "./widgets.js";
+
+const SECTIONS = { inbox: ["inbox", "choose", "proposals"], chapters: ["chapters", "review"], setup: ["setup"] };
+const CHOICES = {
+  theme: ["system", "light", "dark"],
+  face: ["serif", "sans"],
+  size: ["medium", "small", "large", "larger"],
+};
+const preferred = (name) => recall(`prefers.${name}`, CHOICES[name][0]);
+
+export function drawMasthead(book) {
+  const root = document.documentElement;
+  languages.page = recall("prefers.language", languages.book);
+  root.lang = tagOf(languages.page);
+  for (const name in CHOICES) root.dataset[name] = preferred(name);
+  document.title = `${book.title} · ${t("inkgate")}`;
+
+  const here = Object.keys(SECTIONS).find((name) => SECTIONS[name].includes(route().name)) ?? "story";
+  const way = (name, path, key) =>
+    h("a", { href: link(path), "aria-current": here === name && "page", "data-key": `g ${key}` }, t(`nav.${name}`));
+  const prefer = (name, value) => {
+    keep(`prefers.${name}`, value);
+    drawMasthead(book);
+  };
+  const other = languages.page === "zh" ? "en" : "zh";
+  const switchLanguage = () => {
+    prefer("language", other);
+    redraw();
+  };
+  fill(
+    document.getElementById("masthead"),
+    h("a.title", { href: link("inbox") }, h("img", { src: "seal.svg", alt: "" }), inBook("span", book.title)),
+    book.exists &&
+      h(
+        "nav",
+        way("inbox", "inbox", "i"),
+        way("chapters", "chapters", "c"),
+        way("story", "timeline", "s"),
+        way("setup", "setup", "u"),
+      ),
+    h(
+      ".tools",
+      h("button.bare", { onclick: switchLanguage, lang: tagOf(other), id: "language" }, t("otherLanguage")),
+      h(
+        "button.bare.serif",
+        { onclick: () => showReading(prefer), "aria-label": t("reading"), title: t("reading") },
+        "Aa",
+      ),
+      h(
+        "button.bare.wide-only",
+        { onclick: showKeys, "data-key": "?", "aria-label": t("keys"), title: t("keys") },
+        "?",
+      ),
+    ),
+  );
+}
+
+function showReading(prefer) {
+  const rows = h(".fields");
+  const draw = () =>
+    fill(
+      rows,
+      Object.entries({ ...CHOICES, size: ["small", "medium", "large", "larger"] }).map(([name, values]) =>
+        h(
+          ".field",
+          h("span", t(`reading.${name}`)),
+          segments(values, preferred(name), "reading", (value) => {
+            prefer(name, value);
+            draw();
+          }),
+        ),
+      ),
+    );
+  modal(t("reading"), draw());
+}

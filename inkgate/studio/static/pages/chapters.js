@@ -1,0 +1,47 @@
+// The table of contents.
+
+import { get } from "../api.js";
+import { h } from "../dom.js";
+import { bareTitle, inBook, nameOf, t } from "../say.js";
+import { go, link } from "../stage.js";
+import { empty, heading, pager, stop } from "../widgets.js";
+
+export const load = ({ params }) => get("chapters", params);
+
+export function draw(contents) {
+  const onLastPage = (contents.page + 1) * contents.size >= contents.total;
+  const unsettled = onLastPage ? contents.open.filter((chapter) => chapter > contents.last) : [];
+  const rows = [...contents.rows, ...unsettled.map((chapter) => ({ chapter }))];
+  const row = ({ chapter, title, summary }) =>
+    h(
+      "article.entry",
+      stop(`chapter-${chapter}`),
+      h("span.numeral", chapter),
+      h(
+        "div",
+        h(
+          "h3",
+          h(
+            "a",
+            { href: link(`review/${chapter}`), "data-key": "Enter" },
+            inBook("span", bareTitle(title) || nameOf(chapter)),
+          ),
+        ),
+        summary && inBook("p.serif.clamp", summary),
+      ),
+      contents.open.includes(chapter) && h("span.label", t("chapters.open")),
+    );
+  const jump = (event) => {
+    event.preventDefault();
+    go(link(`review/${event.target.elements.chapter.valueAsNumber}`));
+  };
+  const number = h("input", { name: "chapter", type: "number", min: 1, max: contents.last, required: true });
+  return h(
+    ".column",
+    heading(t("nav.chapters"), h("h1", t("chapters.title"))),
+    contents.total > contents.size &&
+      h(".controls", h("form", { onsubmit: jump }, h("label", t("chapters.jump"), number)), pager(contents)),
+    rows.length ? rows.map(row) : empty(t("chapters.none")),
+    pager(contents),
+  );
+}

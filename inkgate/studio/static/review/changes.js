@@ -1,0 +1,143 @@
+// What the chapter would change in the story, by domain. Nothing here is fact until the author approves it.
+
+import { fill, h, joined } from "../dom.js";
+import { placeOf, quotation, said } from "../facts.js";
+import { fields, optionsOf } from "../forms.js";
+import { t } from "../say.js";
+import { redraw } from "../stage.js";
+import { button, empty, segments, stop } from "../widgets.js";
+import { approvalOf, forget, isQuoted, itemsOf, orphans, setVerdict, verdictOn } from "./verdicts.js";
+
+const DOMAINS = ["summary", "cards", "graph", "desire", "cost", "secret", "thread", "events"];
+
+export function tally(view) {
+  const { skip, edits } = approvalOf(view);
+  const edited = Object.keys(edits).length;
+  return joined([
+    t("changes.count", view.delta.items.length),
+    skip.length && t("changes.skipped", skip.length),
+    edited && t("changes.edited", edited),
+  ]);
+}
+
+export function changes(view) {
+  if (!view.delta) return empty(t("changes.notYet"));
+  const settled = view.state === "settled";
+  const group = (title, rows) => rows.length > 0 && h("section", h("h2.rule", title, h("small", rows.length)), rows);
+  const within = (domain) => itemsOf(view).filter((item) => (view.domains[item.id] ?? "summary") === domain);
+  const groups = DOMAINS.map((domain) =>
+    group(
+      t(`domain.${domain}`),
+      within(domain).map((item) => change(view, item, settled)),
+    ),
+  );
+  return h(
+    ".column.broad",
+    !settled &&
+      group(
+        t("changes.orphans"),
+        orphans(view).map(([key, verdict]) => orphan(view, key, verdict)),
+      ),
+    groups.some(Boolean) ? groups : empty(t("changes.none")),
+    group(
+      t("changes.wereSkipped"),
+      view.skipped.map((item) => h("article.change.skip", h("div", said(item)))),
+    ),
+  );
+}
+
+function change(view, item, settled) {
+  const grounds = item.span
+    ? quotation(item.span.quote, placeOf(view.chapter, item.span.paragraph))
+    : !isQuoted(item) && h("p.warning", t("changes.unquoted"));
+  const form = h(".editing");
+  const row = h(
+    "article.change",
+    stop(`change-${item.id}`),
+    h("div", said(item), grounds),
+    !settled && choices(),
+    form,
+  );
+  function choices() {
+    return segments(
+      ["apply", "skip", "edit"],
+      verdictOn(view, item).does,
+      "does",
+      (does) => {
+        record({ does });
+        draw();
+        form.querySelector("input, textarea")?.focus();
+      },
+      ["y", "x", "e"],
+    );
+  }
+  function record(verdict) {
+    setVerdict(view, item, verdict);
+    const count = document.getElementById("tally");
+    if (count) fill(count, tally(view));
+  }
+  function draw() {
+    const { does, edits } = verdictOn(view, item);
+    row.className = `change ${does}`;
+    fill(form, does === "edit" && fields(editable(view, item), edits, (typed) => record({ edits: typed })).element);
+  }
+  if (!settled) draw();
+  return row;
+}
+
+function editable(view, item) {
+  const line = (name, more) => ({ name, value: item[name], half: true, ...more });
+  const long = (name) => ({ name, value: item[name], type: "text" });
+  const among = (name, group, values) => line(name, { options: optionsOf(group, values) });
+  switch (item.kind) {
+    case "entity":
+      return [
+        line("name"),
+        among("type", "type", ["character", "item", "place", "group", "other"]),
+        line("aliases", { value: item.aliases.join(t("comma")), half: false }),
+        long("description"),
+      ];
+    case "fact":
+      return [
+        item.aspect === "life" ? among("value", "life", ["alive", "dead"]) : line("value", { half: false }),
+        line("subject"),
+        line("key"),
+        line("believer"),
+        among("frame", "frame", ["present", "flashback", "dream", "speech"]),
+      ];
+    case "ledger":
+      return [
+        long("text"),
+        line("name", { half: false }),
+        among("status", "status", view.life_cycles[item.ledger].flat()),
+        line("due", { type: "number", min: 0, label: t(item.ledger === "secret" ? "field.earliest" : "field.due") }),
+        ...(item.ledger === "cost" ? ["debtor", "creditor", "gain", "trigger"].map((name) => line(name)) : []),
+        item.ledger === "secret" && line("reader_knows", { type: "check" }),
+      ];
+    case "knowledge":
+      return [
+        line("who"),
+        among("stance", "stance", ["knows", "suspects", "believes", "unaware"]),
+        line("secret"),
+        line("source"),
+        long("belief"),
+      ];
+    case "event":
+      return [line("subject"), line("action"), long("object")];
+    default:
+      return [long("text")];
+  }
+}
+
+function orphan(view, key, { item, does, edits }) {
+  const discard = () => {
+    forget(view, [key]);
+    redraw();
+  };
+  const typed = does === "edit" ? Object.entries(edits).map(([name, value]) => `${t(`field.${name}`)}: ${value}`) : [];
+  return h(
+    "article.change",
+    h("div", said(item), h("p.warning", joined([t(`does.${does}`), ...typed]))),
+    h(".actions.small", button(t("discard"), discard)),
+  );
+}

@@ -1,0 +1,70 @@
+// What was changed on the way from the draft to the present text, and why.
+
+import { post } from "../api.js";
+import { fill, h } from "../dom.js";
+import { inBook, t } from "../say.js";
+import { empty } from "../widgets.js";
+import { finding } from "./findings.js";
+
+const TAGS = { cut: "del", added: "ins" };
+
+/** Unchanged paragraphs are folded away, but for those next to a change. */
+function laidOut(paragraphs) {
+  const changed = paragraphs.map((pieces) => pieces.some(([kind]) => kind !== "same"));
+  if (!changed.includes(true)) return empty(t("diff.same"));
+  const drawn = [];
+  let folded = null;
+  paragraphs.forEach((pieces, place) => {
+    const line = inBook(
+      "p.prose",
+      { class: !changed[place] && "same" },
+      pieces.map(([kind, said]) => (kind in TAGS ? h(TAGS[kind], said) : said)),
+    );
+    if (changed[place - 1] || changed[place] || changed[place + 1]) {
+      folded = null;
+      drawn.push(line);
+    } else {
+      if (!folded) drawn.push((folded = h("details.folded", h("summary"))));
+      folded.append(line);
+      folded.firstChild.textContent = t("diff.unchanged", folded.children.length - 1);
+    }
+  });
+  return drawn;
+}
+
+export async function compareInto(element, chapter, body) {
+  element.setAttribute("aria-busy", "true");
+  try {
+    fill(element, laidOut((await post(`review/${chapter}/compare`, body)).paragraphs));
+  } catch (error) {
+    fill(element, empty(error.message));
+  }
+  element.removeAttribute("aria-busy");
+}
+
+export function repairs(view) {
+  const { versions, repaired, chapter } = view;
+  if (!versions.length) return empty(t("diff.none"));
+  const diff = h(".diff");
+  const options = versions.map(({ sha256, origin }, place) =>
+    h("option", { value: sha256 }, `${place + 1} · ${t(`version.${origin}`)}`),
+  );
+  const from = h("select", { onchange: () => compareInto(diff, chapter, { version: from.value }) }, options);
+  compareInto(diff, chapter, { version: versions[0].sha256 });
+  return h(
+    ".leaf",
+    { class: repaired.length > 0 && "annotated" },
+    h(
+      ".controls",
+      h("label", t("diff.from"), from),
+      h("span.quiet", h("del", t("diff.cut")), " ", h("ins", t("diff.added"))),
+    ),
+    repaired.length > 0 &&
+      h(
+        "aside.margin.loose",
+        h("h3.label", t("diff.why")),
+        repaired.map((found) => finding(view, found, { past: true })),
+      ),
+    diff,
+  );
+}

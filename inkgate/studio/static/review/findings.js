@@ -1,0 +1,49 @@
+// A finding: what is wrong, the earlier sentence that it goes against, and what the author can do about it.
+
+import { h } from "../dom.js";
+import { evidence, placeOf, quotation } from "../facts.js";
+import { RESOLUTIONS, resolutions } from "../impacts.js";
+import { inBook, t } from "../say.js";
+import { stop } from "../widgets.js";
+import { decide, isAtRest } from "./decisions.js";
+
+const WAIVED = { accepted_risk: "accept", rejected: "dismiss" };
+
+export const blocks = (found) => ["BLOCKER", "MAJOR"].includes(found.severity);
+export const toneOf = (found) => (found.status in WAIVED ? "waived" : blocks(found) ? "blocking" : "slight");
+
+/** `quoted` is for where the finding does not stand beside its sentence. */
+export function finding(view, found, { quoted = false, past = false, remark } = {}) {
+  const { id, span, status = "open", ruling } = found;
+  const offered = Object.keys(RESOLUTIONS).filter((resolution) => resolution !== WAIVED[status]);
+  const resolve = (resolution, why) => decide(view, { kind: "resolve", finding: id, resolution, why });
+  const ordered = view.ordered.includes(id);
+  return h(
+    "article.finding",
+    { ...stop(`finding-${id}`), class: past ? "waived" : toneOf(found) },
+    h(
+      "header",
+      h("b", t(`severity.${found.severity}`)),
+      h("span", t(`category.${found.category}`)),
+      !past && (ordered || status !== "open") && h("span.stamp", t(`finding.${ordered ? "ordered" : status}`)),
+      h("span.id", id),
+    ),
+    quoted && span && quotation(span.quote, !past && placeOf(view.chapter, span.paragraph)),
+    inBook("p", found.issue),
+    !span && found.claimed_quote && h("p.quiet", t("unfound", found.claimed_quote)),
+    found.against ? evidence(found.against) : cited(found),
+    found.fix && h("p.fix", h("span.label", t("finding.suggests")), " ", inBook("span", found.fix)),
+    ruling && !quoted && verdict(view, ruling),
+    remark && h("p.quiet", remark),
+    !past && isAtRest(view) && resolutions(`finding.${view.chapter}.${id}`, found.issue, resolve, offered),
+  );
+}
+
+const cited = ({ cites, raised_by: by }) => cites && by !== "code" && h(".cited", quotation(cites.text, cites.label));
+
+export const verdict = (view, { verdict: kind, reason, span }, { quoted } = {}) =>
+  h(
+    ".verdict",
+    h("p", h("b", t(`verdict.${kind}`)), " ", reason && inBook("span", reason)),
+    quoted && span && quotation(span.quote, placeOf(view.chapter, span.paragraph)),
+  );

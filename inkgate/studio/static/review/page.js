@@ -1,0 +1,70 @@
+// A chapter: its text and findings, its repairs, its two reports, its state changes, and the author's last word.
+
+import { get } from "../api.js";
+import { h, joined } from "../dom.js";
+import { recall } from "../kept.js";
+import { gates, goOn, standing, tasksOf } from "../progress.js";
+import { bareTitle, figure, inBook, nameOf, t } from "../say.js";
+import { link, sameSight } from "../stage.js";
+import { empty, heading, tabs } from "../widgets.js";
+import { changes } from "./changes.js";
+import { decisionBar } from "./decisions.js";
+import { repairs } from "./diff.js";
+import { editor } from "./editor.js";
+import { reports } from "./reports.js";
+import { text } from "./text.js";
+
+const VIEWS = { text, repairs, reports, changes, editor };
+
+export const load = ({ parts: [chapter] }) => get(`review/${chapter}`);
+export const holds = (shown, latest) => shown.state !== "running" && Boolean(shown.hash) && !sameSight(shown, latest);
+
+export function draw(view, { parts: [, named], params }) {
+  const { chapter, state } = view;
+  const tab = Object.hasOwn(VIEWS, named) ? named : "text";
+  const counts = { reports: view.findings.length, changes: view.delta?.items.length, repairs: view.versions.length };
+  const label = (name) => [
+    t(`tab.${name}`),
+    name === "editor" && recall(`text.${chapter}`) && h("i.dot", { title: t("editor.unsaved") }),
+  ];
+  const entries = Object.keys(VIEWS).map((name) => ({
+    href: link(`review/${chapter}/${name}`),
+    label: label(name),
+    count: counts[name],
+    current: name === tab,
+  }));
+  const title = bareTitle(view.title);
+  const about = [
+    view.hash && t(`length.${view.rule}`, figure(view.length)),
+    state === "settled" ? t("settled") : standing(view),
+  ];
+  return h(
+    ".review",
+    heading(
+      [turn(view, -1), h("span", title ? nameOf(chapter) : "❦"), turn(view, 1)],
+      title ? inBook("h1", title) : h("h1", nameOf(chapter)),
+      h(".standing", state !== "settled" && gates(view), h("span", joined(about))),
+    ),
+    view.hash ? [tabs(entries), VIEWS[tab](view, params), decisionBar(view, tab)] : unwritten(view),
+  );
+}
+
+function turn({ chapter, last }, by) {
+  const to = chapter + by;
+  const attributes = {
+    href: link(`review/${to}`),
+    "data-key": by < 0 ? "[" : "]",
+    "aria-label": nameOf(to),
+    title: nameOf(to),
+  };
+  return to >= 1 && to <= last ? h("a.turn", attributes, by < 0 ? "‹" : "›") : h("span.turn");
+}
+
+function unwritten(view) {
+  const choosing = view.waiting_for === "selection";
+  return empty(
+    view.contract && inBook("p", view.contract.objective),
+    tasksOf(view),
+    choosing ? h("a.button.primary", { href: link(`choose/${view.chapter}`) }, t("choose")) : goOn(view, view.chapter),
+  );
+}

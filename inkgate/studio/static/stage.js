@@ -1,0 +1,115 @@
+// Which page is showing, and keeping it up to date without pulling it from under the author.
+//
+// A page is a module with load(route) and draw(data, route). One on which the author decides also has
+// holds(shown, latest): while that is true, it goes on showing what they have read, and says that there is more.
+
+import { query } from "./api.js";
+import { fill, h } from "./dom.js";
+import { t } from "./say.js";
+
+const PAGES = {
+  inbox: "pages/inbox",
+  setup: "pages/setup",
+  proposals: "pages/proposals",
+  choose: "pages/choose",
+  chapters: "pages/chapters",
+  review: "review/page",
+  timeline: "story/timeline",
+  secrets: "story/secrets",
+  graph: "story/graph",
+  cards: "story/cards",
+  search: "story/search",
+  impact: "story/impact",
+  spend: "story/spend",
+};
+
+const main = document.querySelector("main");
+const banner = document.getElementById("banner");
+let shown = null;
+let turn = 0;
+
+export function route() {
+  const [path, values] = location.hash.replace(/^#\/?/, "").split("?");
+  const [name, ...parts] = path.split("/").map((part) => part.replace(/[^\w-]/g, ""));
+  const params = Object.fromEntries(new URLSearchParams(values));
+  return { name: Object.hasOwn(PAGES, name) ? name : "inbox", parts, params };
+}
+
+export const link = (path, params = {}) => `#/${path}${query(params)}`;
+export const sameSight = (one, other) => JSON.stringify(one.sight) === JSON.stringify(other.sight);
+
+export function linkWith(changes) {
+  const { name, parts, params } = route();
+  return link([name, ...parts].join("/"), { ...params, ...changes });
+}
+
+export function go(address) {
+  if (location.hash === address) return show("asked");
+  shown = null;
+  location.hash = address;
+}
+
+/** Why: the author "moved" to it, "asked" for the latest, or the book has had a "pulse". False if it must wait. */
+export async function show(why) {
+  if (why === "pulse" && main.hasAttribute("aria-busy")) return false;
+  const mine = ++turn;
+  const at = route();
+  const subject = `${at.name}/${at.parts[0] ?? ""}`;
+  if (why !== "pulse") main.setAttribute("aria-busy", "true");
+  let page, data, failure;
+  try {
+    page = await import(`./${PAGES[at.name]}.js`);
+    data = await page.load(at);
+  } catch (error) {
+    failure = error;
+  }
+  if (mine !== turn) return false;
+  main.removeAttribute("aria-busy");
+  const stays = shown?.subject === subject;
+  if (failure && stays && why === "pulse") {
+    announce(failure.message);
+    return true;
+  }
+  const behind = !failure && stays && why !== "asked" && page.holds?.(shown.data, data);
+  announce(behind && t("behind"), behind && h("button", { onclick: () => show("asked") }, t("showLatest")));
+  if (why === "pulse" && stays) {
+    if (behind || JSON.stringify(data) === JSON.stringify(shown.data)) return true;
+    if (isBusy()) return false;
+  }
+  shown = failure ? null : { page, subject, data: behind ? shown.data : data };
+  if (failure) fill(main, h("section.empty", h("p", { role: "alert" }, failure.message), commandOf(failure)));
+  else redraw();
+  if (why === "moved" && !(stays && at.name === "inbox")) arrive();
+  main.dataset.page = at.name;
+  return true;
+}
+
+export const commandOf = (refusal) => refusal.command && h("p.quiet", t("inTerminal"), " ", h("code", refusal.command));
+
+export function announce(message, ...more) {
+  if (banner.firstChild?.textContent !== message) fill(banner, message && [h("span", message), more]);
+}
+
+function isBusy() {
+  const typing = main.contains(document.activeElement) && document.activeElement.matches("input, textarea, select");
+  return typing || !getSelection().isCollapsed;
+}
+
+function arrive() {
+  const sought = main.querySelector(".sought");
+  if (sought) sought.scrollIntoView({ block: "center" });
+  else scrollTo(0, 0);
+  main.querySelector("[autofocus]")?.focus();
+}
+
+/** Draw the same data again, with the focus, the scroll and what was unfolded as they were. */
+export function redraw() {
+  if (!shown) return;
+  const focused = document.activeElement.closest("main [id]")?.id;
+  const unfolded = [...main.querySelectorAll("details[open][id]")].map((details) => details.id);
+  const top = scrollY;
+  fill(main, shown.page.draw(shown.data, route()));
+  for (const id of unfolded) document.getElementById(id)?.setAttribute("open", "");
+  document.getElementById(focused)?.focus({ preventScroll: true });
+  scrollTo(0, top);
+}

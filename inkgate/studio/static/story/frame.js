@@ -1,0 +1,87 @@
+// What the story's pages share: their tabs, and controls that change the page's body without disturbing themselves.
+
+import { fill, h } from "../dom.js";
+import { t } from "../say.js";
+import { link, linkWith, route } from "../stage.js";
+import { empty, segments, tabs } from "../widgets.js";
+
+const TABS = ["timeline", "secrets", "graph", "cards", "search", "impact", "spend"];
+const SLIDING = TABS.slice(0, 4);
+const TYPING_MILLISECONDS = 250;
+
+/** `controls(data, params, set)` is drawn once; `body(data, params)` again after each `set(changes)`. */
+export function storyPage({ load, controls = () => null, body }) {
+  function draw(data, { name, params }) {
+    const content = h(".story-body", body(data, params));
+    const ways = h("div");
+    const drawWays = (at) =>
+      fill(
+        ways,
+        tabs(
+          TABS.map((tab) => ({
+            href: link(tab, SLIDING.includes(tab) ? { at } : {}),
+            label: t(`story.${tab}`),
+            current: tab === name,
+          })),
+        ),
+      );
+    let loading = false;
+    // While a slider is dragged, one request is out at a time, and the next is for wherever it has got to.
+    async function set(changes) {
+      history.replaceState(null, "", linkWith({ page: null, ...changes }));
+      if (loading) return;
+      loading = true;
+      for (let done = null; done !== location.hash && content.isConnected;) {
+        done = location.hash;
+        const at = route();
+        fill(
+          content,
+          await load(at).then(
+            (latest) => body(latest, at.params),
+            (error) => empty(error.message),
+          ),
+        );
+        drawWays(at.params.at);
+      }
+      loading = false;
+    }
+    return h(".story", drawWays(params.at), h(".controls", controls(data, params, set)), content);
+  }
+  return { load, draw };
+}
+
+export function slider({ at, last }, set) {
+  if (!last) return null;
+  const said = (chapter) => (chapter ? t("story.asOf", chapter) : t("story.atStart"));
+  const output = h("output", said(at));
+  const oninput = ({ target: { valueAsNumber: chapter } }) => {
+    output.textContent = said(chapter);
+    set({ at: chapter === last ? null : chapter });
+  };
+  return h(
+    "label.slider",
+    output,
+    h("input", { id: "slider", type: "range", min: 0, max: last, value: `${at}`, oninput }),
+  );
+}
+
+export function finder(name, params, set, placeholder, more = {}) {
+  let timer;
+  const later = ({ target, isComposing }) => {
+    clearTimeout(timer);
+    if (!isComposing)
+      timer = setTimeout(() => target.isConnected && set({ [name]: target.value.trim() }), TYPING_MILLISECONDS);
+  };
+  const attributes = {
+    id: "finder",
+    type: "search",
+    maxlength: 200,
+    placeholder,
+    "aria-label": placeholder,
+    autocomplete: "off",
+  };
+  return h("input", { ...attributes, value: params[name] ?? "", oninput: later, oncompositionend: later, ...more });
+}
+
+export const filter = (name, group, values, params, set) =>
+  segments(values, params[name] ?? values[0], group, (value) => set({ [name]: value }));

@@ -1,0 +1,93 @@
+// Who knows what, as of any chapter.
+
+import { get } from "../api.js";
+import { h, joined } from "../dom.js";
+import { dueOf, groundsOf, statement } from "../facts.js";
+import { inBook, t } from "../say.js";
+import { empty, modal, pager } from "../widgets.js";
+import { filter, finder, slider, storyPage } from "./frame.js";
+
+const COLUMNS = 8;
+const STANCES = ["knows", "suspects", "believes", "unaware"];
+
+const sign = (stance) => h("i.stance", { class: stance, role: "img", "aria-label": t(`stance.${stance}`) });
+const explain = (secret, views) => () =>
+  modal(
+    secret.name,
+    inBook("p.serif", secret.text),
+    views.map((view) => h("section", statement(view), groundsOf(view))),
+  );
+
+export const { load, draw } = storyPage({
+  load: ({ params }) => get("story/secrets", params),
+  controls: (data, params, set) => [
+    finder("q", params, set, t("secrets.find")),
+    filter("show", "show", ["open", "all"], params, set),
+    slider(data, set),
+  ],
+  body(data) {
+    if (!data.rows.length) return empty(t("secrets.none"));
+    const counts = new Map();
+    for (const { who } of data.rows.flatMap((secret) => secret.who)) counts.set(who, (counts.get(who) ?? 0) + 1);
+    const people = [...counts.keys()].sort((one, other) => counts.get(other) - counts.get(one)).slice(0, COLUMNS);
+    const crowded = counts.size > COLUMNS;
+    const head = [
+      h("td"),
+      h("th", t("secrets.reader")),
+      people.map((name) => inBook("th", name)),
+      crowded && h("th", t("secrets.others")),
+    ];
+    return [
+      h(
+        ".scrolls",
+        h(
+          "table.knowers",
+          h("thead", h("tr", head)),
+          h(
+            "tbody",
+            data.rows.map((secret) => row(secret, people, crowded)),
+          ),
+        ),
+      ),
+      h(
+        "p.legend",
+        STANCES.map((stance) => h("span", sign(stance), t(`stance.${stance}`))),
+        h("span", t("secrets.since")),
+      ),
+      pager(data),
+    ];
+  },
+});
+
+function row(secret, people, crowded) {
+  const cell = (name) => {
+    const view = secret.who.find(({ who }) => who === name);
+    return h(
+      "td",
+      view && h("button.bare", { onclick: explain(secret, [view]) }, sign(view.stance), h("small", view.chapter)),
+    );
+  };
+  const others = secret.who.filter(({ who }) => !people.includes(who));
+  return h(
+    "tr",
+    h(
+      "th",
+      { scope: "row" },
+      inBook("h3", secret.name),
+      inBook("p.serif.clamp", secret.text),
+      h("p.quiet", joined([t(`status.${secret.status}`), dueOf(secret)])),
+    ),
+    h("td", sign(secret.reader_knows || secret.status === "revealed" ? "knows" : "unaware")),
+    people.map(cell),
+    crowded &&
+      h(
+        "td",
+        others.length > 0 &&
+          h(
+            "button.bare",
+            { onclick: explain(secret, others) },
+            others.length > 2 ? `+${others.length}` : others.map(({ who }) => who).join(t("comma")),
+          ),
+      ),
+  );
+}

@@ -1,0 +1,90 @@
+// What the book has cost, by chapter and by role.
+
+import { get } from "../api.js";
+import { h, joined } from "../dom.js";
+import { figure, money, nameOf, t } from "../say.js";
+import { link } from "../stage.js";
+import { empty, pager } from "../widgets.js";
+import { storyPage } from "./frame.js";
+
+const tokensOf = (spent) => (spent ? spent.input_tokens + spent.output_tokens : 0);
+
+export const { load, draw } = storyPage({
+  load: ({ params }) => get("story/spend", params),
+  body(data) {
+    const roles = Object.entries(data.roles);
+    if (!roles.length) return empty(t("spend.none"));
+    const sum = (of) => roles.reduce((total, [, spent]) => total + (of(spent) ?? 0), 0);
+    const priced = roles.some(([, spent]) => spent.cost != null);
+    const tally = (amount, what) => h("p.tally", h("b", amount), what);
+    const byChapter = data.rows.filter(({ spent }) => spent).reverse();
+    return h(
+      ".spend",
+      h(
+        ".tallies",
+        tally(figure(sum(tokensOf)), t("spend.tokens")),
+        tally(figure(sum((spent) => spent.calls)), t("spend.calls")),
+        priced && tally(money(sum((spent) => spent.cost)), t("spend.cost")),
+      ),
+      sum((spent) => spent.unpriced_calls) > 0 && h("p.quiet", t("spend.unpriced")),
+      h("h2.rule", t("spend.byChapter")),
+      chart(data.rows),
+      pager(data),
+      h(
+        ".pair",
+        table(
+          t("nav.chapters"),
+          byChapter.map(({ chapter, spent }) => [h("a", { href: link(`review/${chapter}`) }, nameOf(chapter)), spent]),
+          priced,
+        ),
+        table(
+          t("spend.role"),
+          roles.map(([role, spent]) => [t(`role.${role}`), spent]),
+          priced,
+        ),
+      ),
+    );
+  },
+});
+
+function chart(rows) {
+  const most = Math.max(1, ...rows.map(({ spent }) => tokensOf(spent)));
+  const share = (kind, tokens = 0) => h("i", { class: kind, style: { height: `${(100 * tokens) / most}%` } });
+  const bar = ({ chapter, spent }) => {
+    const title = joined([nameOf(chapter), t("tokens", figure(tokensOf(spent)))]).join("");
+    const numbered = rows.length <= 12 || chapter % 10 === 0;
+    return h(
+      "a",
+      { href: link(`review/${chapter}`), title, "aria-label": title },
+      share("out", spent?.output_tokens),
+      share("in", spent?.input_tokens),
+      numbered && h("small", chapter),
+    );
+  };
+  return [
+    h(".chart", h("span.quiet", figure(most)), rows.map(bar)),
+    h("p.legend", h("span", h("i.in"), t("spend.read")), h("span", h("i.out"), t("spend.written"))),
+  ];
+}
+
+function table(title, rows, priced) {
+  const heads = [title, t("spend.calls"), t("spend.read"), t("spend.written"), priced && t("spend.cost")];
+  const row = ([name, spent]) =>
+    h(
+      "tr",
+      h("th", name),
+      [spent.calls, spent.input_tokens, spent.output_tokens].map((count) => h("td", figure(count))),
+      priced && h("td", spent.cost == null ? "–" : money(spent.cost)),
+    );
+  return h(
+    "table.sums",
+    h(
+      "thead",
+      h(
+        "tr",
+        heads.filter(Boolean).map((head) => h("th", head)),
+      ),
+    ),
+    h("tbody", rows.map(row)),
+  );
+}

@@ -1,0 +1,75 @@
+// The ledgers and threads along the chapters: where each began, when it last moved, and when it falls due.
+
+import { get } from "../api.js";
+import { h, joined } from "../dom.js";
+import { dueOf, groundsOf, termsOf } from "../facts.js";
+import { inBook, t } from "../say.js";
+import { empty, pager } from "../widgets.js";
+import { filter, slider, storyPage } from "./frame.js";
+
+export const { load, draw } = storyPage({
+  load: ({ params }) => get("story/timeline", params),
+  controls: (data, params, set) => [
+    filter("ledger", "domain", ["", "desire", "cost", "secret", "thread"], params, set),
+    filter("show", "show", ["open", "overdue", "all"], params, set),
+    slider(data, set),
+  ],
+  body(data) {
+    const { rows, at, overdue } = data;
+    if (!rows.length) return empty(t("timeline.none"));
+    const first = Math.min(at, ...rows.map((row) => row.steps[0].chapter));
+    // One far-off date must not squeeze all that has happened into a corner.
+    const reach = Math.min(Math.max(at + 1, ...rows.map((row) => row.due ?? 0)), at + Math.max(10, at - first));
+    const x = (chapter) => `${(100 * (Math.max(first, Math.min(chapter, reach)) - first)) / (reach - first)}%`;
+    const every = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000].find((size) => (reach - first) / size <= 8) ?? 10000;
+    const ticks = [];
+    for (let tick = Math.ceil(first / every) * every; tick <= reach; tick += every)
+      ticks.push(h("span", { style: { left: x(tick) } }, tick));
+    return h(
+      ".timeline",
+      { style: { "--now": x(at) } },
+      h(
+        ".axis",
+        h("p.quiet", joined([t("timeline.count", data.total), overdue && h("b.late", t("timeline.overdue", overdue))])),
+        h(".track", ticks),
+      ),
+      rows.map((row) => entry(row, at, x, reach)),
+      pager(data),
+    );
+  },
+});
+
+function entry(row, at, x, reach) {
+  const { steps, due, open, overdue } = row;
+  const line = (kind, from, to) =>
+    h("i.line", { class: kind, style: { left: x(from), width: `calc(${x(to)} - ${x(from)})` } });
+  const point = (kind, chapter, title) => h("i.point", { class: kind, title, style: { left: x(chapter) } });
+  const stepped = (step) => `${t("chapter", step.chapter)} · ${t(`status.${step.value}`)}`;
+  const when = overdue ? h("b.late", t("timeline.lateBy", at - due)) : open && dueOf(row);
+  return h(
+    "details.strand",
+    { class: `${row.ledger} ${open ? "" : "closed"}`, id: `entry-${row.ref}` },
+    h(
+      "summary",
+      { "data-stop": true },
+      h(
+        "div",
+        inBook("h3", row.name),
+        h("p.quiet", joined([h("span.kind", t(`ledger.${row.ledger}`)), t(`status.${row.status}`), when])),
+      ),
+      h(
+        ".track",
+        line("", steps[0].chapter, open ? at : row.chapter),
+        open && due > 0 && (overdue ? line("late", due, at) : line("ahead", at, due)),
+        steps.map((step) => point("", step.chapter, stepped(step))),
+        open && due > 0 && due <= reach && point(overdue ? "due late" : "due", due, dueOf(row)),
+      ),
+    ),
+    h(
+      ".unfolded",
+      inBook("p.serif", row.text),
+      h("p.quiet", joined(termsOf(row))),
+      steps.map((step) => [h("p.label", stepped(step)), groundsOf(step)]),
+    ),
+  );
+}

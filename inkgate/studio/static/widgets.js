@@ -1,0 +1,107 @@
+// The controls that pages share.
+
+import { post } from "./api.js";
+import { fill, h } from "./dom.js";
+import { pick, t } from "./say.js";
+import { commandOf, linkWith, show } from "./stage.js";
+
+const NOTICE_MILLISECONDS = 6000;
+
+export function toast(message, refusal) {
+  const toasts = document.getElementById("toasts");
+  const close = h("button.bare", { onclick: () => note.remove(), "aria-label": t("close") }, "×");
+  const said = h("div", h("p", message), refusal && commandOf(refusal));
+  const note = h(".toast", { class: refusal && "refused", role: refusal && "alert" }, said, close);
+  for (const old of toasts.querySelectorAll(".refused")) old.remove();
+  toasts.append(note);
+  if (!refusal) setTimeout(() => note.remove(), NOTICE_MILLISECONDS + 40 * message.length);
+}
+
+/** Post a decision, pass on what the engine had to say, and show where that leaves the page. */
+export async function send(path, body, taken = () => {}) {
+  const answer = await post(path, body);
+  for (const words of answer.told ?? []) toast(pick(words));
+  await taken(answer);
+  await show("asked");
+}
+
+/** A button is busy until its work is done, so that a double click decides once. */
+export async function whileBusy(control, work, refused = (error) => toast(error.message, error)) {
+  if (control.hasAttribute("aria-busy")) return;
+  control.setAttribute("aria-busy", "true");
+  try {
+    await work();
+  } catch (error) {
+    refused(error);
+  } finally {
+    control.removeAttribute("aria-busy");
+  }
+}
+
+export function button(label, work, { kind, key, ...attributes } = {}) {
+  const onclick = (event) => whileBusy(event.currentTarget, work);
+  return h("button", { type: "button", class: kind, "data-key": key, onclick, ...attributes }, label);
+}
+
+export function modal(title, ...content) {
+  const close = h("button.bare.close", { onclick: () => dialog.close(), "aria-label": t("close") }, "×");
+  const dialog = h("dialog", { onclose: () => dialog.remove(), "aria-label": title }, h("h2", title), content, close);
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+/** One of a few values. Each is named by the word `group.value`. */
+export function segments(values, chosen, group, choose, keys = []) {
+  const element = h(".segments", { role: "group" });
+  const draw = (now) =>
+    values.map((value, place) => {
+      const attributes = { type: "button", "aria-pressed": `${value === now}`, "data-key": keys[place] };
+      const onclick = () => {
+        [...element.children].forEach((other, at) => other.setAttribute("aria-pressed", at === place));
+        choose(value);
+      };
+      return h("button", { ...attributes, onclick }, t(`${group}.${value || "any"}`));
+    });
+  return fill(element, draw(chosen));
+}
+
+export function tabs(entries) {
+  const tab = ({ href, label, count, current }, place) =>
+    h(
+      "a",
+      { href, "aria-current": current && "page", "data-key": `${place + 1}` },
+      label,
+      count > 0 && h("small", count),
+    );
+  return h("nav.tabs", entries.map(tab));
+}
+
+/** For a page of rows, with its `size` and `total`; or, where they are not counted, with whether there are `more`. */
+export function pager({ page, size, total, more }, name = "page") {
+  const pages = total === undefined ? page + 1 + more : Math.ceil(total / size);
+  const to = (number, label) =>
+    number >= 0 && number < pages && number !== page
+      ? h("a", { href: linkWith({ [name]: number }) }, label)
+      : h("span.quiet", label);
+  const counted = total !== undefined;
+  return (
+    pages > 1 &&
+    h(
+      "nav.pager",
+      counted && pages > 2 && to(0, "«"),
+      to(page - 1, t("previous")),
+      h("span", counted ? `${page + 1} / ${pages}` : page + 1),
+      to(page + 1, t("next")),
+      counted && pages > 2 && to(pages - 1, "»"),
+    )
+  );
+}
+
+export const stop = (id) => ({ id, "data-stop": true, tabindex: -1 });
+export const empty = (...content) =>
+  h(
+    "section.empty",
+    content.map((part) => (typeof part === "string" ? h("p", part) : part)),
+  );
+export const heading = (kicker, title, ...more) => h("header.heading", kicker && h("p.kicker", kicker), title, more);
