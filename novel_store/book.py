@@ -5,10 +5,11 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from novel_store import paths
 from novel_store.boundaries import Writer, boundary
+from novel_store.files import joined
 from novel_store.memo import Memo
 from novel_store.prose import Prose
 from novel_store.reading import M, parse, read_model, read_text, validate
@@ -20,6 +21,9 @@ from schemas.settlement import Settlement
 from schemas.words import Language, language_of
 from schemas.workflow import READING, Target
 
+if TYPE_CHECKING:
+    from novel_store.story.connection import Connection
+
 LOCK_SECONDS = 30
 
 
@@ -30,6 +34,8 @@ class Book:
         self._locked = False
         self._next = 0
         self.memo = Memo(400)
+        self.idle: dict[str, Connection] = {}
+        """By their file, open connections that nobody is using."""
 
     @classmethod
     def find(cls, root: Path | None = None) -> "Book":
@@ -54,8 +60,8 @@ class Book:
             if self._locked:
                 yield
                 return
-            (self.root / paths.SCRATCH).mkdir(exist_ok=True)
-            lock = FileLock(self.root / paths.SCRATCH / "book.lock")
+            self.file(paths.SCRATCH).mkdir(exist_ok=True)
+            lock = self.memo.get(FileLock, lambda: FileLock(self.root / paths.SCRATCH / "book.lock"))
             try:
                 lock.acquire(timeout=LOCK_SECONDS, poll_interval=0.005)
             except Timeout:
@@ -73,8 +79,11 @@ class Book:
     def writer(self, kind: str, target: Target) -> Writer:
         return Writer(self.root, kind, boundary(kind, target))
 
+    def file(self, path: str) -> Path:
+        return joined(self.root, path)
+
     def has(self, path: str) -> bool:
-        return (self.root / path).exists()
+        return self.file(path).exists()
 
     def holds(self, path: str) -> bool:
         """Whether a path that someone typed, links followed, is a file inside the book."""
@@ -82,7 +91,7 @@ class Book:
         return target.is_relative_to(self.root) and target.is_file()
 
     def text(self, path: str) -> str:
-        return read_text(self.root / path, path)
+        return read_text(self.file(path), path)
 
     def prose(self, path: str) -> Prose:
         text = self.text(path)
@@ -101,7 +110,7 @@ class Book:
 
     def names(self, folder: str) -> list[str]:
         try:
-            with os.scandir(self.root / folder) as entries:
+            with os.scandir(self.file(folder)) as entries:
                 return sorted(entry.name for entry in entries if not entry.name.startswith("."))
         except (FileNotFoundError, NotADirectoryError):
             return []

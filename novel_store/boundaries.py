@@ -1,10 +1,11 @@
 """Write boundaries: the paths that each kind of step may touch. Every write to a book goes through a `Writer`."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from novel_store import paths
-from novel_store.files import write_atomically
+from novel_store.files import joined, write_atomically
 from schemas.errors import InkgateError
 from schemas.workflow import READING, Target
 
@@ -80,6 +81,7 @@ def _of_chapter(kind: str, chapter: int) -> list[str]:
 class Writer:
     def __init__(self, root: Path, owner: str, allowed: Iterable[str]) -> None:
         self._root = root
+        self._inside = str(root).rstrip(os.sep) + os.sep
         self._owner = owner
         self._allowed = list(allowed)
 
@@ -90,9 +92,9 @@ class Writer:
         self.check(path).unlink(missing_ok=True)
 
     def check(self, path: str) -> Path:
-        target = self._root / path
+        target = joined(self._root, path)
         allowed = ".." not in target.parts and any(_matches(path, pattern) for pattern in self._allowed)
-        if not allowed or not target.parent.resolve().is_relative_to(self._root):
+        if not allowed or not f"{os.path.realpath(target.parent)}{os.sep}".startswith(self._inside):
             raise BoundaryError(self._owner, path)
         return target
 

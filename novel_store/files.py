@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from functools import lru_cache
 from pathlib import Path
 
 import pydantic_core
@@ -17,11 +18,17 @@ def to_json(data: object) -> str:
         return json.dumps(data, ensure_ascii=False, indent=2) + "\n"
 
 
+@lru_cache(maxsize=1024)
+def joined(folder: Path, path: str) -> Path:
+    """Parsing a path takes longer than asking the system about it, and every step asks about the same few."""
+    return folder / path
+
+
 def write_atomically(path: Path, content: str | bytes, *, may_lag: bool = False) -> None:
     """With `may_lag`, a power cut can leave the file's last version, whole, in place of this one."""
-    if not path.parent.is_dir():
-        path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{os.urandom(6).hex()}{PARTIAL_SUFFIX}")
+    if not (folder := path.parent).is_dir():
+        folder.mkdir(parents=True, exist_ok=True)
+    partial = folder / f".{os.urandom(6).hex()}{PARTIAL_SUFFIX}"
     try:
         with partial.open("xb") as file:
             # A lone surrogate, which JSON from a model can hold, has no UTF-8 form.
@@ -33,7 +40,7 @@ def write_atomically(path: Path, content: str | bytes, *, may_lag: bool = False)
         partial.unlink(missing_ok=True)
         raise
     if not may_lag:
-        _sync_folder(path.parent)
+        _sync_folder(folder)
 
 
 def _replace(source: Path, target: Path) -> None:

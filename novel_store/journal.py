@@ -51,7 +51,7 @@ def read_journal(book: Book, target: Target, only_run: str | None = None) -> lis
 
 
 def _key(book: Book, path: str, before: list[Entry]) -> tuple[str, str, str]:
-    return path, stamp_of((book.root / path).stat()), before[-1].seal if before else ""
+    return path, stamp_of(book.file(path).stat()), before[-1].seal if before else ""
 
 
 def _read(book: Book, path: str, before: list[Entry]) -> Entry:

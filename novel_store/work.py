@@ -122,7 +122,9 @@ class Work(ABC):
         return True
 
     def _mark(self, writer: Writer) -> None:
-        writer.write(self.paths.marker, to_json({"projected": len(self.progress.entries)}))
+        # One that lags after a power cut only has the last step projected again. One that is missing would hide it.
+        marked = self.book.has(self.paths.marker)
+        writer.write(self.paths.marker, to_json({"projected": len(self.progress.entries)}), may_lag=marked)
 
     def _halted(self, at: Position) -> Position:
         halt = self.progress.halt

@@ -4,11 +4,9 @@ import asyncio
 import gc
 import os
 import signal
-import sys
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
-from pathlib import Path
 
 import psutil
 import structlog
@@ -21,9 +19,8 @@ from activities.batch import BatchActivities
 from activities.llm.models import Models
 from activities.work import WorkActivities
 from novel_store.book import Book
-from schemas.errors import InkgateError
 from workers.config import load_config
-from workers.connection import connect, outside_temporal
+from workers.connection import connect
 from workers.home import Home
 from workers.identity import BATCH, code_fingerprint, models_fingerprint, task_queue, workflow_id
 from workers.logs import configure_logs
@@ -90,11 +87,3 @@ async def serve(book: Book, home: Home, target: ClientConnectConfig, *, managed:
                 await asyncio.wait_for(stop.wait(), 5)
     await models.close()
     log.info("worker stopped")
-
-
-if __name__ == "__main__":
-    try:
-        where = outside_temporal() or ClientConnectConfig(target_host=sys.argv[2])
-        asyncio.run(serve(Book(Path(sys.argv[1])), Home.current(), where, managed=True))
-    except InkgateError as error:
-        sys.exit(error.words.en)

@@ -24,6 +24,8 @@ TEXT_SHARE = 0.3
 """The part of the reviewers' budget that is held back for what the draft, and not the contract, brings up."""
 _TOKENS_A_ROW, _LEAST_TOKENS_A_ROW = 25, 12
 _MOST_DUE = 12
+_NUMBER = re.compile(r"\d+")
+_AFTER_SUBJECT = re.compile(r" (?:[·(]|knows|suspects|believes|unaware)")
 
 
 def compile_context(
@@ -158,8 +160,8 @@ def cost(piece: Source) -> int:
 
 def reading_order(piece: Source) -> tuple[str, bool, list[int]]:
     """Summaries and passages go oldest first, and facts by subject, its card first. The rest keeps its order."""
-    numbers = [int(number) for number in re.findall(r"\d+", piece.label)]
+    numbers = list(map(int, _NUMBER.findall(piece.label)))
     if piece.section != "state":
         return "", False, {"story": numbers[-1:], "recalled": numbers}.get(piece.section, [])
-    subject = re.split(r" [·(]| knows| suspects| believes| unaware", piece.text)[0]
+    subject = _AFTER_SUBJECT.split(piece.text, 1)[0]
     return subject, ".n" not in piece.label, numbers

@@ -15,6 +15,7 @@ from novel_store.databases import raise_if_disk_refused
 from novel_store.memo import stamp_of
 from novel_store.prose import Prose
 from novel_store.reading import parse, validate
+from novel_store.story.connection import Connection
 from novel_store.story.names import fold
 from novel_store.story.rows import FOREVER, end_of, source_path, start_of
 from novel_store.story.state import State
@@ -54,7 +55,7 @@ def story(
         index.suppose(proposals)
         yield State(index.query, moment)
     finally:
-        index.close()
+        index.put_away()
 
 
 def discard_index(book: Book, file: str = INDEX) -> None:
@@ -67,8 +68,13 @@ class Index:
 
     def __init__(self, book: Book) -> None:
         self._book = book
-        self._connection: sqlite3.Connection | None = None
+        self._connection: Connection | None = None
         self._proposals: Sequence[Proposal] = ()
+
+    def put_away(self) -> None:
+        if self._connection and self._connection.rest():
+            self._book.idle[self.file], self._connection = self._connection, None
+        self.close()
 
     def close(self) -> None:
         if self._connection:
@@ -119,9 +125,8 @@ class Index:
 
     def _run(self, sql: str, values: Sequence[object]) -> list[Any]:
         if not self._connection:
-            (self._book.root / paths.SCRATCH).mkdir(exist_ok=True)
-            self._connection = sqlite3.connect(self._book.root / self.file, timeout=120, isolation_level=None)
-            self._connection.execute("PRAGMA synchronous = OFF")
+            idle = self._book.idle.pop(self.file, None)
+            self._connection = idle if idle and idle.undisturbed() else Connection(self._book.file(self.file))
         try:
             return self._connection.execute(sql, values).fetchall()
         except sqlite3.DatabaseError as error:

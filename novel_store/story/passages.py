@@ -1,6 +1,7 @@
 """The settled text, indexed: for search, for recall, and for noticing a sentence that has been used before."""
 
 import json
+import re
 import sqlite3
 from contextlib import suppress
 
@@ -56,8 +57,8 @@ def index_chapter(query: Query, chapter: int, prose: Prose, delta: Delta) -> Non
     keep_first = (
         "ON CONFLICT DO UPDATE SET since = excluded.since, paragraph = excluded.paragraph WHERE excluded.since < since"
     )
-    for sentence in _notable(prose):
-        query(f"INSERT INTO sentences VALUES (?, ?, ?) {keep_first}", (_hash(sentence), moment, sentence.paragraph))
+    if rows := ", ".join(f"({_hash(sentence)}, {moment}, {sentence.paragraph})" for sentence in _notable(prose)):
+        query(f"INSERT INTO sentences VALUES {rows} {keep_first}", ())
 
 
 def _stand_in(prose: Prose, delta: Delta) -> str:
@@ -100,4 +101,4 @@ def _hash(sentence: Passage) -> int:
 
 
 def _spaced(text: str) -> str:
-    return " ".join(HAN.sub(r" \g<0> ", text.replace("\0", " ")).split())
+    return " ".join(" ".join(re.split(f"({HAN.pattern})", text.replace("\0", " "))).split())

@@ -1,15 +1,16 @@
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 import pytest
 
 from novel_store.book import Book
 from novel_store.story.authors import sync
-from novel_store.story.index import INDEX, discard_index, story
+from novel_store.story.index import INDEX, Proposal, discard_index, story
 from novel_store.story.rows import end_of
 from schemas.delta import LIFE_CYCLES
 from tests.support.books import snapshot
-from tests.support.story import OPENING, entity, fact, knows, move, settled
+from tests.support.story import OPENING, chapter, entity, fact, knows, move, settled
 
 NAMES = ["Orla", "Bram", "the stranger", "陆青", "阿青", "key", "Mill"]
 
@@ -33,8 +34,8 @@ def random_record(random):
     )
 
 
-def everything(book, chapter):
-    with story(book, end_of(chapter)) as state:
+def everything(book, number):
+    with story(book, end_of(number)) as state:
         rows = sorted(row._replace(id=0, until=0) for row in state.rows())
         links = {name: sorted(row.ref for row in state.about([name])) for name in NAMES}
         return rows, sorted(state.names), links, sorted(row.ref for row in state.entries(only_open=True))
@@ -51,8 +52,8 @@ def test_the_incremental_index_equals_a_rebuild_at_every_chapter(book, tmp_path,
             sync(book, "me", holds_from=random.randint(1, number + 1))
         copy = tmp_path / f"copy-{number}"
         shutil.copytree(book.root / "memory/deltas", copy / "memory/deltas")
-        for chapter in range(1, number + 2):
-            assert everything(book, chapter) == everything(Book(copy), chapter)
+        for at in range(1, number + 2):
+            assert everything(book, at) == everything(Book(copy), at)
 
 
 def test_state_is_read_as_of_any_chapter(book):
@@ -60,6 +61,25 @@ def test_state_is_read_as_of_any_chapter(book):
     settled(book, ("Bram lost the key.", fact("brass key", "holder", "lost")))
     with story(book) as state:
         assert [state.at(end_of(n)).get("holder", "brass key").value for n in (1, 2)] == ["Bram", "lost"]
+
+
+def test_a_connection_that_is_kept_holds_no_proposal_no_lock_and_no_file_that_was_replaced(book):
+    def holder(reader, *proposals):
+        with story(reader, proposals=proposals) as state:
+            return state.get("holder", "brass key").value
+
+    def hands_over(name):
+        return f"{name} took the key.", fact("brass key", "holder", name)
+
+    settled(book, *OPENING)
+    assert holder(book, Proposal(2, *chapter(hands_over("Wenna")))) == "Wenna"
+    settled(elsewhere := Book(book.root), hands_over("Idris"))
+    assert holder(book) == "Idris"
+    with ThreadPoolExecutor() as threads:
+        assert list(threads.map(holder, [book] * 8)) == ["Idris"] * 8
+    (book.root / "memory/deltas/chapter-002.json").unlink()
+    discard_index(elsewhere)
+    assert holder(elsewhere) == holder(book) == "Bram"
 
 
 def test_a_stranger_whose_name_comes_out_is_one_entity(book):
