@@ -1,4 +1,4 @@
-"""`config.toml`: one user's endpoints, keys and engine settings. Nothing here is ever written to a book."""
+"""`config.toml`: one user's endpoints, programs, keys and engine settings. Nothing here is ever written to a book."""
 
 from typing import Any, Literal
 
@@ -47,6 +47,17 @@ class Endpoint(Closed):
     deadline_seconds: PositiveFloat = 1800
 
 
+class Command(Closed):
+    """A program that reads a prompt on standard input and writes the reply. No shell comes between."""
+
+    run: list[str] = Field(min_length=1)
+    env: dict[str, SecretStr] = {}
+    prices: Prices | None = None
+    requests_per_minute: PositiveFloat | None = None
+    concurrency: PositiveInt | None = None
+    deadline_seconds: PositiveFloat = 1800
+
+
 class Patience(Closed):
     """How passing failures are retried: `attempts` times with a doubling pause, then again after a rest."""
 
@@ -66,6 +77,7 @@ class UserConfig(Closed):
     fallbacks: ModelNames = {}
     notify: list[SecretStr] = []
     endpoints: dict[str, Endpoint] = {}
+    commands: dict[str, Command] = {}
     replay: str | None = None
     retry: Patience = Field(default_factory=Patience)
     engine: EngineSettings = Field(default_factory=EngineSettings)

@@ -1,6 +1,7 @@
 """The user's configuration: `config.toml`, with the environment laid over it."""
 
 import os
+from pathlib import Path
 
 from pydantic import SecretStr
 
@@ -27,6 +28,10 @@ def load_config(home: Home) -> UserConfig:
                 f"接口 {name} 的密钥含有不该出现的字符。请重新复制。",
             )
         endpoint.api_key = SecretStr(secret) if secret else None
+    for command in config.commands.values():
+        # A path starts from this file's folder: the current one may be a book, and a call's own is empty.
+        if Path(program := command.run[0]).name != program:
+            command.run[0] = str(home.config.parent / os.path.expanduser(program))  # noqa: PTH111
     if model := _variable("INKGATE_MODEL"):
         config.models = {"default": model}
     config.notify = [SecretStr(url) for url in (_variable("INKGATE_NOTIFY") or "").split()] or config.notify

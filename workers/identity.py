@@ -29,8 +29,9 @@ def code_fingerprint() -> str:
 
 def models_fingerprint(config: UserConfig) -> str:
     """Empty when no model is configured."""
-    if not config.models and not config.endpoints:
+    if not (config.models or config.endpoints or config.commands):
         return ""
     keys = [endpoint.api_key and endpoint.api_key.get_secret_value() for endpoint in config.endpoints.values()]
     keys += [address.get_secret_value() for address in config.notify]
+    keys += [value.get_secret_value() for command in config.commands.values() for value in command.env.values()]
     return digest([config.model_dump(mode="json", exclude={"engine"}), keys])

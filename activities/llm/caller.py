@@ -141,7 +141,7 @@ class Caller:
         check_budget(self._work.book, outlay, models.in_flight)
         models.in_flight.append(outlay)
         try:
-            async with turn_at(route.endpoint, models.state):
+            async with turn_at(route.service, models.state):
                 return await self._make(backend, request, fallback_for)
         finally:
             models.in_flight.remove(outlay)

@@ -6,6 +6,7 @@ from pathlib import Path
 from activities.llm.agent import AgentBackend
 from activities.llm.backend import Backend
 from activities.llm.budget import Outlay
+from activities.llm.command import CommandBackend
 from activities.llm.replay import ReplayBackend
 from activities.llm.routing import Route, fallback_route, route
 from novel_store.book import Book
@@ -39,6 +40,8 @@ class Models:
                 from activities.llm.openai_backend import OpenAIBackend
 
                 self._backends[chosen.name] = OpenAIBackend(chosen.endpoint, chosen.model)
+            elif chosen.command:
+                self._backends[chosen.name] = CommandBackend(chosen.command, chosen.name)
             elif chosen.backend == "replay":
                 self._backends[chosen.name] = ReplayBackend(Path(self.config.replay or ""))
             else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from schemas.errors import InkgateError
 from schemas.settings import BookSettings
 from schemas.stages import Role
-from schemas.user_config import Endpoint, UserConfig
+from schemas.user_config import Command, Endpoint, Prices, UserConfig
 
 DEFAULT_ENDPOINT = "default"
 
@@ -16,6 +16,16 @@ class Route:
     backend: str
     model: str
     endpoint: Endpoint | None = None
+    command: Command | None = None
+
+    @property
+    def service(self) -> Endpoint | Command | None:
+        """What answers by itself, as an agent and a recording do not."""
+        return self.endpoint or self.command
+
+    @property
+    def prices(self) -> Prices | None:
+        return self.endpoint.prices.get(self.model) if self.endpoint else self.command.prices if self.command else None
 
 
 def route(role: Role, settings: BookSettings | None, config: UserConfig) -> Route:
@@ -39,6 +49,8 @@ def fallback_route(role: Role, settings: BookSettings | None, config: UserConfig
 
 
 def _named(name: str, role: Role, config: UserConfig) -> Route:
+    if name in config.commands:
+        return Route(name, "command", name, command=config.commands[name])
     if name == "agent" or (name == "replay" and config.replay):
         return Route(name, name, name)
     prefix, _, rest = name.partition("/")
@@ -50,9 +62,9 @@ def _named(name: str, role: Role, config: UserConfig) -> Route:
         return _checked(name, name, next(iter(config.endpoints)), config)
     raise InkgateError(
         f'The {role}\'s model, "{name}", has no endpoint. Set OPENAI_BASE_URL and OPENAI_API_KEY, or write it as '
-        "ENDPOINT/MODEL with [endpoints.ENDPOINT] in config.toml.",
+        "ENDPOINT/MODEL with [endpoints.ENDPOINT] in config.toml. A program needs [commands.NAME] there.",
         f"{role} 的模型“{name}”没有对应的接口。请设置 OPENAI_BASE_URL 和 OPENAI_API_KEY，"
-        "或写成 接口名/模型名，并在 config.toml 中配置 [endpoints.接口名]。",
+        "或写成 接口名/模型名，并在 config.toml 中配置 [endpoints.接口名]。若是本机程序，请配置 [commands.名字]。",
         next_command="inkgate models",
     )
 

@@ -1,4 +1,4 @@
-"""An endpoint's limits on requests. All of a user's books share them, through lock files that die with a process."""
+"""An endpoint's or a program's limits. All of a user's books share them, through locks that die with a process."""
 
 import asyncio
 import time
@@ -10,17 +10,18 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 
 from schemas.base import sha256
-from schemas.user_config import Endpoint
+from schemas.user_config import Command, Endpoint
 
 _POLL_SECONDS = 0.02
 
 
 @asynccontextmanager
-async def turn_at(endpoint: Endpoint | None, state: Path | None) -> AsyncIterator[None]:
+async def turn_at(endpoint: Endpoint | Command | None, state: Path | None) -> AsyncIterator[None]:
     if not (endpoint and state and (endpoint.concurrency or endpoint.requests_per_minute)):
         yield
         return
-    folder = state / "endpoints" / sha256(endpoint.base_url.rstrip("/"))[:16]
+    address = endpoint.base_url.rstrip("/") if isinstance(endpoint, Endpoint) else " ".join(endpoint.run)
+    folder = state / "endpoints" / sha256(address)[:16]
     folder.mkdir(parents=True, exist_ok=True)
     slot = await one_of([folder / f"{n}.lock" for n in range(endpoint.concurrency)]) if endpoint.concurrency else None
     try:

@@ -155,7 +155,7 @@ def _print_setup(out: Console, book: Book) -> None:
 @commands.command()
 def models(
     context: typer.Context,
-    check: Annotated[bool, typer.Option("--check", help="Try each endpoint with one tiny call.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Try each endpoint and program with one tiny call.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """List the model of each role."""
@@ -174,7 +174,7 @@ def models(
     else:
         for row in rows:
             verdict = f"ok, {row.detail}" if row.ok else row.cause or ""
-            out.say(f"{row.role:<10} {row.model or '-'}  {row.base_url or ''}  {verdict}".rstrip())
+            out.say(f"{row.role:<10} {row.model or '-'}  {row.base_url or row.program or ''}  {verdict}".rstrip())
         for detail in {row.model: row.detail for row in reversed(rows) if row.ok is False}.values():
             out.say(detail)
         out.say(Words(f"Your configuration: {home.config}", f"你的配置文件：{home.config}"))

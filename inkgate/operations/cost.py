@@ -82,12 +82,12 @@ def _priced(
 
 
 def _prices(book: Book, config: UserConfig) -> dict[Role, tuple[str, Prices | None]]:
-    """For each role that an endpoint serves."""
+    """For each role that an endpoint or a program serves."""
     try:
         routes = {role: route(role, book.settings(), config) for role in ROLES}
     except InkgateError:
         return {}
-    return {role: (r.name, r.endpoint.prices.get(r.model)) for role, r in routes.items() if r.endpoint}
+    return {role: (r.name, r.prices) for role, r in routes.items() if r.service}
 
 
 def _unobserved(book: Book) -> dict[Role, _Usage]:

@@ -10,7 +10,7 @@ from temporalio.service import RPCError
 
 from inkgate.operations.canon import take_in_edits
 from inkgate.operations.choices import decision
-from inkgate.operations.models import calls_an_endpoint, require_models
+from inkgate.operations.models import calls_a_model, require_models
 from novel_store.batches.files import active_batch
 from novel_store.batches.route import Move, next_move
 from novel_store.book import Book
@@ -101,7 +101,7 @@ class Driver:
         work = load_work(self._book, target)
         at, halt = work.position(), work.progress.halt
         tasks_stand = at.waiting_for == "agent" and halt and set(halt.tasks) <= set(open_tasks(self._book, target))
-        if tasks_stand and not calls_an_endpoint(self._book, self._home):
+        if tasks_stand and not calls_a_model(self._book, self._home):
             await self.wake(target)
         elif isinstance(work, Chapter) and (reasons := outdated(work)):
             self._tell(explain(work, reasons))

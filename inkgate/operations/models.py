@@ -4,12 +4,13 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
-from activities.llm.routing import route
+from activities.llm.backend import Backend
+from activities.llm.routing import Route, route
 from novel_store.book import Book
 from schemas.calls import Prompt, Request
 from schemas.errors import InkgateError
 from schemas.stages import ROLES, Role
-from schemas.user_config import Endpoint
+from schemas.user_config import Command
 from schemas.words import Language
 from workers.config import load_config
 from workers.home import Home
@@ -25,6 +26,8 @@ class RoleModel:
     model: str | None = None
     backend: str | None = None
     base_url: str | None = None
+    program: str | None = None
+    """Without its arguments, which may hold a key."""
     ok: bool | None = None
     """None until it has been tried."""
     cause: str | None = None
@@ -40,10 +43,10 @@ def require_models(book: Book, home: Home) -> None:
             route(role, settings, config)
 
 
-def calls_an_endpoint(book: Book, home: Home) -> bool:
+def calls_a_model(book: Book, home: Home) -> bool:
     config, settings = load_config(home), book.settings()
     with suppress(InkgateError):
-        return any(route(role, settings, config).endpoint for role in ROLES)
+        return any(route(role, settings, config).service for role in ROLES)
     return False
 
 
@@ -57,22 +60,33 @@ async def list_models(book: Book | None, home: Home, language: Language, *, chec
             rows.append(RoleModel(role, ok=False, cause="configuration", detail=error.words.say(language)))
             continue
         row = RoleModel(role, chosen.name, chosen.backend, chosen.endpoint.base_url if chosen.endpoint else None)
-        if check and chosen.endpoint:
+        row.program = chosen.command.run[0] if chosen.command else None
+        if check and chosen.service:
             if chosen.name not in tried:
-                tried[chosen.name] = await _try(chosen.endpoint, chosen.model, role, language)
+                tried[chosen.name] = await _try(_impatient(chosen), role, language)
             row.cause, row.detail = tried[chosen.name]
             row.ok = row.cause is None
         rows.append(row)
     return rows
 
 
-async def _try(endpoint: Endpoint, model: str, role: Role, language: Language) -> tuple[str | None, str]:
+def _impatient(chosen: Route) -> Backend:
+    assert chosen.service, "an agent and a recording are not tried"
+    deadline = {"deadline_seconds": min(_CHECK_SECONDS, chosen.service.deadline_seconds)}
+    if isinstance(chosen.service, Command):
+        from activities.llm.command import CommandBackend
+
+        return CommandBackend(chosen.service.model_copy(update=deadline), chosen.model)
+    from activities.llm.openai_backend import OpenAIBackend
+
+    return OpenAIBackend(chosen.service.model_copy(update=deadline), chosen.model)
+
+
+async def _try(backend: Backend, role: Role, language: Language) -> tuple[str | None, str]:
     """One tiny call, made as a real one would be. Return the cause of its failure, if any, and what happened."""
     from activities.llm.failures import CallFailed
-    from activities.llm.openai_backend import OpenAIBackend
     from activities.prompts.library import render
 
-    backend = OpenAIBackend(endpoint.model_copy(update={"deadline_seconds": _CHECK_SECONDS}), model)
     prompt = Prompt(render(language, "system"), render(language, "check"))
     schema = {"type": "object", "properties": {"ready": {"type": "boolean"}}}
     started = time.monotonic()

@@ -1,0 +1,155 @@
+"""The `command` backend: a program of the user's reads the prompt on standard input, and writes the reply."""
+
+import asyncio
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, suppress
+from itertools import pairwise
+from pathlib import Path
+from typing import IO
+
+import psutil
+
+from activities.llm.backend import Unmetered
+from activities.llm.failures import CallFailed, Cause, cause_of_error
+from novel_store.decoding import decode
+from schemas.calls import Reply, Request
+from schemas.errors import InkgateError
+from schemas.user_config import Command
+
+MOST_BYTES = 1_000_000
+"""Of a reply. No chapter comes near it, and a program that is stuck passes it at once."""
+_MOST_LOG_BYTES = 100_000_000
+_LAST_WORDS = 400
+_POLL_SECONDS = 0.02
+
+_SECRET_NAME = re.compile("(?:key|token|secret|password)$", re.IGNORECASE)
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+_MISUSED = re.compile(
+    r"not logged in|/login|unauthori[sz]ed|invalid api.key|usage:|(?:unknown|unrecognized) (?:option|argument)",
+    re.IGNORECASE,
+)
+# Bad usage by two conventions, bad settings, and a wrapper script's "cannot run" and "not found".
+_MISUSED_STATUS = (2, 64, 78, 126, 127)
+
+
+class CommandBackend(Unmetered):
+    kind = "command"
+
+    def __init__(self, command: Command, name: str) -> None:
+        self.model = name
+        self._command = command
+        self._environment = {"PYTHONIOENCODING": "utf-8", **os.environ}
+        self._environment |= {variable: value.get_secret_value() for variable, value in command.env.items()}
+        flags = pairwise(part for argument in command.run[1:] for part in argument.split("=", 1))
+        named = [*self._environment.items(), *((flag, value) for flag, value in flags if flag.startswith("-"))]
+        self._secrets = [value for name, value in named if _SECRET_NAME.search(name) and len(value) >= 8]
+
+    def worst_case(self, request: Request) -> tuple[int, float]:
+        tokens, _ = super().worst_case(request)
+        prices = self._command.prices
+        return tokens, prices.of(tokens - request.max_tokens, request.max_tokens) if prices else 0
+
+    async def complete(self, request: Request, run: str) -> Reply:
+        with ExitStack() as stack:
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="inkgate-", ignore_cleanup_errors=True))
+            # Files, not pipes: neither a program that reads nothing nor a child that outlives it can hold a call up.
+            prompt, output, log = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(3))
+            prompt.write(request.prompt.text.encode("utf-8", "replace"))
+            prompt.seek(0)
+            status = await self._run(folder, prompt, output, log)
+            text, said = self._read(output, whole=status == 0), self._last_words(log) or self._last_words(output)
+        if status is None and not text.strip():
+            raise CallFailed("transient", f"the program did not answer in time, and was ended. {said}".strip())
+        if status:
+            raise CallFailed(_cause(status, said), f"exit status {status}: {said}".removesuffix(": "))
+        reply = self.reply(request, text)
+        reply.finish = "broken" if status is None else "stop"
+        reply.cost = prices.of(reply.input_tokens, reply.output_tokens) if (prices := self._command.prices) else None
+        return reply
+
+    async def _run(self, folder: str, prompt: IO[bytes], output: IO[bytes], log: IO[bytes]) -> int | None:
+        """Return the exit status, or None if it had to be ended."""
+        process, deadline = self._start(folder, prompt, output, log), time.monotonic() + self._command.deadline_seconds
+        try:
+            while process.poll() is None and time.monotonic() < deadline:
+                if _size(output) > MOST_BYTES or _size(log) > _MOST_LOG_BYTES:
+                    break
+                await asyncio.sleep(_POLL_SECONDS)
+            return None if _size(output) > MOST_BYTES else process.returncode
+        finally:
+            if process.returncode is None:
+                _end_tree(process)
+
+    def _start(self, folder: str, prompt: IO[bytes], output: IO[bytes], log: IO[bytes]) -> "subprocess.Popen[bytes]":
+        name, *arguments = self._command.run
+        # Windows also searches the current folder, as does a PATH with `.` in it, and that may be somebody else's book.
+        program = shutil.which(name, path=self._environment.get("PATH"))
+        if not program or not Path(program).is_absolute():
+            raise CallFailed("configuration", f"there is no program {name}; give its full path in config.toml")
+        flags = 0
+        if sys.platform == "win32":
+            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        try:
+            return subprocess.Popen(
+                [program, *arguments],
+                stdin=prompt,
+                stdout=output,
+                stderr=log,
+                cwd=folder,
+                env=self._environment | {"PWD": folder, "OLDPWD": folder},
+                start_new_session=True,
+                creationflags=flags,
+            )
+        except (OSError, ValueError) as error:
+            raise CallFailed("configuration", f"{name} cannot be run: {getattr(error, 'strerror', error)}") from None
+
+    def _read(self, output: IO[bytes], *, whole: bool) -> str:
+        output.seek(0)
+        raw = output.read(MOST_BYTES)
+        # A program on Windows may write in the system's code page. A text that was cut is too odd to guess from.
+        with suppress(InkgateError):
+            if whole:
+                return self._clean(decode(raw, self.model))
+        return self._clean(raw.decode("utf-8", "replace"))
+
+    def _last_words(self, file: IO[bytes]) -> str:
+        """Only the end says why it failed. Before that, some programs print the prompt."""
+        file.seek(max(0, _size(file) - 50 * _LAST_WORDS))
+        return " ".join(self._clean(file.read(50 * _LAST_WORDS).decode("utf-8", "replace")).split())[-_LAST_WORDS:]
+
+    def _clean(self, text: str) -> str:
+        text = _TERMINAL_CODE.sub("", text)
+        for secret in self._secrets:
+            text = text.replace(secret, "[key]")
+        return text
+
+
+def _size(file: IO[bytes]) -> int:
+    return os.fstat(file.fileno()).st_size
+
+
+def _cause(status: int, said: str) -> Cause:
+    cause = cause_of_error(None, said, "")
+    return "configuration" if cause == "transient" and (status in _MISUSED_STATUS or _MISUSED.search(said)) else cause
+
+
+def _end_tree(process: "subprocess.Popen[bytes]") -> None:
+    """Its descendants, some of which may have left its group; and its group, some of which may have lost a parent."""
+    descendants = []
+    with suppress(psutil.Error):
+        descendants = psutil.Process(process.pid).children(recursive=True)
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    for descendant in descendants:
+        with suppress(psutil.Error):
+            descendant.kill()
+    process.wait()
