@@ -9,8 +9,8 @@ from schemas.contract import Contract
 from schemas.errors import InkgateError
 from schemas.intent import LengthRange, RatioRange
 from schemas.project import Quality
-from schemas.settings import BookSettings
-from schemas.words import language_of
+from schemas.settings import BookSettings, LengthRule
+from schemas.words import Language, language_of
 
 N = TypeVar("N", int, float)
 
@@ -24,6 +24,10 @@ def check_ready_to_write(book: Book) -> None:
             f"{paths.SETUP} 中的设定尚未确认。请过目后确认。",
             next_command="inkgate setup --confirm",
         )
+
+
+def usual_rule(language: Language) -> LengthRule:
+    return "words" if language == "en" else "characters"
 
 
 def resolve_limits(book: Book, contract: Contract | None, settings: BookSettings | None = None) -> Limits:
@@ -47,7 +51,7 @@ def resolve_limits(book: Book, contract: Contract | None, settings: BookSettings
     min_dialogue, max_dialogue = first_bounds(ratios)
     return Limits(
         language=language,
-        rule=counting.rule or ("words" if language == "en" else "characters"),
+        rule=counting.rule or usual_rule(language),
         min_length=min_length,
         max_length=max_length,
         min_dialogue=min_dialogue,

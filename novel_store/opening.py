@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from novel_store.book import Book
 from novel_store.chapter import Chapter
-from novel_store.paths import SETTINGS, SETTLEMENTS, chapter_paths, work_paths
+from novel_store.paths import IMPORTING, SETTINGS, SETTLEMENTS, chapter_paths, work_paths
 from novel_store.settlement import committed, finish_settlement
 from novel_store.work import Work
 from schemas.words import Words
@@ -100,6 +100,10 @@ def open_book(root: Path | None) -> Book:
     book = Book.find(root)
     take_over_if_foreign(book)
     book.settings()
+    if book.has(IMPORTING):
+        from novel_store.manuscripts.importing import finish_import  # Every reader imports this module; few need this.
+
+        finish_import(book)
     for number in book.open_chapters():
         if book.has(chapter_paths(number).settlement):
             load_chapter(book, number)

@@ -75,7 +75,7 @@ class Console:
         print(json.dumps(data, default=plain, ensure_ascii=False, indent=2), flush=True)
 
 
-def quoted(path: Path) -> str:
+def quoted(path: Path | str) -> str:
     if re.fullmatch(r"[\w./:~-]+", str(path).replace(os.sep, "/")):
         return str(path)
     return f'"{path}"' if os.name == "nt" else shlex.quote(str(path))

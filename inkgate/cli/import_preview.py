@@ -28,7 +28,7 @@ class ImportRequest:
     def approving_command(self) -> str:
         values = {"--encoding": self.encoding, "--pattern": self.pattern, "--why": self.why}
         switches = {"--keep-notices": self.keep_notices, "--append": self.append, "--no-extract": self.no_extract}
-        flags = [f"{flag} {quoted(Path(value))}" for flag, value in values.items() if value]
+        flags = [f"{flag} {quoted(value)}" for flag, value in values.items() if value]
         return " ".join(
             ["inkgate import", quoted(self.path), *flags, *(f for f, on in switches.items() if on), "--yes"]
         )
@@ -36,7 +36,9 @@ class ImportRequest:
 
 def offer(out: Console, book: Book | None, asked: ImportRequest, *, dry_run: bool, yes: bool) -> ImportReport:
     """Show the preview and, if the author approves, import."""
-    manuscript = read_manuscript(asked.path)
+    manuscript = read_manuscript(
+        asked.path, encoding=asked.encoding, pattern=asked.pattern, keep_notices=asked.keep_notices
+    )
     if book and yes and not dry_run:
         _show(out, report := take_in(book, manuscript, asked.why, append=asked.append), whole=False)
         return _done(out, book, report)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from inkgate.operations.choices import author
 from novel_store.book import Book
+from novel_store.limits import usual_rule
 from novel_store.manuscripts.importing import import_manuscript, source_folder
 from novel_store.manuscripts.manuscript import Manuscript, listed
 from novel_store.manuscripts.placing import Placing, place
@@ -67,8 +68,8 @@ def take_in(book: Book, manuscript: Manuscript, why: str = "", *, append: bool =
 def _report(
     book: Book | None, manuscript: Manuscript, placing: Placing, language: Language, *, imported: bool
 ) -> ImportReport:
-    rule: LengthRule = "words" if manuscript.language == "en" else "characters"
-    rule = (book.settings().length.rule if book else None) or rule
+    own_rule = book.settings().length.rule if book and book.language() == manuscript.language else None
+    rule = own_rule or usual_rule(manuscript.language)
     volumes, entries, following = list[Volume](), [], placing.first
     for section in manuscript.sections:
         if section.kind == "volume":

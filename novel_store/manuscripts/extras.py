@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from novel_store.book import Book
-from novel_store.manuscripts.manuscript import Kind
+from novel_store.manuscripts.headings import Kind
 
 EXTRAS = "manuscript/extras"
 _NAME = re.compile(r"after-(\d{1,9})-(\d{1,9})-(extra|volume)\.md")

@@ -9,13 +9,13 @@ from novel_store.boundaries import Writer
 from novel_store.chapter_index import index_chapters
 from novel_store.files import to_json
 from novel_store.manuscripts.extras import Slot, new_slot, slots
-from novel_store.manuscripts.manuscript import Manuscript, Section
+from novel_store.manuscripts.manuscript import Manuscript
 from novel_store.manuscripts.placing import Placing, place
 from novel_store.past.adoption import adopted_record
+from novel_store.prose import Prose
 from novel_store.story.passages import settled_text
 
 SOURCES = "canon/sources"
-UNDER_WAY = f"{paths.OPEN_CHAPTERS}/import.json"
 _WRITES = (f"{SOURCES}/*", "manuscript/*", "runs/chapter-*", f"{paths.SETTLEMENTS}/chapter-*", paths.CHAPTER_INDEX)
 
 
@@ -28,11 +28,11 @@ def import_manuscript(book: Book, manuscript: Manuscript, by: str, why: str, *, 
         if placing.new or extras:
             _keep_source(book, writer, manuscript)
         if placing.new:
-            writer.write(UNDER_WAY, to_json({"first": placing.new.start}))
+            writer.write(paths.IMPORTING, to_json({"first": placing.new.start}))
         for number, chapter in enumerate(manuscript.chapters, placing.first):
-            _write_extras(writer, extras.pop(number - 1, []))
+            _write_extras(writer, extras.pop(number - 1, {}))
             if number in placing.new:
-                own, prose = paths.chapter_paths(number), chapter.prose()
+                own, prose = paths.chapter_paths(number), chapter.prose(number, manuscript.language)
                 writer.write(own.text(prose.sha256), prose.text)
                 writer.write(own.settlement, to_json(adopted_record(number, prose, by, why).data()))
                 writer.write(own.manuscript, prose.text, may_lag=True)
@@ -45,19 +45,19 @@ def import_manuscript(book: Book, manuscript: Manuscript, by: str, why: str, *, 
 def finish_import(book: Book) -> None:
     """Write what follows from the records that an import has committed, whether it ended or was killed."""
     with book.lock():
-        if not book.has(UNDER_WAY):
+        if not book.has(paths.IMPORTING):
             return
-        writer, numbers = _writer(book), list(range(book.data(UNDER_WAY)["first"], book.next_chapter()))
+        writer, numbers = _writer(book), list(range(book.data(paths.IMPORTING)["first"], book.next_chapter()))
         for number in numbers:
             if not book.has(path := paths.chapter_paths(number).manuscript):
                 writer.write(path, settled_text(book, number, book.settlement(number).text_sha256).text)
         if numbers:
             index_chapters(book, writer, numbers)
-        writer.remove(UNDER_WAY)
+        writer.remove(paths.IMPORTING)
 
 
 def _writer(book: Book) -> Writer:
-    return Writer(book.root, "import", [*_WRITES, UNDER_WAY])
+    return Writer(book.root, "import", [*_WRITES, paths.IMPORTING])
 
 
 def source_folder(manuscript: Manuscript) -> str:
@@ -77,27 +77,32 @@ def _keep_source(book: Book, writer: Writer, manuscript: Manuscript) -> None:
         writer.write(f"{folder}/set-aside.md", "\n\n".join(parts) + "\n")
 
 
-def _new_extras(book: Book, manuscript: Manuscript, first: int) -> dict[int, list[tuple[Slot, Section]]]:
+def _new_extras(book: Book, manuscript: Manuscript, first: int) -> dict[int, dict[str, Prose]]:
     """By the chapter that they follow. One that the book has there, by its heading or its text, stays as it is."""
     held: dict[int, list[Slot]] = defaultdict(list)
     for slot in slots(book):
         held[slot.after].append(slot)
     unmatched = {after: [book.prose(slot.path) for slot in there] for after, there in held.items()}
-    new: dict[int, list[tuple[Slot, Section]]] = defaultdict(list)
+    new: dict[int, dict[str, Prose]] = defaultdict(dict)
     after = first - 1
+    earlier = [slot for there in held.values() for slot in there if slot.kind == "volume" and slot.after < after]
+    volume, going_on = len(earlier), book.prose(earlier[-1].path).title if earlier else None
     for section in manuscript.sections:
         if section.kind == "chapter":
             after += 1
             continue
-        prose, there = section.prose(), unmatched.get(after, [])
+        volume += section.kind == "volume"
+        prose, there = section.prose(volume, manuscript.language), unmatched.get(after, [])
+        if section.kind == "volume" and after == first - 1 and prose.title == going_on:
+            continue
         if same := [old for old in there if old.title == prose.title or (old.paragraphs and old.body == prose.body)]:
             there.remove(same[0])
             continue
         held[after].append(new_slot(after, held[after][-1].order + 1 if held[after] else 1, section.kind))
-        new[after].append((held[after][-1], section))
+        new[after][held[after][-1].path] = prose
     return dict(new)
 
 
-def _write_extras(writer: Writer, extras: list[tuple[Slot, Section]]) -> None:
-    for slot, section in extras:
-        writer.write(slot.path, section.prose().text)
+def _write_extras(writer: Writer, extras: dict[str, Prose]) -> None:
+    for path, prose in extras.items():
+        writer.write(path, prose.text)

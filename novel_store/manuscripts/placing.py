@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from novel_store.batches.files import active_batch
 from novel_store.book import Book
 from novel_store.manuscripts.likeness import alike
-from novel_store.manuscripts.manuscript import Manuscript, Section
+from novel_store.manuscripts.manuscript import Manuscript
 from novel_store.opening import open_chapters
 from novel_store.paths import chapter_paths
+from novel_store.prose import Prose
 from novel_store.story.passages import settled_text
 from schemas.errors import InkgateError
 
@@ -24,9 +25,9 @@ class Placing:
 
 def place(book: Book, manuscript: Manuscript, *, append: bool) -> Placing:
     chapters, following = manuscript.chapters, book.next_chapter()
-    placing = next(filter(None, (_overlap(book, chapters, first) for first in _starts(book, chapters))), None)
+    placing = next(filter(None, (_overlap(book, manuscript, first) for first in _starts(book, manuscript))), None)
     if not placing:
-        if following > 1 and not append and not _continues(book, chapters[0]):
+        if following > 1 and not append and chapters[0].number != following:
             raise InkgateError(
                 f"This book has {following - 1} chapter(s), and {manuscript.path.name} neither begins with them nor "
                 "goes on from their numbers. Import it into a new book, or give --append to put it after them.",
@@ -39,21 +40,22 @@ def place(book: Book, manuscript: Manuscript, *, append: bool) -> Placing:
     return placing
 
 
-def _starts(book: Book, chapters: list[Section]) -> Iterator[int]:
+def _starts(book: Book, manuscript: Manuscript) -> Iterator[int]:
     """The places at which the manuscript may begin, likeliest first."""
+    opening = manuscript.chapters[0]
     yield 1
-    digest, stated = chapters[0].prose().sha256, chapters[0].number or 1
-    yield from (number for number in book.settled() if book.has(chapter_paths(number).text(digest)))
-    yield stated
+    yield from (
+        number for number in book.settled() if _has_had(book, number, opening.prose(number, manuscript.language))
+    )
+    yield opening.number or 1
 
 
-def _overlap(book: Book, chapters: list[Section], first: int) -> Placing | None:
-    following = book.next_chapter()
+def _overlap(book: Book, manuscript: Manuscript, first: int) -> Placing | None:
+    chapters, following = manuscript.chapters, book.next_chapter()
     shared = dict(zip(range(first, following), chapters, strict=False))
     differing, unlike = [], []
     for number, chapter in shared.items():
-        # Every version that a chapter has had is stored, so one that was edited since its import is still known.
-        if book.is_settled(number) and not book.has(chapter_paths(number).text(chapter.prose().sha256)):
+        if book.is_settled(number) and not _has_had(book, number, chapter.prose(number, manuscript.language)):
             settled = _paragraphs(book, number)
             differing += [number] if settled != chapter.paragraphs else []
             unlike += [] if alike(settled, chapter.paragraphs, 0.5) else [number]
@@ -74,8 +76,9 @@ def _paragraphs(book: Book, number: int) -> list[str]:
     return [p.text for p in settled_text(book, number, book.settlement(number).text_sha256).paragraphs]
 
 
-def _continues(book: Book, chapter: Section) -> bool:
-    return chapter.number == book.next_chapter()
+def _has_had(book: Book, number: int, prose: Prose) -> bool:
+    """Every version of a chapter is stored, so one that has been edited since its import is still known."""
+    return book.has(chapter_paths(number).text(prose.sha256))
 
 
 def _check_room(book: Book, manuscript: Manuscript, new: range) -> None:

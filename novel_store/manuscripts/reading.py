@@ -1,20 +1,88 @@
-"""From a path to a manuscript."""
+"""From a path to a manuscript. Nothing here needs a book, or writes anything."""
 
+import hashlib
 import re
 from pathlib import Path
 
-from novel_store.manuscripts.manuscript import Manuscript, Section
-from novel_store.prose import HAN, Prose
-from novel_store.reading import read_text
-from schemas.base import sha256
+from novel_store.manuscripts.archives import MOST_BYTES
+from novel_store.manuscripts.lines import Document
+from novel_store.manuscripts.manuscript import Manuscript, language_in
+from novel_store.manuscripts.read_file import read_file
+from novel_store.manuscripts.read_folder import files_in, is_book, joined
+from novel_store.manuscripts.splitter import split
+from schemas.errors import InkgateError
 
 
-def read_manuscript(path: Path) -> Manuscript:
-    files = sorted(path.glob("*.md"), key=lambda file: [int(number) for number in re.findall(r"\d+", file.name)])
-    texts = [Prose(read_text(file, file.name)) for file in files]
-    sections = [
-        Section("chapter", prose.title or file.stem, [p.text for p in prose.paragraphs], number, 1, file.name)
-        for number, (file, prose) in enumerate(zip(files, texts, strict=True), 1)
-    ]
-    whole = "".join(prose.text for prose in texts)
-    return Manuscript(path, files, sha256(whole), "folder", "utf-8", "zh" if HAN.search(whole) else "en", sections)
+def read_manuscript(
+    path: Path, *, encoding: str | None = None, pattern: str | None = None, keep_notices: bool = False
+) -> Manuscript:
+    headings = _compiled(pattern) if pattern else None
+    files, passed_over = _files(path)
+    digest, parts = hashlib.sha256(), dict[Path, Document]()
+    for file in files:
+        digest.update(raw := file.read_bytes())
+        parts[file] = read_file(raw, file.name, encoding)
+        del raw
+    document = joined(path, parts, passed_over) if path.is_dir() else parts[path]
+    result = split(document, headings, keep_notices=keep_notices)
+    if not any(section.kind == "chapter" for section in result.sections):
+        raise _no_chapters(path, pattern, empty=not document.lines)
+    return Manuscript(
+        path=path,
+        files=files,
+        sha256=digest.hexdigest(),
+        format=document.format,
+        encoding=document.encoding,
+        language=language_in(result.sections),
+        sections=result.sections,
+        asides=document.asides + result.asides,
+        warnings=document.warnings + result.warnings,
+    )
+
+
+def _compiled(pattern: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise InkgateError(
+            f"--pattern is not a valid regular expression: {error}. Mend it and try again.",
+            f"--pattern 不是有效的正则表达式：{error}。请改正后重试。",
+        ) from None
+
+
+def _files(path: Path) -> tuple[list[Path], list[Path]]:
+    if path.is_dir() and is_book(path):
+        raise InkgateError(
+            f"{path} is a book already, and opens where it is. To copy its chapters, import its manuscript folder.",
+            f"{path} 已经是一本书，可以直接打开。若要复制它的章节，请导入其中的 manuscript 目录。",
+            next_command="inkgate status",
+        )
+    files, passed_over = files_in(path) if path.is_dir() else ([path] if path.is_file() else [], [])
+    if not files and path.is_dir():
+        raise InkgateError(
+            f"{path} holds no .txt, .md or .docx files. Name the manuscript, or the folder of its chapters.",
+            f"{path} 中没有 .txt、.md 或 .docx 文件。请指定稿件文件，或存放各章的目录。",
+        )
+    if not files:
+        raise InkgateError(f"{path} is missing, or is not a file. Check the path.", f"找不到文件 {path}。请检查路径。")
+    if (size := sum(file.stat().st_size for file in files)) > MOST_BYTES:
+        raise InkgateError(
+            f"{path} is {size / 2**20:,.1f} MB, over the limit of {MOST_BYTES >> 20} MB. Import it in parts.",
+            f"{path} 有 {size / 2**20:,.1f} MB，超过了 {MOST_BYTES >> 20} MB 的上限。请分成几部分导入。",
+        )
+    return files, passed_over
+
+
+def _no_chapters(path: Path, pattern: str | None, *, empty: bool) -> InkgateError:
+    if empty:
+        return InkgateError(f"{path} has no text in it. Check the path.", f"{path} 中没有文字。请检查路径。")
+    if pattern:
+        return InkgateError(
+            f"No heading in {path}, with text below it, begins with {pattern}. Mend --pattern, or leave it out.",
+            f"{path} 中没有以 {pattern} 开头且带正文的标题。请改正 --pattern，或不指定。",
+        )
+    return InkgateError(
+        f"No chapter headings were found in {path}. Put a line such as “Chapter 1” above each chapter, or say how "
+        "its headings begin, as in --pattern 'Day \\d+'.",
+        f"在 {path} 中没有找到章节标题。请在每章前加一行“第1章”这样的标题，或说明标题的写法，如 --pattern '第.+夜'。",
+    )

@@ -1,0 +1,125 @@
+"""What a library, a download site or a printer has added: licences, adverts, page markers and running titles."""
+
+import re
+from collections import Counter, defaultdict
+
+from novel_store.manuscripts.headings import BARE, Trust, label_of
+from novel_store.manuscripts.lines import Line, ends_sentence, width
+
+_START = re.compile(r"\*{3} ?START OF TH\w+ PROJECT GUTENBERG|\*END\* ?THE SMALL PRINT", re.IGNORECASE)
+_END = re.compile(r"(?:\*{3} ?)?END OF (?:TH\w+ )?PROJECT GUTENBERG", re.IGNORECASE)
+_PAGE = re.compile(
+    r"[\W_]*(?:分[节節][阅閱][读讀][\W_]*\d+|第\s*\d+\s*[页頁](?:\W*共\s*\d+\s*[页頁])?|第\W*\d+/\d+\W*[页頁]"
+    r"|(?:page|pg\.?) ?\d+(?: of \d+)?)[\W_]*|\[p\. ?\d+\]",
+    re.IGNORECASE,
+)
+_FOLIO = re.compile(r"[-—–\[ ]*(\d{1,4})[-—–\] ]*")
+_ADDRESS = re.compile(r"https?://|www\.|\w\.(?:com|net|org|cc|cn|la|info)\b", re.IGNORECASE | re.ASCII)
+_SITE_WORDS = re.compile(
+    "本站|本书|本作品|书籍|网站|小说网|书网|书屋|电子书|最新章节|首发|域名|网址|手机用户|手机版|免费|下载|上传|"
+    "校对|整理|版权|正版|试阅|全本|无弹窗|更新最快|笔趣阁|请记住|请收藏|"
+    "txt|read (?:the )?latest|latest chapters|this chapter|free (?:web ?)?novels?",
+    re.IGNORECASE,
+)
+_NOTICE = re.compile(
+    r"本章字数[:：]|^\W*更新时间[:：]?\s*\d{4}|^\W*(?:本章完|未完待续|章节内容(?:开始|结束))\W*$|本章未完.{0,4}点击下一页"
+    r"|天才一秒记住|请记住本书首发域名"
+)
+_RULE = re.compile(r"[\W_]+")
+_LONGEST_NOTICE, _LONGEST_TAIL = 150, 40
+
+
+def story_span(lines: list[Line], *, keep_notices: bool) -> range:
+    """Less Project Gutenberg's header and licence, or the notices with which a site ends a file."""
+    start = next((at + 1 for at, line in enumerate(lines[:1000]) if _START.match(line.text)), 0)
+    if any(_START.match(line.text) for line in lines[max(start, 1000) :]):
+        return range(start, len(lines))  # Several books in one file: the first licence is not its end.
+    stop = next((at for at in range(start, len(lines)) if _END.match(lines[at].text)), len(lines))
+    tail = stop
+    while not keep_notices and tail > max(start, stop - _LONGEST_TAIL) and _may_be_notice(lines[tail - 1].text):
+        tail -= 1
+    while tail < stop and not _opens_notices(lines[tail].text):
+        tail += 1
+    return range(start, tail if any(_is_notice(line.text) for line in lines[tail:stop]) else stop)
+
+
+def _opens_notices(text: str) -> bool:
+    return bool(_is_notice(text) or _RULE.fullmatch(text) or len(set(_SITE_WORDS.findall(text))) >= 3)
+
+
+def _may_be_notice(text: str) -> bool:
+    return len(text) <= _LONGEST_NOTICE and bool(_RULE.fullmatch(text) or _SITE_WORDS.search(text) or _is_notice(text))
+
+
+def _is_notice(text: str) -> bool:
+    """A character may well speak of a web site, so an address alone is not enough, and dialogue never counts."""
+    if len(text) > _LONGEST_NOTICE or text[0] in '“「"‘' or "：“" in text:
+        return False
+    if _NOTICE.search(text):
+        return True
+    words = set(_SITE_WORDS.findall(text))
+    return len(words) >= 4 or bool(_ADDRESS.search(text) and (len(words) >= 2 or words & {"本站", "本书", "最新章节"}))
+
+
+def without_notices(lines: list[Line]) -> tuple[list[Line], list[Line]]:
+    """The story's lines, and the others. A sentence that one of those broke is marked to be joined again."""
+    pages = {at for at, line in enumerate(lines) if len(line.text) < 40 and _PAGE.fullmatch(line.text)} | _folios(lines)
+    pages |= _running_titles(lines, pages)
+    story, removed, cut = list[Line](), [], False
+    for at, line in enumerate(lines):
+        if at in pages or (not line.level and _is_notice(line.text)):
+            removed.append(line)
+            cut = cut or at in pages
+            continue
+        line.carries_on = cut and bool(story) and _broken(story[-1], line, least=1)
+        story.append(line)
+        cut = False
+    return story, removed
+
+
+def _broken(before: Line, after: Line, least: int = 30) -> bool:
+    if before.level or after.level or ends_sentence(before.text) or width(before.text) < least:
+        return False
+    return after.text[0].islower() or (not after.indent and (least == 1 or not after.text.isascii()))
+
+
+def _interrupt(lines: list[Line], places: list[int]) -> float:
+    """The share of these lines that stand in the middle of a sentence, with at most one short line for company."""
+
+    def inside(at: int) -> bool:
+        for above, below in ((at - 1, at + 1), (at - 2, at + 1), (at - 1, at + 2)):
+            company = [line.text for line in lines[above + 1 : at] + lines[at + 1 : below]]
+            slight = all(width(text) < 30 and not ends_sentence(text) for text in company)
+            if above >= 0 and below < len(lines) and slight and _broken(lines[above], lines[below]):
+                return True
+        return False
+
+    return sum(map(inside, places)) / len(places)
+
+
+def _folios(lines: list[Line]) -> set[int]:
+    """Bare page numbers. Unlike a chapter's, they keep falling inside sentences."""
+    places = [
+        at for at, line in enumerate(lines) if len(line.text) < 12 and not line.level and _FOLIO.fullmatch(line.text)
+    ]
+    return set(places) if len(places) >= 3 and _interrupt(lines, places) >= 0.4 else set()
+
+
+def _running_titles(lines: list[Line], pages: set[int]) -> set[int]:
+    def wording(line: Line) -> str:
+        return line.text.strip("0123456789 ") if len(line.text) < 60 and not line.level else ""
+
+    counts = Counter(map(wording, lines))
+    repeated: dict[str, list[int]] = defaultdict(list)
+    for at, line in enumerate(lines):
+        if (text := wording(line)) and counts[text] >= 3 and not ends_sentence(text) and not _RULE.fullmatch(text):
+            repeated[text].append(at)
+    running: set[int] = set()
+    for places in repeated.values():
+        label = label_of(lines[places[0]].text)
+        if label and label.family not in BARE and label.trust > Trust.DOUBTFUL:
+            continue  # One of them is the true heading, which the splitter will find.
+        by_a_page = sum(at - 1 in pages or at + 1 in pages for at in places)
+        if by_a_page > 0.6 * len(places) or _interrupt(lines, places) >= 0.6:
+            running.update(places)
+    return running

@@ -1,0 +1,189 @@
+"""A document's lines, cut at its headings into chapters, extras and volumes. Every line ends up somewhere."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from novel_store.manuscripts.headings import LONGEST, Label, label_of, reads_as_title
+from novel_store.manuscripts.irregularities import irregularities, without_copies
+from novel_store.manuscripts.lines import Document, Line, aside, ends_sentence
+from novel_store.manuscripts.manuscript import Aside, Section, listed
+from novel_store.manuscripts.notices import story_span, without_notices
+from novel_store.manuscripts.outline import Outline, Outliner
+from novel_store.manuscripts.unwrapping import Layout, layout_of, paragraphs_of
+from novel_store.prose import HAN
+from schemas.words import Words
+
+_FRONT, _BACK = Words("Front matter", "卷首内容"), Words("Back matter", "卷尾内容")
+_NOTICES = Words("Page markers, running titles and site notices", "分页标记、页眉和网站声明")
+_PREFIXED = Words("Headings as they were, before a prefix was taken off", "去掉前缀之前的标题")
+_CONTENTS, _EMPTY = Words("Contents list", "目录"), Words("Headings with no text", "没有正文的标题")
+
+
+@dataclass
+class _Cut:
+    line: Line
+    label: Label
+    body: list[Line]
+
+
+@dataclass
+class Split:
+    sections: list[Section] = field(default_factory=list)
+    asides: list[Aside] = field(default_factory=list)
+    warnings: list[Words] = field(default_factory=list)
+
+    def set_aside(self, what: Words, lines: list[Line]) -> None:
+        if lines:
+            self.asides.append(aside(what, lines))
+            count, sample = len(lines), f"{lines[0].where}: {lines[0].text[:40]}"
+            self.warnings.append(
+                Words(
+                    f"{what.en}: {count:,} line(s) set aside, from line {sample}",
+                    f"{what.zh}：{count:,} 行另行保存，不计入正文；首行 {sample}",
+                )
+            )
+
+
+def split(document: Document, pattern: re.Pattern[str] | None = None, *, keep_notices: bool = False) -> Split:
+    result, whole = Split(), document.lines
+    span = story_span(whole, keep_notices=keep_notices) if document.format != "folder" else range(len(whole))
+    lines, notices = whole[span.start : span.stop], list[Line]()
+    if not keep_notices:
+        lines, notices = without_notices(lines)
+    layout = layout_of(lines, plain=document.format in ("txt", "folder"))
+    outliner, level = Outliner(lines, layout), document.chapter_level
+    outline = outliner.by_pattern(pattern) if pattern else outliner.by_level(level) if level else outliner.by_itself()
+    if not outline.headings:
+        return result
+    cuts, contents = _cut(lines, outline)
+    cuts, running = _without_running_titles(cuts)
+    _join_wrapped_titles(cuts, layout)
+    _take_titles_below(cuts, layout)
+    result.set_aside(_FRONT, whole[: span.start] + lines[: outline.headings[0].at])
+    result.set_aside(_CONTENTS, contents)
+    result.set_aside(_NOTICES, notices + running)
+    result.set_aside(_PREFIXED, [cut.line for cut in cuts if _lost_a_prefix(cut)])
+    result.set_aside(_BACK, whole[span.stop :])
+    sections, empty = _sections(cuts, layout)
+    result.set_aside(_EMPTY, empty)
+    result.sections, copies, about_copies = without_copies(sections)
+    result.asides += copies
+    result.warnings += about_copies + irregularities(result.sections)
+    if places := listed([lines[each.at].where for each in outline.passed_over]):
+        result.warnings.append(
+            Words(
+                f"Line(s) {places} look like headings but are out of sequence, so they were left in the text.",
+                f"第 {places} 行像是标题，但与前后章号不连贯，已留在正文中。",
+            )
+        )
+    return result
+
+
+def _cut(lines: list[Line], outline: Outline) -> tuple[list[_Cut], list[Line]]:
+    in_list = {at for at in outline.listed if at > outline.headings[0].at}
+    stops = [*(each.at for each in outline.headings[1:]), len(lines)]
+    cuts = [
+        _Cut(lines[each.at], each.label, [lines[at] for at in range(each.at + 1, stop) if at not in in_list])
+        for each, stop in zip(outline.headings, stops, strict=True)
+    ]
+    return cuts, [lines[at] for at in sorted(in_list)]
+
+
+def _lost_a_prefix(cut: _Cut) -> bool:
+    return any(char.isalpha() and char not in cut.label.volume + cut.label.heading for char in cut.line.text)
+
+
+def _without_running_titles(cuts: list[_Cut]) -> tuple[list[_Cut], list[Line]]:
+    """A heading that is repeated straight below itself, or at the top of each page, does not begin a chapter."""
+
+    def wording(label: Label) -> tuple[str, int | None, str]:
+        title = label.heading if label.number is None else label.title
+        return label.kind, label.number, "".join(title.split()).rstrip("0123456789.").lower()
+
+    repeats = Counter(wording(b.label) for a, b in pairwise(cuts) if wording(a.label) == wording(b.label))
+    habit = len(repeats) > 1 and 4 * len(repeats) > len(cuts) - repeats.total()
+    kept, running = cuts[:1], []
+    for cut in cuts[1:]:
+        last, key = kept[-1], wording(cut.label)
+        broken = bool(last.body) and not ends_sentence(last.body[-1].text)
+        copy = bool(last.body and cut.body) and last.body[0].text == cut.body[0].text
+        paged = cut.label.number is not None and not cut.line.level and (habit or broken or repeats[key] > 1)
+        if key == wording(last.label) and not copy and (not last.body or paged):
+            if broken and cut.body:
+                cut.body[0].carries_on = True
+            running.append(cut.line)
+            last.body += cut.body
+        else:
+            kept.append(cut)
+    for cut in kept:
+        if len(cut.body) > 1 and (echo := label_of(cut.body[0].text)) and wording(echo) == wording(cut.label):
+            running.append(cut.body.pop(0))
+    return kept, running
+
+
+def _join_wrapped_titles(cuts: list[_Cut], layout: Layout) -> None:
+    """A long title goes on in the lines straight below it, up to a blank one."""
+    for cut in cuts:
+        end = next((at for at, line in enumerate(cut.body[:4]) if line.gap), 0)
+        if end and cut.label.title and not cut.line.level and layout.is_full(cut.line):
+            rest = " ".join(line.text for line in cut.body[:end])
+            if len(cut.label.heading + rest) < LONGEST and (end == 1 or rest.isupper()):
+                cut.label = cut.label._replace(heading=f"{cut.label.heading} {rest}", title=f"{cut.label.title} {rest}")
+                del cut.body[:end]
+
+
+def _take_titles_below(cuts: list[_Cut], layout: Layout) -> None:
+    """A short first line is a title only if that is the document's habit."""
+    for kind in ("chapter", "volume"):
+        untitled = [cut for cut in cuts if cut.label.kind == kind and not cut.label.title and cut.body]
+        titles = [(cut, count) for cut in untitled if (count := _title_lines(cut, layout))]
+        chapters = sum(cut.label.kind == kind for cut in cuts)
+        different = len({cut.body[0].text for cut, _ in titles})
+        habit = different >= 0.7 * len(untitled) and (kind == "volume" or 2 * len(titles) > chapters)
+        for cut, count in titles:
+            if habit or cut.body[0].level:
+                title = " ".join(line.text for line in cut.body[:count])
+                joint = " " if HAN.search(title) or cut.label.heading[-1] in ".:" else ": "
+                cut.label = cut.label._replace(heading=cut.label.heading + joint + title, title=title)
+                del cut.body[:count]
+
+
+def _title_lines(cut: _Cut, layout: Layout) -> int:
+    body, count = cut.body, 1
+    while count < min(len(body), 4) and layout.joins(body[count - 1], body[count]):
+        count += 1
+    if count > 3 or (count == len(body)) != (cut.label.kind == "volume"):
+        return 0
+    title = " ".join(line.text for line in body[:count])
+    return count if (body[0].level and not label_of(title)) or reads_as_title(title) else 0
+
+
+def _sections(cuts: list[_Cut], layout: Layout) -> tuple[list[Section], list[Line]]:
+    sections, empty, volume, side_stories, last = list[Section](), [], "", "", 0
+    for cut in cuts:
+        label, line = cut.label, cut.line
+        kind, heading, paragraphs = label.kind, " ".join(label.heading.split()), paragraphs_of(cut.body, layout)
+        named = heading if kind == "volume" else " ".join(label.volume.split())
+        # A site may repeat the volume's name above each chapter, or a short form of it before each heading.
+        if named and (not volume.startswith(named) or volume[len(named) :][:1].isalnum()):
+            volume, side_stories = named, ""
+            sections.append(
+                Section("volume", named, paragraphs if kind == "volume" else [], None, line.number, line.file)
+            )
+        elif kind == "volume":
+            sections[-1].paragraphs += paragraphs
+            empty.append(line)
+        if kind == "volume":
+            continue
+        if not paragraphs:
+            side_stories = heading if heading.startswith(("番外", "外传", "外傳")) else side_stories
+            empty += [line, *cut.body]
+            continue
+        if kind == "chapter" and side_stories and (label.number or 0) <= last:
+            kind, heading = "extra", f"{side_stories} {heading}"
+        number = label.number if kind == "chapter" else None
+        last = number or last
+        sections.append(Section(kind, heading, paragraphs, number, line.number, line.file))
+    return sections, empty
