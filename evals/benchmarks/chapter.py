@@ -1,4 +1,4 @@
-"""What the engine adds to a clean chapter, with an instant simulated model."""
+"""What the engine adds to a clean chapter, with an instant simulated model, at chapter 50 and at chapter 2,000."""
 
 import asyncio
 import json
@@ -10,6 +10,7 @@ from temporalio.client import Client
 from temporalio.worker import Worker
 
 from evals.benchmarks.bare import Bare, nothing
+from evals.benchmarks.long_book import EARLY, LATE, short_and_long
 from evals.benchmarks.rig import Rig, report, rig
 from evals.sim.server import Exchange
 from novel_store.book import Book
@@ -52,14 +53,17 @@ async def time_chapter(client: Client, book: Book, number: int) -> float:
     return time.perf_counter() - began
 
 
-async def workflow_times(bench: Rig) -> tuple[float, float]:
-    client = await connect({"target_host": json.loads(bench.inkgate("engine", "start", "--json"))["address"]})
-    book = Book(bench.folder / "book")
+async def against_bare(bench: Rig, book: Book, around: int) -> bool:
+    """The two take turns, so that a busy moment falls on both alike."""
+    address = json.loads(bench.inkgate("engine", "start", "--json", book=book.root.name))["address"]
+    client, first = await connect({"target_host": address}), book.next_chapter()
+    numbers = range(first, first + ROUNDS + 1)
     async with Worker(client, task_queue="bare", workflows=[Bare], activities=[nothing]):
-        pairs = [(await time_bare(client, n), await time_chapter(client, book, n)) for n in range(1, ROUNDS + 2)]
-    assert len(book.settled()) == ROUNDS + 1
-    bare, chapter = zip(*pairs[1:], strict=True)  # The first of each warms its worker up.
-    return statistics.median(bare), statistics.median(chapter)
+        pairs = [(await time_bare(client, n), await time_chapter(client, book, n)) for n in numbers]
+    assert book.settled()[-ROUNDS - 1 :] == list(numbers) and around in numbers
+    # The first of each warms its worker up.
+    bare, chapter = (1000 * statistics.median(times) for times in zip(*pairs[1:], strict=True))
+    return report(f"chapter {around:,} ÷ bare workflow", chapter / bare, 2, f"{chapter:.0f} ms against {bare:.0f} ms")
 
 
 def in_a_row(exchanges: list[Exchange]) -> int:
@@ -73,17 +77,14 @@ def in_a_row(exchanges: list[Exchange]) -> int:
 
 def main() -> bool:
     with rig() as bench:
-        bench.new_book("--language", "zh-CN", "--chapter-min", 2500, "--chapter-max", 3500)
-        bare, chapter = asyncio.run(workflow_times(bench))
+        short, long = short_and_long(bench, timed=ROUNDS)
+        results = [asyncio.run(against_bare(bench, short, EARLY)), asyncio.run(against_bare(bench, long, LATE))]
         bench.sim.latency, bench.sim.exchanges = 0.3, []
-        bench.inkgate("work", "--auto")
-        status = ["-m", "inkgate", "--root", bench.folder / "book", "status"]
+        bench.inkgate("work", "--auto", book="short")
+        status = ["-m", "inkgate", "--root", short.root, "status"]
         times = bench.medians({"status": [*status], "pydantic": ["-c", "from pydantic import BaseModel"]})
         taken = f"{times['status'] * 1000:.0f} ms against {times['pydantic'] * 1000:.0f} ms, with a chapter open"
-        results = [
-            report(
-                "chapter ÷ bare workflow", chapter / bare, 3, f"{chapter * 1000:.0f} ms against {bare * 1000:.0f} ms"
-            ),
+        results += [
             report("model calls", len(bench.sim.exchanges), 5),
             report("model calls in a row", in_a_row(bench.sim.exchanges), 4),
             report("status ÷ importing pydantic", times["status"] / times["pydantic"], 2.5, taken),

@@ -1,6 +1,9 @@
 """Long books, made quickly: the simulated story's chapters are written straight into the settlement records."""
 
+import shutil
+
 from activities.archiving import delta_of
+from evals.benchmarks.rig import Rig
 from evals.sim.model import SimulatedModel, extraction
 from evals.sim.reading import Asked
 from novel_store import paths
@@ -14,6 +17,8 @@ from schemas.delta import Delta
 from schemas.replies import Extraction
 from schemas.settlement import Settlement
 from schemas.words import Language, Words
+
+EARLY, LATE, SIZE = 50, 2000, 3000
 
 
 def write_record(book: Book, number: int, prose: Prose, delta: Delta) -> None:
@@ -50,3 +55,13 @@ def extend(book: Book, model: SimulatedModel, *, up_to: int, size: int) -> None:
         write_record(book, number, *simulated_chapter(model, book.language(), number, size))
     _, remaining = repair(book)
     assert not remaining, remaining
+
+
+def short_and_long(bench: Rig, *, timed: int) -> tuple[Book, Book]:
+    """One Chinese story twice. After a chapter to warm up, the next `timed` lie around chapters 50 and 2,000."""
+    bench.new_book("--language", "zh-CN", "--chapter-min", SIZE - 500, "--chapter-max", SIZE + 500, book="short")
+    short, long = Book(bench.folder / "short"), Book(bench.folder / "long")
+    extend(short, bench.sim.model, up_to=EARLY - 1 - timed // 2, size=SIZE)
+    shutil.copytree(short.root, long.root)
+    extend(long, bench.sim.model, up_to=LATE - 1 - timed // 2, size=SIZE)
+    return short, long

@@ -1,13 +1,12 @@
 """Story memory at chapter 50 and at chapter 2,000 of a generated book: time, recall, tokens and questions."""
 
-import shutil
 import statistics
 import sys
 import time
 from os.path import commonprefix
 
 from activities.checks.continuity import check_continuity
-from evals.benchmarks.long_book import extend
+from evals.benchmarks.long_book import LATE, short_and_long
 from evals.benchmarks.rig import Rig, report, rig
 from evals.sim.world import Episode, Slot, Truth
 from novel_store.book import Book
@@ -23,7 +22,7 @@ from schemas.contract import Contract
 from schemas.decision import Decision
 from schemas.pipeline import pipeline_of
 
-LAST, SIZE, TIMED, RECALLED = 2000, 3000, 9, 500
+TIMED, RECALLED = 9, 500
 
 
 def time_next_chapter(bench: Rig, book: Book) -> float:
@@ -76,7 +75,7 @@ def in_package(book: Book, episode: Episode) -> dict[Slot, bool]:
 
 def recall(bench: Rig, book: Book) -> list[bool]:
     needs: list[tuple[int, Truth, bool]] = []
-    for number in range(LAST - RECALLED + 1, LAST + 1):
+    for number in range(LATE - RECALLED + 1, LATE + 1):
         episode = bench.sim.model.worlds["zh"].chapter(number)
         needs += [(number, episode.depends_on[slot], held) for slot, held in in_package(book, episode).items()]
     near = statistics.mean(number - truth.touched <= 3 for number, truth, _ in needs)
@@ -115,7 +114,7 @@ def questions(bench: Rig) -> list[bool]:
         "search 沈砚",
         "graph 沈砚",
     ]
-    asked += ["graph 沈砚 陆青", f"context {LAST}"]
+    asked += ["graph 沈砚 陆青", f"context {LATE}"]
     commands: dict[str, list[object]] = {
         words: ["-m", "inkgate", "--root", bench.folder / "long", *words.split()] for words in asked
     }
@@ -125,16 +124,12 @@ def questions(bench: Rig) -> list[bool]:
 
 def main() -> bool:
     with rig() as bench:
-        bench.new_book("--language", "zh-CN", "--chapter-min", SIZE - 500, "--chapter-max", SIZE + 500, book="short")
-        short, long = Book(bench.folder / "short"), Book(bench.folder / "long")
-        extend(short, bench.sim.model, up_to=49 - TIMED // 2, size=SIZE)
-        shutil.copytree(short.root, long.root)
-        extend(long, bench.sim.model, up_to=LAST - 1 - TIMED // 2, size=SIZE)
+        short, long = short_and_long(bench, timed=TIMED)
         results = [flatness(bench, short, long)]
-        with story(long, start_of(LAST + 1)) as state:
+        with story(long, start_of(LATE + 1)) as state:
             entities = len(state.rows("r.kind = 'entity'"))
             facts = len(state.ever("r.kind NOT IN ('entity', 'event')"))
-        print(f"At chapter {LAST:,} the book has {entities} entities and has recorded {facts:,} facts.")
+        print(f"At chapter {LATE:,} the book has {entities} entities and has recorded {facts:,} facts.")
         results += [*recall(bench, long), tokens(bench, "standard", 55_000), tokens(bench, "economy", 35_000)]
         results += questions(bench)
     return all(results)
