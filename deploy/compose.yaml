@@ -1,0 +1,124 @@
+# Temporal on PostgreSQL, its web UI, and a worker for one book. Settings are in .env; see docs/deploy.md.
+name: inkgate
+
+x-worker: &worker
+  build:
+    context: ..
+    dockerfile: deploy/Dockerfile
+    args:
+      USER_ID: ${USER_ID:-1000}
+      GROUP_ID: ${GROUP_ID:-1000}
+  # A book's task queue is named for its host and path, and Docker would give each new container a new host name.
+  hostname: ${MACHINE:?set MACHINE in .env}
+  init: true
+  restart: unless-stopped
+  environment:
+    TEMPORAL_ADDRESS: ${TEMPORAL_ADDRESS:-temporal:7233}
+    TEMPORAL_NAMESPACE: ${TEMPORAL_NAMESPACE:-default}
+    TEMPORAL_API_KEY:  # passed on only if it is set, since it turns TLS on
+    OPENAI_BASE_URL: ${OPENAI_BASE_URL:-}
+    OPENAI_API_KEY: ${OPENAI_API_KEY:-}
+    INKGATE_MODEL: ${INKGATE_MODEL:-}
+    INKGATE_NOTIFY: ${INKGATE_NOTIFY:-}
+  volumes:
+    - type: bind
+      source: ${BOOKS:?set BOOKS in .env}
+      target: /books
+      bind:
+        create_host_path: false
+  depends_on:
+    namespace:
+      condition: service_completed_successfully
+
+services:
+  worker:
+    <<: *worker
+    working_dir: /books/${BOOK:?set BOOK in .env}
+
+  postgres:
+    image: postgres:16
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: temporal
+      POSTGRES_PASSWORD: &password ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD in .env}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP: while it makes a new database, the image runs a passing server that has only a socket.
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, temporal]
+      interval: 2s
+      retries: 60
+
+  # Makes the two databases, or brings them up to this version's schema. It may be run any number of times.
+  schema:
+    image: &tools temporalio/admin-tools:${TEMPORAL_VERSION:-1.31.0}
+    environment:
+      SQL_PASSWORD: *password
+    entrypoint: [/bin/sh, -ec]
+    command:
+      - |
+        for pair in temporal:temporal temporal_visibility:visibility; do
+          tool="temporal-sql-tool --plugin postgres12 --ep postgres -p 5432 -u temporal --db $${pair%:*}"
+          $$tool create
+          $$tool setup-schema -v 0.0
+          $$tool update-schema -d "/etc/temporal/schema/postgresql/v12/$${pair#*:}/versioned"
+        done
+    depends_on:
+      postgres:
+        condition: service_healthy
+
+  temporal:
+    image: temporalio/server:${TEMPORAL_VERSION:-1.31.0}
+    restart: unless-stopped
+    environment:
+      DB: postgres12
+      DB_PORT: 5432
+      POSTGRES_SEEDS: postgres
+      POSTGRES_USER: temporal
+      POSTGRES_PWD: *password
+      BIND_ON_IP: 0.0.0.0
+      DYNAMIC_CONFIG_FILE_PATH: /etc/temporal/config/dynamicconfig/inkgate.yaml
+      TEMPORAL_VERSION_CHECK_DISABLED: 1
+    volumes:
+      - ./temporal.yaml:/etc/temporal/config/dynamicconfig/inkgate.yaml:ro
+    ports:
+      # It has no authentication: whoever reaches this port can approve a chapter.
+      - ${TEMPORAL_LISTEN:-127.0.0.1}:7233:7233
+    healthcheck:
+      test: [CMD, nc, -z, 127.0.0.1, "7233"]
+      interval: 2s
+      retries: 60
+    depends_on:
+      schema:
+        condition: service_completed_successfully
+
+  namespace:
+    image: *tools
+    environment:
+      TEMPORAL_ADDRESS: temporal:7233
+    entrypoint: [/bin/sh, -ec]
+    command:
+      - |
+        for try in $$(seq 30); do
+          temporal operator namespace describe --namespace default > /dev/null && exit
+          temporal operator namespace create --namespace default --retention 720h || true
+          sleep 2
+        done
+        exit 1
+    depends_on:
+      temporal:
+        condition: service_healthy
+
+  ui:
+    image: temporalio/ui:${TEMPORAL_UI_VERSION:-2.49.1}
+    restart: unless-stopped
+    environment:
+      TEMPORAL_ADDRESS: temporal:7233
+    ports:
+      - 127.0.0.1:8080:8080
+    depends_on:
+      temporal:
+        condition: service_healthy
+
+volumes:
+  postgres:
