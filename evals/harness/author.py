@@ -8,6 +8,7 @@ import time
 from dataclasses import dataclass, field
 
 from evals.harness.cases import CaseChapter
+from evals.harness.trace import GIVING
 from evals.harness.trial import Trial
 from novel_store.book import Book
 from novel_store.chapter import Chapter
@@ -122,6 +123,7 @@ class Author:
         writer.write(chapter.paths.contract, to_json(given.contract_for(chapter.number).data()))
         if draft := self._trial.case.draft(given):
             writer.write(chapter.paths.draft, draft.text)
+        self._record(chapter.number, GIVING, time.monotonic())
 
     def _command(self, number: int, words: list[str]) -> str:
         """Return the error, if it was refused."""
@@ -135,5 +137,7 @@ class Author:
             return done.stderr.strip().rpartition("\n")[2] or f"exit {done.returncode}"
 
     def _record(self, number: int, words: list[str], began: float) -> None:
-        self._trace.observe(self._book, number, words, time.monotonic() - began)
+        with self._book.lock():
+            load_chapter(self._book, number)  # It finishes a step that a killed worker left half written.
+            self._trace.observe(self._book, number, words, time.monotonic() - began)
         self._trace.save(self._trial.trace_file)

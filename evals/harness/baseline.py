@@ -38,8 +38,9 @@ class Comparison:
 
     @property
     def notable(self) -> list[Difference]:
-        """The scores, and whatever else has got better or worse."""
-        return [row for row in self.differences if row.measure in SCORE_TITLES or row.verdict in ("better", "worse")]
+        """The scores that have moved, and whatever else has got better or worse."""
+        moved = (row for row in self.differences if row.now != row.baseline)
+        return [row for row in moved if row.measure in SCORE_TITLES or row.verdict in ("better", "worse")]
 
     @property
     def worse(self) -> list[Difference]:
@@ -83,13 +84,12 @@ def _rows(was: TrialResult, now: TrialResult, same_judge: bool) -> Iterator[tupl
     # A mean may hide a check that fell, so the checks are rated and the means are not.
     yield "deterministic", old.deterministic, new.deterministic, "unrated"
     if old.judged is not None and new.judged is not None:
-        # Only ranges that do not overlap count as a change, and one reading has no range.
-        rated = same_judge and min(len(was.readings), len(now.readings)) > 1
-        apart = _verdict((new.lowest or 0) > (old.highest or 0), (new.highest or 0) < (old.lowest or 0))
+        rated = same_judge and old.deviation is not None and new.deviation is not None
+        apart = _verdict(new.clearly_above(old), old.clearly_above(new))
         yield "judged", old.judged, new.judged, apart if rated else "unrated"
         yield "combined", old.combined or 0, new.combined or 0, "unrated"
     for name, check in now.checks.items():
-        if (before := was.checks.get(name)) and (before.total or check.total):
+        if (before := was.checks[name]).total or check.total:
             first, second = (round(100 * each.share, 1) for each in (before, check))
             yield name, first, second, _verdict(second > first, second < first)
     for cost in COST_TITLES:

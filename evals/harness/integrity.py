@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from evals.harness.results import Check
-from evals.harness.trace import Event, Trace
+from evals.harness.trace import GIVING, Event, Trace
 from evals.harness.trial import Trial
 from novel_store.artifacts import artifacts
 from novel_store.book import Book
@@ -62,6 +62,8 @@ def writes_in_bounds(book: Book, trace: Trace) -> Check:
 
 def _allowed(event: Event) -> Iterator[str]:
     yield from boundary("call", event.chapter)
+    if event.command == GIVING:
+        yield from (chapter_paths(event.chapter).contract, chapter_paths(event.chapter).draft)
     for step in filter(None, map(_STEP.fullmatch, event.added)):
         with suppress(KeyError):
             yield from boundary(step[2], int(step[1]))

@@ -3,7 +3,7 @@
 from statistics import mean, stdev
 from typing import Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from schemas.base import Record
 from schemas.pipeline import Condition
@@ -51,7 +51,7 @@ CRITERION_TITLES: dict[Criterion, Words] = {
 class Plan(Record):
     """`run.json`: what was asked for."""
 
-    id: str
+    id: str = Field(pattern=r"^[\w-]+$")
     started_at: str
     version: str
     cases: list[str]
@@ -62,6 +62,13 @@ class Plan(Record):
     simulated: bool = False
     label: str = ""
     """Which model really answered, where its name does not say."""
+
+    @field_validator("models")
+    @classmethod
+    def _named(cls, models: dict[str, str]) -> dict[str, str]:
+        if not {"writer", "judge"} <= models.keys():
+            raise ValueError("needs a writer and a judge")
+        return models
 
     @property
     def answered_by(self) -> Words:
@@ -146,6 +153,10 @@ class Scores(Record):
     deviation: float | None = None
     combined: float | None = None
 
+    def clearly_above(self, other: "Scores") -> bool:
+        """Every reading of this is above every reading of that. One reading has no spread, so it shows nothing."""
+        return None not in (self.deviation, other.deviation) and (self.lowest or 0) > (other.highest or 0)
+
     def said(self, name: str) -> str:
         spread = f" ({self.lowest:g}–{self.highest:g})" if name == "judged" and self.deviation is not None else ""
         return "–" if (score := getattr(self, name)) is None else f"{score:.1f}{spread}"
@@ -178,6 +189,28 @@ class TrialResult(Record):
     """Blocking findings on no labelled sentence. Nobody has said whether they are right, so they are not scored."""
     readings: list[Reading] = []
     chapters: list[str] = []
+
+    @field_validator("checks")
+    @classmethod
+    def _with_later_checks(cls, checks: dict[CheckName, Check]) -> dict[CheckName, Check]:
+        """A baseline may be older than a check."""
+        return {name: checks.get(name, Check()) for name in CHECK_TITLES}
+
+
+def judges_verdict(trials: list[TrialResult]) -> Words:
+    """Which of one case's conditions the judge tells apart by more than its own spread."""
+    if sum(trial.scores.deviation is not None for trial in trials) < 2:
+        return Words("", "")
+    pairs = [f"{a.condition} > {b.condition}" for a in trials for b in trials if a.scores.clearly_above(b.scores)]
+    if not pairs:
+        return Words(
+            "The judge does not tell these conditions apart: their readings overlap.",
+            "评审分不出这些条件的高下：各自的评分范围互有重叠。",
+        )
+    return Words(
+        f"Judged apart by more than the judge's spread: {', '.join(pairs)}.",
+        f"差距超过评审自身波动的有：{'、'.join(pairs)}。",
+    )
 
 
 class Result(Record):

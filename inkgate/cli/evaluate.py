@@ -141,7 +141,7 @@ def _report(
 
 
 def _say_scores(out: Console, result: "Result") -> None:
-    from evals.harness.results import CHECK_TITLES, COST_TITLES, LABELLED, SCORE_TITLES
+    from evals.harness.results import CHECK_TITLES, COST_TITLES, LABELLED, SCORE_TITLES, judges_verdict
 
     for case in result.plan.cases:
         trials = [trial for trial in result.trials if trial.case == case]
@@ -152,6 +152,8 @@ def _say_scores(out: Console, result: "Result") -> None:
         rows += [[out.text(t), *(f"{getattr(e.costs, name):,.0f}" for e in trials)] for name, t in COST_TITLES.items()]
         rows += [[out.text(t), *(trial.scores.said(name) for trial in trials)] for name, t in SCORE_TITLES.items()]
         _say_table(out, rows)
+        if verdict := out.text(judges_verdict(trials)):
+            out.say(verdict)
     out.say()
     _say_models(out, result.plan)
 

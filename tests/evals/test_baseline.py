@@ -1,7 +1,18 @@
 import pytest
 
 from evals.harness.baseline import Incomparable, compare
-from evals.harness.results import CRITERIA, Check, Costs, Mark, Plan, Reading, Result, Scores, TrialResult
+from evals.harness.results import (
+    CRITERIA,
+    Check,
+    Costs,
+    Mark,
+    Plan,
+    Reading,
+    Result,
+    Scores,
+    TrialResult,
+    judges_verdict,
+)
 
 
 def result(marks=(6, 7), faults=1, tokens=100, seconds=1, case="a", judge="m", simulated=False):
@@ -18,7 +29,7 @@ def result(marks=(6, 7), faults=1, tokens=100, seconds=1, case="a", judge="m", s
         readings=readings,
     )
     asked = {"cases": ["ferry"], "conditions": ["standard"], "readings": len(marks), "simulated": simulated}
-    plan = Plan(id="x", started_at="-", version="0", models={"judge": judge}, **asked)
+    plan = Plan(id="x", started_at="-", version="0", models={"writer": "m", "judge": judge}, **asked)
     return Result(plan=plan, rubric_sha256="r", credits={}, trials=[trial])
 
 
@@ -39,6 +50,13 @@ def result(marks=(6, 7), faults=1, tokens=100, seconds=1, case="a", judge="m", s
 def test_only_a_change_beyond_the_noise_is_rated(now, changed):
     rows = compare(result(**now), result()).differences
     assert {row.measure: row.verdict for row in rows if row.verdict in ("better", "worse")} == changed
+
+
+def test_the_judge_tells_conditions_apart_only_where_their_readings_do_not_overlap():
+    [low], [middle], [high] = (result(marks=marks).trials for marks in ((4, 5), (5, 6), (6, 7)))
+    low.condition, high.condition = "one-prompt", "deep"
+    assert "overlap" in judges_verdict([low, middle]).en
+    assert judges_verdict([low, middle, high]).en.endswith(": deep > one-prompt.")
 
 
 @pytest.mark.parametrize("now", [{"case": "edited"}, {"simulated": True}])

@@ -2,7 +2,7 @@ import pytest
 
 from activities.checks.limits import occurrences
 from activities.checks.quick import quick_check
-from evals.harness.cases import Case, shipped_cases
+from evals.harness.cases import SHIPPED, Case, shipped_cases
 from evals.harness.scoring import score_trial
 from novel_store.limits import resolve_limits
 from novel_store.prose import Prose
@@ -67,3 +67,10 @@ def test_a_case_may_go_on_from_a_whole_book_which_is_left_untouched(tmp_path, en
     assert score_trial(write(trial, endpoint), []).chapters[0].startswith("# Chapter 2")
     assert book.text("manuscript/chapter-001.md").strip() in endpoint.prompts("one_prompt")[0]
     assert snapshot(book) == before
+
+
+def test_the_manuals_example_is_a_case(tmp_path):
+    manual = (SHIPPED.parents[1] / "docs/evals.md").read_text(encoding="utf-8")
+    (tmp_path / "two.md").write_text("She pulled on both oars.")
+    case = Case(make_case(tmp_path, manual.partition("```toml\n")[2].partition("```")[0]))
+    assert [(len(chapter.plants), len(chapter.recalls)) for chapter in case.chapters] == [(0, 0), (1, 1)]

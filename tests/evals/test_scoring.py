@@ -1,10 +1,12 @@
 """Every deterministic measure passes on a sound trial, and is made to fail."""
 
 import shutil
+import threading
 from dataclasses import replace
 
 import pytest
 
+from evals.harness.author import Author
 from evals.harness.cases import Case
 from evals.harness.results import CRITERIA, Check, Mark, Reading, Scores
 from evals.harness.scoring import score_trial
@@ -78,6 +80,16 @@ def test_a_record_that_is_rewritten_or_a_file_that_is_removed(trial):
     (trial.book.root / "intent/review-policy.md").unlink()
     observe(trial)
     assert faults(trial)["boundaries"] == [call, "intent/review-policy.md"]
+
+
+def test_a_command_that_ends_before_its_first_step_is_no_stray_write(tmp_path):
+    [trial] = make_run(tmp_path, ["standard"]).trials
+    stop = threading.Event()
+    author = Author(trial, print, stop, wait=False)
+    author._command = lambda *_: stop.set()
+    assert not author.write().failed
+    observe(trial)
+    assert score_trial(trial, []).checks["boundaries"].tally == "2/2"
 
 
 def test_a_stage_that_writes_another_stages_file(tmp_path, endpoint):
