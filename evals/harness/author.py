@@ -16,6 +16,7 @@ from novel_store.files import to_json
 from novel_store.opening import load_chapter
 from novel_store.progress import EMPTY_RULE
 from novel_store.tasks import open_tasks, task_path
+from schemas.errors import InkgateError
 from schemas.stages import WAIT_TITLES
 from schemas.steps import Repaired
 from schemas.words import Words
@@ -88,6 +89,8 @@ class Author:
         try:
             holds = (self._write(number, given) for number, given in self._trial.chapters().items())
             return next(filter(None, holds), None)
+        except InkgateError as error:
+            return Hold(self._trial.name, Words(*(f"{self._book.root}: {said}" for said in error.words)))
         finally:
             if not self._stop.is_set():  # After Ctrl-C, a call that is being paid for goes on to its end.
                 stop_workers(self._book)

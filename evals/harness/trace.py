@@ -10,7 +10,6 @@ from novel_store.memo import stamp_of
 from novel_store.reading import read_model
 from schemas.base import Record, now
 
-
 GIVING = ["(give the contract)"]
 """Stands for a command, where the harness itself put a chapter's contract and draft in place."""
 

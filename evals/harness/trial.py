@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -90,4 +91,6 @@ class Trial:
     @property
     def finished(self) -> bool:
         book = self.book
-        return all(self.is_done(Chapter(book, number)) for number in self.chapters())
+        with suppress(InkgateError):  # One damaged book must not hide the other runs.
+            return all(self.is_done(Chapter(book, number)) for number in self.chapters())
+        return False
