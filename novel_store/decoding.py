@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from schemas.errors import InkgateError
@@ -58,21 +59,46 @@ def _attempt(raw: bytes, encoding: str) -> str | None:
 
 
 def _unmarked_utf16(raw: bytes) -> str | None:
+    """Its line breaks give it away or, in a single line, its plain characters. UTF-8 with a stray NUL has neither."""
     readings = [text for encoding in ("utf-16-le", "utf-16-be") if (text := _attempt(raw, encoding))]
-    return max((text for text in readings if "\n" in text), key=lambda text: text.count("\n"), default=None)
+    best = max(readings, key=lambda text: (len(re.findall("[\r\n]", text)), -_beyond_ascii(text)), default="")
+    plain, as_utf8 = len(best) - _beyond_ascii(best), _attempt(raw, "utf-8") or ""
+    stray = as_utf8.count("\0") * 10 < len(as_utf8) and not re.search(_BINARY, as_utf8.replace("\0", ""))
+    return best if not stray and (re.search("[\r\n]", best) or 4 * plain > len(best) > 0) else None
 
 
 def _legacy(raw: bytes) -> str | None:
-    """Big5 decodes as GB18030 without an error, so the codecs cannot simply be tried in order."""
-    readings = {encoding: text for encoding in _LEGACY if (text := _attempt(raw, encoding)) is not None}
-    chinese = [text for encoding, text in readings.items() if encoding != "cp1252"]
-    scores = sorted(((sum(char in _COMMON for char in text), text) for text in chinese), reverse=True)
-    if scores and scores[0][0] > 2 * sum(score for score, _ in scores[1:]):
-        return scores[0][1]
-    from charset_normalizer import from_bytes  # slow to import, and seldom needed
+    """Big5 decodes as GB18030 without an error, so the codecs cannot simply be tried in order.
 
-    best = from_bytes(raw, cp_isolation=list(readings)).best() if readings else None
-    return None if best is None else str(best)
+    The reading with far the fewest oddities is taken. A name alone may be as likely in two, and is then not guessed at.
+    """
+    readings = {encoding: text for encoding in _LEGACY if (text := _attempt(raw, encoding)) is not None}
+    ranked = sorted((_oddities(text, encoding), text) for encoding, text in readings.items())
+    if len(ranked) < 2:
+        return next((text for odd, text in ranked if odd < 0.5 * _beyond_ascii(text)), None)
+    (fewest, best), (next_fewest, _) = ranked[:2]
+    return best if next_fewest - fewest >= 2 + 0.1 * min(200, _beyond_ascii(best)) else None
+
+
+def _oddities(text: str, encoding: str) -> int:
+    """What writing in this encoding seldom has, less what it nearly always has."""
+    text = text[:_SAMPLE]
+    if encoding not in _CHINESE:
+        usual = len(
+            re.findall(r"(?<=[A-Za-z])[à-öø-ÿ’](?![^\x00-\x7f’”])|(?<![^\x00-\x7f])[“”—](?![^\x00-\x7f])", text)
+        )
+        return len(re.findall(r"[^\x00-\x7fÀ-ÖØ-öø-ÿ‘’“”–—…«»£€°\xa0]|(?<=[À-ÿ])[À-ÿ]", text)) - 2 * usual
+    inside_a_word = len(re.findall(r"(?<=[A-Za-z])[^\x00-\x7f](?![^\x00-\x7f])", text))
+    counts = Counter(char for char in text if not char.isascii())
+    return inside_a_word + sum(count * (-2 if char in _COMMON else _rarity(char)) for char, count in counts.items())
+
+
+def _rarity(char: str) -> int:
+    """Both standards list their punctuation first, then the characters in everyday use, then the rest."""
+    simplified, traditional = (char.encode(encoding, "ignore") for encoding in ("gb2312", "big5"))
+    if b"\xa1" < simplified < b"\xa4" or b"\xb0" < simplified < b"\xd8" or b"\xa4\x40" <= traditional < b"\xc6\x7f":
+        return 0
+    return 1 if simplified > b"\xd8" else 2
 
 
 class Decoded(NamedTuple):

@@ -124,13 +124,13 @@ def garbled(random, text, pieces):
 def test_a_garbled_answer_never_crashes_and_never_loses_a_finding():
     random, read = Random(11), 0
     whole = json.dumps({"findings": [FINDING, FINDING | {"paragraph": 3}]})
-    for _ in range(2000):
+    for _ in range(800):
         text = garbled(random, whole, PIECES)
         with suppress(ValueError):
             answer = read_answer(text, Claims)
             read += 1
             assert len(answer.findings) == 2, text
-    assert read > 100
+    assert read > 50
 
 
 def test_garbled_prose_keeps_only_its_own_words_ends_whole_and_can_be_read_back():

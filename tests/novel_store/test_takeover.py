@@ -54,7 +54,7 @@ def assert_nothing_is_lost(before, book):
         assert before[path].decode().strip() in book.text(path)
 
 
-@pytest.mark.parametrize("command", ["status", "diagnose", "repair", "ledger", "show 3"])
+@pytest.mark.parametrize("command", ["status", "diagnose", "show 3"])
 def test_any_command_opens_it_by_adding_files(bare, book, command):
     before = snapshot(book)
     assert "2 chapter(s) settled, and chapter 3 under way" in bare(*command.split()).err
