@@ -43,7 +43,8 @@ def publish(work: WorkInput, at: Position) -> None:
     if at.waiting_for:
         lines += [f"`{name}`: `{value}`" for name, value in (("seen", at.seen), ("seen_delta", at.seen_delta)) if value]
     workflow.set_current_details("\n\n".join(lines))
-    if work.searchable:
+    # A brief stage ends within the same workflow task, so nobody could ever filter on it.
+    if work.searchable and not (at.runnable and at.brief and workflow.patched("no-attributes-for-brief-stages")):
         _upsert({STAGE: at.stage, ATTEMPT: at.attempt, WAITING_FOR: "repair" if at.failed else at.waiting_for})
 
 

@@ -49,9 +49,10 @@ def plans(book: Book) -> Iterator[Source]:
 def _notes(book: Book, *folders: str, with_cards: bool = False) -> list[str]:
     found = []
     for folder in folders:
-        for name in book.names(folder):
+        skips_cards = folder == paths.CARDS and not with_cards
+        for name in (name for name in book.names(folder) if not (skips_cards and name.lower().endswith(".md"))):
             path, (stem, _, suffix) = f"{folder}/{name}", name.lower().rpartition(".")
-            if path == _SOURCES or (folder == paths.CARDS and suffix == "md" and not with_cards):
+            if path == _SOURCES:
                 continue
             if suffix in ("md", "txt", "json", "jsonl"):
                 # A level of the plan has front matter. Without, a file of its name is a note like any other.

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
-from novel_store.memo import stamp_of
+from novel_store.memo import Memo, stamp_of
 
 _CACHE_KB = 24_000
 
@@ -16,11 +16,17 @@ class Connection(sqlite3.Connection):
         # One reader has it at a time, but not always on the same thread.
         super().__init__(file, timeout=120, isolation_level=None, check_same_thread=False)
         self._file, self._inode, self._left_as = file, file.stat().st_ino, ""
+        self._memos = Memo(2)
         self.execute("PRAGMA synchronous = OFF")
         self.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
 
     def __del__(self) -> None:
         self.close()
+
+    def memo(self, moment: int) -> Memo:
+        """The same one, until this connection or any other changes the index."""
+        [(others_changes,)] = self.execute("PRAGMA data_version")
+        return self._memos.get((moment, self.total_changes, others_changes), lambda: Memo(8))
 
     def rest(self) -> bool:
         """End any transaction, and say whether it may stay open. On Windows nobody could then delete the file."""

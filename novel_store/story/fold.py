@@ -88,7 +88,7 @@ class Fold:
             )
             values = (fold(spelling), spelling, entity, self._moment, FOREVER, bare(spelling).lower())
             self._query("INSERT INTO names VALUES (?, ?, ?, ?, ?, ?)", values)
-            vars(self._state).pop("_names", None)
+            self._state = State(self._query, self._moment)  # The last one remembers the names.
 
     def _merge(self, twin: Row, name: str) -> list[str]:
         """Two entities turn out to be one. What held of the first now holds of the second. Return its aliases."""

@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from novel_store.prose import HAN, Prose
@@ -57,6 +58,10 @@ class Habits:
 
     @classmethod
     def of(cls, state: State) -> "Habits":
+        return state.memo.get("habits", lambda: cls._read(state))
+
+    @classmethod
+    def _read(cls, state: State) -> "Habits":
         sql = "SELECT since, habits FROM chapters WHERE since <= ? ORDER BY since {} LIMIT ?"
         first, last = (dict(state.query(sql.format(way), (state.moment, WINDOW))) for way in ("ASC", "DESC"))
         return cls(
@@ -77,14 +82,14 @@ class Habits:
         return warnings
 
     def pet_phrases(self) -> dict[str, Words]:
-        chapters, total = Counter(phrase for measure in self.recent for phrase in measure["phrases"]), len(self.recent)
+        chapters, total = Counter(chain.from_iterable(each["phrases"] for each in self.recent)), len(self.recent)
+        common = [(phrase, count) for phrase, count in chapters.items() if count >= max(3, total // 2)]
         return {
             phrase: Words(
                 f"“{phrase}” is in {count} of the last {total} chapters.",
                 f"“{phrase}”在最近 {total} 章里有 {count} 章出现。",
             )
-            for phrase, count in sorted(chapters.items(), key=lambda pair: (-pair[1], pair[0]))[:8]
-            if count >= max(3, total // 2)
+            for phrase, count in sorted(common, key=lambda pair: (-pair[1], pair[0]))[:8]
         }
 
     def worn_shapes(self) -> dict[tuple[str, str], Words]:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from novel_store import paths
 from novel_store.book import Book
 from novel_store.databases import raise_if_disk_refused
-from novel_store.memo import stamp_of
+from novel_store.memo import Memo, stamp_of
 from novel_store.prose import Prose
 from novel_store.reading import parse, validate
 from novel_store.story.connection import Connection
@@ -53,7 +53,7 @@ def story(
     try:
         index.refresh(recheck=recheck)
         index.suppose(proposals)
-        yield State(index.query, moment)
+        yield State(index.query, moment, None if proposals else index.memo(moment))
     finally:
         index.put_away()
 
@@ -100,6 +100,9 @@ class Index:
                     self._catch_up(trusting=True)
         except sqlite3.DatabaseError:
             self._rebuild()
+
+    def memo(self, moment: int) -> Memo | None:
+        return self._connection.memo(moment) if self._connection else None
 
     def suppose(self, proposals: Sequence[Proposal]) -> None:
         self._proposals = proposals

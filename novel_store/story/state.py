@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
 from typing import Any
 
+from novel_store.memo import Memo
 from novel_store.story.names import fold, mentions
 from novel_store.story.rows import FOREVER, Row
 
@@ -24,9 +24,11 @@ def slot(kind: str, subject: str, key: str = "", believer: str = "") -> str:
 
 
 class State:
-    def __init__(self, query: Query, moment: int) -> None:
+    def __init__(self, query: Query, moment: int, memo: Memo | None = None) -> None:
         self.query = query
         self.moment = moment
+        self.memo = memo or Memo(8)
+        """For what is asked again and again. The stages of a chapter share one, while the index stays the same."""
 
     def at(self, moment: int) -> "State":
         return State(self.query, moment)
@@ -52,9 +54,10 @@ class State:
         sql = "SELECT entity FROM names WHERE folded = ? AND since <= ? AND until > ?"
         return next((entity for (entity,) in self.query(sql, (fold(name), self.moment, self.moment))), None)
 
-    @cached_property
+    @property
     def _names(self) -> list[tuple[str, str, str]]:
-        return self.query("SELECT name, entity, probe FROM names WHERE since <= ?1 AND until > ?1", (self.moment,))
+        sql = "SELECT name, entity, probe FROM names WHERE since <= ?1 AND until > ?1"
+        return self.memo.get("names", lambda: self.query(sql, (self.moment,)))
 
     @property
     def names(self) -> list[tuple[str, str]]:
@@ -113,8 +116,11 @@ class State:
         found = self.query(sql, (RARE, json.dumps(words)))
         return [term for term, _ in found], {int(row) for _, rows in found if rows for row in rows.split(",")}
 
-    def by_id(self, ids: Iterable[int]) -> list[Row]:
-        return self.rows(f"r.id IN ({', '.join(map(str, ids))})")
+    def by_id(self, ids: set[int]) -> list[Row]:
+        """A chapter's plan, contract and text recall much the same rows, so each is read once."""
+        read = self.memo.get("rows", dict[int, Row])
+        read.update((row.id, row) for row in self.rows(f"r.id IN ({', '.join(map(str, ids - read.keys()))})"))
+        return [read[number] for number in sorted(ids & read.keys())]
 
     def unconfirmed(self) -> dict[str, str]:
         """Each item's JSON, by its ref."""
