@@ -110,8 +110,7 @@ class Book:
 
     def names(self, folder: str) -> list[str]:
         try:
-            with os.scandir(self.file(folder)) as entries:
-                return sorted(entry.name for entry in entries if not entry.name.startswith("."))
+            return sorted([name for name in os.listdir(self.file(folder)) if name[0] != "."])  # noqa: PTH208
         except (FileNotFoundError, NotADirectoryError):
             return []
 

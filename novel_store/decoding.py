@@ -38,7 +38,8 @@ def decode(raw: bytes, name: str) -> str:
 
 
 def _with_plain_line_ends(text: str) -> str:
-    return text.lstrip("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.lstrip("\ufeff")
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _characters(raw: bytes) -> str | None:

@@ -1,7 +1,6 @@
 """Gathering a Chat Completions stream, or a whole completion, into one reply."""
 
 import json
-import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -59,7 +58,7 @@ async def lines_of(chunks: AsyncIterator[bytes]) -> AsyncIterator[str]:
     """Split as bytes: as text, a Unicode line separator inside the prose would end an event."""
     pending = b""
     async for chunk in chunks:
-        *lines, pending = re.split(rb"[\r\n]", pending + chunk)
+        *lines, pending = (pending + chunk).replace(b"\r", b"\n").split(b"\n")
         for line in lines:
             yield line.decode("utf-8", "replace")
     yield pending.decode("utf-8", "replace")
