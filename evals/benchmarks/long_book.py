@@ -12,10 +12,12 @@ from novel_store.files import to_json
 from novel_store.health import repair
 from novel_store.prose import Prose
 from schemas.base import now
+from schemas.calls import Call, Reply
 from schemas.decision import Decision
 from schemas.delta import Delta
 from schemas.replies import Extraction
 from schemas.settlement import Settlement
+from schemas.stages import ROLES
 from schemas.words import Language, Words
 
 EARLY, LATE, SIZE = 50, 2000, 3000
@@ -39,6 +41,28 @@ def write_record(book: Book, number: int, prose: Prose, delta: Delta) -> None:
     for path, text in files.items():
         (book.root / path).parent.mkdir(parents=True, exist_ok=True)
         (book.root / path).write_text(text, encoding="utf-8")
+
+
+def write_calls(book: Book, number: int) -> None:
+    """The record of a clean chapter's five calls, for what adds them up."""
+    for place, role in enumerate(role for role in ROLES if role != "editor"):
+        reply = Reply(text="", input_tokens=6000 + number * 37 % 900, output_tokens=900 + number * 53 % 700, cost=0.004)
+        call = Call(
+            key=role,
+            at=now(),
+            stage="S1",
+            attempt=1,
+            role=role,
+            job=role,
+            number=1,
+            backend="openai",
+            model="simulated",
+            latency_ms=0,
+            reply=reply,
+        )
+        path = book.root / paths.work_paths(number).run("generated") / "calls" / f"{place}.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(to_json(call.data()), encoding="utf-8")
 
 
 def simulated_chapter(model: SimulatedModel, language: Language, number: int, size: int) -> tuple[Prose, Delta]:

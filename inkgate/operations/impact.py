@@ -25,7 +25,8 @@ class Reach:
     next: str
 
 
-def reach_of(book: Book, number: int) -> Reach:
+def reach_of(book: Book, number: int, last: int | None = None) -> Reach:
+    """With `last`, no later chapter is searched."""
     if not book.is_settled(number):
         raise InkgateError(
             f"Chapter {number} is not settled. `approve {number} --dry-run` shows what a change to it would reach.",
@@ -35,11 +36,13 @@ def reach_of(book: Book, number: int) -> Reach:
     version = chapter.progress.version
     if chapter.progress.reopened and version and version.delta:
         proposed, _ = approved_delta(version.delta, Decision(kind="approve", by="-"))
-        return Reach(number, "proposed", impact_of(book, number, record.delta, proposed), f"inkgate show {number}")
+        return Reach(
+            number, "proposed", impact_of(book, number, record.delta, proposed, last), f"inkgate show {number}"
+        )
     if is_edited(book, number):
         left = carried_over(record.delta, chapter.stored, Delta(), book.prose(chapter.paths.manuscript))
-        return Reach(number, "edited", impact_of(book, number, record.delta, left), "inkgate sync")
+        return Reach(number, "edited", impact_of(book, number, record.delta, left, last), "inkgate sync")
     if record.replaces:
         findings = [finding for finding in open_findings(book) if finding.against.chapter == number]
         return Reach(number, "settled", findings, resolve_command(findings[0]) if findings else "inkgate status")
-    return Reach(number, "none", impact_of(book, number, record.delta, Delta()), f"inkgate retry S0 {number}")
+    return Reach(number, "none", impact_of(book, number, record.delta, Delta(), last), f"inkgate retry S0 {number}")

@@ -1,5 +1,6 @@
 """The story laid out for looking at, a page at a time: a page is as quick at chapter 2,000 as at chapter 50."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,6 +12,8 @@ from novel_store.story.state import slot
 _CHAPTERS, _ENTRIES, _STEPS, _SECRETS, _CARDS, _FACTS, _EDGES, _AROUND = 50, 20, 12, 12, 24, 30, 14, 12
 _DUE = "coalesce(json_extract(r.extra, '$.due'), 0)"
 _OPEN, _ANY = "r.standing = 'open'", "r.standing IN ('open', 'closed')"
+_FALLS_DUE = f"(r.standing = 'open' AND r.key != 'secret' AND {_DUE} > 0)"
+_SOON = 5
 _LINKED = "r.id IN (SELECT row FROM links WHERE entity = ? AND until > ?)"
 _JOINS = "(r.object != '' OR (r.kind = 'ledger' AND r.key = 'cost' AND +r.standing = 'open'))"
 _BETWEEN_PEOPLE = "r.kind IN ('kin', 'relation')"
@@ -57,12 +60,19 @@ def timeline(ask: Questions, ledger: str | None, show: str, page: int) -> Json:
         latest = ask.state.ever("r.slot = ? AND r.id > ?", place, first[0].id, order=f"r.id DESC LIMIT {_STEPS}")
         return ask.entry(row) | {"steps": [ask.told(step) for step in (*first, *reversed(latest))]}
 
-    falls_due = f"(r.standing = 'open' AND r.key != 'secret' AND {_DUE} > 0)"
-    late, chosen = f"{_OPEN} AND {falls_due} AND {_DUE} < {ask.chapter}", "coalesce(?, r.key) = r.key"
+    late, chosen = f"{_OPEN} AND {_FALLS_DUE} AND {_DUE} < {ask.chapter}", "coalesce(?, r.key) = r.key"
     where = {"open": _OPEN, "overdue": late, "all": _ANY}[show]
-    order = f"r.standing DESC, {falls_due} DESC, {falls_due} * {_DUE}, r.id DESC"
+    order = f"r.standing DESC, {_FALLS_DUE} DESC, {_FALLS_DUE} * {_DUE}, r.id DESC"
     listed = _paged(ask, f"{where} AND {chosen}", ledger, order=order, page=page, size=_ENTRIES, each=with_steps)
     return listed | {"overdue": _count(ask, f"{late} AND {chosen}", ledger)}
+
+
+def falling_due(ask: Questions) -> list[Json]:
+    """The few entries that are latest, or due within the next few chapters."""
+    rows = ask.state.rows(
+        f"{_OPEN} AND {_FALLS_DUE} AND {_DUE} <= ?", ask.chapter + _SOON, order=f"{_DUE} LIMIT {_SOON}"
+    )
+    return [ask.entry(row) | {"at": ask.chapter} for row in rows]
 
 
 def secrets(ask: Questions, words: str, show: str, page: int) -> Json:
@@ -113,8 +123,8 @@ def circle(ask: Questions, name: str, page: int) -> Json:
     edges = {edge.row.id: edge for edge in edges_in(found["rows"]) if centre in (edge.source, edge.target)}
     names = list(dict.fromkeys([centre, *(end for edge in edges.values() for end in (edge.source, edge.target))]))
     for near in names[1:]:
-        theirs = f"r.id IN (SELECT row FROM links WHERE entity = ? AND until > ? AND pull) AND +{_BETWEEN_PEOPLE}"
-        for edge in edges_in(state.rows(theirs, near, state.moment, order=f"r.id DESC LIMIT {_EDGES}")):
+        theirs = "r.id IN (SELECT row FROM links WHERE entity = ? AND until > ? AND pull) AND r.object != ''"
+        for edge in edges_in(state.rows(theirs, near, state.moment, order=f"{order} LIMIT {_EDGES}")):
             strangers = {edge.source, edge.target} - set(names)
             if centre not in (edge.source, edge.target) and (not strangers or len(names) < _AROUND):
                 names += strangers
@@ -134,10 +144,9 @@ def _spelled(ask: Questions, name: str) -> str:
 
 
 def _best_connected(ask: Questions) -> str:
-    """Of late, that is."""
-    recent = ask.state.rows(_BETWEEN_PEOPLE, order="r.id DESC LIMIT 200")
-    ends = [end for row in recent for end in (row.subject, row.object)]
-    ends = ends or [
-        row.subject for row in ask.state.rows("r.kind = 'entity'", order="r.key != 'character', r.id LIMIT 1")
-    ]
-    return max(ends, key=ends.count, default="")
+    """Of late, that is; and a tie to a person counts for more than a place or a thing."""
+    ties: Counter[str] = Counter()
+    for row in ask.state.rows("r.since > ? AND r.object != ''", end_of(ask.chapter - _CHAPTERS)):
+        ties.update({"place": [row.subject], "holder": [row.object]}.get(row.kind, [row.subject, row.object] * 3))
+    first = ask.state.rows("r.kind = 'entity'", order="r.key != 'character', r.id LIMIT 1")
+    return ties.most_common(1)[0][0] if ties else first[0].subject if first else ""

@@ -20,11 +20,12 @@ from schemas.words import Words
 _MOST_PASSAGES = 500
 
 
-def impact_of(book: Book, number: int, old: Delta, new: Delta) -> list[Impact]:
-    """`old` is the delta that is settled now. Chapters that wait for approval count too."""
+def impact_of(book: Book, number: int, old: Delta, new: Delta, last: int | None = None) -> list[Impact]:
+    """`old` is the delta that is settled now. Chapters that wait for approval count too, as far as `last`."""
     language, found = book.language(), dict[tuple[int, str], Impact]()
     with story_before(book, frontier(book)) as state:
         was, now = (_claims(delta, state.at(end_of(number))) for delta in (old, new))
+        later = state.at(min(state.moment, end_of(last))) if last else state
         for place in was | now:
             earlier = next(iter(state.at(start_of(number)).rows("r.slot = ?", place)), None)
             standing = ("exists" if earlier.kind == "entity" else fold(earlier.value)) if earlier else None
@@ -42,7 +43,7 @@ def impact_of(book: Book, number: int, old: Delta, new: Delta) -> list[Impact]:
             }
             # A ledger entry that is never opened is missed by every later step in its life.
             until = FOREVER if not (after or earlier) and place.startswith(("ledger", "entity")) else 0
-            for chapter, at, words in _readers(book, state, place, number, until, before[1] if before else None):
+            for chapter, at, words in _readers(book, later, place, number, until, before[1] if before else None):
                 found.setdefault((chapter, place), Impact(chapter=chapter, paragraph=at, quote=words, **said))
     return sorted(found.values(), key=lambda impact: (impact.chapter, impact.paragraph))
 
@@ -56,8 +57,8 @@ def _readers(
     book: Book, state: State, place: str, number: int, until: int, old: Change | None
 ) -> Iterator[tuple[int, int, str]]:
     """The sentences that read a slot as this chapter left it: up to the chapter that next fills it."""
-    later = state.ever("r.slot = ? AND r.since > ?", place, end_of(number))
-    until = until or min((row.since for row in later), default=FOREVER)
+    later = state.ever("r.slot = ? AND r.since > ?", place, end_of(number), order="+r.since LIMIT 1")
+    until = min(until or (later[0].since if later else FOREVER), state.moment)
     sql = "SELECT since / 2, paragraph, quote FROM reliances WHERE slot = ? AND since > ? AND since <= ? ORDER BY rowid"
     yield from state.query(sql, (place, end_of(number), until))
     # An archivist does not record what agrees with the state, so a repeated detail is looked for in the text.

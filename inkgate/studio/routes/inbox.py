@@ -8,9 +8,10 @@ from inkgate.operations.choices import author
 from inkgate.operations.driver import Driver
 from inkgate.operations.edits import adopt_typos
 from inkgate.operations.models import require_models
-from inkgate.operations.overview import page_of
+from inkgate.operations.overview import contents, falling_due, page_of
 from inkgate.operations.plans import due_plan
 from inkgate.operations.proposals import proposed
+from inkgate.operations.questions import asking
 from inkgate.operations.status import OpenChapter, book_status
 from inkgate.studio.routes.proposals import rows_of
 from inkgate.studio.routing import Count, Json, Nothing, Number, Routes, Subject, Why
@@ -20,7 +21,6 @@ from novel_store.book import Book
 from novel_store.opening import load_chapter
 from novel_store.past.adoption import edited_chapters
 from novel_store.story import authors
-from novel_store.story.index import story
 from schemas.base import Closed
 from schemas.decision import Resolution
 from schemas.errors import InkgateError
@@ -48,8 +48,8 @@ def inbox(book: Book, asked: Pages) -> Json:
         name = workflow_id(book, target)
         return {"workflow": name, "link": server and f"{server.ui}/namespaces/default/workflows/{quote(name, safe='')}"}
 
-    with story(book) as state:
-        latest = state.query("SELECT since / 2, title, summary FROM chapters ORDER BY since DESC LIMIT 1", ())
+    with asking(book, None) as ask:
+        latest, due = contents(ask, None)["rows"][-1:], falling_due(ask)
     proposals = page_of(status.unconfirmed, asked.unconfirmed, _LISTED)
     proposals["rows"] = rows_of(proposed(book, proposals["rows"])) if proposals["rows"] else []
     unwritten, batch = frontier(book), active_batch(book)
@@ -65,7 +65,8 @@ def inbox(book: Book, asked: Pages) -> Json:
         "extracted": len(status.extracted),
         "unconfirmed": proposals,
         "affected": page_of(status.affected, asked.affected, _LISTED),
-        "latest": next((dict(zip(("chapter", "title", "summary"), row, strict=True)) for row in latest), None),
+        "latest": next(iter(latest), None),
+        "due": due,
         "unwritten": unwritten,
     }
 

@@ -16,7 +16,7 @@ from schemas.delta import EntityType, Ledger
 routes = Routes()
 
 Typed = Annotated[str, Field(max_length=200)]
-_HITS, _IMPACTS, _BARS = 20, 20, 50
+_HITS, _IMPACTS, _BARS, _NEAREST = 20, 20, 50, 50
 
 
 class AsOf(Paged):
@@ -101,14 +101,19 @@ def search(book: Book, asked: Search) -> Json:
 
 class Rewrite(Paged):
     chapter: Number
+    whole: bool = False
+    """To search every later chapter takes as long as the book is, so the page first shows the nearest."""
 
 
 @routes.reads("/story/impact")
 def impact(book: Book, asked: Rewrite) -> Json:
-    reach = reach_of(book, asked.chapter)
+    last = asked.chapter + _NEAREST
+    partial = not asked.whole and last < book.next_chapter()
+    reach = reach_of(book, asked.chapter, last if partial else None)
     return overview.page_of(reach.findings, asked.page, _IMPACTS) | {
         "change": reach.change,
         "chapters": len({finding.chapter for finding in reach.findings}),
+        "searched_to": last if partial and reach.change != "settled" else None,
     }
 
 

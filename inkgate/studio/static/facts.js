@@ -55,7 +55,7 @@ function partsOf(row) {
       return [key, value || t("noLonger")];
     case "kin":
     case "relation":
-      return [t("towards", key), value || t("noLonger")];
+      return [t("towards", row.subject), value || t("noLonger")];
     default:
       return [[t(`aspect.${kind}`), key].filter(Boolean).join(" · "), value || t("noLonger")];
   }
@@ -67,7 +67,9 @@ export function statement(row, { about } = {}) {
     row.believer && t("accordingTo", row.believer),
     row.frame && row.frame !== "present" && t(`frame.${row.frame}`),
   );
-  const subject = row.subject !== about && inBook("b", row.subject);
+  // A tie says what the other person is to its subject, so the other comes first.
+  const first = ["kin", "relation"].includes(row.kind) ? row.key : row.subject;
+  const subject = first !== about && inBook("b", first);
   return [
     h("p.statement", joined([subject, label && h("span.label", label), words && inBook("span", words)], " ")),
     notes.some(Boolean) && h("p.quiet", joined(notes)),

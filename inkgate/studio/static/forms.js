@@ -51,7 +51,7 @@ export function fields(described, typed, changed) {
   return { element: h(".fields", { oninput: () => changed(changes(), values()) }, labelled), values, changes };
 }
 
-/** `run(values, changes, button)` sends it. If that is refused, the reason is shown and all stays as it was typed. */
+/** `run(values, changes, forget)` sends it. If that is refused, the reason is shown and all stays as it was typed. */
 export function form({ memory, fields: described = [], intro, outro, confirm, others, run, watch, done }) {
   const own = fields(described, recall(memory, {}), (changes, values) => {
     keep(memory, Object.keys(changes).length ? changes : null);
@@ -61,7 +61,6 @@ export function form({ memory, fields: described = [], intro, outro, confirm, ot
   const submit = h("button.primary", confirm);
   const onsubmit = (event) => {
     event.preventDefault();
-    const typed = recall(memory);
     const work = async () => {
       fill(trouble);
       await run(own.values(), own.changes(), () => keep(memory, null));
@@ -69,7 +68,6 @@ export function form({ memory, fields: described = [], intro, outro, confirm, ot
       done?.();
     };
     whileBusy(submit, work, (error) => {
-      keep(memory, typed);
       fill(trouble, h("p", error.message), commandOf(error)).scrollIntoView({ block: "nearest" });
     });
   };

@@ -17,7 +17,8 @@ async function look(why) {
   keepFor(book.key);
   languages.book = book.language ?? (navigator.language.startsWith("zh") ? "zh" : "en");
   if (!book.exists && route().name !== "setup") history.replaceState(null, "", "#/setup");
-  if (before?.title !== book.title || before?.exists !== book.exists) drawMasthead(book);
+  if (before?.title !== book.title || before?.language !== book.language) drawMasthead(book);
+  if (before && before.language !== book.language) await show("again");
   const { pulse } = book;
   if (pulse !== drawn && (await show(why))) drawn = pulse;
 }
@@ -34,6 +35,7 @@ async function listen(why) {
 
 addEventListener("hashchange", () => {
   if (book) drawMasthead(book);
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   show("moved");
 });
 listen("moved");

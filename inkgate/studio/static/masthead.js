@@ -4,7 +4,7 @@ import { fill, h } from "./dom.js";
 import { keep, recall } from "./kept.js";
 import { showKeys } from "./keys.js";
 import { inBook, languages, t, tagOf } from "./say.js";
-import { link, redraw, route } from "./stage.js";
+import { link, route, show } from "./stage.js";
 import { modal, segments } from "./widgets.js";
 
 const SECTIONS = { inbox: ["inbox", "choose", "proposals"], chapters: ["chapters", "review"], setup: ["setup"] };
@@ -32,7 +32,7 @@ export function drawMasthead(book) {
   const other = languages.page === "zh" ? "en" : "zh";
   const switchLanguage = () => {
     prefer("language", other);
-    redraw();
+    show("again");
   };
   fill(
     document.getElementById("masthead"),

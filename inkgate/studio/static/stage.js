@@ -49,9 +49,12 @@ export function go(address) {
   location.hash = address;
 }
 
-/** Why: the author "moved" to it, "asked" for the latest, or the book has had a "pulse". False if it must wait. */
+/**
+ * Why: the author "moved" to it, "asked" for the latest or wants the same "again"; or the book has had a "pulse".
+ * False if it must wait.
+ */
 export async function show(why) {
-  if (why === "pulse" && main.hasAttribute("aria-busy")) return false;
+  if (why === "pulse" && document.querySelector("[aria-busy]")) return false;
   const mine = ++turn;
   const at = route();
   const subject = `${at.name}/${at.parts[0] ?? ""}`;
@@ -63,7 +66,7 @@ export async function show(why) {
   } catch (error) {
     failure = error;
   }
-  if (mine !== turn) return false;
+  if (mine !== turn || (why === "pulse" && document.querySelector("[aria-busy]"))) return false;
   main.removeAttribute("aria-busy");
   const stays = shown?.subject === subject;
   if (failure && stays && why === "pulse") {

@@ -2,6 +2,7 @@
 
 import { get } from "../api.js";
 import { h, joined } from "../dom.js";
+import { dueOf } from "../facts.js";
 import { ask, numberOf, reason } from "../forms.js";
 import { impact } from "../impacts.js";
 import { gates, goOn, inTemporal, needsDecision, standing, tasksOf } from "../progress.js";
@@ -51,7 +52,8 @@ export function draw(inbox) {
         together(unconfirmed.rows),
         pager(unconfirmed, "unconfirmed"),
       ),
-      !works.length && lastWritten(inbox),
+      lastWritten(inbox),
+      section(t("inbox.due"), inbox.due.map(fallingDue)),
     ),
     aside(inbox),
   );
@@ -99,6 +101,12 @@ function entry(work) {
   );
 }
 
+function fallingDue(row) {
+  const when = row.overdue ? h("b.late", t("timeline.lateBy", row.at - row.due)) : dueOf(row);
+  const name = inBook("a", { href: link("timeline") }, row.name);
+  return h("p.falling", name, h("span.quiet", joined([t(`ledger.${row.ledger}`), when])));
+}
+
 function lastWritten({ latest, premise }) {
   if (!latest) return premise && h("section.recap", h("h2.rule", t("field.premise")), inBook("p", premise));
   const { chapter, title, summary } = latest;
@@ -122,8 +130,8 @@ function aside(inbox) {
     h("p.tally", h("b", figure(inbox.settled)), t("inbox.settled", inbox.settled)),
     h(
       ".stack",
-      mayBegin && !begun && button(t("inbox.write", unwritten), write, { kind: "primary", key: "w" }),
-      mayBegin && button(t("batch.start"), () => startBatch(unwritten), { key: "b" }),
+      mayBegin && !begun && button(t("inbox.write", unwritten), write, { kind: "primary" }),
+      mayBegin && button(t("batch.start"), () => startBatch(unwritten)),
       confirmed && button(t("inbox.plan"), plan),
       button(t("inbox.sync"), () => send("sync", {}, () => toast(t("inbox.synced"))), { title: t("inbox.syncHint") }),
     ),

@@ -5,6 +5,7 @@ import { fill, h } from "../dom.js";
 import { inBook, t } from "../say.js";
 import { empty } from "../widgets.js";
 import { finding } from "./findings.js";
+import { marked, points } from "./marks.js";
 
 const TAGS = { cut: "del", added: "ins" };
 
@@ -15,10 +16,17 @@ function laidOut(paragraphs) {
   const drawn = [];
   let folded = null;
   paragraphs.forEach((pieces, place) => {
+    let end = 0;
+    const marks = pieces.map(([kind, said]) => ({
+      start: end,
+      end: (end += points(said)),
+      wrap: (inner) => (kind in TAGS ? h(TAGS[kind], inner) : inner),
+    }));
+    const words = pieces.map(([, said]) => said).join("");
     const line = inBook(
       "p.prose",
       { class: !changed[place] && "same" },
-      pieces.map(([kind, said]) => (kind in TAGS ? h(TAGS[kind], said) : said)),
+      marked(words, marks, { emphasis: !changed[place] }),
     );
     if (changed[place - 1] || changed[place] || changed[place + 1]) {
       folded = null;
@@ -49,8 +57,14 @@ export function repairs(view) {
   const options = versions.map(({ sha256, origin }, place) =>
     h("option", { value: sha256 }, `${place + 1} · ${t(`version.${origin}`)}`),
   );
-  const from = h("select", { onchange: () => compareInto(diff, chapter, { version: from.value }) }, options);
-  compareInto(diff, chapter, { version: versions[0].sha256 });
+  // What the editor was given is the draft, or the author's own edit of it.
+  const began = versions.findLast(({ origin }) => origin !== "repair") ?? versions[0];
+  const from = h(
+    "select",
+    { value: began.sha256, onchange: () => compareInto(diff, chapter, { version: from.value }) },
+    options,
+  );
+  compareInto(diff, chapter, { version: began.sha256 });
   return h(
     ".leaf",
     { class: repaired.length > 0 && "annotated" },

@@ -30,9 +30,9 @@ const curled = (text) =>
     .replace(/'/g, "’");
 
 /** Each mark is {start, end, wrap}. They may overlap, and may reach beyond the paragraph. */
-export function marked(text, given = []) {
+export function marked(text, given = [], { emphasis = true } = {}) {
   const characters = Array.from(languages.book === "en" ? curled(text) : text);
-  const marks = [...emphases(text), ...given];
+  const marks = [...(emphasis ? emphases(text) : []), ...given];
   const inside = marks.flatMap(({ start, end }) => [start, end]).filter((at) => at > 0 && at < characters.length);
   const cuts = [...new Set([0, ...inside, characters.length])].sort((one, other) => one - other);
   return cuts.slice(1).map((end, place) => {

@@ -58,14 +58,33 @@ function labelOf({ kind, value }) {
   return kind === "ledger" ? t("ledger.cost") : t(`aspect.${kind}`);
 }
 
-function picture({ centre, nodes, rows }) {
-  const around = nodes.filter(({ name }) => name !== centre);
-  around.sort((one, other) => one.type.localeCompare(other.type) || one.name.localeCompare(other.name));
+/** Those tied to the centre stand around it, each with those who are tied only to them a little further out. */
+function laidOut(centre, nodes, rows) {
+  const tied = (one, other) =>
+    rows.some(({ source, target }) => (source === one && target === other) || (source === other && target === one));
+  const others = nodes.filter(({ name }) => name !== centre);
+  others.sort((one, other) => one.type.localeCompare(other.type) || one.name.localeCompare(other.name));
+  const near = others.map(({ name }) => name).filter((name) => tied(centre, name));
+  const far = others.map(({ name }) => name).filter((name) => !near.includes(name));
+  const behind = near.map((name) => far.filter((each) => near.find((one) => tied(one, each)) === name));
+  const turns = behind.reduce((sum, names) => sum + Math.max(1, names.length), 0);
+  const at = (turn, out) => {
+    const angle = (2 * Math.PI * turn) / turns - 1.9;
+    return { x: MIDDLE.x + 310 * out * Math.cos(angle), y: MIDDLE.y + 245 * out * Math.sin(angle) };
+  };
   const places = new Map([[centre, MIDDLE]]);
-  around.forEach(({ name }, place) => {
-    const angle = (2 * Math.PI * (place + 0.5)) / around.length - (around.length % 4 === 2 ? 1.2 : Math.PI / 2);
-    places.set(name, { x: MIDDLE.x + 295 * Math.cos(angle), y: MIDDLE.y + 240 * Math.sin(angle) });
+  let turn = 0;
+  near.forEach((name, place) => {
+    const width = Math.max(1, behind[place].length);
+    places.set(name, at(turn + width / 2, behind[place].length ? 0.62 : 0.92));
+    behind[place].forEach((each, step) => places.set(each, at(turn + step + (width > 1 ? 0.5 : 0.8), 1.05)));
+    turn += width;
   });
+  return places;
+}
+
+function picture({ centre, nodes, rows }) {
+  const places = laidOut(centre, nodes, rows);
   const pairs = new Map();
   for (const row of rows.filter(
     ({ source, target }) => source !== target && places.has(source) && places.has(target),
@@ -79,7 +98,7 @@ function picture({ centre, nodes, rows }) {
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "group", "aria-label": t("story.graph"), lang: tagOf(languages.book) },
     drawn.map(({ path }) => path),
     drawn.map(({ label }) => label),
-    nodes.map((each) => node(each, places.get(each.name), each.name === centre)),
+    nodes.filter(({ name }) => places.has(name)).map((each) => node(each, places.get(each.name), each.name === centre)),
   );
 }
 
@@ -89,7 +108,7 @@ function edge(row, centre, places) {
     places.get(name),
   );
   const between = (share, axis) => from[axis] + (to[axis] - from[axis]) * share;
-  const bend = (axis) => between(0.5, axis) + (spoke ? 0 : (MIDDLE[axis] - between(0.5, axis)) * 0.25);
+  const bend = (axis) => between(0.5, axis) + (spoke ? 0 : (MIDDLE[axis] - between(0.5, axis)) * 0.12);
   const kinds = `${row.kind} ${spoke ? "" : "far"} ${row.believer ? "hearsay" : ""}`;
   return {
     path: svg(

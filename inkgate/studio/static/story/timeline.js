@@ -34,6 +34,7 @@ export const { load, draw } = storyPage({
         h(".track", ticks),
       ),
       rows.map((row) => entry(row, at, x, reach)),
+      h("p.legend", h("span", h("i.point"), t("timeline.step")), h("span", h("i.point.due"), t("timeline.due"))),
       pager(data),
     );
   },

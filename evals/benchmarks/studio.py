@@ -1,0 +1,126 @@
+"""Every page of the studio, loaded in Chromium, on a book of 2,000 chapters against one of 50."""
+
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from playwright.sync_api import Page
+
+from evals.benchmarks.browser import chromium, chromium_program
+from evals.benchmarks.long_book import extend, write_calls
+from evals.benchmarks.rig import Rig, report, rig
+from novel_store.book import Book
+
+LENGTHS, SIZE, ROUNDS = {"short": 50, "long": 2000}, 3000, 9
+
+# Each page's address, and something that is on it only when it has been drawn with the book's content.
+PAGES = {
+    "inbox": ("inbox", ".entry"),
+    "set-up": ("setup", "form"),
+    "choose": ("choose/{choosing}", ".option .actions"),
+    "contents": ("chapters", ".entry"),
+    "review: text": ("review/{waiting}", ".prose"),
+    "review: repairs": ("review/{waiting}/repairs", ".diff .prose"),
+    "review: reports": ("review/{waiting}/reports", ".reports"),
+    "review: state changes": ("review/{waiting}/changes", ".change"),
+    "review: edit": ("review/{waiting}/editor", "textarea"),
+    "a settled chapter": ("review/{middle}", ".prose"),
+    "timeline": ("timeline?show=all", ".strand"),
+    "who knows": ("secrets?show=all", ".knowers"),
+    "who knows, halfway": ("secrets?show=all&at={middle}", ".knowers"),
+    "relationships": ("graph", ".node"),
+    "relationships, the hero halfway": ("graph?name=沈砚&at={middle}", ".node"),
+    "cards": ("cards", ".card"),
+    "the hero's card": ("cards?name=沈砚", ".tie"),
+    "search": ("search?q=沈砚", ".hit"),
+    "impact of chapter 1, the nearest chapters": ("impact?chapter=1", ".impact"),
+    "spend": ("spend", ".chart a"),
+}
+WHOLE_IMPACT = ("impact?chapter=1", ".verdict-line:not(.running)")
+
+_WATCH = """new MutationObserver((_, watch) => {
+    if (!document.querySelector(%s)) return;
+    watch.disconnect();
+    document.body.getBoundingClientRect();
+    window.drawnAfter = performance.now();
+}).observe(document, {childList: true, subtree: true})"""
+
+
+def make_books(bench: Rig) -> None:
+    """Each has one repaired chapter that waits for approval, and the next waits for a choice."""
+    bench.new_book("--language", "zh-CN", "--chapter-min", SIZE - 500, "--chapter-max", SIZE + 500, book="short")
+    short, long = Book(bench.folder / "short"), Book(bench.folder / "long")
+    extend(short, bench.sim.model, up_to=LENGTHS["short"], size=SIZE)
+    shutil.copytree(short.root, long.root)
+    extend(long, bench.sim.model, up_to=LENGTHS["long"], size=SIZE)
+    for name, last in LENGTHS.items():
+        for number in range(1, last + 1):
+            write_calls(Book(bench.folder / name), number)
+        bench.inkgate("work", "--auto", book=name)
+        bench.inkgate("revision", last + 1, "--why", "Tighten the opening.", book=name)
+        bench.inkgate("work", last + 2, book=name)
+    bench.inkgate("engine", "stop", book="short")
+
+
+@contextmanager
+def studio(bench: Rig, book: str) -> Iterator[str]:
+    command = [sys.executable, "-m", "inkgate", "--root", book, "studio", "--no-open", "--port", "0", "--json"]
+    with subprocess.Popen(
+        command, env=bench.environment, cwd=bench.folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as served:
+        try:
+            assert served.stdout
+            yield json.loads(b"".join(iter(served.stdout.readline, b"}\n")) + b"}")["url"]
+        finally:
+            served.terminate()
+
+
+def load(tab: Page, address: str) -> float:
+    """Milliseconds from the start of navigation until the content is laid out, by the page's own clock."""
+    tab.goto(address, wait_until="commit")
+    taken = float(tab.wait_for_function("() => window.drawnAfter").json_value())
+    tab.wait_for_function("() => !document.querySelector('.verdict-line.running')")
+    tab.goto("about:blank")
+    return taken
+
+
+def medians(tab: Page, links: dict[str, str], path: str, drawn: str) -> tuple[float, float]:
+    """The books take turns. The first load of each, which fills the caches, is left out."""
+    tab.add_init_script(_WATCH % json.dumps(drawn))
+    addresses = [
+        f"{links[name]}#/{path.format(waiting=last + 1, choosing=last + 2, middle=last // 2)}"
+        for name, last in LENGTHS.items()
+    ]
+    rounds = [[load(tab, address) for address in addresses] for _ in range(ROUNDS + 1)]
+    tab.close()
+    short, long = map(statistics.median, zip(*rounds[1:], strict=True))
+    return short, long
+
+
+def measure(bench: Rig, program: str) -> bool:
+    results = []
+    with ExitStack() as stack:
+        links = {name: stack.enter_context(studio(bench, name)) for name in LENGTHS}
+        window = stack.enter_context(chromium(program)).new_context()
+        for name, page in PAGES.items():
+            short, long = medians(window.new_page(), links, *page)
+            results.append(report(f"{name}, 2,000 ÷ 50", long / short, 2, f"{long:.0f} ms against {short:.0f} ms"))
+        short, long = medians(window.new_page(), links, *WHOLE_IMPACT)
+        print(f"The impact page has searched every later chapter after {long:.0f} ms, against {short:.0f} ms.")
+    return all(results)
+
+
+def main() -> bool:
+    if not (program := chromium_program()):
+        sys.exit("This benchmark needs chromium on PATH.")
+    with rig() as bench:
+        make_books(bench)
+        return measure(bench, program)
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

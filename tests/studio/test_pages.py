@@ -1,0 +1,112 @@
+import random
+import re
+
+from inkgate.operations.versions import compare
+from inkgate.studio.app import STATIC
+from novel_store.prose import Prose
+from schemas.delta import LIFE_CYCLES
+from schemas.stages import ROLES, STAGES
+from tests.support.books import replace_in
+from tests.support.endpoint import extraction
+
+
+def test_every_word_that_the_page_uses_is_in_both_languages():
+    entry = r'^  "?([\w.]+)"?: \[\s*"(.+?)",\s*"(.+?)",?\s*\],$'
+    words = {key: pair for key, *pair in re.findall(entry, (STATIC / "words.js").read_text("utf-8"), re.MULTILINE)}
+    source = "".join(file.read_text("utf-8") for file in STATIC.rglob("*.js"))
+    used = set(re.findall(r'\bt\(\s*"([\w.]+)"', source))
+    used |= {f"stage.{stage}" for stage in STAGES} | {f"role.{role}" for role in ROLES}
+    used |= {f"status.{state}" for groups in LIFE_CYCLES.values() for group in groups for state in group}
+    assert len(used) > 200
+    assert used <= words.keys()
+    for key, (english, chinese) in words.items():
+        assert set(re.findall(r"\{\d\}", english)) == set(re.findall(r"\{\d\}", chinese)), key
+
+
+def test_a_comparison_holds_both_texts_whole():
+    chance, words = random.Random(6), ["the", "tide", "𠮷", "渡口", "don't", ",", "\n\n", "\n\n", "🌊"]
+    for _ in range(200):
+        old = chance.choices(words, k=chance.randrange(40))
+        new = [chance.choice(words) if chance.random() < 0.2 else word for word in old if chance.random() < 0.9]
+        before, after = Prose(" ".join(old)), Prose(" ".join(new))
+        for prose, other in ((before, "added"), (after, "cut")):
+            lines = ["".join(text for fate, text in pieces if fate != other) for pieces in compare(before, after)]
+            assert list(filter(None, lines)) == list(filter(None, prose.text.split("\n")))
+    assert compare(Prose("He was Col's cousin."), Prose("He was Col's brother.")) == [
+        [("same", "He was Col's "), ("cut", "cousin"), ("added", "brother"), ("same", ".")]
+    ]
+
+
+def noting(**parts):
+    def reply(exchange):
+        seen = {"paragraph": 1, "quote": exchange.asked.paragraphs[1]}
+        return extraction(**{name: [seen | item for item in items] for name, items in parts.items()})
+
+    return reply
+
+
+def test_the_story_is_read_as_of_any_chapter_with_no_engine(client, stages, endpoint, isolated):
+    secret = {"ledger": "secret", "name": "The wreck", "status": "hidden", "text": "Bram sank it."}
+    thread = {"ledger": "thread", "name": "The bell", "status": "planted", "text": "It rings.", "due": 2}
+    unquoted = {"subject": "Bram", "aspect": "trait", "key": "eyes", "value": "grey", "quote": "Nowhere to be found."}
+    endpoint.script(
+        "archivist",
+        noting(ledger=[secret, thread], knowledge=[{"who": "Bram", "secret": "The wreck", "stance": "knows"}]),
+        noting(
+            facts=[{"subject": "Bram", "aspect": "kin", "key": "Ysolde", "value": "sister"}],
+            knowledge=[{"who": "Ysolde", "secret": "The wreck", "stance": "suspects"}],
+        ),
+        noting(facts=[unquoted]),
+        noting(facts=[unquoted]),
+    )
+    stages.settle(3)
+
+    [late] = client.get("story/timeline", show="overdue")["rows"]
+    assert (late["name"], [step["chapter"] for step in late["steps"]]) == ("The bell", [1])
+    assert client.get("story/timeline", show="overdue", at=2)["total"] == 0
+
+    def knowers(**values):
+        return [
+            {who["who"]: who["stance"] for who in row["who"]} for row in client.get("story/secrets", **values)["rows"]
+        ]
+
+    assert knowers(at=1) == [{"Bram": "knows"}]
+    assert knowers() == knowers(q="ysolde") == [{"Bram": "knows", "Ysolde": "suspects"}]
+    assert knowers(q="Ysolde", at=1) == []
+    assert [(row["source"], row["target"]) for row in client.get("story/graph", name="Ysolde")["rows"]] == [
+        ("Bram", "Ysolde")
+    ]
+    assert client.get("story/graph", name="Ysolde", at=1)["nodes"] == []
+    assert [card["subject"] for card in client.get("story/cards", q="yso", page=9)["rows"]] == ["Ysolde"]
+    assert [row["spent"]["calls"] for row in client.get("story/spend")["rows"]] == [5, 5, 6]
+
+    inbox = client.get("inbox")
+    assert [row["name"] for row in inbox["due"]] == ["The bell"]
+    [proposal] = inbox["unconfirmed"]["rows"]
+    assert "has changed" in client.refusal("confirm", items={proposal["ref"]: "0" * 64})
+    client.post("confirm", items={proposal["ref"]: proposal["seen"]})
+    assert "grey" in [row["value"] for row in client.get("story/card", name="Bram")["rows"]]
+    assert client.get("inbox")["unconfirmed"]["total"] == 0
+    assert not isolated.state.exists()
+
+
+def test_a_decision_on_what_has_changed_is_refused_with_the_reason(client, stages, book):
+    stages.decide("work")
+    saw = client.get("choose/1")["sight"]
+    title = stages.progress.options.get("b").contract.title
+    replace_in(book, "workspace/options/chapter-001-b.json", f'"title": "{title}"', '"title": "By hand"')
+    assert "options have changed" in client.refusal("choose/1", kind="select", options=["b"], sight=saw)
+    assert client.get("choose/1")["options"][1]["contract"]["title"] == "By hand"
+
+    stages.decide("select", options=["a"])
+    saw, steps = client.get("review/1")["sight"], len(stages.progress.entries)
+    assert "state changes have changed" in client.refusal("review/1/approve", sight=saw | {"seen_delta": "0" * 64})
+    (book.root / stages.chapter.text_path).write_text(
+        stages.text().replace("\n\n", "\n\nA line from another editor.\n\n", 1)
+    )
+    for path, body in (("approve", {}), ("decide", {"kind": "retry", "stage": "S0"}), ("text", {"text": "Mine."})):
+        assert "its text has changed" in client.refusal(f"review/1/{path}", sight=saw, **body)
+    assert "A line from another editor." in stages.text()
+    assert len(stages.progress.entries) == steps
+    assert "set-up has changed" in client.refusal("setup", fields={"genre": "farce"}, seen="0" * 64)
+    assert "next chapter has become 1" in client.refusal("batch/start", first=4, chapters=2)
