@@ -67,3 +67,5 @@ class ChapterAudit(Record):
     at: str
     budget: int
     findings: list[Finding]
+    cleared: dict[str, str] = {}
+    """By a rule's finding, the innocent reading that the auditor found for it. Both views are kept."""

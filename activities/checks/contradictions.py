@@ -32,6 +32,17 @@ def _earlier(claim: Contradiction, chapter: int, prose: Prose, shown: list[Sourc
     return next((s.evidence for s in shown if s.evidence and locate(Prose(s.text), 1, claim.earlier)), None)
 
 
+def cleared_by(claims: list[Contradiction], findings: list[Finding], prose: Prose) -> dict[str, str]:
+    """The rules' findings whose sentence the auditor has explained, and has found no other fault in."""
+    cleared = {}
+    for finding in findings:
+        spans = ((claim, locate(prose, claim.paragraph, claim.quote)) for claim in claims)
+        said = [claim for claim, span in spans if span and finding.span and span.overlaps(finding.span)]
+        if finding.rule and said and all(claim.severity == "NONE" and claim.innocent for claim in said):
+            cleared[finding.id] = said[0].innocent
+    return cleared
+
+
 def combined(ruled: list[Finding], judged: list[Finding], prose: Prose) -> list[Finding]:
     """In page order, each with its whole sentence. The author hears of a sentence once."""
     kept: list[Finding] = []

@@ -4,8 +4,10 @@ A book is too long to read at once. So one call reads the chapter beside the fac
 would look up; code looks that up in the earlier chapters; and a fresh call judges from their own sentences.
 """
 
+from typing import Any
+
 from activities.checks.continuity import check_continuity
-from activities.checks.contradictions import combined, contradiction_from
+from activities.checks.contradictions import cleared_by, combined, contradiction_from
 from activities.llm.caller import Caller, Misquote
 from activities.prompts.library import prompt_for
 from activities.reviewing import misquote
@@ -35,15 +37,18 @@ async def audit_chapter(book: Book, number: int, caller: Caller) -> ChapterAudit
         ruled = [f for f in ruled if f.against and f.rule != "overdue" and f.complaint not in record.dismissed]
         facts = state_for(Memory(book, state, number, language, []), prose)
     doubts = await _doubts(caller, number, prose, facts) if number > 1 else []
-    # A rule that is not sure of a breach leaves it to the auditor.
-    unsure = [finding.against.ref for finding in ruled if finding.against and not finding.blocking]
+    # The auditor may clear a breach that a rule is sure of. One that it is not sure of is the auditor's to raise.
+    alarms, breached = [f for f in ruled if f.blocking], [f.against.ref for f in ruled if f.against]
     with supposed_story(book, start_of(number)) as state:
-        refs = dict.fromkeys([*(ref.strip("[] ") for doubt in doubts for ref in doubt.cites), *unsure])
+        refs = dict.fromkeys([*breached, *(ref.strip("[] ") for doubt in doubts for ref in doubt.cites)])
         suspect = [row for ref in refs for row in state.rows("r.ref = ?", ref)]
         evidence = evidence_for(Memory(book, state, number, language, []), prose, suspect, [d.words for d in doubts])
-    judged = await _judged(caller, number, prose, evidence, doubts)
-    findings = combined([finding for finding in ruled if finding.blocking], judged, prose)
-    return ChapterAudit(chapter=number, text_sha256=prose.sha256, at=now(), budget=budget, findings=findings)
+    claims = await _judged(caller, number, prose, evidence, doubts=doubts, alarms=alarms)
+    findings = combined(alarms, _findings(claims, number, prose, evidence), prose)
+    cleared = cleared_by(claims.findings, findings, prose)
+    return ChapterAudit(
+        chapter=number, text_sha256=prose.sha256, at=now(), budget=budget, findings=findings, cleared=cleared
+    )
 
 
 async def _doubts(caller: Caller, number: int, prose: Prose, facts: ContextPackage) -> list[Doubt]:
@@ -53,16 +58,15 @@ async def _doubts(caller: Caller, number: int, prose: Prose, facts: ContextPacka
     return answer.doubts[:most]
 
 
-async def _judged(
-    caller: Caller, number: int, prose: Prose, evidence: ContextPackage, doubts: list[Doubt]
-) -> list[Finding]:
-    def findings(answer: Contradictions) -> list[Finding]:
-        claims = (claim for claim in answer.findings if claim.severity != "NONE")
-        return [contradiction_from(claim, number, prose, evidence.sources) for claim in claims]
-
+async def _judged(caller: Caller, number: int, prose: Prose, evidence: ContextPackage, **leads: Any) -> Contradictions:
     def misquotes(answer: Contradictions) -> list[Misquote]:
-        return [misquote(prose, finding.claimed_quote or "") for finding in findings(answer) if not finding.verified]
+        unverified = (finding for finding in _findings(answer, number, prose, evidence) if not finding.verified)
+        return [misquote(prose, finding.claimed_quote or "") for finding in unverified]
 
-    prompt = prompt_for("book_auditor", evidence, "others", chapter=number, prose=prose, more="", doubts=doubts)
-    answers = await caller.answers("auditor", f"auditor{number}", prompt, Contradictions, misquotes=misquotes)
-    return findings(answers[-1])
+    prompt = prompt_for("book_auditor", evidence, "others", chapter=number, prose=prose, more="", **leads)
+    return (await caller.answers("auditor", f"auditor{number}", prompt, Contradictions, misquotes=misquotes))[-1]
+
+
+def _findings(answer: Contradictions, number: int, prose: Prose, evidence: ContextPackage) -> list[Finding]:
+    claims = (claim for claim in answer.findings if claim.severity != "NONE")
+    return [contradiction_from(claim, number, prose, evidence.sources) for claim in claims]

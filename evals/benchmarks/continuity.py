@@ -79,7 +79,8 @@ def main(work: Path, stories: list[Path]) -> bool:
         rules, auditor, total = counts[f"{verdict} by rules"], counts[f"{verdict} by auditor"], counts[verdict]
         detail = f"of {total}: {rules} by the rules in code, {auditor} more by the auditor"
         met.append(report(f"{name} flagged", rules + auditor, round(share * total), detail, at_least=share > 0.5))
-    print(f"Other findings: {counts['other']}")
+    cleared = sum(len(result["cleared"]) for result in results.values())
+    print(f"Other findings: {counts['other']}. Raised by a rule, and cleared by the auditor: {cleared}.")
     return all(met)
 
 

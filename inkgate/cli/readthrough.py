@@ -172,6 +172,13 @@ def _print_report(out: Console, report: "AuditReport", page: str) -> None:
         if against := finding.against:
             out.say(f"    {out.text(place_of(against.chapter, against.paragraph))}: «{against.quote}»")
     out.say(f"\n{out.text(report.headline)} {page}")
+    if count := len(report.cleared):
+        out.say(
+            Words(
+                f"The page also has {count} that a rule raised and the auditor cleared.",
+                f"页面里另有 {count} 处由规则提出、审核认为无碍的。",
+            )
+        )
 
 
 def _end(out: Console, data: dict[str, Any], command: str) -> None:

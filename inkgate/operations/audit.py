@@ -6,6 +6,7 @@ from importlib.resources import files
 from novel_store.book import Book
 from novel_store.readthrough.audits import audit_of, still_stands
 from schemas.findings import Evidence, Finding
+from schemas.readthrough import ChapterAudit
 from schemas.words import Words
 
 PAGE = "reviews/audit.html"
@@ -25,6 +26,8 @@ class AuditFinding:
     against: Evidence | None
     follows: str | None
     """An earlier finding, whose sentence this one contradicts. Mending that one may mend both."""
+    innocent: str | None
+    """Why the auditor cleared it."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,8 @@ class AuditReport:
     findings: list[AuditFinding]
     unverified: list[AuditFinding]
     """One of its two quotes could not be found."""
+    cleared: list[AuditFinding]
+    """A rule raised it, and the auditor found it innocent."""
 
     @property
     def headline(self) -> Words:
@@ -49,17 +54,19 @@ class AuditReport:
 def audit_report(book: Book, chapters: range) -> AuditReport:
     audits = [audit for number in filter(book.is_settled, chapters) if (audit := audit_of(book, number))]
     by_chapter: dict[int, list[AuditFinding]] = {}
-    unverified: list[AuditFinding] = []
+    unverified, cleared = list[AuditFinding](), list[AuditFinding]()
     for audit in audits:
         for finding in (finding for finding in audit.findings if still_stands(book, finding)):
-            shown = _shown(audit.chapter, finding, by_chapter)
-            (by_chapter.setdefault(audit.chapter, []) if finding.verified else unverified).append(shown)
+            shown = _shown(audit, finding, by_chapter)
+            standing = by_chapter.setdefault(audit.chapter, [])
+            (cleared if shown.innocent else standing if finding.verified else unverified).append(shown)
     findings = [finding for found in by_chapter.values() for finding in found]
-    return AuditReport(chapters.start, chapters[-1], len(audits), len(audits) == len(chapters), findings, unverified)
+    complete = len(audits) == len(chapters)
+    return AuditReport(chapters.start, chapters[-1], len(audits), complete, findings, unverified, cleared)
 
 
-def _shown(chapter: int, finding: Finding, earlier: dict[int, list[AuditFinding]]) -> AuditFinding:
-    span, against = finding.span, finding.against
+def _shown(audit: ChapterAudit, finding: Finding, earlier: dict[int, list[AuditFinding]]) -> AuditFinding:
+    chapter, span, against = audit.chapter, finding.span, finding.against
     flagged = earlier.get(against.chapter, []) if against else []
     cause = next((each.id for each in flagged if against and against.quote in each.quote), None)
     return AuditFinding(
@@ -74,6 +81,7 @@ def _shown(chapter: int, finding: Finding, earlier: dict[int, list[AuditFinding]
         quote=span.quote if span else finding.claimed_quote or "",
         against=against,
         follows=cause,
+        innocent=audit.cleared.get(finding.id),
     )
 
 

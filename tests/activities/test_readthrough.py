@@ -131,6 +131,14 @@ def test_the_rules_catch_a_contradiction_against_proposed_state(book, endpoint):
     assert (first.chapter, first.rule, first.quote) == (3, "fixed-trait", planted)
     assert first.against.quote in texts[first.against.chapter - 1] and rows(book) == []
 
+    innocent = contradiction(quote=planted, severity="NONE", innocent="It was dyed.")
+    endpoint.script("book_auditor", innocent)
+    read(book, endpoint, "audit", first=3, again=True)
+    report = audit_report(book, range(1, 4))
+    assert f"«{planted}» against [{first.against.ref}]" in endpoint.prompts("book_auditor")[-1]
+    assert [(each.quote, each.innocent) for each in report.cleared] == [(planted, "It was dyed.")]
+    assert planted not in [finding.quote for finding in report.findings]
+
 
 def test_the_auditor_is_shown_the_sentence_that_it_asked_for(book, endpoint):
     bring(book, f"It rained all week on the quay.\n\n{SCAR}", LATER)
