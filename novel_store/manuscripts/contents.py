@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from novel_store.manuscripts.lines import Line, ends_sentence
 from novel_store.manuscripts.sequence import Candidate
@@ -12,12 +12,15 @@ CONTENTS = re.compile(r"\W*(?:(?:table of )?contents|目\s*[录錄次]|章节目
 _LONGEST_ENTRY = 600
 
 
-def contents_lists(lines: list[Line], found: list[Candidate]) -> list[range]:
-    """The lines of each list. `found` is one family's candidates, with those for volumes and extras."""
+def contents_lists(lines: list[Line], ends: Sequence[int], found: list[Candidate]) -> list[range]:
+    """The lines of each list. `found` is one family's candidates, with those for volumes and extras.
+
+    `ends` has the width of all the text before each line.
+    """
     found = [each for each in found if each.label.trust]
     everywhere = Counter(map(_key, found))
     lists = []
-    for run in _runs(lines, found):
+    for run in _runs(lines, ends, found):
         titled = run[0].at > 0 and bool(CONTENTS.fullmatch(lines[run[0].at - 1].text))
         entries = _less_true_headings(run, everywhere)
         chapters = [entry for entry in entries if entry.label.kind == "chapter"]
@@ -39,9 +42,8 @@ def _key(candidate: Candidate) -> tuple[str, int | str]:
     return label.kind, label.heading[:12].lower() if label.number is None else label.number
 
 
-def _runs(lines: list[Line], found: list[Candidate]) -> Iterator[list[Candidate]]:
+def _runs(lines: list[Line], ends: Sequence[int], found: list[Candidate]) -> Iterator[list[Candidate]]:
     """Candidates with nothing between them but a title or, if chapters are far longer than that, a synopsis."""
-    ends = [0, *accumulate(len(line.text) for line in lines)]
     stops = [*(each.at for each in found[1:]), len(lines)]
     sizes = [ends[stop] - ends[each.at + 1] for each, stop in zip(found, stops, strict=False)]
     usual = sorted(sizes)[len(sizes) * 4 // 5] if sizes else 0

@@ -83,6 +83,11 @@ _BARE = re.compile(
     rf"|(?P<english>{ENGLISH})(?=\s*[:.—–]|$)|(?P<roman>(?-i:{ROMAN}))(?=\s*[.:—–)\]]|\s+-|\s\s|$)){_AFTER}",
     _FLAGS,
 )
+_MAY_BE_LABEL = re.compile(
+    rf"[^A-Za-z\u4e00-\u9fff]*(?:[\dⅠ-Ⅻ]|[IVXLCDM]+\b|{CHINESE}|[章卷上中下终終最]|{_ZH_EXTRA}|[Ａ-Ｚ]"
+    rf"|(?i:ch|ep|stave|canto|adventure|section|letter|vol|book|part|arc|act|{_EN_EXTRA}|{ENGLISH}))"
+)
+"""Most lines are prose, and are let go by this one quick look."""
 _SITE_PREFIX = re.compile(r"(?:正文卷?|vip[章卷]?节?|最新章节|章节目录|\d{1,5})?", re.IGNORECASE)
 _WORD_GOES_ON = re.compile("回合|回[到头去来事]|节[课车]|章程|部[分队门]|集[团合]|季度")
 _THE_END = re.compile(r"\(?(?:完|终|終|完结|结束|end|ends)\)?\.?", re.IGNORECASE)
@@ -90,7 +95,7 @@ _SMALL_WORDS = frozenset("a an and as at but by for from in into is of on or the
 
 
 def label_of(text: str) -> Label | None:
-    if len(text) > LONGEST:
+    if len(text) > LONGEST or not ("第" in text or _MAY_BE_LABEL.match(text)):
         return None
     text = _without_ornament(text)
     # Full-width digits and letters are matched as plain ones. Places must stay the same, to cut the line by them.

@@ -52,7 +52,7 @@ def printable(text: str) -> str:
 
 def width(text: str) -> int:
     """In the columns of a fixed-width page, where a Chinese character takes two."""
-    return len(text) if text.isascii() else len(text.encode("gb18030", "replace"))
+    return len(text) if text.isascii() else len(text.encode("gbk", "replace"))
 
 
 def ends_sentence(text: str) -> bool:

@@ -22,9 +22,11 @@ _SITE_WORDS = re.compile(
     re.IGNORECASE,
 )
 _NOTICE = re.compile(
-    r"本章字数[:：]|^\W*更新时间[:：]?\s*\d{4}|^\W*(?:本章完|未完待续|章节内容(?:开始|结束))\W*$|本章未完.{0,4}点击下一页"
+    r"本章字数[:：]|^.{0,10}更新时间[:：]\s*\d{4}-|^\W*(?:本章完|未完待续|章节内容(?:开始|结束))\W*$|本章未完.{0,4}点击下一页"
     r"|天才一秒记住|请记住本书首发域名"
 )
+_SIGNS = ("本", "网", "更新", "待续", "章节", "记住", "://", "www.", ".com", ".net")
+"""A notice has one of these, and looking for them is many times faster than the patterns."""
 _RULE = re.compile(r"[\W_]+")
 _LONGEST_NOTICE, _LONGEST_TAIL = 150, 40
 
@@ -54,6 +56,8 @@ def _may_be_notice(text: str) -> bool:
 def _is_notice(text: str) -> bool:
     """A character may well speak of a web site, so an address alone is not enough, and dialogue never counts."""
     if len(text) > _LONGEST_NOTICE or text[0] in '“「"‘' or "：“" in text:
+        return False
+    if not any(sign in text for sign in _SIGNS):
         return False
     if _NOTICE.search(text):
         return True
@@ -107,7 +111,8 @@ def _folios(lines: list[Line]) -> set[int]:
 
 def _running_titles(lines: list[Line], pages: set[int]) -> set[int]:
     def wording(line: Line) -> str:
-        return line.text.strip("0123456789 ") if len(line.text) < 60 and not line.level else ""
+        short = len(line.text) < 50 and not (line.level or line.text[0].islower()) and width(line.text) < 50
+        return line.text.strip("0123456789 ") if short else ""
 
     counts = Counter(map(wording, lines))
     repeated: dict[str, list[int]] = defaultdict(list)
@@ -120,6 +125,7 @@ def _running_titles(lines: list[Line], pages: set[int]) -> set[int]:
         if label and label.family not in BARE and label.trust > Trust.DOUBTFUL:
             continue  # One of them is the true heading, which the splitter will find.
         by_a_page = sum(at - 1 in pages or at + 1 in pages for at in places)
-        if by_a_page > 0.6 * len(places) or _interrupt(lines, places) >= 0.6:
+        apart = all(line.gap for at in places for line in lines[at : at + 2])
+        if by_a_page > 0.6 * len(places) or (apart and _interrupt(lines, places) >= 0.6):
             running.update(places)
     return running

@@ -1,6 +1,7 @@
 """Which lines are the headings. One family is chosen for the document, and checked by sequence and body length."""
 
 import re
+from array import array
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -41,7 +42,7 @@ class Outline:
 class Outliner:
     def __init__(self, lines: list[Line], layout: Layout) -> None:
         self._lines, self._layout = lines, layout
-        self._ends = [0, *accumulate(width(line.text) for line in lines)]
+        self._ends = array("q", accumulate((width(line.text) for line in lines), initial=0))
         self._families: dict[str, list[Candidate]] = defaultdict(list)
         self._labelled = {at: found for at in range(len(lines)) if (found := self._candidate(at))}
         for each in self._labelled.values():
@@ -127,7 +128,7 @@ class Outliner:
             return [], []
         as_chapters = {each.at: each._replace(label=each.label._replace(kind="chapter")) for each in found}
         merged = {each.at: each for each in self._others} | as_chapters
-        lists = contents_lists(self._lines, [merged[at] for at in sorted(merged)])
+        lists = contents_lists(self._lines, self._ends, [merged[at] for at in sorted(merged)])
         listed = {at for span in lists for at in span}
         return [each for each in found if each.at not in listed], lists
 

@@ -4,14 +4,15 @@ import html
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from novel_store.manuscripts.lines import Line, ends_sentence, printable, width
 
 _NARROWEST, _WIDEST = 30, 200
 _FULL = 0.8
 _OWN_LINE = re.compile(r"[-*+•>|] |\||\d{1,3}[.)] |```|[\W_]{3,}$")
-_TAG = re.compile(r"<br ?/?>|</?p>", re.IGNORECASE)
+_WIDE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\ufe30-\uffef\U00020000-\U0003ffff]")
+_TAG = re.compile(r"< ?br ?/? ?>|</?p>", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:quot|nbsp|amp|lt|gt|[lr][sd]quo|hellip|mdash|middot|#\d{2,5});")
 
 
@@ -50,9 +51,10 @@ class Layout:
 
 def layout_of(lines: list[Line], *, plain: bool) -> Layout:
     """Text is hard-wrapped if many lines stop near one column, in the middle of a sentence."""
-    scraped = plain and sum(bool(_TAG.search(line.text) or _ENTITY.search(line.text)) for line in lines) >= 10
-    prose = [(line, after) for line, after in pairwise(lines) if not line.level and not _OWN_LINE.match(line.text)]
-    prose = prose[:: 1 + len(prose) // 20_000]
+    odd = (line.text for line in lines if "<" in line.text or "&" in line.text)
+    scraped = plain and sum(bool(_TAG.search(text) or _ENTITY.search(text)) for text in odd) >= 10
+    sample = islice(pairwise(lines), 0, None, 1 + len(lines) // 20_000)
+    prose = [(line, after) for line, after in sample if not line.level and not _OWN_LINE.match(line.text)]
     widths = [line.indent + width(line.text) for line, _ in prose]
     broken = [
         (size, after)
@@ -78,20 +80,41 @@ def layout_of(lines: list[Line], *, plain: bool) -> Layout:
 def paragraphs_of(lines: list[Line], layout: Layout) -> list[str]:
     """A heading inside a chapter is kept as Markdown has it."""
     pieces: list[list[str]] = []
-    for before, line in zip([None, *lines], lines, strict=False):
-        if before and layout.joins(before, line):
+    quoted = _in_wrapped_quotations(lines, layout) if layout.margin else set()
+    for at, (before, line) in enumerate(zip([None, *lines], lines, strict=False)):
+        if before and (at in quoted or layout.joins(before, line)):
             pieces[-1] += [_space(before.text, line.text, cut=line.carries_on), line.text]
         else:
             pieces.append([f"## {line.text}" if line.level else line.text])
     paragraphs = ["".join(parts) for parts in pieces]
-    if layout.html:
+    if layout.html or any(line.carries_on for line in lines):  # A site leaves the tag that its page marker broke.
         unescaped = (_ENTITY.sub(lambda entity: html.unescape(entity[0]), text) for text in paragraphs)
         paragraphs = [words for text in unescaped for part in _TAG.split(text) if (words := printable(part).strip())]
     return paragraphs
 
 
+def _in_wrapped_quotations(lines: list[Line], layout: Layout) -> set[int]:
+    """The lines that go on from the one before, in a letter or an edict that is set in, with a margin of its own."""
+    blocks: list[list[int]] = []
+    for at, (line, after) in enumerate(pairwise(lines), 1):
+        if layout.indent < after.indent <= line.indent and after.gap <= layout.gap and not (line.level or after.level):
+            if not blocks or blocks[-1][-1] != at - 1:
+                blocks.append([])
+            blocks[-1].append(at)
+    joined: set[int] = set()
+    for block in blocks:
+        widths = {at: lines[at - 1].indent + width(lines[at - 1].text) for at in block}
+        least = max(_NARROWEST + lines[block[0]].indent, 0.7 * max(widths.values()))
+        full = [at for at in block if widths[at] >= least]
+        # Verse ends its lines with a stop in Chinese, and begins them with a capital in English.
+        ends = ((lines[at - 1].text[-1], lines[at].text[0]) for at in full)
+        if 2 * sum(first.islower() or bool(last.isalnum() and _WIDE.match(last)) for last, first in ends) > len(full):
+            joined.update(full)
+    return joined
+
+
 def _space(before: str, after: str, *, cut: bool) -> str:
     """Chinese has no spaces, and a word that was broken at its hyphen has none either."""
-    if any(ord(char) >= 0x2E80 for char in before[-3:] + after[:3]) or (cut and max(before[-20:]) >= "\u2e80"):
+    if _WIDE.search(before[-20 if cut else -3 :] + after[:3]):
         return ""
     return "" if before.endswith("—") or (before[-1] == "-" and before[-2:-1].strip()) else " "

@@ -168,6 +168,13 @@ def test_page_markers_and_running_titles_come_out_of_the_sentences_that_they_bre
     assert len(manuscript.asides[0].lines) >= page
 
 
+@pytest.mark.parametrize(("language", "margin"), [("en", 45), ("zh", 22)])
+def test_a_refrain_is_no_running_title(language, margin):
+    refrain = prose(language, 1)
+    manuscript = read("".join(f"Chapter {n}\n\n{textwrap.fill(refrain, margin)}\n\n" for n in range(1, 6)))
+    assert ([chapter.paragraphs for chapter in manuscript.chapters], manuscript.asides) == ([[refrain]] * 5, [])
+
+
 def test_a_sites_notices_are_set_aside_unless_they_are_asked_for():
     story = [
         "她打开 www.example.com，下载了照片。",
@@ -187,6 +194,18 @@ def test_hard_wrapped_lines_are_joined(language, indent, between):
     paragraphs = [prose(language, n) for n in range(4)]
     wrapped = [textwrap.fill(text, 72 if language == "en" else 38, initial_indent=indent) for text in paragraphs]
     assert read("Chapter 1\n\n" + between.join(wrapped)).chapters[0].paragraphs == paragraphs
+
+
+@pytest.mark.parametrize(("language", "margin"), [("en", 72), ("zh", 40)])
+def test_a_letter_that_is_set_in_from_the_margin_is_joined_too(language, margin):
+    story, letter = prose(language, 1, 30), prose(language, 2)
+    inset = textwrap.indent(textwrap.fill(letter, margin * 2 // 3), " " * 8)
+    assert read(f"Chapter 1\n\n{textwrap.fill(story, margin)}\n\n{inset}").chapters[0].paragraphs == [story, letter]
+
+
+def test_a_tag_that_a_page_marker_broke_is_not_left_in_the_text():
+    text = "第一章\n　　雪停了。<b\n\n_分节阅读_2\n\nr/>　　天亮了，他\n_分节阅读_3\n走了。"
+    assert read(text).chapters[0].paragraphs == ["雪停了。", "天亮了，他走了。"]
 
 
 def test_verse_and_short_paragraphs_keep_their_lines():
