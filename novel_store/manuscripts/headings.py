@@ -221,8 +221,8 @@ def reads_as_title(text: str) -> bool:
 def numbered(heading: str, kind: Kind, number: int, language: Language) -> str:
     """A heading that says what it heads, as those that Inkgate writes do, so that any reader can split by it."""
     label = label_of(heading)
-    if label and label.kind == kind and label.trust > Trust.DOUBTFUL and not label.volume:
-        if kind != "chapter" or label.family in CHAPTER_WORDS:
+    if label and label.kind == kind and not label.volume:
+        if label.trust > Trust.DOUBTFUL and (kind != "chapter" or label.family in CHAPTER_WORDS):
             return heading
         if label.number == number:
             heading = label.heading[len(label.heading) - len(label.title) :] if label.title else ""

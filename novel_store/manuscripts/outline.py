@@ -18,6 +18,11 @@ from novel_store.manuscripts.unwrapping import Layout
 
 # In columns, so that they mean about the same in both languages.
 _LONGEST_CHAPTER, _LONGEST_EPIGRAPH, _SHORTEST_EXTRA = 150_000, 3_000, 400
+_PUBLISHERS = re.compile(
+    r"cover|title(?: page)?|copyright(?: page)?|dedication|epigraph|(?:also|other books) by .*|"
+    r"封面|扉页|版权(?:页|信息)?|(?:内容|作者|作品)?简介",
+    re.IGNORECASE,
+)
 _SETTINGS: tuple[Callable[[Line], bool], ...] = (
     lambda line: line.level > 0,
     lambda line: line.indent == 0,
@@ -180,7 +185,13 @@ class Outliner:
         marked = [
             at for at, line in enumerate(self._lines) if line.level == level and not CONTENTS.fullmatch(line.text)
         ]
-        chapters = self._as_chapters(marked)
+        chapters = self._as_chapters([at for at in marked if not _PUBLISHERS.fullmatch(self._lines[at].text)])
+        stops = dict(pairwise([*marked, len(self._lines)]))
+        sizes = [self._ends[stops[each.at]] - self._ends[each.at + 1] for each in chapters]
+        slight = min(_SHORTEST_EXTRA, sorted(sizes)[len(sizes) // 2] / 20) if sizes else 0
+        if not every:  # The book's own title, with its author below, may be marked as its chapters are.
+            story = (place for place, size in enumerate(sizes) if size >= slight or chapters[place].label.number)
+            chapters = chapters[next(story, 0) :]
         counted = [each for each in chapters if each.label.number is not None]
         if len(counted) <= 0.6 * len(chapters):  # so "10 Downing Street" is a title
             return Outline([self._unnumbered(c.at) if c.label.family in BARE and not every else c for c in chapters])

@@ -27,17 +27,21 @@ _BY_LOOKS = 8
 class _Style:
     name: str = ""
     level: int = 0
+    counts: bool = False
 
 
 def read_docx(archive: Archive) -> Document:
     body, styles = _part(archive, BODY), _styles(archive)
     document, contents, prominent = Document([], "docx"), [], []
-    blank = PAGE_TOP
+    blank, counted = PAGE_TOP, Counter[int]()
     for number, paragraph in enumerate(_paragraphs(body), 1):
         style = styles.get(_value(paragraph, "pPr/pStyle") or "", _Style())
         level = _outline_level(paragraph) or style.level
         runs = [each for run in _own_runs(paragraph) if (each := _run(run, styles)).text]
         plain = " ".join(printable("".join(run.text for run in runs)).split())
+        if level and (style.counts or _value(paragraph, "pPr/numPr/numId") not in (None, "0")):
+            counted[level] += 1
+            plain = plain or str(counted[level])  # Word supplies "Chapter 3" itself, and it is in no paragraph.
         if not plain:
             blank += 1
             continue
@@ -96,7 +100,7 @@ def _styles(archive: Archive) -> dict[str, _Style]:
             built_in = re.fullmatch(r"heading ([1-9])", (_value(base, "name") or "").lower())
             level = level or _outline_level(base) or (int(built_in[1]) if built_in else 0)
             base = elements.get(_value(base, "basedOn") or "", base)
-        styles[key] = _Style(name, level)
+        styles[key] = _Style(name, level, _value(element, "pPr/numPr/numId") not in (None, "0"))
     return styles
 
 

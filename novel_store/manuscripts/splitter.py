@@ -92,7 +92,7 @@ def _cut(lines: list[Line], outline: Outline) -> tuple[list[_Cut], list[Line]]:
 
 
 def _lost_a_prefix(cut: _Cut) -> bool:
-    return any(char.isalpha() and char not in cut.label.volume + cut.label.heading for char in cut.line.text)
+    return any(char.isalpha() for char in Counter(cut.line.text) - Counter(cut.label.volume + cut.label.heading))
 
 
 def _without_running_titles(cuts: list[_Cut]) -> tuple[list[_Cut], list[Line]]:

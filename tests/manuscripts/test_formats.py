@@ -66,6 +66,22 @@ def word(body):
     return f'<w:document xmlns:w="{namespace}"><w:body>{body}</w:body></w:document>'
 
 
+def test_headings_that_word_numbers_by_itself_are_chapters():
+    heading = '<w:p><w:pPr><w:pStyle w:val="Heading1"/><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr></w:p>'
+    body = "".join(f"{heading}<w:p><w:r><w:t>{prose('en', n)}</w:t></w:r></w:p>" for n in range(3))
+    assert numbers(read_manuscript(zipped({"word/document.xml": word(body)}, "novel.docx"))) == [1, 2, 3]
+
+
+def test_a_publishers_pages_are_no_chapters_though_the_contents_list_them():
+    texts = {"The Book": "By Orla.", "Copyright": "All rights reserved.", "Ferry": 1, "Bell": 2, "Also by Orla": "Ice."}
+    pages = {
+        f"{n}.xhtml": f"<p>{prose('en', text) if text in (1, 2) else text}</p>" * 2
+        for n, text in enumerate(texts.values())
+    }
+    manuscript = read_manuscript(epub(pages, ncx=list(zip(texts, pages, strict=True))))
+    assert outline(manuscript) == [("chapter", "Ferry"), ("chapter", "Bell"), ("extra", "Also by Orla")]
+
+
 def test_tracked_changes_are_read_as_accepted_and_told():
     body = (
         "<w:p><w:r><w:t>Chapter 1</w:t></w:r></w:p><w:p><w:del><w:r><w:delText>Old</w:delText></w:r></w:del>"

@@ -47,7 +47,7 @@ LOOKALIKES = {
 
 
 def test_no_input_breaks_the_splitter_or_loses_a_word():
-    for seed in range(5 * ROUNDS):
+    for seed in (*range(5 * ROUNDS), 3666):  # That one lost the words before a heading.
         random = Random(seed)
         text = "".join(random.choices(PIECES, k=random.randint(1, 150)))
         result = split(Document(list(lines_of(text)), "txt"))
