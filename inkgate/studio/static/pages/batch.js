@@ -84,7 +84,7 @@ export function batchCard(batch) {
         batch.seconds_left && t("batch.left", duration(batch.seconds_left)),
       ]),
     ),
-    batch.detail && inBook("p", batch.detail),
+    batch.detail && state !== "cancelled" && inBook("p", batch.detail),
     batch.notes.map((note) =>
       h("p.statement", h("span.label", t("batch.range", note.first, note.last)), " ", inBook("span", note.text)),
     ),

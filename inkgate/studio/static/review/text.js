@@ -8,6 +8,7 @@ import { finding, toneOf } from "./findings.js";
 import { marked, points, rangeOf } from "./marks.js";
 import { addNote, locatedNotes, noteButton, noteCard } from "./notes.js";
 
+const TWO_LINES = 80;
 const SCENE_BREAK = /^(?:[*_\-—·•＊※]\s*){3,}$/;
 
 export function text(view, { p: sought }) {
@@ -77,7 +78,9 @@ function paragraph(view, { paragraph: number, start, text: words }, located, not
       tabindex: -1,
       "data-number": number,
     }),
-    SCENE_BREAK.test(words) ? h("p.break", "⁂") : inBook("p.prose", marked(words, marks)),
+    SCENE_BREAK.test(words)
+      ? h("p.break", "⁂")
+      : inBook("p.prose", { class: words.length > TWO_LINES && "long" }, marked(words, marks)),
   );
 }
 
