@@ -14,12 +14,15 @@ from evals.benchmarks.browser import chromium, chromium_program
 from evals.benchmarks.long_book import extend, write_calls
 from evals.benchmarks.rig import Rig, report, rig
 from novel_store.book import Book
+from novel_store.files import to_json
+from novel_store.paths import chapter_paths
 
 LENGTHS, SIZE, ROUNDS = {"short": 50, "long": 2000}, 3000, 9
 
 # Each page's address, and something that is on it only when it has been drawn with the book's content.
 PAGES = {
     "inbox": ("inbox", ".entry"),
+    "extracted state": ("proposals", ".change"),
     "set-up": ("setup", "form"),
     "choose": ("choose/{choosing}", ".option .actions"),
     "contents": ("chapters", ".entry"),
@@ -50,6 +53,13 @@ _WATCH = """new MutationObserver((_, watch) => {
 }).observe(document, {childList: true, subtree: true})"""
 
 
+def propose_again(book: Book) -> None:
+    """As if the whole book had been imported, and every chapter's extraction were waiting."""
+    for record in map(book.settlement, book.settled()):
+        extracted = record.delta.data() | {"chapter": record.chapter, "text_sha256": record.text_sha256}
+        (book.root / chapter_paths(record.chapter).extracted).write_text(to_json(extracted), encoding="utf-8")
+
+
 def make_books(bench: Rig) -> None:
     """Each has one repaired chapter that waits for approval, and the next waits for a choice."""
     bench.new_book("--language", "zh-CN", "--chapter-min", SIZE - 500, "--chapter-max", SIZE + 500, book="short")
@@ -63,6 +73,7 @@ def make_books(bench: Rig) -> None:
         bench.inkgate("work", "--auto", book=name)
         bench.inkgate("revision", last + 1, "--why", "Tighten the opening.", book=name)
         bench.inkgate("work", last + 2, book=name)
+        propose_again(Book(bench.folder / name))
     bench.inkgate("engine", "stop", book="short")
 
 

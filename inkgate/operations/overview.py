@@ -15,7 +15,11 @@ _OPEN, _ANY = "r.standing = 'open'", "r.standing IN ('open', 'closed')"
 _FALLS_DUE = f"(r.standing = 'open' AND r.key != 'secret' AND {_DUE} > 0)"
 _SOON = 5
 _LINKED = "r.id IN (SELECT row FROM links WHERE entity = ? AND until > ?)"
-_JOINS = "(r.object != '' OR (r.kind = 'ledger' AND r.key = 'cost' AND +r.standing = 'open'))"
+_JOINS = (
+    "(r.object != '' AND ? IN (r.subject, r.object) OR +r.standing = 'open' AND r.key = 'cost' "
+    "AND json_extract(r.extra, '$.debtor') != '' AND json_extract(r.extra, '$.creditor') != '' "
+    "AND ? IN (json_extract(r.extra, '$.debtor'), json_extract(r.extra, '$.creditor')))"
+)
 _BETWEEN_PEOPLE = "r.kind IN ('kin', 'relation')"
 _MENTIONS = "instr(lower(r.subject || ' ' || r.value || ' ' || r.extra), lower(?))"
 
@@ -117,10 +121,9 @@ def circle(ask: Questions, name: str, page: int) -> Json:
     state = ask.state
     centre = (state.resolve(name) or _spelled(ask, name)) if name.strip() else _best_connected(ask)
     order = f"NOT {_BETWEEN_PEOPLE}, r.id DESC"
-    found = _paged(
-        ask, f"{_LINKED} AND {_JOINS}", centre, state.moment, order=order, page=page, size=_EDGES, each=_same
-    )
-    edges = {edge.row.id: edge for edge in edges_in(found["rows"]) if centre in (edge.source, edge.target)}
+    where, values = f"{_LINKED} AND {_JOINS}", (centre, state.moment, centre, centre)
+    found = _paged(ask, where, *values, order=order, page=page, size=_EDGES, each=lambda row: row)
+    edges = {edge.row.id: edge for edge in edges_in(found["rows"])}
     names = list(dict.fromkeys([centre, *(end for edge in edges.values() for end in (edge.source, edge.target))]))
     for near in names[1:]:
         theirs = "r.id IN (SELECT row FROM links WHERE entity = ? AND until > ? AND pull) AND r.object != ''"
@@ -132,10 +135,6 @@ def circle(ask: Questions, name: str, page: int) -> Json:
     nodes = [{"name": each, "type": own.key} for each in names if (own := state.get("entity", each))]
     rows = [_whole(ask, edge.row) | {"source": edge.source, "target": edge.target} for edge in edges.values()]
     return found | {"centre": centre, "nodes": nodes, "rows": rows}
-
-
-def _same(row: Row) -> Row:
-    return row
 
 
 def _spelled(ask: Questions, name: str) -> str:

@@ -1,13 +1,20 @@
 import random
 import re
 
+from evals.benchmarks.long_book import extend, simulated_chapter
+from inkgate.operations import choices
+from inkgate.operations.impact import reach_of
 from inkgate.operations.versions import compare
 from inkgate.studio.app import STATIC
+from novel_store.decisions import record_decision
+from novel_store.opening import load_reading
 from novel_store.prose import Prose
 from schemas.delta import LIFE_CYCLES
+from schemas.readthrough import Assignment
 from schemas.stages import ROLES, STAGES
-from tests.support.books import replace_in
+from tests.support.books import bring, replace_in
 from tests.support.endpoint import extraction
+from tests.support.stages import Stages
 
 
 def test_every_word_that_the_page_uses_is_in_both_languages():
@@ -110,3 +117,27 @@ def test_a_decision_on_what_has_changed_is_refused_with_the_reason(client, stage
     assert len(stages.progress.entries) == steps
     assert "set-up has changed" in client.refusal("setup", fields={"genre": "farce"}, seen="0" * 64)
     assert "next chapter has become 1" in client.refusal("batch/start", first=4, chapters=2)
+
+
+def test_what_was_extracted_is_confirmed_or_dropped_as_it_was_shown(client, book, endpoint):
+    bring(book, *(simulated_chapter(endpoint.model, "en", number, 200)[0].body for number in (1, 2)))
+    with book.lock():
+        assignment = Assignment(task="extract", last=2)
+        record_decision(reading := load_reading(book), choices.decision(reading, "work", assignment=assignment))
+    assert client.get("inbox")["reading"]["target"] == "reading"
+    Stages(book, endpoint, "reading").run()
+    assert client.get("inbox")["extracted"] == 2
+
+    unwanted = next(row for row in client.get("extracted", page=1)["rows"] if row["item"].get("kind") == "event")
+    client.post("confirm", items={unwanted["ref"]: unwanted["seen"]}, drop=True)
+    assert "has changed" in client.refusal("extracted", seen="0" * 64)
+    client.post("extracted", seen=client.get("extracted")["seen"])
+    assert [f"2.{item.id}" for item in book.settlement(2).skipped] == [unwanted["ref"]]
+    assert book.settlement(1).delta.items
+    assert client.get("inbox")["extracted"] == 0
+
+
+def test_the_impact_of_a_rewrite_can_be_asked_of_the_nearest_chapters_alone(book, endpoint):
+    extend(book, endpoint.model, up_to=12, size=150)
+    whole = reach_of(book, 1).findings
+    assert reach_of(book, 1, 6).findings == [found for found in whole if found.chapter <= 6] != whole

@@ -32,9 +32,7 @@ def rows_of(waiting: Proposed) -> list[Json]:
 
 def _everything(book: Book, chapters: list[int]) -> str:
     """Stands for the whole extraction without reading it."""
-    return digest(
-        [chapters, [stamp(book.root, paths.chapter_paths(n).extracted) for n in chapters[:1] + chapters[-1:]]]
-    )
+    return digest([chapters, stamp(book.root, paths.DRAFT_STATE)])
 
 
 @routes.reads("/extracted")

@@ -11,9 +11,10 @@ const SECTIONS = { inbox: ["inbox", "choose", "proposals"], chapters: ["chapters
 const CHOICES = {
   theme: ["system", "light", "dark"],
   face: ["serif", "sans"],
-  size: ["medium", "small", "large", "larger"],
+  size: ["small", "medium", "large", "larger"],
 };
-const preferred = (name) => recall(`prefers.${name}`, CHOICES[name][0]);
+const USUAL = { theme: "system", face: "serif", size: "medium" };
+const preferred = (name) => recall(`prefers.${name}`, USUAL[name]);
 
 export function drawMasthead(book) {
   const root = document.documentElement;
@@ -63,20 +64,11 @@ export function drawMasthead(book) {
 }
 
 function showReading(prefer) {
-  const rows = h(".fields");
-  const draw = () =>
-    fill(
-      rows,
-      Object.entries({ ...CHOICES, size: ["small", "medium", "large", "larger"] }).map(([name, values]) =>
-        h(
-          ".field",
-          h("span", t(`reading.${name}`)),
-          segments(values, preferred(name), "reading", (value) => {
-            prefer(name, value);
-            draw();
-          }),
-        ),
-      ),
+  const row = ([name, values]) =>
+    h(
+      ".field",
+      h("span", t(`reading.${name}`)),
+      segments(values, preferred(name), "reading", (value) => prefer(name, value)),
     );
-  modal(t("reading"), draw());
+  modal(t("reading"), h(".fields", Object.entries(CHOICES).map(row)));
 }

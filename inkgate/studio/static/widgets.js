@@ -1,7 +1,7 @@
 // The controls that pages share.
 
 import { post } from "./api.js";
-import { fill, h } from "./dom.js";
+import { h } from "./dom.js";
 import { pick, t } from "./say.js";
 import { commandOf, linkWith, show } from "./stage.js";
 
@@ -53,17 +53,15 @@ export function modal(title, ...content) {
 
 /** One of a few values. Each is named by the word `group.value`. */
 export function segments(values, chosen, group, choose, keys = []) {
-  const element = h(".segments", { role: "group" });
-  const draw = (now) =>
-    values.map((value, place) => {
-      const attributes = { type: "button", "aria-pressed": `${value === now}`, "data-key": keys[place] };
-      const onclick = () => {
-        [...element.children].forEach((other, at) => other.setAttribute("aria-pressed", at === place));
-        choose(value);
-      };
-      return h("button", { ...attributes, onclick }, t(`${group}.${value || "any"}`));
-    });
-  return fill(element, draw(chosen));
+  const buttons = values.map((value, place) => {
+    const onclick = () => {
+      buttons.forEach((other, at) => other.setAttribute("aria-pressed", at === place));
+      choose(value);
+    };
+    const attributes = { type: "button", "aria-pressed": `${value === chosen}`, "data-key": keys[place], onclick };
+    return h("button", attributes, t(`${group}.${value || "any"}`));
+  });
+  return h(".segments", { role: "group" }, buttons);
 }
 
 export function tabs(entries) {

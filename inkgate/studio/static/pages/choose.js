@@ -12,7 +12,8 @@ import { button, empty, heading, send, stop } from "../widgets.js";
 const LINES = ["cast", "beats", "required_changes", "forbidden_changes"];
 
 export const load = ({ parts: [target] }) => get(`choose/${target}`);
-export const holds = (shown, latest) => needsDecision(shown) && !sameSight(shown, latest);
+export const holds = (shown, latest) =>
+  needsDecision(shown) && (latest.state === "running" || !sameSight(shown, latest));
 
 export function draw(data, { parts: [target] }) {
   const { options, recommended } = data;

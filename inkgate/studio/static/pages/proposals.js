@@ -25,7 +25,14 @@ export function proposal(row) {
   const { span, claimed_quote: claimed } = row.item;
   const grounds = span
     ? quotation(span.quote, placeOf(source, span.paragraph))
-    : h("p.quiet", joined([source === "plan" ? t("fromPlan") : nameOf(source), claimed && t("unfound", claimed)]));
+    : h(
+        "p.quiet",
+        joined([
+          source === "plan" ? t("fromPlan") : nameOf(source),
+          row.item.kind === "summary" && t("domain.summary"),
+          claimed && t("unfound", claimed),
+        ]),
+      );
   return h("article.change", stop(`proposal-${row.ref}`), h("div", said(row.item), grounds), choices(row));
 }
 
@@ -40,8 +47,10 @@ function voice(row) {
   const { manners, unverified, chapter_length: length } = row.item;
   const manner = (aspect, value) => h("p.statement", h("span.label", aspect), " ", inBook("span", value));
   const described = [
-    manners.map((each) => [manner(each.aspect, each.value), evidence(each.evidence)]),
-    Object.entries(unverified).map(([aspect, value]) => manner(`${aspect} (${t("finding.unverified")})`, value)),
+    manners.map((each) => [manner(t(`voice.${each.aspect}`), each.value), evidence(each.evidence)]),
+    Object.entries(unverified).map(([aspect, value]) =>
+      manner(`${t(`voice.${aspect}`)} (${t("finding.unverified")})`, value),
+    ),
     manner(t("extracted.length"), `${length.min_cjk}–${length.max_cjk}`),
   ];
   return [

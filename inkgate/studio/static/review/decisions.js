@@ -22,11 +22,14 @@ export function decisionBar(view, tab) {
   if (tab === "editor") return null;
   const { chapter, state } = view;
   const notes = notesOf(view).length;
-  const undecided = view.findings.filter((found) => found.needs_decision).length;
+  const undecided = view.findings.filter((found) => found.needs_decision);
   const approvable = needsDecision(view) && view.waiting_for === "approval";
   const inTurn = chapter <= view.first_unsettled;
   let note = state === "settled" ? t("note.how") : standing(view);
-  if (undecided && needsDecision(view)) note = t("review.undecided", undecided);
+  if (undecided.length && needsDecision(view)) {
+    const href = link(`review/${chapter}/text`, { p: undecided[0].span?.paragraph });
+    note = h("a", { href }, t("review.undecided", undecided.length));
+  }
   if (approvable) note = h("a", { id: "tally", href: link(`review/${chapter}/changes`) }, tally(view));
   return h(
     "footer.bar",

@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { evidence, placeOf, quotation } from "../facts.js";
 import { RESOLUTIONS, resolutions } from "../impacts.js";
 import { inBook, t } from "../say.js";
+import { link } from "../stage.js";
 import { stop } from "../widgets.js";
 import { decide, isAtRest } from "./decisions.js";
 
@@ -15,9 +16,9 @@ export const toneOf = (found) => (found.status in WAIVED ? "waived" : blocks(fou
 /** `quoted` is for where the finding does not stand beside its sentence. */
 export function finding(view, found, { quoted = false, past = false, remark } = {}) {
   const { id, span, status = "open", ruling } = found;
-  const offered = Object.keys(RESOLUTIONS).filter((resolution) => resolution !== WAIVED[status]);
-  const resolve = (resolution, why) => decide(view, { kind: "resolve", finding: id, resolution, why });
   const ordered = view.ordered.includes(id);
+  const offered = Object.keys(RESOLUTIONS).filter((resolution) => resolution !== (ordered ? "fix" : WAIVED[status]));
+  const resolve = (resolution, why) => decide(view, { kind: "resolve", finding: id, resolution, why });
   return h(
     "article.finding",
     { ...stop(`finding-${id}`), class: past ? "waived" : toneOf(found) },
@@ -33,7 +34,14 @@ export function finding(view, found, { quoted = false, past = false, remark } = 
     !span && found.claimed_quote && h("p.quiet", t("unfound", found.claimed_quote)),
     found.against ? evidence(found.against) : cited(found),
     found.fix && h("p.fix", h("span.label", t("finding.suggests")), " ", inBook("span", found.fix)),
-    ruling && !quoted && verdict(view, ruling),
+    ruling &&
+      !quoted &&
+      h(
+        "p.verdict",
+        h("b", t(`verdict.${ruling.verdict}`)),
+        " ",
+        h("a", { href: link(`review/${view.chapter}/reports`) }, t("reports.see")),
+      ),
     remark && h("p.quiet", remark),
     !past && isAtRest(view) && resolutions(`finding.${view.chapter}.${id}`, found.issue, resolve, offered),
   );
@@ -41,9 +49,9 @@ export function finding(view, found, { quoted = false, past = false, remark } = 
 
 const cited = ({ cites, raised_by: by }) => cites && by !== "code" && h(".cited", quotation(cites.text, cites.label));
 
-export const verdict = (view, { verdict: kind, reason, span }, { quoted } = {}) =>
+export const verdict = (view, { verdict: kind, reason, span }) =>
   h(
     ".verdict",
     h("p", h("b", t(`verdict.${kind}`)), " ", reason && inBook("span", reason)),
-    quoted && span && quotation(span.quote, placeOf(view.chapter, span.paragraph)),
+    span && quotation(span.quote, placeOf(view.chapter, span.paragraph)),
   );

@@ -17,7 +17,8 @@ import { text } from "./text.js";
 const VIEWS = { text, repairs, reports, changes, editor };
 
 export const load = ({ parts: [chapter] }) => get(`review/${chapter}`);
-export const holds = (shown, latest) => shown.state !== "running" && Boolean(shown.hash) && !sameSight(shown, latest);
+export const holds = (shown, latest) =>
+  shown.state !== "running" && Boolean(shown.hash) && (latest.state === "running" || !sameSight(shown, latest));
 
 export function draw(view, { parts: [, named], params }) {
   const { chapter, state } = view;

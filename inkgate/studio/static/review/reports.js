@@ -20,7 +20,7 @@ export function reports(view) {
       h(
         ".absent",
         h("p.quiet", t(twin ? "reports.both" : "reports.notRaised")),
-        found.ruling && verdict(view, found.ruling, { quoted: true }),
+        found.ruling && verdict(view, found.ruling),
       ),
       card(found),
     ];

@@ -107,8 +107,10 @@ function edge(row, centre, places) {
   const [from, to] = (row.target === centre ? [row.target, row.source] : [row.source, row.target]).map((name) =>
     places.get(name),
   );
-  const between = (share, axis) => from[axis] + (to[axis] - from[axis]) * share;
+  const between = (part, axis) => from[axis] + (to[axis] - from[axis]) * part;
   const bend = (axis) => between(0.5, axis) + (spoke ? 0 : (MIDDLE[axis] - between(0.5, axis)) * 0.12);
+  // The label stands nearer to whom it describes.
+  const share = row.target === centre && ["kin", "relation"].includes(row.kind) ? 0.45 : 0.66;
   const kinds = `${row.kind} ${spoke ? "" : "far"} ${row.believer ? "hearsay" : ""}`;
   return {
     path: svg(
@@ -117,7 +119,7 @@ function edge(row, centre, places) {
       svg("title", row.statement),
     ),
     label:
-      spoke && svg("text.tie-label", { x: between(0.6, "x"), y: between(0.6, "y") + 4 }, clipped(labelOf(row), 18)),
+      spoke && svg("text.tie-label", { x: between(share, "x"), y: between(share, "y") + 4 }, clipped(labelOf(row), 18)),
   };
 }
 

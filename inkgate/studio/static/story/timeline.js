@@ -62,7 +62,8 @@ function entry(row, at, x, reach) {
         ".track",
         line("", steps[0].chapter, open ? at : row.chapter),
         open && due > 0 && (overdue ? line("late", due, at) : line("ahead", at, due)),
-        steps.map((step) => point("", step.chapter, stepped(step))),
+        // A hand edit holds from the next chapter, which is not written yet.
+        steps.map((step) => point("", Math.min(step.chapter, at), stepped(step))),
         open && due > 0 && due <= reach && point(overdue ? "due late" : "due", due, dueOf(row)),
       ),
     ),
