@@ -50,6 +50,8 @@ function partsOf(row) {
       return [null, [key, value].filter(Boolean).join(" ")];
     case "life":
       return [null, value ? t(`life.${value}`) : t("noLonger")];
+    case "time":
+      return [t("aspect.time"), [key, /^\d+$/.test(value) ? t("day", value) : value].filter(Boolean).join(" · ")];
     case "trait":
     case "status":
       return [key, value || t("noLonger")];
@@ -69,7 +71,7 @@ export function statement(row, { about } = {}) {
   );
   // A tie says what the other person is to its subject, so the other comes first.
   const first = ["kin", "relation"].includes(row.kind) ? row.key : row.subject;
-  const subject = first !== about && inBook("b", first);
+  const subject = first !== about && row.kind !== "time" && inBook("b", first);
   return [
     h("p.statement", joined([subject, label && h("span.label", label), words && inBook("span", words)], " ")),
     notes.some(Boolean) && h("p.quiet", joined(notes)),
