@@ -41,7 +41,7 @@ PAGES = {
     "the hero's card": ("cards?name=沈砚", ".tie"),
     "search": ("search?q=沈砚", ".hit"),
     "impact of chapter 1, the nearest chapters": ("impact?chapter=1", ".impact"),
-    "spend": ("spend", ".chart a"),
+    "spend": ("spend", ".sums tr:nth-child(50)"),
 }
 WHOLE_IMPACT = ("impact?chapter=1", ".verdict-line:not(.running)")
 

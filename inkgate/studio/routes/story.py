@@ -93,7 +93,7 @@ class Search(Paged):
 @routes.reads("/story/search")
 def search(book: Book, asked: Search) -> Json:
     with asking(book, None) as ask:
-        words = asked.q.split()
+        words = [asked.q] if ask.state.resolve(asked.q) else asked.q.split()
         found, named = ask.search(words, _HITS + 1, asked.page * _HITS), {ask.state.resolve(word) for word in words}
         spellings = [spelling for spelling, entity in ask.state.names if entity in named]
     return {"rows": found[:_HITS], "page": asked.page, "more": len(found) > _HITS, "words": words + spellings}

@@ -76,7 +76,7 @@ export function tabs(entries) {
 }
 
 /** For a page of rows, with its `size` and `total`; or, where they are not counted, with whether there are `more`. */
-export function pager({ page, size, total, more }, name = "page") {
+export function pager({ page, size, total, more }, name = "page", [back, on] = ["previous", "next"]) {
   const pages = total === undefined ? page + 1 + more : Math.ceil(total / size);
   const to = (number, label) =>
     number >= 0 && number < pages && number !== page
@@ -88,9 +88,9 @@ export function pager({ page, size, total, more }, name = "page") {
     h(
       "nav.pager",
       counted && pages > 2 && to(0, "«"),
-      to(page - 1, t("previous")),
+      to(page - 1, t(back)),
       h("span", counted ? `${page + 1} / ${pages}` : page + 1),
-      to(page + 1, t("next")),
+      to(page + 1, t(on)),
       counted && pages > 2 && to(pages - 1, "»"),
     )
   );

@@ -38,7 +38,7 @@ export function draw(contents) {
   const number = h("input", { name: "chapter", type: "number", min: 1, max: contents.last, required: true });
   return h(
     ".column",
-    heading(t("nav.chapters"), h("h1", t("chapters.title"))),
+    heading(null, h("h1", t("chapters.title"))),
     contents.total > contents.size &&
       h(".controls", h("form", { onsubmit: jump }, h("label", t("chapters.jump"), number)), pager(contents)),
     rows.length ? rows.map(row) : empty(t("chapters.none")),

@@ -164,7 +164,9 @@ function contractFields(contract) {
       ? { name, type: "text", value: contract[name].join("\n"), hint: t("oneALine") }
       : { name, value: contract[name], required: name !== "title", ...more };
   return [
-    ...["title", "viewpoint", "time", "location"].map((name) => field(name, { half: true })),
+    ...["title", "viewpoint", "time", "location"].map((name) =>
+      field(name, { half: ["title", "viewpoint"].includes(name) }),
+    ),
     ...["objective", "beats", "exit_state", "required_changes", "forbidden_changes", "cast"].map((name) =>
       field(name, { type: "text" }),
     ),

@@ -14,7 +14,7 @@ export const { load, draw } = storyPage({
     h(
       "label",
       t("impact.which"),
-      finder("chapter", params, set, t("impact.number"), { type: "number", min: 1, autofocus: true }),
+      finder("chapter", params, set, t("impact.number"), { type: "number", min: 1, autofocus: !params.chapter }),
     ),
   body(data, { chapter }) {
     if (!data) return empty(t("impact.intro"));

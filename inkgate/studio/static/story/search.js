@@ -10,7 +10,7 @@ import { finder, storyPage } from "./frame.js";
 
 export const { load, draw } = storyPage({
   load: async ({ params }) => (params.q ? get("story/search", params) : null),
-  controls: (_, params, set) => finder("q", params, set, t("search.find"), { class: "large", autofocus: true }),
+  controls: (_, params, set) => finder("q", params, set, t("search.find"), { class: "large", autofocus: !params.q }),
   body(data) {
     if (!data) return empty(t("search.intro"));
     if (!data.rows.length) return empty(t("search.none"));

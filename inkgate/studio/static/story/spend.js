@@ -29,11 +29,11 @@ export const { load, draw } = storyPage({
       sum((spent) => spent.unpriced_calls) > 0 && h("p.quiet", t("spend.unpriced")),
       h("h2.rule", t("spend.byChapter")),
       chart(data.rows),
-      pager(data),
+      pager(data, "page", ["spend.later", "spend.earlier"]),
       h(
         ".pair",
         table(
-          t("nav.chapters"),
+          t("spend.chapter"),
           byChapter.map(({ chapter, spent }) => [h("a", { href: link(`review/${chapter}`) }, nameOf(chapter)), spent]),
           priced,
         ),
