@@ -58,7 +58,7 @@ def estimate_reading(book: Book, config: UserConfig, agenda: Agenda) -> Estimate
         "archivist": (style + sum(texts[n] + around for n in unread), _EXTRACTION * len(unread) + style / 4, 0),
         "auditor": (2 * sum(texts[n] + around for n in unaudited), 1500 * len(unaudited), 0),
     }
-    return _priced(book, config, usage, len(texts), None, 0)
+    return _priced(book, config, usage, len(texts) or min(3, book.next_chapter() - 1), None, 0)
 
 
 def _tokens_in(book: Book, number: int) -> int:
