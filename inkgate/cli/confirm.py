@@ -42,12 +42,20 @@ def confirm(
     if dry_run or not (items or everything):
         _list(out, proposed(book, names), whole=dry_run)
         return
-    chosen, command = decide_proposals(book, names, why, drop=drop), book_status(book).next
+    chosen, status = decide_proposals(book, names, why, drop=drop), book_status(book)
+    left, command = len(status.unconfirmed), status.next
     if as_json:
-        out.json({"dropped" if drop else "confirmed": chosen, "next": command})
+        out.json({"dropped" if drop else "confirmed": chosen, "left": status.unconfirmed, "next": command})
     else:
         out.say(f"{out.text(Words('Dropped', '已放弃') if drop else Words('Confirmed', '已确认'))}: {len(chosen)}")
         show_items(out, chosen if len(chosen) <= 50 else {})
+        if left and not names:
+            out.say(
+                Words(
+                    f"{left} were left, with no quote or one that the audit flagged: see `inkgate confirm`.",
+                    f"另有 {left} 条没有引文、或引文被审校标出，仍未确认，见 inkgate confirm。",
+                )
+            )
         out.next(command)
 
 

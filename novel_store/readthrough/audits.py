@@ -3,7 +3,7 @@
 from novel_store.book import Book
 from novel_store.paths import chapter_paths
 from novel_store.story.passages import settled_text
-from schemas.findings import Finding
+from schemas.findings import Finding, Span
 from schemas.readthrough import ChapterAudit
 
 
@@ -12,6 +12,14 @@ def audit_of(book: Book, number: int) -> ChapterAudit | None:
     path = chapter_paths(number).audit
     audit = book.read(ChapterAudit, path) if book.has(path) else None
     return audit if audit and audit.text_sha256 == book.settlement(number).text_sha256 else None
+
+
+def flagged_in(book: Book, number: int) -> list[Span]:
+    """The sentences of a chapter that stand accused of a contradiction."""
+    if not (audit := audit_of(book, number)):
+        return []
+    standing = (f for f in audit.findings if f.verified and f.id not in audit.cleared and still_stands(book, f))
+    return [finding.span for finding in standing if finding.span]
 
 
 def still_stands(book: Book, finding: Finding) -> bool:

@@ -7,6 +7,7 @@ from novel_store import paths
 from novel_store.book import Book
 from novel_store.boundaries import STORY_FILES, Writer
 from novel_store.files import to_json
+from novel_store.readthrough.audits import flagged_in
 from novel_store.readthrough.extracted import SUMMARY, extracted_chapters, proposed_voice, undecided, with_proposals
 from novel_store.readthrough.recognition import write_recognition
 from novel_store.readthrough.voice import take_voice
@@ -103,7 +104,7 @@ def confirm_extracted(book: Book, chosen: Chosen, by: str, why: str = "", *, dro
 
 
 def _decide(book: Book, writer: Writer, number: int, chosen: Chosen, said: Confirmation) -> dict[str, Change]:
-    """An item with no quote enters canon only if it is named. In bulk, it stays unconfirmed."""
+    """In bulk, an item stays unconfirmed if it has no quote, or one that the audit flagged. Named, it enters canon."""
     record, named = book.settlement(number).model_copy(), chosen.items.get(number, set())
     proposed = undecided(book, record)
     said.items = [name for name in _names(proposed) if name in named or number in chosen.whole]
@@ -114,8 +115,9 @@ def _decide(book: Book, writer: Writer, number: int, chosen: Chosen, said: Confi
         record.skipped = [*record.skipped, *items]
     else:
         items = [item.model_copy(update={"edited": not item.span}) if item.id in named else item for item in items]
-        record.unconfirmed = [*record.unconfirmed, *(item for item in items if not item.verified)]
-        items = [item for item in items if item.verified]
+        flagged = flagged_in(book, number)
+        doubtful = [i for i in items if i.id not in named and (not i.span or any(map(i.span.overlaps, flagged)))]
+        record.unconfirmed, items = [*record.unconfirmed, *doubtful], [i for i in items if i not in doubtful]
         record.delta = with_proposals(record.delta, proposed, items, summary=SUMMARY in said.items)
     record.confirmations = [*(record.confirmations or []), said]
     writer.write(paths.chapter_paths(number).settlement, to_json(record.data()))

@@ -140,6 +140,18 @@ def test_the_rules_catch_a_contradiction_against_proposed_state(book, endpoint):
     assert planted not in [finding.quote for finding in report.findings]
 
 
+def test_a_flagged_sentence_does_not_become_canon_in_bulk(book, endpoint):
+    bring(book, SCAR, LATER)
+    for text, side in ((SCAR, "left"), (LATER, "right")):
+        fact = {"paragraph": 1, "quote": text, "subject": "Orla", "aspect": "trait", "key": "scar", "value": side}
+        endpoint.script("archivist", extraction(facts=[fact]))
+    read(book, endpoint, "audit")
+    decide_proposals(book, None)
+    with story(book) as state:
+        assert state.get("trait", "Orla", "scar").value == "left"
+    assert list(proposed(book).unconfirmed) == ["2.f1"]
+
+
 def test_the_auditor_is_shown_the_sentence_that_it_asked_for(book, endpoint):
     bring(book, f"It rained all week on the quay.\n\n{SCAR}", LATER)
     doubt = {"paragraph": 1, "quote": LATER, "question": "Which hand?", "words": ["Orla", "scars", "burn"]}
