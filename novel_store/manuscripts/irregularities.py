@@ -19,6 +19,8 @@ def without_copies(sections: list[Section]) -> tuple[list[Section], list[Aside],
             seen.clear()
         earlier = seen[section.heading if section.number is None else section.number]
         first = next((old for old in earlier[-_MOST_COMPARED:] if _is_copy(old, section, kept[-1])), None)
+        if not first and section.number == 1 and earlier and kept[-1] is not earlier[-1]:
+            seen = defaultdict(list, {1: (earlier := [])})  # The numbers start again, as in a new volume.
         if not first:
             earlier.append(section)
             kept.append(section)

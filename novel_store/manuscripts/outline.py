@@ -236,6 +236,8 @@ class Outliner:
             if wanted:
                 added.append(each)
                 reached[gap] = each.number
+            elif worded and family in CHAPTER_WORDS and each.label.trust == Trust.FIRM and gap:
+                outline.passed_over.append(each)
         outline.headings = self._with_unnumbered(sorted(chain + added))
         return outline
 

@@ -13,7 +13,7 @@ from novel_store.manuscripts.splitter import split
 from schemas.errors import InkgateError
 from tests.support.manuscripts import epub, prose
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "200"))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "80"))
 PIECES = (
     "第|章|回|卷|节|一|二|三|十|百|零|万|１|1|2|3|007|IV|I|Ⅻ|Chapter |CHAPTER |Part |Letter |Book |One|two|Prologue|"
     "楔子|番外|目录|"

@@ -131,6 +131,7 @@ def test_a_contents_list_at_the_end_is_set_aside():
 def test_chapters_of_one_sentence_that_restart_are_no_contents_list():
     text = "".join(f"第{v}卷\n第一章 甲\n雪停了{v}。\n第二章 乙\n天亮了{v}。\n" for v in "一二")
     assert numbers(read(text)) == [1, 2, 1, 2]
+    assert numbers(read("Chapter 1\n\nShe left.\n\nChapter 2\n\nHe stayed.\n\n" * 2)) == [1, 2, 1, 2]
 
 
 def test_a_copy_is_taken_once_in_its_fuller_text_and_odd_numbers_are_told():
@@ -150,6 +151,7 @@ def test_a_heading_that_the_story_quotes_is_left_in_it_and_told():
     manuscript = read(novel(["Chapter 1", "Chapter 2", "Chapter 5", "Chapter 3", "Chapter 4", "Chapter 5"]))
     assert numbers(manuscript) == [1, 2, 3, 4, 5]
     assert "Line(s) 11 look like headings" in warnings(manuscript)
+    assert "Line(s) 6 look like" in warnings(read(novel(["第一章 渡", "第九回 戏文", "第二章 钟"], "zh")))
 
 
 @pytest.mark.parametrize(
