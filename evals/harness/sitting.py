@@ -6,6 +6,7 @@ import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from http.client import HTTPException
 from importlib.metadata import version
 from urllib.parse import urlsplit
@@ -137,6 +138,7 @@ def least_calls(run: Run) -> int:
 def carry_on(run: Run, tell: Tell, *, jobs: int, wait: bool) -> list[Hold]:
     """Write the trials side by side, then judge those that are finished. Return whatever holds up the rest."""
     stop, holds = threading.Event(), list[Hold | None]()
+    tell = cache(tell)  # A task that is still open when another is answered is not announced again.
     with run.lock(), ThreadPoolExecutor(jobs) as pool:
         try:
             authors = [Author(trial, tell, stop, wait=wait) for trial in run.trials]

@@ -1,6 +1,8 @@
 import pytest
 
 from evals.harness.baseline import Incomparable, compare
+from evals.harness.cases import find_case
+from evals.harness.judge import rubric_sha256
 from evals.harness.results import (
     CRITERIA,
     Check,
@@ -13,6 +15,7 @@ from evals.harness.results import (
     TrialResult,
     judges_verdict,
 )
+from evals.harness.shelf import Shelf
 
 
 def result(marks=(6, 7), faults=1, tokens=100, seconds=1, case="a", judge="m", simulated=False):
@@ -63,3 +66,11 @@ def test_the_judge_tells_conditions_apart_only_where_their_readings_do_not_overl
 def test_unlike_runs_are_not_compared(now):
     with pytest.raises(Incomparable):
         compare(result(**now), result())
+
+
+def test_the_published_result_is_of_todays_case_rubric_and_scoring():
+    published = Shelf(None).baseline("published")
+    assert published.finished and not published.plan.simulated and published.rubric_sha256 == rubric_sha256()
+    for trial in published.trials:
+        assert trial.case_sha256 == find_case(trial.case).sha256
+        assert trial.scores == Scores.of(trial.checks, trial.readings)
