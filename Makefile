@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCH ?= chapter memory rewrites books studio
+BENCH ?= chapter memory rewrites books studio manuscripts
 
 .PHONY: demo test check bench docs
 
