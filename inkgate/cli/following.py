@@ -15,7 +15,6 @@ from inkgate.operations.driver import Driver
 from inkgate.operations.plans import view_plan
 from inkgate.operations.show import view
 from inkgate.operations.status import book_status
-from novel_store.batches.files import active_batch
 from novel_store.batches.report import cost_in_words, time_left
 from novel_store.batches.route import Move
 from novel_store.book import Book
@@ -81,10 +80,9 @@ def drive(out: Console, book: Book, work: Callable[[Driver], Awaitable[None]], *
 
     async def whole() -> None:
         await work(driver := driver_for(out, book))
-        if active_batch(book):
-            await driver.wake_batch()
-            if follow_batch:
-                await driver.follow_batch(partial(_tell_move, out, book, Pace()))
+        await driver.tell_batch()
+        if follow_batch:
+            await driver.follow_batch(partial(_tell_move, out, book, Pace()))
 
     try:
         asyncio.run(whole())

@@ -12,7 +12,6 @@ from inkgate.operations.driver import Driver
 from inkgate.operations.questions import Json
 from inkgate.operations.status import book_status
 from inkgate.operations.tasks import hand_in, task_text, waiting_tasks
-from novel_store.batches.files import active_batch
 from novel_store.book import Book
 from schemas.errors import InkgateError
 from schemas.words import Words
@@ -64,10 +63,9 @@ async def _go_on(book: Book, target: Target, seconds: float) -> bool:
     def tell(words: Words) -> None:
         print(words.say(book.language()), file=sys.stderr)
 
-    driver = Driver(book, Home.current(), tell, lambda *_: None)
+    driver = Driver(book, Home.current(), tell)
     await driver.wake(target)
-    if active_batch(book):
-        await driver.wake_batch()
+    await driver.tell_batch()
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             await driver.follow(target)

@@ -55,7 +55,9 @@ _NEEDS_NO_MODEL = ("approve", "cancel", "defer", "restore")
 
 
 class Driver:
-    def __init__(self, book: Book, home: Home, tell: Tell, on_step: Callable[[Work, Entry], None]) -> None:
+    def __init__(
+        self, book: Book, home: Home, tell: Tell, on_step: Callable[[Work, Entry], None] = lambda *_: None
+    ) -> None:
         self._book = book
         self._home = home
         self._tell = tell
@@ -123,6 +125,11 @@ class Driver:
     async def wake_batch(self) -> None:
         engine = await self.engine()
         await self._start(BATCH_WORKFLOW, BookInput(book=self._title, searchable=engine.searchable), None, WAKE_SIGNAL)
+
+    async def tell_batch(self) -> None:
+        """After anything that may let a batch go on, if there is one."""
+        if active_batch(self._book):
+            await self.wake_batch()
 
     async def follow(self, target: Target) -> Work:
         return await self._watch(target, lambda now: not now.position().runnable)

@@ -15,6 +15,7 @@ from novel_store.past.adoption import adopt_text
 from novel_store.past.findings import findings_of, resolve_finding
 from schemas.decision import Resolution
 from schemas.workflow import Target
+from workers.identity import BATCH
 
 
 async def start_batch(driver: Driver, book: Book, chapters: int, **fields: Any) -> None:
@@ -52,7 +53,7 @@ async def cancel(driver: Driver, book: Book, target: Target | None, why: str) ->
     if batch := None if target else active_batch(book):
         batches.cancel(book)
         await driver.wake_batch()
-        await driver.finished("batch")
+        await driver.finished(BATCH)
     # The chapters that a batch has written still wait for the author.
     chapters = [c for c in open_chapters(book) if not c.progress.outcome and not (batch and c.written)]
     going = [target] if target else [work.target for work in (*open_beside_chapters(book), *chapters)]

@@ -1,7 +1,6 @@
 """Taking up a book's work with no author at hand."""
 
 from inkgate.operations.driver import Driver
-from novel_store.batches.files import active_batch
 from novel_store.book import Book
 from novel_store.opening import open_chapters, open_plans
 
@@ -11,5 +10,4 @@ async def take_up(book: Book, driver: Driver) -> None:
     for work in (*open_plans(book), *(chapter for chapter in open_chapters(book) if not chapter.stale)):
         if (at := work.position()).runnable or at.retry_in:
             await driver.wake(work.target)
-    if active_batch(book):
-        await driver.wake_batch()
+    await driver.tell_batch()

@@ -15,7 +15,6 @@ from starlette.routing import Route
 from inkgate.operations.driver import Driver
 from inkgate.operations.plain import plain
 from inkgate.studio.shelf import Shelf
-from novel_store.batches.files import active_batch
 from novel_store.book import Book
 from novel_store.decoding import decode
 from novel_store.reading import parse, validate
@@ -86,9 +85,8 @@ class Routes:
         def add(act: Callable[[Driver, Book, A], Awaitable[Words | None]]) -> None:
             async def whole(book: Book, asked: A) -> Json:
                 told: list[Words] = []
-                said = await act(driver := Driver(book, Home.current(), told.append, lambda *_: None), book, asked)
-                if active_batch(book):
-                    await driver.wake_batch()
+                said = await act(driver := Driver(book, Home.current(), told.append), book, asked)
+                await driver.tell_batch()
                 return {"told": [*told, *([said] if said else [])]}
 
             self._add("POST", path, act, lambda shelf, asked: asyncio.run(whole(shelf.fresh(), asked)))
