@@ -59,8 +59,7 @@ def batch(
             )
         )
     if dry_run:
-        command = f"inkgate batch --chapters {chapters}"
-        out.json({"estimate": expected, "next": command}) if as_json else out.next(command)
+        out.end(f"inkgate batch --chapters {chapters}", estimate=expected)
         return
 
     session(out, book, lambda driver: start_batch(driver, book, chapters, **fields), follow_batch=not detach)
@@ -80,7 +79,7 @@ def steer(
     given = batches.steer(out.book(), note, chapters)
     span = f"{given.first}–{given.last}"
     out.say(Words(f"The note holds for chapters {span}.", f"这条意见用于第 {span} 章。"))
-    out.json({"note": given, "next": "inkgate status"}) if as_json else out.next("inkgate status")
+    out.end("inkgate status", note=given)
 
 
 @commands.command()

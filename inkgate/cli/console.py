@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from inkgate.operations.plain import plain
@@ -33,6 +34,11 @@ class Console:
         for note in take_over_if_foreign(found):
             self.say(note, error=True)
         return open_book(self.root)
+
+    def take_language(self) -> None:
+        """For commands that belong to no book, so that one which is missing or damaged is no obstacle."""
+        with suppress(InkgateError):
+            self.language = Book.find(self.root).language()
 
     def book_if_any(self) -> Book | None:
         """For commands that also work outside a book."""
@@ -62,6 +68,13 @@ class Console:
         if self.root and self.root.resolve() != Path.cwd().resolve() and not command.startswith("inkgate init"):
             command = command.replace("inkgate ", f"inkgate --root {quoted(self.root)} ", 1)
         self.say(Words(f"Next: {command}", f"下一步：{command}"), bold=True, error=error)
+
+    def end(self, command: str, /, **fields: object) -> None:
+        """Name the next command: in words or, with --json, in one object with these fields."""
+        if self.as_json:
+            self.json(fields | {"next": command})
+        else:
+            self.next(command)
 
     def open_editor(self, path: Path) -> None:
         import subprocess

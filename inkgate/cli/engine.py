@@ -1,14 +1,11 @@
 """Commands for the engine."""
 
-from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from inkgate.cli.arguments import AsJson, console
 from inkgate.cli.console import Console
-from novel_store.book import Book
-from schemas.errors import InkgateError
 from schemas.words import Words
 
 commands = typer.Typer()
@@ -36,7 +33,7 @@ def stop(context: typer.Context, as_json: AsJson = False) -> None:
     from workers.home import Home
 
     out = console(context, as_json)
-    _take_language(out)
+    out.take_language()
     stop_engine(Home.current())
     _print_engine(out)
 
@@ -45,7 +42,7 @@ def stop(context: typer.Context, as_json: AsJson = False) -> None:
 def status(context: typer.Context, as_json: AsJson = False) -> None:
     """Show the server's address, its web UI and the processes."""
     out = console(context, as_json)
-    _take_language(out)
+    out.take_language()
     _print_engine(out)
 
 
@@ -80,12 +77,6 @@ def worker(context: typer.Context) -> None:
     out = console(context)
     book = out.book()
     asyncio.run(run_service(book, Home.current(), out.say, lambda: take_up(book, driver_for(out, book))))
-
-
-def _take_language(out: Console) -> None:
-    """The engine belongs to no book, so one that is missing or damaged is no obstacle."""
-    with suppress(InkgateError):
-        out.language = Book.find(out.root).language()
 
 
 def _print_engine(out: Console) -> None:

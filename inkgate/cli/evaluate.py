@@ -1,6 +1,5 @@
 """Commands for measuring a model, and the pipeline, on fixed cases."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -42,17 +41,12 @@ def _open(context: typer.Context, folder: Path | None, as_json: bool) -> "tuple[
     from evals.harness.shelf import Shelf
 
     out = console(context, as_json)
-    with suppress(InkgateError):
-        out.language = Book.find(out.root).language()
+    out.take_language()
     return out, Shelf(folder)
 
 
 def _eval(verb: str, folder: Path | None, *more: str | None) -> str:
     return " ".join(filter(None, ["inkgate eval", verb, *more, f"--folder {quoted(folder)}" if folder else None]))
-
-
-def _end(out: Console, command: str, **fields: object) -> None:
-    out.json(fields | {"next": command}) if out.as_json else out.next(command)
 
 
 @evals.callback(invoke_without_command=True)
@@ -105,7 +99,7 @@ def evaluate(
     tasks = [task for hold in holds for task in hold.tasks]
     command = f"inkgate eval submit {quoted(Path(tasks[0]))} FILE" if tasks else _eval("", folder)
     held = [{"name": hold.name, "why": out.text(hold.why), "tasks": hold.tasks} for hold in holds]
-    _end(out, command, run=run.plan.id, finished=False, held=held)
+    out.end(command, run=run.plan.id, finished=False, held=held)
     if any(hold.failed for hold in holds):
         raise SystemExit(1)
 
@@ -137,7 +131,7 @@ def _report(
     name, finished = result.plan.id, result.finished
     verb = f"freeze {name}" if keep_result and not baseline else "list"
     command = _eval(verb if finished else "", folder)
-    _end(out, command, run=name, finished=finished, report=str(page), result=result, comparison=comparison)
+    out.end(command, run=name, finished=finished, report=str(page), result=result, comparison=comparison)
 
 
 def _say_scores(out: Console, result: "Result") -> None:
@@ -199,7 +193,7 @@ def cases(context: typer.Context, as_json: AsJson = False) -> None:
     ]
     for case in () if as_json else shipped:
         out.say(f"{case.name} ({case.setup.language})\n  {case.file.about} {case.file.credit}\n  {case.folder}")
-    _end(out, "inkgate eval", cases=listed)
+    out.end("inkgate eval", cases=listed)
 
 
 @evals.command("list")
@@ -223,7 +217,7 @@ def list_runs(context: typer.Context, folder: Folder = None, as_json: AsJson = F
     if not plans:
         out.say(Words(f"There is no run in {shelf.folder}.", f"{shelf.folder} 里还没有评测。"))
     command = _eval("report" if plans and plans[-1][1] == "finished" else "", folder)
-    _end(out, command, runs=[plan.data() | {"state": state} for plan, state in plans], baseline=frozen)
+    out.end(command, runs=[plan.data() | {"state": state} for plan, state in plans], baseline=frozen)
 
 
 @evals.command()
@@ -251,7 +245,7 @@ def freeze(context: typer.Context, which: Which = None, folder: Folder = None, a
     shelf.freeze(result := shelf.result(which)[0])
     name, file = result.plan.id, shelf.baseline_file
     out.say(Words(f"Run {name} is the baseline: {file}", f"评测 {name} 已定为基线：{file}"))
-    _end(out, _eval("", folder), run=name, baseline=str(file))
+    out.end(_eval("", folder), run=name, baseline=str(file))
 
 
 @evals.command("compare")
@@ -273,7 +267,7 @@ def compare_run(
     command = _eval(
         "report", folder, which and quoted(Path(which)), baseline and f"--baseline {quoted(Path(baseline))}"
     )
-    _end(out, command, run=result.plan.id, comparison=comparison, worse=comparison.worse)
+    out.end(command, run=result.plan.id, comparison=comparison, worse=comparison.worse)
     if comparison.worse:
         raise SystemExit(1)
 
@@ -289,7 +283,7 @@ def archive(
     out, shelf = _open(context, folder, as_json)
     packed = shelf.archive(run := shelf.run(which))
     out.say(Words(f"Run {run.plan.id} is in {packed}.", f"评测 {run.plan.id} 已归档到 {packed}。"))
-    _end(out, _eval("list", folder), run=run.plan.id, archive=str(packed))
+    out.end(_eval("list", folder), run=run.plan.id, archive=str(packed))
 
 
 @evals.command()
@@ -314,4 +308,4 @@ def submit(
         )
     hand_in(Book.find(above[2]), task.name, read_text(file, str(file)))
     out.say(Words("The answer is stored.", "答案已保存。"))
-    _end(out, _eval("", None if run.parents[1] == Shelf(None).folder else run.parents[1]), task=task.stem)
+    out.end(_eval("", None if run.parents[1] == Shelf(None).folder else run.parents[1]), task=task.stem)

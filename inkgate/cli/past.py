@@ -81,8 +81,7 @@ def sync(
     for number in (number for number in edited if number not in to_read):
         say_taken(number)
     if not to_read:
-        command = "inkgate status"
-        out.json({"changes": changes, "chapters": edited, "next": command}) if as_json else out.next(command)
+        out.end("inkgate status", changes=changes, chapters=edited)
         return
 
     async def read(driver: "Driver") -> None:

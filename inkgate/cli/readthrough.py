@@ -38,7 +38,7 @@ def extract_after_import(out: Console, book: Book, imported: dict[str, Any], *, 
         require_models(book, Home.current())
     except InkgateError as error:
         out.say(Words(f"Nothing is extracted yet. {error.words.en}", f"尚未提取。{error.words.zh}"))
-        _end(out, imported, "inkgate extract")
+        out.end("inkgate extract", **imported)
     else:
         _extract(out, book, detach=detach, also={name: value for name, value in imported.items() if name != "next"})
 
@@ -53,7 +53,7 @@ def _extract(
     assignment = Assignment(task="extract", last=settled_range(book)[-1])
     expected = _estimate(out, book, assignment)
     if dry_run:
-        _end(out, {"estimate": expected}, "inkgate extract" if expected else "inkgate status")
+        out.end("inkgate extract" if expected else "inkgate status", estimate=expected)
         return
     if not expected:
         out.say(Words("Every chapter has been read already.", "各章都已提取过。"))
@@ -94,7 +94,7 @@ def audit(
     assignment = Assignment(task="audit", first=wanted.start, last=wanted[-1], again=again)
     expected = _estimate(out, book, assignment) if again or not audit_report(book, wanted).complete else None
     if dry_run:
-        _end(out, {"estimate": expected}, "inkgate audit")
+        out.end("inkgate audit", estimate=expected)
         return
     if expected:
         from inkgate.cli.following import drive
@@ -106,7 +106,7 @@ def audit(
         _print_report(out, report, page)
         out.say("\n  ".join([status.reading.detail, *status.reading.tasks]) if status.reading else "")
     command = status.reading.next if status.reading else status.next
-    _end(out, vars(report) | {"page": page, "estimate": expected, "reading": status.reading}, command)
+    out.end(command, **vars(report), page=page, estimate=expected, reading=status.reading)
     if status.reading and status.reading.state == "failed":
         raise SystemExit(1)
 
@@ -179,7 +179,3 @@ def _print_report(out: Console, report: "AuditReport", page: str) -> None:
                 f"页面里另有 {count} 处由规则提出、审核认为无碍的。",
             )
         )
-
-
-def _end(out: Console, data: dict[str, Any], command: str) -> None:
-    out.json(data | {"next": command}) if out.as_json else out.next(command)
