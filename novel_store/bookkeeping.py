@@ -28,7 +28,7 @@ def next_command(chapter: int, progress: Progress, at: Position) -> str:
         case "approval":
             return f"inkgate approve {chapter}"
         case "finding" | "split":
-            undecided = progress.undecided(progress.blockers(progress.current) + progress.splits())
+            undecided = progress.awaiting_author()
             return f"inkgate resolve {chapter} {undecided[0].id} --fix"
         case "agent" if progress.halt:
             return f"inkgate submit {progress.halt.tasks[0]} FILE"

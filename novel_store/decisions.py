@@ -9,7 +9,7 @@ from novel_store.gates import check_gates, check_unedited
 from novel_store.journal import new_run_id
 from novel_store.limits import check_ready_to_write
 from novel_store.past.dependence import explain, outdated
-from novel_store.past.findings import findings_of
+from novel_store.past.findings import open_findings
 from novel_store.past.impact import issue_of
 from novel_store.past.reopening import check_reopening
 from novel_store.plans.decisions import check_plan_decision
@@ -46,8 +46,8 @@ def check_decision(work: Work, decision: Decision) -> Decided:
 
 def _broken_by_rewrites(chapter: Chapter) -> list[str]:
     """One revision mends them all, and approving it closes them all."""
-    findings, language = findings_of(chapter.book, chapter.number), chapter.book.language()
-    return [f"«{finding.quote}» {issue_of(finding).say(language)}" for finding in findings if not finding.resolution]
+    findings, language = open_findings(chapter.book, chapter.number), chapter.book.language()
+    return [f"«{finding.quote}» {issue_of(finding).say(language)}" for finding in findings]
 
 
 def _check_open_chapter(chapter: Chapter, decision: Decision) -> Decided:

@@ -128,6 +128,10 @@ class Progress(Course):
     def undecided(self, findings: list[Finding]) -> list[Finding]:
         return [finding for finding in findings if finding not in self.ordered]
 
+    def awaiting_author(self) -> list[Finding]:
+        """The blocking findings and the splits that have yet to be decided."""
+        return self.undecided(self.blockers(self.current) + self.splits())
+
     def _advance(self, entry: Entry) -> None:
         match step := entry.step:
             case Proposed():

@@ -25,7 +25,7 @@ _SAMPLE_TOKENS = 1200
 
 async def hear_voice(book: Book, caller: Caller) -> Voice:
     limits, numbers = resolve_limits(book, None), book.settled()[-_MEASURED_CHAPTERS:]
-    texts = {number: settled_text(book, number, book.settlement(number).text_sha256) for number in numbers}
+    texts = {number: settled_text(book, number) for number in numbers}
     sampled = sorted({numbers[0], numbers[len(numbers) // 2], numbers[-1]})
     passages = [(number, passage) for number in sampled for passage in _opening(texts[number])]
     sample = Prose.of("-", [passage.text for _, passage in passages])

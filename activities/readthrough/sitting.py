@@ -34,7 +34,7 @@ async def sit(reading: Reading, caller: Caller) -> Read:
 
 
 async def _extract(book: Book, number: int, caller: Caller) -> Extracted:
-    prose = settled_text(book, number, book.settlement(number).text_sha256)
+    prose = settled_text(book, number)
     with supposed_story(book, start_of(number)) as state:
         package = state_for(Memory(book, state, number, book.language(), []), prose)
         archivist = Archivist(prose, recaps_due(state, number), keeps_state=True)

@@ -57,7 +57,7 @@ def next_words(chapter: Chapter, given: CaseChapter) -> list[str]:
         case "approval":
             return ["approve", number, "--why", "eval"]
         case "finding" | "split":
-            finding = progress.undecided(progress.blockers(progress.current) + progress.splits())[0]
+            finding = progress.awaiting_author()[0]
             steps = (entry.step for entry in progress.entries)
             repairs = sum(isinstance(step, Repaired) and step.method != "none" for step in steps)
             fix = (given.draft and repairs < REPAIRS_ASKED) or (finding.rule == EMPTY_RULE and repairs < _MOST_REPAIRS)

@@ -64,9 +64,7 @@ def preview(chapter: Chapter, approval: Decision) -> Effect:
 
 
 def _replaced(state: State, item: Change) -> Row | None:
-    def named(name: str) -> str:
-        return state.resolve(name) or name
-
+    named = state.named
     match item:
         case Fact() if item.holds_now:
             key = named(item.key) if item.aspect in ("kin", "relation") else item.key

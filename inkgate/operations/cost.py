@@ -62,7 +62,7 @@ def estimate_reading(book: Book, config: UserConfig, agenda: Agenda) -> Estimate
 
 
 def _tokens_in(book: Book, number: int) -> int:
-    return estimate_tokens(settled_text(book, number, book.settlement(number).text_sha256).text)
+    return estimate_tokens(settled_text(book, number).text)
 
 
 def _priced(

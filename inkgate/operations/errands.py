@@ -12,7 +12,7 @@ from novel_store.batches.route import next_move
 from novel_store.book import Book
 from novel_store.opening import load_chapter, load_plan, load_work, open_beside_chapters, open_chapters
 from novel_store.past.adoption import adopt_text
-from novel_store.past.findings import findings_of, resolve_finding
+from novel_store.past.findings import open_findings, resolve_finding
 from schemas.decision import Resolution
 from schemas.workflow import Target
 from workers.identity import BATCH
@@ -90,7 +90,7 @@ async def resolve_impact(
     driver: Driver, book: Book, number: int, name: str, resolution: Resolution, why: str, *, follow: bool
 ) -> None:
     """To fix it is to have the chapter revised, with the finding for a note."""
-    standing = [finding.id for finding in findings_of(book, number) if not finding.resolution]
+    standing = [finding.id for finding in open_findings(book, number)]
     if name not in standing:
         names = ", ".join(standing) or "-"
         raise load_chapter(book, number).refusal(

@@ -85,7 +85,7 @@ def secrets(ask: Questions, words: str, show: str, page: int) -> Json:
     if words := words.strip():
         theirs = "SELECT key FROM rows WHERE kind = 'knowledge' AND subject = ? AND +since <= ?1 AND until > ?1"
         where += f" AND ({_MENTIONS} OR r.subject IN ({theirs}))"
-        values = [words, ask.state.resolve(words) or words]
+        values = [words, ask.state.named(words)]
     return _paged(ask, where, *values, order="r.id DESC", page=page, size=_SECRETS, each=ask.secret)
 
 

@@ -11,7 +11,7 @@ from novel_store.calls import calls_of, totals
 from novel_store.chapter import Chapter
 from novel_store.context.sources import changed_sources
 from novel_store.opening import load_chapter
-from novel_store.past.findings import findings_of, resolve_command
+from novel_store.past.findings import open_findings, resolve_command
 from novel_store.prose import Prose
 from schemas.contract import Contract, Option
 from schemas.delta import Delta
@@ -68,7 +68,7 @@ def show(book: Book, number: int) -> ChapterView:
 def view(chapter: Chapter) -> ChapterView:
     book, number, progress = chapter.book, chapter.number, chapter.progress
     spent = totals(calls_of(book, number))
-    broken = [finding for finding in findings_of(book, number) if not finding.resolution]
+    broken = open_findings(book, number)
     if book.is_settled(number) and not progress.reopened:
         command, delta = resolve_command(broken[0]) if broken else "inkgate status", book.settlement(number).delta
         shown = ChapterView(number, "S6", "settled", None, "", command, spent, delta=delta, impact=broken)
@@ -113,7 +113,7 @@ def _with_text(shown: ChapterView, book: Book, path: str) -> ChapterView:
 def _findings(chapter: Chapter) -> list[ShownFinding]:
     progress, version = chapter.progress, chapter.progress.current
     rulings = {ruling.finding: ruling for ruling in version.cross.rulings} if version.cross else {}
-    undecided = progress.undecided(progress.blockers(version) + progress.splits())
+    undecided = progress.awaiting_author()
     independent = version.independent.findings if version.independent else []
     return [
         ShownFinding(

@@ -50,7 +50,7 @@ def finish_import(book: Book) -> None:
         writer, numbers = _writer(book), list(range(book.data(paths.IMPORTING)["first"], book.next_chapter()))
         for number in numbers:
             if not book.has(path := paths.chapter_paths(number).manuscript):
-                writer.write(path, settled_text(book, number, book.settlement(number).text_sha256).text)
+                writer.write(path, settled_text(book, number).text)
         if numbers:
             index_chapters(book, writer, numbers)
         writer.remove(paths.IMPORTING)

@@ -73,7 +73,7 @@ def _overlap(book: Book, manuscript: Manuscript, first: int) -> Placing | None:
 
 
 def _paragraphs(book: Book, number: int) -> list[str]:
-    return [p.text for p in settled_text(book, number, book.settlement(number).text_sha256).paragraphs]
+    return [p.text for p in settled_text(book, number).paragraphs]
 
 
 def _has_had(book: Book, number: int, prose: Prose) -> bool:

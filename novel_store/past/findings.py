@@ -15,9 +15,10 @@ def findings_of(book: Book, chapter: int) -> list[Impact]:
     return book.read(Impacts, path).findings if book.has(path) else []
 
 
-def open_findings(book: Book) -> list[Impact]:
-    chapters = book.chapters_in(paths.IMPACTS, ".json")
-    return [finding for chapter in chapters for finding in findings_of(book, chapter) if not finding.resolution]
+def open_findings(book: Book, chapter: int | None = None) -> list[Impact]:
+    """Of one chapter, or of all."""
+    chapters = [chapter] if chapter else book.chapters_in(paths.IMPACTS, ".json")
+    return [finding for number in chapters for finding in findings_of(book, number) if not finding.resolution]
 
 
 def resolve_command(finding: Impact) -> str:

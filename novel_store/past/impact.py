@@ -62,9 +62,7 @@ def _readers(
     sql = "SELECT since / 2, paragraph, quote FROM reliances WHERE slot = ? AND since > ? AND since <= ? ORDER BY rowid"
     yield from state.query(sql, (place, end_of(number), until))
     # An archivist does not record what agrees with the state, so a repeated detail is looked for in the text.
-    if isinstance(old, Fact) and (
-        phrases := _telltales(old, subject := state.resolve(old.subject) or old.subject, state)
-    ):
+    if isinstance(old, Fact) and (phrases := _telltales(old, subject := state.named(old.subject), state)):
         for chapter, paragraph in find_passages(state, phrases, _MOST_PASSAGES):
             if number < chapter <= until // 2:
                 text = paragraph_text(book, state, chapter, paragraph)

@@ -26,4 +26,4 @@ def still_stands(book: Book, finding: Finding) -> bool:
     """The author may have mended it at the other end, in the earlier chapter."""
     if not ((against := finding.against) and against.paragraph and book.is_settled(against.chapter)):
         return True
-    return against.quote in settled_text(book, against.chapter, book.settlement(against.chapter).text_sha256).text
+    return against.quote in settled_text(book, against.chapter).text

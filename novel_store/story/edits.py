@@ -101,7 +101,7 @@ def _as_shown(state: State, sheet: Sheet, page: Page) -> tuple[dict[str, Any], s
     ):
         shelf = key if kind == "ledger" else kind
         same_file = sheet.shown_moment is not None and shelf == page[0] and path_of(state, (shelf, name)) == sheet.path
-        if same_file and fold(state.resolve(name) or name) != fold(page[1]):
+        if same_file and fold(state.named(name)) != fold(page[1]):
             raise sheet.error(
                 sheet.line_of("name"),
                 f"the name must stay {name}; add others to aliases",

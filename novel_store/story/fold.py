@@ -38,15 +38,12 @@ class Fold:
                 case Knowledge():
                     self._knowledge(item)
                 case Event():
-                    self._add(self._row(item, "event", self._named(item.subject), item.action, item.object), [])
+                    self._add(self._row(item, "event", self._state.named(item.subject), item.action, item.object), [])
 
     def _row(self, item: Change, kind: str, subject: str, key: str = "", value: str = "", **extra: object) -> Row:
         quote, paragraph = (item.span.quote, item.span.paragraph) if item.span else ("", 0)
         details = json.dumps(extra, ensure_ascii=False, sort_keys=True)
         return Row(f"{self._prefix}.{item.id}", kind, subject, key, value, "", "", details, quote, paragraph)
-
-    def _named(self, name: str) -> str:
-        return self._state.resolve(name) or name
 
     def _known(self, name: str, item: Change, kind: str = "other") -> str:
         """An entity that is first heard of in a fact gets a card all the same."""
@@ -58,7 +55,7 @@ class Fold:
 
     def _entity(self, item: Entity) -> None:
         # A known alias beside a new name is a stranger whose name has come out: the new name leads from here on.
-        name = self._named(item.name)
+        name = self._state.named(item.name)
         before = self._state.get("entity", name)
         dropped = {fold(alias) for alias in item.dropped_aliases} - {fold(name)}
         aliases = [alias for alias in (before.details["aliases"] if before else []) if fold(alias) not in dropped]
@@ -106,13 +103,13 @@ class Fold:
             return
         of_world = item.aspect in ("rule", "time")
         guessed = "item" if item.aspect == "holder" else "other"
-        subject = self._named(item.subject) if of_world else self._known(item.subject, item, guessed)
+        subject = self._state.named(item.subject) if of_world else self._known(item.subject, item, guessed)
         key, value, other = item.key, item.value, ""
         if item.aspect in ("kin", "relation"):
             key = other = self._known(key, item)
         elif item.aspect in ("place", "holder") and (entity := self._state.resolve(value)):
             value = other = entity
-        believer = self._named(item.held_by) if item.held_by else ""
+        believer = self._state.named(item.held_by) if item.held_by else ""
         row = self._row(item, item.aspect, subject, key, value)._replace(object=other, believer=believer)
         before = self._state.get(row.kind, subject, key, believer)
         if before and not value:

@@ -20,9 +20,9 @@ _WORTH_NOTICING = 8
 """In tokens. Shorter sentences are bound to recur."""
 
 
-def settled_text(book: Book, chapter: int, digest: str) -> Prose:
-    """The text that was approved or, if that record is lost, the manuscript."""
-    own = chapter_paths(chapter)
+def settled_text(book: Book, chapter: int, digest: str | None = None) -> Prose:
+    """The text that is settled now, or the version with this hash. If that record is lost, the manuscript."""
+    own, digest = chapter_paths(chapter), digest or book.settlement(chapter).text_sha256
     for path in (own.text(digest), own.manuscript):
         with suppress(InkgateError):
             return book.prose(path)

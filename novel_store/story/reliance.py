@@ -11,7 +11,7 @@ def claim_of(item: Change, state: State | None = None) -> tuple[str, str] | None
     """The slot that an item fills in the world's truth, and with what. `state` resolves aliases."""
 
     def named(name: str) -> str:
-        return (state.resolve(name) if state else None) or name
+        return state.named(name) if state else name
 
     match item:
         case Entity():
@@ -34,9 +34,7 @@ def reliances(delta: Delta, state: State) -> Iterator[tuple[str, Change | Use]]:
 
 
 def _slots(item: Change | Use, state: State) -> Iterator[str]:
-    def named(name: str) -> str:
-        return state.resolve(name) or name
-
+    named = state.named
     match item:
         case Use(frame="present"):
             yield from (slot("entity", named(item.who)), slot("life", named(item.who)))

@@ -54,6 +54,10 @@ class State:
         sql = "SELECT entity FROM names WHERE folded = ? AND since <= ? AND until > ?"
         return next((entity for (entity,) in self.query(sql, (fold(name), self.moment, self.moment))), None)
 
+    def named(self, name: str) -> str:
+        """Its entity or, for a name that the story does not know, itself."""
+        return self.resolve(name) or name
+
     @property
     def _names(self) -> list[tuple[str, str, str]]:
         sql = "SELECT name, entity, probe FROM names WHERE since <= ?1 AND until > ?1"
