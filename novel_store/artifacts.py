@@ -1,15 +1,13 @@
 """A chapter's latest artifacts, in CanonLoom's formats. They are a pure view of its progress."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from novel_store import paths
 from novel_store.paths import ChapterPaths
 from novel_store.progress import TAKEN_OVER, Progress, Version
+from schemas.base import Json
 from schemas.findings import CrossCheck, Finding, Report
 from schemas.steps import Frozen, Repaired
-
-Json = dict[str, Any]
 
 _LISTED = {"label", "section", "path", "sha256", "reason", "pinned", "audiences"}
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from novel_store.artifacts import Artifacts, Json, StoredText, artifacts
+from novel_store.artifacts import Artifacts, StoredText, artifacts
 from novel_store.book import Book
 from novel_store.bookkeeping import keep_books
 from novel_store.boundaries import Writer
@@ -16,7 +16,7 @@ from novel_store.prose import Prose
 from novel_store.route import due, is_brief
 from novel_store.tasks import withdraw_tasks
 from novel_store.work import Work
-from schemas.base import digest
+from schemas.base import Json, digest
 from schemas.contract import Contract
 from schemas.errors import InkgateError
 from schemas.steps import Decided, Entry

@@ -23,6 +23,8 @@ REVEALS = "memory/narrative-state/reveals.json"
 STATE_POLICY = "memory/narrative-state/state-policy.json"
 SETTLEMENTS = "memory/deltas"
 CARDS = "canon/entities"
+SOURCES = "canon/sources"
+"""Reference material, which a model is shown only when a contract names it."""
 LEDGERS = "memory/ledgers"
 OPEN_CHAPTERS = "workspace/open"
 IMPORTING = f"{OPEN_CHAPTERS}/import.json"
@@ -36,7 +38,7 @@ IMPACTS = "issues"
 SCRATCH = ".inkgate"
 
 FOLDERS = (
-    "intent", "canon/entities", "canon/rules", "canon/timeline", "canon/sources",
+    "intent", "canon/entities", "canon/rules", "canon/timeline", SOURCES,
     "plan/volumes", "plan/arcs", "plan/chapter-contracts",
     "workspace/options", "workspace/selections", "workspace/context-packages",
     "drafts", "reviews", "manuscript",

@@ -6,6 +6,7 @@ from pathlib import Path
 from novel_store import paths
 from novel_store.bookkeeping import current_task
 from novel_store.files import to_json
+from novel_store.limits import usual_rule
 from schemas.base import now
 from schemas.intent import AuthorSetup, Recognition, StyleProfile
 from schemas.settings import BOOK_FORMAT, BookSettings
@@ -105,7 +106,7 @@ def settings_text(language: Language, usual: BookSettings) -> str:
             '"words", "characters" (all but spaces) or "han".',
             '字数规则："characters"（不计空白）、"han"（只计汉字）或 "words"。',
         ),
-        f'rule = "{usual.length.rule or ("words" if language == "en" else "characters")}"',
+        f'rule = "{usual.length.rule or usual_rule(language)}"',
         note(
             "Whether `quality` in canonloom.json sets the limits that your set-up leaves unset.",
             "设定里没填的篇幅和对话比例，是否沿用 canonloom.json 的 quality。",

@@ -1,4 +1,4 @@
-"""Base classes, and the two primitives that every record uses: hashes and times."""
+"""Base classes, and the primitives that every record uses: JSON, hashes and times."""
 
 import hashlib
 import json
@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
+Json = dict[str, Any]
 NonBlank = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 

@@ -14,6 +14,7 @@ DecisionKind = Literal[
 ]  # fmt: skip
 Resolution = Literal["fix", "accept", "dismiss"]
 
+LONGEST_REASON = 20_000
 _HASH = r"^[0-9a-f]{64}$"
 
 
@@ -21,7 +22,7 @@ class Decision(Closed):
     id: str = Field(default="", pattern=r"^[\w-]{0,64}$", description="A second decision with this id is ignored.")
     kind: DecisionKind
     by: NonBlank = Field(description="Who decided.")
-    why: str = Field(default="", max_length=20_000, description="The reason; for `revision`, the notes.")
+    why: str = Field(default="", max_length=LONGEST_REASON, description="The reason; for `revision`, the notes.")
     seen: str | None = Field(default=None, pattern=_HASH, description="SHA-256 of the options or text decided on.")
     seen_delta: str | None = Field(default=None, pattern=_HASH, description="SHA-256 of the state changes approved.")
     delegated: bool = Field(default=False, description="It follows from the author's standing instruction.")

@@ -1,7 +1,7 @@
 """The plan above chapters: the idea, the project, its volumes and their arcs. Every level has one shape."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import BeforeValidator, PositiveInt
 
@@ -9,7 +9,6 @@ from schemas.base import Record
 from schemas.cards import Names, Text
 from schemas.delta import Item
 
-Level = Literal["idea", "project", "volume", "arc"]
 PLAN_NAME = re.compile(r"idea|project|(?:volume|arc)-[1-9]\d{0,5}")
 
 

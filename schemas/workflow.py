@@ -18,6 +18,8 @@ NOTIFY_ACTIVITY = "notify"
 
 Target = int | str
 """A chapter's number, the name of a plan (`idea`, `project`, `volume-2`, `arc-3`), or `READING`."""
+LAST_CHAPTER = 999_999
+"""The highest number that a chapter can be asked for by."""
 READING = "reading"
 """Extraction and audit. A book has one at a time."""
 

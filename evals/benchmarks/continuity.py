@@ -11,17 +11,16 @@ import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 from activities.checks.quotes import locate
 from evals.benchmarks.rig import report
 from novel_store import paths
 from novel_store.book import Book
 from novel_store.prose import HAN
+from schemas.base import Json
 
 SAMPLES = Path(__file__).parents[3] / "shared/samples/continuity"
 BUDGET = 1500
-Json = dict[str, Any]
 
 
 def inkgate(root: Path, *arguments: object) -> str:

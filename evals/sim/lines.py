@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from schemas.base import Json
 from schemas.delta import Frame
 from schemas.words import Language, Words
 
-Json = dict[str, Any]
 Records = list[tuple[str, Json]]
 """Each is the list of the archivist's answer that it belongs in, and its fields."""
 

@@ -7,11 +7,12 @@ from random import Random
 from typing import Literal
 
 from evals.harness.results import CRITERIA
-from evals.sim.lines import Json, read_line
+from evals.sim.lines import read_line
 from evals.sim.reading import Asked
 from evals.sim.sentences import VOCABULARY, Sentences
 from evals.sim.world import Episode, World
 from novel_store.prose import Prose, length
+from schemas.base import Json
 from schemas.delta import Frame
 from schemas.settings import LengthRule
 from schemas.words import Language, Words

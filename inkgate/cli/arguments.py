@@ -7,9 +7,7 @@ import typer
 from inkgate.cli.console import Console
 from novel_store.paths import chapter_of
 from schemas.plans import PLAN_NAME
-from schemas.workflow import Target
-
-LAST_CHAPTER = 999_999
+from schemas.workflow import LAST_CHAPTER, Target
 
 
 def _chapter_number(value: str) -> int:

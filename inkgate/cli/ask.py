@@ -7,7 +7,8 @@ import typer
 
 from inkgate.cli.arguments import AsJson, Number, console
 from inkgate.cli.console import Console
-from inkgate.operations.questions import Json, asking
+from inkgate.operations.questions import asking
+from schemas.base import Json
 from schemas.context import Audience
 from schemas.delta import Ledger
 from schemas.words import Words

@@ -6,15 +6,17 @@ from pydantic import Field
 
 from inkgate.operations.context import Shown, context_of
 from inkgate.operations.impact import Reach, reach_of
-from inkgate.operations.questions import Json, asking
+from inkgate.operations.questions import asking
 from inkgate.operations.show import ChapterView, view
 from inkgate.operations.status import Status, book_status
 from novel_store.book import Book
 from novel_store.opening import load_chapter
+from schemas.base import Json
 from schemas.context import Audience
 from schemas.delta import Ledger
+from schemas.workflow import LAST_CHAPTER
 
-Number = Annotated[int, Field(ge=1, le=999_999, description="The chapter's number.")]
+Number = Annotated[int, Field(ge=1, le=LAST_CHAPTER, description="The chapter's number.")]
 At = Annotated[int | None, Field(ge=0, description="As this chapter leaves the story; by default, now.")]
 Limit = Annotated[int, Field(ge=1, le=1000, description="The most to return. `more` says whether any were left out.")]
 Skip = Annotated[int, Field(ge=0, le=1_000_000, description="How many to pass over first.")]

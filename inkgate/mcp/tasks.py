@@ -9,10 +9,10 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from inkgate.operations.driver import Driver
-from inkgate.operations.questions import Json
 from inkgate.operations.status import book_status
 from inkgate.operations.tasks import hand_in, task_text, waiting_tasks
 from novel_store.book import Book
+from schemas.base import Json
 from schemas.errors import InkgateError
 from schemas.words import Words
 from schemas.workflow import Target

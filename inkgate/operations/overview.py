@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from inkgate.operations.questions import Json, Questions
+from inkgate.operations.questions import Questions
 from novel_store.story.graph import edges_in
 from novel_store.story.rows import Row, end_of
 from novel_store.story.state import slot
+from schemas.base import Json
 
 _CHAPTERS, _ENTRIES, _STEPS, _SECRETS, _CARDS, _FACTS, _EDGES, _AROUND = 50, 20, 12, 12, 24, 30, 14, 12
 _DUE = "coalesce(json_extract(r.extra, '$.due'), 0)"

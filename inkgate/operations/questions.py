@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from novel_store.book import Book
 from novel_store.story.index import LATEST, story
 from novel_store.story.names import fold
 from novel_store.story.rows import FOREVER, Row, end_of
 from novel_store.story.state import State
+from schemas.base import Json
 from schemas.delta import OPEN_STATES
 from schemas.errors import InkgateError
-
-Json = dict[str, Any]
 
 
 @contextmanager

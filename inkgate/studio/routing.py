@@ -18,33 +18,32 @@ from inkgate.studio.shelf import Shelf
 from novel_store.book import Book
 from novel_store.decoding import decode
 from novel_store.reading import parse, validate
-from schemas.base import Closed
+from schemas.base import Closed, Json
+from schemas.decision import LONGEST_REASON
 from schemas.errors import InkgateError
 from schemas.plans import PLAN_NAME
 from schemas.words import Words
-from schemas.workflow import Target
+from schemas.workflow import LAST_CHAPTER, Target
 from workers.home import Home
 
 MOST_BYTES = 4_000_000
-_LAST_CHAPTER = 999_999
 _log = logging.getLogger(__name__)
 
-Json = dict[str, Any]
 A = TypeVar("A", bound=Closed)
 
 
 def _target(value: object) -> object:
     if isinstance(value, str) and PLAN_NAME.fullmatch(value):
         return value
-    if (text := str(value)).isdecimal() and len(text) < 10 and 0 < int(text) <= _LAST_CHAPTER:
+    if (text := str(value)).isdecimal() and len(text) < 10 and 0 < int(text) <= LAST_CHAPTER:
         return int(text)
     raise ValueError("give a chapter's number, or idea, project, volume-2 or arc-3")
 
 
-Number = Annotated[int, Field(ge=1, le=_LAST_CHAPTER)]
-Count = Annotated[int, Field(ge=0, le=_LAST_CHAPTER)]
+Number = Annotated[int, Field(ge=1, le=LAST_CHAPTER)]
+Count = Annotated[int, Field(ge=0, le=LAST_CHAPTER)]
 Subject = Annotated[Target, BeforeValidator(_target)]
-Why = Annotated[str, Field(max_length=20_000)]
+Why = Annotated[str, Field(max_length=LONGEST_REASON)]
 
 
 class Nothing(Closed):

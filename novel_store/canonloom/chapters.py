@@ -14,12 +14,10 @@ from novel_store.past.reopening import as_it_stands
 from novel_store.progress import TAKEN_OVER
 from novel_store.prose import Prose
 from schemas.contract import Contract
-from schemas.decision import Decision
+from schemas.decision import LONGEST_REASON, Decision
 from schemas.delta import Change
 from schemas.errors import InkgateError
 from schemas.steps import Decided, Drafted, HandEdited, Step
-
-_LONGEST_REASON = 20_000
 
 
 def settle_all(book: Book, writer: Writer, chapters: list[Found], proposed: dict[int, list[Change]]) -> None:
@@ -100,4 +98,4 @@ def _selected_option(found: Found) -> str | None:
 
 
 def _reason(found: Found, kind: str) -> str:
-    return str(found.data(kind).get("rationale") or "")[:_LONGEST_REASON]
+    return str(found.data(kind).get("rationale") or "")[:LONGEST_REASON]

@@ -8,9 +8,10 @@ from typing import Any
 from novel_store import paths
 from novel_store.book import Book
 from novel_store.canonloom.cast import Cast
-from novel_store.canonloom.works import Json, number_in
+from novel_store.canonloom.works import number_in
 from novel_store.story.names import fold
 from novel_store.story.narrative import ID_FIELDS, check_narrative_state, records_in
+from schemas.base import Json
 from schemas.delta import TAKEN_FROM, Change, Event, Fact, Knowledge, Move
 from schemas.words import Language, Words
 

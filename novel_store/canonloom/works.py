@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Any
 
 from novel_store import paths
 from novel_store.book import Book
@@ -13,10 +12,9 @@ from novel_store.boundaries import Writer
 from novel_store.files import to_json
 from novel_store.paths import ChapterPaths
 from novel_store.prose import Prose
+from schemas.base import Json
 from schemas.errors import InkgateError
 from schemas.words import Words
-
-Json = dict[str, Any]
 
 _NUMBERED = re.compile(r"(?:chapter|chap|ch|c|第)?[-_ ]*(\d{1,6})(?:[-_ ]*[章回].*|[-_ ]+\D.*)?", re.IGNORECASE)
 _FOLDERS = {"manuscript": ".md", "drafts": ".md", "plan/chapter-contracts": ".json", "workspace/selections": ".json"}

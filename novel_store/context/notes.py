@@ -10,9 +10,6 @@ from schemas.context import Source
 from schemas.contract import Contract
 from schemas.plans import PLAN_NAME
 
-_SOURCES = "canon/sources"
-"""Reference material, which is read only when a contract names it."""
-
 
 def evidence(book: Book, contract: Contract) -> Iterator[Source]:
     for number, path in enumerate(contract.evidence_refs, 1):
@@ -52,7 +49,7 @@ def _notes(book: Book, *folders: str, with_cards: bool = False) -> list[str]:
         skips_cards = folder == paths.CARDS and not with_cards
         for name in (name for name in book.names(folder) if not (skips_cards and name.lower().endswith(".md"))):
             path, (stem, _, suffix) = f"{folder}/{name}", name.lower().rpartition(".")
-            if path == _SOURCES:
+            if path == paths.SOURCES:
                 continue
             if suffix in ("md", "txt", "json", "jsonl"):
                 # A level of the plan has front matter. Without, a file of its name is a note like any other.

@@ -15,8 +15,13 @@ from novel_store.past.adoption import adopted_record
 from novel_store.prose import Prose
 from novel_store.story.passages import settled_text
 
-SOURCES = "canon/sources"
-_WRITES = (f"{SOURCES}/*", "manuscript/*", "runs/chapter-*", f"{paths.SETTLEMENTS}/chapter-*", paths.CHAPTER_INDEX)
+_WRITES = (
+    f"{paths.SOURCES}/*",
+    "manuscript/*",
+    "runs/chapter-*",
+    f"{paths.SETTLEMENTS}/chapter-*",
+    paths.CHAPTER_INDEX,
+)
 
 
 def import_manuscript(book: Book, manuscript: Manuscript, by: str, why: str, *, append: bool = False) -> Placing:
@@ -62,7 +67,7 @@ def _writer(book: Book) -> Writer:
 
 def source_folder(manuscript: Manuscript) -> str:
     stem = re.sub(r"[^\w-]+", "-", manuscript.path.resolve().stem).strip("-")[:40]
-    return f"{SOURCES}/{stem or 'manuscript'}-{manuscript.sha256[:8]}"
+    return f"{paths.SOURCES}/{stem or 'manuscript'}-{manuscript.sha256[:8]}"
 
 
 def _keep_source(book: Book, writer: Writer, manuscript: Manuscript) -> None:

@@ -14,10 +14,9 @@ from novel_store.reading import parse
 from novel_store.story.names import fold
 from novel_store.story.rows import Row
 from novel_store.story.state import State
+from schemas.base import Json
 from schemas.delta import TAKEN_FROM
 from schemas.errors import InkgateError
-
-Json = dict[str, Any]
 
 _FILES = {"event": (paths.EVENTS, "event_id"), "knowledge": (paths.KNOWLEDGE, "knowledge_id")}
 _REQUIRED = {

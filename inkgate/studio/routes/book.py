@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from inkgate.studio.routing import Json, Nothing, Routes
+from inkgate.studio.routing import Nothing, Routes
 from inkgate.studio.shelf import stamp
 from inkgate.studio.sight import stale
 from novel_store import paths
@@ -12,7 +12,7 @@ from novel_store.book import Book
 from novel_store.limits import resolve_limits
 from novel_store.prose import UNITS
 from novel_store.setup import change_setup, create_book
-from schemas.base import Closed, digest
+from schemas.base import Closed, Json, digest
 from schemas.errors import InkgateError
 from schemas.intent import AuthorSetup
 from schemas.words import Words

@@ -7,14 +7,14 @@ from pydantic import Field
 from inkgate.operations import choices, plans
 from inkgate.operations.driver import Driver
 from inkgate.operations.status import book_status
-from inkgate.studio.routing import Json, Routes, Subject, Why
+from inkgate.studio.routing import Routes, Subject, Why
 from inkgate.studio.sight import Sight, check_sight, sight_of
 from novel_store.book import Book
 from novel_store.chapter import Chapter
 from novel_store.opening import load_chapter, load_plan
 from novel_store.plans.files import outline_of
 from novel_store.plans.plan import Plan
-from schemas.base import Closed
+from schemas.base import Closed, Json
 from schemas.contract import Contract
 from schemas.decision import Decision
 

@@ -14,14 +14,14 @@ from inkgate.operations.proposals import proposed
 from inkgate.operations.questions import asking
 from inkgate.operations.status import OpenChapter, book_status
 from inkgate.studio.routes.proposals import rows_of
-from inkgate.studio.routing import Count, Json, Nothing, Number, Routes, Subject, Why
+from inkgate.studio.routing import Count, Nothing, Number, Routes, Subject, Why
 from novel_store.ahead import frontier
 from novel_store.batches.files import active_batch
 from novel_store.book import Book
 from novel_store.opening import load_chapter
 from novel_store.past.adoption import edited_chapters
 from novel_store.story import authors
-from schemas.base import Closed
+from schemas.base import Closed, Json
 from schemas.decision import Resolution
 from schemas.errors import InkgateError
 from schemas.words import Words

@@ -6,14 +6,14 @@ from pydantic import Field
 
 from inkgate.operations.overview import page_of
 from inkgate.operations.proposals import Proposed, decide_proposals, proposed
-from inkgate.studio.routing import Json, Paged, Routes, Why
+from inkgate.studio.routing import Paged, Routes, Why
 from inkgate.studio.shelf import stamp
 from inkgate.studio.sight import stale
 from novel_store import paths
 from novel_store.book import Book
 from novel_store.readthrough.confirming import STYLE
 from novel_store.readthrough.extracted import SUMMARY, extracted_chapters
-from schemas.base import Closed, digest
+from schemas.base import Closed, Json, digest
 from schemas.words import Words
 
 routes = Routes()

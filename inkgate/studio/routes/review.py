@@ -11,7 +11,7 @@ from inkgate.operations.edits import adopt_typos, edit_text
 from inkgate.operations.show import view
 from inkgate.operations.status import standing
 from inkgate.operations.versions import compare, versions_of
-from inkgate.studio.routing import Json, Number, Routes, Why
+from inkgate.studio.routing import Number, Routes, Why
 from inkgate.studio.sight import Sight, check_sight, sight_of
 from novel_store.book import Book
 from novel_store.chapter import Chapter
@@ -19,7 +19,7 @@ from novel_store.limits import resolve_limits
 from novel_store.opening import load_chapter
 from novel_store.prose import Prose, length
 from novel_store.story.items import domain
-from schemas.base import Closed
+from schemas.base import Closed, Json
 from schemas.decision import Decision, Resolution
 from schemas.delta import LIFE_CYCLES
 from schemas.errors import InkgateError

@@ -7,10 +7,10 @@ from pydantic import Field
 from inkgate.operations import overview
 from inkgate.operations.impact import reach_of
 from inkgate.operations.questions import Questions, asking
-from inkgate.studio.routing import Count, Json, Number, Paged, Routes
+from inkgate.studio.routing import Count, Number, Paged, Routes
 from novel_store.book import Book
 from novel_store.spending import spent_by
-from schemas.base import Closed
+from schemas.base import Closed, Json
 from schemas.delta import EntityType, Ledger
 
 routes = Routes()
