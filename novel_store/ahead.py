@@ -31,6 +31,17 @@ def frontier(book: Book) -> int:
     return number
 
 
+def is_ahead(book: Book, chapter: int) -> bool:
+    """Whether the chapter before it has yet to be approved."""
+    return chapter > 1 and not book.is_settled(chapter - 1)
+
+
+def standing_path(book: Book, number: int) -> str:
+    """The file whose text the next chapter follows."""
+    own = chapter_paths(number)
+    return own.manuscript if book.is_settled(number) else own.revised
+
+
 def standing_version(book: Book, number: int) -> tuple[Prose, Delta] | None:
     """A chapter's text and changes, as the next one would build on them."""
     if book.is_settled(number):
@@ -44,7 +55,7 @@ def standing_version(book: Book, number: int) -> tuple[Prose, Delta] | None:
 def story_before(book: Book, chapter: int) -> Iterator[State]:
     """Story state as a chapter finds it: canon, and then what the waiting chapters before it propose."""
     proposals = []
-    if chapter > 1 and not book.is_settled(chapter - 1):
+    if is_ahead(book, chapter):
         for number in range(book.next_chapter(), chapter):
             if not (version := standing_version(book, number)):
                 raise Parked(chapter, number)

@@ -9,7 +9,7 @@ from typing import Any
 from novel_store import paths
 from novel_store.book import Book
 from novel_store.calls import calls_of
-from novel_store.databases import raise_if_disk_refused
+from novel_store.databases import discard, raise_if_disk_refused
 from novel_store.journal import runs_of
 from schemas.workflow import READING, Target
 
@@ -63,8 +63,7 @@ def _ask(book: Book, sql: str, values: Sequence[object]) -> list[Any]:
         return _run(book, sql, values)
     except sqlite3.DatabaseError as error:
         raise_if_disk_refused(error, _FILE)
-    for suffix in ("-journal", ""):
-        (book.root / f"{_FILE}{suffix}").unlink(missing_ok=True)
+    discard(book.file(_FILE))
     try:
         return _run(book, sql, values)
     except sqlite3.OperationalError as error:

@@ -59,6 +59,10 @@ class Contract(Record):
             lines |= {f"{label}-{number}": _wording(entry) for number, entry in enumerate(entries, 1)}
         return lines | {"exit": self.exit_state}
 
+    def demands(self) -> list[str]:
+        """All that it says, for recalling context by and for counting against a budget."""
+        return [*self.lines().values(), *self.cast]
+
 
 def _wording(entry: str | dict[str, Any]) -> str:
     if isinstance(entry, str):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from novel_store import paths
-from novel_store.ahead import story_before
+from novel_store.ahead import is_ahead, story_before
 from novel_store.book import Book
 from novel_store.context.brief import brief
 from novel_store.context.history import NEAR_CHAPTERS, previous_ending, summaries
@@ -22,7 +22,7 @@ from schemas.pipeline import Pipeline
 
 TEXT_SHARE = 0.3
 """The part of the reviewers' budget that is held back for what the draft, and not the contract, brings up."""
-_TOKENS_A_ROW, _LEAST_TOKENS_A_ROW = 25, 12
+_TOKENS_A_ROW, LEAST_TOKENS_A_ROW = 25, 12
 _MOST_DUE = 12
 _NUMBER = re.compile(r"\d+")
 _AFTER_SUBJECT = re.compile(r" (?:[·(]|knows|suspects|believes|unaware)")
@@ -35,7 +35,7 @@ def compile_context(
     limits, mode = resolve_limits(book, contract), book.state_mode() if pipeline.story_state else "disabled"
     audiences: list[Audience] = ["writer", "others"] if contract else ["planner"]
     budgets = {name: int(getattr(book.settings().context, name) * pipeline.context_share) for name in audiences}
-    demands = [*contract.lines().values(), *contract.cast] if contract else []
+    demands = contract.demands() if contract else []
     planned = list(outlook(book, chapter, for_writer=bool(contract), replanning=replanning))
     with story_before(book, chapter) as state:
         ending = list(previous_ending(book, chapter))
@@ -77,7 +77,7 @@ def compile_context(
     if passed_over:
         reason = f"at least {passed_over} more facts bear less on this chapter"
         left_out.append(LeftOut(path=paths.SETTLEMENTS, label="state", audiences=audiences, reason=reason))
-    ordered, ahead = sorted(sources, key=reading_order), chapter > 1 and not book.is_settled(chapter - 1)
+    ordered, ahead = sorted(sources, key=reading_order), is_ahead(book, chapter)
     return ContextPackage(
         limits=limits, budgets=budgets, sources=ordered, left_out=left_out, state_mode=mode, ahead=ahead
     )
@@ -88,14 +88,14 @@ def about_the_text(book: Book, chapter: int, contract: Contract, package: Contex
     if package.state_mode == "disabled":
         return []
     shown = package.shown_to("others")
-    used = sum(map(cost, shown)) + estimate_tokens("\n".join([*contract.lines().values(), *contract.cast]))
+    used = sum(map(cost, shown)) + estimate_tokens("\n".join(contract.demands()))
     room, labels = max(0, package.budgets["others"] - used), {piece.label for piece in shown}
     with story_before(book, chapter) as state:
         lines = [paragraph.text for paragraph in prose.paragraphs]
         recalled, _ = recall(state, lines, state.mentioned(prose.body), limit=len(shown) + room // _TOKENS_A_ROW)
         memory = Memory(book, state, chapter, package.limits.language, [])
         unseen = [each for each in recalled if each.row.ref not in labels]
-        wanted = list(memory.rows(unseen[: room // _LEAST_TOKENS_A_ROW], "state"))
+        wanted = list(memory.rows(unseen[: room // LEAST_TOKENS_A_ROW], "state"))
     return sorted(fit(wanted, {"others": room}, 0, {})[0], key=reading_order)
 
 

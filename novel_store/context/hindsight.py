@@ -5,7 +5,7 @@ from itertools import islice
 
 from novel_store.book import Book
 from novel_store.context.brief import brief
-from novel_store.context.compiler import fit, reading_order
+from novel_store.context.compiler import LEAST_TOKENS_A_ROW, fit, reading_order
 from novel_store.context.history import NEAR_CHAPTERS, summaries
 from novel_store.context.lookup import Excerpt, look_up, source_of
 from novel_store.context.memory import Memory
@@ -17,7 +17,6 @@ from novel_store.story.rows import Row
 from schemas.context import Audience, ContextPackage, Source
 from schemas.findings import Evidence
 
-_LEAST_TOKENS_A_ROW = 12
 _EXCERPTS_A_QUESTION = 3
 
 
@@ -60,7 +59,7 @@ def _package(book: Book, wanted: list[Source]) -> ContextPackage:
 
 
 def _facts(memory: Memory, prose: Prose) -> list[Source]:
-    state, limit = memory.state, memory.book.settings().context.others // _LEAST_TOKENS_A_ROW
+    state, limit = memory.state, memory.book.settings().context.others // LEAST_TOKENS_A_ROW
     recalled, _ = recall(state, [each.text for each in prose.paragraphs], state.mentioned(prose.body), limit=limit)
     return list(memory.rows(recalled, "state"))
 

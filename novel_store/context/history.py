@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from novel_store.ahead import standing_path
 from novel_store.book import Book
 from novel_store.context.memory import Memory
 from novel_store.context.sources import source
-from novel_store.paths import chapter_paths
 from novel_store.story.rows import end_of
 from novel_store.story.state import State
 from schemas.context import Source
@@ -19,8 +19,7 @@ _MOST_VOLUMES = 30
 
 def previous_ending(book: Book, chapter: int) -> Iterator[Source]:
     if chapter > 1:
-        before = chapter_paths(chapter - 1)
-        path = before.manuscript if book.is_settled(chapter - 1) else before.revised
+        path = standing_path(book, chapter - 1)
         piece = source(book, "ending", "ending", path, book.prose(path).ending(ENDING_TOKENS), "the last ending")
         piece.pinned = True
         yield piece

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from novel_store.ahead import is_ahead, standing_path
 from novel_store.book import Book
 from novel_store.context.brief import brief
 from novel_store.context.compiler import cost, fit
 from novel_store.context.notes import canon_notes, evidence
 from novel_store.context.sources import source
 from novel_store.limits import resolve_limits
-from novel_store.paths import chapter_paths
 from novel_store.prose import estimate_tokens
 from schemas.context import Audience, ContextPackage, Source
 from schemas.contract import Contract
@@ -19,7 +19,7 @@ _LABEL_TOKENS = 10
 
 def pasted_context(book: Book, chapter: int, contract: Contract, pipeline: Pipeline) -> ContextPackage:
     """The set-up and the author's own notes, then as much of the latest text as the writer's budget holds."""
-    limits, demands = resolve_limits(book, contract), "\n".join([*contract.lines().values(), *contract.cast])
+    limits, demands = resolve_limits(book, contract), "\n".join(contract.demands())
     budgets: dict[Audience, int] = {"writer": int(book.settings().context.writer * pipeline.context_share)}
     wanted = [*brief(book, limits.language), *evidence(book, contract), *canon_notes(book, demands, with_cards=True)]
     notes, left_out = fit([piece for piece in wanted if piece.text], budgets, estimate_tokens(demands), {})
@@ -30,14 +30,13 @@ def pasted_context(book: Book, chapter: int, contract: Contract, pipeline: Pipel
         sources=[*notes, *reversed(list(_latest_text(book, chapter, room)))],
         left_out=left_out,
         state_mode="disabled",
-        ahead=chapter > 1 and not book.is_settled(chapter - 1),
+        ahead=is_ahead(book, chapter),
     )
 
 
 def _latest_text(book: Book, chapter: int, room: int) -> Iterator[Source]:
     for number in range(chapter - 1, 0, -1):
-        own = chapter_paths(number)
-        prose = book.prose(path := own.manuscript if book.is_settled(number) else own.revised)
+        prose = book.prose(path := standing_path(book, number))
         whole = estimate_tokens(prose.text) <= room - _LABEL_TOKENS
         text = prose.text.strip() if whole else prose.ending(room - _LABEL_TOKENS)
         if cost(piece := source(book, f"chapter-{number}", "story", path, text, "the text so far")) <= room:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from novel_store import paths
 from novel_store.book import Book
-from novel_store.databases import raise_if_disk_refused
+from novel_store.databases import discard, raise_if_disk_refused
 from novel_store.memo import Memo, stamp_of
 from novel_store.prose import Prose
 from novel_store.reading import parse, validate
@@ -58,9 +58,8 @@ def story(
         index.put_away()
 
 
-def discard_index(book: Book, file: str = INDEX) -> None:
-    for suffix in ("-journal", ""):
-        (book.root / f"{file}{suffix}").unlink(missing_ok=True)
+def discard_index(book: Book) -> None:
+    discard(book.file(INDEX))
 
 
 class Index:
@@ -139,7 +138,7 @@ class Index:
     def _rebuild(self) -> None:
         with self._book.lock():
             self.close()
-            discard_index(self._book, self.file)
+            discard(self._book.file(self.file))
             self._run("BEGIN", ())
             for statement in Path(__file__).with_name("tables.sql").read_text(encoding="utf-8").split(";"):
                 self._run(statement, ())
