@@ -2,12 +2,12 @@
 
 from inkgate.operations.driver import Driver
 from novel_store.book import Book
-from novel_store.opening import open_chapters, open_plans
+from novel_store.opening import open_beside_chapters, open_chapters
 
 
 async def take_up(book: Book, driver: Driver) -> None:
     """Unlike `continue`, this decides nothing: what was cancelled, has failed or is being edited stays as it is."""
-    for work in (*open_plans(book), *(chapter for chapter in open_chapters(book) if not chapter.stale)):
+    for work in (*open_beside_chapters(book), *(chapter for chapter in open_chapters(book) if not chapter.stale)):
         if (at := work.position()).runnable or at.retry_in:
             await driver.wake(work.target)
     await driver.tell_batch()

@@ -6,11 +6,19 @@ import subprocess
 import sys
 import threading
 from collections import Counter
+from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import psutil
 import pytest
 
 from evals.storm.checks import Grants, Inspector
+from inkgate.operations.choices import decision
+from inkgate.operations.service import take_up
+from novel_store.decisions import record_decision
+from novel_store.opening import load_reading
+from schemas.readthrough import Assignment
+from tests.support.books import bring
 from tests.support.command import Command, eventually
 from workers.connection import connect
 from workers.engine import stop_engine
@@ -122,3 +130,13 @@ def test_a_service_takes_over_and_finishes_a_batch_with_no_command_though_the_da
     assert endpoint.roles().count("writer") == 3
     worker.terminate()
     assert worker.wait(30) == 0
+
+
+async def test_a_service_takes_up_an_extraction_unless_it_was_cancelled(book):
+    bring(book, "Orla rowed across at dawn.")
+    driver = SimpleNamespace(wake=AsyncMock(), tell_batch=AsyncMock())
+    for kind, fields in (("work", {"assignment": Assignment(task="extract", last=1)}), ("cancel", {})):
+        with book.lock():
+            record_decision(reading := load_reading(book), decision(reading, kind, **fields))
+        await take_up(book, driver)
+        driver.wake.assert_awaited_once_with("reading")
