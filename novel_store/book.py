@@ -27,6 +27,16 @@ if TYPE_CHECKING:
 LOCK_SECONDS = 30
 
 
+def is_book(folder: Path) -> bool:
+    """A project of CanonLoom's counts, though it has yet to be taken over."""
+    return (folder / paths.SETTINGS).is_file() or (folder / paths.PROJECT).is_file()
+
+
+def book_around(folder: Path) -> Path | None:
+    start = folder.resolve()
+    return next(filter(is_book, (start, *start.parents)), None)
+
+
 class Book:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
@@ -41,9 +51,8 @@ class Book:
     def find(cls, root: Path | None = None) -> "Book":
         """The book at `root`, or else the one around the current folder."""
         start = (root or Path.cwd()).resolve()
-        for folder in [start] if root else [start, *start.parents]:
-            if (folder / paths.SETTINGS).is_file() or (folder / paths.PROJECT).is_file():
-                return cls(folder)
+        if folder := book_around(start) if not root or is_book(start) else None:
+            return cls(folder)
         raise InkgateError(
             f"There is no book at {start}: it has no {paths.SETTINGS}. Go to a book's folder, name one with --root, "
             "or start one.",

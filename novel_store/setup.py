@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from novel_store import paths
-from novel_store.book import Book
+from novel_store.book import Book, is_book
 from novel_store.bookkeeping import move_cursor
 from novel_store.boundaries import Writer
 from novel_store.files import to_json
@@ -19,7 +19,7 @@ def create_book(root: Path, fields: dict[str, Any]) -> Book:
     """Files that are already in the folder are left as they are."""
     setup = validate(AuthorSetup, {"project_title": root.resolve().name, "author_confirmed": False} | fields, "init")
     book = Book(root)
-    if book.has(paths.SETTINGS) or book.has(paths.PROJECT):
+    if is_book(book.root):
         raise InkgateError(
             f"{root} is already a book. Choose another folder.",
             f"{root} 已经是一本书。请换一个目录。",

@@ -11,7 +11,7 @@ from evals.harness.results import Result
 from evals.harness.run import PLAN_FILE, Run
 from evals.harness.scoring import score_run
 from novel_store import paths
-from novel_store.book import Book
+from novel_store.book import Book, book_around
 from novel_store.files import to_json, write_atomically
 from novel_store.reading import read_model
 from schemas.errors import InkgateError
@@ -25,17 +25,12 @@ def read_result(file: Path) -> Result:
     return read_model(Result, file, str(file))
 
 
-def _book_around(folder: Path) -> Path | None:
-    places = (folder.resolve(), *folder.resolve().parents)
-    return next((place for place in places if (place / paths.SETTINGS).is_file()), None)
-
-
 class Shelf:
     def __init__(self, folder: Path | None) -> None:
         """By default it is in the current folder or, from inside a book, beside the book."""
-        around = _book_around(Path.cwd())
+        around = book_around(Path.cwd())
         self.folder = (folder or (around.parent if around else Path.cwd()) / USUAL_NAME).resolve()
-        if book := _book_around(self.folder):
+        if book := book_around(self.folder):
             raise InkgateError(
                 f"{self.folder} is inside the book at {book}, and an eval never writes in a book. Give --folder.",
                 f"{self.folder} 在书稿 {book} 里面，而评测不会写入书稿。请用 --folder 另选目录。",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from novel_store import paths
-from novel_store.book import Book
+from novel_store.book import Book, is_book
 from novel_store.boundaries import Writer
 from novel_store.limits import usual_rule
 from novel_store.manuscripts.edition import Edition, edition_of
@@ -82,7 +82,7 @@ def _check_target(book: Book, target: Path) -> None:
         )
     own = {path.partition("/")[0].lower() for path in (*skeleton(book.setup()), *paths.FOLDERS, paths.SCRATCH, ".git")}
     for folder in target.parents:
-        if (folder / paths.PROJECT).is_file() and target.relative_to(folder).parts[0].lower() in own:
+        if is_book(folder) and target.relative_to(folder).parts[0].lower() in own:
             raise InkgateError(
                 f"{target} is among the book's own files. Give -o another place, or leave it out.",
                 f"{target} 属于书稿自己的文件。请用 -o 另选位置，或不指定。",

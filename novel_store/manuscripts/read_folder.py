@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from novel_store import paths
+from novel_store.book import is_book
 from novel_store.manuscripts.headings import CHAPTER_WORDS, Trust, label_of, reads_as_title
 from novel_store.manuscripts.lines import PAGE_TOP, Document, Line, aside, printable
 from novel_store.manuscripts.manuscript import listed
@@ -17,10 +17,6 @@ _OPENINGS = re.compile(
     r"prologue|preface|foreword|introduction|prelude|letter|楔子|[自代原]?序|前言|引[子言]", re.IGNORECASE
 )
 _VOLUME, _CHAPTER = 1, 2
-
-
-def is_book(folder: Path) -> bool:
-    return (folder / paths.SETTINGS).is_file() or (folder / paths.PROJECT).is_file()
 
 
 def files_in(folder: Path, depth: int = 3) -> tuple[list[Path], list[Path]]:

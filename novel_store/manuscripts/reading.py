@@ -4,11 +4,12 @@ import hashlib
 import re
 from pathlib import Path
 
+from novel_store.book import is_book
 from novel_store.manuscripts.archives import MOST_BYTES
 from novel_store.manuscripts.lines import Document
 from novel_store.manuscripts.manuscript import Manuscript, language_in
 from novel_store.manuscripts.read_file import read_file
-from novel_store.manuscripts.read_folder import files_in, is_book, joined
+from novel_store.manuscripts.read_folder import files_in, joined
 from novel_store.manuscripts.splitter import split
 from schemas.errors import InkgateError
 

@@ -70,6 +70,12 @@ def test_a_bad_request_is_named_and_starts_nothing(alone, capsys, tmp_path, isol
     assert not (tmp_path / "inkgate-evals").exists() and not isolated.state.exists()
 
 
+def test_evals_are_kept_beside_a_canonloom_project_that_has_yet_to_be_taken_over(book, monkeypatch):
+    (book.root / "inkgate.toml").unlink()
+    monkeypatch.chdir(book.root / "drafts")
+    assert Shelf(None).folder == book.root.parent / "inkgate-evals"
+
+
 def test_no_model(capsys, tmp_path):
     assert "INKGATE_MODEL" in Command(capsys, None)("eval", code=1).err
     assert not (tmp_path / "inkgate-evals").exists()

@@ -8,7 +8,7 @@ from inkgate.studio.shelf import stamp
 from inkgate.studio.sight import stale
 from novel_store import paths
 from novel_store.batches.files import batch_path
-from novel_store.book import Book
+from novel_store.book import Book, is_book
 from novel_store.limits import resolve_limits
 from novel_store.prose import UNITS
 from novel_store.setup import change_setup, create_book
@@ -24,10 +24,6 @@ routes = Routes()
 _NOT_TYPED = {"schema_version", "author_confirmed", "confirmed_at"}
 
 
-def _exists(book: Book) -> bool:
-    return book.has(paths.SETTINGS) or book.has(paths.PROJECT)
-
-
 def _pulse(book: Book) -> str:
     """Changes whenever a page might. A file is written by renaming, which stamps its folder too."""
     watched = [paths.SETUP, paths.SETTLEMENTS, paths.IMPACTS, paths.OPEN_CHAPTERS, paths.AGENT_TASKS, "manuscript"]
@@ -41,7 +37,7 @@ def _pulse(book: Book) -> str:
 @routes.reads("/book")
 def about(book: Book, asked: Nothing) -> Json:
     """Answers even for a damaged book, so that the page can say what is wrong with it."""
-    title, exists = book.root.name, _exists(book)
+    title, exists = book.root.name, is_book(book.root)
     with suppress(InkgateError):
         title = book.setup().project_title
     language = book.language() if exists else None
@@ -50,7 +46,7 @@ def about(book: Book, asked: Nothing) -> Json:
 
 @routes.reads("/setup")
 def setup(book: Book, asked: Nothing) -> Json:
-    if not _exists(book):
+    if not is_book(book.root):
         blank = AuthorSetup(project_title=book.root.name, author_confirmed=False)
         return {"setup": blank, "seen": None, "folder": str(book.root), "crowded": bool(book.names("."))}
     chosen, limits = book.setup(), resolve_limits(book, None)
@@ -65,7 +61,7 @@ class NewSetup(Closed):
 
 @routes.posts("/setup")
 def change(book: Book, asked: NewSetup) -> None:
-    exists = _exists(book)
+    exists = is_book(book.root)
     fixed = _NOT_TYPED | ({"language"} if exists else set())
     if unknown := ", ".join(sorted(asked.fields.keys() - (AuthorSetup.model_fields.keys() - fixed))):
         raise InkgateError(f"The set-up has no field to change called {unknown}.", f"设定里没有可修改的 {unknown}。")
