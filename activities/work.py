@@ -54,7 +54,7 @@ class WorkActivities:
                     work = run_stage(self._book, self._models, due.target, name, may_retry=may_retry, brief=due.brief)
                     return self._told(await (work if due.brief else self._turns.to_its_end(due.target, work)))
                 except CallFailed as failure:
-                    pause = max(failure.retry_after or 0, min(60, patience.first_seconds * 2 ** (attempt - 1)))
+                    pause = patience.pause(attempt, failure.retry_after)
                     # The provider's own words stay in the book: they can echo the prompt.
                     message = f"{failure.model}: " + (f"HTTP {failure.status}" if failure.status else "no reply")
                     raise ApplicationError(

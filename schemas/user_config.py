@@ -65,6 +65,10 @@ class Patience(Closed):
     first_seconds: PositiveFloat = 1
     rest_seconds: PositiveFloat = 300
 
+    def pause(self, attempt: int, retry_after: float | None) -> float:
+        """The seconds to wait after this attempt: a minute at most, unless the provider asks for more."""
+        return max(retry_after or 0, min(60, self.first_seconds * 2.0 ** min(attempt - 1, 64)))
+
 
 class EngineSettings(Closed):
     temporal: str | None = None

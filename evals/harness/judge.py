@@ -179,7 +179,7 @@ class Judge:
                     self._readings.spoiled[key] = attempt
                 if not caller.will_retry(failure):
                     raise
-                await asyncio.sleep(max(failure.retry_after or 0, patience.first_seconds * 2 ** (tried - 1)))
+                await asyncio.sleep(patience.pause(tried, failure.retry_after))
             else:
                 read = self._readings.read.get(trial.name, {}) | {reading: _reading(prose, answers[-1])}
                 self._readings.read[trial.name] = dict(sorted(read.items()))
