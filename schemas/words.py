@@ -17,3 +17,7 @@ class Words(NamedTuple):
 
     def say(self, language: Language) -> str:
         return self.en if language == "en" else self.zh
+
+
+def next_step(command: str) -> Words:
+    return Words(f"Next: {command}", f"下一步：{command}")

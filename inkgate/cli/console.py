@@ -13,7 +13,7 @@ from inkgate.operations.plain import plain
 from novel_store.book import Book
 from novel_store.opening import open_book, take_over_if_foreign
 from schemas.errors import InkgateError
-from schemas.words import Language, Words
+from schemas.words import Language, Words, next_step
 
 # A model's text must not be able to drive the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -67,7 +67,7 @@ class Console:
     def next(self, command: str, *, error: bool = False) -> None:
         if self.root and self.root.resolve() != Path.cwd().resolve() and not command.startswith("inkgate init"):
             command = command.replace("inkgate ", f"inkgate --root {quoted(self.root)} ", 1)
-        self.say(Words(f"Next: {command}", f"下一步：{command}"), bold=True, error=error)
+        self.say(next_step(command), bold=True, error=error)
 
     def end(self, command: str, /, **fields: object) -> None:
         """Name the next command: in words or, with --json, in one object with these fields."""

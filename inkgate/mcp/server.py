@@ -17,7 +17,7 @@ from novel_store.book import Book
 from novel_store.opening import open_book
 from schemas.base import storable
 from schemas.errors import InkgateError
-from schemas.words import Language, Words
+from schemas.words import Language, next_step
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
@@ -47,10 +47,9 @@ def _on_the_book(root: Path | None, function: Callable[..., Any]) -> Callable[..
             # Each call has a thread of its own, so one that waits for the book's lock holds up no other.
             text = json.dumps(asyncio.run(result) if inspect.iscoroutine(result) else result, default=plain)
         except InkgateError as error:
-            command = Words(f"\nNext: {error.next_command}", f"\n下一步：{error.next_command}")
-            return _failure(error.words.say(language) + (command.say(language) if error.next_command else ""))
+            return _failure(error, language)
         except OSError as error:
-            return _failure(str(error))
+            return _failure(InkgateError.of_system(error), language)
         data = json.loads(text)
         return CallToolResult(content=[TextContent(text=json.dumps(data, ensure_ascii=False))], structured_content=data)
 
@@ -60,5 +59,7 @@ def _on_the_book(root: Path | None, function: Callable[..., Any]) -> Callable[..
     return tool
 
 
-def _failure(message: str) -> CallToolResult:
+def _failure(error: InkgateError, language: Language) -> CallToolResult:
+    lines = [error.words, next_step(error.next_command)] if error.next_command else [error.words]
+    message = "\n".join(line.say(language) for line in lines)
     return CallToolResult(content=[TextContent(text=message)], is_error=True)

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -118,6 +119,15 @@ async def test_errors_name_the_cause_in_the_books_language(tmp_path):
             assert "没有名为" in await refusal(client, "submit_answer", task=name, answer="x")
         assert "答案是空的" in await refusal(client, "submit_answer", task=TASK, answer=" ")
     assert snapshot(book) == before
+
+
+async def test_a_fault_of_the_disk_is_worded_as_the_command_line_words_it(tmp_path):
+    book = make_book(tmp_path / "b", "zh-CN")
+    shutil.rmtree(book.root / ".inkgate")
+    (book.root / ".inkgate").touch()
+    async with Client(make_server(book.root)) as client:
+        said = await refusal(client, "status")
+    assert ".inkgate" in said and "请处理后重试" in said and "Errno" not in said
 
 
 async def test_an_answer_is_kept_when_the_work_cannot_go_on(stages, book):
