@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from evals.harness import plots, results
 from evals.harness.baseline import TITLES, VERDICT_TITLES, Comparison
 from evals.harness.judge import rubric, rubric_sha256
 from evals.harness.results import Result
+from novel_store.markup import templates_in
 from novel_store.prose import Prose
 from schemas.words import Language, Words
 
@@ -22,13 +21,7 @@ _CONDITIONS = {
 
 
 def render_report(result: Result, comparison: Comparison | None, language: Language) -> str:
-    files = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    files = templates_in(Path(__file__).parent)
     files.filters["say"] = lambda words: words.say(language)
     return files.get_template("report.html").render(
         result=result,

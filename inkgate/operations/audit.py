@@ -1,7 +1,7 @@
 """The audit's report: each contradiction with both of its sentences."""
 
 from dataclasses import dataclass
-from importlib.resources import files
+from pathlib import Path
 
 from novel_store.book import Book
 from novel_store.readthrough.audits import audit_of, still_stands
@@ -93,19 +93,15 @@ def place_of(chapter: int, paragraph: int | None) -> Words:
 
 def audit_page(book: Book, report: AuditReport) -> str:
     """One file that needs nothing else."""
-    from jinja2 import Environment, StrictUndefined
+    from novel_store.markup import templates_in
 
     language = book.language()
-    template = (files(__package__) / "audit.html").read_text(encoding="utf-8")
-    return (
-        Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-        .from_string(template)
-        .render(
-            report=report,
-            title=book.setup().project_title,
-            language=language,
-            say=lambda en, zh: Words(en, zh).say(language),
-            place=lambda chapter, paragraph: place_of(chapter, paragraph).say(language),
-            heading=lambda chapter: book.settlement(chapter).title,
-        )
+    template = templates_in(Path(__file__).parent).get_template("audit.html")
+    return template.render(
+        report=report,
+        title=book.setup().project_title,
+        language=language,
+        say=lambda en, zh: Words(en, zh).say(language),
+        place=lambda chapter, paragraph: place_of(chapter, paragraph).say(language),
+        heading=lambda chapter: book.settlement(chapter).title,
     )

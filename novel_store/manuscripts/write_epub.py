@@ -6,11 +6,10 @@ import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from novel_store.manuscripts.edition import Edition, subheading
 from novel_store.manuscripts.emphasis import as_runs
 from novel_store.manuscripts.manuscript import Section
+from novel_store.markup import templates_in
 from schemas.base import now
 from schemas.words import Words
 
@@ -30,13 +29,7 @@ def write_epub(edition: Edition) -> bytes:
     for page in pages:
         in_volume = page.section.kind != "volume" and contents and contents[-1].section.kind == "volume"
         (contents[-1].inside if in_volume else contents).append(page)
-    templates = Environment(
-        loader=FileSystemLoader(_TEMPLATES),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        auto_reload=False,
-    )
+    templates = templates_in(_TEMPLATES)
     templates.globals |= {
         "edition": edition,
         "pages": pages,
