@@ -14,6 +14,7 @@ from pathlib import Path
 
 from activities.checks.quotes import locate
 from evals.benchmarks.rig import report
+from evals.command_line import inkgate_command
 from novel_store import paths
 from novel_store.book import Book
 from novel_store.prose import HAN
@@ -24,7 +25,7 @@ BUDGET = 1500
 
 
 def inkgate(root: Path, *arguments: object) -> str:
-    command = [sys.executable, "-m", "inkgate", "--root", str(root), *map(str, arguments)]
+    command = inkgate_command(root, *arguments)
     return subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
 
 

@@ -82,10 +82,15 @@ def extend(book: Book, model: SimulatedModel, *, up_to: int, size: int) -> None:
 
 
 def short_and_long(bench: Rig, *, timed: int) -> tuple[Book, Book]:
-    """One Chinese story twice. After a chapter to warm up, the next `timed` lie around chapters 50 and 2,000."""
+    """After a chapter to warm up, the next `timed` lie around chapters 50 and 2,000."""
+    return one_story_twice(bench, EARLY - 1 - timed // 2, LATE - 1 - timed // 2)
+
+
+def one_story_twice(bench: Rig, early: int, late: int) -> tuple[Book, Book]:
+    """In Chinese, as the books `short` and `long`, which end at these chapters."""
     bench.new_book("--language", "zh-CN", "--chapter-min", SIZE - 500, "--chapter-max", SIZE + 500, book="short")
     short, long = Book(bench.folder / "short"), Book(bench.folder / "long")
-    extend(short, bench.sim.model, up_to=EARLY - 1 - timed // 2, size=SIZE)
+    extend(short, bench.sim.model, up_to=early, size=SIZE)
     shutil.copytree(short.root, long.root)
-    extend(long, bench.sim.model, up_to=LATE - 1 - timed // 2, size=SIZE)
+    extend(long, bench.sim.model, up_to=late, size=SIZE)
     return short, long

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from evals.command_line import inkgate_command
 from evals.sim.model import SimulatedModel
 from evals.sim.server import SimServer
 
@@ -22,10 +23,12 @@ class Rig:
     environment: dict[str, str]
 
     def inkgate(self, *arguments: object, book: str = "book") -> str:
-        return self.python("-m", "inkgate", "--root", self.folder / book, *arguments)
+        return self._run(inkgate_command(self.folder / book, *arguments))
 
     def python(self, *arguments: object) -> str:
-        command = [sys.executable, *map(str, arguments)]
+        return self._run([sys.executable, *map(str, arguments)])
+
+    def _run(self, command: list[str]) -> str:
         return subprocess.run(
             command, env=self.environment, cwd=self.folder, stdout=subprocess.PIPE, encoding="utf-8", check=True
         ).stdout

@@ -1,7 +1,6 @@
 """Every page of the studio, loaded in Chromium, on a book of 2,000 chapters against one of 50."""
 
 import json
-import shutil
 import statistics
 import subprocess
 import sys
@@ -11,13 +10,14 @@ from contextlib import ExitStack, contextmanager
 from playwright.sync_api import Page
 
 from evals.benchmarks.browser import chromium, chromium_program
-from evals.benchmarks.long_book import extend, write_calls
+from evals.benchmarks.long_book import EARLY, LATE, one_story_twice, write_calls
 from evals.benchmarks.rig import Rig, report, rig
+from evals.command_line import inkgate_command
 from novel_store.book import Book
 from novel_store.files import to_json
 from novel_store.paths import chapter_paths
 
-LENGTHS, SIZE, ROUNDS = {"short": 50, "long": 2000}, 3000, 9
+LENGTHS, ROUNDS = {"short": EARLY, "long": LATE}, 9
 
 # Each page's address, and something that is on it only when it has been drawn with the book's content.
 PAGES = {
@@ -62,11 +62,7 @@ def propose_again(book: Book) -> None:
 
 def make_books(bench: Rig) -> None:
     """Each has one repaired chapter that waits for approval, and the next waits for a choice."""
-    bench.new_book("--language", "zh-CN", "--chapter-min", SIZE - 500, "--chapter-max", SIZE + 500, book="short")
-    short, long = Book(bench.folder / "short"), Book(bench.folder / "long")
-    extend(short, bench.sim.model, up_to=LENGTHS["short"], size=SIZE)
-    shutil.copytree(short.root, long.root)
-    extend(long, bench.sim.model, up_to=LENGTHS["long"], size=SIZE)
+    one_story_twice(bench, LENGTHS["short"], LENGTHS["long"])
     for name, last in LENGTHS.items():
         for number in range(1, last + 1):
             write_calls(Book(bench.folder / name), number)
@@ -79,7 +75,7 @@ def make_books(bench: Rig) -> None:
 
 @contextmanager
 def studio(bench: Rig, book: str) -> Iterator[str]:
-    command = [sys.executable, "-m", "inkgate", "--root", book, "studio", "--no-open", "--port", "0", "--json"]
+    command = inkgate_command(bench.folder / book, "studio", "--no-open", "--port", 0, "--json")
     with subprocess.Popen(
         command, env=bench.environment, cwd=bench.folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
     ) as served:

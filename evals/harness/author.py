@@ -2,11 +2,11 @@
 
 import json
 import subprocess
-import sys
 import threading
 import time
 from dataclasses import dataclass, field
 
+from evals.command_line import inkgate_command
 from evals.harness.cases import CaseChapter
 from evals.harness.trace import GIVING
 from evals.harness.trial import Trial
@@ -131,7 +131,7 @@ class Author:
     def _command(self, number: int, words: list[str]) -> str:
         """Return the error, if it was refused."""
         began = time.monotonic()
-        command = [sys.executable, "-P", "-m", "inkgate", "--root", str(self._book.root), *words, "--json"]
+        command = inkgate_command(self._book.root, *words, "--json")
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", check=False)
         self._record(number, words, began)
         try:

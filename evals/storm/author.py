@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -13,6 +12,7 @@ from typing import Any
 import psutil
 
 from evals.benchmarks.rig import Rig
+from evals.command_line import inkgate_command
 from evals.storm.checks import Breach, Grants, hash_of
 
 
@@ -74,7 +74,7 @@ class Author(threading.Thread):
         return [*words, "--approve-clean"]
 
     def _run(self, words: list[str]) -> dict[str, Any]:
-        arguments = [sys.executable, "-m", "inkgate", "--root", str(self._rig.folder / "book"), *words, "--json"]
+        arguments = inkgate_command(self._rig.folder / "book", *words, "--json")
         self.command = command = psutil.Popen(
             arguments,
             env=self._rig.environment,
