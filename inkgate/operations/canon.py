@@ -1,26 +1,20 @@
-"""What an approval would do to canon, and taking the author's edits into it before a chapter is begun."""
+"""What an approval would do to canon."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
-from inkgate.operations.choices import author
 from novel_store.ahead import story_before
 from novel_store.approval import approved_delta
-from novel_store.book import Book
 from novel_store.chapter import Chapter
 from novel_store.decisions import check_decision
 from novel_store.opening import open_chapters
 from novel_store.past.dependence import explain, outdated
 from novel_store.past.impact import impact_of
-from novel_store.story.authors import sync
 from novel_store.story.items import dangling
 from novel_store.story.rows import Row
 from novel_store.story.state import State
 from schemas.decision import Decision
 from schemas.delta import Change, Delta, Fact, Knowledge, Move
-from schemas.errors import InkgateError
 from schemas.impact import Impact
-from schemas.words import Words
 
 
 @dataclass(frozen=True)
@@ -74,26 +68,3 @@ def _replaced(state: State, item: Change) -> Row | None:
         case Knowledge():
             return state.get("knowledge", named(item.who), item.secret)
     return None
-
-
-def take_in_edits(book: Book, tell: Callable[[Words], None]) -> None:
-    """A card that cannot be read stops the work only where story state is required."""
-    if (mode := book.state_mode()) == "disabled":
-        return
-    try:
-        if changes := sync(book, author()):
-            tell(
-                Words(
-                    f"Took in {len(changes)} change(s) from your cards and ledgers.",
-                    f"已从卡片和账本收入 {len(changes)} 处改动。",
-                )
-            )
-    except InkgateError as error:
-        if mode == "required":
-            raise
-        tell(
-            Words(
-                f"Going on without your edits to cards and ledgers. {error.words.en}",
-                f"暂不收入卡片和账本的改动。{error.words.zh}",
-            )
-        )

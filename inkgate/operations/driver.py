@@ -8,8 +8,8 @@ from datetime import timedelta
 from temporalio.client import WorkflowExecutionStatus
 from temporalio.service import RPCError
 
-from inkgate.operations.canon import take_in_edits
 from inkgate.operations.choices import decision
+from inkgate.operations.edits import take_in_edits
 from inkgate.operations.models import calls_a_model, require_models
 from novel_store.batches.files import active_batch
 from novel_store.batches.route import Move, next_move

@@ -1,5 +1,6 @@
-"""Putting the author's own text or contract in place, for a chapter that is past its choice of direction."""
+"""Taking in the author's own words: a chapter's text or contract, and their cards and ledgers."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from inkgate.operations.choices import author, contract_from, with_settings
@@ -11,7 +12,9 @@ from novel_store.opening import load_chapter
 from novel_store.past.adoption import adopt_text, needs_new_delta
 from novel_store.prose import Prose
 from novel_store.reading import read_text
+from novel_store.story.authors import sync
 from schemas.errors import InkgateError
+from schemas.words import Words
 
 
 def edit_chapter(book: Book, number: int, settings: list[str], file: Path | None) -> None:
@@ -48,6 +51,29 @@ def adopt_typos(book: Book, edited: list[int], why: str) -> list[int]:
     for number in (number for number in edited if number not in to_read):
         adopt_text(book, number, author(), why)
     return to_read
+
+
+def take_in_edits(book: Book, tell: Callable[[Words], None]) -> None:
+    """A card that cannot be read stops the work only where story state is required."""
+    if (mode := book.state_mode()) == "disabled":
+        return
+    try:
+        if changes := sync(book, author()):
+            tell(
+                Words(
+                    f"Took in {len(changes)} change(s) from your cards and ledgers.",
+                    f"已从卡片和账本收入 {len(changes)} 处改动。",
+                )
+            )
+    except InkgateError as error:
+        if mode == "required":
+            raise
+        tell(
+            Words(
+                f"Going on without your edits to cards and ledgers. {error.words.en}",
+                f"暂不收入卡片和账本的改动。{error.words.zh}",
+            )
+        )
 
 
 def _editable(book: Book, number: int) -> Chapter:

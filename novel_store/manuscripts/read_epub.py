@@ -11,9 +11,9 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from novel_store.decoding import decode_leniently
 from novel_store.manuscripts.archives import Archive, local_name, parse_xml
 from novel_store.manuscripts.emphasis import Run, as_markdown, mark_of
+from novel_store.manuscripts.encodings import decode_leniently
 from novel_store.manuscripts.headings import label_of
 from novel_store.manuscripts.lines import PAGE_TOP, Document, Line, aside, printable
 from novel_store.manuscripts.manuscript import left_in_source

@@ -3,8 +3,8 @@
 import re
 from itertools import islice, pairwise
 
-from novel_store.decoding import decode_leniently
 from novel_store.manuscripts.archives import Archive
+from novel_store.manuscripts.encodings import decode_leniently
 from novel_store.manuscripts.lines import Document, Line, lines_of
 from novel_store.manuscripts.manuscript import listed
 from novel_store.manuscripts.read_docx import BODY, read_docx

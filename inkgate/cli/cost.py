@@ -1,0 +1,58 @@
+"""The command that says what a book has cost."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from inkgate.cli.arguments import AsJson, console
+from schemas.words import Words
+
+if TYPE_CHECKING:
+    from novel_store.spending import Spend
+
+commands = typer.Typer()
+
+
+@commands.command()
+def cost(
+    context: typer.Context,
+    last: Annotated[int, typer.Option(min=1, help="How many chapters to list; --json lists all.")] = 20,
+    as_json: AsJson = False,
+) -> None:
+    """Show calls, tokens and money, by chapter and by role."""
+    from inkgate.operations.cost import no_price
+    from novel_store.batches.report import cost_in_words
+    from novel_store.spending import spent, spent_by
+
+    out = console(context, as_json)
+    book = out.book()
+    total, by_chapter = spent(book), spent_by(book, "chapter")
+    planning, reading = by_chapter.pop(None, None), by_chapter.pop(0, None)
+    tables = {"chapter": by_chapter, "role": spent_by(book, "role"), "model": spent_by(book, "model")}
+    unpriced = [
+        name for name, spend in tables["model"].items() if spend.unpriced_calls and name not in ("agent", "replay")
+    ]
+    if as_json:
+        listed = {
+            f"{key}s": [{key: name, **_plain(spend)} for name, spend in rows.items()] for key, rows in tables.items()
+        }
+        sums = {
+            "total": _plain(total),
+            "planning": planning and _plain(planning),
+            "reading": reading and _plain(reading),
+        }
+        out.json(sums | listed | {"unpriced": unpriced, "next": "inkgate status"})
+        return
+    rows = [(Words(f"Chapter {n}", f"第 {n} 章"), spend) for n, spend in list(by_chapter.items())[-last:]]
+    rows += [(Words("Planning", "规划"), planning)] if planning else []
+    rows += [(Words("Reading", "通读"), reading)] if reading else []
+    rows += [(Words(role, role), spend) for role, spend in tables["role"].items()]
+    for name, spend in [*rows, (Words("In all", "合计"), total)]:
+        out.say(f"{out.text(name):<13} {out.text(cost_in_words(spend))}")
+    if unpriced:
+        out.say(no_price(unpriced))
+    out.next("inkgate status")
+
+
+def _plain(spend: "Spend") -> dict[str, Any]:
+    return vars(spend) | {"tokens": spend.tokens}
