@@ -1,4 +1,4 @@
-"""The activities of chapters and plans, as Temporal sees them."""
+"""The activities of chapters, plans and readings, as Temporal sees them."""
 
 from collections.abc import Callable
 from datetime import timedelta

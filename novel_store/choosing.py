@@ -1,4 +1,4 @@
-"""The checks that a decision about a chapter and one about a plan have in common."""
+"""The checks that decisions about a chapter, a plan and a reading have in common."""
 
 from novel_store.work import Work
 from schemas.decision import Decision

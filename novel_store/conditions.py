@@ -4,7 +4,7 @@ from pathlib import Path
 
 from novel_store.book import Book
 from novel_store.reading import read_model
-from schemas.pipeline import Assignment, Pipeline, pipeline_of
+from schemas.pipeline import AssignedCondition, Pipeline, pipeline_of
 
 
 def assignment_file(book: Book) -> Path:
@@ -13,6 +13,6 @@ def assignment_file(book: Book) -> Path:
 
 def pipeline_for(book: Book) -> Pipeline:
     file = assignment_file(book)
-    if file.is_file() and (assigned := read_model(Assignment, file, str(file))).book == str(book.root):
+    if file.is_file() and (assigned := read_model(AssignedCondition, file, str(file))).book == str(book.root):
         return pipeline_of(assigned.condition)
     return pipeline_of(book.setup().automation_mode)

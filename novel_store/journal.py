@@ -1,4 +1,4 @@
-"""The journal of a chapter or a plan: one sealed file for each step, across all of its runs."""
+"""The journal of a chapter, a plan or a reading: one sealed file for each step, across all of its runs."""
 
 from datetime import UTC, datetime
 from functools import partial

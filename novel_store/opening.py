@@ -1,4 +1,4 @@
-"""Opening a book or a chapter, which finishes whatever a killed process left half done."""
+"""Opening a book or a piece of work, which finishes whatever a killed process left half done."""
 
 from collections.abc import Callable
 from pathlib import Path

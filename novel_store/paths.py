@@ -70,7 +70,7 @@ def chapter_of(stem: str) -> int | None:
 
 @dataclass(frozen=True)
 class WorkPaths:
-    """What chapters and plans both have."""
+    """What chapters, plans and readings all have."""
 
     work_id: str
 

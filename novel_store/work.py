@@ -27,7 +27,7 @@ class Course(ABC):
     entries: list[Entry] = field(default_factory=list)
     attempts: Counter[str] = field(default_factory=Counter)
     outcome: str | None = "unstarted"
-    """Why no run is going on: unstarted, cancelled, rejected, settled or planned."""
+    """Why no run is going on: unstarted, cancelled, rejected, settled, planned or read."""
     halt: Halted | None = None
     extra_rounds: int = 0
     """How often the author has let this stage try again after unusable replies."""

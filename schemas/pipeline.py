@@ -44,7 +44,7 @@ def pipeline_of(condition: Condition) -> Pipeline:
     }[condition]
 
 
-class Assignment(Record):
+class AssignedCondition(Record):
     """The file beside an eval's book that puts it under a condition."""
 
     book: str

@@ -37,14 +37,14 @@ class WorkInput(BookInput):
 
 
 class Position(Record):
-    """Where a chapter or a plan stands, as its files tell it."""
+    """Where a chapter, a plan or a reading stands, as its files tell it."""
 
     stage: Stage
     attempt: int = 1
     waiting_for: WaitingFor | None = None
     failed: bool = False
     ended: bool = False
-    """Settled, planned, cancelled, rejected or not begun: there is nothing for a workflow to do."""
+    """Settled, planned, read, cancelled, rejected or not begun: there is nothing for a workflow to do."""
     outcome: str | None = None
     cause: str | None = None
     retry_in: float | None = None

@@ -1,4 +1,4 @@
-"""What chapters and plans have in common: stages that run when they are due, and waits that decisions end.
+"""What chapters, plans and readings share: stages that run when they are due, and waits that decisions end.
 
 Such a workflow keeps no state that matters. Every activity reads the book and returns a position, so one that is
 started afresh, on an empty Temporal database, passes over the gates that the files show to be behind it.

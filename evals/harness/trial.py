@@ -19,7 +19,7 @@ from novel_store.files import to_json, write_atomically
 from novel_store.setup import change_setup, create_book
 from novel_store.story.authors import sync
 from schemas.errors import InkgateError
-from schemas.pipeline import Assignment, Condition, Pipeline, pipeline_of
+from schemas.pipeline import AssignedCondition, Condition, Pipeline, pipeline_of
 
 
 def change_settings(book: Book, **tables: Mapping[str, object]) -> None:
@@ -80,7 +80,7 @@ class Trial:
 
     def assign(self) -> None:
         """Done at each sitting, since it names the book's place, and a run may have been moved."""
-        assigned = Assignment(book=str(self.book.root), condition=self.condition)
+        assigned = AssignedCondition(book=str(self.book.root), condition=self.condition)
         write_atomically(assignment_file(self.book), to_json(assigned.data()))
 
     def is_done(self, chapter: Chapter) -> bool:

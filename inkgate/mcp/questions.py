@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from inkgate.operations.context import Shown, context_of
+from inkgate.operations.context import RoleContext, context_of
 from inkgate.operations.impact import Reach, reach_of
 from inkgate.operations.questions import asking
 from inkgate.operations.show import ChapterView, view
@@ -80,7 +80,7 @@ def graph(
         return _page("edges", ask.graph(name, to, hops), limit, skip)
 
 
-def context(book: Book, chapter: Number, role: Audience | None = None) -> Shown:
+def context(book: Book, chapter: Number, role: Audience | None = None) -> RoleContext:
     """What a role is told for a chapter, why, and what was left out. `others` are the editor and the reviewers."""
     return context_of(book, chapter, role)
 

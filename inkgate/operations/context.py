@@ -12,7 +12,7 @@ from schemas.pipeline import pipeline_of
 
 
 @dataclass(frozen=True)
-class Shown:
+class RoleContext:
     chapter: int
     role: Audience
     frozen: bool
@@ -22,7 +22,7 @@ class Shown:
     left_out: list[LeftOut]
 
 
-def context_of(book: Book, number: int, role: Audience | None) -> Shown:
+def context_of(book: Book, number: int, role: Audience | None) -> RoleContext:
     """The package that S0 froze or, before that, the one that it would."""
     if number > (unwritten := frontier(book)):
         raise InkgateError(
@@ -49,4 +49,4 @@ def context_of(book: Book, number: int, role: Audience | None) -> Shown:
         sources += about_the_text(book, number, frozen.contract, package, chapter.stored(version.text))
     shown = {source.label for source in sources}
     left_out = [left for left in package.left_out if role in left.audiences and left.label not in shown]
-    return Shown(number, role, bool(frozen), package.budgets[role], sum(map(cost, sources)), sources, left_out)
+    return RoleContext(number, role, bool(frozen), package.budgets[role], sum(map(cost, sources)), sources, left_out)

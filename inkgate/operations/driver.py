@@ -99,7 +99,7 @@ class Driver:
             raise InkgateError(said["en"], said["zh"], next_command=said["next"])
 
     async def go_on(self, target: Target, *, delegated: bool = False) -> None:
-        """Start a chapter or a plan, or take it up wherever its files say that it stands."""
+        """Start a chapter, a plan or a reading, or take it up wherever its files say that it stands."""
         work = load_work(self._book, target)
         at, halt = work.position(), work.progress.halt
         tasks_stand = at.waiting_for == "agent" and halt and set(halt.tasks) <= set(open_tasks(self._book, target))

@@ -40,7 +40,6 @@ LONGEST = 200
 
 _SAME_WORD = {"話": "话", "節": "节", "chap": "chapter", "ch": "chapter", "ep": "episode", "vol": "volume"}
 _ORNAMENT = " #*_=~☆★◆◇●○■□※§·•、-—"
-_BRACKETS = {"【": "】", "[": "]", "〖": "〗", "〔": "〕", "《": "》", "<": ">", "(": ")"}
 _BREAK = r"[\s:.、,·•|_\-—–―】\]〗〕》>)]"
 _AFTER = rf"(?P<break>{_BREAK}*)(?P<title>.*)"
 _OPEN = r"[【\[〖〔《<(]?\s*"

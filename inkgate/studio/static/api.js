@@ -2,7 +2,7 @@
 
 import { pick, t } from "./say.js";
 
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(message, command) {
     super(message);
     this.command = command;

@@ -5,7 +5,7 @@ import { inBook, t } from "./say.js";
 import { link } from "./stage.js";
 
 /** A state change, in the shape that the index gives what already holds. */
-export function rowOf(item) {
+function rowOf(item) {
   const [kind, subject, key, value] = {
     entity: ["entity", item.name, item.type, item.description],
     fact: [item.aspect, item.subject, item.key, item.value],

@@ -10,7 +10,7 @@ import { decide, isAtRest } from "./decisions.js";
 
 const WAIVED = { accepted_risk: "accept", rejected: "dismiss" };
 
-export const blocks = (found) => ["BLOCKER", "MAJOR"].includes(found.severity);
+const blocks = (found) => ["BLOCKER", "MAJOR"].includes(found.severity);
 export const toneOf = (found) => (found.status in WAIVED ? "waived" : blocks(found) ? "blocking" : "slight");
 
 /** `quoted` is for where the finding does not stand beside its sentence. */
