@@ -1,6 +1,6 @@
 """Applying the author's skips and edits to a proposed delta."""
 
-from novel_store.reading import validate
+from novel_store.loading import validate
 from schemas.decision import Decision
 from schemas.delta import SUMMARIES, Change, Delta
 from schemas.errors import InkgateError

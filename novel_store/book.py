@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from novel_store import paths
 from novel_store.boundaries import Writer, boundary
 from novel_store.files import joined
+from novel_store.loading import M, parse, read_model, read_text, validate
 from novel_store.memo import Memo
 from novel_store.prose import Prose
-from novel_store.reading import M, parse, read_model, read_text, validate
 from schemas.errors import InkgateError
 from schemas.intent import AuthorSetup, StyleProfile
 from schemas.project import Project, StateMode

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from novel_store.book import Book
-from novel_store.reading import read_model
+from novel_store.loading import read_model
 from schemas.pipeline import AssignedCondition, Pipeline, pipeline_of
 
 

@@ -8,6 +8,7 @@ from novel_store.files import to_json
 from novel_store.gates import check_gates, check_unedited
 from novel_store.journal import new_run_id
 from novel_store.limits import check_ready_to_write
+from novel_store.loading import parse, validate
 from novel_store.past.dependence import explain, outdated
 from novel_store.past.findings import open_findings
 from novel_store.past.impact import issue_of
@@ -15,7 +16,6 @@ from novel_store.past.reopening import check_reopening
 from novel_store.plans.decisions import check_plan_decision
 from novel_store.plans.plan import Plan, starts_afresh
 from novel_store.progress import EMPTY_RULE
-from novel_store.reading import parse, validate
 from novel_store.readthrough.reading import Reading, check_reading_decision
 from novel_store.route import due
 from novel_store.spending import forget

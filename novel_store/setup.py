@@ -8,7 +8,7 @@ from novel_store.book import Book, is_book
 from novel_store.bookkeeping import move_cursor
 from novel_store.boundaries import Writer
 from novel_store.files import to_json
-from novel_store.reading import validate
+from novel_store.loading import validate
 from novel_store.skeleton import skeleton
 from schemas.base import now
 from schemas.errors import InkgateError

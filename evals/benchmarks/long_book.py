@@ -4,8 +4,8 @@ import shutil
 
 from activities.archiving import delta_of
 from evals.benchmarks.rig import Rig
+from evals.sim.asked import Asked
 from evals.sim.model import SimulatedModel, extraction
-from evals.sim.reading import Asked
 from novel_store import paths
 from novel_store.book import Book
 from novel_store.files import to_json

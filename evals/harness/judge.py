@@ -30,8 +30,8 @@ from novel_store.book import Book
 from novel_store.chapter import Chapter
 from novel_store.context.brief import brief
 from novel_store.files import to_json, write_atomically
+from novel_store.loading import read_model
 from novel_store.prose import Prose
-from novel_store.reading import read_model
 from novel_store.setup import create_book
 from schemas.base import NonBlank, Record, sha256
 from schemas.calls import Prompt

@@ -13,7 +13,7 @@ from evals.harness.scoring import score_run
 from novel_store import paths
 from novel_store.book import Book, book_around
 from novel_store.files import to_json, write_atomically
-from novel_store.reading import read_model
+from novel_store.loading import read_model
 from schemas.errors import InkgateError
 
 USUAL_NAME = "inkgate-evals"

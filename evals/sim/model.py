@@ -7,8 +7,8 @@ from random import Random
 from typing import Literal
 
 from evals.harness.results import CRITERIA
+from evals.sim.asked import Asked
 from evals.sim.lines import read_line
-from evals.sim.reading import Asked
 from evals.sim.sentences import VOCABULARY, Sentences
 from evals.sim.world import Episode, World
 from novel_store.prose import Prose, length

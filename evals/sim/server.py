@@ -10,8 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from random import Random
 from typing import Any
 
+from evals.sim.asked import Asked
 from evals.sim.model import SimulatedModel
-from evals.sim.reading import Asked
 from novel_store.prose import estimate_tokens
 
 

@@ -10,8 +10,8 @@ from inkgate.cli.arguments import AsJson, Detach, console
 from inkgate.cli.console import Console
 from novel_store.book import Book
 from novel_store.decoding import decode
+from novel_store.loading import read_text
 from novel_store.opening import take_over_if_foreign
-from novel_store.reading import read_text
 from schemas.words import Words
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from inkgate.cli.arguments import AsJson, Auto, Detach, Number, OptionalNumber, 
 from inkgate.cli.decide import send
 from inkgate.cli.status import show_status
 from inkgate.operations import choices
-from novel_store.reading import read_text
+from novel_store.loading import read_text
 from schemas.stages import Stage
 from schemas.words import Words
 

@@ -297,7 +297,7 @@ def submit(
     from evals.harness.run import PLAN_FILE
     from evals.harness.shelf import Shelf
     from inkgate.operations.tasks import hand_in
-    from novel_store.reading import read_text
+    from novel_store.loading import read_text
 
     out, above = console(context, as_json), task.resolve().parents
     if not (run := next((folder for folder in above[3:] if (folder / PLAN_FILE).is_file()), None)):

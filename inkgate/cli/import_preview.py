@@ -8,7 +8,7 @@ import typer
 from inkgate.cli.console import Console, quoted
 from inkgate.operations.imports import Entry, ImportReport, preview, take_in
 from novel_store.book import Book
-from novel_store.manuscripts.reading import read_manuscript
+from novel_store.manuscripts.read_manuscript import read_manuscript
 from novel_store.prose import UNITS
 from schemas.words import Words
 

@@ -14,8 +14,8 @@ from novel_store.book import Book
 from novel_store.calls import calls_of
 from novel_store.chapter import Chapter
 from novel_store.files import to_json, write_atomically
+from novel_store.loading import read_model
 from novel_store.opening import load_chapter
-from novel_store.reading import read_model
 from schemas.base import Record
 from schemas.steps import Decided, HandEdited
 from schemas.words import Language

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from inkgate.operations.shown import last_shown
 from novel_store.chapter import Chapter
 from novel_store.files import to_json
+from novel_store.loading import parse, read_text, validate
 from novel_store.prose import Prose
-from novel_store.reading import parse, read_text, validate
 from novel_store.work import Work
 from schemas.contract import Contract, Option
 from schemas.decision import Decision, DecisionKind

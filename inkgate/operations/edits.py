@@ -8,10 +8,10 @@ from novel_store.book import Book
 from novel_store.boundaries import Writer
 from novel_store.chapter import Chapter
 from novel_store.files import to_json
+from novel_store.loading import read_text
 from novel_store.opening import load_chapter
 from novel_store.past.adoption import adopt_text, needs_new_delta
 from novel_store.prose import Prose
-from novel_store.reading import read_text
 from novel_store.story.authors import sync
 from schemas.errors import InkgateError
 from schemas.words import Words

@@ -17,7 +17,7 @@ from inkgate.operations.plain import plain
 from inkgate.studio.shelf import Shelf
 from novel_store.book import Book
 from novel_store.decoding import decode
-from novel_store.reading import parse, validate
+from novel_store.loading import parse, validate
 from schemas.base import Closed, Json
 from schemas.decision import LONGEST_REASON
 from schemas.errors import InkgateError

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from novel_store import paths
 from novel_store.book import Book
+from novel_store.loading import M
 from novel_store.memo import stamp_of
-from novel_store.reading import M
 from schemas.errors import InkgateError
 
 

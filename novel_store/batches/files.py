@@ -9,7 +9,7 @@ from novel_store import paths
 from novel_store.book import Book
 from novel_store.boundaries import Writer
 from novel_store.files import to_json
-from novel_store.reading import validate
+from novel_store.loading import validate
 from schemas.base import now
 from schemas.batch import Batch
 from schemas.errors import InkgateError

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 from novel_store import paths
 from novel_store.book import Book
 from novel_store.databases import discard, raise_if_disk_refused
+from novel_store.loading import parse, validate
 from novel_store.memo import Memo, stamp_of
 from novel_store.prose import Prose
-from novel_store.reading import parse, validate
 from novel_store.story.connection import Connection
 from novel_store.story.names import fold
 from novel_store.story.rows import FOREVER, end_of, source_path, start_of

@@ -10,7 +10,7 @@ from novel_store.book import Book
 from novel_store.boundaries import Writer
 from novel_store.decoding import decode
 from novel_store.files import to_json
-from novel_store.reading import parse
+from novel_store.loading import parse
 from novel_store.story.names import fold
 from novel_store.story.rows import Row
 from novel_store.story.state import State

@@ -12,7 +12,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from typer.main import get_command
 
-from evals.sim.reading import Asked
+from evals.sim.asked import Asked
 from inkgate.cli.program import program
 from inkgate.mcp.server import make_server
 from inkgate.operations.shown import last_shown

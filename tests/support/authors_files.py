@@ -5,9 +5,9 @@ import json
 from novel_store import paths
 from novel_store.context.brief import brief
 from novel_store.context.notes import canon_notes, plans
+from novel_store.loading import read_model
 from novel_store.opening import load_chapter
 from novel_store.plans.files import outline_of
-from novel_store.reading import read_model
 from novel_store.story.edits import read_edit
 from novel_store.story.index import story
 from novel_store.story.narrative import records_in

@@ -5,8 +5,8 @@ from collections import Counter
 import psutil
 import pytest
 
+from evals.sim.asked import Asked
 from evals.sim.model import FLAWS
-from evals.sim.reading import Asked
 from evals.sim.server import error
 from novel_store.opening import load_chapter
 from tests.support.books import append_to, replace_in, snapshot

@@ -12,7 +12,7 @@ from temporalio.client import WorkflowHistory
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import Replayer
 
-from evals.sim.reading import Asked
+from evals.sim.asked import Asked
 from evals.sim.server import error
 from novel_store.opening import load_chapter
 from novel_store.prose import Prose

@@ -1,4 +1,4 @@
-"""Reading a file into a model, with errors that name the file and the field."""
+"""Loading a file into a model, with errors that name the file and the field."""
 
 import json
 import re
