@@ -51,7 +51,9 @@ class Book:
     def find(cls, root: Path | None = None) -> "Book":
         """The book at `root`, or else the one around the current folder."""
         start = (root or Path.cwd()).resolve()
-        if folder := book_around(start) if not root or is_book(start) else None:
+        if is_book(start):
+            return cls(start)
+        if not root and (folder := book_around(start)):
             return cls(folder)
         raise InkgateError(
             f"There is no book at {start}: it has no {paths.SETTINGS}. Go to a book's folder, name one with --root, "

@@ -21,7 +21,8 @@ class Connection(sqlite3.Connection):
         self.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
 
     def __del__(self) -> None:
-        self.close()
+        with suppress(sqlite3.ProgrammingError):  # It could not be opened, and that has been reported.
+            self.close()
 
     def memo(self, moment: int) -> Memo:
         """The same one, until this connection or any other changes the index."""

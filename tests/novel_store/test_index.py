@@ -1,4 +1,6 @@
+import gc
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
@@ -6,6 +8,7 @@ import pytest
 
 from novel_store.book import Book
 from novel_store.story.authors import sync
+from novel_store.story.connection import Connection
 from novel_store.story.index import INDEX, Proposal, discard_index, story
 from novel_store.story.rows import end_of
 from schemas.delta import LIFE_CYCLES
@@ -126,3 +129,12 @@ def test_news_of_a_ledger_entry_does_not_replace_what_it_is_about(book):
     settled(book, ("Orla wondered.", move("secret", "the cut rope", "hinted", text="Orla asks.")))
     with story(book) as state:
         assert "Idris cut the rope. (latest: Orla asks.;" in state.get("ledger", "the cut rope", "secret").line("en")
+
+
+def test_an_index_that_cannot_be_opened_leaves_no_traceback_behind(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "unraisablehook", (printed := []).append)
+    (tmp_path / "taken").touch()
+    with pytest.raises(FileExistsError):
+        Connection(tmp_path / "taken/index.sqlite")
+    gc.collect()
+    assert printed == []
