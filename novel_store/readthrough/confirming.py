@@ -7,7 +7,7 @@ from novel_store import paths
 from novel_store.book import Book
 from novel_store.boundaries import STORY_FILES, Writer
 from novel_store.files import to_json
-from novel_store.readthrough.audits import flagged_in
+from novel_store.readthrough.audits import doubtful_among
 from novel_store.readthrough.extracted import SUMMARY, extracted_chapters, proposed_voice, undecided, with_proposals
 from novel_store.readthrough.recognition import write_recognition
 from novel_store.readthrough.voice import take_voice
@@ -115,8 +115,7 @@ def _decide(book: Book, writer: Writer, number: int, chosen: Chosen, said: Confi
         record.skipped = [*record.skipped, *items]
     else:
         items = [item.model_copy(update={"edited": not item.span}) if item.id in named else item for item in items]
-        flagged = flagged_in(book, number)
-        doubtful = [i for i in items if i.id not in named and (not i.span or any(map(i.span.overlaps, flagged)))]
+        doubtful = doubtful_among(book, number, (item for item in items if item.id not in named))
         record.unconfirmed, items = [*record.unconfirmed, *doubtful], [i for i in items if i not in doubtful]
         record.delta = with_proposals(record.delta, proposed, items, summary=SUMMARY in said.items)
     record.confirmations = [*(record.confirmations or []), said]

@@ -11,6 +11,7 @@ from inkgate.studio.shelf import stamp
 from inkgate.studio.sight import stale
 from novel_store import paths
 from novel_store.book import Book
+from novel_store.readthrough.audits import doubtful_among
 from novel_store.readthrough.confirming import STYLE
 from novel_store.readthrough.extracted import SUMMARY, extracted_chapters
 from schemas.base import Closed, Json, digest
@@ -42,7 +43,11 @@ def extracted(book: Book, asked: Paged) -> Json:
     page = page_of(chapters, asked.page, 1)
     names = [*map(str, page["rows"]), *([STYLE] if book.has(paths.VOICE) else [])]
     shown = {"chapter": next(iter(page["rows"]), None), "seen": _everything(book, chapters)}
-    return page | shown | {"rows": rows_of(proposed(book, names))}
+    waiting = proposed(book, names)
+    doubtful = [
+        f"{n}.{item.id}" for n in page["rows"] for item in doubtful_among(book, n, waiting.unconfirmed.values())
+    ]
+    return page | shown | {"rows": rows_of(waiting), "doubtful": doubtful}
 
 
 class Verdict(Closed):

@@ -78,8 +78,8 @@ export function draw(data) {
       h("h2.rule", nameOf(data.chapter)),
       h(".controls", button(t("extracted.all", data.total), all), pager(data)),
       rows.map(proposal),
-      // To name a change that has no quote is to vouch for it, so those are left for the author to look at.
-      together(rows.filter(({ item }) => item.span || item.kind === "summary")),
+      // To name a change is to vouch for it, so the doubtful ones are left for the author to look at.
+      together(rows.filter(({ ref }) => !data.doubtful.includes(ref))),
       pager(data),
     ],
   );
