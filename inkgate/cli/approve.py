@@ -53,6 +53,7 @@ def approve(
 
 def _preview(out: Console, chapter: Chapter, approval: Decision) -> None:
     from inkgate.cli.display import show_delta, show_impacts
+    from inkgate.cli.statements import worded
     from inkgate.operations.canon import preview
 
     effect = preview(chapter, approval)
@@ -67,7 +68,7 @@ def _preview(out: Console, chapter: Chapter, approval: Decision) -> None:
     )
     show_delta(out, effect.delta)
     for name, old in effect.replaces.items():
-        out.say(Words(f"{name} replaces: {old}", f"{name} 将取代：{old}"))
+        out.say(Words(f"{name} replaces: {old}", f"{name} 将取代：{worded(old, 'zh')}"))
     for skipped, left in effect.dangling.items():
         names = ", ".join(left)
         out.say(

@@ -7,6 +7,7 @@ import typer
 
 from inkgate.cli.arguments import AsJson, Number, console
 from inkgate.cli.console import Console
+from inkgate.cli.statements import worded
 from inkgate.operations.questions import asking
 from schemas.base import Json
 from schemas.context import Audience
@@ -31,8 +32,8 @@ def _answer(out: Console, name: str, found: list[Json], lines: list[str], **more
         out.next(command)
 
 
-def _line(fact: Json, note: str = "") -> str:
-    return f"{fact['ref']:<9} {fact['statement']}{note}"
+def _line(out: Console, fact: Json, note: str = "") -> str:
+    return f"{fact['ref']:<9} {worded(fact['statement'], out.language)}{note}"
 
 
 @commands.command()
@@ -49,7 +50,11 @@ def ledger(
         entries = ask.ledger(which, closed_too=closed_too)
     late = out.text(Words("  OVERDUE", "  已逾期"))
     _answer(
-        out, "entries", entries, [_line(entry, late if entry["overdue"] else "") for entry in entries], at=ask.chapter
+        out,
+        "entries",
+        entries,
+        [_line(out, entry, late if entry["overdue"] else "") for entry in entries],
+        at=ask.chapter,
     )
 
 
@@ -64,7 +69,11 @@ def who_knows(
     out = console(context, as_json)
     with asking(out.book(), at) as ask:
         secrets = ask.who_knows(" ".join(about) if about else None)
-    lines = [line for secret in secrets for line in (_line(secret), *(f"    {_line(who)}" for who in secret["who"]))]
+    lines = [
+        line
+        for secret in secrets
+        for line in (_line(out, secret), *(f"    {_line(out, who)}" for who in secret["who"]))
+    ]
     _answer(out, "secrets", secrets, lines, at=ask.chapter)
 
 
@@ -79,7 +88,7 @@ def state(
     out = console(context, as_json)
     with asking(out.book(), at) as ask:
         facts = ask.facts(" ".join(name or []))
-    _answer(out, "facts", facts, [_line(fact) for fact in facts], at=ask.chapter)
+    _answer(out, "facts", facts, [_line(out, fact) for fact in facts], at=ask.chapter)
 
 
 @commands.command()
@@ -96,7 +105,9 @@ def why(
     for fact in facts:
         approval, chapter, until = fact["approval"], fact["chapter"], fact["until"]
         lines.append(
-            _line(fact, out.text(Words(f"  (until chapter {until})", f"  （到第 {until} 章为止）")) if until else "")
+            _line(
+                out, fact, out.text(Words(f"  (until chapter {until})", f"  （到第 {until} 章为止）")) if until else ""
+            )
         )
         if fact["passage"]:
             where = Words(
@@ -151,7 +162,7 @@ def graph(
     with asking(book, at) as ask:
         if name:
             edges = ask.graph(name, to, hops)
-            _answer(out, "edges", edges, [_line(edge) for edge in edges], at=ask.chapter)
+            _answer(out, "edges", edges, [_line(out, edge) for edge in edges], at=ask.chapter)
         elif output:
             from novel_store.files import write_atomically
             from novel_store.story.graph import graphml

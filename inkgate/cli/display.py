@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from inkgate.cli.console import Console
+from inkgate.cli.statements import worded
 from inkgate.operations.plans import PlanView
 from inkgate.operations.show import ChapterView, ShownFinding
 from novel_store.context.outlook import describe
@@ -109,14 +110,16 @@ def show_plan(out: Console, view: PlanView) -> None:
         title, _, rest = describe(option.outline, 0, out.language, whole=True).partition("\n")
         out.say(f"{option.option_id}) {title}{mark}", bold=True)
         risks = [out.text(Words("Risk: ", "风险：")) + risk for risk in option.risks]
-        for line in (*rest.split("\n"), *(f"+ {statement(item, out.language)}" for item in option.proposals), *risks):
+        for line in (*rest.split("\n"), *(f"+ {_said(out, item)}" for item in option.proposals), *risks):
             out.say(f"   {line}")
         out.say()
     _why(out, view.recommended, view.why)
 
 
 def show_impacts(out: Console, impacts: list[Impact], *, with_issue: bool = True) -> None:
-    for impact in impacts:
+    for stored in impacts:
+        was, now = (worded(side, out.language) for side in (stored.was, stored.now))
+        impact = stored.model_copy(update={"was": was, "now": now})
         own, earlier = (out.text(name_of(number)) for number in (impact.chapter, impact.against.chapter))
         out.say(f"  {own} {impact.id}".rstrip() + f"  {out.text(issue_of(impact)) if with_issue else impact.was}")
         out.say(f"      [{impact.paragraph}] «{impact.quote}»\n      {earlier}: «{impact.against.quote}»")
@@ -138,7 +141,8 @@ def show_finding(out: Console, finding: Finding, note: str = "") -> None:
     if against := finding.against:
         where = Words(f"against chapter {against.chapter}", f"对照第 {against.chapter} 章")
         where = where if against.paragraph else Words("against your own canon", "对照你写下的设定")
-        out.say(f"      {out.text(where)}: «{against.quote}» ({against.ref})")
+        quote = against.quote if against.paragraph else worded(against.quote, out.language)
+        out.say(f"      {out.text(where)}: «{quote}» ({against.ref})")
     elif finding.cites and finding.raised_by != "code":
         text = " ".join(finding.cites.text.split())
         out.say(f"      [{finding.cites.label}] {text[:160]}{'…' if len(text) > 160 else ''}")
@@ -157,9 +161,13 @@ def show_delta(out: Console, delta: Delta) -> None:
             show_items(out, {item.id: item for item in items})
 
 
+def _said(out: Console, item: Change) -> str:
+    return worded(statement(item, out.language), out.language)
+
+
 def show_items(out: Console, items: Mapping[str, Change]) -> None:
     for name, item in items.items():
-        out.say(f"    {name}  {statement(item, out.language)}")
+        out.say(f"    {name}  {_said(out, item)}")
         if item.span:
             out.say(f"        [{item.span.paragraph}] «{item.span.quote}»")
         elif not item.verified and item.claimed_quote is not None:

@@ -1,5 +1,6 @@
 """The routes and the page's own files, behind the guard."""
 
+import json
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -11,6 +12,7 @@ from starlette.types import ASGIApp
 from inkgate.studio.guard import Guard
 from inkgate.studio.routes import batch, book, choose, inbox, proposals, review, story
 from inkgate.studio.shelf import Shelf
+from inkgate.vocabulary import VOCABULARY
 
 STATIC = Path(__file__).parent / "static"
 # Named here, since Windows takes these from a registry in which .js is often text/plain.
@@ -27,7 +29,12 @@ def make_app(root: Path, token: str, host: str) -> ASGIApp:
         # Each start has a new token, and so new addresses.
         return Response(file.read_bytes(), 200, {"Cache-Control": "private, max-age=86400"}, _TYPES[file.suffix])
 
+    async def vocabulary(_: Request) -> Response:
+        pairs = {key: [words.en, words.zh] for key, words in VOCABULARY.items()}
+        return Response(f"export const VOCABULARY = {json.dumps(pairs)};", media_type=_TYPES[".js"])
+
     routes = [route for part in (book, inbox, proposals, batch, choose, review, story) for route in part.routes.all]
-    app = Starlette(routes=[Mount(f"/{token}", routes=[*routes, Route("/{name:path}", static)])])
+    routes += [Route("/vocabulary.js", vocabulary), Route("/{name:path}", static)]
+    app = Starlette(routes=[Mount(f"/{token}", routes=routes)])
     app.state.shelf = Shelf(root)
     return Guard(app, token, host)

@@ -6,6 +6,7 @@ from inkgate.operations import choices
 from inkgate.operations.impact import reach_of
 from inkgate.operations.versions import compare
 from inkgate.studio.app import STATIC
+from inkgate.vocabulary import VOCABULARY
 from novel_store.decisions import record_decision
 from novel_store.opening import load_reading
 from novel_store.prose import Prose
@@ -20,6 +21,7 @@ from tests.support.stages import Stages
 def test_every_word_that_the_page_uses_is_in_both_languages():
     entry = r'^  "?([\w.]+)"?: \[\s*"(.+?)",\s*"(.+?)",?\s*\],$'
     words = {key: pair for key, *pair in re.findall(entry, (STATIC / "words.js").read_text("utf-8"), re.MULTILINE)}
+    words |= {key: (pair.en, pair.zh) for key, pair in VOCABULARY.items()}
     source = "".join(file.read_text("utf-8") for file in STATIC.rglob("*.js"))
     used = set(re.findall(r'\bt\(\s*"([\w.]+)"', source))
     used |= {f"stage.{stage}" for stage in STAGES} | {f"role.{role}" for role in ROLES}
