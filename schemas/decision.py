@@ -26,6 +26,7 @@ class Decision(Closed):
     seen: str | None = Field(default=None, pattern=_HASH, description="SHA-256 of the options or text decided on.")
     seen_delta: str | None = Field(default=None, pattern=_HASH, description="SHA-256 of the state changes approved.")
     delegated: bool = Field(default=False, description="It follows from the author's standing instruction.")
+    set_aside: bool = Field(default=False, description="A rejection that closes the chapter, with no new options.")
     options: list[str] = Field(default=[], description="The options to select, merge or edit.")
     contract: str | None = Field(
         default=None, pattern=_HASH, description="An edited contract or plan, stored under `runs/`."

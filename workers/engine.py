@@ -4,7 +4,7 @@ import asyncio
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,22 +48,28 @@ class Engine:
     searchable: bool
 
 
-async def start_engine(home: Home, book: Book | None, tell: Tell) -> Engine:
-    """Start whatever is not running: the server unless an outside one is set, and the book's worker."""
+Vet = Callable[[UserConfig], None]
+
+
+async def start_engine(home: Home, book: Book | None, tell: Tell, vet: Vet | None = None) -> Engine:
+    """Start whatever is not running: the server unless an outside one is set, and the book's worker.
+
+    With `vet`, a running worker is kept whatever its settings, and `vet` may refuse those of a new one.
+    """
     try:
-        return await _start_engine(home, book, tell)
+        return await _start_engine(home, book, tell, vet)
     except _NoWorker:
         if outside_temporal() or live_server(home):
             raise
         # On a busy machine the server now and then panics, a moment after it has first answered.
-        return await _start_engine(home, book, tell)
+        return await _start_engine(home, book, tell, vet)
 
 
 class _NoWorker(InkgateError):
     pass
 
 
-async def _start_engine(home: Home, book: Book | None, tell: Tell) -> Engine:
+async def _start_engine(home: Home, book: Book | None, tell: Tell, vet: Vet | None) -> Engine:
     config = load_config(home)
     with _engine_lock(home):
         target = outside_temporal()
@@ -76,7 +82,7 @@ async def _start_engine(home: Home, book: Book | None, tell: Tell) -> Engine:
             server = await ensure_server(home, config.engine, tell)
             target = ClientConnectConfig(target_host=server.address)
             engine = Engine(await connect(target), target, server.ui, searchable=True)
-        starting = _ensure_worker(home, book, config, target["target_host"]) if book else None
+        starting = _ensure_worker(home, book, config, target["target_host"], vet) if book else None
     if book and starting:
         await _wait_for_worker(home, book, starting)
     return engine
@@ -116,19 +122,21 @@ def _check_service(home: Home, book: Book, outside: ClientConnectConfig | None) 
             )
 
 
-def _ensure_worker(home: Home, book: Book, config: UserConfig, address: str) -> WorkerProcess | None:
+def _ensure_worker(home: Home, book: Book, config: UserConfig, address: str, vet: Vet | None) -> WorkerProcess | None:
     """Return the worker to wait for, if none is ready."""
     code, models = code_fingerprint(), models_fingerprint(config)
     current = []
     for worker in live_workers(home, book.root):
         # A terminal with no model set, used only to approve, must not take away the worker's.
         up_to_date = worker.code == code and models in ("", worker.models)
-        if worker.address == address and (up_to_date or not worker.managed):
+        if worker.address == address and (up_to_date or vet or not worker.managed):
             current.append(worker)
         elif worker.managed:
             worker.stop(patience=5)
     if current:
         return None if any(worker.ready for worker in current) else current[0]
+    if vet:
+        vet(config)
     # -P keeps the current folder off the import path, so that nothing in a book can be run as code.
     command = [sys.executable, "-P", "-X", "utf8", "-m", "workers", str(book.root), address]
     environment = dict(os.environ) | ({} if home.is_default else {"INKGATE_HOME": str(home.config.parent)})

@@ -13,8 +13,10 @@ from novel_store.decoding import decode
 from novel_store.loading import read_text
 from novel_store.opening import take_over_if_foreign
 from schemas.words import Words
+from schemas.workflow import Target
 
 if TYPE_CHECKING:
+    from inkgate.operations.driver import Driver
     from novel_store.health import Problem
 
 commands = typer.Typer()
@@ -88,7 +90,12 @@ def submit(
     answer = decode(sys.stdin.buffer.read(), "-") if str(file) == "-" else read_text(file, str(file))
     target = hand_in(book, task, answer)
     out.say(Words("The answer is stored.", "答案已保存。"))
-    run(out, book, [target], lambda driver, work: driver.wake(work), detach=detach, follow_batch=not detach)
+
+    async def wake(driver: "Driver", work: Target) -> None:
+        driver.keep_models()
+        await driver.wake(work)
+
+    run(out, book, [target], wake, detach=detach, follow_batch=not detach)
 
 
 @commands.command()

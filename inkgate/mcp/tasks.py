@@ -64,6 +64,7 @@ async def _go_on(book: Book, target: Target, seconds: float) -> bool:
         print(words.say(book.language()), file=sys.stderr)
 
     driver = Driver(book, Home.current(), tell)
+    driver.keep_models()
     await driver.wake(target)
     await driver.tell_batch()
     with suppress(TimeoutError):

@@ -4,13 +4,14 @@ import asyncio
 import time
 from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 
 from temporalio.client import WorkflowExecutionStatus
 from temporalio.service import RPCError
 
 from inkgate.operations.choices import decision
 from inkgate.operations.edits import take_in_edits
-from inkgate.operations.models import calls_a_model, require_models
+from inkgate.operations.models import calls_a_model, require_agent, require_models
 from novel_store.batches.files import active_batch
 from novel_store.batches.route import Move, next_move
 from novel_store.book import Book
@@ -42,7 +43,7 @@ from schemas.workflow import (
 from workers.engine import Engine, start_engine
 from workers.home import Home
 from workers.identity import BATCH, task_queue, workflow_id
-from workers.processes import engine_is_up
+from workers.processes import engine_is_up, live_workers
 from workers.program import Tell
 from workflows.policies import WORKFLOW_TASK
 from workflows.visibility import identity
@@ -63,12 +64,18 @@ class Driver:
         self._tell = tell
         self._on_step = on_step
         self._engine: Engine | None = None
+        self._keeps_models = False
         self._steps_told: dict[Target, str] = {}
         """The seal of the last step that was told."""
         self._trouble_told: set[str] = set()
 
+    def keep_models(self) -> None:
+        """For handing in an answer, which may come from any shell and must never change who serves the book."""
+        self._keeps_models = True
+
     async def engine(self) -> Engine:
-        self._engine = self._engine or await start_engine(self._home, self._book, self._tell)
+        vet = partial(require_agent, self._book) if self._keeps_models else None
+        self._engine = self._engine or await start_engine(self._home, self._book, self._tell, vet)
         return self._engine
 
     async def prepare(self) -> None:
@@ -80,13 +87,16 @@ class Driver:
     def _require_models(self, target: Target | None = None) -> None:
         if target != READING:  # It writes nothing, so the set-up need not be confirmed.
             check_ready_to_write(self._book)
-        require_models(self._book, self._home)
+        if not (self._keeps_models and live_workers(self._home, self._book.root)):
+            require_models(self._book, self._home)
 
     async def decide(self, target: Target, decided: Decision) -> None:
         """Check the decision against the files, signal it, and wait until it has been recorded or refused."""
         work = load_work(self._book, target)
         check_decision(work, decided)
-        ends_it = {"reject": work.progress.selection, "select": isinstance(work, Plan)}.get(decided.kind)
+        ends_it = {"reject": work.progress.selection or decided.set_aside, "select": isinstance(work, Plan)}.get(
+            decided.kind
+        )
         if decided.kind not in _NEEDS_NO_MODEL and not ends_it:
             self._require_models(target)
         if decided.kind in ("work", "select", "edit", "review", "retry"):

@@ -10,7 +10,7 @@ from novel_store.book import Book
 from schemas.calls import Prompt, Request
 from schemas.errors import InkgateError
 from schemas.stages import ROLES, Role
-from schemas.user_config import Command
+from schemas.user_config import Command, UserConfig
 from schemas.words import Language
 from workers.config import load_config
 from workers.home import Home
@@ -41,6 +41,19 @@ def require_models(book: Book, home: Home) -> None:
         settings = book.settings()
         for role in ROLES:
             route(role, settings, config)
+
+
+def require_agent(book: Book, config: UserConfig) -> None:
+    """Raise if a worker with these settings would give any role to another model than the agent."""
+    settings = book.settings()
+    if names := ", ".join(sorted({route(role, settings, config).name for role in ROLES} - {"agent"})):
+        raise InkgateError(
+            f"The book's worker is not running, and one started from here would call {names}. Handing in an answer "
+            "never chooses a model: go on from a terminal that has the models you want.",
+            f"本书的 worker 没有运行，而从这里启动它会调用 {names}。提交答案从不改换模型："
+            "请在设置了所需模型的终端里继续。",
+            next_command="inkgate continue",
+        )
 
 
 def calls_a_model(book: Book, home: Home) -> bool:
