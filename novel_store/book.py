@@ -1,6 +1,7 @@
 """A book: a folder, its lock, and the author's settings in it."""
 
 import os
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -55,11 +56,13 @@ class Book:
             return cls(start)
         if not root and (folder := book_around(start)):
             return cls(folder)
+        inside = sorted(found.parent.name for found in start.glob(f"*/{paths.SETTINGS}")) if not root else []
+        plain = [name for name in inside if re.fullmatch(r"\w[\w.-]*", name)]
         raise InkgateError(
             f"There is no book at {start}: it has no {paths.SETTINGS}. Go to a book's folder, name one with --root, "
             "or start one.",
             f"{start} 不是书稿目录：没有 {paths.SETTINGS}。请进入书稿目录、用 --root 指定，或新建一本。",
-            next_command="inkgate init DIR",
+            next_command=f"inkgate --root {plain[0]} status" if plain else "inkgate init DIR",
         )
 
     @contextmanager

@@ -63,7 +63,7 @@ def _check_open_chapter(chapter: Chapter, decision: Decision) -> Decided:
     match decision.kind:
         case "select" | "merge" | "edit":
             return Decided(decision=decision, contract=_check_choice(chapter, decision))
-        case "reject" | "defer":
+        case "reject" | "defer" if not decision.set_aside:
             _check_seen(chapter, decision)
         case "resolve":
             _check_resolve(chapter, decision)

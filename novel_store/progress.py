@@ -256,6 +256,8 @@ class Progress(Course):
         elif self.options:
             self.rejections.append(([option.summary for option in self.options.options], decision.why))
             self.outcome = None
+        if decision.set_aside:
+            self.outcome = "rejected"
         self.halt, self.delegated = None, False
         self._rewind("options")
 

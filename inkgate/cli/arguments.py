@@ -11,6 +11,7 @@ from schemas.workflow import LAST_CHAPTER, Target
 
 
 def _chapter_number(value: str) -> int:
+    value = value[1:-1].strip() if value.startswith("第") and value.endswith("章") else value
     number = int(value) if value.isdecimal() and len(value) < 10 else chapter_of(value)
     if not number or number > LAST_CHAPTER:
         raise typer.BadParameter("give a chapter's number, such as 12")

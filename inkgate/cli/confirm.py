@@ -40,7 +40,7 @@ def confirm(
     out = console(context, as_json)
     book, names = out.book(), None if everything or not items else items
     if dry_run or not (items or everything):
-        _list(out, proposed(book, names), whole=dry_run)
+        _list(out, proposed(book, names), names, whole=dry_run, drop=drop)
         return
     chosen, status = decide_proposals(book, names, why, drop=drop), book_status(book)
     left, command = len(status.unconfirmed), status.next
@@ -59,11 +59,14 @@ def confirm(
         out.next(command)
 
 
-def _list(out: Console, waiting: "Proposed", *, whole: bool) -> None:
+def _list(out: Console, waiting: "Proposed", names: list[str] | None, *, whole: bool, drop: bool) -> None:
     from inkgate.cli.display import show_items
     from novel_store.work import name_of
 
-    command = "inkgate confirm --all" if waiting.unconfirmed or waiting.summaries or waiting.style else "inkgate status"
+    listed = " ".join([*(names or ["--all"]), *(["--drop"] if drop and whole else [])])
+    command = (
+        f"inkgate confirm {listed}" if waiting.unconfirmed or waiting.summaries or waiting.style else "inkgate status"
+    )
     if out.as_json:
         out.json(vars(waiting) | {"next": command})
         return
@@ -78,7 +81,7 @@ def _list(out: Console, waiting: "Proposed", *, whole: bool) -> None:
         show_items(out, own if whole else {})
     show_items(out, left)
     if voice := waiting.style:
-        out.say("style", bold=True)
+        out.say(Words("style", "文风（style）"), bold=True)
         for manner in voice.manners:
             out.say(f"    {manner.aspect}: {manner.value}\n        [{manner.evidence.ref}] «{manner.evidence.quote}»")
         for aspect, value in voice.unverified.items():

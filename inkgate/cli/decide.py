@@ -128,13 +128,22 @@ def edit(
 
 @commands.command()
 def reject(
-    context: typer.Context, subject: Subject, why: Why = "", detach: Detach = False, as_json: AsJson = False
+    context: typer.Context,
+    subject: Subject,
+    set_aside: Annotated[
+        bool, typer.Option("--set-aside", help="Close the chapter wherever it stands, with no new options.")
+    ] = False,
+    why: Why = "",
+    detach: Detach = False,
+    as_json: AsJson = False,
 ) -> None:
     """Turn down the options and get new ones, or set the whole chapter aside. The planner is told why."""
+    if set_aside and not isinstance(target_of(subject), int):
+        raise typer.BadParameter("--set-aside is for a chapter; `cancel` stops a plan")
     send(
         console(context, as_json),
         target_of(subject),
-        lambda chapter: choices.decision(chapter, "reject", why),
+        lambda chapter: choices.decision(chapter, "reject", why, set_aside=set_aside),
         detach=detach,
     )
 

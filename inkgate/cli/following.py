@@ -64,7 +64,7 @@ def run(
             if not detach or target != targets[-1]:
                 await driver.follow(target)
 
-    session(out, book, each, follow_batch=follow_batch)
+    session(out, book, each, follow_batch=follow_batch, about=targets)
 
 
 def go_on_with_everything(out: Console, book: Book, *, detach: bool) -> None:
@@ -99,6 +99,7 @@ def session(
     *,
     follow_batch: bool = False,
     also: dict[str, object] | None = None,
+    about: Sequence[Target] = (),
 ) -> None:
     """Do the work, and say where the book then stands."""
     drive(out, book, work, follow_batch=follow_batch)
@@ -110,7 +111,9 @@ def session(
             if not plan.progress.deferred:
                 show_plan(out, view_plan(plan))
         for chapter in status.open:
-            if chapter.waiting_for != "approval" or len(status.open) == 1:
+            # Options fill a screen, so those of another chapter are left until their turn.
+            beside = chapter.waiting_for == "selection" and chapter.chapter not in about and chapter.next != status.next
+            if not beside and (chapter.waiting_for != "approval" or len(status.open) == 1):
                 tell_what_waits(out, load_chapter(book, chapter.chapter))
         print_status(out, status)
     states = [each.state for each in (*status.open, *status.planning, status.reading) if each]

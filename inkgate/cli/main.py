@@ -13,6 +13,13 @@ if TYPE_CHECKING:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    try:
+        _main(arguments)
+    except KeyboardInterrupt:  # Typer takes it only once the commands have been loaded.
+        raise SystemExit(130) from None
+
+
+def _main(arguments: list[str] | None) -> None:
     if arguments is None:
         atexit.register(gc.freeze)  # Nothing needs collecting on the way out.
     for stream in (sys.stdout, sys.stderr):

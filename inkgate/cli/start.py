@@ -178,6 +178,13 @@ def models(
         for detail in {row.model: row.detail for row in reversed(rows) if row.ok is False}.values():
             out.say(detail)
         out.say(Words(f"Your configuration: {home.config}", f"你的配置文件：{home.config}"))
+        if not ready:
+            out.say(
+                Words(
+                    "Mend that first. To rehearse with no model of your own, run `inkgate sim` in another terminal.",
+                    "请先改好上面的设置。若还没有模型，可在另一个终端运行 inkgate sim 来演练。",
+                )
+            )
         out.next(command)
     if check and not ready:
         raise SystemExit(1)

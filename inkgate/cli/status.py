@@ -3,6 +3,7 @@
 from inkgate.cli.console import Console
 from inkgate.operations.status import Status, book_status
 from novel_store.work import name_of
+from schemas.stages import STAGE_TITLES
 from schemas.words import Words
 
 
@@ -22,10 +23,13 @@ def print_status(out: Console, status: Status) -> None:
     if batch := status.batch:
         listed = batch.at in [*(plan.target for plan in status.planning), *(c.chapter for c in status.open)]
         out.say("\n".join(batch.lines(out.language)[: 1 if listed and batch.waiting_for else 2]))
+        if batch.state == "paused" and (listed or batch.waiting_for != "paused"):
+            out.say(Words("It is paused, until `inkgate resume`.", "批次已暂停，可用 inkgate resume 继续。"))
     for plan in filter(None, [*status.planning, status.reading]):
         out.say("\n  ".join([f"{out.text(name_of(plan.target))}: {plan.detail}", *plan.tasks]))
     for chapter in status.open:
-        where = Words(f"Chapter {chapter.chapter}, {chapter.stage}:", f"第 {chapter.chapter} 章，{chapter.stage}：")
+        stage = out.text(STAGE_TITLES["options"]) if chapter.stage == "options" else chapter.stage
+        where = Words(f"Chapter {chapter.chapter}, {stage}:", f"第 {chapter.chapter} 章，{stage}：")
         running = Words("running ", "正在进行 ") if chapter.state == "running" else ""
         out.say(f"{out.text(where)} {out.text(running)}{chapter.detail}".replace("： ", "："))
         for task in chapter.tasks:
@@ -49,6 +53,20 @@ def print_status(out: Console, status: Status) -> None:
             Words(
                 f"A rewrite has broken something in chapter(s) {chapters}: `inkgate show` each.",
                 f"重写影响到第 {chapters} 章，可用 inkgate show 逐章查看。",
+            )
+        )
+    if chapters := ", ".join(map(str, status.edited[:10])) + ("…" if status.edited[10:] else ""):
+        out.say(
+            Words(
+                f"Your edits of chapter(s) {chapters} are not part of the story until `inkgate sync`.",
+                f"你对第 {chapters} 章的改动，用 inkgate sync 收入之后才算数。",
+            )
+        )
+    if first := status.unread:
+        out.say(
+            Words(
+                f"From chapter {first}, there is text whose story state has not been read: `inkgate extract` does so.",
+                f"从第 {first} 章起，还有正文没有提取故事状态，可用 inkgate extract 提取。",
             )
         )
     out.next(status.next)

@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 from inkgate.operations.shown import last_shown
+from inkgate.operations.unsynced import unsynced
 from novel_store.batches.files import latest_batch
 from novel_store.book import Book
 from novel_store.bookkeeping import next_command
 from novel_store.chapter import Chapter
 from novel_store.opening import open_chapters, open_plans, open_reading
 from novel_store.past.findings import open_findings, resolve_command
-from novel_store.paths import DRAFT_STATE, EXTRACTED, VOICE, plan_path
+from novel_store.paths import DRAFT_STATE, EXTRACTED, VOICE, chapter_paths, plan_path
 from novel_store.story.index import story
 from novel_store.story.items import unconfirmed
 from novel_store.tasks import task_path
@@ -72,6 +73,10 @@ class Status:
     extracted: list[int]
     """The chapters whose extracted state waits for `confirm`."""
     style_proposed: bool
+    edited: list[int]
+    """The settled chapters whose text in `manuscript/` waits for `sync`."""
+    unread: int | None
+    """The first chapter that the author brought and `extract` has not read."""
 
 
 def book_status(book: Book) -> Status:
@@ -82,16 +87,34 @@ def book_status(book: Book) -> Status:
     batch, affected = _batch(book, chapters), open_findings(book)
     reading = _plan(under_way) if (under_way := open_reading(book)) else None
     extracted, style = book.chapters_in(DRAFT_STATE, EXTRACTED), book.has(VOICE)
+    settled, reopened = book.settled(), {chapter.chapter for chapter in chapters}
+    edited = unsynced(book, [number for number in settled if number not in reopened])
+    unread = None if reading else _first_unread(book, set(settled) - set(extracted))
     commands = [work.next for work in (*plans, reading) if work]
     # What only the author can clear comes before approvals, and those before merely following.
     commands += [batch.next] if batch and batch.waiting_for else []
     commands += [chapter.next for chapter in chapters]
     commands += ["inkgate continue"] if batch and batch.state == "running" else []
     commands += [resolve_command(finding) for finding in affected[:1]]
+    commands += ["inkgate sync"] if edited and setup.author_confirmed else []
     commands += ["inkgate confirm"] if extracted or style else []
     idle = _idle(book) if setup.author_confirmed else "inkgate setup --confirm"
-    title, settled, command = setup.project_title, len(book.settled()), [*commands, idle][0]
-    return Status(title, settled, command, chapters, plans, batch, proposals, affected, reading, extracted, style)
+    title, count, command = setup.project_title, len(settled), [*commands, idle][0]
+    return Status(
+        title, count, command, chapters, plans, batch, proposals, affected, reading, extracted, style, edited, unread
+    )
+
+
+def _first_unread(book: Book, chapters: set[int]) -> int | None:
+    """Opening every record would be slow, so chapters that have a contract, or any story state, are ruled out first."""
+    contracts = chapter_paths(1).contract.rpartition("/")[0]
+    if not (brought := chapters - set(book.chapters_in(contracts, ".json"))):
+        return None
+    with story(book) as state:
+        brought -= {n for (n,) in state.query("SELECT DISTINCT since / 2 FROM rows WHERE since % 2", ())}
+    from novel_store.readthrough.extracted import is_unread  # A book that was written here does without its imports.
+
+    return next((number for number in sorted(brought) if is_unread(book, number)), None)
 
 
 def _idle(book: Book) -> str:

@@ -90,10 +90,10 @@ def _check_room(book: Book, manuscript: Manuscript, new: range) -> None:
         )
     for number in (chapter.number for chapter in open_chapters(book) if chapter.number >= new.start):
         raise InkgateError(
-            f"Chapter {number} is open, and the import would take its place. Reject it (its drafts are kept), "
+            f"Chapter {number} is open, and the import would take its place. Set it aside (its drafts are kept), "
             "and import again.",
-            f"第 {number} 章正在写，导入会占用它的位置。请先驳回它（草稿会保留），再导入。",
-            next_command=f"inkgate reject {number}",
+            f"第 {number} 章正在写，导入会占用它的位置。请先搁置它（草稿会保留），再导入。",
+            next_command=f"inkgate reject {number} --set-aside",
         )
     sources = {file.resolve() for file in manuscript.files}
     for path in (chapter_paths(number).manuscript for number in new):

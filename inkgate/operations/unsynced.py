@@ -1,0 +1,46 @@
+"""Which settled chapters the author has edited, found without reading the whole book each time."""
+
+import json
+from contextlib import suppress
+
+from novel_store import paths
+from novel_store.book import Book
+from novel_store.boundaries import Writer
+from novel_store.memo import stamp_of
+from schemas.errors import InkgateError
+
+_UNEDITED = f"{paths.SCRATCH}/unedited.json"
+"""The stamp of each file that was last found to be as it was settled."""
+
+
+def unsynced(book: Book, chapters: list[int]) -> list[int]:
+    known, unedited, edited = _known(book), set(), []
+    folder = (book.root / paths.chapter_paths(1).manuscript).parent
+    for number in chapters:
+        try:
+            found = (folder / f"{paths.work_id(number)}.md").stat()
+        except OSError:
+            continue  # A missing file is for `repair`.
+        if (stamp := f"{number} {stamp_of(found)}") not in known and _differs(book, number):
+            edited.append(number)
+        else:
+            unedited.add(stamp)
+    if unedited - known:
+        with suppress(InkgateError, OSError):  # A book on a full or read-only disk still has a status.
+            Writer(book.root, "status", [_UNEDITED]).write(_UNEDITED, json.dumps(sorted(unedited)))
+    return edited
+
+
+def _known(book: Book) -> set[str]:
+    with suppress(InkgateError, TypeError):
+        return set(book.data(_UNEDITED))
+    return set()
+
+
+def _differs(book: Book, number: int) -> bool:
+    from novel_store.past.adoption import is_edited  # Most calls of `status` have no file to read.
+
+    try:
+        return is_edited(book, number)
+    except InkgateError:
+        return True  # `sync` says what is wrong with it.
