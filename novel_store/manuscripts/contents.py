@@ -74,18 +74,3 @@ def _less_true_headings(run: list[Candidate], everywhere: Counter[tuple[str, int
     ):
         end -= 1
     return run[:end]
-
-
-def listed_titles(lines: list[Line]) -> list[int]:
-    """For a book whose chapters have only titles: the lines that repeat the entries of its contents list, in order."""
-    start = next((at + 1 for at, line in enumerate(lines[:500]) if CONTENTS.fullmatch(line.text)), len(lines))
-    entries: list[str] = []
-    found: list[int] = []
-    for at in range(start, len(lines)):
-        line = lines[at]
-        words = re.sub(r"[\W\d_]", "", line.text).lower() if len(line.text) < 100 else ""
-        if not found and words and words not in entries[:1] and len(entries) == at - start:
-            entries.append(words)
-        elif words and line.gap and words in entries[len(found) : len(found) + 1]:
-            found.append(at)
-    return found if len(found) > 1 else []

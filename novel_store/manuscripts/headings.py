@@ -5,7 +5,7 @@ import unicodedata
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
-from novel_store.manuscripts.numerals import CHINESE, ENGLISH, ROMAN, value_of
+from novel_store.manuscripts.numerals import CHINESE, CHINESE_AS_TYPED, ENGLISH, ROMAN, value_of
 from novel_store.prose import HAN
 from schemas.words import Language, Words
 
@@ -51,8 +51,8 @@ _ZH_VOLUME = (
 _EN_VOLUME = rf"(?:volume|vol\.?|book|part|arc|act)\s+(?:the\s+)?(?:\d{{1,3}}\b|(?:{ROMAN})\b|{ENGLISH})"
 _ZH_EXTRA = (
     "楔子|序章|序幕|序言|序曲|序篇|自序|代序|原序|前言|引子|引言|尾声|尾聲|终章|終章|终曲|后记|後記|后序|跋|序|附录|附錄|番外篇?|"
-    "外传|外傳|间章|間章|幕间|幕間|特别篇|特別篇|大结局|大結局|作品相关|(?:上架|完本|完结|完結|新书|三江|卷末)感言|请假条|"
-    "写在[前后]面的?话?"
+    "外传|外傳|间章|間章|幕间|幕間|特别篇|特別篇|大结局|大結局|作品相关|(?:上架|完本|完结|完結|新书|三江|卷末)感言|"
+    "请假(?:条|一天|通知)|(?:更新|停更)通知|新书预告|写在[前后]面的?话?"
 )
 _EN_EXTRA = (
     "prologue|(?:first |second )?epilogue|"
@@ -62,12 +62,20 @@ _EN_EXTRA = (
 )
 _FLAGS = re.IGNORECASE | re.ASCII
 _ZH_CHAPTER = re.compile(
-    rf"(?P<prefix>.{{0,40}}?)(?P<heading>{_OPEN}第\s*{_ZH}\s*(?P<word>[章回话話节節折幕]){_AFTER})"
+    rf"(?P<prefix>.{{0,40}}?)(?P<heading>{_OPEN}第\s*(?P<number>\d{{1,6}}|{CHINESE_AS_TYPED})"
+    rf"(?:[、~至-](?:\d{{1,6}}|{CHINESE}))?\s*(?P<word>[章回话話节節折幕]){_AFTER})"
 )
+_DIGIT = "[一二三四五六七八九]"
+_ZH_MISTYPED = re.compile(rf"(?P<opening>[第弟]?){_ZH}(?P<word>[章张掌回]?)(?=[\s:]){_AFTER}")
+_ZH_UNSPACED = re.compile(rf"(?P<number>{_DIGIT}?十{_DIGIT}?|{_DIGIT})(?P<title>[\w\s]{{2,20}})")
+_HALF = re.compile(r"[上中下](?:\s|$)|\((?:[上中下]|\d\d?|[一二三四五])\)")
+_AFTER_CAPTION = re.compile(rf"(?<=[^\w\s])\s*(?:CHAPTER|Chapter) ?(?:{ROMAN}|\d+)\.?$|CHAPTER ?{ROMAN}\.?$")
+_CAPTION = re.compile(r"\[Illustration:\s*(.+)\]|([^\[]+)\]")
 _ZH_CHAPTER_FIRST = re.compile(rf"(?P<word>章){_ZH}(?={_BREAK}|$){_AFTER}")
 _EN_CHAPTER = re.compile(
     rf"(?P<prefix>{_EN_VOLUME}.{{0,40}}?)?(?P<heading>{_OPEN}"
-    rf"(?P<word>chapter|chap|ch|episode|ep|stave|canto|adventure|section)(?:\.\s*|[\s_-]+|(?=\d)){_EN}{_AFTER})",
+    rf"(?P<word>chapter|chap|ch|episode|ep|stave|canto|adventure|section)"
+    rf"(?:\.\s*|[\s_-]+|(?=\d)|(?<=chapter)(?=(?-i:[IVXLC]))){_EN}{_AFTER})",
     _FLAGS,
 )
 _VOLUME = re.compile(rf"{_OPEN}(?P<label>{_ZH_VOLUME}|{_EN_VOLUME}){_AFTER}", _FLAGS)
@@ -83,11 +91,13 @@ _BARE = re.compile(
     _FLAGS,
 )
 _MAY_BE_LABEL = re.compile(
-    rf"[^A-Za-z\u4e00-\u9fff]*(?:[\dⅠ-Ⅻ]|[IVXLCDM]+\b|{CHINESE}|[章卷上中下终終最]|{_ZH_EXTRA}|[Ａ-Ｚ]"
-    rf"|(?i:ch|ep|stave|canto|adventure|section|letter|vol|book|part|arc|act|{_EN_EXTRA}|{ENGLISH}))"
+    rf"[^A-Za-z\u4e00-\u9fff]*(?:[\dⅠ-Ⅻ]|[IVXLCDM]+\b|{CHINESE}|[章卷上中下终終最弟正]|{_ZH_EXTRA}|[Ａ-Ｚ]"
+    rf"|(?i:illus|vip|ch|ep|stave|canto|adventure|section|letter|vol|book|part|arc|act|{_EN_EXTRA}|{ENGLISH}))"
 )
 """Most lines are prose, and are let go by this one quick look."""
-_SITE_PREFIX = re.compile(r"(?:正文卷?|vip[章卷]?节?|最新章节|章节目录|\d{1,5})?", re.IGNORECASE)
+_SITE = "正文卷?|(?:vip)?章节目录|vip[章卷]?节?|最新章节"
+_SITE_PREFIX = re.compile(rf"(?:{_SITE}|\d{{1,5}})?", re.IGNORECASE)
+_AFTER_SITE_PREFIX = re.compile(rf"(?:{_SITE})[\s_]+(.+)", re.IGNORECASE)
 _WORD_GOES_ON = re.compile("回合|回[到头去来事]|节[课车]|章程|部[分队门]|集[团合]|季度")
 _THE_END = re.compile(r"\(?(?:完|终|終|完结|结束|end|ends)\)?\.?", re.IGNORECASE)
 _SMALL_WORDS = frozenset("a an and as at but by for from in into is of on or the to upon with".split())
@@ -97,9 +107,33 @@ def label_of(text: str) -> Label | None:
     if len(text) > LONGEST or not ("第" in text or _MAY_BE_LABEL.match(text)):
         return None
     text = _without_ornament(text)
+    # An illustrated edition may have a heading only in a picture's caption, or as the caption's last line.
+    caption = _CAPTION.fullmatch(text)
+    if caption and (label := label_of(caption[1] or caption[2])) and label.family == "chapter":
+        return label._replace(trust=min(label.trust, Trust.FAIR)) if caption[1] else label
     # Full-width digits and letters are matched as plain ones. Places must stay the same, to cut the line by them.
     plain = text if text.isascii() else text.translate(_NARROW)
-    return _chapter(text, plain) or _volume(text, plain) or _extra(text, plain) or _bare(text, plain)
+    label = _chapter(text, plain) or _volume(text, plain) or _extra(text, plain) or _bare(text, plain)
+    if not label and (rest := _AFTER_SITE_PREFIX.fullmatch(text)):
+        return label_of(rest[1])
+    return label or _mistyped(text, plain)
+
+
+def unspaced_label(text: str) -> Label | None:
+    """A Chinese numeral that runs into its title. So many lines begin that way that only a sequence makes it one."""
+    match = _ZH_UNSPACED.fullmatch(text)
+    return match and Label("chapter", "chinese-titled", value_of(match["number"]), match["title"], Trust.FAIR, text)
+
+
+def captioned_label(text: str) -> Label | None:
+    """Of a marked heading that holds a picture, whose caption comes before the chapter's number."""
+    match = _AFTER_CAPTION.search(text)
+    return match and label_of(match[0].strip())
+
+
+def closes(label: Label, before: Label) -> bool:
+    """Whether it says that the chapter before has ended, as `第三回 完` does."""
+    return label.number == before.number and bool(_THE_END.fullmatch(label.title))
 
 
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20, 0xA0: 0x20, 0x2003: 0x20}
@@ -120,9 +154,11 @@ def _chapter(text: str, plain: str) -> Label | None:
     if not match:
         match = _ZH_CHAPTER_FIRST.fullmatch(plain)
         return match and Label("chapter", "章", value_of(match["number"]), match["title"], _trust(match), text)
-    if not match["break"] and _WORD_GOES_ON.match(match["word"] + match["title"]):
-        return None
     word, trust, volume = match["word"].lower(), _trust(match), ""
+    if not match["break"] and _WORD_GOES_ON.match(word + match["title"]):
+        if len(match["title"]) < 4:
+            return None
+        trust = Trust.DOUBTFUL
     prefix = text[: match.start("heading")].strip(" \u3000,.:：、-—_|·")
     if not _SITE_PREFIX.fullmatch(prefix.strip("【】[]")):
         prefix = prefix.removeprefix("正文").strip()
@@ -131,13 +167,29 @@ def _chapter(text: str, plain: str) -> Label | None:
             return named._replace(heading=text, title=match["title"] or prefix, trust=trust)
         if named and named.trust > Trust.DOUBTFUL:
             volume = prefix
-        elif len(prefix) <= 20 and set(plain[match.end("prefix") - 1 :][:2]) & set(" 》】") and _is_title(prefix):
+        elif _names_the_book(prefix, plain[match.end("prefix") - 1 :][:2], match["break"]):
             trust = min(trust, Trust.FAIR)
         else:
             return None
     heading = text[match.start("heading") :].strip()
     return Label(
         "chapter", _SAME_WORD.get(word, word), value_of(match["number"]), match["title"], trust, heading, volume
+    )
+
+
+def _names_the_book(prefix: str, joint: str, parted: str) -> bool:
+    if set(joint) & set(" 》】"):
+        return len(prefix) <= 20 and _is_title(prefix)
+    return len(prefix) <= 12 and prefix.isalpha() and " " in parted
+
+
+def _mistyped(text: str, plain: str) -> Label | None:
+    """With 第 or 章 left out, or typed as a character of the same sound."""
+    if not (match := _ZH_MISTYPED.fullmatch(plain)) or not (match["opening"] or match["word"] in ("章", "回")):
+        return None
+    trust = min(_trust(match), Trust.FAIR if match["word"] == "章" else Trust.DOUBTFUL)
+    return Label(
+        "chapter", "回" if match["word"] == "回" else "章", value_of(match["number"]), match["title"], trust, text
     )
 
 
@@ -191,7 +243,9 @@ def _trust(match: re.Match[str]) -> Trust:
             return Trust.DOUBTFUL
         if title.endswith(("。", ",", ":")):
             return Trust.FAIR if " " in parted and len(title) < 20 else Trust.DOUBTFUL
-        return Trust.FIRM if parted.strip(",") else Trust.FAIR if len(title) <= 30 else Trust.DOUBTFUL
+        if parted.strip(",") or _HALF.match(title):
+            return Trust.FIRM
+        return Trust.FAIR if len(title) <= 30 else Trust.DOUBTFUL
     if title[0].islower() or not (parted or title[0] in '(“"'):
         return Trust.FAIR if set(parted) & set(":-—–") else Trust.DOUBTFUL
     if in_title_case(title) or set(parted) & set(":-—–") or (len(title) < 80 and title[-1] not in ".,;"):

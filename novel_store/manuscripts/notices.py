@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 from novel_store.manuscripts.headings import BARE, Trust, label_of
 from novel_store.manuscripts.lines import Line, ends_sentence, width
@@ -23,8 +24,9 @@ _SITE_WORDS = re.compile(
 )
 _NOTICE = re.compile(
     r"本章字数[:：]|^.{0,10}更新时间[:：]\s*\d{4}-|^\W*(?:本章完|未完待续|章节内容(?:开始|结束))\W*$|本章未完.{0,4}点击下一页"
-    r"|天才一秒记住|请记住本书首发域名"
+    r"|^\W*本章结束\W.{0,20}$|天才一秒记住|请记住本书首发域名"
 )
+_STAMP = re.compile(r"(?P<heading>.+?)[\s(（\[【]*(?P<stamp>(?:更新时间|本章字数)[:：].*)")
 _SIGNS = ("本", "网", "更新", "待续", "章节", "记住", "://", "www.", ".com", ".net")
 """A notice has one of these, and looking for them is many times faster than the patterns."""
 _RULE = re.compile(r"[\W_]+")
@@ -72,7 +74,12 @@ def without_notices(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     story, removed, cut = list[Line](), [], False
     for at, line in enumerate(lines):
         if at in pages or (not line.level and _is_notice(line.text)):
-            removed.append(line)
+            stamped = _STAMP.fullmatch(line.text)
+            if stamped and (label := label_of(stamped["heading"])) and label.family not in BARE and label.trust:
+                story.append(replace(line, text=stamped["heading"]))
+                removed.append(replace(line, text=stamped["stamp"]))
+            else:
+                removed.append(line)
             cut = cut or at in pages
             continue
         line.carries_on = cut and bool(story) and _broken(story[-1], line, least=1)

@@ -11,6 +11,7 @@ _DIGITS = {
 }
 _UNITS = {"十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000}
 _SHORT_TENS = {"廿": "二十", "卅": "三十", "卌": "四十"}
+_AS_TYPED = _SHORT_TENS | {" ": "", "O": "零", "o": "零", "0": "零"}
 _ROMAN_VALUES = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}
 _SMALL = (
     "one/first two/second three/third four/fourth five/fifth six/sixth seven/seventh eight/eighth nine/ninth "
@@ -23,6 +24,8 @@ _TEN_WORDS = {stem + end: 10 * value for value, stem in enumerate(_TENS.split(),
 _WORDS = _SMALL_WORDS | _TEN_WORDS | {"zero": 0}
 
 CHINESE = f"[{''.join([*_DIGITS, *_UNITS, *_SHORT_TENS])}万萬]{{1,12}}"
+CHINESE_AS_TYPED = f"{CHINESE}(?:[ Oo0]{{1,2}}(?:{CHINESE})?){{0,5}}"
+"""Spaced out, or with a letter or a digit for 〇."""
 ROMAN = r"(?=[IVXLCDM])M{0,3}(?:CM|CD|D?C{0,4})(?:XC|XL|L?X{0,4})(?:IX|IV|V?I{0,4})(?<=[IVXLCDM])"
 _ONES = "|".join(word for word, value in _SMALL_WORDS.items() if value < 10)
 _BELOW_100 = rf"(?:(?:{'|'.join(_TEN_WORDS)})(?:[- ]?(?:{_ONES})\b)?|{'|'.join(_SMALL_WORDS)}|zero)\b"
@@ -48,7 +51,7 @@ def value_of(numeral: str) -> int:
 def _chinese(numeral: str) -> int:
     """A last digit is always ones, as the classics have it: 一百一 is 101. With no unit, each digit is a place."""
     total = digits = 0
-    for char in "".join(_SHORT_TENS.get(char, char) for char in numeral):
+    for char in "".join(_AS_TYPED.get(char, char) for char in numeral):
         if char in _DIGITS:
             digits = 10 * digits + _DIGITS[char]
         elif char in _UNITS:

@@ -2,22 +2,37 @@
 
 import re
 from array import array
-from bisect import bisect
+from bisect import bisect, insort
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
 
-from novel_store.manuscripts.contents import CONTENTS, contents_lists, listed_titles
-from novel_store.manuscripts.headings import BARE, CHAPTER_WORDS, LESSER_WORDS, LONGEST, Kind, Label, Trust, label_of
+from novel_store.manuscripts.contents import CONTENTS, contents_lists
+from novel_store.manuscripts.headings import (
+    BARE,
+    CHAPTER_WORDS,
+    LESSER_WORDS,
+    LONGEST,
+    Kind,
+    Label,
+    Trust,
+    captioned_label,
+    closes,
+    label_of,
+    unspaced_label,
+)
 from novel_store.manuscripts.lines import Line, ends_sentence, width
 from novel_store.manuscripts.numerals import CHINESE, value_of
 from novel_store.manuscripts.sequence import Candidate, best_sequence, in_order
+from novel_store.manuscripts.titles import titles_in
 from novel_store.manuscripts.unwrapping import Layout
 
 # In columns, so that they mean about the same in both languages.
 _LONGEST_CHAPTER, _LONGEST_EPIGRAPH, _SHORTEST_EXTRA = 150_000, 3_000, 400
+_LONGEST_PAGE = 5_000
+_FEWEST_UNSPACED = 5
 _PUBLISHERS = re.compile(
     r"cover|title(?: page)?|copyright(?: page)?|dedication|epigraph|(?:also|other books) by .*|"
     r"封面|扉页|版权(?:页|信息)?|(?:内容|作者|作品)?简介",
@@ -38,6 +53,8 @@ class Outline:
     contents: list[range] = field(default_factory=list)
     passed_over: list[Candidate] = field(default_factory=list)
     """Worded like the chapters' headings, and left in the text."""
+    by_layout: bool = False
+    """Nothing but the way they are set says that these are headings."""
 
     @property
     def listed(self) -> set[int]:
@@ -52,6 +69,9 @@ class Outliner:
         self._labelled = {at: found for at in range(len(lines)) if (found := self._candidate(at))}
         for each in self._labelled.values():
             self._families[each.label.family].append(each)
+        for at, line in enumerate(lines):
+            if len(line.text) < 25 and at not in self._labelled and (label := unspaced_label(line.text)):
+                insort(self._families[label.family], Candidate(at, label))
         self._others = [c for c in self._labelled.values() if c.label.kind != "chapter" and c.label.trust]
 
     def by_pattern(self, pattern: re.Pattern[str]) -> Outline:
@@ -78,24 +98,46 @@ class Outliner:
         lesser = [outline for name in LESSER_WORDS if len((outline := self._family(name)).headings) > 1]
         bare = [outline for name in BARE if self._is_sound(outline := self._family(name))]
         bare.sort(key=lambda outline: (-round(in_order(outline.headings), 1), outline.headings[0].at))
+        if len(bare) > 1 and self._runs_through(bare[1].headings, bare[0].headings):
+            del bare[0]
         larger = {each.label.family for each in self._others if each.label.number is not None}
         last = [outline for name in sorted(larger) if in_order((outline := self._family(name)).headings) > 0.6]
         marked = [self._marked(level) for level in self._chapter_levels()]
         if marked and 2 * len(worded[0].headings) < len(marked[0].headings) and self._level_of(worded[0]):
             worded = []  # A few of the marked chapters have numbers, and most do not.
-        titled = self._as_chapters(listed_titles(self._lines))
-        outlines = [
-            outline for outline in (*worded, *lesser, *marked, *bare, *last, Outline(titled)) if outline.headings
-        ]
+        outlines = [outline for outline in (*worded, *lesser, *marked, *bare, *last) if outline.headings]
+        places, vouched = titles_in(self._lines, self._layout, self._ends)
+        numbered = {each.at for outline in bare for each in outline.headings}
+        places = places if vouched else [at for at in places if at not in numbered]
+        titled = Outline(self._as_chapters(places), by_layout=not vouched)
+        if titled.headings and (vouched or not outlines or outlines[0] in bare):
+            stories = outlines and outlines[0] in bare and self._mostly_unnumbered(places, outlines[0].headings)
+            outlines.insert(0 if stories else len(outlines), titled)
         if not outlines:
             return self._only_chapter()
         covered = [self._coverage(outline.headings) for outline in outlines]
         chosen = next(outline for outline, size in zip(outlines, covered, strict=True) if size >= 0.6 * max(covered))
-        return self._completed(chosen if chosen in marked or chosen.headings is titled else self._widened(chosen))
+        return self._completed(chosen if chosen in marked or chosen is titled else self._widened(chosen))
+
+    def _runs_through(self, inner: list[Candidate], outer: list[Candidate]) -> bool:
+        """Numbers that go on from one part into the next are the chapters', unless they are as close as pages."""
+        roomy = self._ends[-1] / len(inner) > _LONGEST_PAGE
+        return (
+            roomy and in_order(inner) == 1 and len(inner) > 2 * len(outer) and inner[0].at < outer[1].at < inner[-1].at
+        )
+
+    def _mostly_unnumbered(self, titles: list[int], numbered: list[Candidate]) -> bool:
+        """As in a book of stories, of which a few have numbered sections."""
+        if any(b.number > 1 and bisect(titles, a.at) != bisect(titles, b.at) for a, b in pairwise(numbered)):
+            return False
+        divided = {bisect(titles, each.at) for each in numbered}
+        spans = enumerate(pairwise([*titles, len(self._lines)]), 1)
+        whole = sum(self._ends[b] - self._ends[a] for place, (a, b) in spans if place not in divided)
+        return 2 * whole > self._ends[-1]
 
     def _candidate(self, at: int) -> Candidate | None:
         line, before = self._lines[at], self._lines[at - 1] if at else None
-        if not (label := label_of(line.text)):
+        if not (label := label_of(line.text) or (captioned_label(line.text) if line.level else None)):
             return None
         after = self._lines[at + 1] if at + 1 < len(self._lines) else None
         if line.level:
@@ -109,7 +151,9 @@ class Outliner:
         return Candidate(at, label, after.text if after else "")
 
     def _family(self, name: str) -> Outline:
-        found, lists = self._less_contents(self._families.get(name, []))
+        family = self._families.get(name, [])
+        endings = {each.at for before, each in pairwise(family) if closes(each.label, before.label)}
+        found, lists = self._less_contents([each for each in family if each.at not in endings])
         found = [each._replace(label=each.label._replace(kind="chapter")) for each in found]
         usual = self._usual_settings([each for each in found if each.label.trust == Trust.FIRM])
         above = {each.at for each in self._others}  # Straight below its volume's heading, one is set closer.
@@ -126,7 +170,17 @@ class Outliner:
                 weighed = [c._replace(label=c.label._replace(trust=Trust.FIRM)) if c.label.trust else c for c in found]
         chain = best_sequence(weighed)
         taken = {each.at for each in chain}
+        if len(chain) < _FEWEST_UNSPACED and not taken <= self._labelled.keys():
+            chain = [each for each in chain if each.at in self._labelled]
+        if name in BARE and chain:
+            lists = [span for span in lists if span.start < chain[0].at or self._points_to(span, chain)]
         return Outline(chain, lists, [c for c in found if c.at not in taken and c.label.trust == Trust.FIRM])
+
+    def _points_to(self, span: range, chain: list[Candidate]) -> bool:
+        """A numbered list inside a chapter is part of the story, unless it names the chapters."""
+        titles = {each.label.title.lower() for each in chain}
+        named = sum(self._labelled[at].label.title.lower() in titles for at in span if at in self._labelled)
+        return 2 * named > len(span) or bool(CONTENTS.fullmatch(self._lines[span.start].text))
 
     def _less_contents(self, found: list[Candidate]) -> tuple[list[Candidate], list[range]]:
         if not found:
@@ -227,7 +281,12 @@ class Outliner:
                 continue
             gap = bisect(places, each.at)
             follows, worded = each.number == reached.get(gap, 0) + 1, each.label.family in CHAPTER_WORDS
-            if gap == len(chain):
+            # "ADVENTURE VI. The Bell" may be followed by "VII. The Ferry".
+            kin = {family, each.label.family}
+            shortened = kin & set(LESSER_WORDS) and "roman-titled" in kin and self._lines[each.at].gap > 1
+            if shortened and follows and gap in (0, len(chain)):
+                wanted = each.label.trust == Trust.FIRM and (gap > 0 or each.number < chain[0].number)
+            elif gap == len(chain):
                 wanted = worded and each.label.trust > (Trust.DOUBTFUL if follows else Trust.FAIR)
                 wanted = wanted and (each.number > reached[gap] or self._lines[each.at].level > 0)
             else:

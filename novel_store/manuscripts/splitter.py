@@ -11,6 +11,7 @@ from novel_store.manuscripts.lines import Document, Line, aside, ends_sentence
 from novel_store.manuscripts.manuscript import Aside, Section, listed
 from novel_store.manuscripts.notices import story_span, without_notices
 from novel_store.manuscripts.outline import Outline, Outliner
+from novel_store.manuscripts.run_in import with_headings_freed
 from novel_store.manuscripts.unwrapping import Layout, layout_of, paragraphs_of
 from novel_store.prose import HAN
 from schemas.words import Words
@@ -19,6 +20,11 @@ _FRONT, _BACK = Words("Front matter", "卷首内容"), Words("Back matter", "卷
 _NOTICES = Words("Page markers, running titles and site notices", "分页标记、页眉和网站声明")
 _PREFIXED = Words("Headings as they were, before a prefix was taken off", "去掉前缀之前的标题")
 _CONTENTS, _EMPTY = Words("Contents list", "目录"), Words("Headings with no text", "没有正文的标题")
+_PAGE_OF = re.compile(r"\(第?\d+/\d+[页頁]?\)$")
+_BY_LAYOUT = Words(
+    "The headings have no numbers, and were found by their spacing alone. Check the list, or give --pattern.",
+    "标题没有章号，仅凭排版认出。请核对章节列表，或用 --pattern 指定。",
+)
 
 
 @dataclass
@@ -55,12 +61,15 @@ def split(document: Document, pattern: re.Pattern[str] | None = None, *, keep_no
     layout = layout_of(lines, plain=document.format in ("txt", "folder"))
     outliner, level = Outliner(lines, layout), document.chapter_level
     outline = outliner.by_pattern(pattern) if pattern else outliner.by_level(level) if level else outliner.by_itself()
+    if not (pattern or level) and (freed := with_headings_freed(lines, outline.headings)) is not lines:
+        lines, outline = freed, Outliner(freed, layout).by_itself()
     if not outline.headings:
         return result
     cuts, contents = _cut(lines, outline)
     cuts, running = _without_running_titles(cuts)
     _join_wrapped_titles(cuts, layout)
     _take_titles_below(cuts, layout)
+    _join_couplets(cuts)
     result.set_aside(_FRONT, whole[: span.start] + lines[: outline.headings[0].at])
     result.set_aside(_CONTENTS, contents)
     result.set_aside(_NOTICES, notices + running)
@@ -71,6 +80,8 @@ def split(document: Document, pattern: re.Pattern[str] | None = None, *, keep_no
     result.sections, copies, about_copies = without_copies(sections)
     result.asides += copies
     result.warnings += about_copies + irregularities(result.sections)
+    if outline.by_layout:
+        result.warnings.append(_BY_LAYOUT)
     if places := listed([lines[each.at].where for each in outline.passed_over]):
         result.warnings.append(
             Words(
@@ -99,7 +110,7 @@ def _without_running_titles(cuts: list[_Cut]) -> tuple[list[_Cut], list[Line]]:
     """A heading that is repeated straight below itself, or at the top of each page, does not begin a chapter."""
 
     def wording(label: Label) -> tuple[str, int | None, str]:
-        title = label.heading if label.number is None else label.title
+        title = _PAGE_OF.sub("", label.heading if label.number is None else label.title)
         return label.kind, label.number, "".join(title.split()).rstrip("0123456789.").lower()
 
     repeats = Counter(wording(b.label) for a, b in pairwise(cuts) if wording(a.label) == wording(b.label))
@@ -148,6 +159,22 @@ def _take_titles_below(cuts: list[_Cut], layout: Layout) -> None:
                 joint = " " if HAN.search(title) or cut.label.heading[-1] in ".:" else ": "
                 cut.label = cut.label._replace(heading=cut.label.heading + joint + title, title=title)
                 del cut.body[:count]
+
+
+def _join_couplets(cuts: list[_Cut]) -> None:
+    """A classic's title is two phrases of one length, and some editions give each a line."""
+    chapters = [cut for cut in cuts if cut.label.kind == "chapter"]
+    halved = [
+        cut
+        for cut in chapters
+        if len(cut.body) > 1
+        and len(half := cut.body[0].text) == len(cut.label.title) > 4
+        and HAN.match(half)
+        and (cut.label.title + half).isalpha()
+    ]
+    for cut in halved if 2 * len(halved) > len(chapters) else []:
+        half = cut.body.pop(0).text
+        cut.label = cut.label._replace(heading=f"{cut.label.heading} {half}", title=f"{cut.label.title} {half}")
 
 
 def _title_lines(cut: _Cut, layout: Layout) -> int:
