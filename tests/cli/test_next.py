@@ -1,9 +1,15 @@
 """The command that an ending names must lead somewhere."""
 
+import json
+
 import pytest
 
 from inkgate.cli import main
 from inkgate.cli.arguments import target_of
+from inkgate.cli.console import Console
+from inkgate.cli.following import session
+from novel_store.paths import chapter_paths
+from schemas.readthrough import Extracted
 from tests.support.books import append_to, bring
 from tests.support.manuscripts import prose
 
@@ -50,3 +56,27 @@ def test_ctrl_c_at_any_moment_gives_no_traceback(bare, monkeypatch):
     monkeypatch.setattr(main, "_run", interrupted)
     with pytest.raises(SystemExit, match="130"):
         main.main(["status"])
+
+
+def test_a_dry_run_of_confirm_names_what_it_listed_and_no_more(bare, book):
+    bring(book, "The tide came in.", "The tide went out.")
+    for number in (1, 2):
+        proposed = Extracted(chapter=number, text_sha256=book.settlement(number).text_sha256, summary="The tide turns.")
+        (book.root / chapter_paths(number).extracted).write_text(json.dumps(proposed.data()))
+    assert bare("confirm", 2, "--dry-run", "--json").json["next"] == "inkgate confirm 2"
+    assert bare("confirm", 2, "--drop", "--dry-run", "--json").json["next"] == "inkgate confirm 2 --drop"
+    assert bare("confirm", "--json").json["next"] == "inkgate confirm --all"
+
+
+def test_another_chapters_options_wait_for_their_turn(stages, book, capsys):
+    async def nothing(_):
+        pass
+
+    stages.settle()
+    stages.number = 2
+    stages.decide("work")
+    stages.number = 1
+    assert stages.decide("revision", "More rain.").waiting_for == "approval"
+    for about, shown in ((1, False), (2, True)):
+        session(Console(), book, nothing, about=[about])
+        assert ("(recommended)" in capsys.readouterr().out) == shown
