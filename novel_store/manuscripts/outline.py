@@ -110,7 +110,8 @@ class Outliner:
         numbered = {each.at for outline in bare for each in outline.headings}
         places = places if vouched else [at for at in places if at not in numbered]
         titled = Outline(self._as_chapters(places), by_layout=not vouched)
-        if titled.headings and (vouched or not outlines or outlines[0] in bare):
+        stray = not outlines or outlines[0] in bare or len(outlines[0].headings) == 1
+        if titled.headings and (vouched or stray):
             stories = outlines and outlines[0] in bare and self._mostly_unnumbered(places, outlines[0].headings)
             outlines.insert(0 if stories else len(outlines), titled)
         if not outlines:

@@ -48,17 +48,24 @@ def _set_apart(lines: list[Line], layout: Layout, ends: Sequence[int]) -> list[i
     gap, indent = Counter((line.gap, line.indent) for line in openings).most_common(1)[0][0]
     styles: dict[tuple[bool, bool], list[int]] = defaultdict(list)
     for at, line in enumerate(lines):
-        if (line.gap > gap or line.indent == 0 < indent) and _is_title(line.text):
+        capitals = line.gap and line.text.isupper() and line.text[-1].isalpha() and line.text[0].isascii()
+        if (line.gap > gap or line.indent == 0 < indent or capitals) and _is_title(line.text):
             alone = at + 1 < len(lines) and lines[at + 1].gap >= gap and not layout.joins(line, lines[at + 1])
             styles[line.text.isupper(), line.indent > indent + 4] += [at] if alone else []
     best: list[int] = []
     for places in styles.values():
-        full = [a for a, b in pairwise([*places, len(lines)]) if ends[b] - ends[a] >= _SHORTEST_CHAPTER]
+        full = _with_text(places, ends, _SHORTEST_CHAPTER)
         story = places[places.index(full[0]) :] if full else []  # The title page is set as the headings are.
         different = len({lines[at].text for at in full})
         if different >= max(_FEWEST, 0.7 * len(story)) and ends[story[0]] < ends[-1] / 3:
-            best = max(best, full, key=len)
+            # Among so many that are sure, one that heads a mere page is a short chapter's.
+            least = _SHORTEST_CHAPTER // 6 if len(full) >= 0.85 * len(story) else _SHORTEST_CHAPTER
+            best = max(best, _with_text(story, ends, least), key=len)
     return best
+
+
+def _with_text(places: list[int], ends: Sequence[int], least: int) -> list[int]:
+    return [a for a, b in pairwise([*places, len(ends) - 1]) if ends[b] - ends[a] >= least]
 
 
 def _is_title(text: str) -> bool:

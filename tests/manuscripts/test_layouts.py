@@ -152,3 +152,14 @@ def test_what_a_site_puts_on_every_headings_line_neither_hides_nor_doubles_it(wo
 def test_a_chinese_number_may_be_spaced_out_or_have_a_letter_for_its_zero():
     headings = ["第 九 十 九 回 渡口", "第一OO回 钟声", "第一０一回 薄冰"]
     assert numbers(read(novel(headings, "zh"))) == [99, 100, 101]
+
+
+def test_titles_in_capitals_need_no_wide_gap_and_outweigh_one_stray_heading():
+    text = printed(*under(TITLES)).replace("\n\n\n\n", "\n\n") + f"\n\nChapter 9\n\n{prose('en', 9)}"
+    assert headings_of(read(text)) == TITLES
+
+
+def test_one_short_chapter_among_many_with_titles_alone_is_kept():
+    later = [f"{title} AGAIN" for title in TITLES]
+    text = printed(*under(TITLES), f"A PAUSE\n\n{textwrap.fill(prose('en', 0), 72)}", *under(later), "THE END")
+    assert headings_of(read(text)) == [*TITLES, "A PAUSE", *later]
