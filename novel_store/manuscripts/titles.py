@@ -47,10 +47,10 @@ def _set_apart(lines: list[Line], layout: Layout, ends: Sequence[int]) -> list[i
         return []
     gap, indent = Counter((line.gap, line.indent) for line in openings).most_common(1)[0][0]
     styles: dict[tuple[bool, bool], list[int]] = defaultdict(list)
-    for at, line in enumerate(lines):
+    for at, (line, after) in enumerate(pairwise(lines)):
         capitals = line.gap and line.text.isupper() and line.text[-1].isalpha() and line.text[0].isascii()
         if (line.gap > gap or line.indent == 0 < indent or capitals) and _is_title(line.text):
-            alone = at + 1 < len(lines) and lines[at + 1].gap >= gap and not layout.joins(line, lines[at + 1])
+            alone = (after.gap >= min(gap, 1) or after.indent > line.indent) and not layout.joins(line, after)
             styles[line.text.isupper(), line.indent > indent + 4] += [at] if alone else []
     best: list[int] = []
     for places in styles.values():

@@ -65,7 +65,7 @@ def test_titles_with_no_list_are_known_by_their_spacing_and_the_author_is_told()
     assert (headings_of(manuscript), "spacing alone" in warnings(manuscript)) == (TITLES, True)
     titles = ["渡口", "钟声", "薄冰"]
     text = "".join(f"{title}\n" + "".join(f"　　{prose('zh', f'{title}{n}')}\n" for n in range(8)) for title in titles)
-    assert headings_of(read(text)) == titles
+    assert headings_of(read(text)) == headings_of(read(text.replace("。\n", "。\n\n"))) == titles
 
 
 def test_a_refrain_that_is_set_apart_is_no_title():
