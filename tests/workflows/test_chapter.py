@@ -69,9 +69,11 @@ def test_from_options_to_manuscript_with_no_prose_or_key_in_the_history(inkgate,
     assert (call["book"], call["chapter"], call["stage"], call["run"][-11:]) == ("book", 1, "options", "chapter-001")
 
 
-@pytest.mark.parametrize(
-    "path", sorted((Path(__file__).parent / "histories").glob("*.json")), ids=lambda path: path.stem
-)
+TESTS = Path(__file__).parents[1]
+HISTORIES = sorted([*TESTS.glob("workflows/histories/*.json"), *TESTS.glob("compatibility/*/history-*.json")])
+
+
+@pytest.mark.parametrize("path", HISTORIES, ids=lambda path: path.stem)
 def test_recorded_histories_replay(path):
     replay(WorkflowHistory.from_json(path.stem, path.read_text(encoding="utf-8")))
 

@@ -1,0 +1,43 @@
+"""What each release stored, and what it printed as JSON, holds in this one."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from novel_store.book import Book
+from tests.support.command import Command
+from tests.support.stages import Stages
+
+RELEASES = ["0.1.0"]
+# Wording and advice may be improved.
+PROSE = {"next", "detail", "statement", "issue", "fix"}
+
+
+def holds(old, new, where):
+    """Fields may be added. None may go, or change."""
+    if isinstance(old, dict):
+        for name, value in old.items():
+            assert name in new, f"{where}.{name}"
+            if name not in PROSE:
+                holds(value, new[name], f"{where}.{name}")
+    elif isinstance(old, list):
+        for place, (one, other) in enumerate(zip(old, new, strict=True)):
+            holds(one, other, f"{where}[{place}]")
+    else:
+        assert old == new, where
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_released_book_opens_whole_and_goes_on(release, tmp_path, capsys, endpoint):
+    folder = Path(__file__).parent / release
+    with zipfile.ZipFile(folder / "book.zip") as opened:
+        opened.extractall(tmp_path / "old")
+    inkgate, book = Command(capsys, tmp_path / "old"), Book(tmp_path / "old")
+    assert inkgate("diagnose", "--json").json["problems"] == []
+    for asked, answer in json.loads((folder / "answers.json").read_text(encoding="utf-8")).items():
+        holds(answer, inkgate(*asked.split(), "--json").json, asked)
+    waiting = Stages(book, endpoint, book.next_chapter())
+    assert waiting.approve().outcome == "settled" and not endpoint.exchanges
+    waiting.settle()
