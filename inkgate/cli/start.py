@@ -8,7 +8,7 @@ import typer
 from inkgate.cli.arguments import AsJson, console
 from inkgate.cli.console import Console
 from novel_store import paths
-from novel_store.book import Book
+from novel_store.book import Book, book_around
 from schemas.pipeline import Mode
 from schemas.words import Words, language_of
 
@@ -90,6 +90,8 @@ def init(
     elif premise:
         out.language = "en"
     book = create_book(folder, _fields(context.params) | {"language": "en" if out.language == "en" else "zh-CN"})
+    if outer := book_around(book.root.parent):
+        out.say(Words(f"Note: this book is inside another, {outer}.", f"注意：这本书建在了另一本书（{outer}）里面。"))
     out.root = folder
     _print_setup(out, book)
 

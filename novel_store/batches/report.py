@@ -67,7 +67,7 @@ def cost_in_words(spend: Spend) -> Words:
         Words(f", costing {spend.cost:,.2f}", f"，费用 {spend.cost:,.2f}") if spend.cost is not None else Words("", "")
     )
     return Words(
-        f"{spend.calls:,} calls, {spend.tokens:,} tokens{money.en}",
+        f"{spend.calls:,} call{'s' * (spend.calls != 1)}, {spend.tokens:,} tokens{money.en}",
         f"调用 {spend.calls:,} 次，{spend.tokens:,} token{money.zh}",
     )
 

@@ -27,6 +27,9 @@ _STYLE_LABELS = {
     "tense": Words("Tense", "时态"),
     "register": Words("Register", "语体"),
     "voice_keywords": Words("Voice", "语感"),
+    "dialogue": Words("Dialogue", "对话"),
+    "structure": Words("Structure", "结构"),
+    "samples": Words("Samples", "例句"),
     "avoid_tendencies": Words("Avoid", "避免"),
 }
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)

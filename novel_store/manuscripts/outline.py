@@ -117,6 +117,8 @@ class Outliner:
         if not outlines:
             return self._only_chapter()
         covered = [self._coverage(outline.headings) for outline in outlines]
+        if self._ends[-1] > 4 * max(_LONGEST_CHAPTER, *covered):
+            return Outline([])  # A few look-alikes in a long book that has no headings.
         chosen = next(outline for outline, size in zip(outlines, covered, strict=True) if size >= 0.6 * max(covered))
         return self._completed(chosen if chosen in marked or chosen is titled else self._widened(chosen))
 

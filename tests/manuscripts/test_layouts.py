@@ -163,3 +163,10 @@ def test_one_short_chapter_among_many_with_titles_alone_is_kept():
     later = [f"{title} AGAIN" for title in TITLES]
     text = printed(*under(TITLES), f"A PAUSE\n\n{textwrap.fill(prose('en', 0), 72)}", *under(later), "THE END")
     assert headings_of(read(text)) == [*TITLES, "A PAUSE", *later]
+
+
+def test_a_long_text_with_only_stray_look_alikes_has_no_headings():
+    pages = [f"{n}: {prose('en', n)} " * 10 for n in range(1000)]
+    pages[500:500] = ["CHAPTER I.", prose("en", "a"), "CHAPTER II."]
+    with pytest.raises(InkgateError, match="No chapter headings"):
+        read("\n\n".join(pages))
