@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from activities.checks.chatter import is_finished, is_remark
-from activities.checks.quotes import span_of, whole
+from activities.checks.quotes import sentences_at, whole
 from novel_store.progress import EMPTY_RULE
 from novel_store.prose import HAN, UNITS, Prose, length
 from schemas.context import Limits
@@ -134,10 +134,8 @@ def occurrences(prose: Prose, term: str) -> list[Span]:
     """Each sentence that has the term. A Latin term must be a whole word: `ass` is not in `passed`."""
     spans = []
     for match in _pattern_of(term).finditer(prose.text, len(prose.text) - len(prose.body)):
-        if touched := [s for s in prose.sentences if s.start < match.end() and match.start() < s.end]:
-            span = span_of(prose, touched[0].paragraph, touched[0].start, touched[-1].end)
-            if span not in spans:
-                spans.append(span)
+        if (span := sentences_at(prose, *match.span())) and span not in spans:
+            spans.append(span)
     return spans
 
 

@@ -22,10 +22,14 @@ def whole(prose: Prose, passage: Passage) -> Span:
     return span_of(prose, passage.paragraph, passage.start, passage.end)
 
 
+def sentences_at(prose: Prose, start: int, end: int) -> Span | None:
+    """The whole sentences that a stretch of the text touches."""
+    touched = [sentence for sentence in prose.sentences if sentence.start < end and start < sentence.end]
+    return span_of(prose, touched[0].paragraph, touched[0].start, touched[-1].end) if touched else None
+
+
 def in_sentences(prose: Prose, span: Span) -> Span:
-    """Widened to the whole sentences that it touches."""
-    touched = [sentence for sentence in prose.sentences if sentence.start < span.end and span.start < sentence.end]
-    return span_of(prose, span.paragraph, touched[0].start, touched[-1].end) if touched else span
+    return sentences_at(prose, span.start, span.end) or span
 
 
 def locate(prose: Prose, paragraph: int, quote: str) -> Span | None:

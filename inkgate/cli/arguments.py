@@ -54,6 +54,7 @@ Subject = Annotated[
 Auto = Annotated[bool, typer.Option("--auto", help="Take the planner's recommended option.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Detach = Annotated[bool, typer.Option("--detach", help="Return at once, and leave the work running.")]
+EstimateOnly = Annotated[bool, typer.Option("--dry-run", help="Give the estimate, and start nothing.")]
 Why = Annotated[str, typer.Option(help="Your reason. It is recorded with the decision.", show_default=False)]
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from inkgate.cli.arguments import AsJson, Detach, Why, console
+from inkgate.cli.arguments import AsJson, Detach, EstimateOnly, Why, console
 from schemas.words import Words
 
 commands = typer.Typer()
@@ -23,7 +23,7 @@ def batch(
     ] = False,
     max_tokens: MaxTokens = None,
     max_cost: MaxCost = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Give the estimate, and start nothing.")] = False,
+    dry_run: EstimateOnly = False,
     why: Why = "",
     detach: Detach = False,
     as_json: AsJson = False,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from inkgate.cli.arguments import AsJson, Detach, chapter_range, console
+from inkgate.cli.arguments import AsJson, Detach, EstimateOnly, chapter_range, console
 from inkgate.cli.console import Console
 from novel_store.book import Book
 from schemas.errors import InkgateError
@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Give the estimate, and start nothing.")]
-
 
 @commands.command()
-def extract(context: typer.Context, dry_run: DryRun = False, detach: Detach = False, as_json: AsJson = False) -> None:
+def extract(
+    context: typer.Context, dry_run: EstimateOnly = False, detach: Detach = False, as_json: AsJson = False
+) -> None:
     """Propose story state and a style profile from imported chapters, for you to confirm."""
     out = console(context, as_json)
     _extract(out, out.book(), dry_run=dry_run, detach=detach)
@@ -75,7 +75,7 @@ def audit(
         Path | None, typer.Option("--output", "--html", "-o", help="Where the page goes; by default, in reviews/.")
     ] = None,
     again: Annotated[bool, typer.Option("--again", help="Even chapters that are unchanged since their audit.")] = False,
-    dry_run: DryRun = False,
+    dry_run: EstimateOnly = False,
     detach: Detach = False,
     as_json: AsJson = False,
 ) -> None:

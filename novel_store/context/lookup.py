@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from novel_store.book import Book
 from novel_store.prose import HAN, Passage, Prose, estimate_tokens
 from novel_store.story.names import terms
-from novel_store.story.passages import find_passages, settled_text
-from novel_store.story.rows import end_of
+from novel_store.story.passages import find_passages, indexed_text
 from novel_store.story.state import State
 
 _MOST_HITS = 300
@@ -58,7 +57,7 @@ def look_up(book: Book, state: State, words: list[str], limit: int) -> list[Exce
 
     ranked = []
     for chapter, paragraph in sorted(scores, key=lambda place: (-scores[place], place))[:_PARAGRAPHS_READ]:
-        prose = _text(book, state, chapter)
+        prose = indexed_text(book, state, chapter)
         if sentences := [sentence for sentence in prose.sentences if sentence.paragraph == paragraph]:
             best = excerpt_around(prose, chapter, max(sentences, key=lambda sentence: weight(sentence.text)))
             ranked.append((weight(best.text) + scores[chapter, paragraph] / 2, best))
@@ -67,7 +66,7 @@ def look_up(book: Book, state: State, words: list[str], limit: int) -> list[Exce
 
 def source_of(book: Book, state: State, chapter: int, paragraph: int, quote: str) -> Excerpt | None:
     """The sentence that a fact's quote is from."""
-    prose = _text(book, state, chapter)
+    prose = indexed_text(book, state, chapter)
     for passage in prose.paragraphs[paragraph - 1 : paragraph] if paragraph else ():
         at = passage.start + max(0, passage.text.find(quote)) + len(quote) // 2
         sentences = [sentence for sentence in prose.sentences if sentence.paragraph == paragraph]
@@ -83,11 +82,6 @@ def excerpt_around(prose: Prose, chapter: int, sentence: Passage) -> Excerpt:
         if estimate_tokens(prose.text[start:end]) < _SHORTEST and estimate_tokens(prose.text[slice(*wider)]) < _LONGEST:
             start, end = wider
     return Excerpt(chapter, sentence.paragraph, start, prose.text[start:end])
-
-
-def _text(book: Book, state: State, chapter: int) -> Prose:
-    known = state.query("SELECT sha256 FROM chapters WHERE since = ?", (end_of(chapter),))
-    return settled_text(book, chapter, known[0][0]) if known else Prose("")
 
 
 def _is_character(state: State, entity: str) -> bool:

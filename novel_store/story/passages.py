@@ -67,10 +67,13 @@ def _stand_in(prose: Prose, delta: Delta) -> str:
     return "; ".join(events) or " … ".join(passage.text for passage in prose.sentences[:2] + prose.sentences[2:][-2:])
 
 
+def indexed_text(book: Book, state: State, chapter: int) -> Prose:
+    known = state.query("SELECT sha256 FROM chapters WHERE since = ?", (end_of(chapter),))
+    return settled_text(book, chapter, known[0][0]) if known else Prose("")
+
+
 def paragraph_text(book: Book, state: State, chapter: int, paragraph: int) -> str:
-    for (digest,) in state.query("SELECT sha256 FROM chapters WHERE since = ?", (end_of(chapter),)):
-        return next((p.text for p in settled_text(book, chapter, digest).paragraphs if p.paragraph == paragraph), "")
-    return ""
+    return next((p.text for p in indexed_text(book, state, chapter).paragraphs if p.paragraph == paragraph), "")
 
 
 def find_passages(state: State, phrases: list[list[str]], limit: int, *, stems: bool = False) -> list[tuple[int, int]]:
