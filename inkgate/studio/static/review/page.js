@@ -17,8 +17,9 @@ import { text } from "./text.js";
 const VIEWS = { text, repairs, reports, changes, editor };
 
 export const load = ({ parts: [chapter] }) => get(`review/${chapter}`);
-export const holds = (shown, latest) =>
-  shown.state !== "running" && Boolean(shown.hash) && (latest.state === "running" || !sameSight(shown, latest));
+// A text that is being checked, or has yet to be, waits for no decision.
+const isChecked = ({ state, hash }) => state !== "running" && state !== "stale" && Boolean(hash);
+export const holds = (shown, latest) => isChecked(shown) && (latest.state === "running" || !sameSight(shown, latest));
 
 export function draw(view, { parts: [, named], params }) {
   const { chapter, state } = view;
