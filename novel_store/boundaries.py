@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from novel_store import paths
-from novel_store.files import joined, write_atomically
+from novel_store import grouping, paths
+from novel_store.files import joined
 from schemas.errors import InkgateError
 from schemas.workflow import READING, Target
 
@@ -86,17 +86,27 @@ class Writer:
         self._allowed = list(allowed)
 
     def write(self, path: str, content: str | bytes, *, may_lag: bool = False) -> None:
-        write_atomically(self.check(path), content, may_lag=may_lag)
+        grouping.write(self.check(path), content, may_lag=may_lag)
 
     def remove(self, path: str) -> None:
+        grouping.flush()
         self.check(path).unlink(missing_ok=True)
 
     def check(self, path: str) -> Path:
         target = joined(self._root, path)
         allowed = ".." not in target.parts and any(_matches(path, pattern) for pattern in self._allowed)
-        if not allowed or not f"{os.path.realpath(target.parent)}{os.sep}".startswith(self._inside):
+        if not allowed or self._leads_out(target):
             raise BoundaryError(self._owner, path)
         return target
+
+    def _leads_out(self, target: Path) -> bool:
+        folder = str(target).rpartition(os.sep)[0] + os.sep
+        # Resolving a path is slow, and on POSIX changes nothing if no folder below the book is a link.
+        if os.name == "posix" and folder.startswith(self._inside):
+            ends = (at for at in range(len(self._inside), len(folder)) if folder[at] == os.sep)
+            if not any(os.path.islink(folder[:end]) for end in ends):  # noqa: PTH114
+                return False
+        return not f"{os.path.realpath(folder)}{os.sep}".startswith(self._inside)
 
 
 def _matches(path: str, pattern: str) -> bool:

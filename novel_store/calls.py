@@ -2,6 +2,7 @@
 
 from novel_store.book import Book
 from novel_store.files import to_json
+from novel_store.grouping import together
 from novel_store.paths import work_paths
 from schemas.calls import Call, Request
 from schemas.workflow import Target
@@ -17,6 +18,7 @@ class CallLog:
         path = f"{self._folder}/{request.key}.json"
         return self._book.read(Call, path) if self._book.has(path) else None
 
+    @together()
     def record(self, request: Request, call: Call) -> None:
         if call.reply:
             name = request.key

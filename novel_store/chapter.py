@@ -1,13 +1,14 @@
 """One chapter's files: its journal, and the artifacts that are projected from it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
 
 from novel_store.artifacts import Artifacts, StoredText, artifacts
 from novel_store.book import Book
 from novel_store.bookkeeping import keep_books
 from novel_store.boundaries import Writer
-from novel_store.files import to_json
+from novel_store.files import json_bytes
+from novel_store.grouping import together
 from novel_store.journal import read_journal
 from novel_store.memo import T
 from novel_store.paths import ChapterPaths, chapter_paths
@@ -19,7 +20,7 @@ from novel_store.work import Work
 from schemas.base import Json, digest
 from schemas.contract import Contract
 from schemas.errors import InkgateError
-from schemas.steps import Decided, Entry
+from schemas.steps import Decided, Entry, Step
 from schemas.workflow import Position
 
 
@@ -34,16 +35,16 @@ class Chapter(Work):
         self.progress = fold(read_journal(book, number))
         self._look_for_edits()
 
-    def _look_for_edits(self) -> None:
+    def _look_for_edits(self, replaced: Container[str] = ()) -> None:
         """Find, by hash, what the author has changed in their own editor."""
         self.edited_texts: dict[str, Prose] = {}
         self.contract_edited = False
         if self.progress.outcome == "settled" or self.progress.reopened == "restore":
             return
         for path, expected in ((self.paths.draft, self.progress.draft), (self.paths.revised, self.progress.revised)):
-            if self.book.has(path) and (prose := self.book.prose(path)).sha256 != expected:
+            if path not in replaced and self.book.has(path) and (prose := self.book.prose(path)).sha256 != expected:
                 self.edited_texts[path] = prose
-        if self.progress.frozen:
+        if self.progress.frozen and self.paths.contract not in replaced:
             try:
                 self.contract_edited = self.read_contract() != self.progress.frozen.contract
             except InkgateError:
@@ -110,6 +111,11 @@ class Chapter(Work):
                     f"{name} 有误：evidence_refs 中的 {reference} 不是本书中的文件。请改正或删去。",
                 )
 
+    @together()
+    def record(self, step: Step, run: str | None = None) -> None:
+        super().record(step, run)
+
+    @together()
     def project(self) -> None:
         progress = self.progress
         step = progress.entries[-1].step
@@ -121,10 +127,13 @@ class Chapter(Work):
         # A chapter that was settled elsewhere has drafts that its journal never saw, which would pass for edits.
         reopens = isinstance(step, Decided) and step.reopens and progress.reopened != "restore"
         unrecorded = (self.paths.draft, self.paths.revised, self.paths.approval) if reopens else ()
-        for path, wanted in (dict.fromkeys(dropped_options) | after).items():
-            if wanted != before.get(path) or path in unrecorded:
-                self.write_artifact(writer, path, wanted, before.get(path), yield_to_edits=kind != "decision")
-        self._look_for_edits()
+        replaced = [
+            path
+            for path, wanted in (dict.fromkeys(dropped_options) | after).items()
+            if (wanted != before.get(path) or path in unrecorded)
+            and self.write_artifact(writer, path, wanted, before.get(path), yield_to_edits=kind != "decision")
+        ]
+        self._look_for_edits(replaced)
         at = self.position()
         withdraw_tasks(self.book, self.number, keep=progress.halt.tasks if progress.halt and not at.ended else [])
         keep_books(self.book, writer, self.number, progress, at)
@@ -144,12 +153,12 @@ class Chapter(Work):
         previous: Json | StoredText | None = None,
         *,
         yield_to_edits: bool = False,
-    ) -> None:
-        """Replace an artifact. If a hand has changed it, that copy is kept beside the run."""
-        if self.book.has(path):
+    ) -> bool:
+        """Replace an artifact, and say if a new one was written. A copy that a hand changed is kept beside the run."""
+        if present := self.book.has(path):
             found = self.read_artifact(path)
             if found is not None and found == wanted:
-                return
+                return False
             # A report from before the text last changed is also in the journal, and needs no copy.
             # One that is found by the first step of its kind is someone else's.
             kinds = [entry.step.kind for entry in self.progress.entries]
@@ -161,12 +170,15 @@ class Chapter(Work):
                     and isinstance(found, StoredText)
                     and not self.book.has(self.paths.text(found.sha256))
                 ):
-                    return
+                    return False
                 self.keep(writer, path)
-        if wanted is None:
+        if wanted is not None:
+            writer.write(
+                path, self.stored(wanted.sha256).text if isinstance(wanted, StoredText) else json_bytes(wanted)
+            )
+        elif present:
             writer.remove(path)
-        else:
-            writer.write(path, self.stored(wanted.sha256).text if isinstance(wanted, StoredText) else to_json(wanted))
+        return wanted is not None
 
     def read_artifact(self, path: str) -> Json | StoredText | None:
         with suppress(InkgateError):

@@ -9,13 +9,18 @@ from pathlib import Path
 import pydantic_core
 
 PARTIAL_SUFFIX = ".inkgate-partial"
+_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 
 
 def to_json(data: object) -> str:
+    return json_bytes(data).decode()
+
+
+def json_bytes(data: object) -> bytes:
     try:
-        return pydantic_core.to_json(data, indent=2).decode() + "\n"
+        return pydantic_core.to_json(data, indent=2) + b"\n"
     except pydantic_core.PydanticSerializationError:  # Many times faster, but it refuses a lone surrogate.
-        return json.dumps(data, ensure_ascii=False, indent=2) + "\n"
+        return json.dumps(data, ensure_ascii=False, indent=2).encode("utf-8", "replace") + b"\n"
 
 
 @lru_cache(maxsize=1024)
@@ -26,21 +31,40 @@ def joined(folder: Path, path: str) -> Path:
 
 def write_atomically(path: Path, content: str | bytes, *, may_lag: bool = False) -> None:
     """With `may_lag`, a power cut can leave the file's last version, whole, in place of this one."""
-    if not (folder := path.parent).is_dir():
-        folder.mkdir(parents=True, exist_ok=True)
-    partial = folder / f".{os.urandom(6).hex()}{PARTIAL_SUFFIX}"
+    put_in_place(write_beside(path, content), path)
+    if not may_lag:
+        sync_folder(path.parent)
+
+
+def write_beside(path: Path, content: str | bytes) -> Path:
+    """Return a hidden file in the same folder, whose content is on the disk."""
+    partial = path.with_name(f".{os.urandom(6).hex()}{PARTIAL_SUFFIX}")
     try:
-        with partial.open("xb") as file:
+        descriptor = os.open(partial, _NEW_FILE, 0o666)
+    except FileNotFoundError:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(partial, _NEW_FILE, 0o666)
+    try:
+        try:
             # A lone surrogate, which JSON from a model can hold, has no UTF-8 form.
-            file.write(content.encode("utf-8", "replace") if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
+            left = memoryview(content.encode("utf-8", "replace") if isinstance(content, str) else content)
+            while left:
+                left = left[os.write(descriptor, left) :]
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except BaseException:
+        partial.unlink(missing_ok=True)
+        raise
+    return partial
+
+
+def put_in_place(partial: Path, path: Path) -> None:
+    try:
         _replace(partial, path)
     except BaseException:
         partial.unlink(missing_ok=True)
         raise
-    if not may_lag:
-        _sync_folder(folder)
 
 
 def _replace(source: Path, target: Path) -> None:
@@ -55,7 +79,7 @@ def _replace(source: Path, target: Path) -> None:
     source.replace(target)
 
 
-def _sync_folder(folder: Path) -> None:
+def sync_folder(folder: Path) -> None:
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
         try:

@@ -36,7 +36,7 @@ from schemas.workflow import Target
 class Problem:
     path: str
     what: Words
-    mend: Callable[[], None] | None = None
+    mend: Callable[[], object] | None = None
     """None where only the author can say what is right."""
     notice: bool = False
     """Worth knowing, and no fault."""

@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 from functools import partial
 
 from novel_store.book import Book
-from novel_store.files import to_json
+from novel_store.files import json_bytes
+from novel_store.grouping import fence
 from novel_store.memo import stamp_of
 from novel_store.paths import work_id, work_paths
 from schemas.base import digest, now
@@ -66,9 +67,20 @@ def append_entry(book: Book, target: Target, entries: list[Entry], run: str, ste
     entry = Entry(number=len(entries) + 1, run=run, at=now(), step=step)
     data = entry.model_dump(mode="json")
     entry.seal = data["seal"] = _seal(entries, data)
-    path = f"{work_paths(target).run(run)}/steps/{entry.number:03d}-{step.kind}.json"
-    book.writer(step.kind, target).write(path, to_json(data))
-    return book.memo.get(_key(book, path, entries), lambda: entry)
+    fence()
+    book.writer(step.kind, target).write(_path(target, entry), json_bytes(data))
+    fence()
+    return entry
+
+
+def remember_last(book: Book, target: Target, entries: list[Entry]) -> None:
+    """Spare the next reader from parsing the entry that has just been written."""
+    *before, last = entries
+    book.memo.get(_key(book, _path(target, last), before), lambda: last)
+
+
+def _path(target: Target, entry: Entry) -> str:
+    return f"{work_paths(target).run(entry.run)}/steps/{entry.number:03d}-{entry.step.kind}.json"
 
 
 def _seal(before: list[Entry], data: dict[str, object]) -> str:

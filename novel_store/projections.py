@@ -5,6 +5,7 @@ from novel_store.boundaries import Writer
 from novel_store.chapter import Chapter
 from novel_store.chapter_index import index_chapters
 from novel_store.files import to_json
+from novel_store.grouping import flush
 from novel_store.past.findings import file_findings
 from novel_store.story.cards import all_pages, pages_touched, write_pages
 from novel_store.story.edits import remove_orphans
@@ -23,6 +24,7 @@ def project_settlement(chapter: Chapter, record: Settlement) -> None:
     if not book.has(own.manuscript) or book.prose(own.manuscript).sha256 == replaced != record.text_sha256:
         writer.write(own.manuscript, chapter.stored(record.text_sha256).text)
     if record.replaces:
+        flush()
         _project_afresh(book, writer, record.chapter)
     else:
         project_story(book, writer, end_of(record.chapter))
@@ -65,6 +67,7 @@ def _project_afresh(book: Book, writer: Writer, chapter: int) -> None:
     """A new version of an old chapter can reach any card, through all that came after it."""
     with story(book, recheck=True) as state:
         write_pages(book, writer, state, all_pages(state))
+        flush()
         remove_orphans(book, writer, state)
         if book.state_mode() != "disabled":
             withdraw_narrative_state(book, writer, chapter)

@@ -3,6 +3,7 @@
 from novel_store.approval import approved_delta
 from novel_store.chapter import Chapter
 from novel_store.gates import check_gates, check_manuscript
+from novel_store.grouping import together
 from novel_store.past.records import commit, earlier_version
 from schemas.base import digest, now
 from schemas.delta import TAKEN_FROM
@@ -71,6 +72,7 @@ def committed(chapter: Chapter) -> bool:
     return chapter.book.settlement(chapter.number).run_id == chapter.progress.run
 
 
+@together()
 def finish_settlement(chapter: Chapter) -> None:
     from novel_store.projections import project_settlement  # Every reader imports this module; few need this.
 

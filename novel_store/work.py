@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from novel_store.book import Book
 from novel_store.boundaries import Writer
 from novel_store.files import to_json
-from novel_store.journal import append_entry, new_run_id
+from novel_store.grouping import fence, flush
+from novel_store.journal import append_entry, new_run_id, remember_last
 from novel_store.paths import WorkPaths, work_paths
 from novel_store.prose import Prose
 from novel_store.tasks import answer_path
@@ -104,6 +105,8 @@ class Work(ABC):
             self._mark(self.book.writer(step.kind, self.target))
         progress.apply(append_entry(self.book, self.target, progress.entries, run or progress.run, step))
         self.project()
+        flush()
+        remember_last(self.book, self.target, progress.entries)
 
     def inherit(self, steps: list[Step]) -> None:
         """Begin the journal with steps whose artifacts are there already. Those that it has are not added twice."""
@@ -124,6 +127,7 @@ class Work(ABC):
     def _mark(self, writer: Writer) -> None:
         # One that lags after a power cut only has the last step projected again. One that is missing would hide it.
         marked = self.book.has(self.paths.marker)
+        fence()
         writer.write(self.paths.marker, to_json({"projected": len(self.progress.entries)}), may_lag=marked)
 
     def _halted(self, at: Position) -> Position:
@@ -160,6 +164,7 @@ class Work(ABC):
         """Copy a file that is about to be replaced to beside the run."""
         copy = f"{len(self.progress.entries):03d}-{path.replace('/', '-')}"
         writer.write(f"{self.paths.run(self.progress.run)}/kept/{copy}", (self.book.root / path).read_bytes())
+        fence()
 
     def refusal(self, en: str, zh: str, command: str = "") -> InkgateError:
         command = command or f"inkgate show {self.target}"

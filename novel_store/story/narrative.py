@@ -10,6 +10,7 @@ from novel_store.book import Book
 from novel_store.boundaries import Writer
 from novel_store.decoding import decode
 from novel_store.files import to_json
+from novel_store.grouping import flush
 from novel_store.loading import parse
 from novel_store.story.names import fold
 from novel_store.story.rows import Row
@@ -87,6 +88,7 @@ def _confirm_originals(book: Book, writer: Writer, path: str, origins: set[str])
     lines = book.text(path).split("\n") if origins and book.has(path) else []
     if (changed := [confirmed(line) for line in lines]) != lines:
         writer.write(path, "\n".join(changed))
+        flush()
 
 
 def withdraw_narrative_state(book: Book, writer: Writer, chapter: int) -> None:
@@ -99,6 +101,7 @@ def withdraw_narrative_state(book: Book, writer: Writer, chapter: int) -> None:
         document, listed = _reveals(book)
         others = [reveal for reveal in listed if not str(reveal.get("setup_id")).startswith(("secret:", "thread:"))]
         writer.write(paths.REVEALS, to_json(document | {"reveals": others}))
+    flush()
 
 
 def _record(state: State, row: Row) -> Json:

@@ -1,6 +1,6 @@
 import pytest
 
-from novel_store import boundaries
+from novel_store import files
 from novel_store.book import Book
 from tests.support.books import append_to, make_book, snapshot
 from tests.support.command import Command
@@ -93,20 +93,20 @@ class Killed(BaseException):
 
 
 def test_an_import_killed_at_any_write_leaves_whole_chapters_and_can_be_finished(capsys, tmp_path, monkeypatch):
-    path, write = saved(novel(["Prologue"], seed=1) + chapters(2)), boundaries.write_atomically
+    path, write = saved(novel(["Prologue"], seed=1) + chapters(2)), files.put_in_place
     Command(capsys, make_book(tmp_path / "whole").root)("import", path, *YES)
     whole = story_of(Book(tmp_path / "whole"))
     for survived in range(10):
         book, left = make_book(tmp_path / f"book-{survived}"), iter(range(survived))
         inkgate = Command(capsys, book.root)
 
-        def dying(*arguments, left=left, **how):
+        def dying(*arguments, left=left):
             if next(left, None) is None:
                 raise Killed
-            write(*arguments, **how)
+            write(*arguments)
 
         with monkeypatch.context() as patch, pytest.raises(Killed):
-            patch.setattr(boundaries, "write_atomically", dying)
+            patch.setattr(files, "put_in_place", dying)
             inkgate("import", path, *YES)
         assert inkgate("status", "--json").json["settled"] == sum("chapter" in name for name in story_of(book))
         assert story_of(book).items() <= whole.items()

@@ -10,7 +10,7 @@ import pytest
 from inkgate.operations import choices
 from inkgate.operations.show import show
 from inkgate.operations.status import book_status
-from novel_store import boundaries
+from novel_store import files
 from novel_store.book import Book
 from novel_store.health import diagnose, repair
 from novel_store.opening import open_book
@@ -180,15 +180,15 @@ class Killed(BaseException):
 @pytest.fixture
 def left(monkeypatch):
     """Set its one item to N, and the Nth write from now is never made."""
-    write, count = boundaries.write_atomically, [0]
+    write, count = files.put_in_place, [0]
 
-    def dying(path, content, **options):
+    def dying(partial, path):
         count[0] -= 1
         if count[0] == 0:
             raise Killed
-        write(path, content, **options)
+        write(partial, path)
 
-    monkeypatch.setattr(boundaries, "write_atomically", dying)
+    monkeypatch.setattr(files, "put_in_place", dying)
     return count
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from novel_store import boundaries
 from novel_store.book import Book
 from novel_store.context.compiler import compile_context
 from novel_store.health import diagnose
@@ -233,14 +232,15 @@ def test_a_takeover_that_is_killed_at_any_write_ends_as_one_that_was_not(tmp_pat
 
     left, written = [0], []
 
-    def write(path, content, **_):
+    def write(partial, path):
         if left[0] == len(written):
+            partial.unlink()
             raise KeyboardInterrupt
         written.append(path.name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        partial.replace(path)
 
-    monkeypatch.setattr(boundaries, "write_atomically", write)
+    monkeypatch.setattr("novel_store.files.put_in_place", write)
+    monkeypatch.setattr("os.fsync", lambda _: None)  # Thousands of writes, and no power cut.
     left[0] = -1
     expected, order = outcome(open_book(make_project(tmp_path / "whole", "S6").root)), list(written)
     assert order[-1] == "inkgate.toml"
