@@ -33,7 +33,7 @@ def sha256(text: str) -> str:
 
 def digest(data: object) -> str:
     """Hash JSON data by its meaning, whatever its layout in a file."""
-    return sha256(json.dumps(data, sort_keys=True, separators=(",", ":")))
+    return sha256(json.dumps(data, sort_keys=True, separators=(",", ":"), check_circular=False))
 
 
 def now() -> str:

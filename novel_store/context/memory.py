@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from novel_store.book import Book
 from novel_store.context.recall import Recalled, hidden_from_writer, secret_of
@@ -13,11 +14,12 @@ from novel_store.story.index import PROPOSED
 from novel_store.story.items import statement, unconfirmed
 from novel_store.story.passages import paragraph_text
 from novel_store.story.reliance import claim_of
-from novel_store.story.rows import source_path
+from novel_store.story.rows import Row, source_path
 from novel_store.story.state import State
 from schemas.base import sha256
 from schemas.context import Audience, Section, Source
 from schemas.delta import Change
+from schemas.findings import Evidence
 from schemas.words import Language, Words
 
 _RECALLED_PASSAGES = 3
@@ -25,6 +27,11 @@ _PASSAGE_CHARACTERS = 500
 _LONG_AGO = 4
 _MOST_UNCONFIRMED = 30
 _NOT_THE_WRITER: list[Audience] = ["planner", "others"]
+
+
+@lru_cache(maxsize=2048)
+def _shown(row: Row, language: Language) -> tuple[str, Evidence]:
+    return row.line(language), row.evidence(language)
 
 
 @dataclass(frozen=True)
@@ -62,16 +69,16 @@ class Memory:
         secrets = self.state.secrets([name for each in recalled if (name := secret_of(each.row))], self.cast)
         hidden = hidden_from_writer(secrets, self.cast, self.chapter)
         for (row, reason, core), prefix in zip(recalled, prefixes, strict=True):
-            path, digest = self._records[prefix]
+            (path, digest), (text, evidence) = self._records[prefix], _shown(row, self.language)
             yield Source(
                 label=row.ref,
                 section=section,
                 path=path,
                 sha256=digest,
                 reason=reason,
-                text=row.line(self.language),
+                text=text,
                 pinned=core and row.subject in self.cast,
-                evidence=row.evidence(self.language),
+                evidence=evidence,
                 audiences=_NOT_THE_WRITER if secret_of(row) in hidden else EVERYONE,
             )
 

@@ -31,15 +31,15 @@ class _SupposedIndex(Index):
         super().__init__(book)
         self._last = (moment - 1) // 2
 
-    def _has_new_record(self) -> bool:
-        return False
+    def _next_records(self) -> dict[str, str]:
+        return {}
 
     def _names(self) -> list[str]:
         indexed = self._indexed()
         return [name for name in super()._names() if name in indexed or _number(name) <= self._last]
 
-    def _on_disk(self, known: dict[str, str]) -> dict[str, str]:
-        stamps = super()._on_disk({})
+    def _on_disk(self) -> dict[str, str]:
+        stamps = super()._on_disk()
         for own in map(paths.chapter_paths, extracted_chapters(self._book)):
             if (name := f"{own.work_id}.json") in stamps:
                 stamps[name] += f"+{stamp_of((self._book.root / own.extracted).stat())}"

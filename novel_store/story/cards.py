@@ -67,7 +67,7 @@ def fields_of(state: State, page: Page) -> tuple[dict[str, Any], str, list[Row]]
         return fields, entry.get("notes", ""), history + knowers
     if not (entity := state.get("entity", name)):
         return None
-    rows = state.about([entity.subject])
+    rows = state.on_card(entity.subject)
     own = [row for row in rows if row.subject == entity.subject and not row.believer]
     singles = {row.kind: row.value for row in own}
     fields = {

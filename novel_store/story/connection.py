@@ -6,8 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from novel_store.memo import Memo, stamp_of
+from novel_store.story.rows import Row
 
 _CACHE_KB = 24_000
+_MOST_ROWS = 12_000
 
 
 class Connection(sqlite3.Connection):
@@ -16,7 +18,9 @@ class Connection(sqlite3.Connection):
         # One reader has it at a time, but not always on the same thread.
         super().__init__(file, timeout=120, isolation_level=None, check_same_thread=False)
         self._file, self._inode, self._left_as = file, file.stat().st_ino, ""
-        self._memos = Memo(2)
+        self._memos, self._others_changes = Memo(2), 0
+        self.rows: dict[int, Row] = {}
+        """By id, committed rows that have been read. Whoever changes one through this connection takes it out."""
         self.execute("PRAGMA synchronous = OFF")
         self.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
 
@@ -27,6 +31,8 @@ class Connection(sqlite3.Connection):
     def memo(self, moment: int) -> Memo:
         """The same one, until this connection or any other changes the index."""
         [(others_changes,)] = self.execute("PRAGMA data_version")
+        if others_changes != self._others_changes or len(self.rows) > _MOST_ROWS:
+            self.rows, self._others_changes = {}, others_changes
         return self._memos.get((moment, self.total_changes, others_changes), lambda: Memo(8))
 
     def rest(self) -> bool:

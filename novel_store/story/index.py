@@ -6,6 +6,7 @@ import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from novel_store import paths
 from novel_store.book import Book
 from novel_store.databases import discard, raise_if_disk_refused
 from novel_store.loading import parse, validate
-from novel_store.memo import Memo, stamp_of
+from novel_store.memo import stamp_of
 from novel_store.prose import Prose
 from novel_store.story.connection import Connection
 from novel_store.story.names import fold
@@ -53,7 +54,7 @@ def story(
     try:
         index.refresh(recheck=recheck)
         index.suppose(proposals)
-        yield State(index.query, moment, None if proposals else index.memo(moment))
+        yield State(index.query, moment) if proposals else index.state(moment)
     finally:
         index.put_away()
 
@@ -94,14 +95,16 @@ class Index:
             if self._run("PRAGMA user_version", ()) != [(VERSION,)]:
                 self._rebuild()
             self._book.memo.get(object() if recheck else INDEX, self._compare)
-            if self._has_new_record():
+            if self._next_records():
                 with self._book.lock():
-                    self._catch_up(trusting=True)
+                    self._take_in(self._next_records(), set())
         except sqlite3.DatabaseError:
             self._rebuild()
 
-    def memo(self, moment: int) -> Memo | None:
-        return self._connection.memo(moment) if self._connection else None
+    def state(self, moment: int) -> State:
+        """One that shares what earlier readers have read."""
+        connection = self._connect()
+        return State(self.query, moment, connection.memo(moment), connection.rows)
 
     def suppose(self, proposals: Sequence[Proposal]) -> None:
         self._proposals = proposals
@@ -115,22 +118,30 @@ class Index:
                 source = (f"{paths.work_id(chapter)}.json", PROPOSED, end_of(chapter), "")
                 self._run("INSERT INTO sources VALUES (?, ?, ?, ?)", source)
 
-    def _has_new_record(self) -> bool:
+    def _next_records(self) -> dict[str, str]:
+        """By name, the stamps of the records that follow on from the last chapter and the author's last change."""
         [(chapter,)] = self._run("SELECT coalesce(max(since) / 2, 0) FROM chapters", ())
         [(change,)] = self._run("SELECT coalesce(max(substr(name, 8) + 0), 0) FROM sources WHERE name < 'b'", ())
-        return any(self._book.has(source_path(prefix)) for prefix in (str(chapter + 1), f"a{int(change) + 1}"))
+        found: dict[str, str] = {}
+        for kind, last in (("", chapter), ("a", int(change))):
+            files = (self._book.file(source_path(f"{kind}{number}")) for number in count(last + 1))
+            found |= {file.name: stamp_of(file.stat()) for file in takewhile(Path.exists, files)}
+        return found
 
     def _compare(self) -> None:
-        if self._indexed() != self._on_disk({}):
+        if self._indexed() != self._on_disk():
             with self._book.lock():
                 self._catch_up()
 
-    def _run(self, sql: str, values: Sequence[object]) -> list[Any]:
+    def _connect(self) -> Connection:
         if not self._connection:
             idle = self._book.idle.pop(self.file, None)
             self._connection = idle if idle and idle.undisturbed() else Connection(self._book.file(self.file))
+        return self._connection
+
+    def _run(self, sql: str, values: Sequence[object]) -> list[Any]:
         try:
-            return self._connection.execute(sql, values).fetchall()
+            return self._connect().execute(sql, values).fetchall()
         except sqlite3.DatabaseError as error:
             raise_if_disk_refused(error, self.file)
             raise
@@ -156,32 +167,37 @@ class Index:
         folder = self._book.root / paths.SETTLEMENTS
         return _RECORD.findall("/".join(["", *os.listdir(folder), ""])) if folder.is_dir() else []  # noqa: PTH208
 
-    def _on_disk(self, known: dict[str, str]) -> dict[str, str]:
+    def _on_disk(self) -> dict[str, str]:
         folder = f"{self._book.root / paths.SETTLEMENTS}{os.sep}"
-        return {name: known.get(name) or stamp_of(os.stat(folder + name)) for name in self._names()}  # noqa: PTH116
+        return {name: stamp_of(os.stat(folder + name)) for name in self._names()}  # noqa: PTH116
 
-    def _catch_up(self, *, trusting: bool = False) -> None:
-        """Apply new records. If one belongs before the last, go back to its moment and replay from there."""
-        indexed = self._indexed()
-        found = self._on_disk(indexed if trusting else {})
+    def _catch_up(self) -> None:
+        indexed, found = self._indexed(), self._on_disk()
         changed = {name for name, stamp in indexed.items() if found.get(name) != stamp}
         # One chapter's new record is a rewrite. Anything more is a checkout, a backup or a copy.
         if len(changed) > 1 or any(name not in found or name.startswith("author") for name in changed):
             self._rebuild()
-            return
-        pending = [self._read(name) for name in changed | (found.keys() - indexed.keys())]
+        else:
+            self._take_in({name: stamp for name, stamp in found.items() if indexed.get(name) != stamp}, changed)
+
+    def _take_in(self, stamps: dict[str, str], changed: set[str]) -> None:
+        """Apply records. If one belongs before the last, go back to its moment and replay from there."""
+        pending = [self._read(name) for name in stamps]
         if not pending:
             return
         self._run("BEGIN IMMEDIATE", ())
         try:
             first = min(pending, key=_order)
-            later = self._run("SELECT since, name FROM sources WHERE since >= ?", (first[0],))
+            later = self._run("SELECT since, name, stamp FROM sources WHERE since >= ?", (first[0],))
             if changed or any(_order(source) > _order(first) for source in later):
                 self._go_back_to(first[0])
-                pending += [self._read(name) for _, name in later if name not in changed]
+                pending += [self._read(name) for _, name, _ in later if name not in changed]
+                stamps = {name: stamp for _, name, stamp in later} | stamps
             for moment, name, record, digest in sorted(pending, key=_order):
                 self._apply(moment, name, record)
-                self._run("INSERT INTO sources VALUES (?, ?, ?, ?)", (name, found[name], moment, digest))
+                self._run("INSERT INTO sources VALUES (?, ?, ?, ?)", (name, stamps[name], moment, digest))
+            for (ended,) in self._run(f"SELECT id FROM rows WHERE until >= ? AND until < {FOREVER}", (first[0],)):
+                self._connect().rows.pop(ended, None)
             self._run("COMMIT", ())
         except BaseException:
             self.close()  # which rolls back
@@ -197,6 +213,7 @@ class Index:
         return (end_of if change.origin == "confirm" else start_of)(change.chapter), name, change, sha256(text)
 
     def _go_back_to(self, moment: int) -> None:
+        self._connect().rows.clear()
         for table in ("row_terms", "link_terms", "links"):
             self._run(f"DELETE FROM {table} WHERE row >= (SELECT min(+id) FROM rows WHERE since >= ?)", (moment,))
         # The chapters' own text and summaries stay: they do not depend on what came before them.

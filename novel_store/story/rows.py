@@ -10,6 +10,7 @@ from schemas.findings import Evidence
 from schemas.words import Language, Words
 
 FOREVER = 2**40
+_DEFINING, _GENDER = frozenset(("entity", "life", "place")), frozenset(("gender", "性别"))
 
 
 def start_of(chapter: int) -> int:
@@ -55,8 +56,8 @@ class Row(NamedTuple):
     @property
     def defining(self) -> bool:
         """Part of who someone is: what they are, whether they live, and where."""
-        gender = self.kind == "trait" and self.key in ("gender", "性别")
-        return not self.believer and (gender or self.kind in ("entity", "life", "place"))
+        kind = self.kind
+        return (self.key in _GENDER if kind == "trait" else kind in _DEFINING) and not self.believer
 
     @property
     def pull(self) -> int:

@@ -13,6 +13,7 @@ Query = Callable[[str, Sequence[object]], list[Any]]
 RARE = 8
 """A word is rare while no more rows than this have it."""
 _COLUMNS = ", ".join(f"r.{name}" for name in Row._fields)
+_LISTED = "(SELECT value FROM json_each(?))"
 _SINGLE = ("life", "place", "holder", "note", "entity")
 
 
@@ -23,12 +24,18 @@ def slot(kind: str, subject: str, key: str = "", believer: str = "") -> str:
     return "|".join([kind, fold(subject), "" if kind in _SINGLE else fold(key), fold(believer)])
 
 
+def _ids(listed: Iterable[object]) -> set[int]:
+    """From what `group_concat` gives."""
+    return set(json.loads(f"[{','.join(map(str, filter(None, listed)))}]"))
+
+
 class State:
-    def __init__(self, query: Query, moment: int, memo: Memo | None = None) -> None:
+    def __init__(self, query: Query, moment: int, memo: Memo | None = None, read: dict[int, Row] | None = None) -> None:
         self.query = query
         self.moment = moment
         self.memo = memo or Memo(8)
         """For what is asked again and again. The stages of a chapter share one, while the index stays the same."""
+        self._read = {} if read is None else read
 
     def at(self, moment: int) -> "State":
         return State(self.query, moment)
@@ -70,7 +77,9 @@ class State:
 
     def mentioned(self, text: str) -> list[str]:
         lowered = text.lower()
-        return mentions(text, [(name, entity) for name, entity, probe in self._names if probe in lowered])
+        letters = set(lowered)
+        likely = [names for names in self._names if letters.issuperset(names[2])]
+        return mentions(text, [(name, entity) for name, entity, probe in likely if probe in lowered])
 
     def bearing_on(self, entities: list[str], words: list[str], latest: int) -> list[Row]:
         """Of all that `about` would give, what is essential, joins two of them, has a telling word, or is recent.
@@ -85,18 +94,23 @@ class State:
         )
         found = self.query(sql, (json.dumps(entities), self.moment, json.dumps(words)))
         recent = (
-            "SELECT row FROM links WHERE entity = ? AND until > ? AND row < coalesce("
-            f"(SELECT id FROM rows WHERE since > ? ORDER BY since, id LIMIT 1), {FOREVER}) ORDER BY row DESC LIMIT ?"
+            "SELECT (SELECT group_concat(row) FROM (SELECT row FROM links WHERE entity = value AND until > ?2 "
+            f"AND row < coalesce((SELECT id FROM rows WHERE since > ?2 ORDER BY since, id LIMIT 1), {FOREVER}) "
+            "ORDER BY row DESC LIMIT ?3)) FROM json_each(?1)"
         )
-        for entity in entities if latest else ():
-            found += self.query(recent, (entity, self.moment, self.moment, latest))
-        return self.by_id({int(row) for (rows,) in found for row in str(rows).split(",")})
+        found += self.query(recent, (json.dumps(entities), self.moment, latest)) if latest else []
+        return self.by_id(_ids(rows for (rows,) in found))
 
     def about(self, entities: Iterable[str], where: str = "1") -> list[Row]:
         """Everything that holds and involves any of these, other than events."""
         names = list(entities)
         linked = f"SELECT row FROM links WHERE entity IN ({', '.join('?' * len(names))}) AND until > ?"
         return self.rows(f"r.id IN ({linked}) AND {where}", *names, self.moment)
+
+    def on_card(self, entity: str) -> list[Row]:
+        """`about` for one entity, from the rows that have been read already."""
+        sql = "SELECT group_concat(row) FROM links WHERE entity = ? AND until > ?"
+        return self.by_id(_ids(self.query(sql, (entity, self.moment))[0]))
 
     def entries(self, *, only_open: bool = False) -> list[Row]:
         return self.rows("r.standing = 'open'" if only_open else "r.standing IN ('open', 'closed')")
@@ -106,10 +120,9 @@ class State:
 
     def secrets(self, names: list[str], people: list[str]) -> list[Row]:
         """Their entries, and then what these people know of them."""
-        listed = "(SELECT value FROM json_each(?))"
         slots, topics = [slot("ledger", name, "secret") for name in names], [fold(name) for name in names]
-        known = self.rows(f"r.topic IN {listed} AND +r.subject IN {listed}", json.dumps(topics), json.dumps(people))
-        return self.rows(f"r.slot IN {listed}", json.dumps(slots)) + known
+        known = self.rows(f"r.topic IN {_LISTED} AND +r.subject IN {_LISTED}", json.dumps(topics), json.dumps(people))
+        return self.rows(f"r.slot IN {_LISTED}", json.dumps(slots)) + known
 
     def known_terms(self, words: list[str]) -> tuple[list[str], set[int]]:
         """The words that any row has, and the rows that have a rare one."""
@@ -118,13 +131,14 @@ class State:
             "WHERE term IN (SELECT value FROM json_each(?)) GROUP BY term"
         )
         found = self.query(sql, (RARE, json.dumps(words)))
-        return [term for term, _ in found], {int(row) for _, rows in found if rows for row in rows.split(",")}
+        return [term for term, _ in found], _ids(rows for _, rows in found)
 
     def by_id(self, ids: set[int]) -> list[Row]:
-        """A chapter's plan, contract and text recall much the same rows, so each is read once."""
-        read = self.memo.get("rows", dict[int, Row])
-        read.update((row.id, row) for row in self.rows(f"r.id IN ({', '.join(map(str, ids - read.keys()))})"))
-        return [read[number] for number in sorted(ids & read.keys())]
+        """Those that hold. One chapter after another recalls much the same rows, so each is read once."""
+        read, moment = self._read, self.moment
+        if unread := [number for number in ids if number not in read]:
+            read.update((row.id, row) for row in self.ever(f"r.id IN {_LISTED}", json.dumps(unread)))
+        return [row for row in map(read.get, sorted(ids)) if row and row.since <= moment < row.until]
 
     def unconfirmed(self) -> dict[str, str]:
         """Each item's JSON, by its ref."""

@@ -41,6 +41,9 @@ def everything(book, number):
     with story(book, end_of(number)) as state:
         rows = sorted(row._replace(id=0, until=0) for row in state.rows())
         links = {name: sorted(row.ref for row in state.about([name])) for name in NAMES}
+        # These come from rows that the connection has kept since earlier chapters.
+        assert state.by_id(set(range(1, 200))) == state.rows()
+        assert all(state.on_card(name) == state.about([name]) for name in NAMES)
         return rows, sorted(state.names), links, sorted(row.ref for row in state.entries(only_open=True))
 
 
