@@ -32,15 +32,20 @@ class Asked:
         return self.number("task", "chapter")
 
     def attribute(self, tag: str, name: str) -> str:
-        found = re.findall(rf'^<{tag} [^>\n]*?\b{name}="([^"]*)"', self.user, re.MULTILINE)
+        found = re.findall(rf'\n<{tag} [^>\n]*?\b{name}="([^"]*)"', self._lines)
         return found[-1] if found else ""
 
     def number(self, tag: str, name: str) -> int:
         return int(self.attribute(tag, name) or 0)
 
     def section(self, tag: str) -> str:
-        found = re.findall(rf"^<{tag}(?: [^>\n]*)?>\n(.*?)^</{tag}>", self.user, re.MULTILINE | re.DOTALL)
+        found = re.findall(rf"\n<{tag}(?: [^>\n]*)?>\n((?:.*\n)*?)</{tag}>", self._lines)
         return found[-1] if found else ""
+
+    @cached_property
+    def _lines(self) -> str:
+        """A pattern that starts with a line break is found many times faster than one that starts with `^`."""
+        return "\n" + self.user
 
     @cached_property
     def paragraphs(self) -> dict[int, str]:
