@@ -12,8 +12,7 @@ import psutil
 import structlog
 from temporalio.client import Client
 from temporalio.envconfig import ClientConnectConfig
-from temporalio.worker import Worker
-from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from activities.batch import BatchActivities
 from activities.llm.models import Models
@@ -35,10 +34,6 @@ WORKFLOWS: list[type] = [ChapterWorkflow, PlanWorkflow, BatchWorkflow, ReadingWo
 log = structlog.get_logger()
 
 
-def workflow_runner() -> SandboxedWorkflowRunner:
-    return SandboxedWorkflowRunner(SandboxRestrictions.default.with_passthrough_modules("schemas", "pydantic_core"))
-
-
 def make_worker(client: Client, book: Book, models: Models) -> Worker:
     return Worker(
         client,
@@ -48,7 +43,8 @@ def make_worker(client: Client, book: Book, models: Models) -> Worker:
             *WorkActivities(book, models, workflow_id(book, BATCH)).all(),
             *BatchActivities(book, models.config, partial(workflow_id, book)).all(),
         ],
-        workflow_runner=workflow_runner(),
+        # The sandbox would import the workflows afresh for each run. The tests replay histories inside it.
+        workflow_runner=UnsandboxedWorkflowRunner(),
         # A bug fails the workflow, where it can be seen, and `continue` starts another from the files.
         workflow_failure_exception_types=[Exception],
         sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),

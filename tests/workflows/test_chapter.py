@@ -11,6 +11,7 @@ import pytest
 from temporalio.client import WorkflowHistory
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import Replayer
+from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
 from evals.sim.asked import Asked
 from evals.sim.server import error
@@ -20,7 +21,7 @@ from tests.support.books import append_to, replace_in, snapshot
 from tests.support.command import eventually
 from workers.connection import connect
 from workers.identity import workflow_id
-from workers.worker import WORKFLOWS, workflow_runner
+from workers.worker import WORKFLOWS
 
 MANUSCRIPT = "manuscript/chapter-001.md"
 
@@ -35,7 +36,9 @@ def with_handle(inkgate, book, use):
 
 
 def replay(history):
-    replayer = Replayer(workflows=WORKFLOWS, data_converter=pydantic_data_converter, workflow_runner=workflow_runner())
+    """In the sandbox, which the worker does without, so that a workflow that reads a clock or a file fails here."""
+    sandbox = SandboxedWorkflowRunner(SandboxRestrictions.default.with_passthrough_modules("schemas", "pydantic_core"))
+    replayer = Replayer(workflows=WORKFLOWS, data_converter=pydantic_data_converter, workflow_runner=sandbox)
     asyncio.run(replayer.replay_workflow(history))
 
 
