@@ -1,6 +1,7 @@
 """A model call: what is asked, what comes back, and the record that a book keeps of it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 from schemas.base import Record, sha256
@@ -36,7 +37,7 @@ class Request:
     def name(self) -> str:
         return f"{self.stage}-{self.attempt}-{self.job}-{self.number}"
 
-    @property
+    @cached_property
     def key(self) -> str:
         return f"{self.name}-{sha256(self.prompt.text)[:12]}"
 
