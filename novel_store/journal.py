@@ -1,10 +1,11 @@
 """The journal of a chapter, a plan or a reading: one sealed file for each step, across all of its runs."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 
 from novel_store.book import Book
-from novel_store.files import json_bytes
+from novel_store.files import PARTIAL_SUFFIX, json_bytes
 from novel_store.grouping import fence
 from novel_store.memo import stamp_of
 from novel_store.paths import work_id, work_paths
@@ -32,6 +33,25 @@ def new_run_id(target: Target) -> str:
 
 def runs_of(book: Book, target: Target) -> list[str]:
     return [name for name in book.names(work_paths(target).runs) if name[0].isdecimal()]
+
+
+def current_run(book: Book, target: Target) -> str:
+    """The last that has a step, which need not be the last folder."""
+    own = work_paths(target)
+    return next((run for run in reversed(runs_of(book, target)) if book.names(f"{own.run(run)}/steps")), "")
+
+
+def clear_false_starts(book: Book, target: Target) -> None:
+    """Remove the folders of runs whose first step was never written. The caller holds the book's lock."""
+    for run in map(work_paths(target).run, reversed(runs_of(book, target))):
+        if book.names(f"{run}/steps") or book.names(run) not in ([], ["steps"]):
+            return
+        steps = book.writer("halt", target).check(f"{run}/steps")
+        for leftover in steps.glob(f".*{PARTIAL_SUFFIX}"):
+            leftover.unlink()
+        for folder in (steps, steps.parent):
+            with suppress(OSError):  # It was never made, or it holds someone else's hidden file.
+                folder.rmdir()
 
 
 def read_journal(book: Book, target: Target, only_run: str | None = None) -> list[Entry]:

@@ -10,7 +10,7 @@ from novel_store import paths
 from novel_store.book import Book
 from novel_store.calls import calls_of
 from novel_store.databases import discard, raise_if_disk_refused
-from novel_store.journal import runs_of
+from novel_store.journal import current_run, runs_of
 from schemas.workflow import READING, Target
 
 _FILE = f"{paths.SCRATCH}/spending.sqlite"
@@ -77,16 +77,16 @@ def _run(book: Book, sql: str, values: Sequence[object]) -> list[Any]:
         counted = {work for (work,) in database.execute("SELECT work FROM counted")}
         sittings = [f"{READING}/{run}" for run in runs_of(book, READING)]
         works = {*book.names("runs"), *sittings} - {READING} - counted
-        _count(book, database, works, unfinished=sittings[-1:])
+        _count(book, database, works, current_run(book, READING))
         return database.execute(sql, values).fetchall()
 
 
-def _count(book: Book, database: sqlite3.Connection, works: Iterable[str], unfinished: list[str]) -> None:
+def _count(book: Book, database: sqlite3.Connection, works: Iterable[str], current_sitting: str) -> None:
     """What is still open may spend more, so it is counted again each time. A reading is counted by sittings."""
     for work in works:
         name, _, run = work.partition("/")
         if target := paths.target_of(name):
-            closed = work not in unfinished if run else not book.has(paths.work_paths(target).marker)
+            closed = run < current_sitting if run else not book.has(paths.work_paths(target).marker)
             chapter = 0 if run else paths.chapter_of(work)
             rows = [
                 (

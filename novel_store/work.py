@@ -9,7 +9,7 @@ from novel_store.book import Book
 from novel_store.boundaries import Writer
 from novel_store.files import to_json
 from novel_store.grouping import fence, flush
-from novel_store.journal import append_entry, new_run_id, remember_last
+from novel_store.journal import append_entry, clear_false_starts, new_run_id, remember_last
 from novel_store.paths import WorkPaths, work_paths
 from novel_store.prose import Prose
 from novel_store.tasks import answer_path
@@ -101,6 +101,7 @@ class Work(ABC):
     def record(self, step: Step, run: str | None = None) -> None:
         """Add a step, then bring the artifacts up to date. The caller has held the lock since loading."""
         progress = self.progress
+        clear_false_starts(self.book, self.target)
         if not self.book.has(self.paths.marker):
             self._mark(self.book.writer(step.kind, self.target))
         progress.apply(append_entry(self.book, self.target, progress.entries, run or progress.run, step))
@@ -111,6 +112,7 @@ class Work(ABC):
     def inherit(self, steps: list[Step]) -> None:
         """Begin the journal with steps whose artifacts are there already. Those that it has are not added twice."""
         progress, run = self.progress, self.progress.run or new_run_id(self.target)
+        clear_false_starts(self.book, self.target)
         for step in steps[len(progress.entries) :]:
             progress.apply(append_entry(self.book, self.target, progress.entries, run, step))
         self._mark(self.book.writer("halt", self.target))

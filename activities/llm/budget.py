@@ -8,7 +8,7 @@ from novel_store import paths
 from novel_store.batches.files import active_batch
 from novel_store.book import Book
 from novel_store.calls import calls_of, tokens_spent
-from novel_store.journal import runs_of
+from novel_store.journal import current_run, runs_of
 from novel_store.spending import spent
 from schemas.words import Words
 from schemas.workflow import Target
@@ -35,9 +35,11 @@ def check_budget(book: Book, outlay: Outlay, in_flight: list[Outlay]) -> None:
 def _limits(book: Book, target: Target) -> Iterator[tuple[str, tuple[int, float], tuple[int | None, float | None]]]:
     limits, batch = book.settings().spending, active_batch(book)
     # A chapter that is rewritten, or a plan that is made again, starts from nothing.
-    runs = runs_of(book, target)
-    since = book.settlement(target).run_id if isinstance(target, int) and book.is_settled(target) else ""
-    calls = calls_of(book, target, [run for run in runs if run > since] if isinstance(target, int) else runs[-1:])
+    if isinstance(target, int):
+        since = book.settlement(target).run_id if book.is_settled(target) else ""
+        calls = calls_of(book, target, [run for run in runs_of(book, target) if run > since])
+    else:
+        calls = calls_of(book, target, [current_run(book, target)])
     own = tokens_spent(calls), sum(call.reply.cost or 0 for call in calls if call.reply)
     yield "chapter", own, (limits.chapter_tokens, limits.chapter_cost)
     if batch and any(most := (batch.max_tokens or limits.batch_tokens, batch.max_cost or limits.batch_cost)):

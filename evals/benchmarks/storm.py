@@ -1,9 +1,11 @@
 """A crash storm: kill -9 at random moments in batches, with provider faults, full disks and lost databases."""
 
 import argparse
+import os
 import signal
 import statistics
 import sys
+import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -68,17 +70,20 @@ def main() -> bool:
     parser.add_argument("--books", type=int, default=4, help="how many share the kills, side by side")
     parser.add_argument("--minutes", type=float, help="strike no more after this long, and check what there is")
     parser.add_argument("--no-mount", action="store_true", help="limit the size of files, even if a tmpfs may be had")
-    parser.add_argument("--keep", type=Path, help="a folder for a copy of each book that fails, with its logs")
+    parser.add_argument("--keep", type=Path, help="where a book that fails is copied; by default, a temporary folder")
     given = parser.parse_args()
     if min(given.kills, given.books) < 1:
         parser.error("kills and --books must be at least 1")
     until, total = given.minutes and time.time() + 60 * given.minutes, Tally()
     shares = {given.seed + n: len(range(n, given.kills, given.books)) for n in range(min(given.books, given.kills))}
-    each = partial(weather, until=until, mount=not given.no_mount, keep=given.keep)
+    keep = given.keep or Path(tempfile.gettempdir(), f"inkgate-failed-storm-{os.getpid()}")
+    each = partial(weather, until=until, mount=not given.no_mount, keep=keep)
     _clear_up_when_terminated()
     with ProcessPoolExecutor(len(shares), initializer=_clear_up_when_terminated) as pool:
         for lane in [pool.submit(each, draw(n, seed), seed, tell=partial(_tell, seed)) for seed, n in shares.items()]:
             total.add(lane.result())
+    if total.breaches:
+        print(f"Each book that failed is in {keep}, with its logs.")
     return all(tell(total, given.kills))
 
 
