@@ -37,8 +37,17 @@ def runs_of(book: Book, target: Target) -> list[str]:
 
 def current_run(book: Book, target: Target) -> str:
     """The last that has a step, which need not be the last folder."""
-    own = work_paths(target)
-    return next((run for run in reversed(runs_of(book, target)) if book.names(f"{own.run(run)}/steps")), "")
+    return next((run for run in reversed(runs_of(book, target)) if _steps_of(book, target, run)), "")
+
+
+def _steps_of(book: Book, target: Target, run: str) -> list[tuple[int, str]]:
+    """The number and the path of each."""
+    folder = f"{work_paths(target).run(run)}/steps"
+    return [
+        (int(number), f"{folder}/{name}")
+        for name in book.names(folder)
+        if (number := name.partition("-")[0]).isdecimal() and name.endswith(".json")
+    ]
 
 
 def clear_false_starts(book: Book, target: Target) -> None:
@@ -55,13 +64,8 @@ def clear_false_starts(book: Book, target: Target) -> None:
 
 
 def read_journal(book: Book, target: Target, only_run: str | None = None) -> list[Entry]:
-    runs = work_paths(target).runs
-    numbered = sorted(
-        (int(name.partition("-")[0]), f"{runs}/{run}/steps/{name}")
-        for run in ([only_run] if only_run else book.names(runs))
-        for name in book.names(f"{runs}/{run}/steps")
-        if name.partition("-")[0].isdecimal() and name.endswith(".json")
-    )
+    runs = [only_run] if only_run else book.names(work_paths(target).runs)
+    numbered = sorted(step for run in runs for step in _steps_of(book, target, run))
     entries: list[Entry] = []
     for place, (_, path) in enumerate(numbered):
         try:

@@ -8,7 +8,7 @@ from novel_store.bookkeeping import write_current_task
 from novel_store.boundaries import Writer
 from novel_store.choosing import check_under_way
 from novel_store.files import to_json
-from novel_store.journal import read_journal, runs_of
+from novel_store.journal import current_run, read_journal
 from novel_store.readthrough.agenda import agenda_for
 from novel_store.readthrough.recognition import write_recognition
 from novel_store.tasks import withdraw_tasks
@@ -48,8 +48,8 @@ class Reading(Work):
         self.target = READING
         self.paths = paths.work_paths(READING)
         self.progress = ReadingProgress()
-        journals = (read_journal(book, READING, run) for run in reversed(runs_of(book, READING)))
-        for entry in next(filter(None, journals), []):
+        run = current_run(book, READING)
+        for entry in read_journal(book, READING, run) if run else []:
             self.progress.apply(entry)
 
     @property
