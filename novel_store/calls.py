@@ -40,17 +40,17 @@ def calls_of(book: Book, target: Target, runs: list[str] | None = None) -> list[
 
 
 def tokens_spent(calls: list[Call]) -> int:
-    return sum(call.reply.input_tokens + call.reply.output_tokens for call in calls if call.reply)
+    return sum(call.usage.input_tokens + call.usage.output_tokens for call in calls if call.usage)
 
 
 def totals(calls: list[Call]) -> dict[str, float]:
-    replies = [call.reply for call in calls if call.reply]
-    costs = [reply.cost for reply in replies if reply.cost is not None]
+    paid = [call.usage for call in calls if call.usage]
+    costs = [usage.cost for usage in paid if usage.cost is not None]
     return {
-        "calls": len(replies),
-        "input_tokens": sum(reply.input_tokens for reply in replies),
-        "output_tokens": sum(reply.output_tokens for reply in replies),
-        "cached_tokens": sum(reply.cached_tokens for reply in replies),
+        "calls": len(paid),
+        "input_tokens": sum(usage.input_tokens for usage in paid),
+        "output_tokens": sum(usage.output_tokens for usage in paid),
+        "cached_tokens": sum(usage.cached_tokens for usage in paid),
         "latency_ms": sum(call.latency_ms for call in calls),
         "retries": sum(call.reply is None or call.number > 1 for call in calls),
         "tool_calls": 0,

@@ -102,7 +102,7 @@ def _count(book: Book, database: sqlite3.Connection, works: Iterable[str], curre
                     c.latency_ms,
                 )
                 for c in calls_of(book, target, [run] if run else None)
-                if (r := c.reply)
+                if (r := c.usage)
             ]
             database.execute("DELETE FROM calls WHERE work = ?", (work,))
             database.executemany("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)

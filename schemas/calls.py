@@ -42,10 +42,9 @@ class Request:
         return f"{self.name}-{sha256(self.prompt.text)[:12]}"
 
 
-class Reply(Record):
-    text: str
-    finish: Literal["stop", "length", "broken"] = "stop"
-    """`broken` is a stream that was paid for and did not end."""
+class Usage(Record):
+    """What a call is charged for. The output includes the model's thinking."""
+
     input_tokens: int
     output_tokens: int
     cached_tokens: int = 0
@@ -53,8 +52,14 @@ class Reply(Record):
     cost: float | None = None
 
 
+class Reply(Usage):
+    text: str
+    finish: Literal["stop", "length", "broken"] = "stop"
+    """`broken` is a stream that was paid for and did not end."""
+
+
 class Call(Record):
-    """One request to a model. It has a `reply` or, if nothing was received, a `failure`."""
+    """One request to a model. It has a `reply` or, if nothing of use was received, a `failure`."""
 
     key: str
     at: str
@@ -68,6 +73,13 @@ class Call(Record):
     latency_ms: int
     reply: Reply | None = None
     failure: str | None = None
+    wasted: Usage | None = None
+    """What a call that failed was charged for all the same."""
     fallback_for: str | None = None
     """The model that could not serve this call."""
     batch: str | None = None
+
+    @property
+    def usage(self) -> Usage | None:
+        """What counts as spent."""
+        return self.reply or self.wasted

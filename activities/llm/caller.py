@@ -167,6 +167,7 @@ class Caller:
             call.reply = reply = await backend.complete(request, self._work.progress.run)
         except CallFailed as failure:
             call.failure, failure.model = f"{failure.cause}: {failure.detail}", backend.model
+            call.wasted = failure.usage
             raise
         finally:
             if call.reply or call.failure:

@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from schemas.calls import Usage
 from schemas.errors import InkgateError
 
 Cause = Literal["transient", "billing", "content_block", "overflow", "configuration", "unusable"]
@@ -18,6 +19,8 @@ class CallFailed(Exception):
         self.retry_after = retry_after
         self.status = status
         self.model = ""
+        self.usage: Usage | None = None
+        """What the call was charged for, although it failed."""
 
 
 class OverBudget(InkgateError):

@@ -102,7 +102,7 @@ def _costs(book: Book, trace: Trace, numbers: list[int], chapters: list[Chapter]
         tokens=tokens_spent(calls),
         seconds=round(sum(event.seconds for event in trace.events), 1),
         decisions=sum(isinstance(step, Decided) and step.decision.kind == "resolve" for step in steps),
-        estimated=any(call.reply.estimated for call in calls if call.reply),
+        estimated=any(call.usage.estimated for call in calls if call.usage),
         money=sums.get("cost"),
     )
 
