@@ -335,12 +335,19 @@ def test_any_encoding_and_line_ending_gives_the_same_chapters(encoding):
     assert found.encoding == {"gbk": "gb18030", "utf-8-sig": "utf-8"}.get(encoding, encoding)
 
 
-@pytest.mark.parametrize(("encoding", "bad"), [("big5", b"\x92\x76"), ("utf-8", b"\xff"), ("gbk", b"\xff")])
-def test_a_few_bad_bytes_cost_one_character_each_and_a_warning(encoding, bad):
+@pytest.mark.parametrize(
+    ("encoding", "bad", "named"), [("big5", b"\x92\x76", "big5"), ("utf-8", b"\xff", None), ("gbk", b"\xff", "gbk")]
+)
+def test_a_few_bad_bytes_cost_one_character_each_and_a_warning(encoding, bad, named):
     before, after = "第一章\n他不在了，我也不去。\n她在", "山上，一人一刀。\n"
-    manuscript = read(before.encode(encoding) + bad + after.encode(encoding))
+    manuscript = read(before.encode(encoding) + bad + after.encode(encoding), encoding=named)
     assert manuscript.chapters[0].paragraphs[1] == "她在\ufffd山上，一人一刀。"
     assert "on line(s) 3" in warnings(manuscript)
+
+
+def test_a_damaged_file_that_is_not_utf8_is_refused_until_its_encoding_is_named():
+    with pytest.raises(InkgateError, match="--encoding"):
+        read(b"\xff".join([chapters(2, language="zh").encode("gbk")] * 2))
 
 
 def test_an_encoding_that_cannot_be_told_is_asked_for_by_its_flag():

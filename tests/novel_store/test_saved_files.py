@@ -1,6 +1,8 @@
 """A file that an author edits means the same however their editor saves it, or is refused with the cause."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -108,3 +110,11 @@ def test_records_are_never_added_in_another_encoding_than_the_rest_of_their_file
     settled(book, *OPENING)
     first, added = (book.root / paths.KNOWLEDGE).read_text(encoding="utf-8").splitlines()
     assert (json.loads(first), json.loads(added)["holder"]) == (own, "Bram")
+
+
+def test_a_book_in_utf8_is_read_without_loading_the_detector(book):
+    script = (
+        "import sys, pathlib, novel_store.book as b; b.Book(pathlib.Path(sys.argv[1])).setup(); print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", script, book.root], capture_output=True, text=True, check=True)
+    assert {"novel_store.decoding", "chardet"} & set(loaded.stdout.split()) == {"novel_store.decoding"}
