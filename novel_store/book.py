@@ -5,12 +5,14 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from novel_store import paths
 from novel_store.boundaries import Writer, boundary
 from novel_store.files import joined
+from novel_store.litter import copies_among, is_junk
 from novel_store.loading import M, parse, read_model, read_text, validate
 from novel_store.memo import Memo
 from novel_store.prose import Prose
@@ -105,7 +107,7 @@ class Book:
         return target.is_relative_to(self.root) and target.is_file()
 
     def text(self, path: str) -> str:
-        return read_text(self.file(path), path)
+        return read_text(self.file(path), path, record=not path.startswith(paths.TYPED))
 
     def prose(self, path: str) -> Prose:
         text = self.text(path)
@@ -122,14 +124,21 @@ class Book:
         text = self.text(path)
         return self.memo.get((model, text), lambda: validate(model, parse(text, path), path))
 
-    def names(self, folder: str) -> list[str]:
+    def names(self, folder: str, shape: str | None = None) -> list[str]:
+        """In a folder of Inkgate's own, give the pattern of the names that it writes, so that no stray file counts."""
         try:
-            return sorted([name for name in os.listdir(self.file(folder)) if name[0] != "."])  # noqa: PTH208
+            found = os.listdir(self.file(folder))  # noqa: PTH208
         except (FileNotFoundError, NotADirectoryError):
             return []
+        return sorted(filter(re.compile(shape, re.ASCII).fullmatch, found) if shape else filterfalse(is_junk, found))
+
+    def originals(self, folder: str) -> list[str]:
+        """The names in a folder that the author fills, less the copies."""
+        names = self.names(folder)
+        return sorted(set(names) - copies_among(self.file(folder), names, any_name=True))
 
     def chapters_in(self, folder: str, suffix: str) -> list[int]:
-        stems = (name.removesuffix(suffix) for name in self.names(folder) if name.endswith(suffix))
+        stems = (name.removesuffix(suffix) for name in self.names(folder, rf"chapter-\d+{re.escape(suffix)}"))
         return sorted(number for stem in stems if (number := paths.chapter_of(stem)))
 
     def settings(self) -> BookSettings:
@@ -173,7 +182,7 @@ class Book:
         return self.chapters_in(paths.OPEN_CHAPTERS, ".json")
 
     def open_plans(self) -> list[str]:
-        targets = (paths.target_of(name.removesuffix(".json")) for name in self.names(paths.OPEN_CHAPTERS))
+        targets = (paths.target_of(name[:-5]) for name in self.names(paths.OPEN_CHAPTERS, r".+\.json"))
         return [target for target in targets if isinstance(target, str) and target != READING]
 
     def is_settled(self, chapter: int) -> bool:

@@ -3,7 +3,8 @@
 from novel_store.book import Book
 from novel_store.files import to_json
 from novel_store.grouping import together
-from novel_store.paths import work_paths
+from novel_store.journal import runs_of
+from novel_store.paths import CALL_KEY, work_paths
 from schemas.calls import Call, Request
 from schemas.workflow import Target
 
@@ -23,19 +24,22 @@ class CallLog:
         if call.reply:
             name = request.key
         else:
-            earlier = sum(name.startswith(f"{request.key}.failed") for name in self._book.names(self._folder))
+            earlier = sum(name.startswith(f"{request.key}.failed") for name in self._names())
             name = f"{request.key}.failed-{earlier + 1}"
         # The reply goes first: it is the part that cost money.
         self._writer.write(f"{self._folder}/{name}.json", to_json(call.data()))
         self._writer.write(f"{self._folder}/{request.key}.prompt.md", request.prompt.text, may_lag=True)
 
     def calls(self) -> list[Call]:
-        names = [name for name in self._book.names(self._folder) if name.endswith(".json")]
-        return sorted((self._book.shared(Call, f"{self._folder}/{name}") for name in names), key=lambda call: call.at)
+        calls = (self._book.shared(Call, f"{self._folder}/{name}") for name in self._names())
+        return sorted(calls, key=lambda call: call.at)
+
+    def _names(self) -> list[str]:
+        return self._book.names(self._folder, rf"{CALL_KEY}(?:\.failed-\d+)?\.json")
 
 
 def calls_of(book: Book, target: Target, runs: list[str] | None = None) -> list[Call]:
-    runs = book.names(work_paths(target).runs) if runs is None else runs
+    runs = runs_of(book, target) if runs is None else runs
     return [call for run in runs for call in CallLog(book, target, run).calls()]
 
 

@@ -3,16 +3,20 @@
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
+from typing import get_args
 
 from novel_store.book import Book
 from novel_store.files import PARTIAL_SUFFIX, json_bytes
 from novel_store.grouping import fence
 from novel_store.memo import stamp_of
-from novel_store.paths import work_id, work_paths
+from novel_store.paths import INSTANT, work_id, work_paths
 from schemas.base import digest, now
 from schemas.errors import InkgateError
 from schemas.steps import Entry, Step
-from schemas.workflow import Target
+from schemas.workflow import READING, Target
+
+_KINDS = "|".join(step.model_fields["kind"].default for step in get_args(get_args(Step)[0]))
+_STEP_FILE = rf"\d{{3,}}-(?:{_KINDS})\.json"
 
 
 class DamagedJournal(InkgateError):
@@ -32,7 +36,7 @@ def new_run_id(target: Target) -> str:
 
 
 def runs_of(book: Book, target: Target) -> list[str]:
-    return [name for name in book.names(work_paths(target).runs) if name[0].isdecimal()]
+    return book.names(work_paths(target).runs, r"\d{6}" if target == READING else f"{INSTANT}-{work_id(target)}")
 
 
 def current_run(book: Book, target: Target) -> str:
@@ -43,11 +47,7 @@ def current_run(book: Book, target: Target) -> str:
 def _steps_of(book: Book, target: Target, run: str) -> list[tuple[int, str]]:
     """The number and the path of each."""
     folder = f"{work_paths(target).run(run)}/steps"
-    return [
-        (int(number), f"{folder}/{name}")
-        for name in book.names(folder)
-        if (number := name.partition("-")[0]).isdecimal() and name.endswith(".json")
-    ]
+    return [(int(name.partition("-")[0]), f"{folder}/{name}") for name in book.names(folder, _STEP_FILE)]
 
 
 def clear_false_starts(book: Book, target: Target) -> None:
@@ -64,7 +64,7 @@ def clear_false_starts(book: Book, target: Target) -> None:
 
 
 def read_journal(book: Book, target: Target, only_run: str | None = None) -> list[Entry]:
-    runs = [only_run] if only_run else book.names(work_paths(target).runs)
+    runs = [only_run] if only_run else runs_of(book, target)
     numbered = sorted(step for run in runs for step in _steps_of(book, target, run))
     entries: list[Entry] = []
     for place, (_, path) in enumerate(numbered):

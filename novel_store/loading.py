@@ -10,16 +10,17 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from novel_store.decoding import decode
+from novel_store.merges import merged
 from schemas.base import storable
 from schemas.errors import InkgateError, faults
 
 M = TypeVar("M", bound=BaseModel)
 
 
-def read_text(path: Path, name: str) -> str:
-    """A missing file is an error, never an empty text."""
+def read_text(path: Path, name: str, *, record: bool = False) -> str:
+    """A missing file is an error, never an empty text. A `record` is what it is; anything else must be merged."""
     try:
-        return decode(path.read_bytes(), name)
+        text = decode(path.read_bytes(), name)
     except FileNotFoundError:
         raise InkgateError(
             f"{name} is missing. Check the path, or restore the file.", f"找不到 {name}。请检查路径，或恢复该文件。"
@@ -29,6 +30,7 @@ def read_text(path: Path, name: str) -> str:
             f"{name} cannot be read ({error.strerror}). Check that it is a file that you may open.",
             f"无法读取 {name}（{error.strerror}）。请确认它是文件，且有权打开。",
         ) from None
+    return text if record else merged(text, name)
 
 
 def parse(text: str, name: str) -> Any:
@@ -37,6 +39,7 @@ def parse(text: str, name: str) -> Any:
     try:
         return tomllib.loads(text) if kind == "TOML" else _json(text)
     except (ValueError, RecursionError) as error:
+        merged(text, name)
         en, zh = _look_alike(text, str(error))
         raise InkgateError(
             f"{name} is not valid {kind}: {error}.{en} Mend it there and try again.",

@@ -47,6 +47,12 @@ FOLDERS = (
     SETTLEMENTS, OPEN_CHAPTERS, *(f"{LEDGERS}/{ledger}" for ledger in ("desire", "cost", "secret", "thread")),
 )  # fmt: skip
 
+TYPED = ("intent", "canon", LEDGERS, "plan", "workspace/options", "drafts", "manuscript")
+"""The folders in which an author types."""
+INSTANT = r"\d{8}T\d{12}Z"
+"""How the name of a run, or of a batch, begins."""
+CALL_KEY = r"\w[\w.-]*-\d+-[0-9a-f]{12}"
+
 _WORK_ID = re.compile(r"chapter-(\d{3,9})")
 
 

@@ -23,7 +23,7 @@ def answer_path(target: Target, run: str, task: str) -> str:
 
 
 def open_tasks(book: Book, target: Target | None = None) -> list[str]:
-    tasks = [name.removesuffix(".md") for name in book.names(paths.AGENT_TASKS) if name.endswith(".md")]
+    tasks = [name.removesuffix(".md") for name in book.names(paths.AGENT_TASKS, rf"{paths.CALL_KEY}\.md")]
     return [task for task in tasks if (owner := target_of_task(task)) and target in (None, owner)]
 
 

@@ -20,7 +20,7 @@ def batch_path(name: str) -> str:
 
 
 def latest_batch(book: Book) -> Batch | None:
-    written = (batch_path(name) for name in reversed(book.names(paths.BATCHES)))
+    written = (batch_path(name) for name in reversed(book.names(paths.BATCHES, paths.INSTANT)))
     return next((book.shared(Batch, path) for path in written if book.has(path)), None)
 
 

@@ -95,5 +95,5 @@ def find_chapters(book: Book) -> tuple[list[Found], list[Words]]:
 def _work_ids(book: Book) -> Iterator[str]:
     """Manuscripts first. In a folder, Inkgate's names come last: they may be copies from a try that was cut short."""
     for folder, suffix in _FOLDERS.items():
-        names = (name.removesuffix(suffix) for name in book.names(folder) if name.endswith(suffix))
+        names = (name.removesuffix(suffix) for name in book.originals(folder) if name.endswith(suffix))
         yield from sorted((name.removesuffix(".revised") for name in names), key=lambda n: bool(paths.chapter_of(n)))

@@ -47,7 +47,8 @@ def _notes(book: Book, *folders: str, with_cards: bool = False) -> list[str]:
     found = []
     for folder in folders:
         skips_cards = folder == paths.CARDS and not with_cards
-        for name in (name for name in book.names(folder) if not (skips_cards and name.lower().endswith(".md"))):
+        others = {name for name in book.names(folder) if not (skips_cards and name.lower().endswith(".md"))}
+        for name in (name for name in book.originals(folder) if name in others) if others else ():
             path, (stem, _, suffix) = f"{folder}/{name}", name.lower().rpartition(".")
             if path == paths.SOURCES:
                 continue

@@ -17,7 +17,8 @@ def commit(book: Book, record: Settlement) -> None:
         if record.origin == "restored":
             # Chapters from before the rewrite were written to the very version that is coming back.
             record.impact = [i for i in record.impact if _settled_at(book, i.chapter) > old.settled_at]
-        record.replaces = f"{own.runs}/settlements/{len(book.names(f'{own.runs}/settlements')) + 1:03d}.json"
+        replaced = book.names(f"{own.runs}/settlements", r"\d{3,}\.json")
+        record.replaces = f"{own.runs}/settlements/{len(replaced) + 1:03d}.json"
         writer.write(record.replaces, (book.root / own.settlement).read_bytes())
     writer.write(own.settlement, to_json(record.data()))
 

@@ -81,8 +81,7 @@ def _skipped(book: Book, ref: str, waiting: list[str]) -> Change:
 
 
 def changes_made(book: Book) -> int:
-    taken = [name[7:-5] for name in book.names(paths.SETTLEMENTS) if name.startswith("author-")]
-    return max((int(number) for number in taken if number.isdecimal()), default=0)
+    return max((int(name[7:-5]) for name in book.names(paths.SETTLEMENTS, r"author-\d{4,9}\.json")), default=0)
 
 
 def write_change(writer: Writer, change: AuthorDelta, number: int) -> None:

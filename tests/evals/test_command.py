@@ -93,7 +93,7 @@ def test_a_run_is_driven_by_one_command_at_a_time_and_can_be_reported_unfinished
 
 def test_a_damaged_book_is_named_and_hides_nothing(capsys, tmp_path):
     [trial], inkgate = make_run(tmp_path, ["standard"]).trials, Command(capsys, None)
-    (steps := trial.book.root / "runs/chapter-001/one/steps").mkdir(parents=True)
+    (steps := trial.book.root / "runs/chapter-001/20260101T000000000000Z-chapter-001/steps").mkdir(parents=True)
     (steps / "001-decision.json").write_text("{}")
     assert f"ferry/standard: {trial.book.root}: runs/chapter-001" in inkgate("eval", code=1).out
     assert "first  unfinished" in inkgate("eval", "list").out
