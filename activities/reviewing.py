@@ -1,9 +1,9 @@
-"""One review by one role: asked in a fresh context, located in the text, and scoped after a repair."""
+"""One review by one role: asked in a fresh context, and located in the text."""
 
 from dataclasses import dataclass
 from typing import TypeVar
 
-from activities.checks.claims import finding_from, lowered, merged, within_scope
+from activities.checks.claims import finding_from, merged
 from activities.checks.quotes import nearest
 from activities.desk import Desk
 from activities.llm.caller import Misquote
@@ -18,6 +18,8 @@ C = TypeVar("C", bound=Claims)
 
 @dataclass(frozen=True)
 class Recheck:
+    """What a reviewer is told about a text that has been repaired since it last read it."""
+
     changed: list[int]
     earlier: list[Finding]
 
@@ -55,17 +57,7 @@ class Review:
 
     def findings(self, answers: list[C]) -> list[Finding]:
         findings = self._located(answers[-1])
-        if len(answers) > 1:
-            findings = merged(self._located(answers[0]), findings)
-        if not (recheck := self._recheck):
-            return findings
-        # One that cannot be placed is left as it is: it triggers no repair, and the author should see its weight.
-        return [
-            finding
-            if not finding.verified or within_scope(finding, recheck.earlier, set(recheck.changed))
-            else lowered(finding)
-            for finding in findings
-        ]
+        return merged(self._located(answers[0]), findings) if len(answers) > 1 else findings
 
     def _located(self, answer: Claims) -> list[Finding]:
         findings = [finding_from(claim, self._reviewer, self._prose, self._citable) for claim in answer.findings]

@@ -6,7 +6,7 @@ from activities.checks.patches import apply_patch
 from activities.checks.quick import measure
 from activities.desk import Desk
 from activities.s1_draft import write_chapter
-from novel_store.progress import Progress
+from novel_store.progress import Progress, Version
 from novel_store.prose import Prose, estimate_tokens, length
 from novel_store.route import better_candidate, may_repair
 from schemas.findings import Finding
@@ -18,14 +18,14 @@ async def repair(desk: Desk) -> Repaired | FellBack:
     progress, prose = desk.progress, desk.prose()
     asked = bool(progress.ordered or progress.notes)
     if not asked and not may_repair(progress) and (earlier := better_candidate(progress)):
-        return FellBack(text=earlier.text)
+        return FellBack(text=prose.sha256 if _hides_a_breach(desk, earlier) else earlier.text)
     targets = _targets(progress, polish=desk.frozen.pipeline.self_review)
     if not targets and not progress.notes:
         return Repaired(method="none", text=prose.sha256)
 
     method: Literal["patch", "redraft"]
     if not prose.paragraphs or (any(finding.needs_redraft for finding in targets) and not progress.redrafted):
-        method, candidate = "redraft", await write_chapter(desk, targets, progress.notes)
+        method, candidate = "redraft", await write_chapter(desk, targets, _notes(progress))
     else:
         method, candidate = "patch", await _patched(desk, prose, targets)
     desk.chapter.store(candidate)
@@ -35,6 +35,24 @@ async def repair(desk: Desk) -> Repaired | FellBack:
         return Repaired(method=method, targets=targets, text=prose.sha256, discarded=candidate.sha256)
     report = desk.report(candidate, [], findings, measure(candidate, desk.limits))
     return Repaired(method=method, targets=targets, text=candidate.sha256, report=report)
+
+
+def _hides_a_breach(desk: Desk, earlier: Version) -> bool:
+    """Whether a candidate has fewer findings only because its reviewers missed one that a later round found."""
+    progress, text = desk.progress, desk.chapter.stored(earlier.text).text
+    known = progress.blockers(earlier)
+    return any(
+        (finding.span.quote in text if finding.span else finding.raised_by != "code")
+        and not any(finding.same_as(other) for other in known)
+        for version in (*progress.candidates, progress.current)
+        for finding in progress.blockers(version)
+    )
+
+
+def _notes(progress: Progress) -> list[str]:
+    """The author's own words: their notes for a revision, and what they said of each finding that is to be fixed."""
+    said = ((finding, progress.instructions.get(finding.id, "").strip()) for finding in progress.ordered)
+    return progress.notes + [f"«{f.span.quote if f.span else f.issue}» {words}" for f, words in said if words]
 
 
 def _targets(progress: Progress, *, polish: bool) -> list[Finding]:
@@ -57,7 +75,7 @@ def _weight(findings: list[Finding]) -> tuple[int, int]:
 
 async def _patched(desk: Desk, prose: Prose, targets: list[Finding]) -> Prose:
     size = length(prose.body, desk.limits.rule)
-    prompt = desk.prompt("editor", "others", prose, faults=targets, notes=desk.progress.notes, length=size)
+    prompt = desk.prompt("editor", "others", prose, faults=targets, notes=_notes(desk.progress), length=size)
     [patch] = await desk.caller.answers(
         "editor",
         "editor",

@@ -14,7 +14,7 @@ from novel_store.memo import T
 from novel_store.paths import ChapterPaths, chapter_paths
 from novel_store.progress import Progress, fold
 from novel_store.prose import Prose
-from novel_store.route import due, is_brief
+from novel_store.route import due, is_brief, is_written
 from novel_store.tasks import withdraw_tasks
 from novel_store.work import Work
 from schemas.base import Json, digest
@@ -57,8 +57,7 @@ class Chapter(Work):
     @property
     def written(self) -> bool:
         """It has passed S5b as it stands, so the next chapter may build on it."""
-        stage, waiting_for = due(self.progress)
-        return (stage == "S6" or waiting_for == "split") and not self.stale and self.progress.outcome is None
+        return is_written(self.progress) and not self.stale and self.progress.outcome is None
 
     @property
     def text_path(self) -> str | None:

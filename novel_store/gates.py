@@ -32,6 +32,14 @@ def check_gates(chapter: Chapter) -> None:
             next_command=f"inkgate review {number}",
         )
     stage, waiting_for = due(progress)
+    if waiting_for in ("finding", "split"):
+        first = progress.awaiting_author()[0]
+        raise InkgateError(
+            f"Chapter {number} has not passed every gate: {first.id} waits for you to fix, accept or dismiss it. "
+            f"{first.issue}",
+            f"第 {number} 章尚未通过全部关卡：{first.id} 等你裁定（修改、接受或驳回）。{first.issue}",
+            next_command=f"inkgate show {number}",
+        )
     if stage != "S6":
         title = STAGE_TITLES[stage]
         raise InkgateError(

@@ -86,11 +86,13 @@ class Progress(Course):
     returns: int = 0
     redrafted: bool = False
     reviews: dict[str, Report] = field(default_factory=dict)
-    """Each reviewer's last report, which scopes its next one."""
+    """Each reviewer's last report, of which it is reminded after a repair."""
     findings_raised: int = 0
     waived: list[tuple[Finding, Decision]] = field(default_factory=list)
     ordered: list[Finding] = field(default_factory=list)
     """Findings that the author has asked S3 to fix."""
+    instructions: dict[str, str] = field(default_factory=dict)
+    """By finding, what the author said in asking."""
     notes: list[str] = field(default_factory=list)
     accepted: Delta | None = None
     """The changes of a text that had passed its gates before it was edited."""
@@ -125,12 +127,16 @@ class Progress(Course):
     def splits(self) -> list[Finding]:
         return [finding for finding in self.current.ruled("disputed", "referred") if not self.waiver(finding)]
 
+    def unverified(self) -> list[Finding]:
+        """Findings that would block, had their quotes been found. They hold up settlement, and trigger no repair."""
+        return [f for f in self.findings() if f.blocking and not f.verified and not self.waiver(f)]
+
     def undecided(self, findings: list[Finding]) -> list[Finding]:
         return [finding for finding in findings if finding not in self.ordered]
 
     def awaiting_author(self) -> list[Finding]:
         """The blocking findings and the splits that have yet to be decided."""
-        return self.undecided(self.blockers(self.current) + self.splits())
+        return self.undecided(self.blockers(self.current) + self.splits() + self.unverified())
 
     def _advance(self, entry: Entry) -> None:
         match step := entry.step:
@@ -153,7 +159,8 @@ class Progress(Course):
             case Repaired():
                 self._repair(step)
             case FellBack():
-                self.version = next(version for version in reversed(self.candidates) if version.text == step.text)
+                tried = [*self.candidates, self.current]
+                self.version = next(version for version in reversed(tried) if version.text == step.text)
                 self.revised, self.candidates = step.text, []
             case Audited():
                 self.version = replace(
@@ -269,6 +276,7 @@ class Progress(Course):
         self.waived = [(other, waiver) for other, waiver in self.waived if not other.same_as(finding)]
         if decision.resolution == "fix":
             self.ordered.append(finding)
+            self.instructions[finding.id] = decision.why
         else:
             self.waived.append((finding, decision))
 

@@ -37,6 +37,8 @@ def _due_for_text(progress: Progress, version: Version) -> Due:
         return ("S5b" if version.cross else "S4"), "finding"
     if progress.undecided(progress.splits()):
         return "S5b", "split"
+    if version.cross and not version.approval and progress.undecided(progress.unverified()):
+        return "S5b", "finding"
     if progress.ordered:
         return "S3", None
     if not version.delta:
@@ -46,6 +48,14 @@ def _due_for_text(progress: Progress, version: Version) -> Due:
     if not version.cross:
         return "S5b", None
     return "S6", (None if version.approval else "approval")
+
+
+def is_written(progress: Progress) -> bool:
+    """Whether the next chapter may build on it. A split or an unverified finding holds up only its settlement."""
+    stage, waiting_for = due(progress)
+    if waiting_for == "finding":
+        return not progress.blockers(progress.current)
+    return stage == "S6" or waiting_for == "split"
 
 
 def may_repair(progress: Progress) -> bool:

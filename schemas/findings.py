@@ -75,6 +75,8 @@ class Finding(Record):
             return self.span.overlaps(other.span)
         if self.span or other.span:
             return False
+        if not (self.verified or self.claimed_quote):  # Its words are all that there is to know it by.
+            return self.issue == other.issue
         return (self.cites, self.claimed_quote) == (other.cites, other.claimed_quote)
 
 

@@ -37,19 +37,6 @@ def lowered(finding: Finding) -> Finding:
     return finding.model_copy(update={"severity": "MINOR", "lowered_from": finding.severity, "needs_redraft": False})
 
 
-def within_scope(finding: Finding, earlier: list[Finding], changed: set[int]) -> bool:
-    """After a repair, a reviewer blocks only on changed paragraphs and on what it raised before."""
-    if finding.span and finding.span.paragraph in changed:
-        return True
-    return any(_same_place(finding, other) for other in earlier)
-
-
-def _same_place(finding: Finding, other: Finding) -> bool:
-    if finding.span and other.span and finding.span.overlaps(other.span):
-        return True
-    return finding.same_as(other) or (finding.cites is not None and finding.cites == other.cites)
-
-
 def merged(first: list[Finding], second: list[Finding]) -> list[Finding]:
     """Combine an answer with the one given when its quotes were asked for again. No blocker is lost between them."""
     kept = list(second)

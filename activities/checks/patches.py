@@ -18,16 +18,33 @@ def apply_patch(prose: Prose, edits: list[Edit]) -> Prose:
             inserted.setdefault(edit.paragraph, []).extend(new)
         elif replaced.setdefault(edit.paragraph, new) is not new:
             raise ValueError(f"paragraph {edit.paragraph} is replaced or cut twice")
-    paragraphs = list(inserted.get(0, []))
-    for old in prose.paragraphs:
-        paragraphs += replaced.get(old.paragraph, [old.text]) + inserted.get(old.paragraph, [])
-    if not paragraphs:
+    if not inserted and len(replaced) == count and not any(replaced.values()):
         raise ValueError("the edits leave no text")
-    heading = prose.text[: len(prose.text) - len(prose.body)].rstrip()
-    return Prose("\n\n".join([heading, *paragraphs]))
+    return _spliced(prose, replaced, inserted)
+
+
+def _spliced(prose: Prose, replaced: dict[int, list[str]], inserted: dict[int, list[str]]) -> Prose:
+    """Every other byte stays. New lines take the indent of their neighbour, and the spacing that it has."""
+    text, paragraphs = prose.text, prose.paragraphs
+    starts = [text.rfind("\n", 0, paragraph.start) + 1 for paragraph in paragraphs]
+    gaps = [text[paragraph.end : start] for paragraph, start in zip(paragraphs, starts[1:], strict=False)]
+    pieces, owed = [], ""
+    for place, old in enumerate(paragraphs):
+        before = inserted.get(0, []) if place == 0 else []
+        lines = before + replaced.get(old.paragraph, [old.text]) + inserted.get(old.paragraph, [])
+        if lines:
+            indent = text[starts[place] : old.start]
+            spacing = min(gaps[max(place - 1, 0) : place + 1], key=len, default="\n\n")[:2]
+            pieces += [owed if pieces else "", spacing.join(indent + line for line in lines)]
+            owed = ""
+        # Where a line is cut, the wider of its two gaps stays, so that stanzas do not run together.
+        owed = max([owed, *gaps[place : place + 1]], key=len)
+    return Prose(text[: starts[0]] + "".join(pieces))
 
 
 def _new_paragraphs(edit: Edit, prose: Prose) -> list[str]:
+    if edit.action == "replace" and edit.text.strip() == (same := prose.paragraphs[edit.paragraph - 1].text):
+        return [same]
     new = paragraphs_of(edit.text.strip().removeprefix(f"[{edit.paragraph}]"))
     if not new:
         raise ValueError(f"the {edit.action} at paragraph {edit.paragraph} has no text")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from activities.checks.claims import within_scope
 from evals.harness.cases import CaseChapter
 from evals.harness.results import Check
 from novel_store.chapter import Chapter
@@ -71,6 +70,12 @@ def _harm(chapter: Chapter, repair: Repaired, before: str, place: int) -> str:
     for finding in _blocking(entries[place:], repair.text):
         # With no quote, a model may only now have noticed what was always missing. Code would have said so before.
         ours = finding.span.paragraph in changed if finding.span else finding.raised_by == "code"
-        if ours and not within_scope(finding, known, set()):
+        if ours and not any(_same_place(finding, other) for other in known):
             return finding.issue
     return ""
+
+
+def _same_place(finding: Finding, other: Finding) -> bool:
+    if finding.span and other.span and finding.span.overlaps(other.span):
+        return True
+    return finding.same_as(other) or (finding.cites is not None and finding.cites == other.cites)

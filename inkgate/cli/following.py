@@ -151,8 +151,7 @@ def tell_what_waits(out: Console, chapter: Chapter) -> None:
     shown = view(chapter)
     show_options(out, shown)
     show_impacts(out, shown.impact)
-    unverified = [s for s in shown.findings if s.finding.blocking and s.status == "unverified"]
-    show_findings(out, [s for s in shown.findings if s.needs_decision] + unverified)
+    show_findings(out, [s for s in shown.findings if s.needs_decision])
     if waiting_for in ("finding", "split"):
         out.say(
             Words(

@@ -87,12 +87,29 @@ def test_when_repairs_run_out_the_candidate_with_fewest_findings_is_kept(stages,
     assert len(stages.book.data("reviews/chapter-001.strict.json")["findings"]) == 1
 
 
-def test_after_a_repair_a_reviewer_cannot_block_on_untouched_text(stages, endpoint):
-    endpoint.script("auditor", claim(2), claim(4, category="causal"))
-    assert stages.write().waiting_for == "approval"
+def test_a_breach_that_is_first_seen_after_a_repair_blocks_wherever_it_stands(stages, endpoint):
+    endpoint.script("auditor", claim(2), claim(4, severity="BLOCKER"), claim(5, severity="BLOCKER"))
+    assert stages.write().waiting_for == "finding"
     [late] = stages.progress.findings()
-    assert (late.severity, late.lowered_from) == ("MINOR", "MAJOR")
+    assert (late.severity, late.span.paragraph, endpoint.roles().count("editor")) == ("BLOCKER", 5, 2)
     assert "changed paragraphs are: 2." in endpoint.prompts("auditor")[1]
+
+
+def test_an_earlier_candidate_is_not_kept_for_having_been_read_less_well(stages, endpoint):
+    def two(exchange):
+        return {"findings": claim(5)(exchange)["findings"] + claim(6)(exchange)["findings"]}
+
+    endpoint.script("auditor", claim(2), claim(3), two)
+    assert stages.write().waiting_for == "finding"
+    assert [finding.span.paragraph for finding in stages.progress.awaiting_author()] == [5, 6]
+
+
+def test_the_words_given_with_a_fix_reach_the_editor(stages, endpoint):
+    endpoint.plant("split")
+    stages.write()
+    stages.decide("resolve", "Make it a gong.", finding="F1", resolution="fix")
+    [said] = [line for line in endpoint.prompts("editor")[0].split("\n") if line.startswith("- The author says")]
+    assert said.endswith("Make it a gong.") and "The bell" in said
 
 
 def test_taste_never_blocks(stages, endpoint):
@@ -159,10 +176,33 @@ def test_the_reviewer_sees_nothing_of_s4(stages, endpoint):
 def test_a_quote_that_is_not_there_is_asked_for_again_then_kept_unverified(stages, endpoint):
     invented = claim(quote="The dragon ate the harbourmaster whole.", severity="BLOCKER")
     endpoint.script("auditor", invented, invented)
-    assert stages.write().waiting_for == "approval"
+    assert stages.write().waiting_for == "finding"
     assert endpoint.roles().count("auditor") == 2
     assert "editor" not in endpoint.roles()
     assert stages.book.data("reviews/chapter-001.strict.json")["findings"][0]["status"] == "unverified"
+
+
+@pytest.mark.parametrize("role", ["auditor", "reviewer"])
+@pytest.mark.parametrize("resolution", ["fix", "accept", "dismiss"])
+def test_an_unverified_blocker_holds_up_approval_until_it_is_decided(stages, endpoint, role, resolution):
+    endpoint.script(role, *[claim(quote="The dragon ate the harbourmaster whole.")] * 2)
+    stages.write()
+    assert stages.chapter.written
+    with pytest.raises(InkgateError, match="F1 waits for you"):
+        stages.approve()
+    assert stages.decide("resolve", finding="F1", resolution=resolution).waiting_for == "approval"
+    assert stages.approve().outcome == "settled"
+
+
+def test_deciding_one_unverified_blocker_does_not_decide_another(stages, endpoint):
+    def two(exchange):
+        return {
+            "findings": [claim(quote="", issue=issue)(exchange)["findings"][0] for issue in ("No oars.", "No sail.")]
+        }
+
+    endpoint.script("auditor", two, two)
+    stages.write()
+    assert stages.decide("resolve", finding="F1", resolution="dismiss").waiting_for == "finding"
 
 
 def test_a_blocker_cannot_be_lost_by_asking_again(stages, endpoint):

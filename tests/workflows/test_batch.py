@@ -69,7 +69,7 @@ def test_a_split_holds_up_settlement_and_not_writing(inkgate, book, endpoint):
 def test_an_unverified_blocker_is_not_settled_by_the_standing_approval(inkgate, endpoint):
     endpoint.script("reviewer", *[claim(quote="Words that are nowhere in this chapter.")] * 2)
     status = inkgate("batch", "--chapters", 2, "--approve-clean", "--json").json
-    assert (status["settled"], waits(status)) == (0, {1: "approval", 2: "approval"})
+    assert (status["settled"], waits(status)) == (0, {1: "finding", 2: "approval"})
 
 
 def test_a_chapter_that_fails_in_the_night_stops_the_batch_and_notifies(inkgate, endpoint, inbox, monkeypatch):
