@@ -2,7 +2,7 @@
 
 import re
 
-from inkgate.vocabulary import VOCABULARY
+from schemas.vocabulary import VOCABULARY
 from schemas.words import Language
 
 

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp
 from inkgate.studio.guard import Guard
 from inkgate.studio.routes import batch, book, choose, inbox, proposals, review, story
 from inkgate.studio.shelf import Shelf
-from inkgate.vocabulary import VOCABULARY
+from schemas.vocabulary import VOCABULARY
 
 STATIC = Path(__file__).parent / "static"
 # Named here, since Windows takes these from a registry in which .js is often text/plain.
