@@ -164,10 +164,10 @@ def graph(
             edges = ask.graph(name, to, hops)
             _answer(out, "edges", edges, [_line(out, edge) for edge in edges], at=ask.chapter)
         elif output:
-            from novel_store.files import write_atomically
+            from inkgate.operations.outputs import Output
             from novel_store.story.graph import graphml
 
-            write_atomically(output, graphml(ask.state, out.language))
+            Output.of(book, "graph", output).write(graphml(ask.state, out.language))
             _answer(out, "files", [{"path": str(output)}], [str(output)], at=ask.chapter)
 
 

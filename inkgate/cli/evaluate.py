@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from evals.harness.baseline import Comparison
     from evals.harness.results import Plan, Result
     from evals.harness.shelf import Shelf
+    from inkgate.operations.outputs import Output
 
 commands = typer.Typer()
 evals = typer.Typer()
@@ -110,7 +111,14 @@ def _say_models(out: Console, plan: "Plan") -> None:
 
 
 def _report(
-    out: Console, result: "Result", baseline: "Result | None", page: Path, folder: Path | None, *, keep_result: bool
+    out: Console,
+    result: "Result",
+    baseline: "Result | None",
+    page: Path,
+    folder: Path | None,
+    *,
+    keep_result: bool,
+    named: "Output | None" = None,
 ) -> None:
     from evals.harness.baseline import Incomparable, compare
     from evals.harness.report import render_report
@@ -126,7 +134,11 @@ def _report(
             _say_comparison(out, comparison := compare(result, baseline))
         except Incomparable as error:
             out.say(error.words)
-    write_atomically(page, render_report(result, comparison, out.language))
+    html = render_report(result, comparison, out.language)
+    if named:
+        named.write(html)
+    else:
+        write_atomically(page, html)
     out.say(Words(f"Report: {page}", f"报告：{page}"))
     name, finished = result.plan.id, result.finished
     verb = f"freeze {name}" if keep_result and not baseline else "list"
@@ -230,12 +242,15 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Score a run again from its files, finished or not, and write its HTML report. No model is called."""
+    from inkgate.operations.outputs import Output
+
     out, shelf = _open(context, folder, as_json)
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise typer.BadParameter("the file's name must end in .html", param_hint="--output")
     result, run = shelf.result(which)
     page = output or (run.folder / "report.html" if run else shelf.folder / "reports" / f"{result.plan.id}.html")
-    _report(out, result, shelf.baseline(baseline), page, folder, keep_result=bool(run and not output))
+    named = Output(output.resolve(), "eval report", shelf.folder) if output else None
+    _report(out, result, shelf.baseline(baseline), page, folder, keep_result=bool(run and not output), named=named)
 
 
 @evals.command()

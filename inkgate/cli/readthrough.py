@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from inkgate.operations.audit import AuditReport
     from inkgate.operations.cost import Estimate
     from inkgate.operations.driver import Driver
+    from inkgate.operations.outputs import Output
     from schemas.readthrough import Assignment
 
 commands = typer.Typer()
@@ -80,7 +81,8 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Find where settled chapters contradict earlier ones, and report each with both quotes."""
-    from inkgate.operations.audit import audit_report
+    from inkgate.operations.audit import PAGE, audit_report
+    from inkgate.operations.outputs import Output
     from inkgate.operations.readings import settled_range
     from inkgate.operations.status import book_status
     from schemas.readthrough import Assignment
@@ -89,6 +91,9 @@ def audit(
     book = out.book()
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise typer.BadParameter("the page's name must end in .html")
+    named = Output.of(book, "audit", output, may_be_in="reviews") if output else None
+    if named:
+        named.check()  # Before the audit is paid for.
     wanted = settled_range(book, chapters)
     _warn_of_edits(out, book)
     assignment = Assignment(task="audit", first=wanted.start, last=wanted[-1], again=again)
@@ -101,7 +106,8 @@ def audit(
 
         drive(out, book, lambda driver: _read(driver, book, assignment, detach=detach))
     report, status = audit_report(book, wanted), book_status(book)
-    page = _write_page(book, report, output)
+    page = str(output or PAGE)
+    _write_page(book, report, named)
     if not as_json:
         _print_report(out, report, page)
         out.say("\n  ".join([status.reading.detail, *status.reading.tasks]) if status.reading else "")
@@ -147,16 +153,14 @@ def _warn_of_edits(out: Console, book: Book) -> None:
         )
 
 
-def _write_page(book: Book, report: "AuditReport", output: Path | None) -> str:
+def _write_page(book: Book, report: "AuditReport", output: "Output | None") -> None:
     from inkgate.operations.audit import PAGE, audit_page
     from novel_store.boundaries import Writer
-    from novel_store.files import write_atomically
 
     if output:
-        write_atomically(output, audit_page(book, report))
+        output.write(audit_page(book, report))
     else:
         Writer(book.root, "audit", [PAGE]).write(PAGE, audit_page(book, report))
-    return str(output or PAGE)
 
 
 def _print_report(out: Console, report: "AuditReport", page: str) -> None:

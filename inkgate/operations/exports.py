@@ -4,16 +4,14 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from novel_store import paths
-from novel_store.book import Book, is_book
-from novel_store.boundaries import Writer
+from inkgate.operations.outputs import Output
+from novel_store.book import Book
 from novel_store.limits import usual_rule
 from novel_store.manuscripts.edition import Edition, edition_of
 from novel_store.manuscripts.write_docx import write_docx
 from novel_store.manuscripts.write_epub import write_epub
 from novel_store.manuscripts.write_text import write_markdown, write_txt
 from novel_store.prose import length
-from novel_store.skeleton import skeleton
 from schemas.errors import InkgateError
 from schemas.settings import LengthRule
 
@@ -44,12 +42,11 @@ def export_book(
     format = format or _format_of(output)
     edition = edition_of(book, volume=volume, chapters=chapters, drafts=drafts)
     part = f"-volume-{volume}" if volume else f"-{chapters[0]}-{chapters[-1]}" if chapters else ""
-    target = (output or book.root / "exports" / f"{_file_name(edition)}{part}.{format}").resolve()
-    _check_target(book, target)
-    Writer(target.parent, "export", [target.name]).write(target.name, WRITERS[format](edition))
+    target = output or book.root / "exports" / f"{_file_name(edition)}{part}.{format}"
+    Output.of(book, "export", target).write(WRITERS[format](edition))
     rule = book.settings().length.rule or usual_rule(edition.language)
     return ExportReport(
-        path=str(output or target),
+        path=str(target),
         format=format,
         chapters=[section.number for section in edition.sections if section.kind == "chapter" and section.number],
         extras=sum(section.kind == "extra" for section in edition.sections),
@@ -72,18 +69,3 @@ def _format_of(output: Path | None) -> str:
 
 def _file_name(edition: Edition) -> str:
     return re.sub(r"[^\w-]+", "-", edition.title).strip("-")[:60] or "book"
-
-
-def _check_target(book: Book, target: Path) -> None:
-    """Without regard to case, as Windows and macOS name files."""
-    if target.exists() and not target.is_file():
-        raise InkgateError(
-            f"{target} is not a file. Give -o a file's name.", f"{target} 不是文件。请用 -o 指定文件名。"
-        )
-    own = {path.partition("/")[0].lower() for path in (*skeleton(book.setup()), *paths.FOLDERS, paths.SCRATCH, ".git")}
-    for folder in target.parents:
-        if is_book(folder) and target.relative_to(folder).parts[0].lower() in own:
-            raise InkgateError(
-                f"{target} is among the book's own files. Give -o another place, or leave it out.",
-                f"{target} 属于书稿自己的文件。请用 -o 另选位置，或不指定。",
-            )

@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import zipfile
+from pathlib import Path
 
 import pytest
 from docx import Document
@@ -97,6 +98,42 @@ def test_an_export_never_replaces_a_books_own_file(imported, book, tmp_path):
     assert "not a file" in imported("export", "-o", "book", code=1).err
     assert "--format" in imported("export", "-o", "out.pdf", code=1).err
     assert snapshot(book) == before
+
+
+@pytest.mark.parametrize(
+    "command", [("export", "-o", "mine.txt"), ("graph", "-o", "mine.xml"), ("audit", "--dry-run", "-o", "mine.html")]
+)
+def test_no_command_replaces_a_file_of_the_authors(imported, command):
+    mine = saved("Ten years of work.", command[-1])
+    assert "is left as it is" in imported(*command, code=1).err
+    assert mine.read_text(encoding="utf-8") == "Ten years of work."
+
+
+def test_an_export_does_not_replace_the_manuscript_that_was_imported(imported, tmp_path):
+    (tmp_path / "link.md").symlink_to("novel.md")
+    for name in ("novel.md", "link.md"):
+        assert "novel.md is left as it is" in imported("export", "-o", name, code=1).err
+    assert (tmp_path / "novel.md").read_text(encoding="utf-8") == BOOKS["en"]
+
+
+@pytest.mark.parametrize("flags", [(), ("-o", "out.md"), ("-o", "out.epub"), ("-o", "out.docx")])
+def test_an_export_replaces_its_own_earlier_one_until_that_is_changed(imported, book, flags):
+    path = Path(imported("export", *flags, "--json").json["path"])
+    first = path.read_bytes()
+    append_to(book, "manuscript/chapter-001.md", "\nMy new line.\n")
+    shutil.rmtree(book.root / ".inkgate")
+    again = ("export", *flags, "--drafts")
+    imported(*again)
+    assert path.read_bytes() != first
+    path.write_bytes(marked := path.read_bytes() + b"Proofread to here.")
+    assert "has changed since" in imported(*again, code=1).err
+    assert path.read_bytes() == marked
+
+
+def test_a_graph_replaces_its_own_earlier_one_and_no_other_commands_file(imported):
+    for _ in range(2):
+        imported("graph", "-o", "story.xml")
+    assert "is left as it is" in imported("export", "--format", "txt", "-o", "story.xml", code=1).err
 
 
 def test_an_empty_book_has_nothing_to_export(bare):
