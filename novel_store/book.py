@@ -16,6 +16,7 @@ from novel_store.litter import copies_among, is_junk
 from novel_store.loading import M, parse, read_model, read_text, validate
 from novel_store.memo import Memo
 from novel_store.prose import Prose
+from novel_store.watch import Watch
 from schemas.errors import InkgateError
 from schemas.intent import AuthorSetup, StyleProfile
 from schemas.project import Project, StateMode
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from novel_store.story.connection import Connection
 
 LOCK_SECONDS = 30
+_REMEMBERED = 400
 
 
 def is_book(folder: Path) -> bool:
@@ -46,7 +48,8 @@ class Book:
         self._thread_lock = threading.RLock()
         self._locked = False
         self._next = 0
-        self.memo = Memo(400)
+        self.memo = Memo(_REMEMBERED)
+        self.records, self.charges = Watch(self.root, paths.SETTLEMENTS), Watch(self.root, paths.SPENDING)
         self.idle: dict[str, Connection] = {}
         """By their file, open connections that nobody is using."""
 
@@ -91,6 +94,11 @@ class Book:
             finally:
                 self._locked = False
                 lock.release()
+
+    def notice_changes(self) -> None:
+        """Forget all that was worked out from the book, if someone else has changed its records: by a checkout, say."""
+        if self.records.changes() is None:
+            self.memo, self._next = Memo(_REMEMBERED), 0
 
     def writer(self, kind: str, target: Target) -> Writer:
         return Writer(self.root, kind, boundary(kind, target))
@@ -189,6 +197,7 @@ class Book:
         return self.has(paths.chapter_paths(chapter).settlement)
 
     def next_chapter(self) -> int:
+        self.notice_changes()
         # Asked at every step, so the folder is listed only when the last answer no longer fits.
         known = self._next
         if not (known and self.is_settled(known - 1)):

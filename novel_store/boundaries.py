@@ -23,9 +23,9 @@ class BoundaryError(InkgateError):
 
 def boundary(kind: str, target: Target) -> list[str]:
     own = paths.work_paths(target)
-    common = [f"{own.runs}/*", own.marker, paths.CURRENT_TASK]
+    common = [f"{own.runs}/*", f"{own.archive}/*", own.marker, paths.CURRENT_TASK]
     if kind == "call":
-        return [*common, f"{paths.AGENT_TASKS}/{own.work_id}.*"]
+        return [*common, f"{paths.AGENT_TASKS}/{own.work_id}.*", f"{paths.SPENDING}/{own.work_id}.*"]
     if target == READING:
         proposed = [f"{paths.DRAFT_STATE}/*{paths.EXTRACTED}", paths.VOICE, paths.RECOGNITION]
         return common + ([*proposed, f"reviews/*{paths.AUDITED}"] if kind == "read" else [paths.RECOGNITION])

@@ -1,17 +1,23 @@
 """The record of model calls. A reply that is here is never paid for again."""
 
+from contextlib import suppress
+
 from novel_store.book import Book
+from novel_store.charges import add_charges, charges_name
 from novel_store.files import to_json
 from novel_store.grouping import together
 from novel_store.journal import runs_of
 from novel_store.paths import CALL_KEY, work_paths
 from schemas.calls import Call, Request
+from schemas.errors import InkgateError
 from schemas.workflow import Target
 
 
 class CallLog:
     def __init__(self, book: Book, target: Target, run: str) -> None:
         self._book = book
+        self._target = target
+        self._run = run
         self._writer = book.writer("call", target)
         self._folder = f"{work_paths(target).run(run)}/calls"
 
@@ -19,20 +25,33 @@ class CallLog:
         path = f"{self._folder}/{request.key}.json"
         return self._book.read(Call, path) if self._book.has(path) else None
 
-    @together()
     def record(self, request: Request, call: Call) -> None:
         if call.reply:
             name = request.key
         else:
             earlier = sum(name.startswith(f"{request.key}.failed") for name in self._names())
             name = f"{request.key}.failed-{earlier + 1}"
-        # The reply goes first: it is the part that cost money.
-        self._writer.write(f"{self._folder}/{name}.json", to_json(call.data()))
-        self._writer.write(f"{self._folder}/{request.key}.prompt.md", request.prompt.text, may_lag=True)
+        with self._book.charges.writing(charges_name(self._target, self._run)), together():
+            # The charge takes its place first, so that no reply is ever on record and uncounted.
+            add_charges(self._book, self._target, self._run, {name: call})
+            self._writer.write(f"{self._folder}/{name}.json", to_json(call.data()))
+            self._writer.write(f"{self._folder}/{request.key}.prompt.md", request.prompt.text, may_lag=True)
 
     def calls(self) -> list[Call]:
         calls = (self._book.shared(Call, f"{self._folder}/{name}") for name in self._names())
         return sorted(calls, key=lambda call: call.at)
+
+    def charge_all(self) -> None:
+        """For calls that were recorded without their charges. The manifest stands in for any that have been deleted."""
+        calls: dict[str, Call] = {}
+        with suppress(InkgateError, KeyError, TypeError, ValueError):
+            for listed in self._book.data(f"{work_paths(self._target).run(self._run)}/manifest.json")["calls"]:
+                if "reply" in listed:
+                    calls[listed["key"]] = Call.model_validate(listed | {"reply": listed["reply"] | {"text": ""}})
+        for name in self._names():
+            with suppress(InkgateError):
+                calls[name.removesuffix(".json")] = self._book.read(Call, f"{self._folder}/{name}")
+        add_charges(self._book, self._target, self._run, calls)
 
     def _names(self) -> list[str]:
         return self._book.names(self._folder, rf"{CALL_KEY}(?:\.failed-\d+)?\.json")

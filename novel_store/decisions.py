@@ -18,7 +18,6 @@ from novel_store.plans.plan import Plan, starts_afresh
 from novel_store.progress import EMPTY_RULE
 from novel_store.readthrough.reading import Reading, check_reading_decision
 from novel_store.route import due
-from novel_store.spending import forget
 from novel_store.work import Work
 from schemas.base import digest, now
 from schemas.contract import Contract
@@ -85,12 +84,9 @@ def _check_open_chapter(chapter: Chapter, decision: Decision) -> Decided:
 def record_decision(work: Work, decision: Decision) -> None:
     """The caller has held the book's lock since loading the work."""
     step, progress = check_decision(work, decision), work.progress
-    was_closed = not work.book.has(work.paths.marker) and bool(progress.entries or step.reopens)
     replans = isinstance(work, Plan) and decision.kind == "work" and starts_afresh(progress, decision)
     opens_run = decision.kind in ("retry", "review") or progress.outcome in ("unstarted", "rejected")
     work.record(step, new_run_id(work.target) if opens_run or replans or step.reopens else None)
-    if was_closed:
-        forget(work.book, work.target)
 
 
 def was_recorded(work: Work, decision_id: str) -> bool:

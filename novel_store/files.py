@@ -29,20 +29,29 @@ def joined(folder: Path, path: str) -> Path:
     return folder / path
 
 
-def write_atomically(path: Path, content: str | bytes, *, may_lag: bool = False) -> None:
+def write_atomically(path: Path, content: str | bytes, *, may_lag: bool = False, within: Path | None = None) -> None:
     """With `may_lag`, a power cut can leave the file's last version, whole, in place of this one."""
-    put_in_place(write_beside(path, content), path)
+    put_in_place(write_beside(path, content, within), path)
     if not may_lag:
         sync_folder(path.parent)
 
 
-def write_beside(path: Path, content: str | bytes) -> Path:
+def make_folder(folder: Path, within: Path | None) -> None:
+    """And those above it, but never `within`: a book that has been moved or deleted must not grow back."""
+    if not within:
+        folder.mkdir(parents=True, exist_ok=True)
+    elif folder != within:
+        make_folder(folder.parent, within)
+        folder.mkdir(exist_ok=True)
+
+
+def write_beside(path: Path, content: str | bytes, within: Path | None = None) -> Path:
     """Return a hidden file in the same folder, whose content is on the disk."""
     partial = path.with_name(f".{os.urandom(6).hex()}{PARTIAL_SUFFIX}")
     try:
         descriptor = os.open(partial, _NEW_FILE, 0o666)
     except FileNotFoundError:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent, within)
         descriptor = os.open(partial, _NEW_FILE, 0o666)
     try:
         try:

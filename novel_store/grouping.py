@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from novel_store import files
-from novel_store.memo import stamp_of
+from novel_store.memo import stamp_at
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
@@ -24,7 +24,7 @@ class _Write(NamedTuple):
     path: Path
     partial: "Future[Path]"
     may_lag: bool
-    replaces: str | None
+    replaces: str
     """The stamp of the file that was there when the write was asked for."""
 
 
@@ -47,12 +47,12 @@ def together() -> Iterator[None]:
         _finish(queue)
 
 
-def write(path: Path, content: str | bytes, *, may_lag: bool = False) -> None:
+def write(path: Path, content: str | bytes, *, may_lag: bool = False, within: Path | None = None) -> None:
     if (queue := _open.get()) is None:
-        files.write_atomically(path, content, may_lag=may_lag)
+        files.write_atomically(path, content, may_lag=may_lag, within=within)
     else:
-        replaces = _stamp(path)
-        queue.append(_Write(path, _threads().submit(files.write_beside, path, content), may_lag, replaces))
+        replaces = stamp_at(path)
+        queue.append(_Write(path, _threads().submit(files.write_beside, path, content, within), may_lag, replaces))
 
 
 def fence() -> None:
@@ -76,7 +76,7 @@ def _finish(queue: _Queue) -> None:
             else:
                 partial = due.partial.result()
                 # Whoever asked for the write had looked for a hand edit, and there is time for one since.
-                if due.path not in ours and _stamp(due.path) != due.replaces:
+                if due.path not in ours and stamp_at(due.path) != due.replaces:
                     raise OSError(errno.EBUSY, "It was changed while Inkgate was writing it", str(due.path))
                 files.put_in_place(partial, due.path)
                 ours.add(due.path)
@@ -98,13 +98,6 @@ def _sync(folders: set[Path]) -> None:
         files.sync_folder(first)
         list(syncing)
         folders.clear()
-
-
-def _stamp(path: Path) -> str | None:
-    try:
-        return stamp_of(path.stat())
-    except (FileNotFoundError, NotADirectoryError):
-        return None
 
 
 @cache

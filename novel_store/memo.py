@@ -3,13 +3,23 @@
 import os
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from pathlib import Path
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 
 def stamp_of(stat: os.stat_result) -> str:
-    return f"{stat.st_mtime_ns}:{stat.st_size}"
+    """A backup brings back the time at which a file was written, but not the time at which its inode changed."""
+    return f"{stat.st_mtime_ns}:{stat.st_ctime_ns}:{stat.st_size}"
+
+
+def stamp_at(path: Path) -> str:
+    """Empty if nothing is there."""
+    try:
+        return stamp_of(path.stat())
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
 
 
 class Memo:

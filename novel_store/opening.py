@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from novel_store.book import Book
 from novel_store.chapter import Chapter
+from novel_store.migration import migrate_if_old
 from novel_store.paths import IMPORTING, SETTINGS, SETTLEMENTS, chapter_paths, work_paths
 from novel_store.settlement import committed, finish_settlement
 from novel_store.work import Work
@@ -58,6 +59,7 @@ def _caught_up(book: Book, load: Callable[[], W]) -> W:
 
 
 def load_work(book: Book, target: Target) -> "Chapter | Plan | Reading":
+    book.notice_changes()
     if isinstance(target, int):
         return load_chapter(book, target)
     return load_reading(book) if target == READING else load_plan(book, target)
@@ -100,6 +102,7 @@ def open_book(root: Path | None) -> Book:
     book = Book.find(root)
     take_over_if_foreign(book)
     book.settings()
+    migrate_if_old(book)
     if book.has(IMPORTING):
         from novel_store.manuscripts.importing import finish_import  # Every reader imports this module; few need this.
 

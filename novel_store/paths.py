@@ -22,6 +22,8 @@ KNOWLEDGE = "memory/narrative-state/knowledge.jsonl"
 REVEALS = "memory/narrative-state/reveals.json"
 STATE_POLICY = "memory/narrative-state/state-policy.json"
 SETTLEMENTS = "memory/deltas"
+ARCHIVE = "memory/archive"
+SPENDING = "memory/spending"
 CARDS = "canon/entities"
 SOURCES = "canon/sources"
 """Reference material, which a model is shown only when a contract names it."""
@@ -42,9 +44,10 @@ FOLDERS = (
     "plan/volumes", "plan/arcs", "plan/chapter-contracts",
     "workspace/options", "workspace/selections", "workspace/context-packages",
     "drafts", "reviews", "manuscript",
-    "memory/active", "memory/draft", "memory/archive", "memory/narrative-state",
+    "memory/active", "memory/draft", ARCHIVE, "memory/narrative-state",
     "issues", "index", "logs/workflows", "logs/repairs", "runs", "handoffs", "traces", "tasks",
-    SETTLEMENTS, OPEN_CHAPTERS, *(f"{LEDGERS}/{ledger}" for ledger in ("desire", "cost", "secret", "thread")),
+    SETTLEMENTS, SPENDING, OPEN_CHAPTERS,
+    *(f"{LEDGERS}/{ledger}" for ledger in ("desire", "cost", "secret", "thread")),
 )  # fmt: skip
 
 TYPED = ("intent", "canon", LEDGERS, "plan", "workspace/options", "drafts", "manuscript")
@@ -88,6 +91,11 @@ class WorkPaths:
     def runs(self) -> str:
         return f"runs/{self.work_id}"
 
+    @property
+    def archive(self) -> str:
+        """Every version of its text, and every record that was replaced. An author may delete `runs/`, but not this."""
+        return f"{ARCHIVE}/{self.work_id}"
+
     def option(self, letter: str) -> str:
         return f"workspace/options/{self.work_id}-{letter}.md"
 
@@ -96,7 +104,7 @@ class WorkPaths:
 
     def text(self, sha256: str) -> str:
         # Shortened, to stay within Windows' limit on a path's length.
-        return f"{self.runs}/texts/{sha256[:16]}.md"
+        return f"{self.archive}/texts/{sha256[:16]}.md"
 
 
 @dataclass(frozen=True)

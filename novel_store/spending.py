@@ -1,4 +1,4 @@
-"""What a book has spent. The record of calls is the truth; a disposable table of their sums keeps asking quick."""
+"""What a book has spent. The charges in `memory/spending/` are the truth; a disposable table keeps asking quick."""
 
 import sqlite3
 from collections.abc import Iterable, Sequence
@@ -8,17 +8,23 @@ from typing import Any
 
 from novel_store import paths
 from novel_store.book import Book
-from novel_store.calls import calls_of
+from novel_store.charges import CHARGES_FILE, charged_run, read_charges
 from novel_store.databases import discard, raise_if_disk_refused
-from novel_store.journal import current_run, runs_of
+from novel_store.memo import stamp_at
+from schemas.calls import Call
 from schemas.workflow import READING, Target
 
 _FILE = f"{paths.SCRATCH}/spending.sqlite"
-_TABLES = """
-CREATE TABLE IF NOT EXISTS counted (work TEXT PRIMARY KEY);
-CREATE TABLE IF NOT EXISTS calls (work, chapter, role, model, batch, sent, received, cached, cost, ms);
-CREATE INDEX IF NOT EXISTS calls_by_work ON calls (work);
-"""
+_VERSION = 1
+_TABLES = (
+    "CREATE TABLE files (file TEXT PRIMARY KEY, work, run, stamp)",
+    "CREATE INDEX files_by_work ON files (work)",
+    "CREATE TABLE charges (file, chapter, role, model, batch, sent, received, cached, cost, ms)",
+    "CREATE INDEX charges_by_file ON charges (file)",
+    "CREATE INDEX charges_by_batch ON charges (batch)",
+    "CREATE INDEX charges_by_chapter ON charges (chapter)",
+    f"PRAGMA user_version = {_VERSION}",
+)
 _SUMS = "count(*), total(sent), total(received), total(cached), sum(cost), count(*) - count(cost), total(ms)"
 
 
@@ -42,20 +48,23 @@ def spent(book: Book, *, batch: str | None = None) -> Spend:
 
 
 def spent_by(book: Book, column: str, *, batch: str | None = None, chapters: range | None = None) -> dict[Any, Spend]:
-    """`column` is `work`, `chapter`, `role` or `model`. Plans have no chapter, and readings have chapter 0."""
-    where = "(?1 IS NULL OR batch = ?1) AND (?2 IS NULL OR chapter BETWEEN ?2 AND ?3)"
-    values = (batch, *((chapters.start, chapters.stop - 1) if chapters is not None else (None, None)))
-    rows = _ask(book, f"SELECT {column}, {_SUMS} FROM calls WHERE {where} GROUP BY 1", values)
+    """`column` is `chapter`, `role`, `model` or `batch`. Plans have no chapter, and readings have chapter 0."""
+    where, values = ["1"], list[object]()
+    if batch:
+        where, values = [*where, "batch = ?"], [batch]
+    if chapters is not None:
+        where, values = [*where, "chapter BETWEEN ? AND ?"], [*values, chapters.start, chapters.stop - 1]
+    rows = _ask(book, f"SELECT {column}, {_SUMS} FROM charges WHERE {' AND '.join(where)} GROUP BY 1", values)
     return {
         name: Spend(calls, int(sent), int(received), int(cached), cost and round(cost, 6), unpriced, ms / 1000)
         for name, calls, sent, received, cached, cost, unpriced, ms in rows
     }
 
 
-def forget(book: Book, target: Target) -> None:
-    """Have a chapter or a plan counted afresh, since it is being taken up again."""
-    if book.has(_FILE):
-        _ask(book, "DELETE FROM counted WHERE work = ?", (paths.work_id(target),))
+def charges_of(book: Book, target: Target, *, after: str = "") -> list[Call]:
+    """The calls of a chapter or a plan, without their words, whether or not their runs are still there."""
+    files = _ask(book, "SELECT file FROM files WHERE work = ? AND run > ? ORDER BY run", (paths.work_id(target), after))
+    return [charge for (name,) in files for charge in read_charges(book, name)]
 
 
 def _ask(book: Book, sql: str, values: Sequence[object]) -> list[Any]:
@@ -71,40 +80,40 @@ def _ask(book: Book, sql: str, values: Sequence[object]) -> list[Any]:
 
 
 def _run(book: Book, sql: str, values: Sequence[object]) -> list[Any]:
-    (book.root / paths.SCRATCH).mkdir(exist_ok=True)
-    with closing(sqlite3.connect(book.root / _FILE, timeout=120)) as database, database:
-        database.executescript(f"PRAGMA synchronous = OFF; {_TABLES}")
-        counted = {work for (work,) in database.execute("SELECT work FROM counted")}
-        sittings = [f"{READING}/{run}" for run in runs_of(book, READING)]
-        works = {*book.names("runs"), *sittings} - {READING} - counted
-        _count(book, database, works, current_run(book, READING))
-        return database.execute(sql, values).fetchall()
+    book.file(paths.SCRATCH).mkdir(exist_ok=True)
+    try:
+        with closing(sqlite3.connect(book.file(_FILE), timeout=120)) as database, database:
+            database.execute("PRAGMA synchronous = OFF")
+            # The files are read under the lock, so nobody can store an older count over a newer one.
+            database.execute("BEGIN IMMEDIATE")
+            if database.execute("PRAGMA user_version").fetchone() != (_VERSION,):
+                book.charges.forget()
+                for statement in _TABLES:
+                    database.execute(statement)
+            written = book.charges.changes()
+            _count(book, database, _changed(book, database) if written is None else written)
+            return database.execute(sql, values).fetchall()
+    except BaseException:
+        book.charges.forget()
+        raise
 
 
-def _count(book: Book, database: sqlite3.Connection, works: Iterable[str], current_sitting: str) -> None:
-    """What is still open may spend more, so it is counted again each time. A reading is counted by sittings."""
-    for work in works:
-        name, _, run = work.partition("/")
-        if target := paths.target_of(name):
-            closed = run < current_sitting if run else not book.has(paths.work_paths(target).marker)
-            chapter = 0 if run else paths.chapter_of(work)
-            rows = [
-                (
-                    work,
-                    chapter,
-                    c.role,
-                    c.model,
-                    c.batch,
-                    r.input_tokens,
-                    r.output_tokens,
-                    r.cached_tokens,
-                    r.cost,
-                    c.latency_ms,
-                )
-                for c in calls_of(book, target, [run] if run else None)
-                if (r := c.usage)
-            ]
-            database.execute("DELETE FROM calls WHERE work = ?", (work,))
-            database.executemany("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
-            if closed:
-                database.execute("INSERT OR IGNORE INTO counted VALUES (?)", (work,))
+def _changed(book: Book, database: sqlite3.Connection) -> set[str]:
+    counted, folder = dict(database.execute("SELECT file, stamp FROM files")), book.file(paths.SPENDING)
+    found = {name: stamp_at(folder / name) for name in book.names(paths.SPENDING, CHARGES_FILE)}
+    return {name for name, _ in counted.items() ^ found.items()}
+
+
+def _count(book: Book, database: sqlite3.Connection, names: Iterable[str]) -> None:
+    for name in names:
+        for table in ("files", "charges"):
+            database.execute(f"DELETE FROM {table} WHERE file = ?", (name,))
+        if (whose := charged_run(name)) and (stamp := stamp_at(book.file(paths.SPENDING) / name)):
+            work, run = paths.work_id(whose[0]), whose[1]
+            chapter = 0 if work == READING else paths.chapter_of(work)
+            database.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (name, work, run, stamp))
+            for call in read_charges(book, name):
+                if usage := call.usage:
+                    tokens = usage.input_tokens, usage.output_tokens, usage.cached_tokens
+                    row = name, chapter, call.role, call.model, call.batch, *tokens, usage.cost, call.latency_ms
+                    database.execute("INSERT INTO charges VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)

@@ -19,7 +19,7 @@ from schemas.stages import STAGES
 from schemas.steps import Audited, Checked, Reviewed
 
 _STEP = re.compile(r"runs/chapter-(\d+)/[^/]+/steps/\d+-([\w-]+)\.json")
-_RECORD = re.compile(r"runs/[^/]+/(?:texts|[^/]+/steps|[^/]+/calls)/.*")
+_RECORD = re.compile(r"(?:runs/[^/]+/[^/]+/(?:steps|calls)|memory/archive)/.*")
 _REVIEWS = ("quick", "repair", "strict", "independent", "cross-validation")
 
 

@@ -19,7 +19,7 @@ from novel_store.files import PARTIAL_SUFFIX
 Kind = Literal["chapters", "torn", "unapproved", "repeated", "wasted", "stuck"]
 Breach = tuple[Kind, str]
 
-_NEVER_CHANGED = re.compile(r"runs/.*/(steps|calls|texts)/.*(?<!\.prompt\.md)$|manuscript/|memory/deltas/")
+_NEVER_CHANGED = re.compile(r"runs/.*/(steps|calls)/.*(?<!\.prompt\.md)$|manuscript/|memory/(archive|deltas)/")
 _AUTHORS = re.compile(r"intent/|inkgate\.toml")
 _CANON = re.compile(r"manuscript/|index/|memory/(deltas|ledgers|narrative-state)/|canon/")
 _CITED = re.compile(r'(?:"(?:id|chapter_id|acquired_in|introduced_in)": "chapter-(\d+)"|^- (\d+)\.\w+  )', re.MULTILINE)
@@ -99,7 +99,7 @@ class Inspector:
         if named := re.search(r"[-/]([0-9a-f]{12,16})(?:\.prompt)?\.md$", path):
             return hash_of(content).startswith(named[1])
         if prose := re.match(r"(?:drafts|manuscript)/(chapter-\d+)", path):
-            return (self._book / f"runs/{prose[1]}/texts/{hash_of(content)[:16]}.md").exists()
+            return (self._book / f"memory/archive/{prose[1]}/texts/{hash_of(content)[:16]}.md").exists()
         if path.startswith(("canon/entities/", "memory/ledgers/")):
             lines = "\n".join(line.rstrip() for line in _STAMP.sub("", text).strip().split("\n"))
             return _STAMP.findall(text) == [hash_of(lines.encode())[:12]]
@@ -110,7 +110,7 @@ class Inspector:
         try:
             record = self._json(f"memory/deltas/{name}.json")
             digest, seen = record["text_sha256"], record["approval"]["seen"]
-            text = (self._book / f"runs/{name}/texts/{digest[:16]}.md").read_text(encoding="utf-8")
+            text = (self._book / f"memory/archive/{name}/texts/{digest[:16]}.md").read_text(encoding="utf-8")
         except (OSError, ValueError, KeyError):
             return "has no settlement record"
         manuscript = self._book / f"manuscript/{name}.md"

@@ -11,6 +11,7 @@ from inkgate.cli.console import Console
 from novel_store.book import Book
 from novel_store.decoding import decode
 from novel_store.loading import read_text
+from novel_store.migration import migrate_if_old
 from novel_store.opening import take_over_if_foreign
 from schemas.words import Words
 from schemas.workflow import Target
@@ -46,6 +47,7 @@ def _unopened(out: Console) -> Book:
     out.language = book.language()
     for note in take_over_if_foreign(book):
         out.say(note, error=True)
+    migrate_if_old(book)
     return book
 
 

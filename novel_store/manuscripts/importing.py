@@ -18,7 +18,7 @@ from novel_store.story.passages import settled_text
 _WRITES = (
     f"{paths.SOURCES}/*",
     "manuscript/*",
-    "runs/chapter-*",
+    f"{paths.ARCHIVE}/chapter-*",
     f"{paths.SETTLEMENTS}/chapter-*",
     paths.CHAPTER_INDEX,
 )

@@ -1,4 +1,4 @@
-"""Replacing a settlement record. The old one is kept beside the chapter's runs, and can be brought back."""
+"""Replacing a settlement record. The old one is kept in the chapter's archive, and can be brought back."""
 
 from novel_store.book import Book
 from novel_store.files import to_json
@@ -17,10 +17,13 @@ def commit(book: Book, record: Settlement) -> None:
         if record.origin == "restored":
             # Chapters from before the rewrite were written to the very version that is coming back.
             record.impact = [i for i in record.impact if _settled_at(book, i.chapter) > old.settled_at]
-        replaced = book.names(f"{own.runs}/settlements", r"\d{3,}\.json")
-        record.replaces = f"{own.runs}/settlements/{len(replaced) + 1:03d}.json"
+        replaced = book.names(f"{own.archive}/settlements", r"\d{3,}\.json")
+        record.replaces = f"{own.archive}/settlements/{len(replaced) + 1:03d}.json"
         writer.write(record.replaces, (book.root / own.settlement).read_bytes())
-    writer.write(own.settlement, to_json(record.data()))
+        writer.write(own.settlement, to_json(record.data()))
+    else:
+        with book.records.writing(own.work_id):  # The index need only go on from its last chapter.
+            writer.write(own.settlement, to_json(record.data()))
 
 
 def _settled_at(book: Book, chapter: int) -> str:

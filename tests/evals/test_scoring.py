@@ -129,7 +129,8 @@ def test_a_repair_that_is_thrown_out_as_worse(tmp_path, endpoint):
     endpoint.script("writer", "Orla rowed. " + " ".join(f"Wave {n} went by." for n in range(8)))
     endpoint.script("editor", {"edits": [{"action": "replace", "paragraph": 1, "text": "Orla rowed."}]})
     result = score_trial(write(make_run(tmp_path, ["economy"], HEAD + WRITTEN).trials[0], endpoint), [])
-    assert [fault.startswith("1: runs/chapter-001/texts/") for fault in result.checks["repairs"].faults] == [True]
+    [fault] = result.checks["repairs"].faults
+    assert fault.startswith("1: memory/archive/chapter-001/texts/")
 
 
 def test_an_unreviewed_chapter_is_held_to_the_same_limits_and_details(tmp_path, endpoint):

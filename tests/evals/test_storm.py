@@ -113,8 +113,9 @@ def record_anew(book):
 
 
 TEARABLE = [
-    "manuscript/*.md", "drafts/*.md", "runs/*/texts/*.md", "runs/*/*/calls/*.prompt.md", "runs/*/*/steps/*.json",
-    "canon/entities/*.md", "memory/narrative-state/events.jsonl", "canonloom.json", "tasks/current.md",
+    "manuscript/*.md", "drafts/*.md", "memory/archive/*/texts/*.md", "runs/*/*/calls/*.prompt.md",
+    "runs/*/*/steps/*.json", "canon/entities/*.md", "memory/narrative-state/events.jsonl", "canonloom.json",
+    "tasks/current.md",
 ]  # fmt: skip
 HARMS = {
     **{f"{pattern} is cut": ("torn", cut(pattern)) for pattern in TEARABLE},

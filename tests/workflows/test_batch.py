@@ -143,7 +143,7 @@ def test_a_typo_costs_the_later_chapters_nothing_and_a_new_ending_does(inkgate, 
     last = book.prose(path).sentences[-1].text
     replace_in(book, path, last, last[:-3] + last[-2] + last[-3] + last[-1])
     inkgate("continue")
-    assert len(book.names("runs/chapter-002")) == 2  # One run, and its texts.
+    assert len(book.names("runs/chapter-002")) == 1
     append_to(book, path, "\nThen the ferry sank.\n")
     inkgate("continue")
     assert "Then the ferry sank." in endpoint.prompts("auditor")[-1].partition("</ending>")[0]
