@@ -13,7 +13,7 @@ from novel_store.batches.report import batch_report
 from novel_store.batches.route import Move, next_move
 from novel_store.book import Book
 from schemas.user_config import UserConfig
-from schemas.workflow import NEXT_ACTIVITY, NOTIFY_ACTIVITY, BatchStep, Target
+from schemas.workflow import NEXT_ACTIVITY, NOTIFY_ACTIVITY, BatchStep, DecisionSignal, Target
 
 log = structlog.get_logger()
 
@@ -46,17 +46,18 @@ class BatchActivities:
             do=move.do,
             target=move.target,
             workflow_id=self._workflow_id(move.target) if move.target else "",
-            decision=move.decision.model_dump(mode="json", exclude_defaults=True) if move.decision else None,
+            decision=DecisionSignal(kind=move.decision.kind, standing="batch").payload() if move.decision else None,
             reason=move.reason,
             notify=bool(self._config.notify) and news not in ("", batch.notified),
         )
 
     @activity.defn(name=NOTIFY_ACTIVITY)
     async def notify(self) -> None:
-        if batch := latest_batch(self._book):
-            report = batch_report(self._book, batch)
-            title = f"Inkgate: {self._book.setup().project_title}"
-            await notify(self._config.notify, title, "\n".join([*report.lines(self._book.language()), report.next]))
+        async with running("batch", None):
+            if batch := latest_batch(self._book):
+                report = batch_report(self._book, batch)
+                lines = [*report.lines(self._book.language()), report.next]
+                await notify(self._config.notify, f"Inkgate: {self._book.setup().project_title}", "\n".join(lines))
 
 
 def _news(move: Move) -> str:

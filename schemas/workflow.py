@@ -1,8 +1,9 @@
-"""What passes through Temporal: references, hashes and decisions, never prose or keys."""
+"""What passes through Temporal: references and hashes, never prose or keys."""
 
 from typing import Any, Literal
 
-from schemas.base import Record
+from schemas.base import Json, Record
+from schemas.decision import DecisionKind
 from schemas.stages import Stage, WaitingFor
 
 CHAPTER_WORKFLOW = "Chapter"
@@ -68,6 +69,19 @@ class StageInput(Record):
     target: Target
     stage: Stage
     brief: bool = False
+
+
+class DecisionSignal(Record):
+    """The payload of `decide`. It refers to a decision, and any other field of one that it gives must agree."""
+
+    kind: DecisionKind
+    proof: str = ""
+    """The code under which the book keeps the decision."""
+    standing: Literal["batch", "rest"] | None = None
+    """In place of a proof: the decision follows from the batch's file, or from a model's having had its rest."""
+
+    def payload(self) -> Json:
+        return self.model_dump(exclude_defaults=True)
 
 
 class DecisionInput(Record):

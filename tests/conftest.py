@@ -18,9 +18,9 @@ _KEPT = ("INKGATE_TEMPORAL", "INKGATE_CONDA_CHANNEL")
 
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path):
-    """No test sees the user's keys, cluster, configuration or engine, and each stops what it started."""
+    """No test sees the user's keys, servers, configuration or engine, and each stops what it started."""
     for name in list(os.environ):
-        if name.startswith(("OPENAI_", "TEMPORAL_", "INKGATE_")) and name not in _KEPT:
+        if name.startswith(("OPENAI_", "TEMPORAL_", "INKGATE_", "NEO4J_")) and name not in _KEPT:
             monkeypatch.delenv(name)
     (tmp_path / "temporal.toml").touch()
     monkeypatch.setenv("TEMPORAL_CONFIG_FILE", str(tmp_path / "temporal.toml"))

@@ -20,6 +20,7 @@ with workflow.unsafe.imports_passed_through():
         LOCATE_ACTIVITY,
         WAKE_SIGNAL,
         DecisionInput,
+        DecisionSignal,
         Position,
         StageInput,
         WorkInput,
@@ -38,7 +39,7 @@ class Gated:
 
     @workflow.signal(name=DECIDE_SIGNAL)
     def decide(self, *payloads: Any) -> None:
-        """An author's decision. Whatever it holds is checked against the files before anything is done."""
+        """An author's decision. Anyone can send one, so an activity checks its proof before anything is done."""
         self._decisions.append(payloads[0] if len(payloads) == 1 else None)
 
     @workflow.signal(name=WAKE_SIGNAL)
@@ -105,7 +106,7 @@ class Gated:
                     timeout_summary=visibility.label(self._at),
                 )
             if self._at.retry_in and not self._signalled():
-                self._decisions.append({"kind": "resume", "by": "inkgate", "why": "the model has had a rest"})
+                self._decisions.append(DecisionSignal(kind="resume", standing="rest").payload())
             await self._read_signals()
 
     def _signalled(self) -> bool:

@@ -16,7 +16,10 @@ from evals.sim.server import Exchange
 from novel_store.book import Book
 from novel_store.opening import load_chapter
 from novel_store.paths import chapter_paths
-from schemas.workflow import CHAPTER_WORKFLOW, DECIDE_SIGNAL, WorkInput
+from novel_store.proofs import issue_proof
+from schemas.base import Json
+from schemas.decision import Decision
+from schemas.workflow import CHAPTER_WORKFLOW, DECIDE_SIGNAL, DecisionSignal, WorkInput
 from workers.connection import connect
 from workers.identity import task_queue, workflow_id
 
@@ -31,6 +34,12 @@ async def time_bare(client: Client, number: int) -> float:
     return time.perf_counter() - began
 
 
+def proven(book: Book, number: int, **fields: object) -> Json:
+    decision = Decision.model_validate({"by": "benchmark", **fields})
+    with book.lock():
+        return DecisionSignal(kind=decision.kind, proof=issue_proof(load_chapter(book, number), decision)).payload()
+
+
 async def time_chapter(client: Client, book: Book, number: int) -> float:
     """By the public signals, since the start-up of a command is no part of the workflow."""
     began = time.perf_counter()
@@ -40,15 +49,13 @@ async def time_chapter(client: Client, book: Book, number: int) -> float:
         id=workflow_id(book, number),
         task_queue=task_queue(book),
         start_signal=DECIDE_SIGNAL,
-        start_signal_args=[{"kind": "work", "by": "benchmark", "delegated": True}],
+        start_signal_args=[proven(book, number, kind="work", delegated=True)],
     )
     async with asyncio.timeout(60):
         while not book.has(chapter_paths(number).trace("S5b")):
             await asyncio.sleep(0.005)
         at = load_chapter(book, number).position()
-        await handle.signal(
-            DECIDE_SIGNAL, {"kind": "approve", "by": "benchmark", "seen": at.seen, "seen_delta": at.seen_delta}
-        )
+        await handle.signal(DECIDE_SIGNAL, proven(book, number, kind="approve", seen=at.seen, seen_delta=at.seen_delta))
         await handle.result()
     return time.perf_counter() - began
 

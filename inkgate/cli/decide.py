@@ -1,5 +1,6 @@
 """Commands for the author's decisions."""
 
+import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,9 +14,14 @@ from novel_store.chapter import Chapter
 from novel_store.opening import load_chapter, load_plan, load_work
 from schemas.decision import Decision, Resolution
 from schemas.errors import InkgateError
-from schemas.workflow import Target
+from schemas.words import Words
+from schemas.workflow import READING, Target
 
 commands = typer.Typer()
+
+
+def _any_work(value: str) -> str:
+    return value if value == READING else str(target_of(value))
 
 
 def send(out: Console, targets: Target | range, make: Callable[[Any], Decision], *, detach: bool) -> None:
@@ -32,14 +38,33 @@ def show(context: typer.Context, subject: Subject, as_json: AsJson = False) -> N
     from inkgate.cli.display import show_chapter, show_plan
     from inkgate.operations import show as showing
     from inkgate.operations.plans import view_plan
+    from inkgate.operations.proofs import offers
 
     out, target = console(context, as_json), target_of(subject)
     view = showing.show(out.book(), target) if isinstance(target, int) else view_plan(load_plan(out.book(), target))
+    offered = offers(out.book(), target)
     if as_json:
-        out.json(view)
+        out.json(vars(view) | {"signals": {offer.name: offer.signal for offer in offered}})
         return
     show_chapter(out, view) if isinstance(view, showing.ChapterView) else show_plan(out, view)
+    if proofs := ", ".join(f"{offer.name} {offer.signal['proof']}" for offer in offered):
+        out.say(Words(f"Proofs, to decide in Temporal's UI: {proofs}", f"在 Temporal 界面里作决定所需的凭证：{proofs}"))
     out.next(view.next)
+
+
+@commands.command()
+def prove(
+    context: typer.Context,
+    subject: Annotated[str, typer.Argument(metavar="T", parser=_any_work, help="A chapter, a plan, or `reading`.")],
+    decision: Annotated[str, typer.Argument(metavar="DECISION", help='JSON, such as {"kind": "restore"}.')],
+    as_json: AsJson = False,
+) -> None:
+    """Print the `decide` signal that carries a decision, to send from Temporal's UI or a program."""
+    from inkgate.operations import proofs
+
+    out = console(context, as_json)
+    signal = proofs.prove(out.book(), READING if subject == READING else target_of(subject), decision)
+    out.json(signal) if as_json else out.say(json.dumps(signal))
 
 
 @commands.command()

@@ -6,6 +6,8 @@ import typer
 
 from inkgate.cli.arguments import AsJson, console
 from inkgate.cli.console import Console
+from novel_store.book import Book
+from schemas.errors import InkgateError
 from schemas.words import Words
 
 commands = typer.Typer()
@@ -34,8 +36,26 @@ def stop(context: typer.Context, as_json: AsJson = False) -> None:
 
     out = console(context, as_json)
     out.take_language()
-    stop_engine(Home.current())
-    _print_engine(out)
+    stopped = stop_engine(Home.current())
+    if stopped:
+        said = Words(
+            f"Stopped the engine ({len(stopped)} process(es)). Nothing is lost.",
+            f"引擎已停止（{len(stopped)} 个进程）。没有丢失任何内容。",
+        )
+    else:
+        said = Words("The engine was not running, so there was nothing to stop.", "引擎本来就没有运行，无需停止。")
+    out.say(said)
+    out.end(_after_stopping(out), address=None, ui=None, pids=[], workers=[], stopped=stopped)
+
+
+def _after_stopping(out: Console) -> str:
+    """In a book, whatever it needs next: `continue`, if work was cut short."""
+    from inkgate.operations.status import book_status
+
+    try:
+        return book_status(Book.find(out.root)).next
+    except InkgateError:
+        return "inkgate engine status"
 
 
 @engine.command()

@@ -22,6 +22,7 @@ from novel_store.limits import check_ready_to_write
 from novel_store.opening import load_work
 from novel_store.past.dependence import explain, outdated
 from novel_store.plans.plan import Plan
+from novel_store.proofs import issue_proof, proven_by
 from novel_store.tasks import open_tasks
 from novel_store.work import Work, marked_at
 from schemas.batch import Batch
@@ -35,6 +36,7 @@ from schemas.workflow import (
     READING,
     WAKE_SIGNAL,
     BookInput,
+    DecisionSignal,
     Target,
     WorkInput,
     label_of,
@@ -101,12 +103,23 @@ class Driver:
             self._require_models(target)
         if decided.kind in ("work", "select", "edit", "review", "retry"):
             take_in_edits(self._book, self._tell)
-        await self._signal(work, DECIDE_SIGNAL, decided.model_dump(mode="json", exclude_defaults=True))
-        refusal = refusal_path(work, decided.id)
-        await self._watch(target, lambda now: was_recorded(now, decided.id) or self._book.has(refusal))
-        if self._book.has(refusal):
-            said = self._book.data(refusal)
-            raise InkgateError(said["en"], said["zh"], next_command=said["next"])
+        await self.engine()
+        # A proof lapses if the work moves on, or `.inkgate/` is deleted, while the signal is on its way.
+        while proof := self._prove(target, decided):
+            await self._signal(work, DECIDE_SIGNAL, DecisionSignal(kind=decided.kind, proof=proof).payload())
+            await self._watch(target, lambda now: not proven_by(now, proof))
+
+    def _prove(self, target: Target, decided: Decision) -> str | None:
+        """Return None once the decision has been recorded, and raise if it has been refused."""
+        with self._book.lock():
+            work = load_work(self._book, target)
+            if was_recorded(work, decided.id):
+                return None
+            if self._book.has(refusal := refusal_path(work, decided.id)):
+                said = self._book.data(refusal)
+                raise InkgateError(said["en"], said["zh"], next_command=said["next"])
+            check_decision(work, decided)
+            return issue_proof(work, decided)
 
     async def go_on(self, target: Target, *, delegated: bool = False) -> None:
         """Start a chapter, a plan or a reading, or take it up wherever its files say that it stands."""

@@ -19,8 +19,11 @@ def test_the_engine_starts_on_loopback_serves_its_ui_and_stops(alone, isolated):
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(started["ui"]) as page:
         assert page.status == 200
     running = [live_server(isolated), *live_workers(isolated)]
-    alone("engine", "stop")
+    said = alone("engine", "stop").out
     assert not any(process.find() for process in running)
+    assert "Stopped the engine (2 process" in said and "not running" not in said and said.endswith(" work\n")
+    assert "nothing to stop" in alone("engine", "stop").out
+    assert alone("engine", "stop", "--json").json.items() >= {"pids": [], "stopped": []}.items()
 
 
 def test_a_damaged_database_is_set_aside(alone, isolated):

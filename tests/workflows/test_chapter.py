@@ -20,7 +20,7 @@ from novel_store.prose import Prose
 from tests.support.books import append_to, replace_in, snapshot
 from tests.support.command import eventually
 from workers.connection import connect
-from workers.identity import workflow_id
+from workers.identity import task_queue, workflow_id
 from workers.worker import WORKFLOWS
 
 MANUSCRIPT = "manuscript/chapter-001.md"
@@ -137,26 +137,24 @@ def test_cancel_stops_a_call_and_work_takes_the_chapter_up_again(inkgate, endpoi
 def test_signals_from_elsewhere_are_checked_like_any_other(inkgate, book):
     inkgate("work", "--auto")
     at = load_chapter(book, 1).position()
-    good = {"id": "once", "kind": "approve", "by": "Ada", "seen": at.seen, "seen_delta": at.seen_delta}
-    defer = {"id": "twice", "kind": "defer", "by": "Ada", "seen": at.seen}
-    bad = [
-        [],
-        ["approve"],
-        [7, 8],
-        [b"\xff"],
-        [{"kind": "approve"}],
-        [good | {"seen": "0" * 64}],
-        [good | {"seen": None}],
-    ]
+    signals = inkgate("show", 1, "--json").json["signals"]
+    assert f"approve {signals['approve']['proof']}" in inkgate("show", 1).out
+    public = {"kind": "approve", "by": "Eve", "seen": at.seen, "seen_delta": at.seen_delta}
+    malformed = [[], ["approve"], [7, 8], [b"\xff"], [{"by": "Ada"}]]
+    unproven = [[public], [public | {"proof": "0" * 16}], [{"kind": "cancel", "by": "Eve"}]]
 
-    async def send(_, handle):
-        for payload in [*bad, [defer], [defer]]:
+    async def send(client, handle):
+        for payload in [*malformed, *unproven, [signals["defer"]], [signals["defer"]]]:
             await handle.signal("decide", args=payload)
+        for kind, target in (("Chapter", 1), ("Chapter", 2), ("Plan", "idea"), ("Reading", "reading")):
+            first = {"book": "x", "target": target, "decision": {"kind": "work", "by": "Eve", "delegated": True}}
+            await client.start_workflow(kind, first, id=f"{book.root}-{target}", task_queue=task_queue(book))
 
     with_handle(inkgate, book, send)
-    log = eventually(lambda: "repeated" in (text := inkgate("engine", "logs").out) and text)
-    assert (log.count("ignored: malformed"), log.count("decision refused")) == (5, 2)
-    assert load_chapter(book, 1).position().steps == at.steps + 1
+    log = eventually(lambda: (text := inkgate("engine", "logs").out).count("ignored: unproven") == 8 and text)
+    assert log.count("ignored: malformed") == 5 and signals["defer"]["proof"] not in log
+    assert load_chapter(book, 1).position().steps == at.steps + 1 and book.names("runs") == ["chapter-001"]
+    good = public | inkgate("show", 1, "--json").json["signals"]["approve"] | {"by": "Ada", "why": "It reads well."}
 
     async def find(client, _):
         query = "Book = 'The Ferry' AND Chapter = 1 AND Stage = 'S6' AND StageAttempt = 1 AND WaitingFor = 'approval'"
@@ -165,7 +163,7 @@ def test_signals_from_elsewhere_are_checked_like_any_other(inkgate, book):
     eventually(lambda: workflow_id(book, 1) in with_handle(inkgate, book, find))
     with_handle(inkgate, book, lambda _, handle: handle.signal("decide", good))
     eventually(lambda: book.has(MANUSCRIPT))
-    assert book.settlement(1).approval.by == "Ada"
+    assert (book.settlement(1).approval.by, book.settlement(1).approval.why) == ("Ada", "It reads well.")
 
 
 def test_a_chapter_waits_with_the_cause_and_continue_goes_on(inkgate, endpoint, monkeypatch):
