@@ -130,8 +130,8 @@ def test_any_decision_can_be_proved_and_its_words_stay_in_the_book(stages, book,
 def test_a_batch_decides_only_what_its_file_allows(stages, book, approve_clean):
     work, approve = ({"kind": kind, "standing": "batch"} for kind in ("work", "approve"))
     save_batch(book, batches.draft_batch(book, 1, approve_clean=approve_clean))
-    assert signal(book, work) == signal(book, approve, "project") == "unproven"
-    assert signal(book, work, "project") == "recorded"
+    assert signal(book, work) == signal(book, approve, "idea") == "unproven"
+    assert signal(book, work, "idea") == "recorded"
     stages.write()
     batches.pause(book)
     assert signal(book, approve) == "unproven"
