@@ -13,6 +13,9 @@ from novel_store.story.state import State
 from schemas.delta import Delta
 from schemas.errors import InkgateError
 
+_OF_THE_STORY = ("continuity", "canon", "information", "character")
+"""The findings that dispute what is true, and not how it is told."""
+
 
 class Parked(InkgateError):
     def __init__(self, chapter: int, behind: int) -> None:
@@ -46,19 +49,27 @@ def standing_version(book: Book, number: int) -> tuple[Prose, Delta] | None:
     """A chapter's text and changes, as the next one would build on them."""
     if book.is_settled(number):
         return book.prose(chapter_paths(number).manuscript), book.settlement(number).delta
+    proposal = _proposal(book, number)
+    return (proposal.prose, proposal.delta) if proposal else None
+
+
+def _proposal(book: Book, number: int) -> Proposal | None:
     chapter = Chapter(book, number)
-    version = chapter.progress.version
-    return (chapter.stored(version.text), version.delta) if version and version.delta and chapter.written else None
+    progress, version = chapter.progress, chapter.progress.version
+    if not (version and version.delta and chapter.written):
+        return None
+    disputed = [f for f in progress.splits() + progress.unverified() if f.against or f.category in _OF_THE_STORY]
+    return Proposal(number, chapter.stored(version.text), version.delta, disputed)
 
 
 @contextmanager
 def story_before(book: Book, chapter: int) -> Iterator[State]:
-    """Story state as a chapter finds it: canon, and then what the waiting chapters before it propose."""
+    """Story state as a chapter finds it: canon, and then what waiting chapters propose and nobody disputes."""
     proposals = []
     if is_ahead(book, chapter):
         for number in range(book.next_chapter(), chapter):
-            if not (version := standing_version(book, number)):
+            if not (proposal := _proposal(book, number)):
                 raise Parked(chapter, number)
-            proposals.append(Proposal(number, *version))
+            proposals.append(proposal)
     with story(book, start_of(chapter), proposals) as state:
         yield state

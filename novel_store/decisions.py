@@ -1,7 +1,7 @@
 """Whether a decision may be taken now. The command asks first, and the workflow asks again before recording it."""
 
 from novel_store.ahead import frontier
-from novel_store.approval import approved_delta
+from novel_store.approval import approved
 from novel_store.chapter import Chapter
 from novel_store.choosing import check_choice, check_seen, check_under_way
 from novel_store.files import to_json
@@ -184,12 +184,12 @@ def _check_approve(chapter: Chapter, decision: Decision) -> None:
             "is no longer the text, or the state changes, that you saw. Look at it again",
             "的正文或状态变更已不是你看过的那一版，请重新查看",
         )
-    _, unconfirmed = approved_delta(version.delta, decision)
+    unconfirmed = approved(chapter, decision).unconfirmed
     if unconfirmed and chapter.book.state_mode() == "required":
         names = ", ".join(item.id for item in unconfirmed)
         raise chapter.refusal(
-            f"has state changes with no quote ({names}), and story state is required. Skip or edit each",
-            f"有缺少引文的状态变更（{names}），而本书要求故事状态完整。请逐条跳过或修改",
+            f"has state changes that would stay unconfirmed ({names}), and story state is required. Skip or edit each",
+            f"有将保持未确认的状态变更（{names}），而本书要求故事状态完整。请逐条跳过或修改",
         )
 
 

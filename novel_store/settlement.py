@@ -1,6 +1,6 @@
 """Settlement: one atomic write commits a chapter, and everything after it is a projection of that record."""
 
-from novel_store.approval import approved_delta
+from novel_store.approval import approved
 from novel_store.chapter import Chapter
 from novel_store.gates import check_gates, check_manuscript
 from novel_store.grouping import together
@@ -42,7 +42,8 @@ def _approved(chapter: Chapter) -> Settlement:
             f"第 {chapter.number} 章的这一稿尚未经过审读和批准。",
             next_command=f"inkgate show {chapter.number}",
         )
-    delta, unconfirmed = approved_delta(version.delta, approval)
+    taken = approved(chapter, approval)
+    unconfirmed = taken.unconfirmed
     if progress.reopened:
         # What CanonLoom had proposed rests on no reading of the text, so a new reading does not replace it.
         unconfirmed += [
@@ -58,8 +59,8 @@ def _approved(chapter: Chapter) -> Settlement:
         contract_sha256=digest(progress.frozen.contract.data()),
         reviews=[report.review_id for report in reports],
         approval=approval,
-        delta=delta,
-        skipped=[item for item in version.delta.items if item.id in approval.skip],
+        delta=taken.delta,
+        skipped=taken.skipped,
         unconfirmed=unconfirmed,
         dismissed=[f.complaint for f, waiver in progress.waived if f.complaint and waiver.resolution == "dismiss"],
     )

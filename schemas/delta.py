@@ -1,11 +1,12 @@
 """What a chapter, or the author, changes in the story."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from schemas.base import NonBlank, Record, digest
-from schemas.findings import Span
+from schemas.findings import Finding, Span
 
 SUMMARIES = ("summary", "arc", "volume")
 """The names by which the author edits or skips a summary."""
@@ -37,6 +38,10 @@ class Grounded(Record):
     claimed_quote: str | None = None
     edited: bool = False
     """The author wrote or confirmed it, so it needs no quote."""
+    flagged: Finding | None = None
+    """The contradiction for which it is kept out of the story until the author decides it."""
+    follows: str | None = None
+    """The item that it was left out with, such as `12.n1`."""
 
     @property
     def verified(self) -> bool:
@@ -153,3 +158,9 @@ class Delta(Record):
     @property
     def sha256(self) -> str:
         return digest(self.data())
+
+    def holding(self, pieces: Iterable[Change | Use]) -> Self:
+        """The same summaries, with these items and uses."""
+        listed = list(pieces)
+        items, uses = [p for p in listed if not isinstance(p, Use)], [p for p in listed if isinstance(p, Use)]
+        return self.model_copy(update={"items": items, "uses": uses})

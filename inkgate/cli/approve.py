@@ -1,6 +1,6 @@
 """The command that settles a chapter."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +12,9 @@ from novel_store.chapter import Chapter
 from novel_store.opening import load_chapter
 from schemas.decision import Decision
 from schemas.words import Words
+
+if TYPE_CHECKING:
+    from inkgate.operations.canon import Effect
 
 commands = typer.Typer()
 
@@ -39,9 +42,8 @@ def approve(
 
     def make(chapter: Chapter) -> Decision:
         approval = choices.approve(chapter, skip=skip or [], edits=edits or [], text_hash=text_hash, why=why)
-        if (skip or edits) and not dry_run:
-            for warning in preview(chapter, approval).rechecks.values():
-                out.say(warning)
+        if (skip or edits or chapter.progress.reopened == "adopt") and not dry_run:
+            _consequences(out, preview(chapter, approval))
         return approval
 
     if dry_run:
@@ -69,21 +71,26 @@ def _preview(out: Console, chapter: Chapter, approval: Decision) -> None:
     show_delta(out, effect.delta)
     for name, old in effect.replaces.items():
         out.say(Words(f"{name} replaces: {old}", f"{name} 将取代：{worded(old, 'zh')}"))
-    for skipped, left in effect.dangling.items():
-        names = ", ".join(left)
-        out.say(
-            Words(
-                f"Skipping {skipped} leaves these referring to nothing: {names}",
-                f"跳过 {skipped} 后，这些条目将失去所指：{names}",
-            )
-        )
-    if names := ", ".join(item.id for item in effect.unconfirmed):
-        out.say(
-            Words(
-                f"These have no quote, and would stay unconfirmed: {names}", f"这些条目没有引文，将保持未确认：{names}"
-            )
-        )
-    for warning in effect.rechecks.values():
-        out.say(warning)
+    _consequences(out, effect)
     show_impacts(out, effect.impact)
     out.next(effect.next)
+
+
+def _consequences(out: Console, effect: "Effect") -> None:
+    from inkgate.cli.display import show_items
+
+    skipped = {item.id: item for item in effect.skipped}
+    for cause, names in effect.dangling.items():
+        out.say(Words(f"These depend on {cause}, and are left out with it:", f"这些条目依赖于 {cause}，随之一并跳过："))
+        show_items(out, {name: skipped[name] for name in names})
+    for cause, names in effect.renamed.items():
+        out.say(
+            Words(f"A name changes with {cause} in: {', '.join(names)}", f"随 {cause} 改名的条目：{'、'.join(names)}")
+        )
+    if effect.unconfirmed:
+        out.say(
+            Words("These stay out of canon, for `inkgate confirm`:", "这些条目暂不成为设定，留待 inkgate confirm：")
+        )
+        show_items(out, {item.id: item for item in effect.unconfirmed})
+    for warning in effect.rechecks.values():
+        out.say(warning)

@@ -13,7 +13,7 @@ from novel_store.story.items import DOMAINS, domain, statement
 from novel_store.work import name_of
 from schemas.contract import Option
 from schemas.delta import SUMMARIES, Change, Delta
-from schemas.findings import Finding
+from schemas.findings import Evidence, Finding
 from schemas.impact import Impact
 from schemas.words import Words
 
@@ -138,16 +138,20 @@ def show_finding(out: Console, finding: Finding, note: str = "") -> None:
         out.say(f"      [{finding.span.paragraph}] «{finding.span.quote}»")
     elif finding.claimed_quote:
         out.say(f"      [?] «{finding.claimed_quote}»")
-    if against := finding.against:
-        where = Words(f"against chapter {against.chapter}", f"对照第 {against.chapter} 章")
-        where = where if against.paragraph else Words("against your own canon", "对照你写下的设定")
-        quote = against.quote if against.paragraph else worded(against.quote, out.language)
-        out.say(f"      {out.text(where)}: «{quote}» ({against.ref})")
+    if finding.against:
+        out.say(f"      {_against(out, finding.against)}")
     elif finding.cites and finding.raised_by != "code":
         text = " ".join(finding.cites.text.split())
         out.say(f"      [{finding.cites.label}] {text[:160]}{'…' if len(text) > 160 else ''}")
     if finding.fix:
         out.say(f"      → {finding.fix}")
+
+
+def _against(out: Console, against: Evidence) -> str:
+    where = Words(f"against chapter {against.chapter}", f"对照第 {against.chapter} 章")
+    where = where if against.paragraph else Words("against your own canon", "对照你写下的设定")
+    quote = against.quote if against.paragraph else worded(against.quote, out.language)
+    return f"{out.text(where)}: «{quote}» ({against.ref})"
 
 
 def show_delta(out: Console, delta: Delta) -> None:
@@ -165,6 +169,13 @@ def _said(out: Console, item: Change) -> str:
     return worded(statement(item, out.language), out.language)
 
 
+def how_to_decide(ref: str) -> Words:
+    return Words(
+        f"If it is true, `inkgate confirm {ref}` takes it in. If it is a slip, `inkgate confirm {ref} --drop`.",
+        f"若属实，用 inkgate confirm {ref} 收入；若是笔误，用 inkgate confirm {ref} --drop。",
+    )
+
+
 def show_items(out: Console, items: Mapping[str, Change]) -> None:
     for name, item in items.items():
         out.say(f"    {name}  {_said(out, item)}")
@@ -172,3 +183,9 @@ def show_items(out: Console, items: Mapping[str, Change]) -> None:
             out.say(f"        [{item.span.paragraph}] «{item.span.quote}»")
         elif not item.verified and item.claimed_quote is not None:
             out.say(Words("        unverified: its quote is not in the text", "        未核实：正文里找不到引文"))
+        if flagged := item.flagged:
+            out.say(Words(f"        flagged: {flagged.issue}", f"        有矛盾：{flagged.issue}"))
+            if flagged.against:
+                out.say(f"        {_against(out, flagged.against)}")
+        if item.follows:
+            out.say(Words(f"        depends on {item.follows}", f"        依赖于 {item.follows}"))

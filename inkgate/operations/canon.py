@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from novel_store.ahead import story_before
-from novel_store.approval import approved_delta
+from novel_store.approval import approved
 from novel_store.chapter import Chapter
 from novel_store.decisions import check_decision
 from novel_store.opening import open_chapters
 from novel_store.past.dependence import explain, outdated
 from novel_store.past.impact import impact_of
-from novel_store.story.items import dangling
+from novel_store.story.dependents import by_cause
 from novel_store.story.rows import Row
 from novel_store.story.state import State
 from schemas.decision import Decision
@@ -22,11 +22,14 @@ class Effect:
     text: str
     hash: str | None
     delta: Delta
+    skipped: list[Change]
     unconfirmed: list[Change]
     replaces: dict[str, str]
     """By item, what holds now and would cease to."""
     dangling: dict[str, list[str]]
-    """By skipped item, the kept ones that refer to what it would have introduced."""
+    """By skipped item, those that would refer to nothing without it, and are left out too."""
+    renamed: dict[str, list[str]]
+    """By edited or skipped item, the kept ones in which a name changes with it."""
     rechecks: dict[int, str]
     """The waiting chapters that would have to be checked again, with why and at what cost."""
     impact: list[Impact]
@@ -36,16 +39,10 @@ class Effect:
 
 def preview(chapter: Chapter, approval: Decision) -> Effect:
     check_decision(chapter, approval)
-    proposed, language = chapter.progress.current.delta, chapter.book.language()
-    assert proposed, "the gates were checked"
-    delta, unconfirmed = approved_delta(proposed, approval)
-    left: dict[str, list[str]] = {}
+    taken, language = approved(chapter, approval), chapter.book.language()
+    delta = taken.delta
     with story_before(chapter.book, chapter.number) as state:
         replaces = {item.id: old.line(language) for item in delta.items if (old := _replaced(state, item))}
-        for skipped, kept in dangling(
-            [item for item in proposed.items if item.id in approval.skip], delta.items, state
-        ):
-            left.setdefault(skipped.id, []).append(kept.id)
     book, number = chapter.book, chapter.number
     rechecks = {
         later.number: explain(later, reasons).say(language)
@@ -54,7 +51,11 @@ def preview(chapter: Chapter, approval: Decision) -> Effect:
     }
     impact = impact_of(book, number, book.settlement(number).delta, delta) if book.is_settled(number) else []
     text, command = chapter.paths.manuscript, f"inkgate approve {number}"
-    return Effect(text, approval.seen, delta, unconfirmed, replaces, left, rechecks, impact, command)
+    left = by_cause({item.id: item.follows.partition(".")[2] for item in taken.skipped if item.follows})
+    renamed = by_cause({name: cause for name, cause in taken.renamed.items() if name not in {u.id for u in delta.uses}})
+    return Effect(
+        text, approval.seen, delta, taken.skipped, taken.unconfirmed, replaces, left, renamed, rechecks, impact, command
+    )
 
 
 def _replaced(state: State, item: Change) -> Row | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from novel_store.approval import approved_delta
+from novel_store.approval import approved
 from novel_store.book import Book
 from novel_store.opening import load_chapter
 from novel_store.past.adoption import is_edited
@@ -35,7 +35,7 @@ def reach_of(book: Book, number: int, last: int | None = None) -> Reach:
     chapter, record = load_chapter(book, number), book.settlement(number)
     version = chapter.progress.version
     if chapter.progress.reopened and version and version.delta:
-        proposed, _ = approved_delta(version.delta, Decision(kind="approve", by="-"))
+        proposed = approved(chapter, Decision(kind="approve", by="-")).delta
         return Reach(
             number, "proposed", impact_of(book, number, record.delta, proposed, last), f"inkgate show {number}"
         )

@@ -98,7 +98,7 @@ class Memory:
 
     def unconfirmed(self) -> Iterator[Source]:
         mark = Words("(unconfirmed) ", "（未确认）").say(self.language)
-        waiting = unconfirmed(self.book, self.state).items()
+        waiting = [(ref, item) for ref, item in unconfirmed(self.book, self.state).items() if not item.flagged]
         # Once a chapter has said a thing, the plan's guess at it is of no more use.
         unsaid = [(ref, item) for ref, item in waiting if not (ref.startswith("plan.") and self._said(item))]
         for ref, item in unsaid[-_MOST_UNCONFIRMED:]:

@@ -1,12 +1,17 @@
 """Whether a chapter that was written ahead still stands on what the chapters before it have become."""
 
+import json
+from collections.abc import Iterator
+
 from novel_store.ahead import standing_version
 from novel_store.book import Book
 from novel_store.calls import calls_of, tokens_spent
 from novel_store.chapter import Chapter
+from novel_store.story.dependents import CARD, names_given, references
 from novel_store.story.reliance import claim_of, reliances
 from novel_store.story.state import State
-from schemas.delta import Change, Delta
+from schemas.delta import Change, Delta, Use
+from schemas.findings import Evidence
 from schemas.impact import Reliance
 from schemas.words import Language, Words
 
@@ -20,7 +25,28 @@ def built_on(book: Book, delta: Delta, state: State, language: Language) -> list
             source = next(each for each in earlier[1].items if row.ref.endswith(f".{each.id}")) if earlier else None
             if item.span and source and row.ref not in found:
                 found[row.ref] = Reliance(quote=item.span.quote, against=row.evidence(language), claim=_claim(source))
-    return list(found.values())
+    return [*found.values(), *(_borrowed_names(book, delta, state) if unapproved < state.moment // 2 else ())]
+
+
+def _borrowed_names(book: Book, delta: Delta, state: State) -> Iterator[Reliance]:
+    """Any mention of a card or an alias rests on the waiting chapter that introduced it."""
+    items: list[Change | Use] = [*delta.items, *delta.uses]
+    quotes = {name: item.span.quote for item in reversed(items) if item.span for name in references(item).values()}
+    sql = "SELECT DISTINCT since / 2 FROM names WHERE since > ? AND folded IN (SELECT value FROM json_each(?))"
+    for (number,) in state.query(sql, (2 * book.next_chapter(), json.dumps([name for _, name in quotes]))):
+        earlier = standing_version(book, number)
+        for card in earlier[1].items if earlier else ():
+            for name in names_given(card):
+                if card.span and name in quotes and name[0] == CARD:
+                    against = Evidence(
+                        ref=f"{number}.{card.id}", chapter=number, quote=card.span.quote, paragraph=card.span.paragraph
+                    )
+                    yield Reliance(quote=quotes[name], against=against, claim="|".join(name))
+
+
+def _claims(delta: Delta) -> set[str]:
+    items = [item for item in delta.items if item.verified]
+    return {*map(_claim, items), *("|".join(name) for item in items for name in names_given(item))}
 
 
 def _claim(item: Change) -> str:
@@ -36,9 +62,7 @@ def outdated(chapter: Chapter, instead: dict[int, Delta] | None = None) -> list[
     versions = {number: standing_version(book, number) for number in {*earlier, chapter.number - 1}}
     for reliance in progress.current.built_on:
         number, quote = reliance.against.chapter, reliance.against.quote
-        if (version := versions[number]) and reliance.claim not in {
-            _claim(item) for item in (instead or {}).get(number, version[1]).items if item.verified
-        }:
+        if (version := versions[number]) and reliance.claim not in _claims((instead or {}).get(number, version[1])):
             reasons.append(
                 Words(
                     f"«{reliance.quote}» relies on what has changed in chapter {number}: «{quote}».",

@@ -22,6 +22,7 @@ from novel_store.story.rows import FOREVER, end_of, source_path, start_of
 from novel_store.story.state import State
 from schemas.base import sha256
 from schemas.delta import Change, Delta
+from schemas.findings import Finding
 from schemas.settlement import AuthorDelta, Settlement
 
 VERSION = 7
@@ -40,6 +41,8 @@ class Proposal(NamedTuple):
     chapter: int
     prose: Prose
     delta: Delta
+    disputed: Sequence[Finding] = ()
+    """The contradictions in it that the author has yet to decide."""
 
 
 @contextmanager
@@ -111,10 +114,13 @@ class Index:
         if proposals:
             self._run("PRAGMA cache_spill = OFF", ())  # Spilling would shut readers out.
             self._run("BEGIN IMMEDIATE", ())
-        for chapter, prose, delta in proposals:
+        for chapter, prose, delta, disputed in proposals:
             if not self._run("SELECT 1 FROM chapters WHERE since = ?", (end_of(chapter),)):
-                quoted = delta.model_copy(update={"items": [item for item in delta.items if item.verified]})
-                self._apply_chapter(chapter, quoted, [item for item in delta.items if not item.verified], prose)
+                from novel_store.story.withholding import flagged_by_reviewers, withhold  # Few readers need this.
+
+                before = State(self._run, start_of(chapter))
+                flags = flagged_by_reviewers(delta, before, disputed)
+                self._apply_chapter(chapter, *withhold(chapter, delta, before, flags), prose)
                 source = (f"{paths.work_id(chapter)}.json", PROPOSED, end_of(chapter), "")
                 self._run("INSERT INTO sources VALUES (?, ?, ?, ?)", source)
 

@@ -6,10 +6,9 @@ from pydantic import TypeAdapter
 
 from novel_store.book import Book
 from novel_store.paths import PROPOSALS
-from novel_store.story.names import fold
 from novel_store.story.rows import Row
 from novel_store.story.state import State
-from schemas.delta import LIFE_CYCLES, Change, Entity, Event, Fact, Item, Knowledge, Move
+from schemas.delta import Change, Entity, Event, Fact, Item, Knowledge, Move
 from schemas.plans import Proposals
 from schemas.words import Language, Words
 
@@ -49,32 +48,18 @@ def statement(item: Change, language: Language) -> str:
 
 
 def unconfirmed(book: Book, state: State) -> dict[str, Change]:
-    """What the plan proposes, and chapters' changes that had no quote, until the author confirms or drops each."""
+    """What the plan proposes, and chapters' unquoted or flagged changes, until the author confirms or drops each."""
     waiting: dict[str, Change] = {}
     if book.has(PROPOSALS):
         decided = {ref for (ref,) in state.query("SELECT ref FROM confirmed WHERE ref LIKE 'plan.%'", ())}
         proposed = book.shared(Proposals, PROPOSALS).items
         waiting = {ref: item for item in proposed if (ref := f"plan.{item.id}") not in decided}
-    if found := state.unconfirmed():
-        adapter: TypeAdapter[Change] = TypeAdapter(Item)
-        waiting |= {ref: adapter.validate_json(item) for ref, item in found.items()}
-    return waiting
+    return waiting | unconfirmed_in(state)
 
 
-def dangling(skipped: list[Change], kept: list[Change], state: State) -> list[tuple[Change, Change]]:
-    """Each kept item that refers to something which only a skipped item would have introduced."""
-    pairs: list[tuple[Change, Change]] = []
-    for gone in skipped:
-        if isinstance(gone, Entity):
-            lost = {fold(name) for name in (gone.name, *gone.aliases) if not state.resolve(name)}
-        elif isinstance(gone, Move) and not state.get("ledger", gone.name, gone.ledger):
-            lost = {fold(gone.name)} if gone.status in LIFE_CYCLES[gone.ledger][0] else set()
-        else:
-            continue
-        pairs += [(gone, item) for item in kept if lost & _referred_to(item)]
-    return pairs
-
-
-def _referred_to(item: Change) -> set[str]:
-    fields = ("subject", "key", "value", "believer", "name", "debtor", "creditor", "who", "secret", "object")
-    return {fold(value) for name in fields if (value := getattr(item, name, None))}
+def unconfirmed_in(state: State) -> dict[str, Change]:
+    """Those of chapters alone."""
+    if not (found := state.unconfirmed()):
+        return {}
+    adapter: TypeAdapter[Change] = TypeAdapter(Item)
+    return {ref: adapter.validate_json(item) for ref, item in found.items()}

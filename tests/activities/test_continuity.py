@@ -1,9 +1,9 @@
 import pytest
 
 from activities.checks.continuity import check_continuity
-from activities.checks.drift import agree, is_misspelling
 from evals.benchmarks.long_book import simulated_chapter, write_record
 from evals.sim.model import SimulatedModel
+from novel_store.story.drift import agree, is_misspelling
 from novel_store.story.index import story
 from novel_store.story.rows import start_of
 from tests.support.books import change_json, make_book

@@ -93,7 +93,10 @@ def test_show_lists_changes_by_domain_and_a_dry_run_changes_nothing(bare, waitin
     assert shown.index("Cards") < shown.index("n1  Wenna") < shown.index("Facts") < shown.index("Threads")
     before = snapshot(waiting.book)
     effect = bare("approve", 2, "--skip", "n1", "--dry-run", "--json").json
-    assert effect["dangling"] == {"n1": ["f2"]} and effect["replaces"] == {"f2": "brass key · holder: Bram"}
+    assert effect["dangling"] == {"n1": ["f2"]} and effect["replaces"] == {}
+    assert bare("approve", 2, "--dry-run", "--json").json["replaces"] == {"f2": "brass key · holder: Bram"}
+    assert "depend on n1, and are left out with it:\n    f2" in bare("approve", 2, "--skip", "n1", "--dry-run").out
+    assert "changes with n1 in: f2" in bare("approve", 2, "--edit", "n1.name=Gwen", "--dry-run").out
     assert snapshot(waiting.book) == before
 
 

@@ -103,4 +103,13 @@ export const quotation = (quote, ...source) =>
 export const evidence = ({ chapter, paragraph, quote }) =>
   quotation(quote, paragraph ? placeOf(chapter, paragraph) : t("yourCanon"));
 
+/** Why a change is kept out of canon: the contradiction that it is flagged for, or what it depends on. */
+export const whyHeld = ({ flagged, follows }) => [
+  flagged && [
+    h("p.warning", inBook("span", flagged.issue), " ", t("flagged.held")),
+    flagged.against && evidence(flagged.against),
+  ],
+  follows && h("p.quiet", t("along.depends", follows)),
+];
+
 export const groundsOf = (row) => (row.paragraph ? evidence(row) : h("p.quiet", t("yourCanon")));

@@ -1,7 +1,7 @@
 // What the chapter would change in the story, by domain. Nothing here is fact until the author approves it.
 
 import { fill, h, joined } from "../dom.js";
-import { placeOf, quotation, said } from "../facts.js";
+import { placeOf, quotation, said, whyHeld } from "../facts.js";
 import { fields, optionsOf } from "../forms.js";
 import { t } from "../say.js";
 import { redraw } from "../stage.js";
@@ -41,7 +41,7 @@ export function changes(view) {
     groups.some(Boolean) ? groups : empty(t("changes.none")),
     group(
       t("changes.wereSkipped"),
-      view.skipped.map((item) => h("article.change.skip", h("div", said(item)))),
+      view.skipped.map((item) => h("article.change.skip", h("div", said(item), whyHeld(item)))),
     ),
   );
 }

@@ -2,7 +2,7 @@
 
 import { post } from "../api.js";
 import { h } from "../dom.js";
-import { said } from "../facts.js";
+import { said, whyHeld } from "../facts.js";
 import { ask, optionsOf, reason } from "../forms.js";
 import { impact } from "../impacts.js";
 import { recall } from "../kept.js";
@@ -133,7 +133,11 @@ async function approve(view) {
       part(t("approve.skipped"), named(itemsOf(view), approval.skip)),
       part(t("approve.edited"), named(itemsOf(effect), Object.keys(approval.edits))),
       part(t("approve.dangling"), named(itemsOf(view), Object.values(effect.dangling).flat())),
-      part(t("approve.unconfirmed"), effect.unconfirmed.map(said)),
+      part(t("approve.renamed"), named(itemsOf(effect), Object.values(effect.renamed).flat())),
+      part(
+        t("approve.unconfirmed"),
+        effect.unconfirmed.map((item) => [said(item), whyHeld(item)]),
+      ),
       part(
         t("approve.rechecks"),
         Object.values(effect.rechecks).map((line) => inBook("p", line)),
