@@ -27,7 +27,7 @@ async def propose(desk: Desk) -> Proposed:
         beats=min(12, max(3, round(package.limits.target / per_beat))),
         chosen=[option for option in kept if request and option.option_id in request.options],
         note=request.why if request else "",
-        rejections=progress.rejections[-3:],
+        rejections=progress.latest_rejections(),
     )
 
     def check(answer: Directions) -> None:

@@ -60,7 +60,7 @@ async def outline(plan: Plan, caller: Caller) -> Outlined | Decided:
             if request and o.option_id in request.options
         ],
         note="\n".join(decision.why for decision in (progress.opening, request) if decision and decision.why),
-        rejections=progress.rejections[-3:],
+        rejections=progress.latest_rejections(),
     )
 
     def check(answer: Plans) -> None:

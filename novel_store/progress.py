@@ -138,6 +138,15 @@ class Progress(Course):
         """The blocking findings and the splits that have yet to be decided."""
         return self.undecided(self.blockers(self.current) + self.splits() + self.unverified())
 
+    def standing_notes(self) -> set[str]:
+        for_the_editor = {*self.notes, *(self.instructions.get(finding.id, "") for finding in self.ordered)}
+        return set() if self.outcome == "settled" else super().standing_notes() | for_the_editor - {""}
+
+    def _withdraw(self, note: str) -> None:
+        super()._withdraw(note)
+        self.notes = [other for other in self.notes if other != note]
+        self.instructions = {finding: words for finding, words in self.instructions.items() if words != note}
+
     def _advance(self, entry: Entry) -> None:
         match step := entry.step:
             case Proposed():

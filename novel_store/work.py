@@ -54,6 +54,10 @@ class Course(ABC):
         step = entry.step
         if isinstance(step, Halted):
             self.halt = step
+        elif isinstance(step, Decided) and step.decision.kind == "withdraw":
+            given = self.entries[(step.decision.note or 0) - 1].step
+            assert isinstance(given, Decided), "a decision is checked before it is recorded"
+            self._withdraw(given.decision.why)
         elif isinstance(step, Decided):
             self.deferred = step.decision.kind == "defer"
             self._decide(step)
@@ -61,6 +65,22 @@ class Course(ABC):
             self.halt, self.extra_rounds, self.deferred = None, 0, False
             self.attempts[step.kind] += 1
             self._advance(entry)
+
+    def latest_rejections(self) -> list[tuple[list[str], str]]:
+        """Those that the planner is told of."""
+        return self.rejections[-3:]
+
+    def standing_notes(self) -> set[str]:
+        """The author's words that a model may yet be given."""
+        notes = {why for _, why in self.latest_rejections()} | {self.request.why if self.request else ""}
+        return set() if self.selection else notes - {""}
+
+    def _withdraw(self, note: str) -> None:
+        self.rejections = [(offered, "" if why == note else why) for offered, why in self.rejections]
+        if self.request and self.request.why == note:
+            self.request = self.request.model_copy(update={"why": ""}) if self.request.kind == "merge" else None
+        if self.halt and self.halt.stage in ("options", "S3"):  # The note may be what stopped it.
+            self.halt = None
 
     def _go_on(self, decision: Decision) -> None:
         if self.halt and self.halt.cause == "unusable":

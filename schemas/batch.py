@@ -13,6 +13,7 @@ class Note(Record):
     text: NonBlank
     first: int
     last: int
+    withdrawn_at: str | None = None
 
 
 class Batch(Record):
@@ -31,6 +32,10 @@ class Batch(Record):
     notes: list[Note] = []
     notified: str = ""
     """What the author was last told of, so that they are told once."""
+
+    def notes_from(self, chapter: int) -> dict[int, Note]:
+        """By their number, the notes that hold for this chapter or a later one."""
+        return {n: note for n, note in enumerate(self.notes, 1) if note.last >= chapter and not note.withdrawn_at}
 
     @property
     def ended(self) -> bool:

@@ -5,16 +5,16 @@ from typing import Literal
 from pydantic import Field
 
 from schemas.base import Closed, NonBlank
+from schemas.notes import LONGEST_NOTE
 from schemas.readthrough import Assignment
 from schemas.stages import Stage
 
 DecisionKind = Literal[
     "work", "select", "merge", "edit", "reject", "defer", "resolve", "approve",
-    "review", "revision", "retry", "resume", "cancel", "restore", "adopt",
+    "review", "revision", "retry", "resume", "cancel", "restore", "adopt", "withdraw",
 ]  # fmt: skip
 Resolution = Literal["fix", "accept", "dismiss"]
 
-LONGEST_REASON = 20_000
 _HASH = r"^[0-9a-f]{64}$"
 
 
@@ -22,7 +22,7 @@ class Decision(Closed):
     id: str = Field(default="", pattern=r"^[\w-]{0,64}$", description="A second decision with this id is ignored.")
     kind: DecisionKind
     by: NonBlank = Field(description="Who decided.")
-    why: str = Field(default="", max_length=LONGEST_REASON, description="The reason; for `revision`, the notes.")
+    why: str = Field(default="", max_length=LONGEST_NOTE, description="The reason; for `revision`, the notes.")
     seen: str | None = Field(default=None, pattern=_HASH, description="SHA-256 of the options or text decided on.")
     seen_delta: str | None = Field(default=None, pattern=_HASH, description="SHA-256 of the state changes approved.")
     delegated: bool = Field(default=False, description="It follows from the author's standing instruction.")
@@ -37,4 +37,5 @@ class Decision(Closed):
     edits: dict[str, dict[str, str]] = Field(default={}, description="New values, by state change and field.")
     stage: Stage | None = Field(default=None, description="The stage to retry.")
     end_at: int | None = Field(default=None, ge=1, description="For the project's plan, the book's last chapter.")
+    note: int | None = Field(default=None, description="The step of the journal whose note is withdrawn.")
     assignment: Assignment | None = Field(default=None, description="For a reading, what is to be read.")

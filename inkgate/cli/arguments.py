@@ -6,6 +6,7 @@ import typer
 
 from inkgate.cli.console import Console
 from novel_store.paths import chapter_of
+from schemas.notes import LONGEST_NOTE, checked_note
 from schemas.plans import PLAN_NAME
 from schemas.workflow import LAST_CHAPTER, Target
 
@@ -55,10 +56,15 @@ Auto = Annotated[bool, typer.Option("--auto", help="Take the planner's recommend
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Detach = Annotated[bool, typer.Option("--detach", help="Return at once, and leave the work running.")]
 EstimateOnly = Annotated[bool, typer.Option("--dry-run", help="Give the estimate, and start nothing.")]
-Why = Annotated[str, typer.Option(help="Your reason. It is recorded with the decision.", show_default=False)]
+NOTE_LIMIT = f"in up to {LONGEST_NOTE:,} characters"
+Why = Annotated[str, typer.Option(help=f"Your reason, for the record, {NOTE_LIMIT}.", show_default=False)]
 
 
 def console(context: typer.Context, as_json: bool = False) -> Console:
+    """Every command begins with this, so a note that is too long is refused before anything is done."""
     out: Console = context.obj
     out.as_json = as_json
+    if note := context.params.get("why") or context.params.get("note"):
+        out.take_language()
+        checked_note(note)
     return out

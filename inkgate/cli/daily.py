@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from inkgate.cli.arguments import AsJson, Auto, Detach, Number, OptionalNumber, Why, console
+from inkgate.cli.arguments import NOTE_LIMIT, AsJson, Auto, Detach, Number, OptionalNumber, Why, console
 from inkgate.cli.decide import send
 from inkgate.cli.status import show_status
 from inkgate.operations import choices
 from novel_store.loading import read_text
+from schemas.notes import checked_note
 from schemas.stages import Stage
 from schemas.words import Words
 
@@ -71,7 +72,9 @@ def review(
 def revision(
     context: typer.Context,
     number: Number,
-    why: Annotated[str, typer.Option("--why", "--notes", help="What you want changed.", show_default=False)] = "",
+    why: Annotated[
+        str, typer.Option("--why", "--notes", help=f"What you want changed, {NOTE_LIMIT}.", show_default=False)
+    ] = "",
     file: Annotated[Path | None, typer.Option(help="A file that holds your notes.")] = None,
     detach: Detach = False,
     as_json: AsJson = False,
@@ -79,7 +82,7 @@ def revision(
     """Have the editor revise a chapter from your notes, and check the result."""
     out = console(context, as_json)
     out.book()
-    notes = "\n".join([why, read_text(file, str(file)) if file else ""]).strip()
+    notes = checked_note("\n".join([why, read_text(file, str(file)) if file else ""]).strip())
     send(out, number, lambda chapter: choices.decision(chapter, "revision", notes), detach=detach)
 
 

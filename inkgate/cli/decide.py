@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from inkgate.cli.arguments import AsJson, Detach, Number, Subject, Why, console, target_of
+from inkgate.cli.arguments import NOTE_LIMIT, AsJson, Detach, Number, Subject, Why, console, target_of
 from inkgate.cli.console import Console
 from inkgate.operations import choices
 from novel_store.chapter import Chapter
@@ -91,7 +91,7 @@ def merge(
     context: typer.Context,
     subject: Subject,
     options: Annotated[list[str] | None, typer.Argument(help="The options to merge; by default, all.")] = None,
-    why: Annotated[str, typer.Option(help="What to take from each.", show_default=False)] = "",
+    why: Annotated[str, typer.Option(help=f"What to take from each, {NOTE_LIMIT}.", show_default=False)] = "",
     detach: Detach = False,
     as_json: AsJson = False,
 ) -> None:
@@ -115,7 +115,7 @@ def edit(
     ] = None,
     file: Annotated[Path | None, typer.Option(help="Your own plan, contract (.json) or, later on, text.")] = None,
     why: Annotated[
-        str, typer.Option(help="Your reason. Alone, it is a note for the planner.", show_default=False)
+        str, typer.Option(help=f"Your reason, {NOTE_LIMIT}. Alone, it is a note for the planner.", show_default=False)
     ] = "",
     detach: Detach = False,
     as_json: AsJson = False,

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from inkgate.cli.arguments import AsJson, Auto, Detach, console, plan_name
+from inkgate.cli.arguments import NOTE_LIMIT, AsJson, Auto, Detach, console, plan_name
 from inkgate.cli.console import Console
 from schemas.words import Words
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-Brief = Annotated[str, typer.Option(help="A note for the planner.", show_default=False)]
+Brief = Annotated[str, typer.Option(help=f"A note for the planner, {NOTE_LIMIT}.", show_default=False)]
 
 
 @commands.command()

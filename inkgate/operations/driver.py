@@ -54,7 +54,7 @@ _POLL_SECONDS = 0.03
 _BATCH_POLL_SECONDS = 0.5
 _HEALTH_SECONDS = 1.0
 _RPC_TIMEOUT = timedelta(seconds=20)
-_NEEDS_NO_MODEL = ("approve", "cancel", "defer", "restore")
+_NEEDS_NO_MODEL = ("approve", "cancel", "defer", "restore", "withdraw")
 
 
 class Driver:

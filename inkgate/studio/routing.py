@@ -6,7 +6,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from typing import Annotated, Any, TypeVar, get_type_hints
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
@@ -19,8 +19,8 @@ from novel_store.book import Book
 from novel_store.decoding import decode
 from novel_store.loading import parse, validate
 from schemas.base import Closed, Json
-from schemas.decision import LONGEST_REASON
 from schemas.errors import InkgateError
+from schemas.notes import checked_note
 from schemas.plans import PLAN_NAME
 from schemas.words import Words
 from schemas.workflow import LAST_CHAPTER, Target
@@ -43,7 +43,7 @@ def _target(value: object) -> object:
 Number = Annotated[int, Field(ge=1, le=LAST_CHAPTER)]
 Count = Annotated[int, Field(ge=0, le=LAST_CHAPTER)]
 Subject = Annotated[Target, BeforeValidator(_target)]
-Why = Annotated[str, Field(max_length=LONGEST_REASON)]
+Why = Annotated[str, AfterValidator(checked_note)]
 
 
 class Nothing(Closed):

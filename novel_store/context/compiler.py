@@ -125,9 +125,11 @@ def fit(
     wanted: list[Source], budgets: dict[Audience, int], reserved: int, held_back: dict[str, int]
 ) -> tuple[list[Source], list[LeftOut]]:
     """Give each audience all that is pinned, then the rest in order while it fits."""
+    # Steering notes have a limit of their own, so they neither overrun a budget nor push the story out of it.
+    counted = [piece for piece in wanted if piece.pinned and piece.section != "steer"]
     room = {}
     for audience, budget in budgets.items():
-        pinned = reserved + sum(cost(piece) for piece in wanted if piece.pinned and audience in piece.audiences)
+        pinned = reserved + sum(cost(piece) for piece in counted if audience in piece.audiences)
         if pinned > budget:
             raise InkgateError(
                 f"What must never be cut (the contract, set-up, cast and last ending) takes about {pinned} tokens, "

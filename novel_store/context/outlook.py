@@ -20,8 +20,8 @@ def outlook(book: Book, chapter: int, *, for_writer: bool, replanning: bool = Fa
     """Only the planner sees the plan, which knows the ending. The writer has the contract."""
     language = book.language()
     if batch := active_batch(book):
-        for number, note in enumerate(batch.notes, 1):
-            if note.first <= chapter <= note.last:
+        for number, note in batch.notes_from(chapter).items():
+            if note.first <= chapter:
                 piece = source(book, f"steer-{number}", "steer", batch_path(batch.id), note.text, "the author's note")
                 piece.pinned, piece.audiences = True, ["planner", "writer"]
                 yield piece

@@ -24,6 +24,15 @@ class PlanProgress(Course):
     options: PlanOptions | None = None
     chosen: PlanOption | None = None
 
+    def standing_notes(self) -> set[str]:
+        brief = self.opening.why if self.opening and not self.selection else ""
+        return super().standing_notes() | {brief} - {""}
+
+    def _withdraw(self, note: str) -> None:
+        super()._withdraw(note)
+        if self.opening and self.opening.why == note:
+            self.opening = self.opening.model_copy(update={"why": ""})
+
     def _advance(self, entry: Entry) -> None:
         assert isinstance(entry.step, Outlined), "a plan has no other stage"
         self.options, self.request = entry.step.options, None

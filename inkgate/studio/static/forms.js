@@ -20,7 +20,7 @@ function control({ name, type = "line", options, required, placeholder, min = 1,
   const common = { name, required, placeholder };
   if (type === "check") return h("input", { name, type: "checkbox", checked: Boolean(value) });
   if (type === "number") return h("input", { ...common, type, min, max, step, value: `${value ?? ""}` });
-  if (type === "text") return h("textarea", { ...common, rows: 3, maxlength: 20000, value: value ?? "" });
+  if (type === "text") return h("textarea", { ...common, rows: 3, value: value ?? "" });
   if (!options) return h("input", { ...common, autocomplete: "off", value: value ?? "" });
   return h(
     "select",
