@@ -82,7 +82,7 @@ services:
     volumes:
       - ./temporal.yaml:/etc/temporal/config/dynamicconfig/inkgate.yaml:ro
     ports:
-      # It has no authentication: whoever reaches this port can approve a chapter.
+      # It has no authentication: whoever reaches this port can watch and terminate workflows.
       - ${TEMPORAL_LISTEN:-127.0.0.1}:7233:7233
     healthcheck:
       test: [CMD, nc, -z, 127.0.0.1, "7233"]
