@@ -35,7 +35,7 @@ _ADVICE: dict[Cause, tuple[Words, Words]] = {
         ),
     ),
     "configuration": (
-        Words("refused the request", "拒绝了请求"),
+        Words("cannot be used as it is set up", "按现在的设置无法使用"),
         Words(
             "Check the key, address and model name with `inkgate models --check`.",
             "请用 inkgate models --check 检查密钥、地址和模型名。",
@@ -53,7 +53,8 @@ def halt_for(error: Exception, stage: Stage, patience: Patience) -> Halted:
         message = Words(f"{len(error.tasks)} task(s) wait for an answer.", f"有 {len(error.tasks)} 个任务等待答复。")
         return Halted(stage=stage, waiting_for="agent", cause="agent", message=message, tasks=error.tasks)
     if isinstance(error, CallFailed):
-        what, advice = _ADVICE[error.cause]
+        what, usual = _ADVICE[error.cause]
+        advice = error.advice or usual
         message = Words(
             f"The model {error.model} {what.en} ({error.detail}). {advice.en}",
             f"模型 {error.model} {what.zh}（{error.detail}）。{advice.zh}",

@@ -14,7 +14,7 @@ JsonMode = Literal["json_schema", "json_object", "none"]
 
 
 class Prices(Closed):
-    """Per million tokens, in the currency that the user pays in."""
+    """Per million tokens, in US dollars if they are to be added to list prices."""
 
     input: NonNegativeFloat
     output: NonNegativeFloat
@@ -52,6 +52,8 @@ class Command(Closed):
 
     run: list[str] = Field(min_length=1)
     env: dict[str, SecretStr] = {}
+    pass_env: list[str] = []
+    """The user's own variables that it is given, beside those that any program needs."""
     prices: Prices | None = None
     requests_per_minute: PositiveFloat | None = None
     concurrency: PositiveInt | None = None

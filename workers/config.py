@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import SecretStr
 
 from activities.llm.routing import DEFAULT_ENDPOINT
-from novel_store.loading import read_model, validate
+from novel_store.loading import parse, read_text, validate
 from schemas.errors import InkgateError
 from schemas.user_config import Endpoint, UserConfig
 from workers.home import Home
@@ -15,11 +15,19 @@ _OPENAI = "https://api.openai.com/v1"
 
 
 def load_config(home: Home) -> UserConfig:
-    config = read_model(UserConfig, home.config, str(home.config)) if home.config.exists() else UserConfig()
+    file = str(home.config)
+    written = parse(read_text(home.config, file), file) if home.config.exists() else {}
+    # A default endpoint with no address holds settings, such as prices, for the one that the environment names.
+    settings = {}
+    match written:
+        case {"endpoints": {"default": dict(table)} as endpoints} if "base_url" not in table:
+            settings = endpoints.pop(DEFAULT_ENDPOINT)
+    config = validate(UserConfig, written, file)
     address, key = _variable("OPENAI_BASE_URL"), _variable("OPENAI_API_KEY")
     if DEFAULT_ENDPOINT not in config.endpoints and (address or (key and not config.endpoints)):
-        fields = {"base_url": address or _OPENAI, "api_key": key}
-        config.endpoints[DEFAULT_ENDPOINT] = validate(Endpoint, fields, "OPENAI_BASE_URL")
+        fields = {"base_url": address or _OPENAI, "api_key": None if "api_key_env" in settings else key} | settings
+        source = f"OPENAI_BASE_URL, [endpoints.default] in {file}" if settings else "OPENAI_BASE_URL"
+        config.endpoints[DEFAULT_ENDPOINT] = validate(Endpoint, fields, source)
     for name, endpoint in config.endpoints.items():
         secret = endpoint.api_key.get_secret_value().strip() if endpoint.api_key else _variable(endpoint.api_key_env)
         if secret and not (secret.isascii() and secret.isprintable()):
@@ -29,6 +37,7 @@ def load_config(home: Home) -> UserConfig:
             )
         endpoint.api_key = SecretStr(secret) if secret else None
     for command in config.commands.values():
+        command.env |= {name: SecretStr(os.environ[name]) for name in command.pass_env if name in os.environ}
         # A path starts from this file's folder: the current one may be a book, and a call's own is empty.
         if Path(program := command.run[0]).name != program:
             command.run[0] = str(home.config.parent / os.path.expanduser(program))  # noqa: PTH111

@@ -1,5 +1,8 @@
 """What Temporal calls a book's queue and workflows, and what makes a running worker out of date."""
 
+import os
+import re
+import shutil
 from pathlib import Path
 
 from novel_store.book import Book
@@ -11,6 +14,7 @@ from workers.processes import book_key
 
 BATCH = "batch"
 _WORKER_PACKAGES = ("workers", "workflows", "activities", "novel_store", "schemas")
+_NETWORK_VARIABLE = re.compile("(?:https?|all|no)_proxy|ssl_cert_(?:file|dir)", re.IGNORECASE)
 
 
 def task_queue(book: Book) -> str:
@@ -34,4 +38,7 @@ def models_fingerprint(config: UserConfig) -> str:
     keys = [endpoint.api_key and endpoint.api_key.get_secret_value() for endpoint in config.endpoints.values()]
     keys += [address.get_secret_value() for address in config.notify]
     keys += [value.get_secret_value() for command in config.commands.values() for value in command.env.values()]
-    return digest([config.model_dump(mode="json", exclude={"engine"}), keys])
+    # A worker keeps the environment that it was started in, and must not outlive a proxy or a PATH that is mended.
+    network = {name: value for name, value in os.environ.items() if _NETWORK_VARIABLE.fullmatch(name)}
+    programs = [shutil.which(command.run[0]) for command in config.commands.values()]
+    return digest([config.model_dump(mode="json", exclude={"engine"}), keys, network, programs])

@@ -1,15 +1,18 @@
 """The author's spending limits. A call is made only if its worst case, and those of the calls in flight, fit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from activities.llm.failures import OverBudget
+from activities.llm.prices import prices_of
+from activities.llm.routing import Route
 from novel_store import paths
 from novel_store.batches.files import active_batch
 from novel_store.book import Book
 from novel_store.calls import calls_of, tokens_spent
 from novel_store.journal import current_run, runs_of
 from novel_store.spending import spent
+from schemas.batch import Batch
 from schemas.words import Words
 from schemas.workflow import Target
 
@@ -19,6 +22,21 @@ class Outlay:
     target: Target
     tokens: int
     cost: float
+
+
+def require_prices(book: Book, routes: Iterable[Route], batch: Batch | None) -> None:
+    """Raise if there is a limit on money, and one of these models has no price to count against it."""
+    spending = book.settings().spending
+    limits = {
+        "--max-cost": batch and batch.max_cost,
+        "spending.batch_cost": batch and spending.batch_cost,
+        "spending.chapter_cost": spending.chapter_cost,
+        "spending.book_cost": spending.book_cost,
+    }
+    if limit := next((name for name, most in limits.items() if most), None):
+        for chosen in routes:
+            if chosen.service and not prices_of(chosen):
+                raise _unpriced(chosen, limit)
 
 
 def check_budget(book: Book, outlay: Outlay, in_flight: list[Outlay]) -> None:
@@ -40,7 +58,7 @@ def _limits(book: Book, target: Target) -> Iterator[tuple[str, tuple[int, float]
         calls = calls_of(book, target, [run for run in runs_of(book, target) if run > since])
     else:
         calls = calls_of(book, target, [current_run(book, target)])
-    own = tokens_spent(calls), sum(call.reply.cost or 0 for call in calls if call.reply)
+    own = tokens_spent(calls), sum(call.usage.cost or 0 for call in calls if call.usage)
     yield "chapter", own, (limits.chapter_tokens, limits.chapter_cost)
     if batch and any(most := (batch.max_tokens or limits.batch_tokens, batch.max_cost or limits.batch_cost)):
         total = spent(book, batch=batch.id)
@@ -61,4 +79,16 @@ def _over(scope: str, unit: str, sums: str) -> OverBudget:
     setting = f"spending.{scope}_{unit}"
     return OverBudget(
         f"{what.en} Raise {setting} in {paths.SETTINGS}.", f"{what.zh}请调高 {paths.SETTINGS} 的 {setting}。"
+    )
+
+
+def _unpriced(chosen: Route, limit: str) -> OverBudget:
+    key = f'prices."{chosen.model}"' if chosen.endpoint else "prices"
+    table, line = f"[{chosen.table}]", f"{key} = {{ input = 2, output = 3 }}"
+    return OverBudget(
+        f"No price is known for {chosen.name}, so the limit on money ({limit}) could not be kept. In config.toml, "
+        f"under {table}, write {line} with its prices per million tokens, or 0 if it is free. Or limit tokens.",
+        f"不知道 {chosen.name} 的价格，无法遵守费用上限（{limit}）。请在 config.toml 的 {table} 下写 {line}，"
+        "数字换成每百万 token 的实际价格，免费则写 0。也可以改为限制 token。",
+        next_command="inkgate models",
     )

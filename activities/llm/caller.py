@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from activities.checks.chatter import is_finished, paragraphs_of, whole_sentences
 from activities.llm.backend import Backend
-from activities.llm.budget import Outlay, check_budget
+from activities.llm.budget import Outlay, check_budget, require_prices
 from activities.llm.failures import AwaitingAgent, CallFailed
 from activities.llm.models import Models
 from activities.llm.parsing import A, read_answer, without_reasoning
@@ -138,6 +138,7 @@ class Caller:
     async def _ask(self, route: Route, request: Request, fallback_for: str | None = None) -> Reply:
         models, backend = self._models, self._models.backend(route)
         outlay = Outlay(request.target, *backend.worst_case(request))
+        require_prices(self._work.book, [route], active_batch(self._work.book))
         check_budget(self._work.book, outlay, models.in_flight)
         models.in_flight.append(outlay)
         try:

@@ -5,22 +5,34 @@ from typing import Literal
 
 from schemas.calls import Usage
 from schemas.errors import InkgateError
+from schemas.words import Words
 
 Cause = Literal["transient", "billing", "content_block", "overflow", "configuration", "unusable"]
 
 
 class CallFailed(Exception):
     def __init__(
-        self, cause: Cause, detail: str, *, retry_after: float | None = None, status: int | None = None
+        self,
+        cause: Cause,
+        detail: str,
+        *,
+        retry_after: float | None = None,
+        status: int | None = None,
+        advice: Words | None = None,
     ) -> None:
+        """`advice` is what to do about it, where that is better known than for its cause in general."""
         super().__init__(detail)
         self.cause: Cause = cause
         self.detail = detail
         self.retry_after = retry_after
         self.status = status
+        self.advice = advice
         self.model = ""
         self.usage: Usage | None = None
         """What the call was charged for, although it failed."""
+
+    def __str__(self) -> str:
+        return self.detail
 
 
 class OverBudget(InkgateError):
@@ -49,7 +61,10 @@ _BILLING = _any_of(
 _OVERFLOW = _any_of(
     "context_length_exceeded", "exceed_context_size", "maximum context length", "context (?:window|size)",
     "prompt is too long", "range of input length", "exceeded model token limit", "input token count.*exceeds",
+    "context (?:length is|limit)", "max(?:imum)?.model.len", "maximum prompt length", "request too large",
+    r"code\W+1261\b", "prompt exceeds max length", "prompt ?超长",
 )  # fmt: skip
+_RESERVED = _any_of("in_flight_budget", "in.flight requests")
 _BAD_KEY = _any_of("invalid_api_key", "authentication_error", "model_not_found")
 _BLOCKED_FINISH = _any_of("content_filter", "sensitive", "safety", "prohibited", "recitation", "refusal", "blocklist")
 
@@ -58,22 +73,29 @@ def cause_of_error(status: int | None, body: str, provider: str) -> Cause:
     """`status` is None for an error that arrived inside a 200."""
     if _CONTENT.search(body):
         return "content_block"
+    # OpenRouter sets credit aside for the requests in flight, and frees it when they end.
+    if _RESERVED.search(body):
+        return "transient"
     # Qwen says `insufficient_quota` when it is only throttling; unpaid, it says `Arrearage`.
     throttled = "arrearage" not in body.lower() and (provider == "qwen" or "allocated quota" in body.lower())
+    if status == 413 or (status != 402 and _OVERFLOW.search(body)):
+        return "overflow"
     if status == 402 or (_BILLING.search(body) and not throttled):
         return "billing"
-    if status == 413 or _OVERFLOW.search(body):
-        return "overflow"
     if _BAD_KEY.search(body):
         return "configuration"
     return "transient" if status is None or status in (408, 409, 425, 429) or status >= 500 else "configuration"
 
 
-def finish_of(reason: str | None) -> Literal["stop", "length", "broken", "blocked"]:
+def finish_of(reason: str | None) -> Literal["stop", "length", "broken"]:
     """Only a finish that is known to be normal counts as one."""
     reason = (reason or "").lower()
     if reason in ("stop", "end_turn", "eos", "stop_sequence"):
         return "stop"
-    if reason in ("length", "max_tokens", "model_length"):
+    if reason in ("length", "max_tokens", "model_length", "model_context_window_exceeded"):
         return "length"
-    return "blocked" if _BLOCKED_FINISH.search(reason) else "broken"
+    return "broken"
+
+
+def is_blocked(reason: str | None) -> bool:
+    return bool(_BLOCKED_FINISH.search(reason or ""))

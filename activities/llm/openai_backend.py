@@ -2,27 +2,43 @@
 
 import asyncio
 import json
-import os
-import ssl
-import time
-from contextlib import aclosing, suppress
+import re
+from contextlib import suppress
 from dataclasses import replace
-from email.utils import parsedate_to_datetime
+from difflib import get_close_matches
 from typing import Any
-from urllib.parse import urlsplit
 
 import httpx2
 import openai
+from socksio import SOCKSError
 
-from activities.llm.failures import CallFailed, cause_of_error, finish_of
-from activities.llm.profiles import Dialect, strict_schema, with_profile
-from activities.llm.stream import Gathered, lines_of
+from activities.llm.connection import connection_failure, open_client, retry_after
+from activities.llm.dialect import LEAST_OUTPUT, Dialect, room_left
+from activities.llm.failures import CallFailed, cause_of_error, finish_of, is_blocked
+from activities.llm.prices import prices_at
+from activities.llm.profiles import strict_schema, with_profile
+from activities.llm.stream import Gathered
 from novel_store.prose import estimate_tokens
 from schemas.base import storable
-from schemas.calls import Reply, Request
+from schemas.calls import Reply, Request, Usage
 from schemas.user_config import Endpoint
+from schemas.words import Words
 
-_MOST_STEPS_DOWN = 5
+_MOST_REFUSALS = 20
+_MOST_THINKING = 64_000
+_MODELS_NAMED = 20
+_OVERRUN = 1.25
+"""A reply is stopped once it seems this much longer than its allowance, since its tokens are only estimated."""
+
+_CONNECTION_ERRORS = (openai.APIError, httpx2.HTTPError, SOCKSError, ValueError, OSError)
+_WEB_PAGE = Words(
+    "Inkgate will try again by itself. If it lasts, check the address, which usually ends in /v1.",
+    "稍后会自动重试。若一直如此，请检查地址，它通常以 /v1 结尾。",
+)
+_PROMPT_DROPPED = Words(
+    "Enlarge the server's context: for Ollama, start it with OLLAMA_CONTEXT_LENGTH=32768 or more.",
+    "请加大服务器的上下文：若是 Ollama，请设置 OLLAMA_CONTEXT_LENGTH=32768 或更大，再重启它。",
+)
 
 
 class OpenAIBackend:
@@ -30,88 +46,105 @@ class OpenAIBackend:
 
     def __init__(self, endpoint: Endpoint, model: str) -> None:
         self.model = model
-        self._endpoint = endpoint = with_profile(endpoint)
+        self._prices = prices_at(endpoint, model)
+        self._learns_thinking = "reasoning_tokens" not in endpoint.model_fields_set
+        self._endpoint = endpoint = with_profile(endpoint, model)
         self._key = endpoint.api_key.get_secret_value() if endpoint.api_key else ""
-        self._dialect = Dialect(endpoint.token_field, endpoint.json_mode, endpoint.temperature)
+        self._dialect = Dialect(
+            endpoint.token_field,
+            endpoint.json_mode,
+            endpoint.temperature,
+            endpoint.reasoning_tokens,
+            endpoint.max_output,
+            endpoint.context_size,
+        )
         self._scale = 1.0
-        self._client = _client(endpoint, self._key)
+        """The server's tokens for each of our estimate."""
+        self._client: openai.AsyncOpenAI | None = None
 
     def expected_tokens(self, request: Request) -> int:
         return round(self._scale * estimate_tokens(request.prompt.text))
 
     def worst_case(self, request: Request) -> tuple[int, float]:
-        sent, received = self.expected_tokens(request), max(0, self._most_output(request))
-        prices = self._endpoint.prices.get(self.model)
-        return sent + received, prices.of(sent, received) if prices else 0
+        sent, received = self.expected_tokens(request), round(_OVERRUN * self._allowance(request))
+        return sent + received, self._prices.of(sent, received) if self._prices else 0
 
-    def _most_output(self, request: Request) -> int:
-        endpoint = self._endpoint
-        caps = [round(request.max_tokens * max(1, self._scale)) + endpoint.reasoning_tokens, endpoint.max_output]
-        caps.append(endpoint.context_size and endpoint.context_size - self.expected_tokens(request))
-        return min(cap for cap in caps if cap)
+    def _allowance(self, request: Request) -> int:
+        return self._dialect.allowance(round(request.max_tokens * max(1, self._scale)), self.expected_tokens(request))
 
     async def close(self) -> None:
-        await self._client.close()
+        if self._client:
+            await self._client.close()
 
     async def complete(self, request: Request, run: str) -> Reply:
-        size = self._endpoint.context_size
-        if size and (expected := self.expected_tokens(request)) > size - 256:
+        size, expected = self._endpoint.context_size, self.expected_tokens(request)
+        if size and expected > size - LEAST_OUTPUT:
             raise CallFailed("overflow", f"the prompt is about {expected} tokens, and context_size is {size}")
-        for _ in range(_MOST_STEPS_DOWN):
+        client = self._client = self._client or open_client(self._endpoint, self._key)
+        allowance = self._allowance(request)
+        for _ in range(_MOST_REFUSALS):
             dialect = self._dialect
             try:
-                return await self._attempt(request, dialect)
+                return await self._attempt(client, request, dialect, allowance)
             except CallFailed as failure:
-                refusable = failure.status in (400, 404, 422, 500) and failure.cause in ("configuration", "transient")
-                change = dialect.refused(failure.detail, wanted_json=bool(request.schema)) if refusable else {}
-                if not change:
+                if failure.usage or not (smaller := self._learn(failure, request, dialect, allowance)):
+                    failure.detail += await self._other_models(client, failure)
                     raise
-                self._dialect = replace(self._dialect, **change)
-        return await self._attempt(request, self._dialect)
+                allowance = smaller
+        return await self._attempt(client, request, self._dialect, allowance)
 
-    async def _attempt(self, request: Request, dialect: Dialect) -> Reply:
-        got = Gathered()
+    def _learn(self, refusal: CallFailed, request: Request, dialect: Dialect, allowance: int) -> int | None:
+        """Return the allowance with which to ask again, if the refusal says what the server would accept."""
+        if refusal.cause == "overflow":
+            room = room_left(refusal.detail, prompt=self.expected_tokens(request), allowance=allowance)
+            # What was learnt is forgotten at a real overflow, which the user may mend by enlarging the context.
+            self._dialect = replace(self._dialect, context_size=room[0] if room else self._endpoint.context_size)
+            return room[1] if room else None
+        refusable = refusal.status in (400, 404, 422, 500) and refusal.cause in ("configuration", "transient")
+        change = dialect.refused(refusal.detail, allowance=allowance, wanted_json=bool(request.schema))
+        if not (refusable and change):
+            return None
+        self._dialect = replace(self._dialect, **change)
+        return min(allowance, self._allowance(request))
+
+    async def _attempt(self, client: openai.AsyncOpenAI, request: Request, dialect: Dialect, allowance: int) -> Reply:
+        got, failure = Gathered(_OVERRUN * allowance / self._scale), None
         try:
             async with asyncio.timeout(self._endpoint.deadline_seconds):
-                await self._receive(self._body(request, dialect), got)
+                await self._receive(client, self._body(request, dialect, allowance), got)
         except openai.APIStatusError as error:
             response = error.response
-            raise self._failure(response.status_code, response.text, _retry_after(response.headers)) from None
-        except (TimeoutError, openai.APIError, httpx2.HTTPError, ValueError, OSError) as error:
-            if not got.finish:
-                got.error = got.error or {"message": _describe(error)}
-        return self._reply(request, got)
+            got.add_body(response.text)
+            failure = self._failure(response.status_code, response.text, retry_after(response.headers))
+        except _CONNECTION_ERRORS as error:
+            failure = None if got.finish or got.error else connection_failure(error, self._endpoint.base_url)
+        failure = failure or self._failure_in(got)
+        # What was written before a passing fault is kept, as a reply that is broken off.
+        if failure and failure.cause == "transient" and got.text:
+            failure, got.finish = None, None
+        failure = failure or self._dropped_prompt(request, got.count("prompt_tokens"))
+        if failure:
+            failure.usage = self._usage(request, got) if got.tokens or got.reported else None
+            raise failure
+        self._learn_sizes(request, got)
+        text = storable(self._without_key(got.text))
+        return Reply(text=text, finish=finish_of(got.finish), **self._usage(request, got).data())
 
-    async def _receive(self, body: dict[str, Any], got: Gathered) -> None:
+    async def _receive(self, client: openai.AsyncOpenAI, body: dict[str, Any], got: Gathered) -> None:
+        """Not by `create`, which is slow to walk the request and loses the usage that comes with an error."""
         silence, loop = self._endpoint.silence_seconds, asyncio.get_running_loop()
-        async with asyncio.timeout(silence) as quiet, aclosing(await self._post(body)) as response:
-            other = []
-            async for line in lines_of(response.aiter_bytes()):
-                if got.add_line(line):
-                    quiet.reschedule(loop.time() + silence)
-                    if got.looping and not got.finish:
-                        got.finish = "looping"
-                        return
-                elif line and not line.startswith((":", "data:", "event:", "id:", "retry:")):
-                    other.append(line)
-        if other and not (got.text or got.finish or got.error):
-            try:
-                got.add(json.loads("\n".join(other)))
-            except ValueError:
-                detail = "the server answered with a web page, not a completion; base_url usually ends in /v1"
-                raise CallFailed("configuration", detail) from None
-            got.error = got.error or (None if got.pieces and (got.text or got.finish) else "\n".join(other))
+        async with asyncio.timeout(silence) as quiet:
+            stream = await client.post(
+                "/chat/completions",
+                body=body,
+                cast_to=object,
+                options={"security": {"bearer_auth": True}, "stream_mode": "events"},
+                stream=True,
+                stream_cls=openai.AsyncStream[object],
+            )
+            await got.read(stream, on_output=lambda: quiet.reschedule(loop.time() + silence))
 
-    async def _post(self, body: dict[str, Any]) -> httpx2.Response:
-        """The SDK's own `create` walks the whole request first, and reads a 200 that is no stream as an empty one."""
-        options: openai.RequestOptions = {"security": {"bearer_auth": True}}
-        response: Any = await self._client.post(
-            "/chat/completions", body=body, cast_to=httpx2.Response, options=options, stream=True
-        )
-        assert isinstance(response, httpx2.Response), "it was asked for unparsed"
-        return response
-
-    def _body(self, request: Request, dialect: Dialect) -> dict[str, Any]:
+    def _body(self, request: Request, dialect: Dialect, allowance: int) -> dict[str, Any]:
         endpoint, prompt = self._endpoint, request.prompt
         extra = dict(endpoint.extra_body)
         body: dict[str, Any] = {
@@ -120,7 +153,7 @@ class OpenAIBackend:
             "stream": True,
         }
         if dialect.token_field:
-            body[dialect.token_field] = self._most_output(request)
+            body[dialect.token_field] = allowance
         if dialect.temperature is not None:
             body["temperature"] = dialect.temperature
         if dialect.usage:
@@ -134,84 +167,82 @@ class OpenAIBackend:
             body["response_format"] = {"type": "json_object"}
         return body | extra
 
-    def _reply(self, request: Request, got: Gathered) -> Reply:
-        finish, text = finish_of(got.finish), storable(self._without_key(got.text))
-        if finish == "blocked" or got.refusal:
-            raise CallFailed("content_block", self._without_key(got.refusal or f"finish reason {got.finish}")[:300])
+    def _usage(self, request: Request, got: Gathered) -> Usage:
+        usage = got.usage(self.expected_tokens(request), self._scale)
+        if self._prices:
+            usage.cost = self._prices.of(usage.input_tokens, usage.output_tokens, usage.cached_tokens)
+        return usage
+
+    def _learn_sizes(self, request: Request, got: Gathered) -> None:
+        if (counted := got.count("prompt_tokens")) >= 256 and not got.stopped:
+            self._scale = min(4.0, max(0.5, counted / estimate_tokens(request.prompt.text)))
+        # A reply that was cut off because the model thought for so long gets more room to think next time.
+        thought = self._usage(request, got).output_tokens - round(self._scale * estimate_tokens(got.text))
+        if self._learns_thinking and finish_of(got.finish) == "length" and thought > self._dialect.reasoning_tokens:
+            self._dialect = replace(self._dialect, reasoning_tokens=min(2 * thought, _MOST_THINKING))
+
+    def _failure_in(self, got: Gathered) -> CallFailed | None:
+        """Of a response with status 200."""
+        if is_blocked(got.finish) or got.refusal:
+            return CallFailed("content_block", self._said(got.refusal or f"finish reason {got.finish}"))
         if got.error:
             code = got.error.get("code") if isinstance(got.error, dict) else None
             status = code if isinstance(code, int) and 400 <= code < 600 else None
-            failure = self._failure(status, json.dumps(got.error, ensure_ascii=False), None)
-            if failure.cause != "transient" or not text:
-                raise failure
-            finish = "broken"
-        if finish == "broken" and not text:
-            raise CallFailed("transient", f"the reply ended before it began (finish reason {got.finish})")
-        estimate, counted = estimate_tokens(request.prompt.text), got.tokens("prompt_tokens")
-        self._check_prompt_was_read(estimate, counted)
-        if counted >= 256:
-            self._scale = min(4.0, max(0.5, counted / estimate))
-        reply = Reply(
-            text=text,
-            finish=finish,
-            input_tokens=counted or self.expected_tokens(request),
-            output_tokens=got.tokens("completion_tokens") or estimate_tokens(text + "".join(got.reasoning)),
-            cached_tokens=got.tokens("prompt_tokens_details", "cached_tokens") or got.tokens("prompt_cache_hit_tokens"),
-            estimated=not counted,
-        )
-        if prices := self._endpoint.prices.get(self.model):
-            reply.cost = prices.of(reply.input_tokens, reply.output_tokens, reply.cached_tokens)
-        return reply
+            return self._failure(status, json.dumps(got.error, ensure_ascii=False), None)
+        if got.page:
+            detail = f"the server answered with a web page, not a completion: {self._said(_words_of(got.page))[:100]}"
+            return CallFailed("transient", detail, advice=_WEB_PAGE)
+        if finish_of(got.finish) == "broken" and not got.text:
+            return CallFailed("transient", f"the reply ended before it began (finish reason {got.finish})")
+        return None
 
-    def _check_prompt_was_read(self, estimate: int, counted: int) -> None:
-        """Ollama drops the front of a prompt that is too long, and says nothing. Only the count gives it away."""
-        filled_window = self._endpoint.provider == "ollama" and counted + counted % 2 in (2048, 4096, 8192)
-        if self._endpoint.check_prompt_tokens and (256 <= counted < 0.55 * estimate or filled_window):
-            detail = f"the server read {counted} tokens of a prompt of about {estimate}, and must have dropped the rest"
-            raise CallFailed("overflow", detail)
+    def _dropped_prompt(self, request: Request, counted: int) -> CallFailed | None:
+        """Ollama drops the front of a prompt that is too long, and says nothing. Only the count gives it away.
 
-    def _failure(self, status: int | None, body: str, retry_after: float | None) -> CallFailed:
-        cause = cause_of_error(status, body, self._endpoint.provider or "")
-        said = " ".join(self._without_key(body).split())[:400]
-        detail = storable(f"HTTP {status}: {said}" if status else said)
-        return CallFailed(cause, detail, retry_after=retry_after, status=status)
+        What it keeps is half of its context, or all of it in older versions: a power of two, give or take a few.
+        """
+        estimate, expected = estimate_tokens(request.prompt.text), self.expected_tokens(request)
+        at_a_cut = any(-1 <= counted - 2**power <= 4 for power in range(10, 19))
+        if self._endpoint.provider == "ollama":
+            # Before any count has been seen, the estimate may be far too low to speak against a cut.
+            dropped = counted < 0.55 * expected or (at_a_cut and (self._scale == 1 or counted < 0.9 * expected))
+        else:
+            dropped = counted < 0.55 * estimate or (at_a_cut and counted < 0.7 * expected)
+        if self._endpoint.check_prompt_tokens and counted >= 256 and dropped:
+            detail = f"the server read {counted} tokens of a prompt of about {expected}, and must have dropped the rest"
+            return CallFailed("overflow", detail, advice=_PROMPT_DROPPED)
+        return None
+
+    def _failure(self, status: int | None, body: str, wait: float | None) -> CallFailed:
+        # A gateway's page may hold any words at all, so only its status says what went wrong.
+        page = body.lstrip().startswith("<")
+        cause = cause_of_error(status, "" if page else body, self._endpoint.provider or "")
+        said = self._said(_words_of(body) if page else body)
+        return CallFailed(cause, f"HTTP {status}: {said}" if status else said, retry_after=wait, status=status)
+
+    async def _other_models(self, client: openai.AsyncOpenAI, failure: CallFailed) -> str:
+        """If a refusal may be of the model's name, and the endpoint does not list that name, those that it lists."""
+        names = []
+        if failure.cause == "configuration" and re.search("model|模型", failure.detail, re.IGNORECASE):
+            with suppress(*_CONNECTION_ERRORS, LookupError, TypeError):
+                async with asyncio.timeout(10):
+                    listed: Any = await client.get("/models", cast_to=object)
+                names = [str(model["id"]).removeprefix("models/") for model in listed["data"]]
+        if not names or self.model in names:
+            return ""
+        nearest = get_close_matches(self.model, names, _MODELS_NAMED, cutoff=0)
+        more = f" and {len(names) - len(nearest)} more" if len(names) > len(nearest) else ""
+        return f"; the endpoint does not list {self.model}; it has {self._said(', '.join(nearest))}{more}"
+
+    def _said(self, text: str) -> str:
+        """A server's words, fit to be shown and stored."""
+        said: str = storable(" ".join(self._without_key(text).split())[:600])
+        return said
 
     def _without_key(self, text: str) -> str:
         # Local servers are given words such as "none" for a key, and those are no secret.
         return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
 
 
-def _client(endpoint: Endpoint, key: str) -> openai.AsyncOpenAI:
-    # The SDK would send these to any address at all.
-    headers: dict[str, Any] = {}
-    if endpoint.provider != "openai":
-        custom = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]
-        headers = dict.fromkeys(filter(None, ["OpenAI-Organization", "OpenAI-Project", *custom]), openai.omit)
-    headers["Authorization"] = f"Bearer {key or 'none'}"
-    address = urlsplit(endpoint.base_url)
-    local = address.hostname in ("localhost", "127.0.0.1", "::1")
-    # Loading the certificates is slow. Plain HTTP to this machine needs none, and gets a context that trusts nobody.
-    verify = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if local and address.scheme == "http" else True
-    return openai.AsyncOpenAI(
-        base_url=endpoint.base_url,
-        api_key=key or "none",
-        default_headers=headers,
-        max_retries=0,
-        timeout=httpx2.Timeout(None, connect=20),
-        http_client=httpx2.AsyncClient(trust_env=not local, verify=verify),
-    )
-
-
-def _describe(error: Exception) -> str:
-    if isinstance(error, TimeoutError):
-        return "the model did not answer in time"
-    return f"{type(error).__name__}: {error.__cause__ or error}"
-
-
-def _retry_after(headers: httpx2.Headers) -> float | None:
-    value = headers.get("retry-after", "")
-    with suppress(ValueError):
-        return max(0.0, float(value))
-    with suppress(ValueError):
-        return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
-    return None
+def _words_of(page: str) -> str:
+    return re.sub(r"<[^<>]*>", " ", page[:10_000])

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from schemas.errors import InkgateError
 from schemas.settings import BookSettings
-from schemas.stages import Role
-from schemas.user_config import Command, Endpoint, Prices, UserConfig
+from schemas.stages import ROLES, Role
+from schemas.user_config import Command, Endpoint, UserConfig
 
 DEFAULT_ENDPOINT = "default"
 
@@ -17,15 +17,13 @@ class Route:
     model: str
     endpoint: Endpoint | None = None
     command: Command | None = None
+    table: str = ""
+    """Where config.toml describes it."""
 
     @property
     def service(self) -> Endpoint | Command | None:
         """What answers by itself, as an agent and a recording do not."""
         return self.endpoint or self.command
-
-    @property
-    def prices(self) -> Prices | None:
-        return self.endpoint.prices.get(self.model) if self.endpoint else self.command.prices if self.command else None
 
 
 def route(role: Role, settings: BookSettings | None, config: UserConfig) -> Route:
@@ -48,9 +46,15 @@ def fallback_route(role: Role, settings: BookSettings | None, config: UserConfig
     return _named(name, role, config) if name else None
 
 
+def callable_routes(settings: BookSettings | None, config: UserConfig) -> list[Route]:
+    """Every model that a book may call, the fallbacks too."""
+    routes = (find(role, settings, config) for find in (route, fallback_route) for role in ROLES)
+    return list({chosen.name: chosen for chosen in routes if chosen}.values())
+
+
 def _named(name: str, role: Role, config: UserConfig) -> Route:
     if name in config.commands:
-        return Route(name, "command", name, command=config.commands[name])
+        return _program(name, config.commands[name])
     if name == "agent" or (name == "replay" and config.replay):
         return Route(name, name, name)
     prefix, _, rest = name.partition("/")
@@ -69,6 +73,16 @@ def _named(name: str, role: Role, config: UserConfig) -> Route:
     )
 
 
+def _program(name: str, command: Command) -> Route:
+    if unset := ", ".join(variable for variable in command.pass_env if variable not in command.env):
+        raise InkgateError(
+            f"config.toml: commands.{name}.pass_env names {unset}, which is not set. Set it.",
+            f"config.toml：commands.{name}.pass_env 指定的 {unset} 没有设置。请先设置。",
+            next_command="inkgate models --check",
+        )
+    return Route(name, "command", name, command=command, table=f"commands.{name}")
+
+
 def _checked(name: str, model: str, endpoint_name: str, config: UserConfig) -> Route:
     endpoint = config.endpoints[endpoint_name]
     if endpoint.api_key_env and not endpoint.api_key:
@@ -77,4 +91,4 @@ def _checked(name: str, model: str, endpoint_name: str, config: UserConfig) -> R
             f"config.toml：endpoints.{endpoint_name}.api_key_env 指定的环境变量没有设置。请先设置。",
             next_command="inkgate models --check",
         )
-    return Route(name, "openai", model, endpoint)
+    return Route(name, "openai", model, endpoint, table=f"endpoints.{endpoint_name}")

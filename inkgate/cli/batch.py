@@ -10,7 +10,9 @@ from schemas.words import Words
 commands = typer.Typer()
 
 MaxTokens = Annotated[int | None, typer.Option(min=1, help="The batch waits rather than spend more tokens.")]
-MaxCost = Annotated[float | None, typer.Option(min=0.0001, help="Likewise, in the currency of your prices.")]
+MaxCost = Annotated[
+    float | None, typer.Option(min=0.0001, help="Likewise in money: US dollars, at list prices or yours.")
+]
 
 
 @commands.command()

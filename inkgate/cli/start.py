@@ -1,7 +1,7 @@
 """Commands for starting out. Like all commands, they import what they use when they run, to keep `status` quick."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -11,6 +11,9 @@ from novel_store import paths
 from novel_store.book import Book, book_around
 from schemas.pipeline import Mode
 from schemas.words import Words, language_of
+
+if TYPE_CHECKING:
+    from inkgate.operations.models import RoleModel
 
 commands = typer.Typer()
 
@@ -157,10 +160,10 @@ def _print_setup(out: Console, book: Book) -> None:
 @commands.command()
 def models(
     context: typer.Context,
-    check: Annotated[bool, typer.Option("--check", help="Try each endpoint and program with one tiny call.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Try each with one call of a chapter's size.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """List the model of each role."""
+    """List the model of each role, its fallback, and their prices."""
     import asyncio
 
     from inkgate.operations.models import list_models
@@ -168,15 +171,19 @@ def models(
 
     out, home = console(context, as_json), Home.current()
     book = out.book_if_any()
-    rows = asyncio.run(list_models(book, home, out.language, check=check))
+    firsts, fallbacks = asyncio.run(list_models(book, home, out.language, check=check))
+    rows = firsts + fallbacks
     ready = all(row.ok is not False for row in rows)
     command = "inkgate models --check" if not (ready and check) else "inkgate status" if book else "inkgate init DIR"
     if as_json:
-        out.json({"config": str(home.config), "roles": rows, "next": command})
+        out.json({"config": str(home.config), "roles": firsts, "fallbacks": fallbacks, "next": command})
     else:
-        for row in rows:
-            verdict = f"ok, {row.detail}" if row.ok else row.cause or ""
-            out.say(f"{row.role:<10} {row.model or '-'}  {row.base_url or row.program or ''}  {verdict}".rstrip())
+        for row in firsts:
+            out.say(_model_line(row))
+        if fallbacks:
+            out.say(Words("Fallbacks:", "备用模型："))
+        for row in fallbacks:
+            out.say(_model_line(row))
         for detail in {row.model: row.detail for row in reversed(rows) if row.ok is False}.values():
             out.say(detail)
         out.say(Words(f"Your configuration: {home.config}", f"你的配置文件：{home.config}"))
@@ -190,3 +197,13 @@ def models(
         out.next(command)
     if check and not ready:
         raise SystemExit(1)
+
+
+def _model_line(row: "RoleModel") -> Words:
+    price = Words("no price", "没有价格") if row.base_url or row.program else Words("", "")
+    if row.prices:
+        sent, received = (f"{'$' * row.list_prices}{row.prices[side]:g}" for side in ("input", "output"))
+        price = Words(f"{sent} in, {received} out per million", f"每百万 token 输入 {sent}、输出 {received}")
+    verdict = f"ok, {row.detail}" if row.ok else row.cause or ""
+    head = f"{row.role:<10} {row.model or '-'}  {row.base_url or row.program or ''}"
+    return Words(*("  ".join(filter(None, [head, words, verdict])).rstrip() for words in price))

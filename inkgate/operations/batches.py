@@ -3,6 +3,7 @@
 from typing import Any
 
 from inkgate.operations.choices import author
+from inkgate.operations.models import require_batch_prices
 from novel_store.ahead import frontier
 from novel_store.batches.files import changing_batch, new_batch
 from novel_store.book import Book
@@ -25,6 +26,7 @@ def draft_batch(book: Book, chapters: int, **fields: Any) -> Batch:
             f"全书按大纲止于第 {ending} 章。要继续写，请把结局往后规划。",
             next_command="inkgate planning --end-at N",
         )
+    require_batch_prices(book, batch)
     return batch
 
 
@@ -51,6 +53,7 @@ def resume(book: Book, max_tokens: int | None, max_cost: float | None) -> None:
             max_tokens or batch.max_tokens,
             max_cost or batch.max_cost,
         )
+        require_batch_prices(book, batch)
 
 
 def cancel(book: Book) -> None:

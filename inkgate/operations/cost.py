@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from activities.llm.prices import ListPrices, prices_of
 from activities.llm.routing import route
 from novel_store.book import Book
 from novel_store.limits import resolve_limits
@@ -12,6 +13,7 @@ from novel_store.story.passages import settled_text
 from schemas.errors import InkgateError
 from schemas.pipeline import pipeline_of
 from schemas.readthrough import Agenda
+from schemas.settings import ContextBudgets
 from schemas.stages import ROLES, Role
 from schemas.user_config import Prices, UserConfig
 from schemas.words import Words
@@ -61,6 +63,14 @@ def estimate_reading(book: Book, config: UserConfig, agenda: Agenda) -> Estimate
     return _priced(book, config, usage, len(texts) or min(3, book.next_chapter() - 1), None, 0)
 
 
+def largest_call(book: Book | None, roles: list[Role]) -> int:
+    """The tokens, sent and received, of the largest call that these roles make for a chapter with a full context."""
+    if not book:
+        return ContextBudgets().planner + _INSTRUCTIONS
+    usual = _unobserved(book)
+    return round(max(sum(usual.get(role, usual["auditor"])) for role in roles))
+
+
 def _tokens_in(book: Book, number: int) -> int:
     return estimate_tokens(settled_text(book, number).text)
 
@@ -81,13 +91,13 @@ def _priced(
     )
 
 
-def _prices(book: Book, config: UserConfig) -> dict[Role, tuple[str, Prices | None]]:
+def _prices(book: Book, config: UserConfig) -> dict[Role, tuple[str, Prices | ListPrices | None]]:
     """For each role that an endpoint or a program serves."""
     try:
         routes = {role: route(role, book.settings(), config) for role in ROLES}
     except InkgateError:
         return {}
-    return {role: (r.name, r.prices) for role, r in routes.items() if r.service}
+    return {role: (r.name, prices_of(r)) for role, r in routes.items() if r.service}
 
 
 def _unobserved(book: Book) -> dict[Role, _Usage]:
@@ -110,6 +120,6 @@ def _unobserved(book: Book) -> dict[Role, _Usage]:
 def no_price(models: list[str]) -> Words:
     names = ", ".join(models)
     return Words(
-        f"No price is set for {names}, so costs and limits on cost leave it out. Add `prices` in config.toml.",
-        f"{names} 没有设置价格，费用和费用上限都不会计入它。请在 config.toml 中填写 prices。",
+        f"No price is set for {names}, so costs leave it out. Add `prices` in config.toml.",
+        f"{names} 没有设置价格，费用不会计入它。请在 config.toml 中填写 prices。",
     )

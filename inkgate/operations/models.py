@@ -1,23 +1,22 @@
 """Which models a book would use, and whether they answer."""
 
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 
-from activities.llm.backend import Backend
-from activities.llm.routing import Route, route
+from activities.llm.budget import require_prices
+from activities.llm.prices import ListPrices, prices_of
+from activities.llm.routing import Route, callable_routes, fallback_route, route
+from novel_store.batches.files import active_batch
 from novel_store.book import Book
-from schemas.calls import Prompt, Request
+from schemas.batch import Batch
 from schemas.errors import InkgateError
 from schemas.stages import ROLES, Role
-from schemas.user_config import Command, UserConfig
+from schemas.user_config import UserConfig
 from schemas.words import Language
 from workers.config import load_config
 from workers.home import Home
 from workers.identity import models_fingerprint
 from workers.processes import live_workers
-
-_CHECK_SECONDS = 90
 
 
 @dataclass
@@ -28,6 +27,9 @@ class RoleModel:
     base_url: str | None = None
     program: str | None = None
     """Without its arguments, which may hold a key."""
+    prices: dict[str, float] | None = None
+    """Of a million tokens of `input` and of `output`."""
+    list_prices: bool = False
     ok: bool | None = None
     """None until it has been tried."""
     cause: str | None = None
@@ -35,12 +37,17 @@ class RoleModel:
 
 
 def require_models(book: Book, home: Home) -> None:
-    """Raise unless every role has a model, in this environment or in the worker that is already running."""
+    """Raise unless every role has a model that may be called, in this environment or in the running worker."""
     config = load_config(home)
     if models_fingerprint(config) or not any(worker.models for worker in live_workers(home, book.root)):
-        settings = book.settings()
-        for role in ROLES:
-            route(role, settings, config)
+        require_prices(book, callable_routes(book.settings(), config), active_batch(book))
+
+
+def require_batch_prices(book: Book, batch: Batch) -> None:
+    """For a batch that is not yet saved as it stands. With no models here, the worker checks its own."""
+    config = load_config(Home.current())
+    if models_fingerprint(config):
+        require_prices(book, callable_routes(book.settings(), config), batch)
 
 
 def require_agent(book: Book, config: UserConfig) -> None:
@@ -63,52 +70,36 @@ def calls_a_model(book: Book, home: Home) -> bool:
     return False
 
 
-async def list_models(book: Book | None, home: Home, language: Language, *, check: bool) -> list[RoleModel]:
+async def list_models(
+    book: Book | None, home: Home, language: Language, *, check: bool
+) -> tuple[list[RoleModel], list[RoleModel]]:
+    """The model of each role, and the fallback of each that has one."""
     config, settings = load_config(home), book.settings() if book else None
-    rows, tried = [], dict[str, tuple[str | None, str]]()
-    for role in ROLES:
-        try:
-            chosen = route(role, settings, config)
-        except InkgateError as error:
-            rows.append(RoleModel(role, ok=False, cause="configuration", detail=error.words.say(language)))
-            continue
-        row = RoleModel(role, chosen.name, chosen.backend, chosen.endpoint.base_url if chosen.endpoint else None)
-        row.program = chosen.command.run[0] if chosen.command else None
+    firsts, fallbacks, routes = list[RoleModel](), list[RoleModel](), dict[str, Route]()
+    for rows, find in ((firsts, route), (fallbacks, fallback_route)):
+        for role in ROLES:
+            try:
+                if chosen := find(role, settings, config):
+                    rows.append(_described(role, chosen))
+                    routes[chosen.name] = chosen
+            except InkgateError as error:
+                rows.append(RoleModel(role, ok=False, cause="configuration", detail=error.words.say(language)))
+    for chosen in routes.values():
         if check and chosen.service:
-            if chosen.name not in tried:
-                tried[chosen.name] = await _try(_impatient(chosen), role, language)
-            row.cause, row.detail = tried[chosen.name]
-            row.ok = row.cause is None
-        rows.append(row)
-    return rows
+            from inkgate.operations.model_check import check_model  # The SDK takes a second to import.
+
+            served = [row for row in (*firsts, *fallbacks) if row.model == chosen.name]
+            cause, detail = await check_model(book, chosen, [row.role for row in served], language)
+            for row in served:
+                row.ok, row.cause, row.detail = cause is None, cause, detail
+    return firsts, fallbacks
 
 
-def _impatient(chosen: Route) -> Backend:
-    assert chosen.service, "an agent and a recording are not tried"
-    deadline = {"deadline_seconds": min(_CHECK_SECONDS, chosen.service.deadline_seconds)}
-    if isinstance(chosen.service, Command):
-        from activities.llm.command import CommandBackend
-
-        return CommandBackend(chosen.service.model_copy(update=deadline), chosen.model)
-    from activities.llm.openai_backend import OpenAIBackend
-
-    return OpenAIBackend(chosen.service.model_copy(update=deadline), chosen.model)
-
-
-async def _try(backend: Backend, role: Role, language: Language) -> tuple[str | None, str]:
-    """One tiny call, made as a real one would be. Return the cause of its failure, if any, and what happened."""
-    from activities.llm.failures import CallFailed
-    from activities.prompts.library import render
-
-    prompt = Prompt(render(language, "system"), render(language, "check"))
-    schema = {"type": "object", "properties": {"ready": {"type": "boolean"}}}
-    started = time.monotonic()
-    try:
-        reply = await backend.complete(Request(0, "options", 1, role, "check", 1, prompt, 50, schema), "")
-    except CallFailed as failure:
-        return failure.cause, failure.detail
-    finally:
-        await backend.close()
-    if reply.finish != "stop" or not reply.text.strip():
-        return "unusable", f"finish: {reply.finish}, {len(reply.text.strip())} characters"
-    return None, f"{time.monotonic() - started:.1f} s"
+def _described(role: Role, chosen: Route) -> RoleModel:
+    row = RoleModel(role, chosen.name, chosen.backend, chosen.endpoint.base_url if chosen.endpoint else None)
+    row.program = chosen.command.run[0] if chosen.command else None
+    if prices := prices_of(chosen):
+        # From a thousand, since some providers charge more for a very long prompt.
+        row.prices = {"input": round(1000 * prices.of(1000, 0), 6), "output": round(1000 * prices.of(0, 1000), 6)}
+        row.list_prices = isinstance(prices, ListPrices)
+    return row

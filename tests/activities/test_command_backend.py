@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from activities.llm.command import MOST_BYTES, CommandBackend
+from activities.llm.command import CommandBackend
 from activities.llm.failures import CallFailed
 from novel_store.calls import calls_of
 from schemas.calls import Prompt, Request
@@ -91,12 +91,30 @@ async def test_a_failure_is_sorted_by_its_status_and_its_last_words(status, said
     assert (failure.value.cause, failure.value.detail) == (cause, f"exit status {status}: {said}")
 
 
-async def test_a_key_that_the_program_prints_is_not_kept(monkeypatch):
-    monkeypatch.setenv("MY_TOKEN", "sk-inherited")
-    script = "import os, sys; sys.exit(' '.join([os.environ['MY_TOKEN'], os.environ['MY_KEY'], *sys.argv[1:]]))"
+async def test_a_key_that_the_program_prints_is_not_kept():
+    script = "import os, sys; sys.exit(' '.join([os.environ['MY_KEY'], *sys.argv[1:]]))"
     with pytest.raises(CallFailed) as failure:
         await ask(python(script, "--api-key=sk-argument"), env={"MY_KEY": "sk-configured"})
-    assert failure.value.detail == "exit status 1: [key] [key] --api-key=[key]"
+    assert failure.value.detail == "exit status 1: [key] --api-key=[key]"
+
+
+async def test_a_program_gets_what_any_needs_and_what_its_entry_names(isolated, monkeypatch):
+    withheld = {"OPENAI_API_KEY": "sk-1", "DATABASE_URL": "db://me:pw@x", "https_proxy": "http://me:pw@127.0.0.1:9"}
+    given = {"HOME": "/home/me", "SYSTEMROOT": "C:/Windows", "all_proxy": "socks5://127.0.0.1:9", "MY_LOGIN": "me"}
+    for name, value in (withheld | given).items():
+        monkeypatch.setenv(name, value)
+    configure(isolated, mine=python("import json, os; print(json.dumps(dict(os.environ)))"))
+    isolated.config.write_text(f'{isolated.config.read_text()}pass_env = ["MY_LOGIN"]\n')
+    seen = json.loads((await ask(**dict(load_config(isolated).commands["mine"]))).text)
+    assert given.items() <= seen.items() and "PATH" in seen
+    assert not seen.keys() & {*withheld, "INKGATE_HOME", "PYTEST_CURRENT_TEST"}
+
+
+def test_a_variable_that_an_entry_names_must_be_set(bare, isolated, monkeypatch):
+    configure(isolated, mine=["answer"])
+    isolated.config.write_text(f'{isolated.config.read_text()}pass_env = ["MY_LOGIN"]\n')
+    monkeypatch.setenv("INKGATE_MODEL", "mine")
+    assert "commands.mine.pass_env names MY_LOGIN, which is not set" in bare("work", code=1).err
 
 
 async def test_a_program_in_the_current_folder_is_not_run(tmp_path):
@@ -129,9 +147,16 @@ async def test_at_the_deadline_the_program_is_ended_and_what_it_wrote_is_a_cut_r
     eventually(lambda: all(map(has_ended, noted.read_text().split())), seconds=5)
 
 
-async def test_a_program_that_never_stops_writing_is_ended():
-    reply = await ask(python("while True: print('Again. ' * 100)"))
-    assert (reply.finish, len(reply.text)) == ("broken", MOST_BYTES)
+@pytest.mark.parametrize("pause", [0, 0.01])
+async def test_a_program_that_never_stops_writing_is_ended_at_its_limit_and_counted(pause):
+    reply = await ask(python(f"import time\nwhile True: print('Again. ' * 100, flush=True); time.sleep({pause})"))
+    assert (reply.finish, reply.output_tokens) == ("broken", 100 + 4096)
+
+
+async def test_a_program_that_never_stops_thinking_aloud_is_counted():
+    with pytest.raises(CallFailed) as failure:
+        await ask(python("import sys\nwhile True: print('Hm. ' * 100_000, file=sys.stderr)"))
+    assert failure.value.usage.output_tokens == pytest.approx(100 + 4096, abs=1)
 
 
 def test_a_program_is_a_fallback_and_has_one(stages, endpoint, tmp_path):

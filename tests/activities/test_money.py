@@ -1,11 +1,15 @@
 import asyncio
+import json
 import time
 
 import pytest
 
+from activities.llm.prices import prices_at
 from activities.llm.throttle import turn_at
-from evals.sim.server import error
+from evals.sim.server import error, events
+from inkgate.operations.batches import draft_batch
 from inkgate.operations.cost import estimate
+from novel_store.batches.files import active_batch, save_batch
 from novel_store.calls import calls_of
 from novel_store.spending import spent
 from schemas.user_config import Endpoint, Prices
@@ -56,6 +60,89 @@ def test_a_model_with_no_price_is_warned_of(alone, stages):
     assert "No price is set for sim" in alone("cost").out
     assert "No price is set for sim" in alone("batch", "--chapters", 5, "--dry-run").out
     assert not stages.book.has("runs/batches")
+
+
+@pytest.mark.parametrize(
+    ("address", "model", "a_million_in"),
+    [
+        ("https://api.openai.com/v1", "gpt-4o", 2.5),
+        ("https://openrouter.ai/api/v1", "openai/gpt-4o", 2.5),
+        ("https://relay.test/v1", "gpt-4o", 2.5),
+        ("https://api.openai.com/v1", "no-such-model", None),
+        ("https://openrouter.ai/api/v1", "openrouter/auto", None),
+        ("http://127.0.0.1:11434/v1", "deepseek-r1:32b", None),
+    ],
+)
+def test_list_prices_are_used_unless_the_user_has_their_own(address, model, a_million_in):
+    listed = prices_at(Endpoint(base_url=address), model)
+    assert (listed and 1000 * listed.of(1000, 0)) == pytest.approx(a_million_in)
+    own = Prices(input=0, output=0)
+    assert prices_at(Endpoint(base_url=address, prices={model: own}), model) == own
+
+
+def test_a_limit_on_money_holds_at_list_prices(stages):
+    stages.config.models = {"default": "gpt-4o"}
+    limit(stages.book, "book_cost = 0.3")
+    while (at := stages.write()).waiting_for == "approval":
+        stages.approve()
+        stages.number += 1
+    total = spent(stages.book)
+    assert at.waiting_for == "budget" and 0 < total.cost < 0.3
+    assert total.cost == pytest.approx(2.5e-6 * total.input_tokens + 10e-6 * total.output_tokens, abs=1e-5)
+
+
+@pytest.mark.parametrize("unpriced", ["models", "fallbacks"])
+@pytest.mark.parametrize(
+    ("setting", "command"),
+    [
+        ("", "batch --chapters 2 --max-cost 5"),
+        ("", "batch --chapters 2 --max-cost 5 --dry-run"),
+        ("batch_cost = 5", "batch --chapters 2"),
+        ("book_cost = 5", "work"),
+        ("chapter_cost = 5", "planning"),
+    ],
+)
+def test_a_limit_on_money_refuses_to_start_with_a_model_that_has_no_price(
+    alone, book, endpoint, isolated, monkeypatch, unpriced, setting, command
+):
+    monkeypatch.delenv("INKGATE_MODEL")
+    isolated.config.parent.mkdir(exist_ok=True)
+    isolated.config.write_text(f'models.default = "gpt-4o"\n{unpriced}.editor = "obscure"\n')
+    limit(book, setting)
+    refusal = " ".join(alone(*command.split(), code=1).err.split())
+    assert 'under [endpoints.default], write prices."obscure" = { input = 2, output = 3 }' in refusal
+    assert not (endpoint.exchanges or book.has("runs/batches") or isolated.state.exists())
+    with isolated.config.open("a") as config:
+        config.write('[endpoints.default]\nprices."obscure" = { input = 0, output = 0 }\n')
+    assert alone("batch", "--chapters", 2, "--max-cost", 5, "--dry-run", "--json").json["estimate"]["unpriced"] == []
+
+
+def test_a_limit_on_money_cannot_be_added_to_a_batch_whose_model_has_no_price(alone, book):
+    save_batch(book, draft_batch(book, 2, state="paused"))
+    assert "No price is known for sim" in alone("resume", "--max-cost", 5, code=1).err
+    assert (active_batch(book).state, active_batch(book).max_cost) == ("paused", None)
+
+
+def test_a_limit_that_is_set_in_mid_chapter_stops_a_model_that_has_no_price(stages, endpoint):
+    stages.write(until="S1")
+    limit(stages.book, "book_cost = 5")
+    assert stages.run().waiting_for == "budget" and "No price is known for sim" in stages.progress.halt.message.en
+    assert endpoint.roles() == ["planner"]
+
+
+def test_a_failed_call_counts_in_cost_limits_and_the_manifest(bare, priced, endpoint):
+    usage = {"prompt_tokens": 2000, "completion_tokens": 0, "total_tokens": 100_000}
+    endpoint.script("writer", events({"choices": [{"finish_reason": "content_filter"}], "usage": usage}))
+    limit(priced.book, "chapter_cost = 2")
+    assert priced.write().cause == "content_block"
+    assert priced.decide("work").waiting_for == "budget"
+    replace_in(priced.book, "inkgate.toml", "chapter_cost = 2", "")
+    assert priced.decide("work").waiting_for == "approval"
+    [manifest] = priced.book.root.glob("runs/*/*/manifest.json")
+    replies = [call.reply for call in calls_of(priced.book, 1) if call.reply]
+    for total in (bare("cost", "--json").json["total"], json.loads(manifest.read_text())["metrics"]):
+        assert total["output_tokens"] == 98_000 + sum(reply.output_tokens for reply in replies)
+        assert total["cost"] == pytest.approx(1.98 + sum(reply.cost for reply in replies))
 
 
 def test_the_estimate_comes_from_observed_calls_where_there_are_some(priced):

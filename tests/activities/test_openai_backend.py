@@ -1,9 +1,11 @@
 """How providers really behave, played by a loopback server."""
 
+import asyncio
 import json
 import socket
 import threading
 import time
+from itertools import count
 
 import pytest
 
@@ -16,21 +18,31 @@ from schemas.replies import Directions, JointAudit, Patch
 from schemas.user_config import Endpoint
 
 KEY = "sk-test-0123456789"
+TOO_LARGE = "Request too large for gpt-4o on tokens per min (TPM): Limit 30000, Requested 41000."
+IN_FLIGHT = "This request would exceed your available credits given your current in-flight requests."
 
 
 def delta(finish=None, **said):
     return {"choices": [{"delta": said, "finish_reason": finish}]}
 
 
+def counting(finish="stop", **usage):
+    return events(delta(finish, content="x"), {"choices": [], "usage": usage})
+
+
+def allowances(endpoint):
+    return [each.body.get("max_tokens") or each.body.get("max_completion_tokens") for each in endpoint.exchanges]
+
+
 @pytest.fixture
 async def call(endpoint):
     backends = {}
 
-    async def call(*replies, user="Hello.", schema=None, **profile):
+    async def call(*replies, user="Hello.", schema=None, model="m", most=100, **profile):
         endpoint.script("", *replies)
         settings = Endpoint(**{"base_url": endpoint.url, "api_key": KEY} | profile)
-        backend = backends.setdefault(repr(profile), OpenAIBackend(settings, "m"))
-        return await backend.complete(Request(1, "S1", 1, "writer", "writer", 1, Prompt("Be.", user), 100, schema), "")
+        backend = backends.setdefault(repr((model, profile)), OpenAIBackend(settings, model))
+        return await backend.complete(Request(1, "S1", 1, "writer", "writer", 1, Prompt("Be.", user), most, schema), "")
 
     yield call
     for backend in backends.values():
@@ -65,7 +77,14 @@ async def call(endpoint):
         (events({"error": {"code": 402, "message": "No credits"}}), "openrouter", "billing"),
         (events({"error": {"code": 502, "message": "Upstream"}}), "openrouter", "transient"),
         (Response(json.dumps({"error": {"code": 401, "message": "No"}})), "openrouter", "configuration"),
-        (Response("<html>Welcome</html>", headers={"Content-Type": "text/html"}), "generic", "configuration"),
+        (Response("<html>Welcome</html>", headers={"Content-Type": "text/html"}), "generic", "transient"),
+        (Response("<!DOCTYPE html><p>Moderation queue: bad gateway", 502), "generic", "transient"),
+        (error(429, TOO_LARGE, "rate_limit_exceeded"), "openai", "overflow"),
+        (error(402, IN_FLIGHT), "openrouter", "transient"),
+        (events({"error": {"code": 402, "message": IN_FLIGHT}}), "openrouter", "transient"),
+        (error(402, "This request requires more credits, or fewer max_tokens."), "openrouter", "billing"),
+        (error(400, "x", "1261"), "glm", "overflow"),
+        (error(400, "Prompt exceeds max length"), "generic", "overflow"),
         (Response("data: {broken\n\n"), "generic", "transient"),
         (events(), "generic", "transient"),
     ],
@@ -111,9 +130,10 @@ async def test_a_model_that_goes_round_in_circles_is_cut_short(call):
     assert reply.finish == "broken" and len(reply.text) < 3000
 
 
-async def test_retry_after_is_passed_on(call):
+@pytest.mark.parametrize(("status", "message"), [(429, "x"), (402, IN_FLIGHT)])
+async def test_retry_after_is_passed_on(call, status, message):
     with pytest.raises(CallFailed) as failure:
-        await call(error(429, "x", **{"Retry-After": "7"}))
+        await call(error(status, message, **{"Retry-After": "7"}))
     assert failure.value.retry_after == 7
 
 
@@ -166,11 +186,20 @@ def test_wire_schemas_are_closed_required_and_free_of_constraints(shape):
     assert not any(word in json.dumps(schema) for word in ("minLength", "maxLength", "pattern", "minItems"))
 
 
-async def test_a_silently_shortened_prompt_is_noticed(call):
-    usage = {"choices": [], "usage": {"prompt_tokens": 4096, "completion_tokens": 5}}
+@pytest.mark.parametrize(
+    ("provider", "characters", "counted"),
+    [("ollama", 9000, 4096), ("ollama", 5000, 2050), ("ollama", 12000, 8194), ("generic", 11000, 4098)],
+)
+async def test_a_silently_shortened_prompt_is_noticed(call, provider, characters, counted):
     with pytest.raises(CallFailed, match="dropped the rest") as failure:
-        await call(events(delta("stop", content="x"), usage), user="雪" * 9000, provider="ollama")
-    assert failure.value.cause == "overflow"
+        await call(counting(prompt_tokens=counted, completion_tokens=5), user="雪" * characters, provider=provider)
+    assert (failure.value.cause, failure.value.usage.input_tokens) == ("overflow", counted)
+    assert all("OLLAMA_CONTEXT_LENGTH" in words for words in failure.value.advice)
+
+
+async def test_a_prompt_that_happens_to_be_as_long_as_a_cut_one_is_whole(call):
+    for tokens in (3000, 4098):
+        assert await call(counting(prompt_tokens=tokens), user="雪" * tokens, provider="ollama")
 
 
 async def test_a_prompt_known_not_to_fit_is_not_sent(call, endpoint):
@@ -209,3 +238,142 @@ async def test_keep_alives_do_not_defeat_the_deadline(call):
         with pytest.raises(CallFailed, match="did not answer in time"):
             await call(base_url=f"http://127.0.0.1:{listener.getsockname()[1]}/v1", silence_seconds=0.5)
         dripping.join()
+
+
+@pytest.mark.parametrize("model", ["gpt-4o", "gpt-4o-mini", "openai/gpt-4o-2024-11-20"])
+async def test_a_model_whose_output_limit_is_known_is_never_asked_for_more(call, endpoint, model):
+    await call("x", model=model, most=8000, provider="openai")
+    await call("x", model=model, most=32_000, provider="openai")
+    assert allowances(endpoint) == [8000, 16_384]
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        "max_tokens is too large: 24000. This model supports at most 8192 completion tokens, whereas you gave 24000.",
+        "Invalid max_tokens value, the valid range of max_tokens is [1, 8192]",
+        "max_tokens: 24000 > 8192, which is the maximum allowed number of output tokens for model-2024-10-22",
+        "`max_completion_tokens` is not valid: expected a value <= 8,192. Request id: 021775296439",
+        "It has a maxOutputTokens value of 24000 but the supported range is from 1 (inclusive) to 8193 (exclusive).",
+        "max_tokens参数非法：限制数值范围[1,8192]",
+    ],
+)
+async def test_a_refusal_that_names_the_output_limit_is_learnt_from(call, endpoint, refusal):
+    await call(error(400, refusal), "x", most=8000, provider="openai")
+    await call("x", most=8000, provider="openai")
+    assert allowances(endpoint) == [24_000, 8192, 8192]
+
+
+def small_server(wording, prompt, context=16_384):
+    def answer(exchange):
+        asked = exchange.body["max_tokens"]
+        if prompt + asked <= context:
+            return counting(prompt_tokens=prompt)
+        said = wording.format(prompt=prompt, asked=asked, total=prompt + asked, least=context - asked + 1)
+        return error(400, f"This model's maximum context length is {context} tokens{said}")
+
+    return [answer] * 30
+
+
+@pytest.mark.parametrize(
+    "wording",
+    [
+        ". However, you requested {total} tokens ({prompt} in the messages, {asked} in the completion).",
+        " and your request has {prompt} input tokens. 'max_tokens' or 'max_completion_tokens' is too large: {asked}.",
+        ". However, you requested {asked} output tokens and your prompt contains at least {least} input tokens.",
+    ],
+)
+@pytest.mark.parametrize("prompt", [6000, 14_000, 17_000])
+async def test_the_allowance_shrinks_until_it_fits_beside_the_prompt(call, endpoint, wording, prompt):
+    asking = call(*small_server(wording, prompt), user="雪" * 9000, most=8000)
+    if prompt > 16_384:
+        with pytest.raises(CallFailed) as failure:
+            await asking
+        assert failure.value.cause == "overflow"
+    else:
+        assert (await asking).finish == "stop"
+        assert allowances(endpoint)[-1] >= 0.7 * (16_384 - prompt)
+
+
+async def test_a_model_that_thought_its_allowance_away_is_given_more(call, endpoint):
+    await call(counting("length", prompt_tokens=9, completion_tokens=4196))
+    await call("x")
+    assert allowances(endpoint)[1] > 8000
+
+
+async def test_an_unknown_models_error_lists_the_endpoints_models(call):
+    with pytest.raises(CallFailed, match="does not list m; it has simulated"):
+        await call(error(400, "Model Not Exist"))
+    with pytest.raises(CallFailed) as failure:
+        await call(error(400, "This model is not open to you"), model="simulated")
+    assert "does not list" not in failure.value.detail
+
+
+@pytest.mark.parametrize(
+    "usage",
+    [
+        {"completion_tokens": 10, "total_tokens": 1010},
+        {"completion_tokens": 910, "total_tokens": 1010, "completion_tokens_details": {"reasoning_tokens": 900}},
+        {"completion_tokens": 10, "completion_tokens_details": {"reasoning_tokens": 900}},
+    ],
+)
+async def test_thinking_counts_once_wherever_it_is_reported(call, usage):
+    reply = await call(counting(prompt_tokens=100, **usage))
+    assert (reply.input_tokens, reply.output_tokens, reply.estimated) == (100, 910, False)
+
+
+USED = {"usage": {"prompt_tokens": 100, "completion_tokens": 20}}
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        events(delta("content_filter", content="Half"), USED),
+        events(delta("stop", refusal="No."), USED),
+        events(delta("insufficient_system_resource", reasoning_content="hm") | USED),
+        events({"error": {"code": 502, "message": "Upstream"}} | USED),
+        Response(json.dumps({"error": {"code": 502, "message": "Upstream"}} | USED)),
+        Response(json.dumps({"error": {"message": "Upstream"}} | USED), 500),
+    ],
+)
+async def test_a_failed_call_is_charged_what_it_reports(call, response):
+    with pytest.raises(CallFailed) as failure:
+        await call(response, prices={"m": {"input": 1e6, "output": 2e6}})
+    assert (failure.value.usage.input_tokens, failure.value.usage.output_tokens) == (100, 20)
+    assert failure.value.usage.cost == 140
+
+
+async def test_a_call_that_breaks_off_unreported_is_charged_what_came(call):
+    with pytest.raises(CallFailed) as failure:
+        await call(events(delta(reasoning_content="hm " * 1000)))
+    assert (failure.value.usage.output_tokens, failure.value.usage.estimated) == (900, True)
+    with pytest.raises(CallFailed) as failure:
+        await call(error(500, "Down."))
+    assert failure.value.usage is None
+
+
+@pytest.mark.parametrize(
+    "piece",
+    [
+        lambda n: f"data: {json.dumps(delta(content=f'Wave {n} broke. '))}\n\n",
+        lambda n: f"data: {json.dumps(delta(reasoning_content=f'Or perhaps {n}? '))}\n\n",
+        lambda n: f"data: {json.dumps(delta(content=chr(0x4E00 + n % 9000)))}\n\n",
+        lambda n: "data: " + "x" * 50_000,
+    ],
+    ids=["content", "reasoning", "a character at a time", "one endless event"],
+)
+async def test_a_reply_that_never_ends_is_stopped_and_counted(call, piece):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+
+        def pour():
+            with listener.accept()[0] as client, pytest.raises(OSError):
+                client.sendall(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n")
+                for number in count():
+                    client.sendall(piece(number).encode())
+
+        pouring = threading.Thread(target=pour)
+        pouring.start()
+        reply = await call(base_url=f"http://127.0.0.1:{listener.getsockname()[1]}/v1", reasoning_tokens=900)
+        await asyncio.to_thread(pouring.join)
+    assert (reply.finish, reply.estimated) == ("length", True)
+    assert 1000 < reply.output_tokens < 1270 and len(reply.text) < 5000

@@ -1,0 +1,90 @@
+"""The HTTP client for an endpoint, and what its faults mean."""
+
+import os
+import ssl
+import time
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies
+
+import httpx2
+import openai
+
+from activities.llm.failures import CallFailed
+from schemas.user_config import Endpoint
+from schemas.words import Words
+
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+_UNTRUSTED = Words(
+    "Check the address and this computer's clock. If a company proxy or an antivirus signs your traffic, or the server "
+    "is your own, set SSL_CERT_FILE to the file of its certificate.",
+    "请检查地址和本机的时间。若公司代理或杀毒软件接管了加密连接，或服务器是你自己的，"
+    "请把 SSL_CERT_FILE 设为它的证书文件。",
+)
+_UNUSABLE_SETTING = Words(
+    "all_proxy, https_proxy and http_proxy must each begin with http://, https:// or socks5://, and SSL_CERT_FILE must "
+    "name a file of certificates.",
+    "all_proxy、https_proxy 和 http_proxy 须以 http://、https:// 或 socks5:// 开头，SSL_CERT_FILE 须指向证书文件。",
+)
+
+
+def open_client(endpoint: Endpoint, key: str) -> openai.AsyncOpenAI:
+    # The SDK would send these to any address at all.
+    headers: dict[str, Any] = {}
+    if endpoint.provider != "openai":
+        custom = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]
+        headers = dict.fromkeys(filter(None, ["OpenAI-Organization", "OpenAI-Project", *custom]), openai.omit)
+    headers["Authorization"] = f"Bearer {key or 'none'}"
+    try:
+        http_client = _http_client(endpoint.base_url)
+    except (ValueError, OSError, httpx2.InvalidURL):  # Its words may hold the proxy's password.
+        detail = "a proxy or certificate setting in the environment cannot be used"
+        raise CallFailed("configuration", detail, advice=_UNUSABLE_SETTING) from None
+    return openai.AsyncOpenAI(
+        base_url=endpoint.base_url,
+        api_key=key or "none",
+        default_headers=headers,
+        max_retries=0,
+        timeout=httpx2.Timeout(None, connect=20),
+        http_client=http_client,
+    )
+
+
+def _http_client(base_url: str) -> httpx2.AsyncClient:
+    address = urlsplit(base_url)
+    if address.hostname in _THIS_MACHINE:
+        # Loading the certificates is slow. Plain HTTP to this machine needs none, so its context trusts nobody.
+        verify = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if address.scheme == "http" else httpx2.create_ssl_context()
+        return httpx2.AsyncClient(trust_env=False, verify=verify)
+    # Desktop proxy settings write SOCKS 5 as `socks://`, which the HTTP client refuses.
+    for name, value in list(os.environ.items()):
+        if name.lower().endswith("_proxy") and value.startswith("socks://"):
+            os.environ[name] = value.replace("socks", "socks5", 1)
+    return httpx2.AsyncClient()
+
+
+def connection_failure(error: BaseException, base_url: str) -> CallFailed:
+    """For a request that got no response, or only part of one."""
+    if isinstance(error, TimeoutError):
+        return CallFailed("transient", "the model did not answer in time")
+    cause: BaseException | None = error
+    while cause:
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            detail = f"the server's TLS certificate is not trusted: {cause}"
+            return CallFailed("configuration", detail, advice=_UNTRUSTED)
+        cause = cause.__cause__ or cause.__context__
+    cause, address = error.__cause__ or error, urlsplit(base_url)
+    proxied = address.hostname not in _THIS_MACHINE and getproxies().keys() & {address.scheme, "all"}
+    detail = f"{type(cause).__name__}: {cause}".removesuffix(": ")
+    return CallFailed("transient", f"{detail}; a proxy is set, and may be at fault" if proxied else detail)
+
+
+def retry_after(headers: httpx2.Headers) -> float | None:
+    value = headers.get("retry-after", "")
+    with suppress(ValueError):
+        return max(0.0, float(value))
+    with suppress(ValueError):
+        return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
+    return None

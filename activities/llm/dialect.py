@@ -1,0 +1,71 @@
+"""What one model accepts in a request, and what its server's refusals teach about that. A refusal costs nothing."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from schemas.user_config import JsonMode
+
+LEAST_OUTPUT = 256
+"""In tokens. A prompt that leaves less room than this does not fit."""
+
+_SIMPLER: dict[JsonMode, JsonMode] = {"json_schema": "json_object", "json_object": "none"}
+_TOKEN_FIELD = re.compile("max_?(?:completion|output|new)?_?tokens|(?:completion|output) tokens")
+_COUNT = re.compile(r"(?<![\w.-])\d{4,6}(?![\w-])", re.ASCII)
+_CONTEXT = re.compile(r"(?:context length (?:is(?: only)?|of)|max_model_len=\w*?=?|model token limit:) ?(\d+)")
+_PROMPT = re.compile(
+    r"(?:(?<=resulted in )|(?=\d+ (?:in the messages|input tokens|of text input|tokens from the)))(\d+)"
+)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    token_field: str | None
+    json_mode: JsonMode
+    temperature: float | None
+    reasoning_tokens: int
+    max_output: int | None
+    context_size: int | None
+    usage: bool = True
+
+    def allowance(self, answer: int, prompt: int) -> int:
+        """The output tokens to ask for: an answer of this size and the thinking before it, as far as they fit."""
+        room = self.context_size and max(LEAST_OUTPUT, self.context_size - prompt)
+        return min(cap for cap in (answer + self.reasoning_tokens, self.max_output, room) if cap)
+
+    def refused(self, error: str, *, allowance: int, wanted_json: bool) -> dict[str, Any]:
+        """The change that might satisfy a server which answered with this error; empty if there is none."""
+        error = _plain(error)
+        if self.token_field and _TOKEN_FIELD.search(error):
+            if caps := [count for count in map(int, _COUNT.findall(error)) if count < allowance]:
+                return {"max_output": max(caps) - ("exclusive" in error)}
+            if self.token_field in error:
+                swap = self.token_field == "max_tokens" and "max_completion_tokens" in error
+                return {"token_field": "max_completion_tokens" if swap else None}
+        if self.temperature is not None and "temperature" in error:
+            return {"temperature": None}
+        if self.usage and re.search("stream_options|include_usage", error):
+            return {"usage": False}
+        about_json = re.search("response.format|json.schema|json.object|json mode|grammar|requested parameters", error)
+        if wanted_json and about_json and self.json_mode in _SIMPLER:
+            return {"json_mode": _SIMPLER[self.json_mode]}
+        return {}
+
+
+def room_left(error: str, *, prompt: int, allowance: int) -> tuple[int, int] | None:
+    """The context that an overflow names, and a smaller allowance that may fit it; None if the prompt is too long.
+
+    vLLM refuses a prompt and an allowance that together pass its context. It may say only that the prompt has "at
+    least" so many tokens, so the allowance always shrinks by a quarter or more.
+    """
+    error = _plain(error)
+    if not (named := _CONTEXT.search(error)):
+        return None
+    context, counted = int(named[1]), max(map(int, _PROMPT.findall(error)), default=0)
+    room = min(context - max(prompt, counted), allowance * 3 // 4)
+    to_blame = _TOKEN_FIELD.search(error) or max(prompt, counted) + allowance > context
+    return (context, room) if to_blame and room >= LEAST_OUTPUT else None
+
+
+def _plain(error: str) -> str:
+    return re.sub(r"(?<=\d),(?=\d{3}\b)", "", error.lower())
