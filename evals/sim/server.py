@@ -66,6 +66,7 @@ def completion(exchange: Exchange, text: str, finish: str | None = "stop") -> Re
 class SimServer(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 128
+    models: tuple[str, ...] = ("simulated",)
 
     def __init__(self, model: SimulatedModel, *, port: int = 0, latency: float = 0, faults: float = 0) -> None:
         super().__init__(("127.0.0.1", port), _Handler)
@@ -112,7 +113,8 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self) -> None:
-        self._send(Response(json.dumps({"object": "list", "data": [{"id": "simulated", "object": "model"}]})))
+        models = [{"id": name, "object": "model"} for name in self.server.models]
+        self._send(Response(json.dumps({"object": "list", "data": models})))
 
     def do_POST(self) -> None:
         try:
