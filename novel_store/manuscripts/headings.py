@@ -99,6 +99,8 @@ _SITE = "正文卷?|(?:vip)?章节目录|vip[章卷]?节?|最新章节"
 _SITE_PREFIX = re.compile(rf"(?:{_SITE}|\d{{1,5}})?", re.IGNORECASE)
 _AFTER_SITE_PREFIX = re.compile(rf"(?:{_SITE})[\s_]+(.+)", re.IGNORECASE)
 _WORD_GOES_ON = re.compile("回合|回[到头去来事]|节[课车]|章程|部[分队门]|集[团合]|季度")
+_NOTE_BEGINS = re.compile(r"^\W*\S+ note\W*[:—–]|^\W*番外[的是里也还就都]", re.IGNORECASE)
+"""The label of a note inside a chapter, or a sentence about a side story."""
 _THE_END = re.compile(r"\(?(?:完|终|終|完结|结束|end|ends)\)?\.?", re.IGNORECASE)
 _SMALL_WORDS = frozenset("a an and as at but by for from in into is of on or the to upon with".split())
 
@@ -213,6 +215,8 @@ def _extra(text: str, plain: str) -> Label | None:
     if title and plain[0].isascii() and not match["break"].strip() and not re.match(r"(?i:to the|by) |[A-Z]\b", title):
         return None  # "Introduction Day came round again"
     if any(char.isalpha() for char in title) and not reads_as_title(title):
+        trust = Trust.DOUBTFUL
+    if _NOTE_BEGINS.search(plain) and not (in_title_case(title) and title[-1].isalnum() and " " in title):
         trust = Trust.DOUBTFUL
     if title.startswith(prefix := plain[: match.start("break")].strip()):  # A site's volume, named as its one chapter.
         text = text[match.start("title") :] if title[len(prefix) :][:1] in ("", " ") else text

@@ -1,6 +1,7 @@
 """What every reader gives the splitter: the lines that are not blank, and how each was laid out."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
@@ -43,10 +44,15 @@ class Document:
     """Above 0, the reader knows that the headings of this level are the chapters'."""
     asides: list[Aside] = field(default_factory=list)
     warnings: list[Words] = field(default_factory=list)
+    hidden: dict[Words, list[Line]] = field(default_factory=dict)
+    """What the file itself marks as no part of its text, by kind."""
+    title: str = ""
+    """What its front matter calls it."""
 
 
 def printable(text: str) -> str:
-    """One line, with nothing that XML cannot hold."""
+    """One line, with nothing that XML cannot hold, and each accent joined to its letter."""
+    text = unicodedata.normalize("NFC", text)
     return text if text.isprintable() else _ODD_SPACE.sub(" ", _UNPRINTABLE.sub("", text))
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 
+from novel_store.manuscripts.adverts import is_small_print, without_adverts
 from novel_store.manuscripts.headings import BARE, Trust, label_of
 from novel_store.manuscripts.lines import Line, ends_sentence, width
 
@@ -15,22 +16,9 @@ _PAGE = re.compile(
     re.IGNORECASE,
 )
 _FOLIO = re.compile(r"[-—–\[ ]*(\d{1,4})[-—–\] ]*")
-_ADDRESS = re.compile(r"https?://|www\.|\w\.(?:com|net|org|cc|cn|la|info)\b", re.IGNORECASE | re.ASCII)
-_SITE_WORDS = re.compile(
-    "本站|本书|本作品|书籍|网站|小说网|书网|书屋|电子书|最新章节|首发|域名|网址|手机用户|手机版|免费|下载|上传|"
-    "校对|整理|版权|正版|试阅|全本|无弹窗|更新最快|笔趣阁|请记住|请收藏|"
-    "txt|read (?:the )?latest|latest chapters|this chapter|free (?:web ?)?novels?",
-    re.IGNORECASE,
-)
-_NOTICE = re.compile(
-    r"本章字数[:：]|^.{0,10}更新时间[:：]\s*\d{4}-|^\W*(?:本章完|未完待续|章节内容(?:开始|结束))\W*$|本章未完.{0,4}点击下一页"
-    r"|^\W*本章结束\W.{0,20}$|天才一秒记住|请记住本书首发域名"
-)
 _STAMP = re.compile(r"(?P<heading>.+?)[\s(（\[【]*(?P<stamp>(?:更新时间|本章字数)[:：].*)")
-_SIGNS = ("本", "网", "更新", "待续", "章节", "记住", "://", "www.", ".com", ".net")
-"""A notice has one of these, and looking for them is many times faster than the patterns."""
 _RULE = re.compile(r"[\W_]+")
-_LONGEST_NOTICE, _LONGEST_TAIL = 150, 40
+_LONGEST_TAIL = 40
 
 
 def story_span(lines: list[Line], *, keep_notices: bool) -> range:
@@ -44,27 +32,16 @@ def story_span(lines: list[Line], *, keep_notices: bool) -> range:
         tail -= 1
     while tail < stop and not _opens_notices(lines[tail].text):
         tail += 1
-    return range(start, tail if any(_is_notice(line.text) for line in lines[tail:stop]) else stop)
+    return range(start, tail if any(without_adverts(line.text)[1] for line in lines[tail:stop]) else stop)
 
 
 def _opens_notices(text: str) -> bool:
-    return bool(_is_notice(text) or _RULE.fullmatch(text) or len(set(_SITE_WORDS.findall(text))) >= 3)
+    return bool(_RULE.fullmatch(text) or without_adverts(text)[1]) or is_small_print(text, words=4)
 
 
 def _may_be_notice(text: str) -> bool:
-    return len(text) <= _LONGEST_NOTICE and bool(_RULE.fullmatch(text) or _SITE_WORDS.search(text) or _is_notice(text))
-
-
-def _is_notice(text: str) -> bool:
-    """A character may well speak of a web site, so an address alone is not enough, and dialogue never counts."""
-    if len(text) > _LONGEST_NOTICE or text[0] in '“「"‘' or "：“" in text:
-        return False
-    if not any(sign in text for sign in _SIGNS):
-        return False
-    if _NOTICE.search(text):
-        return True
-    words = set(_SITE_WORDS.findall(text))
-    return len(words) >= 4 or bool(_ADDRESS.search(text) and (len(words) >= 2 or words & {"本站", "本书", "最新章节"}))
+    rest, _ = without_adverts(text)
+    return not rest or bool(_RULE.fullmatch(rest)) or is_small_print(rest)
 
 
 def without_notices(lines: list[Line]) -> tuple[list[Line], list[Line]]:
@@ -73,19 +50,25 @@ def without_notices(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     pages |= _running_titles(lines, pages)
     story, removed, cut = list[Line](), [], False
     for at, line in enumerate(lines):
-        if at in pages or (not line.level and _is_notice(line.text)):
-            stamped = _STAMP.fullmatch(line.text)
-            if stamped and (label := label_of(stamped["heading"])) and label.family not in BARE and label.trust:
-                story.append(replace(line, text=stamped["heading"]))
-                removed.append(replace(line, text=stamped["stamp"]))
-            else:
-                removed.append(line)
+        words, notice = ("", line.text) if at in pages else _parted(line)
+        if notice:
+            removed.append(replace(line, text=notice))
+        if not words:
             cut = cut or at in pages
             continue
-        line.carries_on = cut and bool(story) and _broken(story[-1], line, least=1)
-        story.append(line)
+        kept = replace(line, text=words) if notice else line
+        kept.carries_on = cut and bool(story) and _broken(story[-1], kept, least=1)
+        story.append(kept)
         cut = False
     return story, removed
+
+
+def _parted(line: Line) -> tuple[str, str]:
+    """Its own words, and what a site has added to them."""
+    stamped = _STAMP.fullmatch(line.text) if len(line.text) < 150 else None
+    if stamped and (label := label_of(stamped["heading"])) and label.family not in BARE and label.trust:
+        return stamped["heading"], stamped["stamp"]
+    return (line.text, "") if line.level else without_adverts(line.text)
 
 
 def _broken(before: Line, after: Line, least: int = 30) -> bool:

@@ -172,6 +172,11 @@ class Outliner:
             if in_order(fair) > 0.6:
                 weighed = [c._replace(label=c.label._replace(trust=Trust.FIRM)) if c.label.trust else c for c in found]
         chain = best_sequence(weighed)
+        # No later heading vouches for the last one, which may be a sentence such as `第五章写完了`.
+        if len(chain) > 2 and chain[-1].label.trust < Trust.FIRM == chain[-2].label.trust and name not in BARE:
+            line = self._lines[chain[-1].at]
+            unlike = not all(setting(line) for setting in usual) or line.text.endswith("了")
+            chain = chain[:-1] if unlike and (worded := label_of(line.text)) and worded.trust < Trust.FIRM else chain
         taken = {each.at for each in chain}
         if len(chain) < _FEWEST_UNSPACED and not taken <= self._labelled.keys():
             chain = [each for each in chain if each.at in self._labelled]
@@ -290,7 +295,8 @@ class Outliner:
             if shortened and follows and gap in (0, len(chain)):
                 wanted = each.label.trust == Trust.FIRM and (gap > 0 or each.number < chain[0].number)
             elif gap == len(chain):
-                wanted = worded and each.label.trust > (Trust.DOUBTFUL if follows else Trust.FAIR)
+                spaced = len(each.label.heading.split()) > 1
+                wanted = worded and each.label.trust > (Trust.DOUBTFUL if follows and spaced else Trust.FAIR)
                 wanted = wanted and (each.number > reached[gap] or self._lines[each.at].level > 0)
             else:
                 wanted = follows and each.number < chain[gap].number and each.label.trust == Trust.FIRM
@@ -324,24 +330,51 @@ class Outliner:
         skipped = chapters.keys() | listed
         first, usual = outline.headings[0].at, self._usual_settings(outline.headings)
 
-        found = {}
+        found, volumes = {}, self._volumes(outline, usual)
         for each in self._others:
             line = self._lines[each.at]
             # A word alone on its line is a heading however it is spaced. With more after it, it may be a sentence.
-            asked = [setting for setting in usual if each.label.title or setting in _SETTINGS[:2]]
+            # Among the chapters it may be a notice that a character reads, so there it needs their blank line too.
+            least = _SETTINGS[: 3 if first < each.at < outline.headings[-1].at else 2]
+            asked = [setting for setting in usual if each.label.title or setting in least]
             set_apart = all(setting(line) for setting in asked) and not (0 < level < line.level)
             above = chapters.get(each.at - 1)
             if each.at in skipped or (above and not above.label.title and each.label.kind == "extra"):
                 continue  # A chapter may be called "Introduction".
             if each.label.family == "last" and each.at > outline.headings[-1].at:
                 found[each.at] = each._replace(label=each.label._replace(kind="chapter"))
-            elif set_apart or each.at < first or each.label.kind == "volume":
+            elif each.at < first or (each.at in volumes if each.label.kind == "volume" else set_apart):
                 found[each.at] = each
         for at, line in enumerate(self._lines if level else []):
             if 0 < line.level <= level and at not in skipped and at not in found:
                 found[at] = self._unnumbered(at, "extra")
         outline.headings = self._judged(chapters | found, outline, level)
         return outline
+
+    def _volumes(self, outline: Outline, usual: list[Callable[[Line], bool]]) -> set[int]:
+        """A false one would take the rest of its chapter out of the story, so its wording is never enough."""
+        chain, listed = outline.headings, outline.listed
+        places = [each.at for each in chain]
+        worded = [each for each in self._others if each.label.kind == "volume" and each.at not in listed]
+        firm = {(each.label.family, each.number) for each in worded if each.label.trust == Trust.FIRM}
+        taken, reached = set(), dict[str, int]()
+        for each in worded:
+            line, family, next_one = self._lines[each.at], each.label.family, bisect(places, each.at)
+            is_firm, last = each.label.trust == Trust.FIRM, reached.get(family)
+            above_a_chapter = next_one < len(chain) and places[next_one] == each.at + 1
+            restarts = 0 < next_one < len(chain) and chain[next_one].number == 1 <= chain[next_one - 1].number
+            follows = last is not None and (each.label.number is None or each.number == last + 1)
+            set_apart = all(setting(line) for setting in usual if setting in _SETTINGS[1:3])
+            if is_firm:
+                in_turn = follows or restarts
+                opens = above_a_chapter and (in_turn or set_apart or line.gap > 0)
+                wanted = opens or (set_apart and (in_turn or line.gap > 1))
+            else:
+                wanted = (family, each.number) not in firm and above_a_chapter and (follows or restarts)
+            if wanted or line.level or not next_one:
+                taken.add(each.at)
+                reached[family] = each.number
+        return taken
 
     def _judged(self, found: dict[int, Candidate], outline: Outline, level: int) -> list[Candidate]:
         """From the end, since a volume is known by the chapter that comes straight after it."""

@@ -1,14 +1,15 @@
 """One file's lines, whatever its format. The format is told by what is in it, since names are often wrong."""
 
 import re
-from itertools import islice, pairwise
+from itertools import islice
 
 from novel_store.manuscripts.archives import Archive
 from novel_store.manuscripts.encodings import decode_leniently
-from novel_store.manuscripts.lines import Document, Line, lines_of
+from novel_store.manuscripts.lines import Document, lines_of
 from novel_store.manuscripts.manuscript import listed
 from novel_store.manuscripts.read_docx import BODY, read_docx
 from novel_store.manuscripts.read_epub import read_epub
+from novel_store.manuscripts.read_markdown import read_markdown
 from schemas.errors import InkgateError
 from schemas.words import Words
 
@@ -51,10 +52,11 @@ def _read_text(raw: bytes, name: str, encoding: str | None) -> Document:
             f"{name} has more than {MOST_LINES:,} lines, which is the limit. Import it in parts.",
             f"{name} 超过了 {MOST_LINES:,} 行的上限。请分成几部分导入。",
         )
-    lines, markdown = list(lines_of(text)), name.lower().endswith(MARKDOWN)
-    document = Document(_with_underlined_headings(lines) if markdown else lines, "md" if markdown else "txt", used)
+    document = (
+        read_markdown(text, used) if name.lower().endswith(MARKDOWN) else Document(list(lines_of(text)), "txt", used)
+    )
     if unreadable:
-        places = listed([line.number for line in lines if "\ufffd" in line.text])
+        places = listed([line.number for line in document.lines if "\ufffd" in line.text])
         document.warnings.append(
             Words(
                 f"{name}: {unreadable} character(s) are not valid {used}, and were replaced with \ufffd, "
@@ -63,14 +65,3 @@ def _read_text(raw: bytes, name: str, encoding: str | None) -> Document:
             )
         )
     return document
-
-
-def _with_underlined_headings(lines: list[Line]) -> list[Line]:
-    """Authors also put `---` straight below a paragraph, to end a scene, so what is above must be short."""
-    rules = set()
-    for line, below in pairwise(lines):
-        underlined = not below.gap and len(below.text) >= 3 and set(below.text) in ({"="}, {"-"})
-        if underlined and line.gap and not line.level and len(line.text) < 80 and line.text[-1] not in '.。”"-':
-            line.level = 1 if below.text[0] == "=" else 2
-            rules.add(below.number)
-    return [line for line in lines if line.number not in rules]

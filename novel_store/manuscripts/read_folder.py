@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 
 from novel_store.book import is_book
 from novel_store.manuscripts.headings import CHAPTER_WORDS, Trust, label_of, reads_as_title
-from novel_store.manuscripts.lines import PAGE_TOP, Document, Line, aside, printable
+from novel_store.manuscripts.lines import PAGE_TOP, Document, Line, printable
 from novel_store.manuscripts.manuscript import listed
 from novel_store.manuscripts.numerals import CHINESE, value_of
 from novel_store.manuscripts.read_file import MARKDOWN
@@ -69,18 +70,19 @@ def joined(folder: Path, parts: dict[Path, Document], passed_over: list[Path]) -
     in_volumes = len({file.parent for file in parts}) > 1
     for file, part in parts.items():
         name = file.relative_to(folder).as_posix()
-        for line in part.lines:
+        for line in chain(part.lines, *part.hidden.values()):
             line.file = name
-        title = _take_front_matter(part, whole)
+        for what, lines in part.hidden.items():
+            whole.hidden.setdefault(what, []).extend(lines)
         if in_volumes and file.parent not in (volume, folder):
             volume = file.parent
             whole.lines.append(Line(1, _name(volume), PAGE_TOP, level=_VOLUME, file=name))
         if several:
             own = any(line.level or label_of(line.text) for line in part.lines)
-            heading = [] if own else [Line(1, title or _name(file), PAGE_TOP, level=_CHAPTER, file=name)]
+            heading = [] if own else [Line(1, part.title or _name(file), PAGE_TOP, level=_CHAPTER, file=name)]
             whole.lines += heading + part.lines
         else:
-            whole.lines += _as_one_chapter(part.lines, title or _title_in(_name(file)), name)
+            whole.lines += _as_one_chapter(part.lines, part.title or _title_in(_name(file)), name)
         whole.asides += part.asides
         whole.warnings += part.warnings
     if names := listed(sorted(entry.relative_to(folder).as_posix() for entry in passed_over)):
@@ -91,17 +93,6 @@ def joined(folder: Path, parts: dict[Path, Document], passed_over: list[Path]) -
 def _holds_several(lines: list[Line]) -> bool:
     labels = (label for line in lines if (label := label_of(line.text)) and label.trust == Trust.FIRM)
     return len({label.number for label in labels if label.family in CHAPTER_WORDS}) > 1
-
-
-def _take_front_matter(part: Document, whole: Document) -> str:
-    """A Markdown file's YAML front matter is set aside. Return the title in it."""
-    lines = part.lines
-    end = next((at for at, line in enumerate(lines[1:50], 1) if line.text == "---"), 0)
-    if part.format != "md" or not end or lines[0].text != "---" or not re.match(r"[\w-]+:", lines[1].text):
-        return ""
-    whole.asides.append(aside(Words("A file's front matter", "文件头信息"), front := lines[: end + 1]))
-    del lines[: end + 1]
-    return next((line.text[6:].strip(" \"'") for line in front if line.text.startswith("title:")), "")
 
 
 def _title_in(name: str) -> str:

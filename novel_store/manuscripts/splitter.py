@@ -5,12 +5,20 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from novel_store.manuscripts.headings import LONGEST, Label, label_of, reads_as_title
+from novel_store.manuscripts.footnotes import without_footnotes
+from novel_store.manuscripts.headings import LONGEST, Label, Trust, label_of, reads_as_title
 from novel_store.manuscripts.irregularities import irregularities, without_copies
 from novel_store.manuscripts.lines import Document, Line, aside, ends_sentence
 from novel_store.manuscripts.manuscript import Aside, Section, listed
 from novel_store.manuscripts.notices import story_span, without_notices
 from novel_store.manuscripts.outline import Outline, Outliner
+from novel_store.manuscripts.reader_notes import (
+    back_matter_at,
+    is_posted_note,
+    less_plea,
+    posted_note_at,
+    without_notes,
+)
 from novel_store.manuscripts.run_in import with_headings_freed
 from novel_store.manuscripts.unwrapping import Layout, layout_of, paragraphs_of
 from novel_store.prose import HAN
@@ -18,7 +26,10 @@ from schemas.words import Words
 
 _FRONT, _BACK = Words("Front matter", "卷首内容"), Words("Back matter", "卷尾内容")
 _NOTICES = Words("Page markers, running titles and site notices", "分页标记、页眉和网站声明")
-_PREFIXED = Words("Headings as they were, before a prefix was taken off", "去掉前缀之前的标题")
+_NOTES, _FOOTNOTES = Words("Notes to readers", "作者写给读者的话"), Words("Footnotes and endnotes", "脚注和尾注")
+_PREFIXED = Words(
+    "Headings as they were, before a prefix or a plea for votes was taken off", "去掉前缀或求票语之前的标题"
+)
 _CONTENTS, _EMPTY = Words("Contents list", "目录"), Words("Headings with no text", "没有正文的标题")
 _PAGE_OF = re.compile(r"\(第?\d+/\d+[页頁]?\)$")
 _BY_LAYOUT = Words(
@@ -55,9 +66,11 @@ class Split:
 def split(document: Document, pattern: re.Pattern[str] | None = None, *, keep_notices: bool = False) -> Split:
     result, whole = Split(), document.lines
     span = story_span(whole, keep_notices=keep_notices) if document.format != "folder" else range(len(whole))
-    lines, notices = whole[span.start : span.stop], list[Line]()
+    lines = whole[span.start : span.stop]
+    notices, footnotes, notes, back = list[Line](), list[Line](), list[Line](), list[Line]()
     if not keep_notices:
         lines, notices = without_notices(lines)
+        lines, footnotes = without_footnotes(lines)
     layout = layout_of(lines, plain=document.format in ("txt", "folder"))
     outliner, level = Outliner(lines, layout), document.chapter_level
     outline = outliner.by_pattern(pattern) if pattern else outliner.by_level(level) if level else outliner.by_itself()
@@ -67,14 +80,23 @@ def split(document: Document, pattern: re.Pattern[str] | None = None, *, keep_no
         return result
     cuts, contents = _cut(lines, outline)
     cuts, running = _without_running_titles(cuts)
+    if not keep_notices:
+        last = cuts[-1]
+        end = back_matter_at(last.body)
+        last.body, back = last.body[:end], last.body[end:]
+        cuts, notes = _without_notes_to_readers(cuts, layout)
     _join_wrapped_titles(cuts, layout)
     _take_titles_below(cuts, layout)
     _join_couplets(cuts)
     result.set_aside(_FRONT, whole[: span.start] + lines[: outline.headings[0].at])
+    for what, hidden in document.hidden.items():
+        result.set_aside(what, hidden)
     result.set_aside(_CONTENTS, contents)
     result.set_aside(_NOTICES, notices + running)
+    result.set_aside(_NOTES, notes)
+    result.set_aside(_FOOTNOTES, footnotes)
     result.set_aside(_PREFIXED, [cut.line for cut in cuts if _lost_a_prefix(cut)])
-    result.set_aside(_BACK, whole[span.stop :])
+    result.set_aside(_BACK, back + whole[span.stop :])
     sections, empty = _sections(cuts, layout)
     result.set_aside(_EMPTY, empty)
     result.sections, copies, about_copies = without_copies(sections)
@@ -132,6 +154,31 @@ def _without_running_titles(cuts: list[_Cut]) -> tuple[list[_Cut], list[Line]]:
         if len(cut.body) > 1 and (echo := label_of(cut.body[0].text)) and wording(echo) == wording(cut.label):
             running.append(cut.body.pop(0))
     return kept, running
+
+
+def _without_notes_to_readers(cuts: list[_Cut], layout: Layout) -> tuple[list[_Cut], list[Line]]:
+    """A note with a title of its own is an extra. The others are set aside."""
+    kept, notes = list[_Cut](), []
+    for cut in cuts:
+        label = cut.label
+        if label.kind == "chapter" and is_posted_note(label.title, [line.text for line in cut.body]):
+            kept.append(_Cut(cut.line, _extra(label.title), cut.body))
+        elif label.kind == "chapter":
+            posted: list[_Cut] = []
+            while (at := posted_note_at(cut.body)) < len(cut.body):
+                posted.insert(0, _Cut(cut.body[at], _extra(cut.body[at].text), cut.body[at + 1 :]))
+                del cut.body[at:]
+            story, own = without_notes(cut.body, layout)
+            heading, title = less_plea(label.heading), less_plea(label.title)
+            kept += [_Cut(cut.line, label._replace(heading=heading, title=title), story), *posted]
+            notes += own
+        else:
+            kept.append(cut)
+    return kept, notes
+
+
+def _extra(title: str) -> Label:
+    return Label("extra", "", None, title, Trust.FIRM, title)
 
 
 def _join_wrapped_titles(cuts: list[_Cut], layout: Layout) -> None:

@@ -181,7 +181,6 @@ def test_a_sites_notices_are_set_aside_unless_they_are_asked_for():
     story = [
         "她打开 www.example.com，下载了照片。",
         "“本站的最新章节在 www.example.com。”他说。",
-        "作者有话要说：谢谢。",
     ]
     notices = ["更新时间:2007-1-12 本章字数:5906", "请记住本书首发域名：www.example.com。手机版网址", "(本章完)"]
     text = "".join(f"第{n}章 雪\n第{n}章 雪\n" + "\n".join([notices[0], *story, *notices[1:]]) + "\n" for n in (1, 2))
