@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from activities.checks.repeats import Repeats
 from activities.desk import Desk
 from activities.prompts.library import render
 from novel_store.prose import Prose, length
@@ -56,6 +57,9 @@ async def _write_part(desk: Desk, job: str, before: list[str], target: int, abou
             return Prompt(render(desk.limits.language, "one_prompt_system"), pasted.user)
         return desk.prompt("writer", "writer", None, so_far=so_far, target=remaining, **about)
 
-    return await desk.caller.prose(
-        job, prompt, max_tokens=2 * target + 500, enough=lambda written: size(written) > 2 * target
-    )
+    def enough(written: list[str]) -> bool:
+        """A loop is not worth continuing: the gates will have it redrafted."""
+        return size(written) > 2 * target or Repeats(Prose("\n\n".join(written))).loops
+
+    title = desk.frozen.contract.title or ""
+    return await desk.caller.prose(job, prompt, title=title, max_tokens=2 * target + 500, enough=enough)

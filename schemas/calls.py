@@ -56,6 +56,8 @@ class Reply(Usage):
     text: str
     finish: Literal["stop", "length", "broken"] = "stop"
     """`broken` is a stream that was paid for and did not end."""
+    finish_assumed: bool | None = None
+    """A program or a person gives no finish reason, so only the text can show that it was cut."""
 
 
 class Call(Record):

@@ -1,96 +1,176 @@
-"""Telling a model's remarks from its prose, and a finished sentence from a cut one."""
+"""Telling a model's talk about a chapter from the chapter.
+
+A label, such as a heading or a word count, is a line with nothing else in it. A remark is weighed: no word makes one
+alone, since a story may use any of them, and the more a line is set apart from the story the fewer it needs.
+"""
 
 import re
 
-from novel_store.prose import Prose
+from activities.checks.lines import Line
 
-_ABOUT_THE_TEXT_EN = r"(?:chapter|draft|prose|revision|revised (?:text|version)|continuation|word count)"
-_ABOUT_THE_TEXT_ZH = r"(?:本章|这一章|第[\d一二三四五六七八九十百千零两]+章|章节|正文|续写|初稿|修改稿|草稿)"
-_REMARK = re.compile(
-    "|".join(
-        [
-            rf"(?:(?:sure|certainly|of course|okay|absolutely)\W+)?(?:here(?: is|['’]s)|below is) (?:the|my|your|a)\b"
-            rf".{{0,40}}\b{_ABOUT_THE_TEXT_EN}\b.{{0,120}}$",
-            r"(?:sure|certainly|of course|absolutely)[!,.].{0,100}:$",
-            r"as an ai\b",
-            r'\{\s*"\w+"\s*:',
-            # A weak model echoes its prompt.
-            r"\[(?:setup|objective|viewpoint|location|exit|ending|[a-z]+-\d+)\]|</?(?:book|contract|task|length)\b.*>$",
-            rf"(?:i['’]m sorry|i apologi[sz]e|sorry)\W+(?:but )?i (?:can['’]?t|cannot|am unable to) "
-            rf"(?:assist|help with (?:that|this) request|comply|fulfil|(?:write|continue) (?:this|that) "
-            rf"(?:{_ABOUT_THE_TEXT_EN}|content|story))",
-            rf"(?:let me know if|would you like me to|i hope (?:this|you))\b.*\b"
-            rf"(?:{_ABOUT_THE_TEXT_EN}|changes|revis\w+|adjust\w*|tweaks?|edits)\b",
-            r"\W*(?:word count\b|(?:about |approx\w*\.? )?[\d,]+ words\W*$|end of chapter\b|to be continued\W*$)",
-            r"\W*(?:author['’]s|editor['’]s|writer['’]s) notes?\W",
-            rf"(?:好的|当然|没问题)[，！。,!].{{0,40}}(?:{_ABOUT_THE_TEXT_ZH}|以下是|为[你您](?:创作|撰写))",
-            rf"(?:以下|下面|以上)(?:是|为|就是).{{0,30}}{_ABOUT_THE_TEXT_ZH}",
-            r"作为(?:一个|一名)?(?:AI|人工智能|语言模型)",
-            r"(?:很|非常)?抱歉[，,]我(?:无法|不能).{0,12}(?:请求|要求|创作|生成|内容)",
-            rf"希望.{{0,12}}{_ABOUT_THE_TEXT_ZH}.{{0,20}}[你您]|希望[你您].{{0,8}}{_ABOUT_THE_TEXT_ZH}",
-            r"(?:如需|如有需要|如果[你您]?需要).{0,16}(?:修改|调整|续写|扩写).{0,24}(?:告诉我|告知|随时)",
-            r"\W*(?:本章完|全文完|未完待续)\W*$|\W*(?:本章|全文|正文)?(?:字数|共计)[：:约\s]*\d|\W*(?:全文|本章)?[约共]\s*\d+\s*字\W*$",
-            r"\W*(?:创作|写作|修改)(?:说明|思路)\W|</?(?:think|thinking|chapter|prose)>",
-        ]
-    ),
-    re.IGNORECASE,
+
+def _pattern(source: str) -> re.Pattern[str]:
+    """In `source`, alternatives may be spread over lines. English ones are whole words."""
+    joined = "|".join(part.strip() for part in source.strip().splitlines())
+    return re.compile(rf"(?:(?<![a-z])|(?![a-z]))(?:{joined})(?:(?![a-z])|(?<![a-z]))", re.IGNORECASE)
+
+
+_SPELT = (
+    "(?:(?:twen|thir|four|for|fif|six|seven|eigh|nine)(?:teen|ty)"
+    "|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|hundred|thousand)"
 )
-_NUMBER_WORD = (
-    "(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|hundred|thousand|and"
-    "|(?:twen|thir|four|for|fif|six|seven|eigh|nine)(?:teen|ty))"
-)
+_NUMBER = rf"(?:\d+|[ivxlc]+|{_SPELT}(?:(?:[ ‐-]| and ){_SPELT}){{0,5}})\b"
+_NUMERAL = r" ?[\d一二三四五六七八九十百千零〇两]+ ?"
+_CHAPTER = rf"(?:(?:chapter|ch\.) ?{_NUMBER}|第{_NUMERAL}章)"
+_LENGTH = r"word ?count|\d[\d, ]{1,6}\d\+?[ ‐-]?(?:words?|个?字)|字[数數]|[一二三四五六七八九两]千[余多]?字"
+
 _HEADING = re.compile(
-    rf"#+\s|\W{{0,2}}(?:chapter (?:\d+|[ivxlc]+|{_NUMBER_WORD}(?:[ -]{_NUMBER_WORD})*)(?:\s*[:.—–-].{{0,60}})?"
-    r"|第\s*[\d一二三四五六七八九十百千零两]+\s*章(?:[\s:：·].{0,30})?)\W{0,2}$",
+    rf"(?:(?:book|part|volume) {_NUMBER}\W+|第{_NUMERAL}[卷部].{{0,16}}?)?"
+    rf"(?P<number>{_CHAPTER}|第{_NUMERAL}回(?= |:|$)|(?:scene|beat|part) {_NUMBER}|(?:场景|节拍){_NUMERAL})"
+    r"(?P<title>.{0,120})",
     re.IGNORECASE,
 )
-_FENCE = re.compile(r"```\w*$")
-_RULE = re.compile(r"[-*_=\s]{3,}$")
-_FINISHED = re.compile(r"(?:[.!?。！？…】》]|[—–][”’\"」』]|——)[”’\"'」』）)\]*_\s]*$|[”」』][*_]*$")
-_ONLY_LOOKS_FINISHED = re.compile(r"\b(?:Mrs?|Ms|Dr)\.$")
-_QUOTE_MARK = re.compile('[“”「」"]')
+_CLOSING = _pattern(rf"ends?|fin|finis|concluded|to be continued|tbc|完[结結]?|[终終]|[结結]束|待[续續]|{_LENGTH}")
+_OF_THE_TEXT = _pattern(rf"chapter|scene|part|continued|章|待[续續]|{_LENGTH}")
+_LABEL_WORDS = _pattern(
+    rf"""
+    {_CHAPTER}|{_CLOSING.pattern}|{_NUMBER}|the|of|in|this|next|final|here|is|for now|so far
+    chapter|scene|part|book|story|novel|novella|epilogue|prologue|draft|text|words|characters|length|count|target
+    total|about|approx|approximately|roughly|around|exactly|estimated|complete|excluding title
+    [本全正][章文书書篇卷回]|第{_NUMERAL}[卷部回]分?|故事|[剧劇]|未完|大?[约約]|共|[计計]|[总總]|统计|左右|字|不?含标点
+    """
+)
+_THE_END_OF = re.compile(rf"(?:end of {_CHAPTER}|to be continued in {_CHAPTER}|word ?count|字[数數]) ?[:(–—-]", re.I)
+
+_NEVER_STORY = _pattern(
+    r"""
+    ^as an ai|^作为(?:一个|一名)?(?:AI|人工智能|语言模型)|^\{ ?"\w+" ?:
+    ^(?:i'm sorry|i apologi[sz]e|sorry)\W+(?:but )?i (?:can'?t|cannot|am unable to) (?:assist|comply|fulfill?)
+    ^(?:i'm sorry|i apologi[sz]e|sorry)\W.{0,40}(?:this|that) (?:request|content|story|chapter)
+    ^(?:很|非常)?抱歉,我(?:无法|不能).{0,12}(?:请求|要求|创作|生成|内容)
+    ^(?:正文|正文如下|正文开始):?$
+    ^\[(?:setup|objective|viewpoint|location|exit|ending|[a-z]+-\d+)\]
+    ^</?(?:book|contract|task|length|think|thinking|chapter|prose|story|sofar)\b[^>]*>(?:.*>)?$
+    """
+)
+_NOTES = _pattern(
+    r"""
+    (?:author|writer|editor)'?s'? (?:notes?|commentary)|a/n|(?:chapter|writing|craft|revision) (?:notes|summary)
+    (?:(?:up |coming )?(?:in |for )?(?:the )?next chapter|chapter \d+(?= \w))(?: (?:hook|preview|teaser|set-?up))?
+    (?:创作|写作|修改|改写|章节|本章)(?:说明|思路|要点|手记|小结|总结|亮点)|作者(?:有话要?说|的话|注|按)|下一?[章回]预告|下一章
+    """
+)
+_THIS_TEXT = _pattern(
+    r"""
+    (?:in |the )?(?:this|next|previous|revised|future) (?:chapters?|installment)(?! (?:of|in) (?:her|his|my|their|our))
+    word ?count|在?(?:本章|[这這下上]一章|[下上]章|后续章节)
+    """
+)
+_THE_TEXT = _pattern(
+    rf"""
+    {_THIS_TEXT.pattern}|{_CHAPTER}|{_LENGTH}|(?:requested|target) length|正文|[续續扩擴][写寫]|继续(?:写|创作)
+    (?:me to|shall i|should i)(?::| continue| proceed)
+    """
+)
+_CRAFT = _pattern(
+    r"""
+    chapters?|draft|prose|narrative|pacing|arcs?|foreshadow\w*|cliffhanger|them(?:es?|atic\w*)|protagonist|pov|subtext
+    (?<!dear )readers?|readability|brevity|dialogue|outline|storyline|motifs?|tropes?|imagery|characteri[sz]ation
+    revis(?:e|ed|ions?)|rewrite|expand|adjust(?:ments?)?|tweaks?|edits|refine(?:ments?)?|feedback
+    (?:any|further) changes
+    continuation|next part|we left off|for reading|character development|sets? (?:up|the stage)
+    章[节節]|[初草]稿|伏[笔筆]|[悬懸]念|[铺鋪][垫墊]|[读讀]者|文[风風]|大[纲綱]|情[节節]|[剧劇]情|篇幅
+    描[写寫]|[叙敘]事|[视視]角|人设|钩子
+    修改|[调調]整|[润潤]色|改写|再改|这样写|[创創]作|撰写|塑造|刻画|阅读|追更|月票|推荐票
+    """
+)
+_FAINT = _pattern(
+    r"""
+    story|scenes?|tone|style|plot|characters?|tension|stakes|length|version|plan|beats|ending|hook|continue|voice
+    故事|[节節]奏|人物|角色|主角|[风風]格|氛[围圍]|[冲衝]突|[细細][节節]|[结結]尾
+    [内內]容|设定|[继繼][续續]|对话|后续|方向
+    """
+)
+_TO_THE_USER = _pattern(
+    r"""
+    let me know|(?:would|do) you (?:like|want|prefer)|you(?:'d| would) (?:like|prefer)
+    if you (?:want|need|enjoyed)|want me to
+    feel free|(?:as|you) requested|per your|your (?:request|instructions|prompt|specifications|guidelines)|stay tuned
+    hope (?:this|you)|thanks? (?:you )?for|happy to|(?:shall|should) i|i can(?!')|i've (?:kept|aimed|tried|written)
+    ^(?:sure|certainly|of course|okay|ok|alright|absolutely|understood|got it)(?=[!,.:—])|(?:here|below)(?: is|'s| are)
+    ^(?:notes?|next|[注附]|备注|说明|ps) ?:|ready (?:for|to|when)
+    ^(?:i'll|i will|let me|let's) (?:now )?(?:write|begin|continue)
+    ^(?:好的|当然|没问题|收到|明白了?)(?=[,!。])|(?:以下|下面|以上)(?:是|为|就是|便是)|是否(?:需要|符合)
+    如需|如有|如果?[你您]?还?(?:需要|希望|觉得|想)|需?要我|告诉我|告知|[随隨][时時]|希望|[满滿]意
+    [你您]的(?:要求|期待|需求|反馈)|[为给][你您]|我可以|感谢|敬请|求(?=月票|推荐票|收藏)
+    """
+)
+_NARRATION = _pattern(r"^(?:he|she|they)|was|were|had|said|asked|wrote|^[他她]|[说问笑]道|那[天年夜晚]")
+_GAME = _pattern(r"system|quest|player|host|xp|unlocked|y/n|宿主|系[统統]|玩家|任[务務]|[奖獎][励勵]|叮")
+_SPOKEN = re.compile(r'“[^“”]*”|「[^「」]*」|"[^"]*"')
+_ENOUGH = 3
+_LONGEST_LABEL = 200
 
 
-def is_remark(paragraph: str) -> bool:
-    # Whatever a character says is story.
-    return not paragraph.startswith(tuple("“\"‘'「『")) and bool(_REMARK.match(paragraph))
+def is_numbered_heading(line: Line) -> bool:
+    """`Chapter 3: The Ferry`, but not `Chapter 3 was the one she hated.`"""
+    if line.is_speech or not (match := _HEADING.fullmatch(line.words)):
+        return False
+    title, marked = match["title"], line.is_heading or line.is_bold
+    if not marked and not re.fullmatch(rf"{_CHAPTER}|第.*回", match["number"], re.IGNORECASE):
+        return False
+    joined = not re.match(r" ?[:.·|(–—-]| [^a-z]|$", title)
+    if match["number"].startswith("第"):
+        return marked or not re.search(r"[,。!?]" if joined else "。", title)
+    return line.is_heading or not joined
 
 
-def paragraphs_of(reply: str) -> list[str]:
-    """A reply's prose, less the heading, fence and remarks around it."""
-    lines = [line.strip() for line in reply.splitlines() if line.strip() and not _FENCE.match(line.strip())]
-    while lines and (is_remark(lines[0]) or _HEADING.match(lines[0]) or _RULE.match(lines[0])):
-        del lines[0]
-    while lines and (is_remark(lines[-1]) or _RULE.match(lines[-1])):
-        del lines[-1]
-    return lines
+def has_title(heading: Line) -> bool:
+    match = _HEADING.fullmatch(heading.words)
+    return not match or any(char.isalnum() for char in match["title"])
 
 
-def is_finished(paragraph: str) -> bool:
-    return _ends_a_sentence(paragraph) and not _in_speech(paragraph, False)
+def is_sign_off(line: Line) -> bool:
+    """Whether a line only says that the text is over, or how long it is."""
+    words = line.words
+    if line.is_speech or len(words) > _LONGEST_LABEL or not _CLOSING.search(words):
+        return False
+    if not (line.is_set_off or _OF_THE_TEXT.search(words)) and re.search(r"(?:end|完|结束)[.。!?]+$", words):
+        return False  # A narrator can say `The end.`
+    return bool(_THE_END_OF.match(words)) or not re.search(r"\w", _LABEL_WORDS.sub("", words))
 
 
-def _ends_a_sentence(text: str) -> bool:
-    return bool(_FINISHED.search(text[-100:])) and not _ONLY_LOOKS_FINISHED.search(text[-5:])
+def is_bookkeeping(line: Line) -> bool:
+    """A sign-off that names a chapter or a length, as no sign or screen in a story would."""
+    return is_sign_off(line) and bool(_OF_THE_TEXT.search(line.words))
 
 
-def _in_speech(text: str, before: bool) -> bool:
-    """Whether a speech is open at the end of a text, given whether one was at its start."""
-    for mark in _QUOTE_MARK.finditer(text):
-        # A straight mark after a figure is inches.
-        inches = text[mark.start() - 1 : mark.start()].isdigit()
-        before = not (before or inches) if mark[0] == '"' else mark[0] in "“「"
-    return before
+def opens_notes(line: Line) -> bool:
+    """Whether a line is, or begins with, the label of a note or a trailer."""
+    return not line.is_speech and bool(_NOTES.fullmatch(re.split(r"[:)\]】–—]| - ", line.words)[0].strip()))
 
 
-def whole_sentences(paragraphs: list[str]) -> list[str]:
-    """Drop the unfinished end of a reply that was cut short, along with any speech that it leaves open."""
-    kept = list(paragraphs)
-    while kept:
-        last, speaking, end = Prose(kept.pop()), False, 0
-        for sentence in last.sentences:
-            speaking = _in_speech(sentence.text, speaking)
-            end = sentence.end if _ends_a_sentence(sentence.text) and not speaking else end
-        if end:
-            return [*kept, last.text[:end]]
-    return []
+def is_remark(*lines: Line, apart: int = 0) -> bool:
+    """Whether these lines, taken together, speak of the text or to whoever asked for it.
+
+    `apart` is 1 if a rule divides them from the story, and 2 if they are outside its heading or its sign-off.
+    """
+    first = lines[0]
+    if first.is_speech:
+        return False
+    if _NEVER_STORY.match(first.unmarked) or opens_notes(first):
+        return True
+    texts = [_SPOKEN.sub("", line.words) for line in lines]
+
+    def count(pattern: re.Pattern[str]) -> int:
+        return len({match[0].lower() for text in texts for match in pattern.finditer(text)})
+
+    address, bracketed = min(2, count(_TO_THE_USER)), first.unmarked.startswith(("(", "[", "【"))
+    # A character may be writing a book too, so the text must be the subject, or be named to the user or in an aside.
+    named = address or bracketed or _THIS_TEXT.match(texts[0])
+    topic = (2 if named else 1) * count(_THE_TEXT) + count(_CRAFT) + count(_FAINT) / 2
+    in_the_story = 2 * count(_NARRATION) + (2 * count(_GAME) if first.unmarked.startswith(("[", "【")) else 0)
+    if apart == 2:
+        return topic + address + apart + (bracketed or len(lines) > 1) - in_the_story >= _ENOUGH
+    set_apart = bool(apart or first.is_set_off or len(lines) > 1 or (address and first.leads_in))
+    return topic >= 1 and bool(set_apart or named) and topic + address + set_apart - in_the_story >= _ENOUGH

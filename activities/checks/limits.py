@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from activities.checks.chatter import is_finished, is_remark
+from activities.checks.chatter import is_bookkeeping, is_remark
+from activities.checks.endings import breaks_off, looks_cut
+from activities.checks.lines import ESCAPED_BREAK, Line
 from activities.checks.quotes import sentences_at, whole
 from novel_store.progress import EMPTY_RULE
 from novel_store.prose import HAN, UNITS, Prose, length
@@ -151,13 +153,25 @@ def chatter(prose: Prose, limits: Limits) -> Iterator[Finding]:
         Words("This is a remark about the text, not story.", "这是对文本的说明，不是正文。"),
         Words("Cut it.", "删去。"),
     )
+    shown = False
     for paragraph in prose.paragraphs:
-        if is_remark(paragraph.text):
+        line = Line(paragraph.text)
+        if not shown and (is_bookkeeping(line) or is_remark(line)):
             yield found(limits, "chatter", "MAJOR", issue, fix, at=whole(prose, paragraph))
+        shown = line.leads_in
+
+
+def escaped_breaks(prose: Prose, limits: Limits) -> Iterator[Finding]:
+    issue = Words("Line breaks are written out as \\n.", "换行被写成了 \\n。")
+    fix = Words("Make them real line breaks.", "改成真正的换行。")
+    for paragraph in [each for each in prose.paragraphs if ESCAPED_BREAK.search(each.text)][:_MOST_OF_A_KIND]:
+        yield found(limits, "escaped-breaks", "MAJOR", issue, fix, at=whole(prose, paragraph))
 
 
 def cut_off(prose: Prose, limits: Limits) -> Iterator[Finding]:
-    if prose.paragraphs and not is_finished(prose.paragraphs[-1].text):
+    """Only what cannot be an ending blocks. What merely lacks its full stop may be meant."""
+    if prose.paragraphs and looks_cut(last := prose.paragraphs[-1].text):
         issue = Words("The chapter stops in the middle of a sentence.", "本章在句子中间断了。")
         fix = Words("Finish the ending.", "把结尾写完。")
-        yield found(limits, "cut-off", "MAJOR", issue, fix, at=whole(prose, prose.sentences[-1]))
+        severity: Severity = "MAJOR" if breaks_off(last) else "MINOR"
+        yield found(limits, "cut-off", severity, issue, fix, at=whole(prose, prose.sentences[-1]))

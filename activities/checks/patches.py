@@ -1,6 +1,7 @@
 """Applying an editor's patch to numbered paragraphs."""
 
-from activities.checks.chatter import is_finished, paragraphs_of
+from activities.checks.edges import passage_of
+from activities.checks.endings import looks_cut
 from novel_store.prose import Prose
 from schemas.replies import Edit
 
@@ -45,11 +46,15 @@ def _spliced(prose: Prose, replaced: dict[int, list[str]], inserted: dict[int, l
 def _new_paragraphs(edit: Edit, prose: Prose) -> list[str]:
     if edit.action == "replace" and edit.text.strip() == (same := prose.paragraphs[edit.paragraph - 1].text):
         return [same]
-    new = paragraphs_of(edit.text.strip().removeprefix(f"[{edit.paragraph}]"))
+    new = passage_of(edit.text.strip().removeprefix(f"[{edit.paragraph}]"))
     if not new:
         raise ValueError(f"the {edit.action} at paragraph {edit.paragraph} has no text")
-    # A line that leads into the next with a colon, or a scene break, is whole as it stands.
-    whole = is_finished(new[-1]) or new[-1].endswith((":", "："))
-    if not whole and (edit.action != "replace" or is_finished(prose.paragraphs[edit.paragraph - 1].text)):
+    if looks_cut(new[-1]) and (edit.action != "replace" or not _runs_on(prose, edit.paragraph)):
         raise ValueError(f"the new text at paragraph {edit.paragraph} stops in the middle of a sentence")
     return new
+
+
+def _runs_on(prose: Prose, number: int) -> bool:
+    """A line of verse, or a greeting, ends with no full stop, and so may the line that replaces it."""
+    old = prose.paragraphs[number - 1].text
+    return old[-1].isalnum() or looks_cut(old)

@@ -1,7 +1,7 @@
 """Every check that code alone can make: S2 runs them, and S4 and S6 run them again."""
 
 from activities.checks import limits as limit_checks
-from activities.checks import texture
+from activities.checks import repeats, texture
 from novel_store.prose import Prose, length
 from schemas.context import Limits
 from schemas.findings import Finding
@@ -13,7 +13,9 @@ _CHECKS = (
     limit_checks.forbidden,
     limit_checks.chatter,
     limit_checks.cut_off,
-    texture.repetition,
+    limit_checks.escaped_breaks,
+    repeats.repetition,
+    texture.unbroken,
     texture.rhythm,
     texture.cliches,
 )

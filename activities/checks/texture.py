@@ -1,4 +1,4 @@
-"""Checks of a text's texture. Taste never blocks; only a model that is stuck in a loop does."""
+"""Checks of a text's texture. Taste never blocks; only a text that has lost its paragraphs does."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -6,12 +6,12 @@ from importlib.resources import files
 
 from activities.checks.limits import found, occurrences
 from activities.checks.quotes import whole
-from novel_store.prose import Passage, Prose, estimate_tokens, length
+from novel_store.prose import UNITS, Passage, Prose, estimate_tokens, length
 from schemas.context import Limits
 from schemas.findings import Citation, Finding
 from schemas.words import Language, Words
 
-_LOOP_SHARE = 0.2
+_MOST_OF_A_CHAPTER_TOKENS, _ANY_PARAGRAPH_TOKENS = 600, 1500
 
 
 def mean_length(passages: list[Passage], limits: Limits) -> float:
@@ -42,25 +42,18 @@ def rhythm(prose: Prose, limits: Limits) -> Iterator[Finding]:
                 )
 
 
-def repetition(prose: Prose, limits: Limits) -> Iterator[Finding]:
-    first_seen: dict[str, Passage] = {}
-    repeats = []
-    for sentence in prose.sentences:
-        if estimate_tokens(sentence.text) >= 7 and first_seen.setdefault(sentence.text, sentence) is not sentence:
-            repeats.append(sentence)
-    share = sum(len(sentence.text) for sentence in repeats) / max(1, len(prose.body))
-    if share > _LOOP_SHARE:
-        issue = Words(
-            f"{share:.0%} of the chapter repeats earlier sentences.", f"本章有 {share:.0%} 在重复前面的句子。"
-        )
-        fix = Words("Write the scene through without going round.", "把场面写下去，不要原地打转。")
-        yield found(limits, "loop", "MAJOR", issue, fix, at=whole(prose, repeats[0]), needs_redraft=True)
-        return
-    for sentence in repeats[:5]:
-        earlier = first_seen[sentence.text].paragraph
-        issue = Words(f"This repeats paragraph {earlier} word for word.", f"与第 {earlier} 段一字不差。")
-        fix = Words("Cut it, unless the echo is meant.", "若非有意呼应，删去或改写。")
-        yield found(limits, "repetition", "MINOR", issue, fix, at=whole(prose, sentence), category="prose")
+def unbroken(prose: Prose, limits: Limits) -> Iterator[Finding]:
+    """A paragraph of pages, unless the author's style profile allows it."""
+    fix = Words("Break it into paragraphs, at each new speaker and each turn.", "按说话人和情节的转折分段。")
+    for paragraph in prose.paragraphs:
+        tokens, share = estimate_tokens(paragraph.text), len(paragraph.text) / len(prose.body)
+        if tokens < (_MOST_OF_A_CHAPTER_TOKENS if share > 1 / 3 else _ANY_PARAGRAPH_TOKENS):
+            continue
+        if (size := length(paragraph.text, limits.rule)) > (limits.rhythm.max_avg_paragraph_cjk or 0):
+            unit = UNITS[limits.rule]
+            issue = Words(f"One paragraph runs to {size} {unit.en}.", f"一段长达 {size} {unit.zh}，没有分段。")
+            opening = next(sentence for sentence in prose.sentences if sentence.paragraph == paragraph.paragraph)
+            yield found(limits, "unbroken", "MAJOR", issue, fix, at=whole(prose, opening), needs_redraft=share > 0.5)
 
 
 def cliches(prose: Prose, limits: Limits) -> Iterator[Finding]:

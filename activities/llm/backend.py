@@ -36,4 +36,5 @@ class Unmetered:
             input_tokens=estimate_tokens(request.prompt.text),
             output_tokens=estimate_tokens(text),
             estimated=True,
+            finish_assumed=True,
         )

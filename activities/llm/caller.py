@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 import structlog
 from pydantic import BaseModel
 
-from activities.checks.chatter import is_finished, paragraphs_of, whole_sentences
+from activities.checks.edges import paragraphs_of
+from activities.checks.endings import looks_cut, whole_sentences
 from activities.llm.backend import Backend
 from activities.llm.budget import Outlay, check_budget, require_prices
 from activities.llm.failures import AwaitingAgent, CallFailed
@@ -96,14 +97,20 @@ class Caller:
         return usable
 
     async def prose(
-        self, job: str, prompt: Callable[[list[str]], Prompt], *, max_tokens: int, enough: Callable[[list[str]], bool]
+        self,
+        job: str,
+        prompt: Callable[[list[str]], Prompt],
+        *,
+        title: str,
+        max_tokens: int,
+        enough: Callable[[list[str]], bool],
     ) -> list[str]:
         """Return paragraphs. `prompt` is given what has been written so far, so that a cut reply is continued."""
         written: list[str] = []
         for request in self._requests("writer", job, prompt([]), max_tokens, None):
             reply = await self._call(replace(request, prompt=prompt(written), max_tokens=max_tokens))
-            new = paragraphs_of(without_reasoning(reply.text))
-            if new and reply.finish == "stop" and is_finished(new[-1]):
+            new = paragraphs_of(without_reasoning(reply.text), title)
+            if new and reply.finish == "stop" and not (reply.finish_assumed and looks_cut(new[-1])):
                 return written + new
             if not new and reply.finish == "length":
                 max_tokens *= 2  # It was all spent on reasoning.

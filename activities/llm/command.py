@@ -101,7 +101,7 @@ class CommandBackend:
             failure.usage = self._usage(request, int(logged / _BYTES_A_TOKEN)) if logged else None
             raise failure
         usage = self._usage(request, estimate_tokens(text))
-        return Reply(text=text, finish="broken" if status is None else "stop", **usage.data())
+        return Reply(text=text, finish="broken" if status is None else "stop", finish_assumed=True, **usage.data())
 
     def _usage(self, request: Request, received: int) -> Usage:
         sent, prices = estimate_tokens(request.prompt.text), self._command.prices

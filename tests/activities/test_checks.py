@@ -2,7 +2,10 @@ from random import Random
 
 import pytest
 
-from activities.checks.chatter import is_remark, paragraphs_of, whole_sentences
+from activities.checks.chatter import is_bookkeeping, is_remark
+from activities.checks.edges import paragraphs_of
+from activities.checks.endings import whole_sentences
+from activities.checks.lines import Line
 from activities.checks.patches import apply_patch
 from activities.checks.quick import quick_check
 from activities.checks.quotes import locate
@@ -61,6 +64,10 @@ def rules(text, language="en", **limits):
         ("She left.", {}, []),
         ("# Only a title", {}, [("empty", "BLOCKER")]),
         ("She left and", {}, [("cut-off", "MAJOR")]),
+        ("She left. “Wait for me", {}, [("cut-off", "MAJOR")]),
+        ("雪停了。他回过头，", {"language": "zh"}, [("cut-off", "MAJOR")]),
+        ("She left. The door swung shut", {}, [("cut-off", "MINOR")]),
+        ("She left.\\n\\nHe stayed.", {}, [("escaped-breaks", "MAJOR")]),
         ("“I never meant—”", {}, []),
         ("She left.", {"min_length": 3}, [("too-short", "MAJOR")]),
         ("She left.", {"min_length": 2, "max_length": 2}, []),
@@ -97,7 +104,7 @@ def test_the_checks_in_code(text, limits, expected):
     ],
 )
 def test_a_models_remark_is_known(line):
-    assert is_remark(line)
+    assert is_remark(Line(line)) or is_bookkeeping(Line(line))
     assert paragraphs_of(f"{line}\n\n雪停了。\n\n---\n{line}") == ["雪停了。"]
 
 

@@ -7,7 +7,8 @@ from random import Random
 
 import pytest
 
-from activities.checks.chatter import is_finished, paragraphs_of, whole_sentences
+from activities.checks.edges import paragraphs_of
+from activities.checks.endings import looks_cut, whole_sentences
 from activities.llm.parsing import read_answer, without_reasoning
 from novel_store.decoding import decode
 from novel_store.prose import Prose
@@ -61,7 +62,7 @@ def test_a_nul_never_reaches_a_file_which_it_would_make_unreadable():
     "cut", ["She went to find Mr.", "He said, “Go. Take the boat.", 'He said, "Go.', "他说：「走吧。"]
 )
 def test_a_reply_that_stops_inside_a_speech_or_a_name_is_cut(cut):
-    assert not is_finished(cut)
+    assert looks_cut(cut)
     assert whole_sentences([f"It snowed. {cut}"]) == ["It snowed."]
 
 
@@ -69,7 +70,7 @@ def test_a_reply_that_stops_inside_a_speech_or_a_name_is_cut(cut):
     "whole", ['The gap was 6" wide.', '"Go," he said. "Now."', "他说：“走吧。”", "“Go,” said Mr. Ash."]
 )
 def test_a_whole_ending_is_not_taken_for_a_cut_one(whole):
-    assert is_finished(whole) and whole_sentences([whole]) == [whole]
+    assert not looks_cut(whole) and whole_sentences([whole]) == [whole]
 
 
 def test_story_that_looks_like_a_heading_is_kept_and_json_is_not_story():
@@ -141,6 +142,6 @@ def test_garbled_prose_keeps_only_its_own_words_ends_whole_and_can_be_read_back(
         paragraphs = paragraphs_of(without_reasoning(text))
         kept = whole_sentences(paragraphs)
         assert "\n".join(paragraphs).startswith("\n".join(kept)), text
-        assert not kept or is_finished(kept[-1]), text
+        assert not kept or not (kept[-1][-1].isalnum() or looks_cut(kept[-1])), text
         prose = Prose.of("One", kept)
         assert Prose(decode(prose.text.encode(), "draft")).sha256 == prose.sha256, text

@@ -272,7 +272,7 @@ def test_json_cut_by_the_token_limit_is_never_a_pass(stages, endpoint):
     assert second > first
 
 
-@pytest.mark.parametrize("finish", ["length", "stop", None])
+@pytest.mark.parametrize("finish", ["length", None])
 def test_a_draft_that_stops_mid_sentence_is_continued(stages, endpoint, finish):
     endpoint.script("writer", lambda e: completion(e, sentences(8) + " Then she turned and", finish), sentences(8, 8))
     stages.write()

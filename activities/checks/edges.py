@@ -1,0 +1,177 @@
+"""Finding the story in a reply, between whatever a model puts before and after it."""
+
+import re
+from itertools import groupby, pairwise
+
+from activities.checks.chatter import (
+    has_title,
+    is_bookkeeping,
+    is_numbered_heading,
+    is_remark,
+    is_sign_off,
+    opens_notes,
+)
+from activities.checks.lines import ESCAPED_BREAK, Line
+from novel_store.prose import estimate_tokens
+
+_FENCE = re.compile(r"(?:```|~~~)\w+|```")
+_LAST_BRACKET = re.compile(r"[*_]*[(（\[【][^(（\[【]{1,60}[)）\]】][*_]*$")
+_DATELINE = re.compile(r"\d|\b(?:later|earlier|ago|day|\w+day|present)\b|[后前]$|[年月日]", re.IGNORECASE)
+_SHOWS_WORDS = re.compile(r"(?:\b(?:typed|wrote|read)(?: .{0,20}words)?|写[下道着了](?:.{0,6}个字)?)\W*$")
+_CUE = re.compile(r"^\*\*(?:final|last|closing|opening) (?:line|scene|image)(?::\*\*|\*\*:)\s*", re.IGNORECASE)
+_MOST_LINES, _TRAILER_TOKENS = 40, 300
+"""In one block of notes, and in one that has no shape but its label."""
+_PREFACE_LINES = 4
+_VERSE_TOKENS, _VERSE_LINES = 25, 24
+
+
+def paragraphs_of(reply: str, title: str = "") -> list[str]:
+    """The story in a writer's reply. Its headings, its sign-off and the remarks around it are left out."""
+    lines, blocks = _read(reply)
+    start = _start(lines, title)
+    kept = _without_labels(lines, start, _end(lines, start))
+    return _in_paragraphs(kept, blocks)
+
+
+def passage_of(text: str) -> list[str]:
+    """The lines of a passage from within a chapter, where a scene break or a line in bold is no edge."""
+    lines, _ = _read(text)
+    start = _start(lines, None)
+    end = _end(lines, start)
+    start = 0 if all(line.is_rule for line in lines[:start]) else start
+    end = len(lines) if all(line.is_rule for line in lines[end:]) else end
+    return list(_without_labels(lines, start, end).values())
+
+
+def _read(reply: str) -> tuple[list[Line], list[int]]:
+    """The lines that are not blank, and for each the number of blank lines above it."""
+    if ESCAPED_BREAK.search(reply) and "\n" not in reply.strip():
+        reply = re.sub(r"(?:\\r)?\\n", "\n", reply).replace('\\"', '"')
+    lines, blocks, blanks = list[Line](), list[int](), 0
+    for written in ESCAPED_BREAK.sub(lambda match: "\n" * match[0].count("n"), reply).splitlines():
+        text = written.strip().strip("\ufeff\u200b")
+        if not text or text == "&nbsp;" or _FENCE.fullmatch(text):
+            blanks += 1
+            continue
+        tail = _LAST_BRACKET.search(text, max(1, len(text) - 70))
+        glued = tail and Line(text[: tail.start()]).words and is_bookkeeping(Line(tail[0]))
+        for part in (text[: tail.start()].rstrip(), tail[0]) if tail and glued else (text,):
+            lines.append(Line(part))
+            blocks.append(blanks)
+    return lines, blocks
+
+
+def _start(lines: list[Line], title: str | None) -> int:
+    """Where the story begins. With a `title` of None, no title is looked for."""
+    start, titled = 0, title is None
+    while start < len(lines):
+        line = lines[start]
+        if is_numbered_heading(line) or (line.is_heading and title is not None):
+            titled = titled or has_title(line)
+        elif _is_title(line, title, guess=not titled) and start + 1 < len(lines):
+            titled = True
+        elif size := _preface(lines[start : start + _MOST_LINES]):
+            start += size - 1
+        elif not (line.is_rule or is_bookkeeping(line) or is_remark(line)):
+            break
+        start += 1
+    return start
+
+
+def _is_title(line: Line, title: str | None, *, guess: bool) -> bool:
+    """A title with no number. A date, a place and a shout are set in bold too, and they are story."""
+    words = line.words.strip('“”"《》')
+    if title and words.casefold() == Line(title).words.casefold():
+        return True
+    if not guess or estimate_tokens(words) > 20:
+        return False
+    if re.match(r"(?:(?:chapter )?title|(?:章节)?标题) ?:", words, re.IGNORECASE) or re.fullmatch("《.*》", line.words):
+        return True
+    capitals = not (words[:1].islower() or words.isupper() or re.search(r" [a-z]{5}", words))
+    plain = not re.search(r"[,.:!?。…]|^[\[【]", line.unmarked)
+    return line.is_bold and capitals and plain and not _DATELINE.search(words)
+
+
+def _preface(lines: list[Line]) -> int:
+    """How many lines of talk stand before the chapter's heading, or alone before a rule."""
+    size = next((at for at, line in enumerate(lines) if line.is_rule or is_numbered_heading(line)), 0)
+    if size and any(map(is_numbered_heading, lines[size : size + 2])):
+        return size if _is_talk(lines[:size], 2) or (size <= _PREFACE_LINES and is_remark(lines[0])) else 0
+    return int(size == 1 and is_remark(lines[0], apart=1))
+
+
+def _end(lines: list[Line], start: int) -> int:
+    """Where the story ends: blocks are taken off from the last, for as long as they are not story."""
+    end = len(lines)
+    for at in reversed(range(start, end)):
+        if end - at > _MOST_LINES:
+            break
+        line, before = lines[at], lines[max(start, at - 3) : at]
+        if line.is_rule:
+            end = at if end == at + 1 else end
+        elif _is_shown(line, before):
+            continue
+        elif is_sign_off(line) or is_numbered_heading(line):
+            end = at if end == at + 1 else end
+        elif _is_talk(lines[at:end], _apart(before)) or _is_trailer(lines[at:end], before):
+            end = at
+    return end
+
+
+def _apart(before: list[Line]) -> int:
+    above = [line for line in before if not line.is_rule]
+    return 2 if above and is_sign_off(above[-1]) else int(bool(before) and before[-1].is_rule)
+
+
+def _is_trailer(block: list[Line], before: list[Line]) -> bool:
+    """What is labelled as a note, or follows a word count under any label, is no story however much it reads as one."""
+    first, apart = block[0], _apart(before)
+    counted = any(map(is_bookkeeping, before[-2:])) and apart == 2
+    labelled = opens_notes(first) or (counted and first.is_listed and not _CUE.match(first.text))
+    short = sum(estimate_tokens(line.text) for line in block) <= _TRAILER_TOKENS
+    return labelled and short and bool(apart or first.is_set_off) and not any(line.is_rule for line in block)
+
+
+def _is_shown(line: Line, before: list[Line]) -> bool:
+    """Whether the story presents this line, as the words on a sign or a page."""
+    if not before or before[-1].leads_in:
+        return bool(before)
+    return is_sign_off(line) and not is_bookkeeping(line) and bool(_SHOWS_WORDS.search(before[-1].words))
+
+
+def _is_talk(block: list[Line], apart: int) -> bool:
+    """Whether a block is a remark, or notes in a list or under a heading."""
+    first, *rest = block
+    if not rest:
+        return is_remark(first, apart=apart)
+    if not all(line.is_rule or line.is_listed or line.is_set_off or is_remark(line, apart=2) for line in rest):
+        return False
+    if is_remark(first, apart=min(apart, 1)):
+        return True
+    headed = first.is_heading or first.is_bold or first.is_listed
+    return bool(headed and (apart or first.is_heading) and is_remark(*block, apart=apart))
+
+
+def _without_labels(lines: list[Line], start: int, end: int) -> dict[int, str]:
+    """The lines by their place. A heading among them becomes a scene break or, if it has no number, a line in bold."""
+    kept: dict[int, str] = {}
+    after_rule = False
+    for at, (before, line) in enumerate(pairwise([Line(""), *lines[start:end]]), start):
+        heading = is_numbered_heading(line) and (line.is_heading or line.is_bold or before.is_rule)
+        if line.is_rule or (heading and not before.leads_in):
+            if not after_rule:
+                kept[at] = line.text if line.is_rule else "* * *"
+            after_rule = True
+        elif (before.leads_in or not is_bookkeeping(line)) and (text := _CUE.sub("", line.text)):
+            kept[at], after_rule = f"**{text.strip('#* ')}**" if line.is_heading else text, False
+    return kept
+
+
+def _in_paragraphs(kept: dict[int, str], blocks: list[int]) -> list[str]:
+    """Each line is a paragraph, but short lines with no blank line between them stay together, as verse."""
+    groups = [[kept[at] for at in places] for _, places in groupby(kept, blocks.__getitem__)]
+    paragraphs = []
+    for group in groups:
+        short = all(estimate_tokens(text) <= _VERSE_TOKENS and not Line(text).is_rule for text in group)
+        paragraphs += ["\n".join(group)] if short and len(group) <= _VERSE_LINES and len(groups) > 1 else group
+    return paragraphs
