@@ -3,7 +3,7 @@
 import asyncio
 import os
 import ssl
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
 
@@ -11,9 +11,11 @@ import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from pydantic import SecretStr
 
 from activities.llm.failures import CallFailed
 from activities.llm.openai_backend import OpenAIBackend
+from activities.notify import notify
 from schemas.calls import Prompt, Request
 from schemas.user_config import Endpoint, UserConfig
 from tests.support import endpoint as scripted
@@ -43,24 +45,38 @@ async def pipe(reader, writer):
     writer.close()
 
 
-@pytest.mark.parametrize("scheme", ["socks5", "socks5h", "socks"])
-async def test_a_socks_proxy_is_used(endpoint, monkeypatch, scheme):
+@asynccontextmanager
+async def socks_proxy(server):
+    """It takes every connection to this one server. Yields its address, and the hosts that it was asked for."""
     wanted = []
 
     async def relay(reader, writer):
         await reader.readexactly(3)
         writer.write(b"\5\0")
         *_, length = await reader.readexactly(5)
-        wanted.append((await reader.readexactly(length + 2))[:-2])
+        wanted.append((await reader.readexactly(length + 2))[:-2].decode())
         writer.write(b"\5\0\0\1" + bytes(6))
-        answers, requests = await asyncio.open_connection("127.0.0.1", endpoint.server_port)
+        answers, requests = await asyncio.open_connection("127.0.0.1", server.server_port)
         await asyncio.gather(pipe(reader, requests), pipe(answers, writer))
 
     async with await asyncio.start_server(relay, "127.0.0.1", 0) as proxy:
-        monkeypatch.setenv("all_proxy", f"{scheme}://127.0.0.1:{proxy.sockets[0].getsockname()[1]}")
+        yield f"127.0.0.1:{proxy.sockets[0].getsockname()[1]}", wanted
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks5h", "socks"])
+async def test_a_socks_proxy_is_used_except_for_this_machine(endpoint, monkeypatch, scheme):
+    async with socks_proxy(endpoint) as (proxy, wanted):
+        monkeypatch.setenv("all_proxy", f"{scheme}://{proxy}")
         endpoint.script("", "Snow.", "Rain.")
         assert [(await ask(address)).text for address in (BEHIND_THE_PROXY, endpoint.url)] == ["Snow.", "Rain."]
-    assert wanted == [b"model.test"]
+    assert wanted == ["model.test"]
+
+
+async def test_a_notification_goes_through_a_socks_proxy(inbox, monkeypatch):
+    async with socks_proxy(inbox) as (proxy, wanted):
+        monkeypatch.setenv("all_proxy", f"socks5h://{proxy}")
+        assert await notify([SecretStr("json://inbox.test")], "Inkgate", "Done.") == [True]
+    assert (wanted, inbox.messages) == (["inbox.test"], ["Done."])
 
 
 async def test_a_proxy_that_does_not_speak_socks_is_a_failed_call(monkeypatch):
