@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from inkgate.cli.arguments import AsJson, Detach, EstimateOnly, Why, console
+from inkgate.cli.arguments import NOTE_LIMIT, AsJson, Detach, EstimateOnly, Why, console
 from schemas.words import Words
 
 commands = typer.Typer()
@@ -67,7 +67,7 @@ def batch(
 @commands.command()
 def steer(
     context: typer.Context,
-    note: Annotated[str, typer.Argument(metavar="NOTE", help='Such as "slow down; bring the sister back".')],
+    note: Annotated[str, typer.Argument(metavar="NOTE", help=f'Such as "slow down", {NOTE_LIMIT}.')],
     chapters: Annotated[int, typer.Option(min=1, help="For how many chapters it holds.")] = 5,
     as_json: AsJson = False,
 ) -> None:
@@ -75,10 +75,15 @@ def steer(
     from inkgate.operations import batches
 
     out = console(context, as_json)
-    given = batches.steer(out.book(), note, chapters)
+    name, given = batches.steer(out.book(), note, chapters)
     span = f"{given.first}–{given.last}"
-    out.say(Words(f"The note holds for chapters {span}.", f"这条意见用于第 {span} 章。"))
-    out.end("inkgate status", note=given)
+    out.say(
+        Words(
+            f"The note holds for chapters {span}. `inkgate withdraw {name}` takes it back.",
+            f"这条意见用于第 {span} 章。要撤回，请用 inkgate withdraw {name}。",
+        )
+    )
+    out.end("inkgate status", note=given, id=name)
 
 
 @commands.command()

@@ -11,6 +11,7 @@ _GROUPS = (
     "daily",
     "plan",
     "batch",
+    "notes",
     "cost",
     "past",
     "decide",

@@ -4,6 +4,7 @@ from typing import Any
 
 from inkgate.operations.choices import author
 from inkgate.operations.models import require_batch_prices
+from inkgate.operations.notes import steering_id
 from novel_store.ahead import frontier
 from novel_store.batches.files import changing_batch, new_batch
 from novel_store.book import Book
@@ -13,6 +14,7 @@ from novel_store.plans.tree import last_chapter
 from schemas.base import now
 from schemas.batch import Batch, Note
 from schemas.errors import InkgateError
+from schemas.notes import checked_note
 
 
 def draft_batch(book: Book, chapters: int, **fields: Any) -> Batch:
@@ -30,15 +32,17 @@ def draft_batch(book: Book, chapters: int, **fields: Any) -> Batch:
     return batch
 
 
-def steer(book: Book, text: str, chapters: int) -> Note:
+def steer(book: Book, text: str, chapters: int) -> tuple[str, Note]:
+    """Return the id by which the note can be withdrawn, and the note."""
     if not text.strip():
         raise InkgateError("The note is blank. Say what you want.", "意见是空的。请写下你的要求。")
     with changing_batch(book) as batch:
         first = frontier(book)
         # A chapter whose options are under way has been given its context already.
         first += load_chapter(book, first).progress.outcome is None
+        checked_note(text, (note.text for note in batch.notes_from(first).values()))
         batch.notes.append(Note(at=now(), by=author(), text=text, first=first, last=first + chapters - 1))
-    return batch.notes[-1]
+    return steering_id(len(batch.notes)), batch.notes[-1]
 
 
 def pause(book: Book) -> None:

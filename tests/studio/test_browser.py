@@ -234,5 +234,8 @@ def test_a_book_is_set_up_planned_and_written_in_a_batch(page, inkgate, endpoint
         expect(page.locator("#work-1")).to_contain_text("等你批准")
         press(page, "暂停")
         expect(page.locator(".batch")).to_contain_text("已暂停")
+        press(page.locator("article", has_text="节奏放慢些。"), "撤回")
+        expect(page.get_by_text("节奏放慢些。")).to_have_count(0)
     batch = latest_batch(book)
     assert (batch.state, batch.last, [note.text for note in batch.notes]) == ("paused", 3, ["节奏放慢些。"])
+    assert batch.notes[0].withdrawn_at

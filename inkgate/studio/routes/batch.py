@@ -65,7 +65,8 @@ class Steering(Which):
 @routes.posts("/batch/steer")
 def steer(book: Book, asked: Steering) -> object:
     asked.check(book)
-    return batches.steer(book, asked.note, asked.chapters)
+    _, note = batches.steer(book, asked.note, asked.chapters)
+    return note
 
 
 @routes.posts("/batch/pause")

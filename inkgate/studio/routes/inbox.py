@@ -3,7 +3,7 @@
 from typing import Literal
 from urllib.parse import quote
 
-from inkgate.operations import errands
+from inkgate.operations import errands, notes
 from inkgate.operations.choices import author
 from inkgate.operations.driver import Driver
 from inkgate.operations.edits import adopt_typos
@@ -16,7 +16,6 @@ from inkgate.operations.status import OpenChapter, book_status
 from inkgate.studio.routes.proposals import rows_of
 from inkgate.studio.routing import Count, Nothing, Number, Routes, Subject, Why
 from novel_store.ahead import frontier
-from novel_store.batches.files import active_batch
 from novel_store.book import Book
 from novel_store.opening import load_chapter
 from novel_store.past.adoption import edited_chapters
@@ -52,22 +51,21 @@ def inbox(book: Book, asked: Pages) -> Json:
         latest, due = contents(ask, None)["rows"][-1:], falling_due(ask)
     proposals = page_of(status.unconfirmed, asked.unconfirmed, _LISTED)
     proposals["rows"] = rows_of(proposed(book, proposals["rows"])) if proposals["rows"] else []
-    unwritten, batch = frontier(book), active_batch(book)
-    notes = [note for note in batch.notes if note.last >= unwritten] if batch else []
     return vars(status) | {
         "premise": setup.premise,
         "confirmed": setup.author_confirmed,
         "no_model": _lacks_a_model(book),
         "open": [_headline(book, chapter) | workflow(chapter.chapter) for chapter in status.open],
         "planning": [vars(plan) | workflow(plan.target) for plan in status.planning],
-        "batch": status.batch and vars(status.batch) | workflow(BATCH) | {"notes": notes},
+        "batch": status.batch and vars(status.batch) | workflow(BATCH),
+        "notes": notes.list_notes(book),
         "reading": status.reading and vars(status.reading) | workflow(READING),
         "extracted": len(status.extracted),
         "unconfirmed": proposals,
         "affected": page_of(status.affected, asked.affected, _LISTED),
         "latest": next(iter(latest), None),
         "due": due,
-        "unwritten": unwritten,
+        "unwritten": frontier(book),
     }
 
 
@@ -100,6 +98,15 @@ class Stop(Start):
 @routes.drives("/cancel")
 async def cancel(driver: Driver, book: Book, asked: Stop) -> None:
     await errands.cancel(driver, book, asked.target, asked.why)
+
+
+class Withdrawal(Closed):
+    id: str
+
+
+@routes.drives("/notes/withdraw")
+async def withdraw(driver: Driver, book: Book, asked: Withdrawal) -> Words:
+    return await notes.withdraw(driver, book, asked.id)
 
 
 class Planning(Closed):

@@ -85,9 +85,6 @@ export function batchCard(batch) {
       ]),
     ),
     batch.detail && state !== "cancelled" && inBook("p", batch.detail),
-    batch.notes.map((note) =>
-      h("p.statement", h("span.label", t("batch.range", note.first, note.last)), " ", inBook("span", note.text)),
-    ),
     !["finished", "cancelled"].includes(state) &&
       h(
         ".actions",

@@ -10,6 +10,7 @@ import { bareTitle, figure, inBook, nameOf, pick, t } from "../say.js";
 import { go, link } from "../stage.js";
 import { button, heading, pager, send, stop, toast } from "../widgets.js";
 import { batchCard, startBatch } from "./batch.js";
+import { standingNote } from "./notes.js";
 import { proposal, together } from "./proposals.js";
 
 export const load = ({ params }) => get("inbox", params);
@@ -41,6 +42,7 @@ export function draw(inbox) {
       waiting.map(entry),
       inbox.batch && batchCard(inbox.batch),
       section(t("inbox.running"), running.map(entry)),
+      section(t("notes.standing"), inbox.notes.map(standingNote)),
       section(
         t("inbox.affected"),
         affected.rows.map((found, place) => impact(found, place)),
