@@ -86,7 +86,9 @@ def _record(started_from: Work, step: Step | None) -> Chapter | Plan | Reading:
     book = started_from.book
     with book.lock():
         work = load_work(book, started_from.target)
-        if step and work.position() == started_from.position():
+        # Another branch of the book may have come just as far by other steps.
+        same_steps = work.progress.entries[-1:] == started_from.progress.entries[-1:]
+        if step and same_steps and work.position() == started_from.position():
             work.record(step)
             log.info("step recorded", step=step.kind, cause=getattr(step, "cause", None))
         elif step:

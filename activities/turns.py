@@ -14,6 +14,7 @@ from temporalio import activity
 
 from activities.llm.throttle import one_of
 from novel_store.book import Book
+from novel_store.files import make_folder
 from novel_store.paths import SCRATCH
 from novel_store.work import marked_at
 from schemas.workflow import StageInput, Target
@@ -36,6 +37,7 @@ class Turns:
     async def at(self, due: StageInput) -> AsyncIterator[None]:
         name = due.target % _LOCK_FILES if isinstance(due.target, int) else due.target
         async with self._within[due.target]:
+            make_folder(self._folder, self._book.root)  # The lock would make every folder above it.
             lock = None if due.brief else await one_of([self._folder / f"{name}.lock"])
             try:
                 yield

@@ -86,7 +86,7 @@ class Writer:
         self._allowed = list(allowed)
 
     def write(self, path: str, content: str | bytes, *, may_lag: bool = False) -> None:
-        grouping.write(self.check(path), content, may_lag=may_lag)
+        grouping.write(self.check(path), content, may_lag=may_lag, within=self._root)
 
     def remove(self, path: str) -> None:
         grouping.flush()

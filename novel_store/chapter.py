@@ -9,7 +9,7 @@ from novel_store.bookkeeping import keep_books
 from novel_store.boundaries import Writer
 from novel_store.files import json_bytes
 from novel_store.grouping import together
-from novel_store.journal import read_journal
+from novel_store.journal import DamagedJournal, lacks_steps, read_journal
 from novel_store.memo import T
 from novel_store.paths import ChapterPaths, chapter_paths
 from novel_store.progress import Progress, fold
@@ -32,8 +32,26 @@ class Chapter(Work):
         self.book = book
         self.number = self.target = number
         self.paths = chapter_paths(number)
-        self.progress = fold(read_journal(book, number))
+        self.progress = self._read_progress()
         self._look_for_edits()
+
+    def _read_progress(self) -> Progress:
+        """A closed chapter's record outranks its journal, which may be partly deleted, or left over from a checkout."""
+        book, own = self.book, self.paths
+        try:
+            progress = fold(read_journal(book, self.number))
+        except DamagedJournal:
+            if book.has(own.marker) or not book.has(own.settlement) or not lacks_steps(book, self.number):
+                raise
+            return Progress()
+        if not progress.entries or book.has(own.marker):
+            return progress
+        if book.has(own.settlement):
+            outranked = progress.outcome != "settled" and progress.run < book.settlement(self.number).run_id
+        else:
+            undone = progress.outcome == "settled" and not book.has(own.manuscript)
+            outranked = undone and self.number >= book.next_chapter()
+        return Progress() if outranked else progress
 
     def _look_for_edits(self, replaced: Container[str] = ()) -> None:
         """Find, by hash, what the author has changed in their own editor."""

@@ -1,24 +1,29 @@
 """`diagnose` and `repair`. A repair restores structure, from the fixed list here, and never touches the story."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from time import time
 
 from novel_store import paths
 from novel_store.artifacts import StoredText, artifacts
-from novel_store.batches.files import latest_batch
+from novel_store.batches.files import batch_path, latest_batch
 from novel_store.book import Book
 from novel_store.boundaries import STORY_FILES, Writer
 from novel_store.chapter import Chapter
 from novel_store.chapter_index import index_chapters, indexed_chapters
 from novel_store.files import PARTIAL_SUFFIX, to_json
-from novel_store.journal import DamagedJournal
+from novel_store.journal import DamagedJournal, journal_is_lost
+from novel_store.losses import STEPS_LOST, charged_runs, deleted_runs, has_uncharged_runs, restart_journal
+from novel_store.manuscripts.manuscript import listed
+from novel_store.migration import archived_path, migrate, spare_copy
 from novel_store.opening import load_work
 from novel_store.plans.files import outline_of
 from novel_store.plans.tree import descend
 from novel_store.prose import Prose
 from novel_store.skeleton import OPTIONAL, skeleton
+from novel_store.spending import spent_by
 from novel_store.story.cards import Page, all_pages, path_of, write_pages
 from novel_store.story.edits import hand_edits, read_edit
 from novel_store.story.index import discard_index, story
@@ -29,7 +34,7 @@ from schemas.errors import InkgateError
 from schemas.intent import AuthorSetup, Recognition
 from schemas.plans import PLAN_NAME
 from schemas.words import Words
-from schemas.workflow import Target
+from schemas.workflow import READING, Target
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,8 @@ class Problem:
 
 def diagnose(book: Book) -> list[Problem]:
     with book.lock():
-        found = [*_structure(book), *_settings(book), *_unsettled(book), *_settled(book), *_leftovers(book)]
+        checks = (_structure, _settings, _unsettled, _settled, _lost, _leftovers)
+        found = [problem for check in checks for problem in check(book)]
         # Story state cannot be read while a file that it follows from is missing or broken, and that is said already.
         told = {problem.what for problem in found}
         return found + [p for p in _story(book) if p.mend or p.notice or not (p.what in told or _MISSING in told)]
@@ -79,6 +85,10 @@ def _writer(book: Book, *allowed: str) -> Writer:
 
 
 _MISSING = Words("is missing", "丢失")
+_UNFINISHED = Words(
+    "was deleted while it was unfinished. What it had finished is kept: start the rest again",
+    "在完成之前被删除。已完成的部分都还在，其余请重新开始",
+)
 _EDITED = Words("was edited: `inkgate sync` takes it in", "有改动，可用 inkgate sync 收入")
 
 
@@ -163,7 +173,8 @@ def _settled(book: Book) -> Iterator[Problem]:
         try:
             record = book.settlement(number)
             if not book.has(own.manuscript):
-                yield Problem(own.manuscript, _MISSING, partial(_restore_manuscript, book, number))
+                kept = book.has(archived_path(book, number))
+                yield Problem(own.manuscript, _MISSING, partial(_restore_manuscript, book, number) if kept else None)
             elif Prose(book.text(own.manuscript)).sha256 != record.text_sha256:
                 yield Problem(own.manuscript, _EDITED, notice=True)
             unindexed += [] if own.work_id in indexed else [number]
@@ -175,6 +186,54 @@ def _settled(book: Book) -> Iterator[Problem]:
     for number in sorted(set(book.chapters_in("manuscript", ".md")) - set(settled)):
         what = Words("has no settlement record, so it is not part of the book", "没有定稿记录，不算书中的章节")
         yield Problem(paths.chapter_paths(number).manuscript, what)
+
+
+def _lost(book: Book) -> Iterator[Problem]:
+    """What went with `runs/`, or with the files that are meant to outlast it."""
+    for target in (*book.open_chapters(), *book.open_plans(), READING):
+        if journal_is_lost(book, target):
+            what = STEPS_LOST if isinstance(target, int) else _UNFINISHED
+            yield Problem(paths.work_paths(target).runs, what, partial(restart_journal, book, target))
+    if names := listed([paths.work_id(target) for target in deleted_runs(book)]):
+        what = Words(
+            f"no longer has all the prompts, replies and steps of {names}. What they cost still counts",
+            f"中 {names} 的提示词、回复或步骤记录已被删除。它们的花费仍然计入",
+        )
+        yield Problem("runs", what, notice=True)
+    if names := listed([name for name in spent_by(book, "batch") if name and not book.has(batch_path(name))]):
+        what = Words(
+            f"no longer has the range, limits, notes and standing approval of {names}. `inkgate batch` starts another",
+            f"中批次 {names} 的范围、上限、意见和预先批准已被删除。可用 inkgate batch 另起一批",
+        )
+        yield Problem(paths.BATCHES, what, notice=True)
+    yield from _unkept(book)
+
+
+def _unkept(book: Book) -> Iterator[Problem]:
+    charged, uncopied, textless, uncounted = {target for target, _ in charged_runs(book)}, [], [], []
+    for number in book.settled():
+        with suppress(InkgateError):
+            if not book.has(archived_path(book, number)):
+                (uncopied if spare_copy(book, number) else textless).append(number)
+            if book.settlement(number).reviews and number not in charged:
+                uncounted.append(number)
+    if uncopied:
+        yield Problem(paths.ARCHIVE, _lacks(uncopied[0]), partial(migrate, book))
+    if names := listed(textless):
+        what = Words(
+            f"has lost the settled text of chapter(s) {names}. `inkgate sync` takes in what manuscript/ holds",
+            f"中第 {names} 章定稿时的正文已丢失。可用 inkgate sync 收入 manuscript/ 里的现稿",
+        )
+        yield Problem(paths.ARCHIVE, what, notice=True)
+    if has_uncharged_runs(book):
+        what = Words("lacks calls that are on record under runs/", "缺少 runs/ 下已有记录的调用")
+        yield Problem(paths.SPENDING, what, partial(migrate, book))
+    elif names := listed(uncounted):
+        what = Words(
+            f"does not know what chapter(s) {names} cost: their calls were deleted. Totals and limits leave it out",
+            f"中没有第 {names} 章的花费：调用记录已被删除，合计和上限都不含这部分",
+        )
+        yield Problem(paths.SPENDING, what, notice=True)
 
 
 def _story(book: Book) -> Iterator[Problem]:

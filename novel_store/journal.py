@@ -63,9 +63,31 @@ def clear_false_starts(book: Book, target: Target) -> None:
                 folder.rmdir()
 
 
+def _chain(book: Book, target: Target, runs: list[str]) -> list[tuple[int, str]]:
+    """The steps of the last runs that follow on from a first step. Those after a run that was deleted are no use."""
+    chain: list[tuple[int, str]] = []
+    for steps in filter(None, (sorted(_steps_of(book, target, run)) for run in runs)):
+        first, last = steps[0][0], chain[-1][0] if chain else 0
+        chain = steps if first == 1 else chain + steps if first <= last + 1 else []
+    return chain
+
+
+def lacks_steps(book: Book, target: Target) -> bool:
+    """Whether there is a gap in the journal."""
+    chain = _chain(book, target, runs_of(book, target))
+    return bool(chain) and chain[-1][0] > len(chain)
+
+
+def journal_is_lost(book: Book, target: Target) -> bool:
+    """Whether its marker says that it is open and has taken steps, and they are gone."""
+    with suppress(InkgateError):
+        begun = book.data(work_paths(target).marker) != {"projected": 0}
+        return begun and not _chain(book, target, runs_of(book, target))
+    return False
+
+
 def read_journal(book: Book, target: Target, only_run: str | None = None) -> list[Entry]:
-    runs = [only_run] if only_run else runs_of(book, target)
-    numbered = sorted(step for run in runs for step in _steps_of(book, target, run))
+    numbered = _chain(book, target, [only_run] if only_run else runs_of(book, target))
     entries: list[Entry] = []
     for place, (_, path) in enumerate(numbered):
         try:

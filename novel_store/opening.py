@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from novel_store.book import Book
 from novel_store.chapter import Chapter
+from novel_store.journal import journal_is_lost
 from novel_store.migration import migrate_if_old
 from novel_store.paths import IMPORTING, SETTINGS, SETTLEMENTS, chapter_paths, work_paths
 from novel_store.settlement import committed, finish_settlement
@@ -108,6 +109,12 @@ def open_book(root: Path | None) -> Book:
 
         finish_import(book)
     for number in book.open_chapters():
-        if book.has(chapter_paths(number).settlement):
+        if journal_is_lost(book, number):
+            from novel_store.losses import restart_journal
+
+            with book.lock():
+                if journal_is_lost(book, number):
+                    restart_journal(book, number)
+        elif book.has(chapter_paths(number).settlement):
             load_chapter(book, number)
     return book

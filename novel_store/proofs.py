@@ -88,7 +88,7 @@ def _save(work: Work, proofs: _Proofs) -> None:
     writer, ignore = _writer(work), f"{_FOLDER}/.gitignore"
     if not work.book.has(ignore):
         # Many a folder is readable by everyone only because nobody thought about it.
-        writer.check(ignore).parent.mkdir(0o770, parents=True, exist_ok=True)
+        writer.check(ignore).parent.mkdir(0o770, exist_ok=True)
         writer.write(ignore, "*\n")  # The author may have deleted the book's own.
     writer.write(_path(work), to_json(proofs.data()), may_lag=True)
 

@@ -17,13 +17,14 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 from activities.batch import BatchActivities
 from activities.llm.models import Models
 from activities.work import WorkActivities
-from novel_store.book import Book
+from novel_store.book import Book, is_book
 from workers.config import load_config
 from workers.connection import connect
 from workers.home import Home
 from workers.identity import BATCH, code_fingerprint, models_fingerprint, task_queue, workflow_id
 from workers.logs import configure_logs
 from workers.processes import WorkerProcess, birth, save, worker_file
+from workers.stranded import end_stranded, wake_stranded
 from workflows.batch import BatchWorkflow
 from workflows.chapter import ChapterWorkflow
 from workflows.plan import PlanWorkflow
@@ -72,14 +73,19 @@ async def serve(book: Book, home: Home, target: ClientConnectConfig, *, managed:
         with suppress(NotImplementedError):  # Windows has no such signals
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
     models = Models(book, config, home.state)
-    async with make_worker(await connect(target), book, models):
+    async with make_worker(client := await connect(target), book, models):
         # What is loaded by now lives as long as the process, and the collector need not walk it again and again.
         gc.freeze()
         gc.set_threshold(20_000)
         save(worker_file(home, book.root, record.pid), record)
         log.info("worker started", address=record.address, queue=task_queue(book))
-        while not stop.is_set() and book.root.is_dir() and home.state.is_dir():
+        waking = asyncio.create_task(wake_stranded(client, book))
+        # A call that is being paid for is seen to its end, since its reply can follow a folder that has moved.
+        while not stop.is_set() and (is_book(book.root) or models.in_flight) and home.state.is_dir():
             with suppress(TimeoutError):
                 await asyncio.wait_for(stop.wait(), 5)
+        waking.cancel()
+        if not is_book(book.root):
+            await end_stranded(client, book)
     await models.close()
     log.info("worker stopped")

@@ -133,6 +133,8 @@ class Gated:
 
     def _move(self, at: Position) -> None:
         self._at = at
+        if at.runnable:  # After a checkout it may come to rest at the very place where it did before.
+            self._told = None
         visibility.publish(self._work, at)
 
     def _input(self) -> StageInput:

@@ -10,8 +10,8 @@ from novel_store import paths
 from novel_store.batches.files import active_batch
 from novel_store.book import Book
 from novel_store.calls import calls_of, tokens_spent
-from novel_store.journal import current_run, runs_of
-from novel_store.spending import spent
+from novel_store.journal import current_run
+from novel_store.spending import charges_of, spent
 from schemas.batch import Batch
 from schemas.words import Words
 from schemas.workflow import Target
@@ -55,7 +55,7 @@ def _limits(book: Book, target: Target) -> Iterator[tuple[str, tuple[int, float]
     # A chapter that is rewritten, or a plan that is made again, starts from nothing.
     if isinstance(target, int):
         since = book.settlement(target).run_id if book.is_settled(target) else ""
-        calls = calls_of(book, target, [run for run in runs_of(book, target) if run > since])
+        calls = charges_of(book, target, after=since)
     else:
         calls = calls_of(book, target, [current_run(book, target)])
     own = tokens_spent(calls), sum(call.usage.cost or 0 for call in calls if call.usage)

@@ -17,13 +17,14 @@ from inkgate.operations.show import view
 from inkgate.operations.status import book_status
 from novel_store.batches.report import cost_in_words, time_left
 from novel_store.batches.route import Move
-from novel_store.book import Book
+from novel_store.book import Book, is_book
 from novel_store.chapter import Chapter
 from novel_store.opening import load_chapter, load_work, open_plans
 from novel_store.paths import plan_path
 from novel_store.spending import spent
 from novel_store.work import Work
 from schemas.batch import Batch
+from schemas.errors import InkgateError
 from schemas.findings import Report
 from schemas.stages import STAGE_TITLES
 from schemas.steps import (
@@ -90,6 +91,14 @@ def drive(out: Console, book: Book, work: Callable[[Driver], Awaitable[None]], *
         out.say(
             Words("\nNo longer following. Work that has begun goes on.", "\n已停止跟随，已经开始的工作仍在后台进行。")
         )
+    finally:
+        # Whatever else went wrong followed from this.
+        if not is_book(book.root):
+            raise InkgateError(
+                f"The book is no longer at {book.root}. If you have moved it, go to its new folder and continue.",
+                f"书稿已不在 {book.root}。如果你移动了它，请进入新目录后继续。",
+                next_command="inkgate continue",
+            )
 
 
 def session(

@@ -7,12 +7,13 @@ from inkgate.operations.shown import Shown, remember
 from inkgate.operations.status import standing
 from novel_store.artifacts import finding_status
 from novel_store.book import Book
-from novel_store.calls import calls_of, totals
+from novel_store.calls import totals
 from novel_store.chapter import Chapter
 from novel_store.context.sources import changed_sources
 from novel_store.opening import load_chapter
 from novel_store.past.findings import open_findings, resolve_command
 from novel_store.prose import Prose
+from novel_store.spending import charges_of
 from schemas.contract import Contract, Option
 from schemas.delta import Delta
 from schemas.errors import InkgateError
@@ -67,7 +68,7 @@ def show(book: Book, number: int) -> ChapterView:
 
 def view(chapter: Chapter) -> ChapterView:
     book, number, progress = chapter.book, chapter.number, chapter.progress
-    spent = totals(calls_of(book, number))
+    spent = totals(charges_of(book, number))
     broken = open_findings(book, number)
     if book.is_settled(number) and not progress.reopened:
         command, delta = resolve_command(broken[0]) if broken else "inkgate status", book.settlement(number).delta

@@ -1,6 +1,7 @@
 """Which settled chapters the author has edited, found without reading the whole book each time."""
 
 import json
+import os
 from contextlib import suppress
 
 from novel_store import paths
@@ -10,18 +11,19 @@ from novel_store.memo import stamp_of
 from schemas.errors import InkgateError
 
 _UNEDITED = f"{paths.SCRATCH}/unedited.json"
-"""The stamp of each file that was last found to be as it was settled."""
+"""The stamps of each text, and its record, that were last found to agree. A checkout may put back either alone."""
 
 
 def unsynced(book: Book, chapters: list[int]) -> list[int]:
     known, unedited, edited = _known(book), set(), []
-    folder = (book.root / paths.chapter_paths(1).manuscript).parent
     for number in chapters:
+        name = paths.work_id(number)
         try:
-            found = (folder / f"{paths.work_id(number)}.md").stat()
+            files = f"{book.root}/manuscript/{name}.md", f"{book.root}/{paths.SETTLEMENTS}/{name}.json"
+            stamp = " ".join([name, *map(stamp_of, map(os.stat, files))])
         except OSError:
             continue  # A missing file is for `repair`.
-        if (stamp := f"{number} {stamp_of(found)}") not in known and _differs(book, number):
+        if stamp not in known and _differs(book, number):
             edited.append(number)
         else:
             unedited.add(stamp)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from novel_store import paths
 from novel_store.book import Book
 from novel_store.loading import M
 from novel_store.memo import stamp_of
@@ -40,16 +39,14 @@ class Shelf:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._turn = threading.Lock()
-        self._kept: tuple[str, Book] | None = None
+        self._shared = self.fresh()
 
     def fresh(self) -> Book:
         return ConfinedBook(self.root)
 
     @contextmanager
     def for_reading(self) -> Iterator[Book]:
-        """Opening a book compares every record with the index, so readers share one until a record changes."""
+        """Opening a book compares every record with the index, so readers share one."""
         with self._turn:
-            records = stamp(self.root, paths.SETTLEMENTS)
-            if not self._kept or self._kept[0] != records:
-                self._kept = records, self.fresh()
-            yield self._kept[1]
+            self._shared.notice_changes()
+            yield self._shared

@@ -8,6 +8,7 @@ from novel_store.manuscripts.extras import slots
 from novel_store.manuscripts.headings import Kind
 from novel_store.manuscripts.lines import MARKDOWN_HEADING, printable
 from novel_store.manuscripts.manuscript import Section, language_in, listed
+from novel_store.migration import archived_path
 from novel_store.opening import open_chapters
 from novel_store.past.adoption import is_edited
 from novel_store.paths import chapter_paths
@@ -57,11 +58,19 @@ def edition_of(
     for section in sections:
         section.heading = section.title(0, language) or Words("Extra", "番外").say(language)
     warnings = []
-    if edited and not drafts:
+    irrecoverable = [number for number in edited if not book.has(archived_path(book, number))]
+    if (left_out := [number for number in edited if number not in irrecoverable]) and not drafts:
         warnings.append(
             Words(
-                f"Your edits to chapter(s) {listed(edited)} are left out until `inkgate sync` takes them in.",
-                f"你对第 {listed(edited)} 章的修改尚未用 inkgate sync 收入，没有导出。",
+                f"Your edits to chapter(s) {listed(left_out)} are left out until `inkgate sync` takes them in.",
+                f"你对第 {listed(left_out)} 章的修改尚未用 inkgate sync 收入，没有导出。",
+            )
+        )
+    if (shown := listed(irrecoverable)) and not drafts:
+        warnings.append(
+            Words(
+                f"The settled text of chapter(s) {shown} is lost, so they are exported with your edits.",
+                f"第 {shown} 章定稿时的正文已丢失，导出的是你修改后的文字。",
             )
         )
     if chapters and chapters[-1] > numbers[-1]:
@@ -72,9 +81,7 @@ def edition_of(
 
 
 def _settled_path(book: Book, number: int) -> str:
-    own = chapter_paths(number)
-    stored = own.text(book.settlement(number).text_sha256)
-    return stored if book.has(stored) else own.manuscript
+    return stored if book.has(stored := archived_path(book, number)) else chapter_paths(number).manuscript
 
 
 def _section(kind: Kind, prose: Prose) -> Section:

@@ -93,7 +93,11 @@ class Index:
             return self._run(sql, values)
 
     def refresh(self, *, recheck: bool) -> None:
-        """Every record is compared with its file once in a process. After that, only the next ones are looked for."""
+        """Every record is compared with its file at first, and whenever someone else has changed any of them.
+
+        Otherwise only the next ones are looked for.
+        """
+        self._book.notice_changes()
         try:
             if self._run("PRAGMA user_version", ()) != [(VERSION,)]:
                 self._rebuild()
@@ -178,13 +182,29 @@ class Index:
         return {name: stamp_of(os.stat(folder + name)) for name in self._names()}  # noqa: PTH116
 
     def _catch_up(self) -> None:
-        indexed, found = self._indexed(), self._on_disk()
+        self._restamp(found := self._on_disk())
+        indexed = self._indexed()
         changed = {name for name, stamp in indexed.items() if found.get(name) != stamp}
         # One chapter's new record is a rewrite. Anything more is a checkout, a backup or a copy.
         if len(changed) > 1 or any(name not in found or name.startswith("author") for name in changed):
             self._rebuild()
         else:
             self._take_in({name: stamp for name, stamp in found.items() if indexed.get(name) != stamp}, changed)
+
+    def _restamp(self, found: dict[str, str]) -> None:
+        """A copy or a checkout gives a new stamp to a record that is just as it was. After a `+` come other files'."""
+        same = [
+            (found[name], name)
+            for name, stamp, digest in self._run("SELECT name, stamp, sha256 FROM sources", ())
+            if found.get(name, stamp) != stamp
+            and found[name].partition("+")[2] == stamp.partition("+")[2]
+            and sha256(self._book.text(f"{paths.SETTLEMENTS}/{name}")) == digest
+        ]
+        if same:
+            self._run("BEGIN IMMEDIATE", ())
+            for values in same:
+                self._run("UPDATE sources SET stamp = ? WHERE name = ?", values)
+            self._run("COMMIT", ())
 
     def _take_in(self, stamps: dict[str, str], changed: set[str]) -> None:
         """Apply records. If one belongs before the last, go back to its moment and replay from there."""
