@@ -13,7 +13,7 @@ from novel_store import paths
 from novel_store.boundaries import Writer, boundary
 from novel_store.files import joined
 from novel_store.litter import copies_among, is_junk
-from novel_store.loading import M, parse, read_model, read_text, validate
+from novel_store.loading import M, load, parse, plainly, read_model, read_text, validate
 from novel_store.memo import Memo
 from novel_store.prose import Prose
 from novel_store.watch import Watch
@@ -122,7 +122,11 @@ class Book:
         return self.memo.get((Prose, text), lambda: Prose(text))
 
     def data(self, path: str) -> Any:
-        return parse(self.text(path), path)
+        return parse(self.text(path), path, typed=path.startswith(paths.TYPED))
+
+    def typed(self, model: type[M], path: str) -> Any:
+        """A file of the author's as data, under the model's own names however they were typed."""
+        return plainly(model, self.data(path), path)
 
     def read(self, model: type[M], path: str) -> M:
         return read_model(model, self.root / path, path)
@@ -130,7 +134,7 @@ class Book:
     def shared(self, model: type[M], path: str) -> M:
         """`read`, for a file that is read often and a caller that will not change what it gets."""
         text = self.text(path)
-        return self.memo.get((model, text), lambda: validate(model, parse(text, path), path))
+        return self.memo.get((model, text), lambda: load(model, text, path))
 
     def names(self, folder: str, shape: str | None = None) -> list[str]:
         """In a folder of Inkgate's own, give the pattern of the names that it writes, so that no stray file counts."""
@@ -151,7 +155,7 @@ class Book:
 
     def settings(self) -> BookSettings:
         text = self.text(paths.SETTINGS)
-        return self.memo.get((BookSettings, text), lambda: self._settings(parse(text, paths.SETTINGS)))
+        return self.memo.get((BookSettings, text), lambda: self._settings(parse(text, paths.SETTINGS, typed=True)))
 
     def _settings(self, data: dict[str, Any]) -> BookSettings:
         if isinstance(data.get("format"), int) and data["format"] > BOOK_FORMAT:
@@ -176,7 +180,8 @@ class Book:
     def language(self) -> Language:
         """For messages, which must be shown even when the set-up cannot be read."""
         try:
-            return language_of(str(self.data(paths.SETUP).get("language", "zh")))
+            setup = self.memo.get(("language", self.text(paths.SETUP)), lambda: self.typed(AuthorSetup, paths.SETUP))
+            return language_of(str(setup.get("language", "zh")))
         except (InkgateError, AttributeError):
             return "en"
 

@@ -6,6 +6,7 @@ name, so there a copy is known by the mark in its name and by the file that it s
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 _JUNK = re.compile(
@@ -30,6 +31,7 @@ _COPY_AFTER = re.compile(
 _COPY_BEFORE = re.compile(r"(?:copy(?: \(\d+\))? of |(?:副本|复件)(?: ?\(\d+\))?[ _-]?)+", re.IGNORECASE)
 _BREAK = re.compile(r"(?<=.)(?=[ _(（\[-]|\.(?:bak|orig|copy)|的?[副複]本|拷[贝貝])")
 _TITLE = re.compile(r"^(?:name|title|名字|名称|姓名|标题) *[:：](.+)|^#+ (.+)", re.IGNORECASE | re.MULTILINE)
+_CHAPTERS_OWN = re.compile(r"chapter-\d+(?:\.revised)?\.(?:md|json)")
 _ALIKE = 80
 """How alike, out of 100, two texts are if one is an edited copy of the other."""
 _HEAD = 20_000
@@ -43,15 +45,13 @@ def is_junk(name: str) -> bool:
 def copies_among(folder: Path, names: list[str], *, any_name: bool) -> set[str]:
     """Those that are copies of another. Without `any_name`, nothing is read there but what Inkgate has named."""
     present = set(names)
+
+    def has_original(name: str) -> bool:
+        beside = ((original, marked) for original, marked in _originals(name) if original in present)
+        return any(not any_name or _is_copy(folder / name, folder / other, marked=marked) for other, marked in beside)
+
     return {
-        name
-        for name in names
-        if _CONFLICT.search(name)
-        or any(
-            not any_name or _is_copy(folder / name, folder / original, marked=marked)
-            for original, marked in _originals(name)
-            if original in present
-        )
+        name for name in names if not _CHAPTERS_OWN.fullmatch(name) and (_CONFLICT.search(name) or has_original(name))
     }
 
 
@@ -71,8 +71,8 @@ def _is_copy(file: Path, original: Path, *, marked: bool) -> bool:
     """
     try:
         if file.is_dir():
-            shared = {own.name for own in file.iterdir() if not is_junk(own.name) and (original / own.name).exists()}
-            return bool(shared) and (marked or all(_is_copy(file / n, original / n, marked=False) for n in shared))
+            shared = (own.name for own in file.iterdir() if not is_junk(own.name) and (original / own.name).exists())
+            return any(marked or _is_copy(file / name, original / name, marked=False) for name in islice(shared, 5))
         text, other = _head(file), _head(original)
     except OSError:
         return False

@@ -4,6 +4,8 @@ import json
 import re
 import tomllib
 import unicodedata
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,8 +13,10 @@ from pydantic import BaseModel, ValidationError
 
 from novel_store.decoding import decode
 from novel_store.merges import merged
+from novel_store.typed import TYPED, as_meant, straightened, table_of
 from schemas.base import storable
-from schemas.errors import InkgateError, faults
+from schemas.errors import InkgateError, Wrong, faults
+from schemas.words import Words
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -33,11 +37,16 @@ def read_text(path: Path, name: str, *, record: bool = False) -> str:
     return text if record else merged(text, name)
 
 
-def parse(text: str, name: str) -> Any:
-    """Parse TOML or JSON, by the file's suffix."""
+def parse(text: str, name: str, *, typed: bool = False) -> Any:
+    """Parse TOML or JSON, by the file's suffix. In a text that an author `typed`, marks may be an input method's."""
     kind = "TOML" if name.endswith(".toml") else "JSON"
+    loads = tomllib.loads if kind == "TOML" else partial(_json, typed=typed)
+    if typed:
+        with suppress(ValueError, RecursionError):
+            return loads(text)
+        text = straightened(merged(text, name), toml=kind == "TOML")
     try:
-        return tomllib.loads(text) if kind == "TOML" else _json(text)
+        return loads(text)
     except (ValueError, RecursionError) as error:
         merged(text, name)
         en, zh = _look_alike(text, str(error))
@@ -57,19 +66,33 @@ def _look_alike(text: str, error: str) -> tuple[str, str]:
     return f" It has {called} where a plain one belongs.", f"那里是 {called}，应改用英文半角符号。"
 
 
-def _json(text: str) -> Any:
-    data = json.loads(text)
+def _json(text: str, *, typed: bool) -> Any:
+    data = json.loads(text, object_pairs_hook=table_of if typed else None)
     return storable(data) if "\\u" in text else data
 
 
 def validate(model: type[M], data: object, name: str) -> M:
     try:
-        return model.model_validate(data)
+        return model.model_validate(plainly(model, data, name) if model in TYPED else data)
     except ValidationError as error:
-        raise InkgateError(
-            f"{name}: {faults(error)}. Mend it and try again.", f"{name} 有误：{faults(error)}。请改正后重试。"
-        ) from None
+        raise _refusal(name, Words(faults(error), faults(error, "zh"))) from None
+
+
+def plainly(model: type[BaseModel], data: object, name: str) -> Any:
+    """What an author typed, under the model's own names, for a caller that will change it and write it back."""
+    try:
+        return as_meant(model, data)
+    except Wrong as error:
+        raise _refusal(name, error.words) from None
+
+
+def _refusal(name: str, why: Words) -> InkgateError:
+    return InkgateError(f"{name}: {why.en}. Mend it and try again.", f"{name} 有误：{why.zh}。请改正后重试。")
+
+
+def load(model: type[M], text: str, name: str) -> M:
+    return validate(model, parse(text, name, typed=model in TYPED), name)
 
 
 def read_model(model: type[M], path: Path, name: str) -> M:
-    return validate(model, parse(read_text(path, name), name), name)
+    return load(model, read_text(path, name), name)

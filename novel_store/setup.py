@@ -39,7 +39,7 @@ def change_setup(book: Book, fields: dict[str, Any], *, confirm: bool) -> Author
     with book.lock():
         before = book.setup()
         book.project()
-        data = book.data(paths.SETUP)
+        data = book.typed(AuthorSetup, paths.SETUP)
         for name, value in fields.items():
             data[name] = (data.get(name) or {}) | value if isinstance(value, dict) else value
         if confirm:

@@ -10,7 +10,6 @@ from schemas.delta import EntityType
 
 
 def _as_text(value: Any) -> Any:
-    """YAML reads `19` and `1925-03-01` as a number and a date. On a card they are words."""
     if value is None or isinstance(value, dict | list):
         return "" if value is None else value
     # macOS may save an accent as a character of its own, and a name so spelled would be found in no chapter.

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, NonNegativeInt, model_validator
 
 from schemas.base import NonBlank, Record
+from schemas.errors import Wrong
 from schemas.pipeline import Mode
 
 Ratio = Annotated[float, Field(ge=0, le=1)]
@@ -13,7 +14,7 @@ Ratio = Annotated[float, Field(ge=0, le=1)]
 def check_order(record: Record, low: str, high: str) -> None:
     lower, upper = getattr(record, low), getattr(record, high)
     if lower and upper and lower > upper:
-        raise ValueError(f"{low} ({lower}) is above {high} ({upper})")
+        raise Wrong(f"{low} ({lower}) is above {high} ({upper})", f"{low}（{lower}）大于 {high}（{upper}）")
 
 
 class LengthRange(Record):

@@ -10,7 +10,7 @@ from schemas.stages import Role
 BOOK_FORMAT = 1
 
 LengthRule = Literal["characters", "han", "words"]
-ModelNames = dict[Role | Literal["default"], NonBlank]
+ModelNames = dict[Literal[Role, "default"], NonBlank]
 
 
 class ContextBudgets(Closed):

@@ -63,6 +63,7 @@ def sync(
     from inkgate.cli.display import show_items
     from inkgate.operations.choices import author
     from inkgate.operations.edits import adopt_typos
+    from novel_store.notices import notices
     from novel_store.past.adoption import edited_chapters
     from novel_store.story import authors
 
@@ -73,6 +74,9 @@ def sync(
         Words(f"Took in {len(changes)} change(s) to cards and ledgers.", f"已从卡片和账本收入 {len(changes)} 处改动。")
     )
     show_items(out, changes)
+    noticed = [out.text(notice.words) for notice in notices(book)]
+    for notice in noticed:
+        out.say(notice)
     to_read = adopt_typos(book, edited, why)
 
     def say_taken(number: int) -> None:
@@ -81,7 +85,7 @@ def sync(
     for number in (number for number in edited if number not in to_read):
         say_taken(number)
     if not to_read:
-        out.end("inkgate status", changes=changes, chapters=edited)
+        out.end("inkgate status", changes=changes, chapters=edited, notices=noticed)
         return
 
     async def read(driver: "Driver") -> None:
@@ -94,7 +98,7 @@ def sync(
     from inkgate.cli.following import session
     from inkgate.operations.errands import adopt_and_read
 
-    session(out, book, read, also={"changes": changes, "chapters": edited})
+    session(out, book, read, also={"changes": changes, "chapters": edited, "notices": noticed})
 
 
 def resolve_impact(out: Console, number: int, name: str, resolution: Resolution, why: str, *, detach: bool) -> None:

@@ -133,9 +133,11 @@ def _print_setup(out: Console, book: Book) -> None:
     from novel_store.limits import resolve_limits
     from novel_store.prose import UNITS
 
-    chosen, limits, command = book.setup(), resolve_limits(book, None), book_status(book).next
+    chosen, limits, status = book.setup(), resolve_limits(book, None), book_status(book)
     if out.as_json:
-        out.json({"root": str(book.root), "setup": chosen, "limits": limits, "next": command})
+        out.json(
+            {"root": str(book.root), "setup": chosen, "limits": limits, "notices": status.notices, "next": status.next}
+        )
         return
     for source in brief(book, out.language):
         out.say(source.text if source.section in ("book", "style") else f"[{source.label}] {source.text}")
@@ -154,7 +156,9 @@ def _print_setup(out: Console, book: Book) -> None:
         )
     files = f"{paths.SETUP}, {paths.STYLE}, {paths.INTENT}, {paths.POLICY}"
     out.say(Words(f"\nYours to edit: {files}", f"\n可以直接编辑：{files}"))
-    out.next(command)
+    for notice in status.notices:
+        out.say(notice)
+    out.next(status.next)
 
 
 @commands.command()

@@ -6,6 +6,8 @@ from novel_store.work import name_of
 from schemas.stages import STAGE_TITLES
 from schemas.words import Words
 
+_NOTICES = 5
+
 
 def show_status(out: Console) -> None:
     print_status(out, book_status(out.book()))
@@ -69,4 +71,8 @@ def print_status(out: Console, status: Status) -> None:
                 f"从第 {first} 章起，还有正文没有提取故事状态，可用 inkgate extract 提取。",
             )
         )
+    for notice in status.notices[:_NOTICES]:
+        out.say(notice)
+    if more := len(status.notices[_NOTICES:]):
+        out.say(Words(f"`inkgate diagnose` lists {more} more.", f"另有 {more} 条，见 inkgate diagnose。"))
     out.next(status.next)

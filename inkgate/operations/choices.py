@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 from inkgate.operations.shown import last_shown
 from novel_store.chapter import Chapter
 from novel_store.files import to_json
-from novel_store.loading import parse, read_text, validate
+from novel_store.loading import parse, plainly, read_text, validate
 from novel_store.prose import Prose
 from novel_store.work import Work
 from schemas.contract import Contract, Option
 from schemas.decision import Decision, DecisionKind
 from schemas.delta import SUMMARIES
 from schemas.errors import InkgateError
+from schemas.spellings import meant
 
 if TYPE_CHECKING:
     from novel_store.plans.plan import Plan
@@ -85,9 +86,9 @@ def select_reworded(chapter: Chapter, option: Option, fields: dict[str, Any], wh
 
 def contract_from(chapter: Chapter, base: Contract, file: Path) -> Contract:
     """The file holds a contract, an option, or only the fields that change."""
-    data = parse(read_text(file, str(file)), str(file))
+    data = parse(read_text(file, str(file)), str(file), typed=True)
     if isinstance(data, dict):
-        data = data["contract"] if "contract" in data else base.data() | data
+        data = data["contract"] if "contract" in data else base.data() | plainly(Contract, data, str(file))
     return _checked(chapter, data, str(file))
 
 
@@ -95,8 +96,8 @@ def with_settings(chapter: Chapter, contract: Contract, settings: list[str]) -> 
     """Apply FIELD=VALUE pairs. The entries of a list are separated by `|`."""
     data = contract.data()
     for setting in settings:
-        name, equals, value = setting.partition("=")
-        if not equals or name not in Contract.model_fields:
+        typed, equals, value = setting.partition("=")
+        if not (equals and (name := meant(typed, Contract.model_fields))):
             fields = ", ".join(Contract.model_fields)
             raise InkgateError(
                 f"--set takes FIELD=VALUE, where FIELD is one of: {fields}.",

@@ -9,8 +9,11 @@ from novel_store.boundaries import Writer
 from novel_store.chapter import Chapter
 from novel_store.files import to_json
 from novel_store.loading import read_text
+from novel_store.merges import merged
+from novel_store.notices import notices
 from novel_store.opening import load_chapter
 from novel_store.past.adoption import adopt_text, needs_new_delta
+from novel_store.paths import work_id
 from novel_store.prose import Prose
 from novel_store.story.authors import sync
 from schemas.errors import InkgateError
@@ -36,6 +39,7 @@ def edit_chapter(book: Book, number: int, settings: list[str], file: Path | None
 
 def edit_text(book: Book, number: int, prose: Prose) -> None:
     """Write the text where the author's own editor would: in the draft or, once that is settled, the manuscript."""
+    merged(prose.text, work_id(number))
     with book.lock():
         chapter = load_chapter(book, number)
         if book.is_settled(number) and not chapter.progress.reopened:
@@ -55,10 +59,9 @@ def adopt_typos(book: Book, edited: list[int], why: str) -> list[int]:
 
 def take_in_edits(book: Book, tell: Callable[[Words], None]) -> None:
     """A card that cannot be read stops the work only where story state is required."""
-    if (mode := book.state_mode()) == "disabled":
-        return
+    mode, changes = book.state_mode(), {}
     try:
-        if changes := sync(book, author()):
+        if mode != "disabled" and (changes := sync(book, author())):
             tell(
                 Words(
                     f"Took in {len(changes)} change(s) from your cards and ledgers.",
@@ -74,6 +77,8 @@ def take_in_edits(book: Book, tell: Callable[[Words], None]) -> None:
                 f"暂不收入卡片和账本的改动。{error.words.zh}",
             )
         )
+    for notice in notices(book, thorough=bool(changes)):
+        tell(notice.words)
 
 
 def _editable(book: Book, number: int) -> Chapter:

@@ -9,6 +9,7 @@ from novel_store.batches.files import latest_batch
 from novel_store.book import Book
 from novel_store.bookkeeping import next_command
 from novel_store.chapter import Chapter
+from novel_store.notices import notices
 from novel_store.opening import open_chapters, open_plans, open_reading
 from novel_store.past.findings import open_findings, resolve_command
 from novel_store.paths import DRAFT_STATE, EXTRACTED, VOICE, chapter_paths, plan_path
@@ -77,6 +78,8 @@ class Status:
     """The settled chapters whose text in `manuscript/` waits for `sync`."""
     unread: int | None
     """The first chapter that the author brought and `extract` has not read."""
+    notices: list[str]
+    """Copies of the author's files, and keys in their settings, that nothing reads."""
 
 
 def book_status(book: Book) -> Status:
@@ -100,9 +103,9 @@ def book_status(book: Book) -> Status:
     commands += ["inkgate confirm"] if extracted or style else []
     idle = _idle(book) if setup.author_confirmed else "inkgate setup --confirm"
     title, count, command = setup.project_title, len(settled), [*commands, idle][0]
-    return Status(
-        title, count, command, chapters, plans, batch, proposals, affected, reading, extracted, style, edited, unread
-    )
+    waiting = proposals, affected, reading, extracted, style, edited, unread
+    noticed = [notice.words.say(book.language()) for notice in notices(book, thorough=False)]
+    return Status(title, count, command, chapters, plans, batch, *waiting, noticed)
 
 
 def _first_unread(book: Book, chapters: set[int]) -> int | None:

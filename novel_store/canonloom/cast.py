@@ -8,9 +8,10 @@ from pathlib import PurePosixPath
 from novel_store.book import Book
 from novel_store.prose import HAN
 from novel_store.story.edits import hand_edits, read_edit
+from novel_store.story.front_matter import yaml_lines
 from novel_store.story.index import story
 from novel_store.story.names import fold, mentions
-from novel_store.story.sheets import Sheet, yaml_lines
+from novel_store.story.sheets import Sheet
 from schemas.delta import Change, Entity
 from schemas.errors import InkgateError
 from schemas.settlement import TakenFile

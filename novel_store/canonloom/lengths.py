@@ -4,13 +4,14 @@ from novel_store import paths
 from novel_store.book import Book
 from novel_store.limits import resolve_limits
 from novel_store.prose import Prose, length
+from schemas.intent import AuthorSetup
 from schemas.settings import BOOK_FORMAT, BookSettings, Length
 from schemas.words import Words
 
 
 def settings_for(book: Book) -> BookSettings:
     """An English text measures 0 in Han characters, so there the author's numbers are taken for words."""
-    setup, english = book.data(paths.SETUP), book.language() == "en"
+    setup, english = book.typed(AuthorSetup, paths.SETUP), book.language() == "en"
     # CanonLoom never looked past a key of the set-up, even a null one, and its defaults are for long Chinese chapters.
     shadowed = any(setup.get(name) for name in ("chapter_length", "dialogue_ratio"))
     rule = Length(rule="words" if english else "han", project_defaults=not (english or shadowed))

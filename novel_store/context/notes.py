@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from novel_store import paths
 from novel_store.book import Book
 from novel_store.context.sources import source
+from novel_store.story.sheets import Sheet
 from schemas.context import Source
 from schemas.contract import Contract
 from schemas.plans import PLAN_NAME
@@ -53,9 +54,13 @@ def _notes(book: Book, *folders: str, with_cards: bool = False) -> list[str]:
             if path == paths.SOURCES:
                 continue
             if suffix in ("md", "txt", "json", "jsonl"):
-                # A level of the plan has front matter. Without, a file of its name is a note like any other.
-                is_level = suffix == "md" and PLAN_NAME.fullmatch(stem)
-                found += [path] if book.holds(path) and not (is_level and book.text(path).startswith("---")) else []
+                named_as_level = suffix == "md" and PLAN_NAME.fullmatch(stem)
+                found += [path] if book.holds(path) and not (named_as_level and _has_front_matter(book, path)) else []
             elif not (book.root / path).is_symlink():
                 found += _notes(book, path, with_cards=with_cards)
     return found
+
+
+def _has_front_matter(book: Book, path: str) -> bool:
+    """A level of the plan has. Without, a file of its name is a note like any other."""
+    return bool(Sheet(path, book.text(path), then="continue").front)

@@ -4,6 +4,7 @@ import codecs
 from typing import NamedTuple
 
 from novel_store.decoding import encoding_of, with_plain_line_ends
+from novel_store.merges import merged
 from schemas.errors import InkgateError
 
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
@@ -35,7 +36,7 @@ def decode_leniently(raw: bytes, name: str, encoding: str | None = None) -> Deco
     unreadable = text.count("\ufffd") - raw.decode(codec, "ignore").count("\ufffd") if "\ufffd" in text else 0
     if unreadable > 3 + len(text) // 100:
         raise _not_in(encoding, name, unreadable) if encoding else _not_text(name)
-    return Decoded(with_plain_line_ends(text), _USUAL_NAMES.get(codec, codec), unreadable)
+    return Decoded(merged(with_plain_line_ends(text), name), _USUAL_NAMES.get(codec, codec), unreadable)
 
 
 def _not_in(encoding: str, name: str, unreadable: int) -> InkgateError:

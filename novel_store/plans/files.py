@@ -1,11 +1,10 @@
 """A plan as a Markdown file with YAML front matter, which the author may edit."""
 
-from pydantic import ValidationError
-
 from novel_store.book import Book
 from novel_store.paths import plan_path
-from novel_store.story.sheets import Sheet, yaml_lines
-from schemas.errors import InkgateError, faults
+from novel_store.story.front_matter import yaml_lines
+from novel_store.story.sheets import Sheet
+from schemas.errors import InkgateError
 from schemas.plans import Outline
 
 
@@ -21,12 +20,8 @@ def render_outline(outline: Outline) -> str:
 
 def parse_outline(text: str, name: str) -> Outline:
     sheet = Sheet(name, text, then="continue")
-    try:
-        return Outline.model_validate(
-            {str(key): value for key, value in sheet.fields().items()} | {"notes": sheet.notes}
-        )
-    except ValidationError as error:
-        raise sheet.error(sheet.line_of(str(error.errors()[0]["loc"][0])), faults(error), faults(error)) from None
+    outline = sheet.read(Outline)
+    return outline.model_copy(update={"notes": "\n\n".join(filter(None, [outline.notes, sheet.notes]))})
 
 
 def outline_at(book: Book, path: str) -> Outline | None:

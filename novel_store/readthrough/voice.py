@@ -6,6 +6,7 @@ from novel_store import paths
 from novel_store.book import Book
 from novel_store.boundaries import Writer
 from novel_store.files import to_json
+from schemas.intent import StyleProfile
 from schemas.readthrough import Voice
 from schemas.words import Words
 
@@ -14,7 +15,7 @@ _UNSET: tuple[object, ...] = (None, "", [], "project-defined")
 
 def take_voice(book: Book, writer: Writer, voice: Voice) -> None:
     book.style(), book.project()  # Each raises if its file is broken, before anything is written.
-    profile, project = book.data(paths.STYLE), book.data(paths.PROJECT)
+    profile, project = book.typed(StyleProfile, paths.STYLE), book.data(paths.PROJECT)
     for section, proposed in (("narrative", _narrative(book, voice)), ("rhythm", voice.rhythm.data())):
         own = profile.get(section) or {}
         profile[section] = own | {name: value for name, value in proposed.items() if own.get(name) in _UNSET}

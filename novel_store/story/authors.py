@@ -6,7 +6,7 @@ from novel_store.boundaries import STORY_FILES, Writer
 from novel_store.files import to_json
 from novel_store.projections import project_story
 from novel_store.story.cards import write_pages
-from novel_store.story.edits import hand_edits, read_edit
+from novel_store.story.edits import read_edits
 from novel_store.story.index import story
 from novel_store.story.items import unconfirmed
 from novel_store.story.rows import end_of, source_path, start_of
@@ -26,7 +26,7 @@ def sync(book: Book, by: str, why: str = "", holds_from: int | None = None) -> d
                 f"改动不能从第 {chapter} 章起生效：下一章是第 {book.next_chapter()} 章。",
             )
         with story(book) as state:
-            edits = [(sheet, *read_edit(state, sheet)) for sheet in hand_edits(book, state)]
+            edits = read_edits(book, state)
         if not edits:
             return {}
         files = {sheet.path: TakenFile(shelf=page[0], name=page[1], text=sheet.text) for sheet, page, _ in edits}
@@ -34,8 +34,9 @@ def sync(book: Book, by: str, why: str = "", holds_from: int | None = None) -> d
         prefix = _commit(
             book, AuthorDelta(origin="sync", at=now(), by=by, why=why, chapter=chapter, items=items, files=files)
         )
+        pages, taken = [page for _, page, _ in edits], {sheet for sheet, _, _ in edits}
         with story(book) as state:
-            write_pages(book, Writer(book.root, "sync", STORY_FILES), state, [page for _, page, _ in edits])
+            write_pages(book, Writer(book.root, "sync", STORY_FILES), state, pages, taken)
             took_effect = {row.ref for row in state.ever("r.since = ?", start_of(chapter))}
         changed = {f"{prefix}.{item.id}": item for item in items}
         return {ref: item for ref, item in changed.items() if item.kind != "entity" or ref in took_effect}

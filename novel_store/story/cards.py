@@ -1,8 +1,8 @@
 """What a card or a ledger file shows of story state, and keeping those files current."""
 
 import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Container, Iterable
+from typing import Any, get_args
 
 from novel_store import paths
 from novel_store.book import Book
@@ -12,6 +12,7 @@ from novel_store.story.rows import FOREVER, Row
 from novel_store.story.sheets import Sheet, render_sheet
 from novel_store.story.state import State
 from schemas.base import sha256
+from schemas.cards import Card, LedgerEntry
 from schemas.errors import InkgateError
 from schemas.words import Language, Words
 
@@ -27,10 +28,6 @@ ENTRY_FIELDS = {
     "thread": ("weight", "due"),
 }
 _RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
-_REMARK = Words(
-    "edit anything above this line, then run `inkgate sync`. What follows is rewritten.",
-    "这一行以上都可以改，改完运行 inkgate sync。以下内容会被重写。",
-)
 
 
 def folder_of(shelf: str) -> str:
@@ -106,25 +103,43 @@ def awaits_sync(state: State, sheet: Sheet) -> bool:
     return taken != [(sha256(sheet.text),)]
 
 
-def write_pages(book: Book, writer: Writer, state: State, pages: Iterable[Page]) -> None:
-    """Bring files up to date, except any that holds an edit which has not been taken in."""
+def write_pages(book: Book, writer: Writer, state: State, pages: Iterable[Page], taken: Container[Sheet] = ()) -> None:
+    """Bring files up to date, except any that holds an edit which has not been taken in, now or earlier."""
     language = book.language()
     [(moment,)] = state.query("SELECT coalesce(max(since), 0) FROM sources", ())
     for page in pages:
         path = path_of(state, page)
         try:
             old = Sheet(path, book.text(path)) if book.has(path) else None
+            if old and old not in taken and awaits_sync(state, old):
+                continue
+            typed = old.notes if old else ""
         except InkgateError:
-            continue
-        if old and awaits_sync(state, old):
             continue
         if shown := fields_of(state, page):
             fields, notes, rows = shown
-            text = render_sheet(fields, notes, _REMARK.say(language), _lines(rows, language), moment, old)
+            notes = notes if typed in notes else typed
+            text = render_sheet(fields, notes, _lines(rows, language), moment, old, language)
             if not (old and old.unstamped == Sheet(path, text).unstamped and not old.edited):
                 writer.write(path, text)
-        elif old and not old.notes:
+        elif old and not is_written_in(old):
             writer.remove(path)  # It has turned out to be someone else.
+
+
+def is_written_in(sheet: Sheet) -> bool:
+    """Whether it holds words of the author's that story state could not give back."""
+    return bool(sheet.notes) or sheet.holds_the_authors_words([*Card.model_fields, *LedgerEntry.model_fields])
+
+
+def notes_in(state: State, sheet: Sheet) -> str:
+    """With whatever was typed on a line of the history, or among them in their shape."""
+    typed = []
+    for found in sheet.doubtful_history:
+        line, rows = found[0].strip(), state.ever("r.ref = ?", found["ref"])
+        written = [own for row in rows for language in get_args(Language) for own in _lines([row], language)]
+        if found["ref"] and fold(line) not in map(fold, written):
+            typed.append(min([line, *(line.removeprefix(own) for own in written)], key=len).strip())
+    return "\n\n".join(filter(None, [sheet.notes, *typed]))
 
 
 def _lines(rows: list[Row], language: Language) -> list[str]:

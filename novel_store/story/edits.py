@@ -1,12 +1,11 @@
 """Finding the cards and ledger files that the author has edited, and reading what they changed."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
+from stat import S_ISREG
 from typing import Any, get_args
-
-from pydantic import ValidationError
 
 from novel_store import paths
 from novel_store.book import Book
@@ -21,14 +20,19 @@ from novel_store.story.cards import (
     awaits_sync,
     fields_of,
     folder_of,
+    is_written_in,
+    notes_in,
     path_of,
 )
 from novel_store.story.names import fold
 from novel_store.story.sheets import Sheet
 from novel_store.story.state import State
+from novel_store.typed import unread
 from schemas.cards import Card, LedgerEntry
-from schemas.delta import LIFE_CYCLES, Change, Entity, Fact, Knowledge, Ledger, Move
-from schemas.errors import InkgateError, faults
+from schemas.delta import LIFE_CYCLES, Change, Entity, Fact, Knowledge, Ledger, Move, Stance
+from schemas.errors import InkgateError, Wrong
+from schemas.spellings import meant
+from schemas.vocabulary import VOCABULARY
 
 _SHELVES = ("entity", *get_args(Ledger))
 
@@ -54,41 +58,87 @@ def remove_orphans(book: Book, writer: Writer, state: State) -> None:
     wanted = {path_of(state, page) for page in all_pages(state)}
     for path, _ in _files(book):
         with suppress(InkgateError):
-            if path not in wanted and not (sheet := Sheet(path, book.text(path))).edited and not sheet.notes:
+            if path not in wanted and not (sheet := Sheet(path, book.text(path))).edited and not is_written_in(sheet):
                 writer.remove(path)
 
 
 def _files(book: Book) -> Iterator[tuple[str, str]]:
     for folder in (folder_of(shelf) for shelf in _SHELVES):
-        if (book.root / folder).is_dir() and (book.root / folder).resolve().is_relative_to(book.root):
-            with os.scandir(book.root / folder) as entries:
-                files = [
-                    e
-                    for e in entries
-                    if e.name.lower().endswith(".md") and e.name[0] != "." and e.is_file(follow_symlinks=False)
-                ]
-            for entry in sorted(files, key=lambda file: file.name):
-                yield f"{folder}/{entry.name}", stamp_of(entry.stat())
+        if (book.root / folder).resolve().is_relative_to(book.root):
+            for name in (name for name in book.originals(folder) if name.lower().endswith(".md")):
+                if S_ISREG((found := os.lstat(f"{book.root}/{folder}/{name}")).st_mode):
+                    yield f"{folder}/{name}", stamp_of(found)
+
+
+def all_sheets(book: Book) -> Iterator[Sheet]:
+    """Those that can be read at all."""
+    for path, _ in _files(book):
+        with suppress(InkgateError):
+            yield Sheet(path, book.text(path))
+
+
+def _shelf_of(sheet: Sheet) -> str:
+    return "entity" if sheet.path.startswith(paths.CARDS) else PurePosixPath(sheet.path).parent.name
+
+
+def _typed(sheet: Sheet) -> Card | LedgerEntry:
+    heading = sheet.notes.partition("\n")[0]
+    name = (heading.startswith("#") and heading.strip("# ")) or PurePosixPath(sheet.path).stem
+    return sheet.read(Card, name=name) if _shelf_of(sheet) == "entity" else sheet.read(LedgerEntry, name=name)
+
+
+def unread_keys(sheet: Sheet) -> list[str]:
+    """Those that are no field, and those that are a field only in another ledger."""
+    shelf = _shelf_of(sheet)
+    if shelf == "entity":
+        return list(unread(_typed(sheet))) if sheet.holds_the_authors_words(Card.model_fields) else []
+    own = ("name", "status", "text", *ENTRY_FIELDS[shelf], *(["who"] if shelf == "secret" else []))
+    if not sheet.holds_the_authors_words(own):
+        return []
+    entry = _typed(sheet)
+    return [*unread(entry), *(name for name in LedgerEntry.model_fields if name not in own and getattr(entry, name))]
+
+
+def read_edits(book: Book, state: State) -> list[tuple[Sheet, Page, list[Change]]]:
+    """Every edited file. Of two for one card, neither may silently override the other."""
+    edits, files = [], dict[Page, str]()
+    for sheet in hand_edits(book, state):
+        page, changes = read_edit(state, sheet)
+        other = files.setdefault((page[0], fold(page[1])), sheet.path)
+        if other == sheet.path and sheet.shown_moment is not None and book.has(own := path_of(state, page)):
+            other = own
+        if other != sheet.path:
+            raise sheet.error(
+                sheet.line_of("name"),
+                f"{other} is about {page[1]} too. Keep one of the two files, or change this one's name field",
+                f"{other} 写的也是{page[1]}。请只留一个文件，或改掉这个文件的 name",
+            )
+        edits.append((sheet, page, changes))
+    return edits
 
 
 def read_edit(state: State, sheet: Sheet) -> tuple[Page, list[Change]]:
     """Compare the file with what it showed when it was written, so that later chapters' changes are not undone."""
-    shelf = "entity" if sheet.path.startswith(paths.CARDS) else PurePosixPath(sheet.path).parent.name
-    heading = sheet.notes.partition("\n")[0]
-    fields = {"name": heading.lstrip("# ") if heading.startswith("#") else PurePosixPath(sheet.path).stem} | dict(
-        sheet.fields()
-    )
+    shelf, typed, notes = _shelf_of(sheet), _typed(sheet), notes_in(state, sheet)
+    page = (shelf, (state.resolve(typed.name) if shelf == "entity" else None) or typed.name)
+    before, notes_before = _as_shown(state, sheet, page)
+    if notes and path_of(state, page) != sheet.path and (now := fields_of(state, page)) and now[1] not in notes:
+        notes = f"{now[1]}\n\n{notes}"  # A new file for a known name adds to what the old one said.
+    if isinstance(typed, Card):
+        return page, list(_card_changes(typed, Card.model_validate(before), notes, notes_before))
     try:
-        typed = (Card if shelf == "entity" else LedgerEntry).model_validate({str(k): v for k, v in fields.items()})
-        page = (shelf, (state.resolve(typed.name) if shelf == "entity" else None) or typed.name)
-        before, notes = _as_shown(state, sheet, page)
-        if isinstance(typed, Card):
-            return page, list(_card_changes(typed, Card.model_validate(before), sheet.notes, notes))
-        return page, list(_entry_changes(state, shelf, typed, LedgerEntry.model_validate(before), sheet.notes, notes))
-    except ValidationError as error:
-        field = str(next(iter(error.errors()[0]["loc"]), "status"))
-        line = sheet.line_of("who" if field == "stance" else field)
-        raise sheet.error(line, faults(error), faults(error)) from None
+        return page, list(_entry_changes(state, shelf, typed, LedgerEntry.model_validate(before), notes, notes_before))
+    except Wrong as error:
+        raise sheet.error(sheet.line_of(str(error.where)), *error.words) from None
+
+
+def _one_of(field: str, typed: str, allowed: Sequence[str]) -> str:
+    if found := meant(typed, allowed):
+        return found
+    chinese = "、".join(VOCABULARY[f"{'stance' if field == 'who' else field}.{name}"].zh for name in allowed)
+    raise Wrong(
+        f"{field}: «{typed}» is not one of: {', '.join(allowed)}", f"{field}: 不能是“{typed}”，只能是{chinese}", field
+    )
 
 
 def _as_shown(state: State, sheet: Sheet, page: Page) -> tuple[dict[str, Any], str]:
@@ -142,12 +192,13 @@ def _entry_changes(
     }
     changed |= {"notes": notes} if notes != notes_before else {}
     now = state.get("ledger", entry.name, ledger)
-    status = entry.status if entry.status != before.status else ""
+    status = entry.status and _one_of("status", entry.status, [*LIFE_CYCLES[ledger][0], *LIFE_CYCLES[ledger][1]])
+    status = status if status != before.status else ""
     if changed or status or not now:
         status = status or (now.value if now else LIFE_CYCLES[ledger][0][0])
         yield Move.model_validate({"id": "", "ledger": ledger, "name": entry.name, "status": status, **changed})
-    for who in before.who | entry.who:
+    for who in before.who | entry.who if ledger == "secret" else ():
         if entry.who.get(who) != before.who.get(who):
             stance, _, belief = (entry.who.get(who) or "unaware").replace("：", ":", 1).partition(":")
-            said = {"who": who, "secret": entry.name, "stance": stance.strip(), "belief": belief.strip()}
-            yield Knowledge.model_validate({"id": "", **said})
+            said = {"who": who, "secret": entry.name, "stance": _one_of("who", stance, get_args(Stance))}
+            yield Knowledge.model_validate({"id": "", "belief": belief.strip(), **said})

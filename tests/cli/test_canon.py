@@ -53,7 +53,7 @@ def test_settlement_never_overwrites_an_edit_and_the_edit_undoes_nothing(bare, b
     ("path", "old", "new"),
     [
         (ORLA, "  eyes: grey", "  eyes: [grey"),
-        (ORLA, "  eyes: grey", "\teyes: grey"),
+        (ORLA, "  eyes: grey", '  eyes: "gr\\qey"'),
         (ORLA, "life:", "life: undead"),
         (ORLA, "name: Orla Finn", "name: Orla Flynn"),
         (ROPE, "status: hidden", "status: paid"),

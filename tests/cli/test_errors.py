@@ -36,7 +36,7 @@ def test_no_book(capsys, tmp_path, command):
     ("fields", "named"),
     [
         ({"objective": " "}, "objective"),
-        ({"required_changes": "all"}, "required_changes"),
+        ({"required_changes": 3}, "required_changes"),
         ({"id": "chapter-009"}, "id"),
         ({"beats": [{"id": "b1"}]}, "beats"),
         ({"min_chars": 900, "max_chars": 100}, "min_chars"),

@@ -1,6 +1,7 @@
 """A file that an author edits means the same however their editor saves it, or is refused with the cause."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -13,7 +14,7 @@ from novel_store.story.edits import hand_edits
 from novel_store.story.index import story
 from schemas.errors import InkgateError
 from schemas.words import language_of
-from tests.support.authors_files import CARD, ENTRY, files, meaning
+from tests.support.authors_files import CARD, ENTRY, OWN, files, meaning
 from tests.support.story import OPENING, settled
 
 UNICODE = ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
@@ -79,17 +80,28 @@ def test_front_matter_may_be_typed_with_an_input_method_or_pasted(folder, path, 
     assert meaning_of(folder, path, text.replace(old, new)) == meaning_of(folder, path, text)
 
 
+@pytest.mark.parametrize("path", [paths.SETUP, paths.STYLE, OWN.contract, paths.SETTINGS])
 @pytest.mark.parametrize(
-    ("path", "old", "new", "named"),
+    ("old", "new"),
     [
-        (paths.SETUP, ",\n", "，\n", "FULLWIDTH COMMA"),
-        (paths.STYLE, '"description"', "“description”", "LEFT DOUBLE QUOTATION MARK"),
-        (paths.SETTINGS, "writer = ", "writer =\xa0", "NO-BREAK SPACE"),
+        (",\n", "，\n"),
+        ('": ', '"：'),
+        (" = ", "\xa0＝ "),
+        (r'"(.*?)"', r"“\1”"),
+        (r'"(.*?)"', r'"\1”'),
+        (r"(?s)\[(.*?)\]", r"【\1】"),
+        (r"(?m)^  ", "\u3000"),
+        (r"\n}", ",\n}"),
     ],
 )
-def test_a_character_that_only_looks_right_is_named(folder, path, old, new, named):
-    with pytest.raises(InkgateError, match=f"{path}.*line.*{named}"):
-        meaning_of(folder, path, files("Orla", "She kept the ferry.")[path].replace(old, new))
+def test_json_and_toml_may_be_typed_with_an_input_method(book, path, old, new):
+    text = files("青禾", "她说：“船，不开。”，就走了。")[path]
+    assert meaning_of(book, path, re.sub(old, new, text)) == meaning_of(book, path, text)
+
+
+def test_any_other_character_that_only_looks_right_is_named(folder):
+    with pytest.raises(InkgateError, match=f"{paths.SETUP}.*line.*FULLWIDTH SEMICOLON"):
+        meaning_of(folder, paths.SETUP, files("Orla", "She kept it.")[paths.SETUP].replace("1200,", "1200；"))
 
 
 @pytest.mark.parametrize("tag", [" en ", "ｅｎ", "EN-gb"])
