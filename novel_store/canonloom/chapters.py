@@ -14,9 +14,10 @@ from novel_store.past.reopening import as_it_stands
 from novel_store.progress import TAKEN_OVER
 from novel_store.prose import Prose
 from schemas.contract import Contract
-from schemas.decision import LONGEST_REASON, Decision
+from schemas.decision import Decision
 from schemas.delta import Change
 from schemas.errors import InkgateError
+from schemas.notes import LONGEST_NOTE
 from schemas.steps import Decided, Drafted, HandEdited, Step
 
 
@@ -98,4 +99,4 @@ def _selected_option(found: Found) -> str | None:
 
 
 def _reason(found: Found, kind: str) -> str:
-    return str(found.data(kind).get("rationale") or "")[:LONGEST_REASON]
+    return str(found.data(kind).get("rationale") or "")[:LONGEST_NOTE]
