@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 import structlog
@@ -21,7 +22,9 @@ from activities.llm.routing import Route
 from activities.llm.throttle import turn_at
 from activities.prompts.library import render
 from novel_store.batches.files import active_batch
+from novel_store.book import Book
 from novel_store.calls import CallLog
+from novel_store.moving import following
 from novel_store.work import Work
 from schemas.base import now
 from schemas.calls import Call, Prompt, Reply, Request
@@ -171,26 +174,36 @@ class Caller:
             batch=batch.id if batch else None,
         )
         started = time.monotonic()
-        try:
-            call.reply = reply = await backend.complete(request, self._work.progress.run)
-        except CallFailed as failure:
-            call.failure, failure.model = f"{failure.cause}: {failure.detail}", backend.model
-            call.wasted = failure.usage
-            raise
-        finally:
-            if call.reply or call.failure:
-                call.latency_ms = round(1000 * (time.monotonic() - started))
-                self._record(request, call)
-                log.info("model call", call=request.name, model=backend.model, ms=call.latency_ms, failure=call.failure)
+        with following(self._work.book.root) as moved_to:
+            try:
+                call.reply = reply = await backend.complete(request, self._work.progress.run)
+            except CallFailed as failure:
+                call.failure, failure.model = f"{failure.cause}: {failure.detail}", backend.model
+                call.wasted = failure.usage
+                raise
+            finally:
+                if call.reply or call.failure:
+                    call.latency_ms = ms = round(1000 * (time.monotonic() - started))
+                    log.info("model call", call=request.name, model=backend.model, ms=ms, failure=call.failure)
+                    self._record(request, call, moved_to)
         return reply
 
-    def _record(self, request: Request, call: Call) -> None:
-        """A stage is tried again and again while the disk is full, and must not buy its reply each time."""
-        unrecorded, name = self._models.unrecorded, (self._work.progress.run, request.key)
+    def _record(self, request: Request, call: Call, moved_to: Callable[[], Path | None] = lambda: None) -> None:
+        """A stage is tried again and again while the disk is full, and must not buy its reply each time.
+
+        Nor must the worker of a folder that has moved, so the reply goes after it, and this stage goes no further.
+        """
+        unrecorded, run = self._models.unrecorded, self._work.progress.run
         if call.reply:
-            unrecorded[name] = call
-        self._log.record(request, call)
-        unrecorded.pop(name, None)
+            unrecorded[run, request.key] = call
+        try:
+            if not moved_to():
+                self._log.record(request, call)
+        finally:
+            if folder := moved_to():
+                CallLog(Book(folder), request.target, run).record(request, call)
+                raise FileNotFoundError("The book's folder has been moved.")
+        unrecorded.pop((run, request.key), None)
 
     def _unusable(self, role: Role, error: str) -> CallFailed:
         failure = CallFailed("unusable", f"{role}: {error}")

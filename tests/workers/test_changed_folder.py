@@ -2,8 +2,12 @@
 
 import asyncio
 import shutil
+import threading
+
+import pytest
 
 from novel_store.book import Book
+from novel_store.health import diagnose
 from novel_store.spending import spent
 from tests.support.command import eventually
 from tests.support.git import commit, git
@@ -34,6 +38,30 @@ def test_after_a_reset_a_batch_keeps_to_its_limit_and_what_was_open_ends(inkgate
     batch = inkgate("batch", "--chapters", 4, "--approve-clean", "--max-tokens", whole * 2 // 3, "--json").json["batch"]
     assert batch["waiting_for"] == "budget" and 0 < batch["spent"]["calls"] == len(endpoint.exchanges)
     assert spent(Book(book.root)).tokens <= whole * 2 // 3
+
+
+@pytest.mark.parametrize("replaced", [False, True])
+def test_a_reply_follows_a_folder_that_is_moved_and_continue_goes_on_there(inkgate, book, endpoint, tmp_path, replaced):
+    backup, moved, released = shutil.copytree(book.root, tmp_path / "backup"), tmp_path / "移走", threading.Event()
+
+    def move(_):
+        book.root.rename(moved)
+        if replaced:
+            backup.rename(book.root)
+        released.wait(60)
+
+    endpoint.script("writer", move)
+    inkgate("batch", "--chapters", 2, "--approve-clean", "--detach")
+    eventually(moved.exists)
+    inkgate.root = moved
+    inkgate("continue", "--detach")
+    released.set()
+    assert inkgate("continue", "--json").json["settled"] == 2
+    assert endpoint.roles().count("writer") == 2 and spent(Book(moved)).calls == len(endpoint.exchanges)
+    assert diagnose(Book(moved)) == []
+    if not replaced:
+        eventually(lambda: not (live_workers(Home.current(), book.root) or running_workflows(book)))
+        assert not book.root.exists()
 
 
 def test_a_folder_that_is_deleted_stays_deleted_and_the_command_says_so(inkgate, book, endpoint):
