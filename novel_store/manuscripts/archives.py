@@ -2,9 +2,11 @@
 
 import io
 import lzma
+import posixpath
 import re
 import zipfile
 import zlib
+from urllib.parse import unquote
 
 from lxml import etree
 
@@ -39,6 +41,9 @@ class Archive:
 
     def has(self, path: str) -> bool:
         return path in self._members
+
+    def size(self, path: str) -> int:
+        return self._members[path].file_size if self.has(path) else 0
 
     def read(self, path: str) -> bytes:
         if not (member := self._members.get(path)):
@@ -88,6 +93,11 @@ class Archive:
 def parse_xml(content: bytes) -> etree._Element:
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
     return etree.fromstring(content, parser)
+
+
+def path_from(base: str, href: str) -> str:
+    """Where a link in one member leads."""
+    return posixpath.normpath(posixpath.join(posixpath.dirname(base), unquote(href))) if href else base
 
 
 def local_name(element: etree._Element) -> str:

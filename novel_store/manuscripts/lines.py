@@ -29,6 +29,8 @@ class Line:
     file: str = ""
     carries_on: bool = False
     """A page marker cut it from the line before."""
+    opens_scene: bool = False
+    """A rule, an ornament or a space stands above it, where plain text would have `* * *`."""
 
     @property
     def where(self) -> str:

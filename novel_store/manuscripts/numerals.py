@@ -59,3 +59,27 @@ def _chinese(numeral: str) -> int:
         else:
             total, digits = (total + digits or 1) * 10_000, 0
     return total + digits
+
+
+def in_chinese(number: int) -> str:
+    """From 1 to 9,999."""
+    places = zip(f"{number:04d}", ("千", "百", "十", ""), strict=True)
+    written = "".join("零一二三四五六七八九"[int(digit)] + unit * (digit != "0") for digit, unit in places)
+    return re.sub("^一十", "十", re.sub("零+", "零", written).strip("零"))
+
+
+def in_roman(number: int) -> str:
+    """From 1 to 3,999."""
+    shapes = ["", *"a aa aaa ab b ba baa baaa ac".split()]
+    places = zip(f"{number:04d}", ("M??", "CDM", "XLC", "IVX"), strict=True)
+    return "".join(shapes[int(digit)].translate(str.maketrans("abc", signs)) for digit, signs in places)
+
+
+def in_english(number: int, *, ordinal: bool = False) -> str:
+    """From 1 to 999."""
+    if number >= 100:
+        rest = f" {in_english(number % 100, ordinal=ordinal)}" if number % 100 else "th" * ordinal
+        return f"{in_english(number // 100)} hundred{rest}"
+    if words := [word for word, value in _WORDS.items() if value == number]:
+        return words[ordinal]
+    return f"{in_english(number - number % 10)}-{in_english(number % 10, ordinal=ordinal)}"

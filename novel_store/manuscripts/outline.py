@@ -24,6 +24,7 @@ from novel_store.manuscripts.headings import (
     unspaced_label,
 )
 from novel_store.manuscripts.lines import Line, ends_sentence, width
+from novel_store.manuscripts.matter import less_publishers, story_end
 from novel_store.manuscripts.numerals import CHINESE, value_of
 from novel_store.manuscripts.sequence import Candidate, best_sequence, in_order
 from novel_store.manuscripts.titles import titles_in
@@ -31,13 +32,8 @@ from novel_store.manuscripts.unwrapping import Layout
 
 # In columns, so that they mean about the same in both languages.
 _LONGEST_CHAPTER, _LONGEST_EPIGRAPH, _SHORTEST_EXTRA = 150_000, 3_000, 400
-_LONGEST_PAGE = 5_000
+_LONGEST_PAGE, _SHORTEST_VOLUME = 5_000, 50_000
 _FEWEST_UNSPACED = 5
-_PUBLISHERS = re.compile(
-    r"cover|title(?: page)?|copyright(?: page)?|dedication|epigraph|(?:also|other books) by .*|"
-    r"封面|扉页|版权(?:页|信息)?|(?:内容|作者|作品)?简介",
-    re.IGNORECASE,
-)
 _SETTINGS: tuple[Callable[[Line], bool], ...] = (
     lambda line: line.level > 0,
     lambda line: line.indent == 0,
@@ -55,6 +51,8 @@ class Outline:
     """Worded like the chapters' headings, and left in the text."""
     by_layout: bool = False
     """Nothing but the way they are set says that these are headings."""
+    other_level: int = 0
+    """Above 0, the headings of this level were taken for volumes, and may as well be the chapters'."""
 
     @property
     def listed(self) -> set[int]:
@@ -238,16 +236,22 @@ class Outliner:
             scenes = len(lower) == len(hollow) and all(label.number == 1 for label in lower)
             deeper = sum(line.level > level for line in self._lines)
             are_volumes = 2 * len(hollow) > len(chapters) and deeper > len(chapters) and not scenes
-            if len(chapters) > 1 and not are_volumes:
+            if len(chapters) > 1 and (not are_volumes or self._have_scenes(chapters, level)):
                 levels.append(level)
         return levels
+
+    def _have_scenes(self, chapters: list[Candidate], level: int) -> bool:
+        """They are too short for volumes, and the headings below them recur, as “Night” or a narrator's name does."""
+        below = [line.text for line in self._lines if line.level > level]
+        recur = 2 * len(set(below)) <= len(below) and not any(map(label_of, below))
+        return recur and self._ends[-1] < _SHORTEST_VOLUME * len(chapters)
 
     def _marked(self, level: int, *, every: bool = False) -> Outline:
         """Unless `every` one is a chapter, a few headings with no number, among many with one, are extras."""
         marked = [
             at for at, line in enumerate(self._lines) if line.level == level and not CONTENTS.fullmatch(line.text)
         ]
-        chapters = self._as_chapters([at for at in marked if not _PUBLISHERS.fullmatch(self._lines[at].text)])
+        chapters = self._as_chapters(less_publishers(self._lines, self._ends, marked))
         stops = dict(pairwise([*marked, len(self._lines)]))
         sizes = [self._ends[stops[each.at]] - self._ends[each.at + 1] for each in chapters]
         slight = min(_SHORTEST_EXTRA, sorted(sizes)[len(sizes) // 2] / 20) if sizes else 0
@@ -325,9 +329,12 @@ class Outliner:
         """With the volumes and extras that stand among its chapters."""
         if not outline.headings:
             return outline
+        end = story_end(self._lines, self._ends, outline.headings)
+        quoted = {each.at for each in outline.headings if each.at > end and each.label.number is not None}
+        outline.headings = [each for each in outline.headings if each.at < end]
         chapters, level = {each.at: each for each in outline.headings}, self._level_of(outline)
         listed = outline.listed
-        skipped = chapters.keys() | listed
+        skipped = chapters.keys() | listed | quoted
         first, usual = outline.headings[0].at, self._usual_settings(outline.headings)
 
         found, volumes = {}, self._volumes(outline, usual)
@@ -345,10 +352,14 @@ class Outliner:
                 found[each.at] = each._replace(label=each.label._replace(kind="chapter"))
             elif each.at < first or (each.at in volumes if each.label.kind == "volume" else set_apart):
                 found[each.at] = each
-        for at, line in enumerate(self._lines if level else []):
-            if 0 < line.level <= level and at not in skipped and at not in found:
+        for at, line in enumerate(self._lines):
+            if (0 < line.level <= level or at == end) and at not in skipped and at not in found:
                 found[at] = self._unnumbered(at, "extra")
         outline.headings = self._judged(chapters | found, outline, level)
+        unworded = [each for each in outline.headings if each.label.kind == "volume" and not each.label.family]
+        short = self._ends[-1] < _SHORTEST_VOLUME * len(unworded)
+        if short and len(unworded) > 1 and not any(each.number for each in chapters.values()):
+            outline.other_level = self._lines[unworded[0].at].level
         return outline
 
     def _volumes(self, outline: Outline, usual: list[Callable[[Line], bool]]) -> set[int]:

@@ -4,10 +4,11 @@ import re
 from itertools import islice
 
 from novel_store.manuscripts.archives import Archive
+from novel_store.manuscripts.docx_parts import is_docx
 from novel_store.manuscripts.encodings import decode_leniently
 from novel_store.manuscripts.lines import Document, lines_of
 from novel_store.manuscripts.manuscript import listed
-from novel_store.manuscripts.read_docx import BODY, read_docx
+from novel_store.manuscripts.read_docx import read_docx
 from novel_store.manuscripts.read_epub import read_epub
 from novel_store.manuscripts.read_markdown import read_markdown
 from schemas.errors import InkgateError
@@ -31,7 +32,7 @@ def read_file(raw: bytes, name: str, encoding: str | None) -> Document:
         archive = Archive(raw, name)
         if archive.has("META-INF/container.xml") or name.lower().endswith(".epub"):
             return read_epub(archive)
-        if archive.has(BODY) or name.lower().endswith(".docx"):
+        if is_docx(archive) or name.lower().endswith(".docx"):
             return read_docx(archive)
         other = "zip"
     if other:

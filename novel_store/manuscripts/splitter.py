@@ -36,6 +36,10 @@ _BY_LAYOUT = Words(
     "The headings have no numbers, and were found by their spacing alone. Check the list, or give --pattern.",
     "标题没有章号，仅凭排版认出。请核对章节列表，或用 --pattern 指定。",
 )
+_TWO_LEVELS = Words(
+    "Two levels of heading were taken for volumes and chapters. If they are chapters and scenes, give --pattern '{} '.",
+    "两级标题已按卷和章导入。若其实是章和小节，请加 --pattern '{} '。",
+)
 
 
 @dataclass
@@ -104,6 +108,8 @@ def split(document: Document, pattern: re.Pattern[str] | None = None, *, keep_no
     result.warnings += about_copies + irregularities(result.sections)
     if outline.by_layout:
         result.warnings.append(_BY_LAYOUT)
+    if marks := "#" * outline.other_level:
+        result.warnings.append(Words(_TWO_LEVELS.en.format(marks), _TWO_LEVELS.zh.format(marks)))
     if places := listed([lines[each.at].where for each in outline.passed_over]):
         result.warnings.append(
             Words(
@@ -202,7 +208,7 @@ def _take_titles_below(cuts: list[_Cut], layout: Layout) -> None:
         habit = different >= 0.7 * len(untitled) and (kind == "volume" or 2 * len(titles) > chapters)
         for cut, count in titles:
             if habit or cut.body[0].level:
-                title = " ".join(line.text for line in cut.body[:count])
+                title = re.sub(r"^(\*+)([^*]+)\1$", r"\2", " ".join(line.text for line in cut.body[:count]))
                 joint = " " if HAN.search(title) or cut.label.heading[-1] in ".:" else ": "
                 cut.label = cut.label._replace(heading=cut.label.heading + joint + title, title=title)
                 del cut.body[:count]
@@ -231,7 +237,7 @@ def _title_lines(cut: _Cut, layout: Layout) -> int:
     if count > 3 or (count == len(body)) != (cut.label.kind == "volume"):
         return 0
     title = " ".join(line.text for line in body[:count])
-    return count if (body[0].level and not label_of(title)) or reads_as_title(title) else 0
+    return count if (body[0].level and not label_of(title)) or reads_as_title(title.strip("*_") or title) else 0
 
 
 def _sections(cuts: list[_Cut], layout: Layout) -> tuple[list[Section], list[Line]]:

@@ -82,7 +82,9 @@ def paragraphs_of(lines: list[Line], layout: Layout) -> list[str]:
     pieces: list[list[str]] = []
     quoted = _in_wrapped_quotations(lines, layout) if layout.margin else set()
     for at, (before, line) in enumerate(zip([None, *lines], lines, strict=False)):
-        if before and (at in quoted or layout.joins(before, line)):
+        if before and line.opens_scene:
+            pieces += [["* * *"], [line.text]]
+        elif before and (at in quoted or layout.joins(before, line)):
             pieces[-1] += [_space(before.text, line.text, cut=line.carries_on), line.text]
         else:
             pieces.append([f"## {line.text}" if line.level else line.text])
