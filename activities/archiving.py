@@ -9,6 +9,7 @@ from activities.checks.quotes import locate
 from activities.llm.caller import Caller, Misquote
 from activities.reviewing import misquote
 from novel_store.prose import Prose
+from novel_store.story.recaps import RecapDue
 from schemas.calls import Prompt
 from schemas.delta import SUMMARIES, Delta, Entity, Event, Fact, Grounded, Knowledge, Move, Use
 from schemas.errors import faults
@@ -27,7 +28,7 @@ _LISTS: dict[str, tuple[str, type[Grounded]]] = {
 
 
 class Archivist:
-    def __init__(self, prose: Prose, recaps: dict[str, list[str]], *, keeps_state: bool) -> None:
+    def __init__(self, prose: Prose, recaps: dict[str, RecapDue], *, keeps_state: bool) -> None:
         self._prose = prose
         self._recaps = recaps
         self.keeps_state = keeps_state
@@ -57,7 +58,8 @@ class Archivist:
 
     def delta(self, answer: Summaries) -> Delta:
         unasked = {name: "" for name in ("arc", "volume") if name not in self._recaps}
-        return delta_of(answer, self._prose).model_copy(update=unasked)
+        bases = {name: due.basis for name, due in self._recaps.items()} or None
+        return delta_of(answer, self._prose).model_copy(update={**unasked, "recap_bases": bases})
 
 
 def delta_of(answer: Summaries, prose: Prose) -> Delta:

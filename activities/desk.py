@@ -4,6 +4,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property, partial
 
+from activities.checks.claims import lowered
 from activities.checks.continuity import check_continuity
 from activities.checks.echoes import echoes
 from activities.checks.quick import quick_check
@@ -12,6 +13,7 @@ from activities.prompts.library import labelled, prompt_for
 from novel_store.ahead import story_before
 from novel_store.chapter import Chapter
 from novel_store.context.compiler import about_the_text
+from novel_store.past.findings import is_allowed
 from novel_store.progress import Progress
 from novel_store.prose import Prose
 from novel_store.story.state import State
@@ -21,6 +23,8 @@ from schemas.delta import Delta
 from schemas.findings import Finding, Report
 from schemas.stages import Stage
 from schemas.steps import Frozen
+
+_OF_THE_STORY = ("continuity", "canon", "information", "causal", "reader_promise")
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,13 @@ class Desk:
         with self.story() as state:
             return check_continuity(delta, state, prose, self.limits.language, strict=mode == "required")
 
+    def is_allowed(self, finding: Finding) -> bool:
+        """Whether it objects to a passage that a rewrite broke, and that the author has let stand."""
+        if not finding.span or finding.category not in _OF_THE_STORY:
+            return False
+        against = finding.against.chapter if finding.against else 0
+        return is_allowed(self.chapter.book, self.chapter.number, finding.span.quote, against)
+
     @cached_property
     def about_the_text(self) -> list[Source]:
         book, frozen, prose = self.chapter.book, self.frozen, self.prose()
@@ -79,6 +90,7 @@ class Desk:
         self, prose: Prose, reviewers: list[str], findings: list[Finding], metrics: dict[str, int | float | str]
     ) -> Report:
         """File findings under numbers that are unique in the chapter, the blocking ones first."""
+        findings = [lowered(finding) if self.is_allowed(finding) else finding for finding in findings]
         ordered = sorted(findings, key=lambda finding: not finding.blocking)
         first = self.progress.findings_raised + 1
         return Report(

@@ -7,11 +7,15 @@ from activities.checks.quick import measure
 from activities.desk import Desk
 from activities.llm.caller import side_by_side
 from activities.reviewing import Review
-from novel_store.context.history import recaps_due
+from novel_store.past.carrying import carried_over, change_of, clear_of, with_decisions
 from novel_store.past.dependence import built_on
-from novel_store.past.wording import carried_over
+from novel_store.past.standing import standing_record
 from novel_store.progress import EMPTY_RULE
 from novel_store.prose import Prose
+from novel_store.story.passages import settled_text
+from novel_store.story.recaps import recaps_due
+from novel_store.story.rows import end_of
+from novel_store.story.withholding import known_to
 from schemas.delta import Delta
 from schemas.findings import Finding
 from schemas.impact import Reliance
@@ -44,7 +48,7 @@ async def audit(desk: Desk) -> Audited:
 
 def _archivist(desk: Desk, prose: Prose) -> Archivist:
     with desk.story() as state:
-        recaps = recaps_due(state, desk.chapter.number)
+        recaps = recaps_due(state, desk.chapter.number, rewriting=bool(desk.progress.reopened))
     return Archivist(prose, recaps, keeps_state=desk.frozen.package.state_mode != "disabled")
 
 
@@ -54,8 +58,20 @@ async def _extract(desk: Desk, prose: Prose) -> Delta:
 
 
 def _keeping_what_stands(desk: Desk, delta: Delta, prose: Prose) -> Delta:
-    accepted = desk.progress.accepted
-    return carried_over(accepted, desk.chapter.stored, delta, prose) if accepted else delta
+    """A new reading of an edited text changes only what the edit did, and none of the author's decisions."""
+    book, number, progress = desk.chapter.book, desk.chapter.number, desk.progress
+    if accepted := progress.accepted:
+        change = change_of(desk.chapter.stored(accepted.text), prose, accepted.delta)
+        delta = carried_over(accepted.delta, delta, change, accepted.unread)
+    if not progress.reopened:
+        return delta
+    with desk.story() as state:
+        if progress.from_settled:
+            settled = standing_record(book, number)
+            change = change_of(settled_text(book, number), prose, settled.delta)
+            return with_decisions(settled, delta, change, known_to(state, [*delta.items, *delta.uses]))
+        decided = state.query("SELECT ref FROM confirmed WHERE since = ?", (end_of(number),))
+    return delta.holding([*clear_of({ref.partition(".")[2] for (ref,) in decided}, delta.items), *delta.uses])
 
 
 def _built_on(desk: Desk, delta: Delta) -> list[Reliance]:

@@ -22,7 +22,7 @@ def _check_again(desk: Desk) -> None:
     assert delta, "S6 is due only after S4"
     # The author may have changed canon while the chapter waited.
     for finding in quick_check(prose, desk.limits) + desk.check_continuity(delta, prose):
-        if finding.blocking and not desk.progress.waiver(finding):
+        if finding.blocking and not (desk.progress.waiver(finding) or desk.is_allowed(finding)):
             raise InkgateError(
                 f"Chapter {number} does not pass the checks: {finding.issue}",
                 f"第 {number} 章未通过检查：{finding.issue}",

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from novel_store.ahead import story_before
 from novel_store.chapter import Chapter
 from novel_store.loading import validate
+from novel_store.past.carrying import substance
 from novel_store.story.dependents import Known, Rewording, prerequisites, with_edits, without
 from novel_store.story.state import State
 from novel_store.story.withholding import flagged_by_rules, known_to, withhold
-from schemas.base import Json
 from schemas.decision import Decision
 from schemas.delta import SUMMARIES, Change, Delta, Grounded, Move, Use
 from schemas.errors import InkgateError
@@ -61,7 +61,8 @@ def as_decided(chapter: int, proposed: Delta, approval: Decision, known: Known) 
         for name, item in changed.kept.items()
         if name not in left.kept and not isinstance(item, Use)
     ]
-    return Approved(Delta.model_validate(summaries).holding(left.kept.values()), skipped, renamed)
+    told = Delta.model_validate({**summaries, "recap_bases": proposed.recap_bases})
+    return Approved(told.holding(left.kept.values()), skipped, renamed)
 
 
 def _undecided_slips(chapter: Chapter, delta: Delta, state: State) -> dict[str, Finding]:
@@ -70,13 +71,9 @@ def _undecided_slips(chapter: Chapter, delta: Delta, state: State) -> dict[str, 
     undecided = {finding.complaint for finding in progress.findings() if not progress.waiver(finding)}
     flags = flagged_by_rules(delta, state, chapter.book.language(), lambda breach: breach.complaint in undecided)
     # What the chapter had before this edit, the author has approved already.
-    settled = [_content(item) for item in chapter.book.settlement(chapter.number).delta.items]
-    new = (item for item in delta.items if not item.edited and _content(item) not in settled)
+    settled = [substance(item) for item in chapter.book.settlement(chapter.number).delta.items]
+    new = (item for item in delta.items if not item.edited and substance(item) not in settled)
     return {item.id: flags[item.id] for item in new if item.id in flags}
-
-
-def _content(item: Change) -> Json:
-    return item.model_dump(exclude=set(Grounded.model_fields))
 
 
 def _check_names(proposed: Delta, approval: Decision) -> None:

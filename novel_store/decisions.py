@@ -34,7 +34,9 @@ def check_decision(work: Work, decision: Decision) -> Decided:
     if isinstance(work, Reading):
         return check_reading_decision(work, decision)
     assert isinstance(work, Chapter)
-    reopens = decision.kind == "adopt" or (work.book.is_settled(work.number) and not work.progress.reopened)
+    # An adopted edit is in the book already, so to restore is to bring back the version before it.
+    at_rest = work.progress.reopened in ((None, "adopt") if decision.kind == "restore" else (None,))
+    reopens = decision.kind == "adopt" or (work.book.is_settled(work.number) and at_rest)
     step = (check_reopening if reopens else _check_open_chapter)(work, decision)
     if decision.kind == "revision":
         step.notes = _broken_by_rewrites(work) if decision.finding else []

@@ -11,6 +11,7 @@ from schemas.findings import CrossCheck, Finding, Report
 from schemas.impact import Reliance
 from schemas.stages import STAGES, Stage
 from schemas.steps import (
+    Accepted,
     Audited,
     Checked,
     CrossChecked,
@@ -21,7 +22,6 @@ from schemas.steps import (
     Frozen,
     HandEdited,
     Proposed,
-    Reopened,
     Repaired,
     Reviewed,
     Settled,
@@ -94,10 +94,12 @@ class Progress(Course):
     instructions: dict[str, str] = field(default_factory=dict)
     """By finding, what the author said in asking."""
     notes: list[str] = field(default_factory=list)
-    accepted: Delta | None = None
-    """The changes of a text that had passed its gates before it was edited."""
+    accepted: Accepted | None = None
+    """The text as it was before it was edited."""
     reopened: Literal["rewrite", "adopt", "restore"] | None = None
     """What is being done to a chapter that is already settled."""
+    from_settled: bool = False
+    """The text is the settled one, changed or not, and no new draft."""
 
     @property
     def written_ahead(self) -> bool:
@@ -183,8 +185,8 @@ class Progress(Course):
                 self.outcome, self.reopened = "settled", None
 
     def _remember_accepted(self) -> None:
-        if self.version and self.version.cross and not self.blockers(self.version):
-            self.accepted = self.version.delta
+        if (version := self.version) and version.delta and version.cross and not self.blockers(version):
+            self.accepted = Accepted(text=version.text, delta=version.delta)
 
     def _filed(self, report: Report) -> Report:
         self.findings_raised = max([self.findings_raised, *(int(finding.id[1:]) for finding in report.findings)])
@@ -233,6 +235,7 @@ class Progress(Course):
                 self.version = replace(self.current, approval=decision)
             case "revision":
                 self._remember_accepted()
+                self.reopened = self.reopened and "rewrite"  # What a model writes passes every gate.
                 self.notes += filter(None, [*step.notes, decision.why])
                 self.version, self.outcome, self.halt = replace(self.current, approval=None), None, None
             case "review":
@@ -240,19 +243,23 @@ class Progress(Course):
                 self._rewind("S2")
             case "retry":
                 self.outcome, self.halt, self.accepted = None, None, None
+                if decision.stage not in ("S4", "S6"):
+                    self.reopened = self.reopened and "rewrite"
                 self._rewind(decision.stage or "options")
 
-    def _reopen(self, decision: Decision, settled: Reopened, contract: Contract | None) -> None:
+    def _reopen(self, decision: Decision, settled: Accepted, contract: Contract | None) -> None:
         self.outcome, self.halt, self.delegated = None, None, False
         self.reopened = decision.kind if decision.kind in ("adopt", "restore") else "rewrite"
         if decision.kind == "restore":
             return
+        waived = self.waived
         self._rewind("options" if decision.stage == "options" else "S0")
         if contract:
             self.selection, self.contract = decision, contract
         if decision.stage not in ("options", "S0", "S1"):
             self.draft = self.revised = settled.text
-            self.version, self.accepted = Version(settled.text), None if decision.kind == "retry" else settled.delta
+            self.version, self.accepted = Version(settled.text), None if decision.kind == "retry" else settled
+            self.from_settled, self.waived = True, waived
             # What the author has approved is not repaired unasked.
             self.authors_words = True
 
@@ -299,6 +306,7 @@ class Progress(Course):
         if "S1" not in passed:
             self.draft = self.revised = self.version = self.repair = None
             self.authors_words, self.waived, self.notes, self.accepted = False, [], [], None
+            self.from_settled = False
         if "S3" not in passed:
             self.returns, self.redrafted = 0, False
         if stage != "S6":

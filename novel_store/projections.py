@@ -7,10 +7,12 @@ from novel_store.chapter_index import index_chapters
 from novel_store.files import to_json
 from novel_store.grouping import flush
 from novel_store.past.findings import file_findings
+from novel_store.past.wording import TextChange
 from novel_store.story.cards import all_pages, pages_touched, write_pages
 from novel_store.story.edits import remove_orphans
 from novel_store.story.index import story
 from novel_store.story.narrative import withdraw_narrative_state, write_narrative_state
+from novel_store.story.passages import settled_text
 from novel_store.story.rows import end_of
 from schemas.settlement import Settlement
 from schemas.steps import Decided
@@ -28,8 +30,10 @@ def project_settlement(chapter: Chapter, record: Settlement) -> None:
         _project_afresh(book, writer, record.chapter)
     else:
         project_story(book, writer, end_of(record.chapter))
-    if record.replaces or any(isinstance(e.step, Decided) and e.step.notes for e in chapter.progress.entries):
-        file_findings(book, writer, record)
+    if record.replaces or book.has(own.impacts):
+        change = TextChange(settled_text(book, chapter.number, replaced), chapter.stored(record.text_sha256))
+        steps = (entry.step for entry in chapter.progress.entries if entry.run == record.run_id)
+        file_findings(book, writer, record, change, revised=any(isinstance(s, Decided) and s.notes for s in steps))
     if record.replaces and record.contract_sha256:
         writer.remove(own.extracted)  # The chapter now has state changes of its own.
     index_chapters(book, writer, [record.chapter])

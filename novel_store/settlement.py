@@ -4,7 +4,10 @@ from novel_store.approval import approved
 from novel_store.chapter import Chapter
 from novel_store.gates import check_gates, check_manuscript
 from novel_store.grouping import together
+from novel_store.past.carrying import change_of, followed, followed_or_unquoted
 from novel_store.past.records import commit, earlier_version
+from novel_store.past.standing import standing_record
+from novel_store.story.passages import settled_text
 from schemas.base import digest, now
 from schemas.delta import TAKEN_FROM
 from schemas.errors import InkgateError
@@ -26,7 +29,7 @@ def _restored(chapter: Chapter) -> Settlement:
     assert earlier and isinstance(opening, Decided), "a decision is checked before it is recorded"
     chapter.stored(earlier.text_sha256)
     fields = {"origin": "restored", "run_id": progress.run, "settled_at": now(), "approval": opening.decision}
-    return earlier.model_copy(update=fields)
+    return earlier.model_copy(update=fields | {"kept_summaries": earlier.authors_summaries or None})
 
 
 def _approved(chapter: Chapter) -> Settlement:
@@ -43,13 +46,8 @@ def _approved(chapter: Chapter) -> Settlement:
             next_command=f"inkgate show {chapter.number}",
         )
     taken = approved(chapter, approval)
-    unconfirmed = taken.unconfirmed
-    if progress.reopened:
-        # What CanonLoom had proposed rests on no reading of the text, so a new reading does not replace it.
-        unconfirmed += [
-            item for item in chapter.book.settlement(chapter.number).unconfirmed if TAKEN_FROM in item.data()
-        ]
-    return Settlement(
+    dismissed = [f.complaint for f, waiver in progress.waived if f.complaint and waiver.resolution == "dismiss"]
+    record = Settlement(
         chapter=chapter.number,
         origin="adopted" if adopted else "gates",
         run_id=progress.run,
@@ -61,9 +59,26 @@ def _approved(chapter: Chapter) -> Settlement:
         approval=approval,
         delta=taken.delta,
         skipped=taken.skipped,
-        unconfirmed=unconfirmed,
-        dismissed=[f.complaint for f, waiver in progress.waived if f.complaint and waiver.resolution == "dismiss"],
+        unconfirmed=taken.unconfirmed,
+        dismissed=dismissed,
     )
+    if progress.reopened:
+        _keep_decisions(chapter, record)
+    return record
+
+
+def _keep_decisions(chapter: Chapter, record: Settlement) -> None:
+    """What the author decided about the version that this one was made from still holds."""
+    old = standing_record(chapter.book, chapter.number)
+    if not chapter.progress.from_settled:
+        # What CanonLoom had proposed rests on no reading of the text, so a new reading does not replace it.
+        record.unconfirmed += [item for item in old.unconfirmed if TAKEN_FROM in item.data()]
+        return
+    change = change_of(settled_text(chapter.book, chapter.number), chapter.stored(record.text_sha256), old.delta)
+    record.skipped = [*followed_or_unquoted(old.skipped, change), *record.skipped]
+    record.unconfirmed = [*followed(old.unconfirmed, change), *record.unconfirmed]
+    record.dismissed = list(dict.fromkeys([*old.dismissed, *record.dismissed]))
+    record.kept_summaries = old.authors_summaries or None
 
 
 def committed(chapter: Chapter) -> bool:

@@ -152,6 +152,8 @@ class Delta(Record):
     arc: str = ""
     """In the last chapter of an arc, the arc's summary; likewise `volume`."""
     volume: str = ""
+    recap_bases: dict[str, int] | None = None
+    """For each of those two, a number that stands for the other chapters' summaries as they then were."""
     items: list[Item] = []
     uses: list[Use] = []
 

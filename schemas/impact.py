@@ -20,6 +20,8 @@ class Impact(Record):
     chapter: int
     paragraph: int
     quote: str
+    sentence: str | None = None
+    """All that stands around the quote. Once the author changes it, the passage counts as mended."""
     was: str
     now: str
     """Blank if the fact is simply gone."""

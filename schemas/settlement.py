@@ -4,7 +4,7 @@ from typing import Literal
 
 from schemas.base import Record
 from schemas.decision import Decision
-from schemas.delta import Delta, Item
+from schemas.delta import SUMMARIES, Delta, Item
 from schemas.impact import Impact
 
 
@@ -16,6 +16,15 @@ class Confirmation(Record):
     why: str = ""
     items: list[str]
     dropped: bool = False
+
+
+class UnreadEdit(Record):
+    """The author's edit is in the book, and its new state changes have yet to be approved."""
+
+    paragraphs: list[int]
+    """Those that a model must read."""
+    withdrawn: list[Item]
+    """The changes whose sentences were cut, or now say something else. They are no longer canon."""
 
 
 class Settlement(Record):
@@ -40,6 +49,14 @@ class Settlement(Record):
     """Where the record that this one replaced is kept."""
     impact: list[Impact] = []
     confirmations: list[Confirmation] | None = None
+    unread: UnreadEdit | None = None
+    kept_summaries: list[str] | None = None
+    """Those that the author wrote or skipped in an earlier version, and that this one has kept."""
+
+    @property
+    def authors_summaries(self) -> list[str]:
+        decided = {*(self.kept_summaries or []), *self.approval.skip, *self.approval.edits}
+        return [name for name in SUMMARIES if name in decided]
 
 
 class TakenFile(Record):

@@ -18,11 +18,13 @@ from schemas.stages import Stage
 from schemas.words import Words
 
 
-class Reopened(Record):
-    """A settled chapter, as a decision to change it found it."""
+class Accepted(Record):
+    """A text that has passed its gates, and its state changes, from which an edit goes on."""
 
     text: str
     delta: Delta
+    unread: list[int] = []
+    """The paragraphs of which the delta is no full account."""
 
 
 class Decided(Record):
@@ -32,7 +34,8 @@ class Decided(Record):
     """The author's own wording, where the decision brings one."""
     outline: Outline | None = None
     """Likewise, for a plan."""
-    reopens: Reopened | None = None
+    reopens: Accepted | None = None
+    """A settled chapter, as a decision to change it found it."""
     notes: list[str] = []
     """For a revision that is to mend what a rewrite has broken, those findings."""
     agenda: Agenda | None = None

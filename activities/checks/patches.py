@@ -29,7 +29,7 @@ def _spliced(prose: Prose, replaced: dict[int, list[str]], inserted: dict[int, l
     text, paragraphs = prose.text, prose.paragraphs
     starts = [text.rfind("\n", 0, paragraph.start) + 1 for paragraph in paragraphs]
     gaps = [text[paragraph.end : start] for paragraph, start in zip(paragraphs, starts[1:], strict=False)]
-    pieces, owed = [], ""
+    pieces, owed = list[str](), ""
     for place, old in enumerate(paragraphs):
         before = inserted.get(0, []) if place == 0 else []
         lines = before + replaced.get(old.paragraph, [old.text]) + inserted.get(old.paragraph, [])

@@ -7,12 +7,12 @@ from activities.readthrough.auditing import audit_chapter
 from activities.readthrough.listening import hear_voice
 from novel_store.book import Book
 from novel_store.context.hindsight import state_for
-from novel_store.context.history import recaps_due
 from novel_store.context.memory import Memory
 from novel_store.readthrough.agenda import next_sitting
 from novel_store.readthrough.reading import Reading
 from novel_store.readthrough.supposing import supposed_story
 from novel_store.story.passages import settled_text
+from novel_store.story.recaps import recaps_due
 from novel_store.story.rows import start_of
 from schemas.readthrough import Extracted
 from schemas.steps import Read

@@ -10,6 +10,7 @@ from novel_store import paths
 from novel_store.book import Book
 from novel_store.files import to_json
 from novel_store.health import repair
+from novel_store.journal import new_run_id
 from novel_store.prose import Prose
 from schemas.base import now
 from schemas.calls import Call, Reply
@@ -28,7 +29,7 @@ def write_record(book: Book, number: int, prose: Prose, delta: Delta) -> None:
     own = paths.chapter_paths(number)
     record = Settlement(
         chapter=number,
-        run_id="generated",
+        run_id=new_run_id(number),
         settled_at=now(),
         title=prose.title,
         text_sha256=prose.sha256,

@@ -42,11 +42,11 @@ def impact(context: typer.Context, number: Number, as_json: AsJson = False) -> N
 
 @commands.command()
 def restore(context: typer.Context, number: Number, why: Why = "", as_json: AsJson = False) -> None:
-    """Give up a rewrite that is under way, or else bring back the version before the last. Both are kept."""
+    """Give up a rewrite or your latest edit, or else bring back the version before the last. Both are kept."""
     from inkgate.cli.decide import send
-    from inkgate.operations.choices import decision
+    from inkgate.operations.versions import restoring
 
-    send(console(context, as_json), number, lambda chapter: decision(chapter, "restore", why), detach=False)
+    send(console(context, as_json), number, lambda chapter: restoring(chapter, why), detach=False)
 
 
 @commands.command()

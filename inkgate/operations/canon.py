@@ -9,6 +9,7 @@ from novel_store.decisions import check_decision
 from novel_store.opening import open_chapters
 from novel_store.past.dependence import explain, outdated
 from novel_store.past.impact import impact_of
+from novel_store.past.standing import last_approved, standing_record
 from novel_store.story.dependents import by_cause
 from novel_store.story.rows import Row
 from novel_store.story.state import State
@@ -49,7 +50,8 @@ def preview(chapter: Chapter, approval: Decision) -> Effect:
         for later in open_chapters(book)
         if later.number > number and (reasons := outdated(later, {number: delta}))
     }
-    impact = impact_of(book, number, book.settlement(number).delta, delta) if book.is_settled(number) else []
+    replaced = last_approved(standing_record(book, number)) if book.is_settled(number) else None
+    impact = impact_of(book, number, replaced, delta) if replaced else []
     text, command = chapter.paths.manuscript, f"inkgate approve {number}"
     left = by_cause({item.id: item.follows.partition(".")[2] for item in taken.skipped if item.follows})
     renamed = by_cause({name: cause for name, cause in taken.renamed.items() if name not in {u.id for u in delta.uses}})

@@ -6,10 +6,10 @@ from typing import Literal
 from novel_store.approval import approved
 from novel_store.book import Book
 from novel_store.opening import load_chapter
-from novel_store.past.adoption import is_edited
+from novel_store.past.adoption import awaits_sync, record_of_edit
 from novel_store.past.findings import open_findings, resolve_command
 from novel_store.past.impact import impact_of
-from novel_store.past.wording import carried_over
+from novel_store.past.standing import last_approved, standing_record
 from schemas.decision import Decision
 from schemas.delta import Delta
 from schemas.errors import InkgateError
@@ -32,17 +32,15 @@ def reach_of(book: Book, number: int, last: int | None = None) -> Reach:
             f"Chapter {number} is not settled. `approve {number} --dry-run` shows what a change to it would reach.",
             f"第 {number} 章尚未定稿。改动它会影响什么，见 approve {number} --dry-run。",
         )
-    chapter, record = load_chapter(book, number), book.settlement(number)
-    version = chapter.progress.version
+    chapter, record = load_chapter(book, number), standing_record(book, number)
+    version, old = chapter.progress.version, last_approved(record)
     if chapter.progress.reopened and version and version.delta:
         proposed = approved(chapter, Decision(kind="approve", by="-")).delta
-        return Reach(
-            number, "proposed", impact_of(book, number, record.delta, proposed, last), f"inkgate show {number}"
-        )
-    if is_edited(book, number):
-        left = carried_over(record.delta, chapter.stored, Delta(), book.prose(chapter.paths.manuscript))
-        return Reach(number, "edited", impact_of(book, number, record.delta, left, last), "inkgate sync")
+        return Reach(number, "proposed", impact_of(book, number, old, proposed, last), f"inkgate show {number}")
+    if record.unread or awaits_sync(book, number):
+        left = record_of_edit(book, number).delta
+        return Reach(number, "edited", impact_of(book, number, old, left, last), "inkgate sync")
     if record.replaces:
         findings = [finding for finding in open_findings(book) if finding.against.chapter == number]
         return Reach(number, "settled", findings, resolve_command(findings[0]) if findings else "inkgate status")
-    return Reach(number, "none", impact_of(book, number, record.delta, Delta(), last), f"inkgate retry S0 {number}")
+    return Reach(number, "none", impact_of(book, number, old, Delta(), last), f"inkgate retry S0 {number}")

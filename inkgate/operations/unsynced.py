@@ -40,9 +40,9 @@ def _known(book: Book) -> set[str]:
 
 
 def _differs(book: Book, number: int) -> bool:
-    from novel_store.past.adoption import is_edited  # Most calls of `status` have no file to read.
+    from novel_store.past.adoption import awaits_sync  # Most calls of `status` have no file to read.
 
     try:
-        return is_edited(book, number)
+        return awaits_sync(book, number)
     except InkgateError:
         return True  # `sync` says what is wrong with it.

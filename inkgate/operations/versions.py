@@ -1,4 +1,4 @@
-"""A chapter's earlier texts, and how one differs from another."""
+"""A chapter's earlier texts, how one differs from another, and going back to one."""
 
 import re
 from collections.abc import Iterator
@@ -7,8 +7,11 @@ from typing import Literal
 
 from rapidfuzz.distance import Indel
 
+from inkgate.operations.choices import author, decision
 from novel_store.chapter import Chapter
+from novel_store.past.adoption import adopt_text, is_edited
 from novel_store.prose import Prose
+from schemas.decision import Decision
 from schemas.steps import Decided, Drafted, HandEdited, Repaired
 
 Fate = Literal["same", "cut", "added"]
@@ -43,6 +46,14 @@ def versions_of(chapter: Chapter) -> list[EarlierText]:
             case Repaired() | HandEdited() if step.text not in {text.sha256 for text in found}:
                 found.append(EarlierText(step.text, "repair" if isinstance(step, Repaired) else "edit", entry.at))
     return found
+
+
+def restoring(chapter: Chapter, why: str) -> Decision:
+    """An edit that has not been taken in is the last version. It is kept like any other, and then taken back."""
+    book, number = chapter.book, chapter.number
+    if book.is_settled(number) and chapter.progress.reopened != "rewrite" and is_edited(book, number):
+        adopt_text(book, number, author(), why)
+    return decision(chapter, "restore", why)
 
 
 def compare(before: Prose, after: Prose) -> list[list[Piece]]:

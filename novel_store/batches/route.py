@@ -9,6 +9,7 @@ from novel_store.chapter import Chapter
 from novel_store.decisions import check_decision
 from novel_store.opening import load_chapter, load_plan
 from novel_store.past.dependence import outdated
+from novel_store.past.findings import open_findings
 from novel_store.plans.tree import lacking, last_chapter
 from novel_store.work import Work
 from schemas.batch import Batch
@@ -68,9 +69,9 @@ def _next_move(book: Book, batch: Batch) -> Move:
 
 
 def _is_clean(chapter: Chapter) -> bool:
-    """No split and no blocking finding, whether verified, waived or not."""
-    progress = chapter.progress
-    return not (progress.deferred or any(finding.blocking for finding in progress.findings()))
+    """No split and no blocking finding, whether verified, waived or not, and nothing that a rewrite has broken."""
+    progress, broken = chapter.progress, open_findings(chapter.book, chapter.number)
+    return not (progress.deferred or broken or any(finding.blocking for finding in progress.findings()))
 
 
 def _write(chapter: Chapter, batch: Batch) -> Move:

@@ -6,8 +6,8 @@ from novel_store.ahead import standing_path
 from novel_store.book import Book
 from novel_store.context.memory import Memory
 from novel_store.context.sources import source
+from novel_store.story.recaps import summary_of
 from novel_store.story.rows import end_of
-from novel_store.story.state import State
 from schemas.context import Source
 from schemas.delta import ARC_CHAPTERS, VOLUME_CHAPTERS
 
@@ -42,22 +42,3 @@ def summaries(memory: Memory) -> Iterator[Source]:
         if text := "\n".join(filter(None, [summary_of(memory.state, end, size), events])):
             label = f"chapter-{end}" if size == 1 else f"chapters-{end - size + 1}-{end}"
             yield memory.source(label, "story", str(end), text, f"{memory.chapter - end} chapter(s) back")
-
-
-def summary_of(state: State, end: int, size: int) -> str:
-    """Of the `size` chapters up to `end`. Where one was skipped, what is nearest to it stands in."""
-    for title, summary, arc, volume in state.query(
-        "SELECT title, summary, arc, volume FROM chapters WHERE since = ?", (end_of(end),)
-    ):
-        own = f"{title}\n{summary}".strip()
-        return str({1: own, ARC_CHAPTERS: arc or own}.get(size) or volume or arc or own)
-    return ""
-
-
-def recaps_due(state: State, chapter: int) -> dict[str, list[str]]:
-    """For a chapter that ends an arc or a volume, the summaries that the archivist is to roll up with its own."""
-    due = {}
-    for name, size, step in (("arc", ARC_CHAPTERS, 1), ("volume", VOLUME_CHAPTERS, ARC_CHAPTERS)):
-        if chapter % size == 0:
-            due[name] = [summary_of(state, end, step) for end in range(chapter - size + step, chapter, step)]
-    return due

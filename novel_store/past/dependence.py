@@ -7,6 +7,8 @@ from novel_store.ahead import standing_version
 from novel_store.book import Book
 from novel_store.calls import calls_of, tokens_spent
 from novel_store.chapter import Chapter
+from novel_store.past.findings import is_allowed
+from novel_store.past.wording import ends_with
 from novel_store.story.dependents import CARD, names_given, references
 from novel_store.story.reliance import claim_of, reliances
 from novel_store.story.state import State
@@ -62,6 +64,8 @@ def outdated(chapter: Chapter, instead: dict[int, Delta] | None = None) -> list[
     versions = {number: standing_version(book, number) for number in {*earlier, chapter.number - 1}}
     for reliance in progress.current.built_on:
         number, quote = reliance.against.chapter, reliance.against.quote
+        if is_allowed(book, chapter.number, reliance.quote, number):
+            continue
         if (version := versions[number]) and reliance.claim not in _claims((instead or {}).get(number, version[1])):
             reasons.append(
                 Words(
@@ -70,20 +74,10 @@ def outdated(chapter: Chapter, instead: dict[int, Delta] | None = None) -> list[
                 )
             )
     ending = next((source.text for source in progress.frozen.package.sources if source.section == "ending"), "")
-    if (last := versions[chapter.number - 1]) and _ends_otherwise(last[0].body, ending):
+    if (last := versions[chapter.number - 1]) and not ends_with(last[0], ending):
         number = chapter.number - 1
         reasons.append(Words(f"The ending of chapter {number} has changed.", f"第 {number} 章的结尾已改动。"))
     return reasons
-
-
-def _ends_otherwise(body: str, ending: str) -> bool:
-    if body.rstrip().endswith(ending):
-        return False
-    from novel_store.past.wording import only_typos  # `status` does without its import
-
-    old, new = ([line for line in text.split("\n") if line.strip()] for text in (ending, body))
-    old = old[1:] or old  # The first may be only the end of a paragraph.
-    return not only_typos(old, new[-len(old) :])
 
 
 def cost_of_checking(chapter: Chapter) -> int:

@@ -2,7 +2,12 @@
 
 from novel_store.book import Book
 from novel_store.files import to_json
+from novel_store.past.impact import impact_of
+from novel_store.past.standing import last_approved, standing_record
 from novel_store.paths import chapter_paths
+from novel_store.story.passages import settled_text
+from novel_store.story.reliance import claim_of
+from schemas.impact import Impact
 from schemas.settlement import Settlement
 
 
@@ -10,13 +15,8 @@ def commit(book: Book, record: Settlement) -> None:
     """The one write that makes a version of a chapter the book's. The caller holds the lock."""
     own, writer = chapter_paths(record.chapter), book.writer("S6", record.chapter)
     if book.has(own.settlement):
-        from novel_store.past.impact import impact_of  # Every reader imports this module; few need this.
-
-        old = book.settlement(record.chapter)
-        record.impact = impact_of(book, record.chapter, old.delta, record.delta)
-        if record.origin == "restored":
-            # Chapters from before the rewrite were written to the very version that is coming back.
-            record.impact = [i for i in record.impact if _settled_at(book, i.chapter) > old.settled_at]
+        # What an edit breaks is known only once its new state changes are approved.
+        record.impact = [] if record.approval.kind == "adopt" else _broken_by(book, record)
         replaced = book.names(f"{own.archive}/settlements", r"\d{3,}\.json")
         record.replaces = f"{own.archive}/settlements/{len(replaced) + 1:03d}.json"
         writer.write(record.replaces, (book.root / own.settlement).read_bytes())
@@ -26,14 +26,38 @@ def commit(book: Book, record: Settlement) -> None:
             writer.write(own.settlement, to_json(record.data()))
 
 
-def _settled_at(book: Book, chapter: int) -> str:
-    return book.settlement(chapter).settled_at if book.is_settled(chapter) else "not yet"
+def _broken_by(book: Book, record: Settlement) -> list[Impact]:
+    changes = last_approved(record)
+    impacts = impact_of(book, record.chapter, last_approved(standing_record(book, record.chapter)), changes)
+    if record.origin != "restored":
+        return impacts
+    versions = _versions(book, record.chapter)
+
+    def was_written_to_it(impact: Impact) -> bool:
+        """Whether the passage dates from a time when the chapter was as it is now to be again."""
+        if not book.is_settled(impact.chapter):
+            return False
+        later = _versions(book, impact.chapter)
+        holding = [each for each in later if impact.quote in settled_text(book, each.chapter, each.text_sha256).text]
+        then = next((each for each in versions if _when(each) < _when((holding or later)[-1])), versions[-1])
+        return set(map(claim_of, last_approved(then).items)) == set(map(claim_of, changes.items))
+
+    return [impact for impact in impacts if not was_written_to_it(impact)]
+
+
+def _when(record: Settlement) -> tuple[str, str]:
+    return record.settled_at, record.run_id
+
+
+def _versions(book: Book, chapter: int) -> list[Settlement]:
+    """The present one first."""
+    versions = [book.settlement(chapter)]
+    while (path := versions[-1].replaces) and book.holds(path) and len(versions) < 1000:
+        versions.append(book.read(Settlement, path))
+    return versions
 
 
 def earlier_version(book: Book, chapter: int) -> Settlement | None:
     """The last version that had another text or, if all had this one, the last."""
-    current, earlier = book.settlement(chapter), list[Settlement]()
-    record = current
-    while record.replaces and book.holds(record.replaces) and len(earlier) < 1000:
-        earlier.append(record := book.read(Settlement, record.replaces))
+    current, *earlier = _versions(book, chapter)
     return next((record for record in earlier if record.text_sha256 != current.text_sha256), next(iter(earlier), None))

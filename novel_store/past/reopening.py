@@ -4,10 +4,11 @@ from novel_store.chapter import Chapter
 from novel_store.gates import check_manuscript
 from novel_store.limits import check_ready_to_write
 from novel_store.past.records import earlier_version
+from novel_store.past.standing import standing_record, unread_paragraphs
 from novel_store.story.passages import settled_text
 from schemas.contract import Contract
 from schemas.decision import Decision
-from schemas.steps import Decided, Reopened
+from schemas.steps import Accepted, Decided
 from schemas.words import Words
 
 
@@ -25,8 +26,9 @@ def check_reopening(chapter: Chapter, decision: Decision) -> Decided:
         raise chapter.refusal("has no earlier version to bring back", "没有更早的版本可以恢复")
     check_ready_to_write(book)
     check_manuscript(chapter)
-    record = book.settlement(number)
-    reopens = Reopened(text=chapter.store(settled_text(book, number, record.text_sha256)), delta=record.delta)
+    record, prose = standing_record(book, number), settled_text(book, number)
+    unread = unread_paragraphs(record, len(prose.paragraphs))
+    reopens = Accepted(text=chapter.store(prose), delta=record.delta, unread=unread)
     if decision.kind == "restore" or decision.stage == "options":
         return Decided(decision=decision, reopens=reopens)
     contract = chapter.read_contract() if book.has(chapter.paths.contract) else None

@@ -1,54 +1,126 @@
-"""Telling a change from a typo, and keeping the state changes of the paragraphs that an edit left alone."""
+"""Comparing two versions of a text by what they say. Spacing, punctuation and misspellings say nothing."""
 
-from collections.abc import Callable
-from typing import TypeVar
+import re
+import unicodedata
+from bisect import bisect_left
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
 
-from rapidfuzz.distance import OSA
+from novel_store.past.spelling import corrections
+from novel_store.prose import HAN, Passage, Prose
+from schemas.findings import Span
 
-from novel_store.prose import HAN, Prose
-from schemas.delta import Change, Delta, Use
-
-G = TypeVar("G", bound=Change | Use)
-
-
-def same_but_for_typos(one: str, other: str) -> bool:
-    """A wrong character or two, punctuation aside. It cannot tell when one character turns the sense round."""
-    one, other = ("".join(filter(str.isalnum, text.casefold())) for text in (one, other))
-    slips = 1 if HAN.search(one) else 2
-    return OSA.distance(one, other, score_cutoff=slips) <= slips
-
-
-def only_typos(old: list[str], new: list[str]) -> bool:
-    return len(old) == len(new) and all(map(same_but_for_typos, old, new))
-
-
-def paragraphs(prose: Prose) -> list[str]:
-    return [paragraph.text for paragraph in prose.paragraphs]
+_LETTER = rf"(?:(?!{HAN.pattern})[^\W_][\u0300-\u036f]*)"
+_WORD = rf"""
+      (?P<speech>[“‘「『]|(?<![^\s(:：—])["'](?=\w))          # where narration turns into speech
+    | (?:(?<!\S)[-.](?=\d))?\d+(?:[.,:/-]\d+)+ | (?<!\S)[-.]\d+  # 3.4 is not 34
+    | {_LETTER}+(?:['’]{_LETTER}+)*                            # we're is not were
+    | (?P<pause>(?:(?<=\b[Nn]o)|(?<=\bnot)|(?<=[不没别]))\s*[,.!;，。！；、…—])  # 不，是他 is not 不是他
+    | [?？]+ | \S
+"""
+_SPOKEN_SIGNS = "?？%％‰&#@"
 
 
-def carried_over(old: Delta, stored: Callable[[str], Prose], new: Delta, prose: Prose) -> Delta:
-    """An archivist words a fact differently at each reading, which would look like a change to later chapters.
+class Word(NamedTuple):
+    text: str
+    start: int
+    end: int
+    paragraph: int
 
-    So what was recorded of an unchanged paragraph stands, and only the rest is taken from the new reading.
-    """
 
-    def moved(item: G) -> G | None:
-        if not (span := item.span):
-            return item if item.edited else None
-        was = stored(span.text_sha256).paragraphs[span.paragraph - 1]
-        nearest = sorted(prose.paragraphs, key=lambda paragraph: abs(paragraph.paragraph - span.paragraph))
-        if not (now := next((p for p in nearest if same_but_for_typos(was.text, p.text)), None)):
+def words_of(prose: Prose) -> list[Word]:
+    """The words, the figures, and the few marks that change the sense."""
+    return [word for paragraph in prose.paragraphs for word in _words(paragraph)]
+
+
+def _words(paragraph: Passage) -> Iterator[Word]:
+    for found in re.finditer(_WORD, paragraph.text, re.VERBOSE):
+        text = {"speech": '"', "pause": ","}.get(found.lastgroup or "", found[0])
+        if found.lastgroup or text[0] in _SPOKEN_SIGNS or unicodedata.category(text[-1])[0] != "P":
+            plain = "?" if text[0] in "?？" else unicodedata.normalize("NFKC", text).replace("’", "'")
+            yield Word(plain, paragraph.start + found.start(), paragraph.start + found.end(), paragraph.paragraph)
+
+
+class TextChange:
+    """`recorded` is what has been written down of the earlier text. A word in it is never taken for a misspelling."""
+
+    def __init__(self, before: Prose, after: Prose, recorded: str = "") -> None:
+        self.before, self.after = before, after
+        old, new = words_of(before), words_of(after)
+        spelt, respelt = ({word.text for word in words} for words in (old, new))
+        meant = corrections(spelt - set(re.findall(r"\w+", recorded.casefold())), respelt) | corrections(respelt, spelt)
+        self._old, self._new = (
+            [word._replace(text=right) for word in words for right in meant.get(word.text) or [word.text.casefold()]]
+            for words in (old, new)
+        )
+
+    @cached_property
+    def says_the_same(self) -> bool:
+        return _said(self._old) == _said(self._new)
+
+    @cached_property
+    def kept_paragraphs(self) -> dict[int, int]:
+        """For each paragraph of the new text that says what an old one did, the number of that one."""
+        if self.says_the_same:
+            return {new.paragraph: old.paragraph for old, new in zip(self._old, self._new, strict=True)}
+        pairs = self._paired(self.before.paragraphs, self.after.paragraphs, {})
+        return {self._new[new].paragraph: self._old[old].paragraph for old, new in pairs.items()}
+
+    @cached_property
+    def _moved(self) -> dict[int, int]:
+        """Where each word went, if its whole sentence stands."""
+        if self.says_the_same:
+            return {place: place for place in range(len(self._old))}
+        whole = self._paired(self.before.paragraphs, self.after.paragraphs, {})
+        return whole | self._paired(self.before.sentences, self.after.sentences, whole)
+
+    def _paired(self, olds: list[Passage], news: list[Passage], taken: dict[int, int]) -> dict[int, int]:
+        free, arrived = defaultdict[tuple[str, ...], deque[range]](deque), set(taken.values())
+        for passage in news:
+            if (places := _within(self._new, passage.start, passage.end)) and places.start not in arrived:
+                free[_said(self._new[places.start : places.stop])].append(places)
+        pairs: dict[int, int] = {}
+        for passage in olds:
+            places = _within(self._old, passage.start, passage.end)
+            if places.start not in taken and (twins := free.get(_said(self._old[places.start : places.stop]))):
+                pairs.update(zip(places, twins.popleft(), strict=True))
+        return pairs
+
+    def follow(self, span: Span) -> Span | None:
+        """Where a quote stands in the new text. None if a sentence that it touches was cut, or says something else."""
+        start = span.start if span.text_sha256 == self.before.sha256 else self.before.text.find(span.quote)
+        places = _within(self._old, start, start + len(span.quote)) if start >= 0 else range(0)
+        moved = [self._moved.get(place, -1) for place in places]
+        if not moved or moved[0] < 0 or moved != list(range(moved[0], moved[0] + len(moved))):
             return None
-        at = now.text.find(span.quote)
-        start, end = (now.start + at, now.start + at + len(span.quote)) if at >= 0 else (now.start, now.end)
-        place = {"text_sha256": prose.sha256, "paragraph": now.paragraph, "start": start, "end": end}
-        return item.model_copy(update={"span": span.model_copy(update=place | {"quote": prose.text[start:end]})})  # type: ignore[return-value]
+        first, last, text = self._new[moved[0]], self._new[moved[-1]], self.after.text
+        begin = first.start - (self._old[places[0]].start - start)
+        end = begin + len(span.quote)
+        if begin < 0 or text[begin:end] != span.quote:
+            begin, end = first.start, last.end
+        quote = text[begin:end]
+        return Span(text_sha256=self.after.sha256, paragraph=first.paragraph, start=begin, end=end, quote=quote)
 
-    def merged(earlier: list[G], later: list[G]) -> list[G]:
-        kept = [item for item in map(moved, earlier) if item]
-        untouched = {item.span.paragraph for item in kept if item.span}
-        fresh = [item for item in later if not item.span or item.span.paragraph not in untouched]
-        last = max((int(item.id[1:]) for item in earlier), default=0)
-        return kept + [item.model_copy(update={"id": f"{item.id[0]}{n}"}) for n, item in enumerate(fresh, last + 1)]  # type: ignore[misc]
+    def follow_quote(self, quote: str) -> Span | None:
+        return self.follow(Span(text_sha256="", paragraph=0, start=0, end=0, quote=quote))
 
-    return new.model_copy(update={"items": merged(old.items, new.items), "uses": merged(old.uses, new.uses)})
+
+def ends_with(prose: Prose, ending: str) -> bool:
+    """Whether a text ends as it did, when `ending` was its last sentences."""
+    if prose.text.rstrip().endswith(ending):
+        return True
+    then, now = words_of(Prose(ending)), words_of(prose)
+    # Words that had been run together make the same ending a little longer.
+    starts = (word.start for word in now[max(0, len(now) - len(then) - 3) :][:7])
+    return any(TextChange(Prose(ending), Prose(prose.text[start:])).says_the_same for start in starts)
+
+
+def _said(words: list[Word]) -> tuple[str, ...]:
+    return tuple(word.text for word in words)
+
+
+def _within(words: list[Word], start: int, end: int) -> range:
+    first = bisect_left(words, start + 1, key=lambda word: word.end)
+    return range(first, bisect_left(words, end, key=lambda word: word.start))

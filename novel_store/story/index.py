@@ -18,6 +18,7 @@ from novel_store.memo import stamp_of
 from novel_store.prose import Prose
 from novel_store.story.connection import Connection
 from novel_store.story.names import fold
+from novel_store.story.recaps import index_recaps
 from novel_store.story.rows import FOREVER, end_of, source_path, start_of
 from novel_store.story.state import State
 from schemas.base import sha256
@@ -25,7 +26,7 @@ from schemas.delta import Change, Delta
 from schemas.findings import Finding
 from schemas.settlement import AuthorDelta, Settlement
 
-VERSION = 7
+VERSION = 8
 INDEX = f"{paths.SCRATCH}/index.sqlite"
 PROPOSED = "proposed"
 LATEST = FOREVER - 1
@@ -125,6 +126,7 @@ class Index:
                 before = State(self._run, start_of(chapter))
                 flags = flagged_by_reviewers(delta, before, disputed)
                 self._apply_chapter(chapter, *withhold(chapter, delta, before, flags), prose)
+                index_recaps(self._run, chapter, delta, replaced=False)
                 source = (f"{paths.work_id(chapter)}.json", PROPOSED, end_of(chapter), "")
                 self._run("INSERT INTO sources VALUES (?, ?, ?, ?)", source)
 
@@ -254,7 +256,10 @@ class Index:
         from novel_store.story.passages import settled_text, unindex_chapter
 
         if isinstance(record, AuthorDelta):
-            Fold(self._run, f"a{int(name[7:-5])}", moment).apply(record.items)
+            # A later version of the chapter has taken over those of its quoted changes that still stand.
+            texts = self._run("SELECT sha256 FROM chapters WHERE since = ?", (moment,))
+            items = [item for item in record.items if not (item.span and texts) or (item.span.text_sha256,) in texts]
+            Fold(self._run, f"a{int(name[7:-5])}", moment).apply(items)
             for ref in record.confirms:
                 self._run("INSERT INTO confirmed VALUES (?, ?)", (ref, moment))
             for path, file in record.files.items():
@@ -263,10 +268,10 @@ class Index:
             return
         for complaint in record.dismissed:
             self._run("INSERT INTO dismissed VALUES (?, ?)", (complaint, moment))
-        summaries = record.delta.summary, record.delta.arc, record.delta.volume
-        indexed = self._run("SELECT sha256, summary, arc, volume FROM chapters WHERE since = ?", (moment,))
+        index_recaps(self._run, record.chapter, record.delta, replaced=bool(record.replaces))
+        indexed = self._run("SELECT sha256, summary FROM chapters WHERE since = ?", (moment,))
         prose = None
-        if indexed != [(record.text_sha256, *summaries)]:
+        if indexed != [(record.text_sha256, record.delta.summary)]:
             for digest, *_ in indexed:
                 unindex_chapter(self._run, record.chapter, settled_text(self._book, record.chapter, digest), digest)
             prose = settled_text(self._book, record.chapter, record.text_sha256)

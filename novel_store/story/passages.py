@@ -41,16 +41,8 @@ def unindex_chapter(query: Query, chapter: int, prose: Prose, digest: str) -> No
 
 def index_chapter(query: Query, chapter: int, prose: Prose, delta: Delta) -> None:
     moment, habits = end_of(chapter), json.dumps(measure_habits(prose), ensure_ascii=False)
-    values = (
-        moment,
-        prose.title,
-        delta.summary or _stand_in(prose, delta),
-        delta.arc,
-        delta.volume,
-        habits,
-        prose.sha256,
-    )
-    query("INSERT INTO chapters VALUES (?, ?, ?, ?, ?, ?, ?)", values)
+    values = (moment, prose.title, delta.summary or _stand_in(prose, delta), habits, prose.sha256)
+    query("INSERT INTO chapters VALUES (?, ?, ?, ?, ?)", values)
     for paragraph in prose.paragraphs[: _PARAGRAPHS - 1]:
         number = chapter * _PARAGRAPHS + paragraph.paragraph
         query("INSERT INTO passages (rowid, spaced) VALUES (?, ?)", (number, _spaced(paragraph.text)))

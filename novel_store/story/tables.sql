@@ -33,7 +33,10 @@ CREATE INDEX reliances_by_slot ON reliances (slot, since);
 CREATE TABLE names (folded TEXT, name TEXT, entity TEXT, since INTEGER, until INTEGER, probe TEXT);
 CREATE INDEX names_by_folded ON names (folded);
 
-CREATE TABLE chapters (since INTEGER PRIMARY KEY, title TEXT, summary TEXT, arc TEXT, volume TEXT, habits TEXT, sha256 TEXT);
+CREATE TABLE chapters (since INTEGER PRIMARY KEY, title TEXT, summary TEXT, habits TEXT, sha256 TEXT);
+CREATE TABLE recaps (
+    since INTEGER PRIMARY KEY, mark INTEGER, replaced INTEGER, arc TEXT, arc_basis INTEGER, volume TEXT, volume_basis INTEGER
+);
 CREATE TABLE unconfirmed (ref TEXT PRIMARY KEY, since INTEGER, item TEXT);
 CREATE TABLE confirmed (ref TEXT, since INTEGER);
 CREATE TABLE dismissed (complaint TEXT, since INTEGER);
