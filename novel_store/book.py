@@ -3,8 +3,9 @@
 import os
 import re
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,8 @@ from schemas.words import Language, language_of
 from schemas.workflow import READING, Target
 
 if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
     from novel_store.story.connection import Connection
 
 LOCK_SECONDS = 30
@@ -73,27 +76,33 @@ class Book:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Shut out other writers. The system frees the lock of a process that dies, so none is ever stale."""
-        from filelock import FileLock, Timeout  # readers do without this import
-
         with self._thread_lock:
             if self._locked:
                 yield
                 return
-            self.file(paths.SCRATCH).mkdir(exist_ok=True)
-            lock = self.memo.get(FileLock, lambda: FileLock(self.root / paths.SCRATCH / "book.lock"))
-            try:
-                lock.acquire(timeout=LOCK_SECONDS, poll_interval=0.005)
-            except Timeout:
-                raise InkgateError(
-                    f"Another command has been writing to this book for {LOCK_SECONDS} s. Try again when it ends.",
-                    f"另一条命令已占用这本书 {LOCK_SECONDS} 秒。请等它结束后重试。",
-                ) from None
-            self._locked = True
+            lock, self._locked = self._acquire(), True
             try:
                 yield
             finally:
                 self._locked = False
                 lock.release()
+
+    def _acquire(self) -> "BaseFileLock":
+        from filelock import FileLock, Timeout  # readers do without this import
+
+        lock = self.memo.get(FileLock, lambda: FileLock(self.root / paths.SCRATCH / "book.lock"))
+        deadline = time.monotonic() + LOCK_SECONDS
+        while time.monotonic() < deadline:
+            # This fails if the book has been moved meanwhile. Left to wait, the lock would make its folder again.
+            self.file(paths.SCRATCH).mkdir(exist_ok=True)
+            with suppress(Timeout):
+                lock.acquire(blocking=False)
+                return lock
+            time.sleep(0.005)
+        raise InkgateError(
+            f"Another command has been writing to this book for {LOCK_SECONDS} s. Try again when it ends.",
+            f"另一条命令已占用这本书 {LOCK_SECONDS} 秒。请等它结束后重试。",
+        )
 
     def notice_changes(self) -> None:
         """Forget all that was worked out from the book, if someone else has changed its records: by a checkout, say."""

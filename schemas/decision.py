@@ -29,7 +29,7 @@ class Decision(Closed):
     set_aside: bool = Field(default=False, description="A rejection that closes the chapter, with no new options.")
     options: list[str] = Field(default=[], description="The options to select, merge or edit.")
     contract: str | None = Field(
-        default=None, pattern=_HASH, description="An edited contract or plan, stored under `runs/`."
+        default=None, pattern=_HASH, description="An edited contract or plan, stored in `memory/archive/`."
     )
     finding: str | None = Field(default=None, description="The finding to resolve.")
     resolution: Resolution | None = None

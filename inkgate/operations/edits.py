@@ -21,7 +21,7 @@ from schemas.words import Words
 
 
 def edit_chapter(book: Book, number: int, settings: list[str], file: Path | None) -> None:
-    """A `.json` file is a contract, and any other is the chapter's text. What they replace stays under `runs/`."""
+    """A `.json` file is a contract, and any other is the chapter's text. What they replace stays on record."""
     with book.lock():
         chapter = _editable(book, number)
         contract = before = chapter.read_contract()

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from random import Random
 
 import pytest
@@ -137,3 +138,14 @@ def test_noticing_costs_no_more_in_a_long_book(stages, monkeypatch):
     monkeypatch.setattr(os, "listdir", lambda folder: looked_at.append(folder.name) or listdir(folder))
     stages.settle()
     assert spent(stages.book).calls == 15 and not {"deltas", "spending", "runs"} & set(looked_at)
+
+
+def test_a_book_that_is_moved_while_a_command_waits_for_its_lock_does_not_grow_back(book, tmp_path, monkeypatch):
+    waiting = Book(book.root)
+    with book.lock():
+        monkeypatch.setattr(time, "sleep", lambda _: book.root.rename(tmp_path / "moved"))
+        with pytest.raises(FileNotFoundError), waiting.lock():
+            pass
+        with pytest.raises(FileNotFoundError):
+            book.writer("call", 1).write("runs/chapter-001/a/calls/reply.json", "{}")
+    assert not book.root.exists()
