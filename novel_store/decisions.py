@@ -9,6 +9,7 @@ from novel_store.gates import check_gates, check_unedited
 from novel_store.journal import new_run_id
 from novel_store.limits import check_ready_to_write
 from novel_store.loading import parse, validate
+from novel_store.notes import check_room_for_note, check_withdrawal
 from novel_store.past.dependence import explain, outdated
 from novel_store.past.findings import open_findings
 from novel_store.past.impact import issue_of
@@ -29,6 +30,9 @@ from schemas.steps import Decided
 
 def check_decision(work: Work, decision: Decision) -> Decided:
     """Raise with the reason, or return the step that would record the decision."""
+    if decision.kind == "withdraw":
+        return check_withdrawal(work, decision)
+    check_room_for_note(work, decision)
     if isinstance(work, Plan):
         return check_plan_decision(work, decision)
     if isinstance(work, Reading):
@@ -87,7 +91,8 @@ def record_decision(work: Work, decision: Decision) -> None:
     """The caller has held the book's lock since loading the work."""
     step, progress = check_decision(work, decision), work.progress
     replans = isinstance(work, Plan) and decision.kind == "work" and starts_afresh(progress, decision)
-    opens_run = decision.kind in ("retry", "review") or progress.outcome in ("unstarted", "rejected")
+    begins = progress.outcome in ("unstarted", "rejected") and decision.kind != "withdraw"
+    opens_run = decision.kind in ("retry", "review") or begins
     work.record(step, new_run_id(work.target) if opens_run or replans or step.reopens else None)
 
 
