@@ -13,11 +13,14 @@ from novel_store.book import Book
 from novel_store.boundaries import STORY_FILES, Writer
 from novel_store.chapter import Chapter
 from novel_store.chapter_index import index_chapters, indexed_chapters
+from novel_store.context.notes import note_paths
 from novel_store.files import PARTIAL_SUFFIX, to_json
 from novel_store.journal import DamagedJournal, journal_is_lost
 from novel_store.losses import STEPS_LOST, charged_runs, deleted_runs, has_uncharged_runs, restart_journal
+from novel_store.manuscripts.extras import EXTRAS
 from novel_store.manuscripts.manuscript import listed
 from novel_store.migration import archived_path, migrate, spare_copy
+from novel_store.notices import notices
 from novel_store.opening import load_work
 from novel_store.plans.files import outline_of
 from novel_store.plans.tree import descend
@@ -25,7 +28,7 @@ from novel_store.prose import Prose
 from novel_store.skeleton import OPTIONAL, skeleton
 from novel_store.spending import spent_by
 from novel_store.story.cards import Page, all_pages, path_of, write_pages
-from novel_store.story.edits import hand_edits, read_edit
+from novel_store.story.edits import read_edits
 from novel_store.story.index import discard_index, story
 from novel_store.story.narrative import check_narrative_state, unprojected, write_narrative_state
 from novel_store.story.rows import Row
@@ -49,7 +52,7 @@ class Problem:
 
 def diagnose(book: Book) -> list[Problem]:
     with book.lock():
-        checks = (_structure, _settings, _unsettled, _settled, _lost, _leftovers)
+        checks = (_structure, _settings, _unsettled, _settled, _lost, _leftovers, _unread)
         found = [problem for check in checks for problem in check(book)]
         # Story state cannot be read while a file that it follows from is missing or broken, and that is said already.
         told = {problem.what for problem in found}
@@ -123,6 +126,17 @@ def _settings(book: Book) -> Iterator[Problem]:
                 read()
         except InkgateError as error:
             yield Problem(path, error.words)
+
+
+def _unread(book: Book) -> Iterator[Problem]:
+    """Notes that would stop a chapter, and what the author has put in the book that nothing reads."""
+    for folder in ("canon", "plan/volumes", "plan/arcs", EXTRAS):
+        try:
+            for path in note_paths(book, folder):
+                book.text(path)
+        except InkgateError as error:
+            yield Problem(folder, error.words)
+    yield from (Problem(path, words, notice=True) for path, words in notices(book))
 
 
 def _unsettled(book: Book) -> Iterator[Problem]:
@@ -252,13 +266,8 @@ def _story(book: Book) -> Iterator[Problem]:
             for page in all_pages(state):
                 if not book.has(path := path_of(state, page)):
                     yield Problem(path, _MISSING, partial(restore, page))
-            for sheet in hand_edits(book, state):
-                read_edit(state, sheet)
-                yield Problem(
-                    sheet.path,
-                    _EDITED,
-                    notice=True,
-                )
+            for sheet, _, _ in read_edits(book, state):
+                yield Problem(sheet.path, _EDITED, notice=True)
             for path, rows in unprojected(book, state).items() if book.state_mode() != "disabled" else []:
                 yield Problem(path, _lacks(rows[0].chapter), partial(project, rows))
         check_narrative_state(book)

@@ -19,7 +19,7 @@ _JUNK = re.compile(
 # Only what no author would call a file: 核心冲突 is a novel's central conflict, and 副本 a dungeon.
 _CONFLICT = re.compile(
     r"conflicted[ _-]copy|[(\[](?:case |SF)?conflict(?:ed)?[)\]]? [^()]*\d{4}|[(\[](?:case conflict|conflicted)"
-    r"|\.sync-conflict-|[._-]conflict[_-]?\d{4}|\.conflict\d*$|(?-i:-(?:DESKTOP|LAPTOP)-[A-Z0-9]+)"
+    r"|\.sync-conflict-|[._-]conflict[_-]?\d{4}-?\d\d-?\d\d|\.conflict\d*$|(?-i:-(?:DESKTOP|LAPTOP)-[A-Z0-9]+)"
     r"|Konflikt.*\d{4}-\d\d|copie en conflit|copia en conflicto|競合コピー"
     r"|[(（].*(?:冲突|衝突)的?[副複]本|[ _(（-](?:冲突|衝突)(?:副本|文件|版本)|(?:冲突|衝突).*\d{4}-?\d\d-?\d\d",
     re.IGNORECASE,
@@ -30,8 +30,10 @@ _COPY_AFTER = re.compile(
 )
 _COPY_BEFORE = re.compile(r"(?:copy(?: \(\d+\))? of |(?:副本|复件)(?: ?\(\d+\))?[ _-]?)+", re.IGNORECASE)
 _BREAK = re.compile(r"(?<=.)(?=[ _(（\[-]|\.(?:bak|orig|copy)|的?[副複]本|拷[贝貝])")
-_TITLE = re.compile(r"^(?:name|title|名字|名称|姓名|标题) *[:：](.+)|^#+ (.+)", re.IGNORECASE | re.MULTILINE)
-_CHAPTERS_OWN = re.compile(r"chapter-\d+(?:\.revised)?\.(?:md|json)")
+_SUFFIXED = re.compile(r"(.+)(\.\w{1,5})")
+_NAME = re.compile(r"^(?:name|title|名字|名称|姓名|标题) *[:：](.+)", re.IGNORECASE | re.MULTILINE)
+_HEADING = re.compile(r"^#+ (.+)", re.MULTILINE)
+_CHAPTERS_OWN = re.compile(r"chapter-\d+(?:\.revised|-[a-z])?\.(?:md|json)")
 _ALIKE = 80
 """How alike, out of 100, two texts are if one is an edited copy of the other."""
 _HEAD = 20_000
@@ -57,7 +59,7 @@ def copies_among(folder: Path, names: list[str], *, any_name: bool) -> set[str]:
 
 def _originals(name: str) -> Iterator[tuple[str, bool]]:
     """Each name that this one could be made from, and whether in the way that a copy's usually is."""
-    stem, suffix = found.groups() if (found := re.fullmatch(r"(.+)(\.\w{1,5})", name)) else (name, "")
+    stem, suffix = found.groups() if (found := _SUFFIXED.fullmatch(name)) else (name, "")
     for place in (match.start() for match in _BREAK.finditer(stem)):
         yield stem[:place] + suffix, bool(_COPY_AFTER.fullmatch(stem, place))
     if before := _COPY_BEFORE.match(name):
@@ -93,5 +95,5 @@ def _head(file: Path) -> str:
 
 def _title(text: str) -> tuple[str, bool]:
     """What a text calls itself, and whether it does so in front matter and not in a heading."""
-    found = _TITLE.search(text)
-    return ((found[1] or found[2]).strip(" \"'“”").casefold(), bool(found[1])) if found else ("", False)
+    found = _NAME.search(text) or _HEADING.search(text)
+    return (found[1].partition("  #")[0].strip(" \"'“”").casefold(), found.re is _NAME) if found else ("", False)

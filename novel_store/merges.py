@@ -5,7 +5,9 @@ import re
 from schemas.errors import InkgateError
 
 # A row of = alone underlines a heading, and >>>>>>> ALERT <<<<<<< is decoration.
-_MARKER = re.compile(r"^[ \t]*(?:([<>|])\1{6} [^<>|\n]+$|<{7}\s*$(?=(?s:.{0,50000}?)\n={7}\s))", re.MULTILINE)
+_MARKER = re.compile(
+    r"^[ \t]*(?:([<>|])\1{6} [^<>|\n]+$|<{7} *$(?=(?:\n(?![ \t]*<{7}|={7}).*+)*+\n={7}$))", re.MULTILINE
+)
 
 
 def merged(text: str, name: str) -> str:

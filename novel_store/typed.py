@@ -45,7 +45,7 @@ _ENTRY = re.compile(rf"\s*+((?:{_QUOTED})(?=\s*(?:[,，、;；]|$))|(?:[(（][^(
 _MARKS = str.maketrans("，、：＝｛｝［］【】＃\xa0\u3000\u200b０１２３４５６７８９", ",,:={}[][]#   0123456789")
 _TOKEN = re.compile(
     r"""(?:"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')(?=\s*+(?:[,，、:：=＝.#\]}】］｝]|$))|#.*"""
-    r"""|["“”„＂‘「](?P<curly>.{0,20000}?)["“”＂’」](?=[^\S\n]*+(?:[,，、][^\S\n]*+(?:["“”„＂‘「\]}】]|$)|[:：=＝#\]}】］｝]|$))"""
+    r"""|["“”„＂](?P<curly>(?:[^"“”＂\n]|“[^“”\n]*+”)*+)["“”＂]"""
     r"|(?P<last_comma>[,，](?=\s*+[\]}】］｝]))|(?P<bare>[\u3400-\u9fff]+)|(?P<mark>[^\x00-\x7f])",
     re.MULTILINE,
 )
@@ -116,7 +116,7 @@ def _value(kind: Any, value: Any, field: str) -> Any:
 def _record(model: type[BaseModel], value: Any) -> Any:
     fields = model.model_fields
     if len(fields) == 2 and meant("min", fields):
-        bounds = re.split(r"\s*(?:[-–—~～－到至]|to)\s*", value) if isinstance(value, str) else value
+        bounds = re.split("[-–—~～－到至]|to", value) if isinstance(value, str) else value
         value = dict(zip(fields, bounds, strict=True)) if isinstance(bounds, list) and len(bounds) == 2 else value
     table = _table(value, {name: field.annotation for name, field in fields.items()}, Any)
     if not isinstance(table, dict):
@@ -135,7 +135,7 @@ def _table(value: Any, kinds: dict[str, Any], otherwise: Any) -> Any:
         return value
     table: dict[str, Any] = {}
     for key, typed in (pair for part in parts for pair in part.items()):
-        name = meant(key := key.partition("\0")[0].strip(), kinds) or key
+        name = meant(key := key.partition("\0")[0].replace("\xa0", " ").strip(), kinds) or key
         table[name] = _joined(name, table.get(name), _value(kinds.get(name, otherwise), typed, name))
     return table
 
@@ -181,8 +181,8 @@ def _scalar(kind: Any, value: Any, field: str) -> Any:
         return str(value)
     if not isinstance(value, str):
         return value
-    if field == "language" and kind is str:
-        return "en" if value.strip() in ("英文", "英语", "英語") else value
+    if kind is str:
+        return "en" if field == "language" and value.strip() in ("英文", "英语", "英語") else value.replace("\xa0", " ")
     if kind is bool:
         return {"true": True, "false": False}.get(meant(value, ("true", "false")) or "", value)
     return _number(value, whole=kind is int) if kind in (int, float) else value

@@ -120,7 +120,7 @@ def _edited_option(chapter: Chapter, letter: str) -> Contract | None:
         return None
     data = chapter.book.data(path)
     contract = _checked(chapter, data.get("contract") if isinstance(data, dict) else data, path)
-    return None if contract == option.contract else contract
+    return None if contract == validate(Contract, option.contract.data(), path) else contract
 
 
 def _with_contract(chapter: Chapter, letter: str, contract: Contract, why: str) -> Decision:

@@ -23,7 +23,7 @@ def canon_notes(book: Book, about: str, *, with_cards: bool) -> list[Source]:
     Cards are plain notes only when story state is disabled.
     """
     ranked = []
-    for path in _notes(book, "canon", with_cards=with_cards):
+    for path in note_paths(book, "canon", with_cards=with_cards):
         text, stem = book.text(path).strip(), PurePosixPath(path).stem
         names = {stem.replace("-", " "), text.partition("\n")[0].lstrip("# ")} - {""}
         if path.startswith("canon/rules"):
@@ -38,13 +38,13 @@ def canon_notes(book: Book, about: str, *, with_cards: bool) -> list[Source]:
 
 def plans(book: Book) -> Iterator[Source]:
     """The author's free notes. The levels of the plan itself are in `outlook`."""
-    for path in _notes(book, "plan/volumes", "plan/arcs"):
+    for path in note_paths(book, "plan/volumes", "plan/arcs"):
         piece = source(book, path.rpartition(".")[0], "plan", path, book.text(path).strip(), "the author's plan")
         piece.audiences = ["planner"]
         yield piece
 
 
-def _notes(book: Book, *folders: str, with_cards: bool = False) -> list[str]:
+def note_paths(book: Book, *folders: str, with_cards: bool = False) -> list[str]:
     found = []
     for folder in folders:
         skips_cards = folder == paths.CARDS and not with_cards
@@ -57,7 +57,7 @@ def _notes(book: Book, *folders: str, with_cards: bool = False) -> list[str]:
                 named_as_level = suffix == "md" and PLAN_NAME.fullmatch(stem)
                 found += [path] if book.holds(path) and not (named_as_level and _has_front_matter(book, path)) else []
             elif not (book.root / path).is_symlink():
-                found += _notes(book, path, with_cards=with_cards)
+                found += note_paths(book, path, with_cards=with_cards)
     return found
 
 

@@ -22,6 +22,8 @@ _LINE = re.compile(
 # `#4`, `#B2` and `#ff0000` are values. Any other # after a space begins a comment.
 _VALUE = re.compile(rf"((?:{_YAML_QUOTED}|\[\".*\"\])(?=\s+#|\s*$)|.*?)((?:(?<!\s)\s++|^)#(?![A-Za-z]{{0,6}}\d).*)?")
 _BLOCK = re.compile(r"[|>][+-]?\d?")
+# A list of quoted words, as Inkgate writes one; a list of tables; or one that is not closed, for YAML to refuse.
+_FLOW = re.compile(rf"\[(?:(?:{_YAML_QUOTED})(?:, ?)?)*+\]|\[\{{.*|\[[^\]】］]*")
 _PLAIN = re.compile(r"(?!(?:true|false|null|yes|no|on|off)$)[^\W\d_][\w ,.;'’()，。、；（）“”-]*(?<! )", re.IGNORECASE)
 
 
@@ -101,7 +103,7 @@ def _as_yaml(line: Line, following: Line) -> str:
         value = ""
     elif re.fullmatch(r"[{｛](?:.*[:：].*)?[}｝]", value):
         value = "{" + re.sub("[，；、](?=[^，；、]*[:：])", ", ", value[1:-1]).replace("：", ": ") + "}"
-    elif value and not (_BLOCK.fullmatch(value) or re.fullmatch(r'\[(?:\]|\{.*|"[^，]*"\]|[^\]】］]*)', value)):
+    elif value and not (_BLOCK.fullmatch(value) or _FLOW.fullmatch(value)):
         value = _quoted(value)
     key = f"{_quoted(line.key)}: " if line.key else ""
     return f"{' ' * line.indent}{'- ' * line.dash}{key}{value}"

@@ -34,6 +34,7 @@ export function draw(inbox) {
       !inbox.confirmed &&
         notice(t("inbox.unconfirmedSetup"), h("a.button.primary", { href: link("setup") }, t("nav.setup"))),
       inbox.no_model && notice(inBook("span", pick(inbox.no_model))),
+      inbox.notices.slice(0, 5).map((said) => notice(inBook("span", said))),
       extracted &&
         notice(
           inbox.extracted ? t("extracted.waiting", inbox.extracted) : t("extracted.styleWaits"),
