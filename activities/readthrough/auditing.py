@@ -15,7 +15,7 @@ from novel_store.book import Book
 from novel_store.context.hindsight import evidence_for, state_for
 from novel_store.context.memory import Memory
 from novel_store.prose import Prose
-from novel_store.readthrough.extracted import supposed
+from novel_store.readthrough.extracted import as_read
 from novel_store.readthrough.supposing import supposed_story
 from novel_store.story.passages import settled_text
 from novel_store.story.rows import start_of
@@ -33,7 +33,7 @@ async def audit_chapter(book: Book, number: int, caller: Caller) -> ChapterAudit
     record, language, budget = book.settlement(number), book.language(), book.settings().context.others
     prose = settled_text(book, number, record.text_sha256)
     with supposed_story(book, start_of(number)) as state:
-        ruled = check_continuity(supposed(book, record), state, prose, language, strict=False)
+        ruled = check_continuity(as_read(book, record), state, prose, language, strict=False)
         ruled = [f for f in ruled if f.against and f.rule != "overdue" and f.complaint not in record.dismissed]
         facts = state_for(Memory(book, state, number, language, []), prose)
     doubts = await _doubts(caller, number, prose, facts) if number > 1 else []

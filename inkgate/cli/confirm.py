@@ -10,11 +10,15 @@ from schemas.words import Words
 
 if TYPE_CHECKING:
     from inkgate.operations.proposals import Proposed
+    from novel_store.readthrough.verdicts import Verdict
+    from schemas.delta import Change
 
 commands = typer.Typer()
 
 _LISTED_WHOLE = 3
-"""Of more chapters than this, only the summaries are listed."""
+"""Of more chapters than this, only the summaries and the contradictions are listed."""
+_MOST = 50
+"""The items that are listed of what has been done."""
 
 
 @commands.command()
@@ -34,43 +38,87 @@ def confirm(
 ) -> None:
     """Take into canon what was extracted or planned, or a chapter's unquoted or skipped changes. Alone, list them."""
     from inkgate.cli.display import show_items
-    from inkgate.operations.proposals import decide_proposals, proposed
+    from inkgate.operations.proposals import decide_proposals, preview_proposals, proposed
     from inkgate.operations.status import book_status
 
     out = console(context, as_json)
     book, names = out.book(), None if everything or not items else items
     if dry_run or not (items or everything):
-        _list(out, proposed(book, names), names, whole=dry_run, drop=drop)
+        verdict = preview_proposals(book, names, drop=drop) if items or everything else None
+        _list(out, proposed(book, names), verdict, names, whole=dry_run)
         return
-    chosen, status = decide_proposals(book, names, why, drop=drop), book_status(book)
-    left, command = len(status.unconfirmed), status.next
+    verdict = decide_proposals(book, names, why, drop=drop)
+    chosen, status = verdict.decided, book_status(book)
     if as_json:
-        out.json({"dropped" if drop else "confirmed": chosen, "left": status.unconfirmed, "next": command})
-    else:
-        out.say(f"{out.text(Words('Dropped', '已放弃') if drop else Words('Confirmed', '已确认'))}: {len(chosen)}")
-        show_items(out, chosen if len(chosen) <= 50 else {})
-        if left and not names:
-            out.say(
-                Words(
-                    f"{left} were left, with no quote or one that the audit flagged: see `inkgate confirm`.",
-                    f"另有 {left} 条没有引文、或引文被审校标出，仍未确认，见 inkgate confirm。",
-                )
+        done = {"dropped" if drop else "confirmed": chosen, "left": status.unconfirmed}
+        out.json(done | _reach(verdict) | {"next": status.next})
+        return
+    out.say(f"{out.text(Words('Dropped', '已放弃') if drop else Words('Confirmed', '已确认'))}: {len(chosen)}")
+    show_items(out, {ref: chosen[ref] for ref in chosen if ref not in verdict.along} if len(chosen) <= _MOST else {})
+    _consequences(out, verdict, _MOST)
+    out.next("inkgate confirm" if verdict.held else status.next)
+
+
+def _reach(verdict: "Verdict | None") -> dict[str, object]:
+    from novel_store.story.dependents import by_cause
+
+    if not verdict:
+        return {}
+    return {"along": by_cause(verdict.along), "renamed": by_cause(verdict.renamed), "held": list(verdict.held)}
+
+
+def _consequences(out: Console, verdict: "Verdict", most: int | None) -> None:
+    from inkgate.cli.display import show_items
+    from novel_store.story.dependents import by_cause
+
+    for cause, refs in by_cause(verdict.along).items():
+        dropped = Words(
+            f"These depend on {cause}, and go with it ({len(refs)}):", f"{len(refs)} 条依赖于 {cause}，随之一并放弃："
+        )
+        taken = Words(f"These come in with {cause} ({len(refs)}):", f"{len(refs)} 条与 {cause} 相连，一并确认：")
+        out.say(dropped if verdict.drop else taken)
+        show_items(out, {ref: verdict.decided[ref].model_copy(update={"follows": None}) for ref in refs[:most]})
+    for cause, refs in by_cause(verdict.renamed).items():
+        out.say(
+            Words(
+                f"These stop using a name that {cause} gives: {', '.join(refs)}",
+                f"这些条目不再使用 {cause} 给出的名字：{'、'.join(refs)}",
             )
-        out.next(command)
+        )
+    if count := len(verdict.held):
+        out.say(
+            Words(f"These stay out of canon until you decide each ({count}):", f"{count} 条暂不成为设定，须逐条裁定：")
+        )
+        show_items(out, dict(list(verdict.held.items())[:most]))
+        _how_to_decide(out, verdict.held)
 
 
-def _list(out: Console, waiting: "Proposed", names: list[str] | None, *, whole: bool, drop: bool) -> None:
+def _how_to_decide(out: Console, items: "dict[str, Change]") -> None:
+    from inkgate.cli.display import how_to_decide
+
+    if flagged := next((ref for ref, item in items.items() if item.flagged), None):
+        out.say(how_to_decide(flagged))
+
+
+def _list(
+    out: Console, waiting: "Proposed", verdict: "Verdict | None", names: list[str] | None, *, whole: bool
+) -> None:
     from inkgate.cli.display import show_items
     from novel_store.work import name_of
 
-    listed = " ".join([*(names or ["--all"]), *(["--drop"] if drop and whole else [])])
-    command = (
-        f"inkgate confirm {listed}" if waiting.unconfirmed or waiting.summaries or waiting.style else "inkgate status"
-    )
+    listed = " ".join([*(names or ["--all"]), *(["--drop"] if verdict and verdict.drop else [])])
+    command = f"inkgate confirm {listed}"
+    if not (names or waiting.summaries or waiting.style or (verdict and verdict.drop)):
+        undecidable = [ref for ref, item in waiting.unconfirmed.items() if item.flagged or item.follows]
+        if len(undecidable) == len(waiting.unconfirmed):
+            command = f"inkgate confirm {undecidable[0]} --drop --dry-run" if undecidable else "inkgate status"
     if out.as_json:
-        out.json(vars(waiting) | {"next": command})
+        out.json(vars(waiting) | _reach(verdict) | {"next": command})
         return
-    whole, left = whole or len(waiting.summaries) <= _LISTED_WHOLE, dict(waiting.unconfirmed)
+    whole = whole or len(waiting.summaries) <= _LISTED_WHOLE
+    left = dict(waiting.unconfirmed)
+    if verdict:
+        left = {ref: item for ref, item in verdict.decided.items() if ref not in verdict.along}
     by_chapter: dict[str, list[str]] = {}
     for ref in left:
         by_chapter.setdefault(ref.partition(".")[0], []).append(ref)
@@ -78,7 +126,7 @@ def _list(out: Console, waiting: "Proposed", names: list[str] | None, *, whole: 
         own = {ref: left.pop(ref) for ref in by_chapter.get(str(number), [])}
         out.say(f"{out.text(name_of(number))} ({len(own)})", bold=True)
         out.say(f"    {number}.summary  {summary}")
-        show_items(out, own if whole else {})
+        show_items(out, {ref: item for ref, item in own.items() if whole or item.flagged})
     show_items(out, left)
     if voice := waiting.style:
         out.say(Words("style", "文风（style）"), bold=True)
@@ -88,6 +136,7 @@ def _list(out: Console, waiting: "Proposed", names: list[str] | None, *, whole: 
             out.say(Words(f"    {aspect}: {value} (unverified)", f"    {aspect}: {value}（未核实）"))
         span = f"{voice.chapter_length.min_cjk}–{voice.chapter_length.max_cjk}"
         out.say(Words(f"    Chapter length: {span}", f"    每章篇幅：{span}"))
+    _consequences(out, verdict, None) if verdict else _how_to_decide(out, waiting.unconfirmed)
     out.say(f"{out.text(Words('Unconfirmed', '未确认'))}: {len(waiting.unconfirmed)}")
     if not whole:
         out.say(

@@ -164,18 +164,34 @@ def _write_page(book: Book, report: "AuditReport", output: "Output | None") -> N
 
 
 def _print_report(out: Console, report: "AuditReport", page: str) -> None:
+    from inkgate.cli.display import how_to_decide
     from inkgate.operations.audit import place_of
 
     for finding in (*report.findings, *report.unverified):
-        notes = [Words(f"may follow from {finding.follows}", f"可能源于 {finding.follows}")] if finding.follows else []
-        notes += [Words("unverified", "未核实")] if finding in report.unverified else []
-        out.say(f"\n{finding.id} {finding.severity}{''.join(f' ({out.text(note)})' for note in notes)}", bold=True)
+        note = out.text(Words(" (unverified)", "（未核实）")) if finding in report.unverified else ""
+        out.say(f"\n{finding.id} {finding.severity}{note}", bold=True)
         out.say(f"  {finding.issue}")
         here = out.text(place_of(finding.chapter, finding.paragraph)) if finding.paragraph else "?"
         out.say(f"    {here}: «{finding.quote}»")
         if against := finding.against:
             out.say(f"    {out.text(place_of(against.chapter, against.paragraph))}: «{against.quote}»")
+        if finding.holds:
+            out.say(f"  {out.text(how_to_decide(' '.join(finding.holds)))}")
+        elif refs := " ".join(finding.confirmed):
+            out.say(
+                Words(
+                    f"  You have confirmed this. If it is a slip, `inkgate confirm {refs} --drop` takes it back.",
+                    f"  这一条你已确认。若是笔误，用 inkgate confirm {refs} --drop 撤回。",
+                )
+            )
     out.say(f"\n{out.text(report.headline)} {page}")
+    if count := len(report.echoes):
+        out.say(
+            Words(
+                f"The page also has {count} that disagree only with a sentence which is itself flagged.",
+                f"页面里另有 {count} 处只与已被标出的句子不符。",
+            )
+        )
     if count := len(report.cleared):
         out.say(
             Words(

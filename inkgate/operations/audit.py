@@ -4,7 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from novel_store.book import Book
-from novel_store.readthrough.audits import audit_of, still_stands
+from novel_store.readthrough.audits import audit_of, echo_of, still_stands
+from novel_store.readthrough.extracted import confirmed_facts
+from novel_store.readthrough.supposing import flagged_up_to
+from novel_store.readthrough.verdicts import chapter_of
 from schemas.findings import Evidence, Finding
 from schemas.readthrough import ChapterAudit
 from schemas.words import Words
@@ -28,6 +31,10 @@ class AuditFinding:
     """An earlier finding, whose sentence this one contradicts. Mending that one may mend both."""
     innocent: str | None
     """Why the auditor cleared it."""
+    holds: list[str]
+    """The state changes that stay out of the story until the author confirms or drops them."""
+    confirmed: list[str]
+    """The facts of its sentence that were confirmed from an extraction, which the author can still drop."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,8 @@ class AuditReport:
     """One of its two quotes could not be found."""
     cleared: list[AuditFinding]
     """A rule raised it, and the auditor found it innocent."""
+    echoes: list[AuditFinding]
+    """It disagrees only with a sentence that is itself flagged."""
 
     @property
     def headline(self) -> Words:
@@ -53,22 +62,25 @@ class AuditReport:
 
 def audit_report(book: Book, chapters: range) -> AuditReport:
     audits = [audit for number in filter(book.is_settled, chapters) if (audit := audit_of(book, number))]
-    by_chapter: dict[int, list[AuditFinding]] = {}
-    unverified, cleared = list[AuditFinding](), list[AuditFinding]()
+    findings, unverified, cleared, echoes = (list[AuditFinding]() for _ in range(4))
+    waiting: dict[int, dict[str, Finding]] = {}
+    if accused := [audit.chapter for audit in audits if audit.findings]:
+        for ref, flag in flagged_up_to(book, accused[-1]).items():
+            waiting.setdefault(chapter_of(ref), {})[ref] = flag
     for audit in audits:
         for finding in (finding for finding in audit.findings if still_stands(book, finding)):
-            shown = _shown(audit, finding, by_chapter)
-            standing = by_chapter.setdefault(audit.chapter, [])
-            (cleared if shown.innocent else standing if finding.verified else unverified).append(shown)
-    findings = [finding for found in by_chapter.values() for finding in found]
+            shown = _shown(book, audit, finding, waiting.get(audit.chapter, {}))
+            if shown.innocent or not finding.verified:
+                (cleared if shown.innocent else unverified).append(shown)
+            else:
+                (echoes if shown.follows else findings).append(shown)
     complete = len(audits) == len(chapters)
-    return AuditReport(chapters.start, chapters[-1], len(audits), complete, findings, unverified, cleared)
+    return AuditReport(chapters.start, chapters[-1], len(audits), complete, findings, unverified, cleared, echoes)
 
 
-def _shown(audit: ChapterAudit, finding: Finding, earlier: dict[int, list[AuditFinding]]) -> AuditFinding:
-    chapter, span, against = audit.chapter, finding.span, finding.against
-    flagged = earlier.get(against.chapter, []) if against else []
-    cause = next((each.id for each in flagged if against and against.quote in each.quote), None)
+def _shown(book: Book, audit: ChapterAudit, finding: Finding, waiting: dict[str, Finding]) -> AuditFinding:
+    chapter, span, cause = audit.chapter, finding.span, echo_of(book, audit.chapter, finding)
+    facts = confirmed_facts(book.settlement(chapter))
     return AuditFinding(
         id=f"{chapter}.{finding.id}",
         chapter=chapter,
@@ -79,9 +91,11 @@ def _shown(audit: ChapterAudit, finding: Finding, earlier: dict[int, list[AuditF
         rule=finding.rule,
         issue=finding.issue,
         quote=span.quote if span else finding.claimed_quote or "",
-        against=against,
+        against=finding.against,
         follows=cause,
         innocent=audit.cleared.get(finding.id),
+        holds=[ref for ref, flag in waiting.items() if span and flag.span and span.overlaps(flag.span)],
+        confirmed=[f"{chapter}.{fact.id}" for fact in facts if span and fact.span and span.overlaps(fact.span)],
     )
 
 

@@ -6,6 +6,8 @@ from inkgate.operations.choices import author
 from novel_store.book import Book
 from novel_store.readthrough.confirming import choose, confirm_extracted
 from novel_store.readthrough.extracted import SUMMARY, proposed_voice, undecided
+from novel_store.readthrough.supposing import flagged_up_to
+from novel_store.readthrough.verdicts import Verdict, verdict_on
 from novel_store.story import authors
 from novel_store.story.index import story
 from novel_store.story.items import unconfirmed
@@ -29,13 +31,23 @@ def proposed(book: Book, names: list[str] | None = None) -> Proposed:
         items |= {f"{number}.{item.id}": item for item in delta.items if number in chosen.whole or item.id in named}
         if delta.summary and (number in chosen.whole or SUMMARY in named):
             summaries[number] = delta.summary
+    if chosen.chapters:
+        flags = flagged_up_to(book, chosen.chapters[-1])
+        items |= {ref: items[ref].model_copy(update={"flagged": flags[ref]}) for ref in flags.keys() & items.keys()}
     return Proposed(items, summaries, proposed_voice(book) if chosen.style else None)
 
 
-def decide_proposals(book: Book, names: list[str] | None, why: str = "", *, drop: bool = False) -> dict[str, Change]:
-    """None means all of them. One name that fits nothing refuses the lot."""
+def preview_proposals(book: Book, names: list[str] | None, *, drop: bool = False) -> Verdict:
+    """What deciding them would do. None means all of them."""
+    chosen = choose(book, names)
+    return verdict_on(book, chosen.named, chosen.whole, everything=names is None, drop=drop)
+
+
+def decide_proposals(book: Book, names: list[str] | None, why: str = "", *, drop: bool = False) -> Verdict:
+    """One name that fits nothing refuses the lot."""
     with book.lock():
-        chosen = choose(book, names)
-        others = None if names is None else chosen.others
-        decided = authors.confirm(book, others, author(), why, drop=drop) if others != [] else {}
-        return decided | confirm_extracted(book, chosen, author(), why, drop=drop)
+        chosen, verdict = choose(book, names), preview_proposals(book, names, drop=drop)
+        confirm_extracted(book, chosen, verdict, author(), why)
+        if others := {ref: item for ref, item in verdict.decided.items() if ref not in verdict.extracted}:
+            authors.confirm(book, others, author(), why, drop=drop)
+        return verdict

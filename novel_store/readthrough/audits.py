@@ -1,13 +1,14 @@
 """What the audit has found, as far as it still holds of the text."""
 
-from collections.abc import Iterable
-
 from novel_store.book import Book
 from novel_store.paths import chapter_paths
 from novel_store.story.passages import settled_text
-from schemas.delta import Change
-from schemas.findings import Finding, Span
+from novel_store.story.state import State
+from novel_store.story.withholding import flagged_by_reviewers, flagged_by_rules
+from schemas.delta import Delta
+from schemas.findings import Finding
 from schemas.readthrough import ChapterAudit
+from schemas.settlement import Settlement
 
 
 def audit_of(book: Book, number: int) -> ChapterAudit | None:
@@ -17,18 +18,37 @@ def audit_of(book: Book, number: int) -> ChapterAudit | None:
     return audit if audit and audit.text_sha256 == book.settlement(number).text_sha256 else None
 
 
-def doubtful_among(book: Book, number: int, items: Iterable[Change]) -> list[Change]:
-    """A chapter's proposals that are never confirmed in bulk: with no quote, or with one that the audit flagged."""
-    flagged = _flagged_in(book, number)
-    return [item for item in items if not item.span or any(map(item.span.overlaps, flagged))]
+def flags_of(book: Book, record: Settlement, delta: Delta, state: State) -> dict[str, Finding]:
+    """By id, a chapter's items that a rule or the auditor objects to. `state` is at the chapter's start.
+
+    The rules are run afresh, so that they need no audit, and heed each decision on an earlier chapter.
+    """
+    audit = audit_of(book, record.chapter)
+    cleared = [f.span for f in audit.findings if f.id in audit.cleared and f.span] if audit else []
+    ruled = flagged_by_rules(delta, state, book.language(), lambda breach: breach.complaint not in record.dismissed)
+    ruled = {name: f for name, f in ruled.items() if not (f.span and any(map(f.span.overlaps, cleared)))}
+    judged = [f for f in _accusations(book, audit) if not f.rule and not echo_of(book, record.chapter, f)]
+    return flagged_by_reviewers(delta, state, judged) | ruled
 
 
-def _flagged_in(book: Book, number: int) -> list[Span]:
-    """The sentences of a chapter that stand accused of a contradiction."""
-    if not (audit := audit_of(book, number)):
+def echo_of(book: Book, chapter: int, finding: Finding) -> str | None:
+    """The earlier finding whose slip this one merely disagrees with, such as `2.A1`. It is then no fault of its own."""
+    chain = []
+    while (against := finding.against) and against.chapter < chapter and book.is_settled(against.chapter):
+        chapter = against.chapter
+        accused = ((f, f.span.quote) for f in _accusations(book, audit_of(book, chapter)) if f.span)
+        if not (cause := next((f for f, quote in accused if against.quote in quote or quote in against.quote), None)):
+            break
+        finding = cause
+        chain.append(f"{chapter}.{cause.id}")
+    # To disagree with a sentence that only disagrees with a slip is to repeat the slip.
+    return chain[0] if len(chain) % 2 else None
+
+
+def _accusations(book: Book, audit: ChapterAudit | None) -> list[Finding]:
+    if not audit:
         return []
-    standing = (f for f in audit.findings if f.verified and f.id not in audit.cleared and still_stands(book, f))
-    return [finding.span for finding in standing if finding.span]
+    return [f for f in audit.findings if f.verified and f.id not in audit.cleared and still_stands(book, f)]
 
 
 def still_stands(book: Book, finding: Finding) -> bool:

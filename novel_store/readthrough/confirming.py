@@ -2,23 +2,33 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import cast
 
 from novel_store import paths
 from novel_store.book import Book
 from novel_store.boundaries import STORY_FILES, Writer
 from novel_store.files import to_json
-from novel_store.readthrough.audits import doubtful_among
-from novel_store.readthrough.extracted import SUMMARY, extracted_chapters, proposed_voice, undecided, with_proposals
+from novel_store.readthrough.extracted import (
+    SUMMARY,
+    confirmed_facts,
+    extracted_chapters,
+    proposed_voice,
+    undecided,
+    with_proposals,
+)
 from novel_store.readthrough.recognition import write_recognition
+from novel_store.readthrough.verdicts import Verdict, chapter_of
 from novel_store.readthrough.voice import take_voice
 from novel_store.story.authors import sync
 from novel_store.story.cards import all_pages, write_pages
+from novel_store.story.dependents import G
 from novel_store.story.index import story
 from novel_store.story.narrative import write_narrative_state
 from novel_store.story.rows import end_of
 from schemas.base import now
-from schemas.delta import Change, Delta
+from schemas.delta import Delta
 from schemas.errors import InkgateError
+from schemas.readthrough import Extracted
 from schemas.settlement import Confirmation
 
 STYLE = "style"
@@ -33,6 +43,11 @@ class Chosen:
     style: bool = False
     others: list[str] = field(default_factory=list)
     """Names that are not of anything extracted."""
+
+    @property
+    def named(self) -> list[str]:
+        """The refs that were named one by one."""
+        return [*(f"{n}.{name}" for n, names in self.items.items() for name in sorted(names)), *self.others]
 
     @property
     def chapters(self) -> list[int]:
@@ -78,12 +93,15 @@ def _nothing(name: str) -> InkgateError:
     )
 
 
-def confirm_extracted(book: Book, chosen: Chosen, by: str, why: str = "", *, drop: bool = False) -> dict[str, Change]:
-    """Return the items that were taken in, or dropped. Cut short, it is finished by being run again."""
-    if not (chosen.chapters or chosen.style):
-        return {}
+def confirm_extracted(book: Book, chosen: Chosen, verdict: Verdict, by: str, why: str = "") -> None:
+    """Cut short, it is finished by being run again."""
+    refs = [*verdict.decided, *verdict.held]
+    chapters = sorted({*chosen.chapters, *(chapter_of(ref) for ref in refs if ref in verdict.extracted)})
+    rewritten = sorted(set(map(chapter_of, verdict.rewritten)) - {0})
+    if not (chapters or rewritten or chosen.style):
+        return
     owned = [f"{paths.SETTLEMENTS}/chapter-*", f"{paths.DRAFT_STATE}/*", paths.RECOGNITION, paths.STYLE, paths.PROJECT]
-    writer, decided = Writer(book.root, "confirm", [*owned, *STORY_FILES]), dict[str, Change]()
+    writer, drop = Writer(book.root, "confirm", [*owned, *STORY_FILES]), verdict.drop
     with book.lock():
         # First, so that a card which is being edited is not compared with facts that it never showed.
         sync(book, by)
@@ -91,36 +109,60 @@ def confirm_extracted(book: Book, chosen: Chosen, by: str, why: str = "", *, dro
             if not drop:
                 take_voice(book, writer, voice)
             writer.remove(paths.VOICE)
-        for number in filter(book.is_settled, chosen.chapters):
-            said = Confirmation(at=now(), by=by, why=why, items=[], dropped=drop)
-            decided |= _decide(book, writer, number, chosen, said)
-        _project(book, writer, chosen.chapters)
-        for number in chosen.chapters:
+        for number in rewritten:
+            _rewrite(book, writer, number, verdict)
+        # What is depended on is the first to enter, and the last to go.
+        for number in filter(book.is_settled, reversed(chapters) if drop else chapters):
+            _decide(
+                book, writer, number, chosen, verdict, Confirmation(at=now(), by=by, why=why, items=[], dropped=drop)
+            )
+        _project(book, writer, chapters + rewritten)
+        for number in chapters:
             if not _open_items(book, number, [number]):
                 writer.remove(paths.chapter_paths(number).extracted)
-        count = {"dropped" if drop else "confirmed": len(decided) + len(chosen.whole) + chosen.style}
-        write_recognition(book, writer, {"at": now(), "by": by, "why": why, **count})
-    return decided
+        if chapters or chosen.style:
+            count = len(verdict.extracted & verdict.decided.keys()) + len(chosen.whole) + chosen.style
+            write_recognition(
+                book, writer, {"at": now(), "by": by, "why": why, "dropped" if drop else "confirmed": count}
+            )
 
 
-def _decide(book: Book, writer: Writer, number: int, chosen: Chosen, said: Confirmation) -> dict[str, Change]:
-    """In bulk, an item stays unconfirmed if it has no quote, or one that the audit flagged. Named, it enters canon."""
-    record, named = book.settlement(number).model_copy(), chosen.items.get(number, set())
+def _decide(book: Book, writer: Writer, number: int, chosen: Chosen, verdict: Verdict, said: Confirmation) -> None:
+    record = book.settlement(number).model_copy()
     proposed = undecided(book, record)
-    said.items = [name for name in _names(proposed) if name in named or number in chosen.whole]
-    items = [item for item in proposed.items if item.id in said.items]
+    refs = [f"{number}.{item.id}" for item in (*proposed.items, *(confirmed_facts(record) if said.dropped else ()))]
+    items, held = ([group[ref] for ref in refs if ref in group] for group in (verdict.decided, verdict.held))
+    summary = bool(proposed.summary) and (number in chosen.whole or SUMMARY in chosen.items.get(number, ()))
+    said.items = [*([SUMMARY] if summary else []), *(item.id for item in (*items, *held))]
     if not said.items:
-        return {}
+        return
     if said.dropped:
         record.skipped = [*record.skipped, *items]
+        record.delta = record.delta.model_copy(
+            update={"items": [i for i in record.delta.items if i.id not in said.items]}
+        )
     else:
-        items = [item.model_copy(update={"edited": not item.span}) if item.id in named else item for item in items]
-        doubtful = doubtful_among(book, number, (item for item in items if item.id not in named))
-        record.unconfirmed, items = [*record.unconfirmed, *doubtful], [i for i in items if i not in doubtful]
-        record.delta = with_proposals(record.delta, proposed, items, summary=SUMMARY in said.items)
+        proposed.uses = [verdict.uses[ref] for use in proposed.uses if (ref := f"{number}.{use.id}") in verdict.uses]
+        record.unconfirmed = [*record.unconfirmed, *held]
+        record.delta = with_proposals(record.delta, proposed, items, summary=summary)
     record.confirmations = [*(record.confirmations or []), said]
     writer.write(paths.chapter_paths(number).settlement, to_json(record.data()))
-    return {f"{number}.{item.id}": item for item in items}
+
+
+def _rewrite(book: Book, writer: Writer, number: int, verdict: Verdict) -> None:
+    """Have what still waits stop naming what is dropped."""
+
+    def followed(pieces: list[G]) -> list[G]:
+        now = (verdict.rewritten.get(f"{number}.{piece.id}", piece) for piece in pieces)
+        return cast("list[G]", [piece for piece in now if piece])
+
+    own, record = paths.chapter_paths(number), book.settlement(number)
+    if (waiting := followed(record.unconfirmed)) != record.unconfirmed:
+        writer.write(own.settlement, to_json(record.model_copy(update={"unconfirmed": waiting}).data()))
+    if book.has(own.extracted):
+        extracted = book.read(Extracted, own.extracted)
+        extracted.items, extracted.uses = followed(extracted.items), followed(extracted.uses)
+        writer.write(own.extracted, to_json(extracted.data()))
 
 
 def _project(book: Book, writer: Writer, chapters: list[int]) -> None:

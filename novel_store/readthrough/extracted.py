@@ -3,7 +3,7 @@
 from novel_store import paths
 from novel_store.book import Book
 from novel_store.paths import chapter_paths
-from schemas.delta import Change, Delta
+from schemas.delta import Change, Delta, Fact
 from schemas.readthrough import Extracted, Voice
 from schemas.settlement import Settlement
 
@@ -40,13 +40,20 @@ def undecided(book: Book, record: Settlement) -> Delta:
     return Delta(summary=proposed.summary, arc=proposed.arc, volume=proposed.volume, items=items, uses=proposed.uses)
 
 
+def confirmed_facts(record: Settlement) -> list[Fact]:
+    """Those that came from an extraction. Nothing depends on a fact, so one can be dropped even now."""
+    names = {name for confirmation in record.confirmations or [] for name in confirmation.items}
+    return [item for item in record.delta.items if isinstance(item, Fact) and item.id in names]
+
+
 def with_proposals(approved: Delta, proposed: Delta, items: list[Change], *, summary: bool = True) -> Delta:
     told = {"summary": proposed.summary, "arc": proposed.arc, "volume": proposed.volume}
     rest = told | {"uses": [use for use in proposed.uses if use.verified]} if summary and proposed.summary else {}
     return approved.model_copy(update=rest | {"items": [*approved.items, *items]})
 
 
-def supposed(book: Book, record: Settlement) -> Delta:
-    """A chapter's changes, if all that is proposed with a quote were confirmed."""
-    proposed = undecided(book, record)
-    return with_proposals(record.delta, proposed, [item for item in proposed.items if item.verified])
+def as_read(book: Book, record: Settlement) -> Delta:
+    """All that a chapter's text was found to say. A slip is on the page whether or not it is let into the story."""
+    proposed, slips = undecided(book, record), [item for item in record.skipped if item.flagged]
+    items = [item for item in (*proposed.items, *record.unconfirmed, *slips) if item.verified]
+    return with_proposals(record.delta, proposed, items)

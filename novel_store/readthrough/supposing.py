@@ -1,4 +1,7 @@
-"""Story state as it would be if all that was extracted were confirmed. It has a disposable index of its own."""
+"""Story state as it would be if what was extracted were confirmed in bulk. It has a disposable index of its own.
+
+What bulk confirming would leave for the author, such as a slip, is among this state's unconfirmed items.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,10 +9,16 @@ from contextlib import contextmanager
 from novel_store import paths
 from novel_store.book import Book
 from novel_store.memo import stamp_of
-from novel_store.readthrough.extracted import extracted_chapters, supposed
-from novel_store.story.index import Index, Source
+from novel_store.readthrough.audits import flags_of
+from novel_store.readthrough.extracted import extracted_chapters, undecided, with_proposals
+from novel_store.story.index import Index
+from novel_store.story.items import unconfirmed_in
+from novel_store.story.rows import end_of, start_of
 from novel_store.story.state import State
-from schemas.settlement import Settlement
+from novel_store.story.withholding import withhold
+from schemas.delta import Delta
+from schemas.findings import Finding
+from schemas.settlement import AuthorDelta, Settlement
 
 
 @contextmanager
@@ -20,6 +29,12 @@ def supposed_story(book: Book, moment: int) -> Iterator[State]:
         yield State(index.query, moment)
     finally:
         index.close()
+
+
+def flagged_up_to(book: Book, last: int) -> dict[str, Finding]:
+    """By ref, the contradictions that wait for the author."""
+    with supposed_story(book, end_of(last)) as state:
+        return {ref: item.flagged for ref, item in unconfirmed_in(state).items() if item.flagged}
 
 
 class _SupposedIndex(Index):
@@ -42,14 +57,35 @@ class _SupposedIndex(Index):
         stamps = super()._on_disk()
         for own in map(paths.chapter_paths, extracted_chapters(self._book)):
             if (name := f"{own.work_id}.json") in stamps:
-                stamps[name] += f"+{stamp_of((self._book.root / own.extracted).stat())}"
+                files = [self._book.root / path for path in (own.extracted, own.audit)]
+                stamps[name] += "".join(f"+{stamp_of(file.stat()) if file.exists() else ''}" for file in files)
         return stamps
 
-    def _read(self, name: str) -> Source:
-        moment, name, record, digest = super()._read(name)
-        if isinstance(record, Settlement):
-            record.delta = supposed(self._book, record)
-        return moment, name, record, digest
+    def _catch_up(self) -> None:
+        """A chapter's audit bears on all after it. Those are forgotten, and read again only when they are asked for."""
+        found = self._on_disk()
+        reread = [
+            _number(name)
+            for name, stamp in self._indexed().items()
+            if name in found and stamp != found[name] and stamp.partition("+")[0] == found[name].partition("+")[0]
+        ]
+        if reread:
+            self._run("BEGIN IMMEDIATE", ())
+            self._go_back_to(end_of(min(reread)))
+            self._run("COMMIT", ())
+        super()._catch_up()
+
+    def _apply(self, moment: int, name: str, record: Settlement | AuthorDelta) -> None:
+        if isinstance(record, Settlement) and (proposed := undecided(self._book, record)) != Delta():
+            delta, before = (
+                with_proposals(record.delta, proposed, proposed.items),
+                State(self._run, start_of(record.chapter)),
+            )
+            flags = flags_of(self._book, record, delta, before)
+            flags = {item.id: flags[item.id] for item in proposed.items if item.id in flags}
+            record.delta, held = withhold(record.chapter, delta, before, flags)
+            record.unconfirmed += held
+        super()._apply(moment, name, record)
 
 
 def _number(record: str) -> int:

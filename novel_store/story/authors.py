@@ -8,7 +8,6 @@ from novel_store.projections import project_story
 from novel_store.story.cards import write_pages
 from novel_store.story.edits import read_edits
 from novel_store.story.index import story
-from novel_store.story.items import unconfirmed
 from novel_store.story.rows import end_of, source_path, start_of
 from schemas.base import now
 from schemas.delta import Change
@@ -42,17 +41,12 @@ def sync(book: Book, by: str, why: str = "", holds_from: int | None = None) -> d
         return {ref: item for ref, item in changed.items() if item.kind != "entity" or ref in took_effect}
 
 
-def confirm(book: Book, refs: list[str] | None, by: str, why: str = "", *, drop: bool = False) -> dict[str, Change]:
-    """Take in, or drop, proposals of the plan and of settled chapters. None means all that are unconfirmed."""
+def confirm(book: Book, chosen: dict[str, Change], by: str, why: str = "", *, drop: bool = False) -> None:
+    """Take in, or drop, proposals of the plan and of settled chapters."""
     with book.lock():
-        with story(book) as state:
-            waiting = unconfirmed(book, state)
-        chosen = {
-            ref: waiting.get(ref) or _skipped(book, ref, list(waiting)) for ref in (waiting if refs is None else refs)
-        }
         # First, so that a card which is being edited is not compared with facts that it never showed.
         sync(book, by)
-        for source in sorted({ref.partition(".")[0] for ref in chosen}):
+        for source in dict.fromkeys(ref.partition(".")[0] for ref in chosen):
             own = {ref: item.model_copy() for ref, item in chosen.items() if ref.startswith(f"{source}.")}
             change = AuthorDelta(
                 origin="plan" if source == "plan" else "confirm",
@@ -64,21 +58,6 @@ def confirm(book: Book, refs: list[str] | None, by: str, why: str = "", *, drop:
                 confirms=list(own),
             )
             _commit(book, change)
-        return chosen
-
-
-def _skipped(book: Book, ref: str, waiting: list[str]) -> Change:
-    """An item that the author skipped at approval is still a proposal."""
-    number, _, name = ref.partition(".")
-    if number.isdecimal() and int(number) in book.settled():
-        for item in book.settlement(int(number)).skipped:
-            if item.id == name:
-                return item
-    raise InkgateError(
-        f"{ref} is not a proposal of the plan or of a settled chapter. Unconfirmed: {', '.join(waiting) or 'none'}.",
-        f"{ref} 不是大纲或已定稿章节的待确认条目。待确认：{'、'.join(waiting) or '无'}。",
-        next_command="inkgate status",
-    )
 
 
 def changes_made(book: Book) -> int:
@@ -87,7 +66,8 @@ def changes_made(book: Book) -> int:
 
 def write_change(writer: Writer, change: AuthorDelta, number: int) -> None:
     for place, item in enumerate(change.items, 1):
-        item.id, item.edited = f"{item.kind[0] if item.kind != 'entity' else 'n'}{place}", True
+        item.id, item.flagged, item.follows = f"{item.kind[0] if item.kind != 'entity' else 'n'}{place}", None, None
+        item.edited = item.edited or not item.span
     writer.write(source_path(f"a{number}"), to_json(change.data()))
 
 

@@ -6,16 +6,13 @@ import pytest
 
 from evals.benchmarks.long_book import simulated_chapter
 from evals.sim.server import error
-from inkgate.operations import choices
 from inkgate.operations.audit import audit_page, audit_report
 from inkgate.operations.proposals import decide_proposals, proposed
 from novel_store.context.compiler import cost
 from novel_store.context.hindsight import evidence_for
 from novel_store.context.lookup import look_up
 from novel_store.context.memory import Memory
-from novel_store.decisions import record_decision
 from novel_store.health import diagnose
-from novel_store.opening import load_reading
 from novel_store.past.adoption import adopt_text
 from novel_store.prose import Prose
 from novel_store.readthrough.extracted import extracted_chapters
@@ -23,24 +20,13 @@ from novel_store.spending import spent_by
 from novel_store.story.index import story
 from novel_store.story.rows import start_of
 from schemas.errors import InkgateError
-from schemas.readthrough import Assignment
 from tests.support.books import bring, change_json, make_book, replace_in, snapshot
 from tests.support.endpoint import extraction
+from tests.support.readings import contradiction, go_on, read
 from tests.support.stages import Stages
 
 SCAR = "The scar on Orla's left hand had come from a boiling kettle."
 LATER = "Orla rubbed the old burn on her right hand."
-
-
-def read(book, endpoint, task="extract", **fields):
-    assignment = Assignment(task=task, last=book.next_chapter() - 1, **fields)
-    return go_on(book, endpoint, assignment=assignment)
-
-
-def go_on(book, endpoint, **fields):
-    with book.lock():
-        record_decision(reading := load_reading(book), choices.decision(reading, "work", **fields))
-    return Stages(book, endpoint, "reading").run()
 
 
 def simulated(book, endpoint, chapters):
@@ -52,12 +38,6 @@ def simulated(book, endpoint, chapters):
 def rows(book):
     with story(book) as state:
         return [row.ref for row in state.ever("1")]
-
-
-def contradiction(**fields):
-    usual = {"paragraph": 1, "quote": "burn on her right hand", "cites": "1.p2", "earlier": "Orla's left hand"}
-    said = {"issue": "It was the <left>.", "innocent": "", "category": "continuity", "severity": "MAJOR"}
-    return {"findings": [usual | said | fields]}
 
 
 @pytest.mark.parametrize("language", ["en", "zh-CN"])

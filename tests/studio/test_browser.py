@@ -14,6 +14,7 @@ from novel_store.batches.files import latest_batch
 from novel_store.book import Book
 from tests.support.books import replace_in
 from tests.support.endpoint import claim, extraction
+from tests.support.readings import WENNA, extracted, eyes
 
 pytestmark = pytest.mark.skipif(not chromium_program(), reason="chromium is not on PATH")
 expect.set_options(timeout=60_000)
@@ -239,3 +240,17 @@ def test_a_book_is_set_up_planned_and_written_in_a_batch(page, inkgate, endpoint
     batch = latest_batch(book)
     assert (batch.state, batch.last, [note.text for note in batch.notes]) == ("paused", 3, ["节奏放慢些。"])
     assert batch.notes[0].withdrawn_at
+
+
+def test_a_slip_is_decided_and_a_drop_shows_what_goes_with_it(page, studio, endpoint, book):
+    meanwhile(extracted, book, endpoint, [*WENNA, [eyes("green")]])
+    page.goto(f"{studio.link}#/proposals")
+    press(page.locator('[id="proposal-1.n2"]'), "Drop")
+    expect(page.get_by_role("dialog")).to_contain_text("3 more depend on it")
+    answer(page, "Drop")
+    page.goto(f"{studio.link}#/proposals?page=3")
+    slip = page.locator('[id="proposal-4.f1"]')
+    expect(slip).to_contain_text(eyes("grey")[0])
+    press(slip, "It is a slip")
+    expect(slip).to_have_count(0)
+    assert [item.id for number in (1, 4) for item in book.settlement(number).skipped] == ["n2", "f1"]

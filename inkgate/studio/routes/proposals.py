@@ -5,19 +5,20 @@ from typing import Annotated
 from pydantic import Field
 
 from inkgate.operations.overview import page_of
-from inkgate.operations.proposals import Proposed, decide_proposals, proposed
+from inkgate.operations.proposals import Proposed, decide_proposals, preview_proposals, proposed
 from inkgate.studio.routing import Paged, Routes, Why
 from inkgate.studio.shelf import stamp
 from inkgate.studio.sight import stale
 from novel_store import paths
 from novel_store.book import Book
-from novel_store.readthrough.audits import doubtful_among
 from novel_store.readthrough.confirming import STYLE
 from novel_store.readthrough.extracted import SUMMARY, extracted_chapters
 from schemas.base import Closed, Json, digest
 from schemas.words import Words
 
 routes = Routes()
+
+_LISTED = 50
 
 
 def rows_of(waiting: Proposed) -> list[Json]:
@@ -43,11 +44,8 @@ def extracted(book: Book, asked: Paged) -> Json:
     page = page_of(chapters, asked.page, 1)
     names = [*map(str, page["rows"]), *([STYLE] if book.has(paths.VOICE) else [])]
     shown = {"chapter": next(iter(page["rows"]), None), "seen": _everything(book, chapters)}
-    waiting = proposed(book, names)
-    doubtful = [
-        f"{n}.{item.id}" for n in page["rows"] for item in doubtful_among(book, n, waiting.unconfirmed.values())
-    ]
-    return page | shown | {"rows": rows_of(waiting), "doubtful": doubtful}
+    doubtful = list(preview_proposals(book, names).held)
+    return page | shown | {"rows": rows_of(proposed(book, names)), "doubtful": doubtful}
 
 
 class Verdict(Closed):
@@ -58,6 +56,14 @@ class Verdict(Closed):
 class Named(Verdict):
     items: Annotated[dict[str, str], Field(min_length=1)]
     """The hash of each, by its name."""
+
+
+@routes.posts("/confirm/preview")
+def dry_run(book: Book, asked: Named) -> Json:
+    """What else would go with them."""
+    verdict = preview_proposals(book, list(asked.items), drop=asked.drop)
+    along = [{"ref": ref, "item": verdict.decided[ref].data()} for ref in list(verdict.along)[:_LISTED]]
+    return {"along": along, "count": len(verdict.along), "renamed": len(verdict.renamed)}
 
 
 @routes.posts("/confirm")

@@ -1,8 +1,8 @@
 // What was extracted from an imported book, a chapter at a time; and how any proposal is confirmed or dropped.
 
-import { get } from "../api.js";
+import { get, post } from "../api.js";
 import { h, joined } from "../dom.js";
-import { evidence, placeOf, quotation, said } from "../facts.js";
+import { evidence, placeOf, quotation, said, whyHeld } from "../facts.js";
 import { ask, reason } from "../forms.js";
 import { inBook, nameOf, t } from "../say.js";
 import { link } from "../stage.js";
@@ -10,14 +10,29 @@ import { button, empty, heading, pager, send, stop } from "../widgets.js";
 
 export const load = ({ params }) => get("extracted", params);
 
-const decide = (rows, drop) =>
-  send("confirm", { items: Object.fromEntries(rows.map((row) => [row.ref, row.seen])), drop });
+/** If others would go with them, that is shown first. */
+async function decide(rows, drop) {
+  const verdict = { items: Object.fromEntries(rows.map((row) => [row.ref, row.seen])), drop };
+  const { along, count, renamed } = await post("confirm/preview", verdict);
+  if (!count && !renamed) return send("confirm", verdict);
+  return ask(t(drop ? "drop" : "confirm"), {
+    memory: "along",
+    intro: h(
+      ".effect",
+      count > 0 && h("p", t(drop ? "along.dropped" : "along.confirmed", count)),
+      along.map(({ item }) => h("section", said(item))),
+      count > along.length && h("p.quiet", "…"),
+      renamed > 0 && h("p", t("along.renamed", renamed)),
+    ),
+    run: () => send("confirm", verdict),
+  });
+}
 
 const choices = (row) =>
   h(
     ".actions.small",
-    button(t("confirm"), () => decide([row], false), { key: "y" }),
-    button(t("drop"), () => decide([row], true), { key: "x" }),
+    button(t(row.item.flagged ? "flagged.true" : "confirm"), () => decide([row], false), { key: "y" }),
+    button(t(row.item.flagged ? "flagged.slip" : "drop"), () => decide([row], true), { key: "x" }),
   );
 
 export function proposal(row) {
@@ -33,15 +48,21 @@ export function proposal(row) {
           claimed && t("unfound", claimed),
         ]),
       );
-  return h("article.change", stop(`proposal-${row.ref}`), h("div", said(row.item), grounds), choices(row));
+  const shown = h("div", said(row.item), grounds, whyHeld(row.item));
+  return h("article.change", stop(`proposal-${row.ref}`), shown, choices(row));
 }
 
-export const together = (rows) =>
-  rows.length > 1 &&
-  h(
-    ".actions",
-    button(t("confirmThese", rows.length), () => decide(rows, false)),
+/** To name a change is to vouch for it, so a contradiction is left for the author to look at. */
+export function together(listed) {
+  const rows = listed.filter(({ item }) => !item.flagged && !item.follows);
+  return (
+    rows.length > 1 &&
+    h(
+      ".actions",
+      button(t("confirmThese", rows.length), () => decide(rows, false)),
+    )
   );
+}
 
 function voice(row) {
   const { manners, unverified, chapter_length: length } = row.item;
@@ -78,7 +99,6 @@ export function draw(data) {
       h("h2.rule", nameOf(data.chapter)),
       h(".controls", button(t("extracted.all", data.total), all), pager(data)),
       rows.map(proposal),
-      // To name a change is to vouch for it, so the doubtful ones are left for the author to look at.
       together(rows.filter(({ ref }) => !data.doubtful.includes(ref))),
       pager(data),
     ],
