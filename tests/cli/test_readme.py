@@ -86,6 +86,6 @@ def test_the_first_example_settles_a_chapter_that_a_real_model_wrote(follow, dee
 
 
 def test_a_retired_name_is_refused_with_the_names_that_work(follow):
-    inkgate = follow(first_example("README.md")[:1] + [["export", "INKGATE_MODEL=deepseek-chat"]])
+    inkgate = follow([first_example("README.md")[0], ["export", "INKGATE_MODEL=deepseek-chat"]])
     said = " ".join(inkgate("models", "--check", code=1).out.split())
     assert "does not list deepseek-chat; it has deepseek-flash, deepseek-v4-pro" in said
