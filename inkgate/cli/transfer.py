@@ -26,7 +26,7 @@ def import_(
         str | None, typer.Option(metavar="REGEX", help="What the line of a chapter's heading begins with.")
     ] = None,
     keep_notices: Annotated[
-        bool, typer.Option("--keep-notices", help="Leave page markers and a site's notices in the text.")
+        bool, typer.Option("--keep-notices", help="Leave adverts, page markers and authors' notes in the text.")
     ] = False,
     append: Annotated[
         bool, typer.Option("--append", help="Put it after the book's chapters, however numbered.")

@@ -7,7 +7,8 @@ from novel_store.manuscripts.headings import label_of, reads_as_title
 from novel_store.manuscripts.lines import Line, ends_sentence
 
 _MARK = re.compile(r"[\[〔【［]\s?[注註]?\d{1,3}[\]〕】］]|[(（][注註]\d{0,3}[)）]|[①-⑳]|[⁰¹²³⁴-⁹]{1,3}|\[[A-Z*]\]")
-_REFERENCE = re.compile(rf"(?<=[^\s:：])(?:{_MARK.pattern})")
+_REFERENCE = re.compile(rf"(?<=[^\s:：选择项第])(?<![选择]了)(?:{_MARK.pattern})")
+"""Joined to a word, and no choice from a list."""
 _NOTE = re.compile(rf"(?:[注註]释?[:：]?\s?)?(?P<mark>{_MARK.pattern})[\s:：.]*\S")
 _NUMBERED = re.compile(r"(?P<number>\d{1,3})[.)、] ?\S")
 _GUTENBERG = re.compile(r"\[Footnote ?(?P<name>\w{0,3}):")

@@ -11,10 +11,10 @@ from itertools import takewhile
 from novel_store.manuscripts.lines import Line, ends_sentence, width
 from novel_store.manuscripts.unwrapping import Layout
 
-_LAST_WORD = r"作者有[话話]要?[说說]|作者的[话話]|作家的话|作家想说的话"
+_LAST_WORD = r"作者[菌君]?有[话話]要?[说說]|作者的[话話]|作家的话|作家想说的话"
 _NAME = (
     rf"{_LAST_WORD}|作者(?:[按注註]|留言|感言|碎碎念)|[译譯]者?[按注註]|(?-i:A/N|T/N|E/N|TL/N|a/n)"
-    r"|(?:author|translator|editor|TL)(?:['’]?s['’]?)? (?:notes?|thoughts?)|(?:a )?(?:note|word) from the author"
+    r"|(?:author|translator|TL)(?:['’]?s['’]?)? (?:notes?|thoughts?)|(?:a )?(?:note|word) from the author"
     r"|chapter (?:end )?notes|end notes"
 )
 _LABEL = re.compile(
@@ -23,31 +23,44 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _POSTSCRIPT = re.compile(r"[\W_]*(?:(?:[PpＰ]\.? ?){1,3}[SsＳ]\d?(?![A-Za-z])|[题題]外[话話][:：])")
-_TICKETS = r"[月推荐薦保底]{1,4}票|票票|收藏|[订訂][阅閱]|首订|追[读订]|打[赏賞]|[评評][论論]|推[荐薦]|鲜花|营养液"
-_PLEA = re.compile(
-    rf"(?:^|\W|大家|各位|顺便|继续|最后|月[初底末]|新书)[跪拜再]?求(?:一?[下波张个点些])?(?:{_TICKETS}|票\W*$)"
-    r"|(?:^|\W)(?:感[谢謝]|[谢謝]{2}|多谢).{0,60}(?:[万萬][赏賞]|打[赏賞]|月票|推荐票|营养液|霸王票|个地雷|的地雷|书友|订阅|追读|小天使)"
-    r"|(?:^|\W)(?:[今明][天日晚]还有[一两二三\d]更(?!天)|(?:为|盟主).{0,20}加更|第?[一二两三四五六\d]更(?:送[上到]|奉上|完毕)|新书已?(?:发布|上传))"
-    r"|(?:^|[.!?,—] ?|[(\[*_])(?:please |and |you can )?(?:"
-    r"(?:support (?:me|us|the (?:story|author))|join (?:me|us|my|our)|check out (?:my|our)|follow me|buy me a coffee"
-    r"|subscribe to (?:my|our)|sign up (?:for|to) (?:my|our)|become a patron|consider (?:support|join|becom)ing"
+_TICKETS = r"(?:月|推[荐薦]|保底月?)票|票票|收藏|[订訂][阅閱]|首订|追[读订]|打[赏賞]|[评評][论論]|推[荐薦]|鲜花|营养液"
+_PLEAS = (
+    rf"(?:^|\W|大家|各位|顺便|继续|最后|月[初底末]|新书)[跪拜再]?求(?:一?[下波张个点些])?(?:{_TICKETS}|票)(?:[\W啊呀啦哦求]|$)",
+    r"(?:^|\W)(?:感[谢謝]|[谢謝]{2}|多谢).{0,60}(?:[万萬][赏賞]|月票|推荐票|营养液|霸王票|[个的]地雷|书友|订阅|追读|小天使)",
+    r"(?:^|\W)(?:感[谢謝]|[谢謝]{2})(?!你|您).{0,60}打[赏賞]|有票的.{0,4}投|投.{0,3}(?:月|推荐)票|推荐?一本.{0,4}书[:：《]",
+    r"(?:^|\W)(?:[今明][天日晚](?:还有|只有|就)[一两二三\d]更(?!天)|(?:为.{0,12})?盟主.{0,12}加更|新书已?(?:发布|上传))",
+    r"(?:^|\W)(?:第[一二三四五六\d]更送到|[一二两三四五六\d]更(?:送上|奉上|完毕))",
+    r"^\W*(?:https?://)?(?:www\.)?(?:patreon\.com|ko-fi\.com|discord\.gg)/\S+$|\bmy patreon (?:is|has) .{0,20}chapters",
+)
+_ENGLISH_PLEAS = (
+    r"(?:support (?:me|us|the (?:story|author))|join (?:me|us|my|our|the)|check out (?:my|our)|follow me on"
+    r"|buy me a coffee|(?:subscribe|sign up) (?:for|to) (?:my|our)|become a patron|consider (?:support|join|becom)ing"
     r"|(?:want to )?read (?:ahead|.{0,25}chapters?)|(?:get )?(?:\w+ )?(?:advanced?|early) (?:chapters|access))"
-    r"\b.{0,80}(?:patreon|ko-?fi|discord|newsletter|mailing list|substack|royal ?road)"
-    r"|thank(?:s| you)(?: all| so much)* for reading(?![ ](?:my|me|it|to|this letter))"
-    r"|(?:don['’]t forget to|remember to|please) (?:vote|rate|comment|review|like|follow)(?:,| and| &| or) "
-    r"(?:vote|rate|comment|review|follow|favou?rite|share|subscribe)"
-    r"|if you(?:['’]re| are)? (?:enjoy|lik)\w+ (?:this|the) (?:chapter|story|book|novel)"
-    r"|hope you (?:all |guys )?(?:enjoy|lik)\w* (?:this|the|today['’]s) chapter|thanks to (?:all )?my patrons)"
-    r"|^\W*(?:https?://)?(?:www\.)?(?:patreon\.com|ko-fi\.com|discord\.gg)/\S+$",
+    r"\b.{0,80}(?:patreon|ko-?fi|(?-i:Discord)|discord\.gg|newsletter|mailing list|substack|royal ?road)",
+    r"thank(?:s| you)(?: all| so much)* for reading(?:[.!]|$|,? (?:and|everyone|guys|this chapter)\b)",
+    r"(?:don['’]t forget to|remember to|please) (?:vote|rate|comment|review|like|follow)(?:,| and| &| or) "
+    r"(?:vote|rate|comment|review|follow|favou?rite|share|subscribe)",
+    r"if you(?:['’]re| are)? (?:enjoy|lik)\w+ (?:this|the) (?:chapter|story|book|novel)",
+    r"(?:if you .{0,40})?(?:consider leaving|please leave) a (?:review|rating|comment)",
+    r"hope you (?:all |guys )?(?:enjoy|lik)\w* (?:this|the|today['’]s) chapter|thanks to (?:all )?my patrons",
+    r"(?:note: )?(?:the )?next chapter (?:(?:will be|is|goes) (?:up|out|posted)|(?:on|this|next) (?:\w+day|week))",
+)
+_PLEA = re.compile(
+    rf"{'|'.join(_PLEAS)}|(?:^|[.!?,—] ?|[(\[*_])(?:please |and |you can )?(?:{'|'.join(_ENGLISH_PLEAS)})",
     re.IGNORECASE,
 )
+"""What only an author says, and only to readers."""
+_TRADE = re.compile(
+    r"[月荐求]票|票票|[订訂][阅閱]|打[赏賞]|更新|[加停断补爆]更|[今明][天日晚].{0,8}更(?![好加多快])|[这本上下]一?章|章节|书友|读者"
+    r"|码字|存稿|卡文|上架|本[书文]|新书|小剧场|剧情|错别字|(?:谢谢|感谢)大家|[今明][天日](?:请假|休息)一天"
+    r"|\b(?:chapters?|chap|readers|patreon|patrons|(?-i:Discord)|upload\w*|hiatus|typos?|kudos|cliffhanger)\b",
+    re.IGNORECASE,
+)
+"""The words of a serial's trade, which a letter in the story seldom has."""
 _SHOP_TALK = re.compile(
-    rf"{_TICKETS}|[有投求]票|更新|[加停断补爆两双]更|[今明][天日晚].?更|[这本上下]一?章|章节|[读书]友|读者|各位"
-    r"|码字|存稿|卡文|上架|本[书文]|新书|小剧场"
-    r"|(?:谢谢|感谢|祝|希望|请)大家|请假|作者|剧情|错别字"
-    r"|\b(?:chapters?|chap|readers?|reading|patreon|patrons|discord|updates?|upload\w*|hiatus"
-    r"|comments?|reviews?|vot(?:e|es|ing)|typos?|beta|kudos"
-    r"|cliffhanger|sorry for the (?:wait|delay)|enjoy(?:ed)?|you (?:all|guys)|y['’]all|feedback|next (?:week|time))\b",
+    rf"{_TRADE.pattern}|{_TICKETS}|[有投]票|各位|(?:祝|希望|请)大家|请假|作者"
+    r"|\b(?:reading|updates?|comments?|reviews?|vot(?:e|es|ing)|beta|enjoy(?:ed)?|you (?:all|guys)|y['’]all|feedback"
+    r"|sorry for the (?:wait|delay)|next (?:week|time))\b",
     re.IGNORECASE,
 )
 _OWN_VOICE = re.compile(r"我|大家|抱歉|[今明][天日]|\b(?:I|[Mm]y|me|[Yy]ou|[Ss]orry|[Tt]hanks?)\b")
@@ -61,7 +74,8 @@ _POSTED = re.compile(
     re.IGNORECASE,
 )
 _BACK_MATTER = re.compile(
-    r"[\W_]*(?:(?:also|(?:other |more )?(?:books|titles|works)) (?:by|from) [^.!?]{2,40}"
+    r"[\W_]*(?:(?:also|(?:other |more )?(?:books|titles|works)) (?:by|from) "
+    r"(?:th(?:e|is) author|(?-i:[A-Z])[^!?]{2,40})"
     r"|by the same author|about the publisher|(?:copyright )?© ?.{0,80}|copyright(?: page)?"
     r"|(?:join|sign up (?:for|to)) (?:my|our|the) (?:newsletter|mailing list)"
     r"|(?:book club|discussion) questions|reading group guide|版权(?:信息|声明|页)|作者简介|作者的?其他作品)[\W_]*",
@@ -177,9 +191,9 @@ def _is_sure(text: str, *, from_start: bool = False) -> bool:
     if len(text) > _LONGEST_NOTE:
         return False
     if _POSTSCRIPT.match(text):
-        return bool(_PLEA.search(text) or _SHOP_TALK.search(text))
+        return bool(_PLEA.search(text) or _TRADE.search(text))
     first = _RUN_ON.split(text, 1)[0]
-    opens = not from_start or _PLEA.search(first) or _SHOP_TALK.search(first)
+    opens = not from_start or _PLEA.search(first) or _TRADE.search(first)
     return bool(opens and _PLEA.search(text)) and not _NARRATION.search(text)
 
 

@@ -48,6 +48,10 @@ STORY = [
     "“谢谢大家的打赏！”主播鞠了一躬。", "感谢盟主救命之恩。", "作者的话没有人信。", "题外话说得太多，天都黑了。",
     "I checked my Patreon and went to bed.", "“Thanks for reading,” the poet said.", "An author's note lay there.",
     "AN OWL CALLED.", "（他没有说实话。）", "[Level up: 3]", "[1] Open the door", "①不许点灯。", "今晚三更，渡口见。",
+    "老周说，本站的最新章节都在 example.com。", "求推荐信的人排到了门口。", "谢谢你的打赏，我会记得。", "三更送到。",
+    "PS：各位叔伯安好。", "P.S. Give my love to you all.", "Thank you for reading this far, Tom.",
+    "Read the file at example.org and report it.", "Editor's note: the rest of the diary is burned.",
+    "Also by the door stood a boy", "那个天才一秒记住了棋谱。", "他们的故事，未完待续。",
 ]  # fmt: skip
 
 
@@ -65,7 +69,9 @@ def test_story_that_looks_like_something_else_stays_in_its_chapter(line):
             assert manuscript.chapters[chapter - 1].paragraphs == paragraphs, (place, between, chapter)
 
 
-@pytest.mark.parametrize("lines", [["请假条", "老师，我病了。"], ["Conclusion"], ["Notes", "1. The butler lied."]])
+@pytest.mark.parametrize(
+    "lines", [["请假条", "老师，我病了。"], ["Conclusion"], ["他选了①。", "①开门"], ["Notes", "1. The butler lied."]]
+)
 def test_a_paper_that_a_character_reads_does_not_end_the_chapter(lines):
     assert book_with(paragraphs := around(lines, "middle"), "\n").chapters[1].paragraphs == paragraphs
 
@@ -84,6 +90,8 @@ def test_true_volumes_are_found_beside_prose_that_begins_like_one():
         "一秒记住【某某小说网 www.example.net】，精彩小说无弹窗免费阅读！",
         "（本章未完，请翻页）",
         "(本章完)",
+        "（未完待续。如果您喜欢这部作品，欢迎投票。）",
+        "这章没有结束，请点击下一页继续阅读！",
         "手机用户请访问ｍ．ｅｘａｍｐｌｅ．ｎｅｔ阅读最新章节。",
         "喜欢我成了船夫请大家收藏：(www.example.net)",
         "Read the latest chapters at example.net!",
@@ -114,6 +122,8 @@ NOTES = [
     ("foot", ["【作者有话说】感冒了。", "药很苦。"]),
     ("foot", ["------题外话------", "猫病了。"]),
     ("foot", ["ps：这章写得急，错别字明天改。"]),
+    ("foot", ["PS：今天头疼，只有一更。"]),
+    ("foot", ["Next chapter on Friday!"]),
     ("foot", ["……求月票！"]),
     ("foot", ["（第二更送到，求推荐票）"]),
     ("foot", ["——————", "感谢某某的打赏。", "明天两更。"]),
