@@ -200,6 +200,10 @@ class Book:
     def settlement(self, chapter: int) -> Settlement:
         return self.shared(Settlement, paths.chapter_paths(chapter).settlement)
 
+    def archived(self, chapter: int) -> str:
+        """Where the text is kept as it was settled, whatever the author has since done to the manuscript."""
+        return paths.chapter_paths(chapter).text(self.settlement(chapter).text_sha256)
+
     def open_chapters(self) -> list[int]:
         return self.chapters_in(paths.OPEN_CHAPTERS, ".json")
 

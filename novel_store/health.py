@@ -19,7 +19,7 @@ from novel_store.journal import DamagedJournal, journal_is_lost
 from novel_store.losses import STEPS_LOST, charged_runs, deleted_runs, has_uncharged_runs, restart_journal
 from novel_store.manuscripts.extras import EXTRAS
 from novel_store.manuscripts.manuscript import listed
-from novel_store.migration import archived_path, migrate, spare_copy
+from novel_store.migration import migrate, spare_copy
 from novel_store.notices import notices
 from novel_store.opening import load_work
 from novel_store.plans.files import outline_of
@@ -187,7 +187,7 @@ def _settled(book: Book) -> Iterator[Problem]:
         try:
             record = book.settlement(number)
             if not book.has(own.manuscript):
-                kept = book.has(archived_path(book, number))
+                kept = book.has(book.archived(number))
                 yield Problem(own.manuscript, _MISSING, partial(_restore_manuscript, book, number) if kept else None)
             elif Prose(book.text(own.manuscript)).sha256 != record.text_sha256:
                 yield Problem(own.manuscript, _EDITED, notice=True)
@@ -204,7 +204,8 @@ def _settled(book: Book) -> Iterator[Problem]:
 
 def _lost(book: Book) -> Iterator[Problem]:
     """What went with `runs/`, or with the files that are meant to outlast it."""
-    for target in (*book.open_chapters(), *book.open_plans(), READING):
+    marked: list[Target] = [*book.open_chapters(), *book.open_plans(), READING]
+    for target in marked:
         if journal_is_lost(book, target):
             what = STEPS_LOST if isinstance(target, int) else _UNFINISHED
             yield Problem(paths.work_paths(target).runs, what, partial(restart_journal, book, target))
@@ -224,10 +225,11 @@ def _lost(book: Book) -> Iterator[Problem]:
 
 
 def _unkept(book: Book) -> Iterator[Problem]:
-    charged, uncopied, textless, uncounted = {target for target, _ in charged_runs(book)}, [], [], []
+    charged = {target for target, _ in charged_runs(book)}
+    uncopied, textless, uncounted = list[int](), list[int](), list[int]()
     for number in book.settled():
         with suppress(InkgateError):
-            if not book.has(archived_path(book, number)):
+            if not book.has(book.archived(number)):
                 (uncopied if spare_copy(book, number) else textless).append(number)
             if book.settlement(number).reviews and number not in charged:
                 uncounted.append(number)

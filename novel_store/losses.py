@@ -23,6 +23,10 @@ STEPS_LOST = Words(
 )
 
 
+def steps_lost(chapter: int) -> Words:
+    return Words(*(f"{paths.work_paths(chapter).runs} {words}" for words in STEPS_LOST))
+
+
 def restart_journal(book: Book, target: Target) -> None:
     """Begin a chapter's journal again from its contract and its draft. Anything else that was open is closed.
 
@@ -32,7 +36,7 @@ def restart_journal(book: Book, target: Target) -> None:
         run = new_run_id(target)
         for step in steps:
             chapter.record(step, run)
-        message = Words(*(f"{chapter.paths.runs} {words}" for words in STEPS_LOST))
+        message = steps_lost(target)
         chapter.record(Halted(stage=chapter.position().stage, waiting_for=None, cause="parked", message=message))
     else:
         withdraw_tasks(book, target, keep=[])

@@ -37,13 +37,9 @@ def migrate(book: Book) -> None:
         for number in book.settled():
             with suppress(InkgateError):  # `diagnose` names a record that cannot be read.
                 _follow_replaced_records(book, writer, number)
-                if not book.has(path := archived_path(book, number)) and (prose := spare_copy(book, number)):
+                if not book.has(path := book.archived(number)) and (prose := spare_copy(book, number)):
                     writer.write(path, prose.text)
         writer.write(_DONE, "")
-
-
-def archived_path(book: Book, number: int) -> str:
-    return paths.chapter_paths(number).text(book.settlement(number).text_sha256)
 
 
 def spare_copy(book: Book, number: int) -> Prose | None:

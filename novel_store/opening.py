@@ -102,6 +102,12 @@ def take_over_if_foreign(book: Book) -> list[Words]:
 def open_book(root: Path | None) -> Book:
     book = Book.find(root)
     take_over_if_foreign(book)
+    catch_up(book)
+    return book
+
+
+def catch_up(book: Book) -> None:
+    """Only when the author asks for something. Whoever merely watches might see a checkout that is half done."""
     book.settings()
     migrate_if_old(book)
     if book.has(IMPORTING):
@@ -117,4 +123,3 @@ def open_book(root: Path | None) -> Book:
                     restart_journal(book, number)
         elif book.has(chapter_paths(number).settlement):
             load_chapter(book, number)
-    return book

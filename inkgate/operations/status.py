@@ -9,6 +9,7 @@ from novel_store.batches.files import latest_batch
 from novel_store.book import Book
 from novel_store.bookkeeping import next_command
 from novel_store.chapter import Chapter
+from novel_store.journal import journal_is_lost
 from novel_store.notices import notices
 from novel_store.opening import open_chapters, open_plans, open_reading
 from novel_store.past.findings import open_findings, resolve_command
@@ -85,6 +86,7 @@ class Status:
 def book_status(book: Book) -> Status:
     setup = book.setup()
     chapters, plans = [standing(chapter) for chapter in open_chapters(book)], [_plan(plan) for plan in open_plans(book)]
+    chapters += [_lost(book, number) for number in book.open_chapters() if journal_is_lost(book, number)]
     with story(book) as state:
         proposals = list(unconfirmed(book, state))
     batch, affected = _batch(book, chapters), open_findings(book)
@@ -174,6 +176,14 @@ def standing(chapter: Chapter) -> OpenChapter:
         tasks=_tasks(chapter),
         next=command,
     )
+
+
+def _lost(book: Book, number: int) -> OpenChapter:
+    """Its steps were deleted after this command, or the studio, had opened the book."""
+    from novel_store.losses import steps_lost
+
+    detail = steps_lost(number).say(book.language())
+    return OpenChapter(number, "S0", 1, "stale", None, None, detail, None, [], "inkgate continue")
 
 
 def _held_back(chapter: Chapter) -> tuple[State, Words, str] | None:

@@ -18,6 +18,7 @@ from inkgate.studio.shelf import Shelf
 from novel_store.book import Book
 from novel_store.decoding import decode
 from novel_store.loading import parse, validate
+from novel_store.opening import catch_up
 from schemas.base import Closed, Json
 from schemas.errors import InkgateError
 from schemas.notes import checked_note
@@ -83,6 +84,7 @@ class Routes:
 
         def add(act: Callable[[Driver, Book, A], Awaitable[Words | None]]) -> None:
             async def whole(book: Book, asked: A) -> Json:
+                catch_up(book)
                 told: list[Words] = []
                 said = await act(driver := Driver(book, Home.current(), told.append), book, asked)
                 await driver.tell_batch()

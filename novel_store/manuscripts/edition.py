@@ -8,7 +8,6 @@ from novel_store.manuscripts.extras import slots
 from novel_store.manuscripts.headings import Kind
 from novel_store.manuscripts.lines import MARKDOWN_HEADING, printable
 from novel_store.manuscripts.manuscript import Section, language_in, listed
-from novel_store.migration import archived_path
 from novel_store.opening import open_chapters
 from novel_store.past.adoption import is_edited
 from novel_store.paths import chapter_paths
@@ -58,7 +57,7 @@ def edition_of(
     for section in sections:
         section.heading = section.title(0, language) or Words("Extra", "番外").say(language)
     warnings = []
-    irrecoverable = [number for number in edited if not book.has(archived_path(book, number))]
+    irrecoverable = [number for number in edited if not book.has(book.archived(number))]
     if (left_out := [number for number in edited if number not in irrecoverable]) and not drafts:
         warnings.append(
             Words(
@@ -81,7 +80,7 @@ def edition_of(
 
 
 def _settled_path(book: Book, number: int) -> str:
-    return stored if book.has(stored := archived_path(book, number)) else chapter_paths(number).manuscript
+    return stored if book.has(stored := book.archived(number)) else chapter_paths(number).manuscript
 
 
 def _section(kind: Kind, prose: Prose) -> Section:

@@ -58,6 +58,7 @@ def _versions(book: Book, chapter: int) -> list[Settlement]:
 
 
 def earlier_version(book: Book, chapter: int) -> Settlement | None:
-    """The last version that had another text or, if all had this one, the last."""
+    """The last version that had another text or, if all had this one, the last. None if its text has been lost."""
     current, *earlier = _versions(book, chapter)
-    return next((record for record in earlier if record.text_sha256 != current.text_sha256), next(iter(earlier), None))
+    found = next((record for record in earlier if record.text_sha256 != current.text_sha256), next(iter(earlier), None))
+    return found if found and book.has(chapter_paths(chapter).text(found.text_sha256)) else None

@@ -8,10 +8,10 @@ from random import Random
 import pytest
 
 from inkgate.operations.edits import adopt_typos
+from inkgate.operations.status import book_status
 from novel_store.batches.files import new_batch, save_batch
 from novel_store.book import Book
 from novel_store.health import diagnose, repair
-from novel_store.migration import archived_path
 from novel_store.opening import open_book
 from novel_store.past.adoption import adopt_text
 from novel_store.spending import spent
@@ -81,6 +81,7 @@ def test_an_open_chapter_goes_on_from_its_contract_and_its_text(bare, stages, en
     text = stages.text() if stages.chapter.text_path else None
     delete(stages.book)
     assert "runs/chapter-001 was deleted" in said(stages.book)
+    assert "was deleted" in book_status(stages.book).open[0].detail  # as a studio that was open has it
     [waiting] = (status := bare("status", "--json").json)["open"]
     assert "was deleted" in waiting["detail"] and status["next"] == "inkgate continue"
     assert stages.write().waiting_for == "approval" and stages.text() == (text or stages.text())
@@ -172,6 +173,11 @@ def test_a_released_book_that_has_already_lost_its_runs_keeps_what_its_files_all
     text, warnings = exported(inkgate)
     assert text.count(EDIT) == 1 and "chapter(s) 3 are left out" in warnings and "chapter(s) 1 is lost" in warnings
     assert "settled text of chapter(s) 1." in said(released) and "chapter(s) 3, 4, 5 cost" in said(released)
+    for number in (1, 3):
+        take_in(stages := Stages(released, endpoint), number)
+        assert stages.approve().outcome == "settled"
+    assert exported(inkgate)[0].count(EDIT) == 2
+    assert "no earlier version" in inkgate("restore", 1, code=1).err
 
 
 def test_an_earlier_version_that_a_released_book_kept_under_runs_can_be_restored(stages):
@@ -196,5 +202,5 @@ def test_repair_makes_the_archive_and_the_charges_again_from_what_is_left(stages
     delete(stages.book, "memory/spending/*.jsonl")
     mended, remaining = repair(stages.book)
     assert [problem.path for problem in mended] == ["memory/archive", "memory/spending"] and not remaining
-    assert stages.book.has(archived_path(stages.book, 1)) and spent(stages.book).calls == 5
+    assert stages.book.has(stages.book.archived(1)) and spent(stages.book).calls == 5
     assert before.keys() <= snapshot(stages.book).keys()
