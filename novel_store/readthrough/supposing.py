@@ -62,25 +62,21 @@ class _SupposedIndex(Index):
         return stamps
 
     def _catch_up(self) -> None:
-        """A chapter's audit bears on all after it. Those are forgotten, and read again only when they are asked for."""
+        """An audit or a decision bears on all later chapters. Those are read again only when they are asked for."""
         found = self._on_disk()
-        reread = [
-            _number(name)
-            for name, stamp in self._indexed().items()
-            if name in found and stamp != found[name] and stamp.partition("+")[0] == found[name].partition("+")[0]
-        ]
-        if reread:
+        changed = {name: stamp for name, stamp in self._indexed().items() if found.get(name) != stamp}
+        replaced = [name for name in changed if found.get(name, "").split("+")[0] != changed[name].split("+")[0]]
+        # Several new records may be another copy of the book, for which the index is made afresh.
+        if changed and len(replaced) <= 1 and all(name in found and _number(name) for name in changed):
             self._run("BEGIN IMMEDIATE", ())
-            self._go_back_to(end_of(min(reread)))
+            self._go_back_to(end_of(min(map(_number, changed))))
             self._run("COMMIT", ())
         super()._catch_up()
 
     def _apply(self, moment: int, name: str, record: Settlement | AuthorDelta) -> None:
         if isinstance(record, Settlement) and (proposed := undecided(self._book, record)) != Delta():
-            delta, before = (
-                with_proposals(record.delta, proposed, proposed.items),
-                State(self._run, start_of(record.chapter)),
-            )
+            delta = with_proposals(record.delta, proposed, proposed.items)
+            before = State(self._run, start_of(record.chapter))
             flags = flags_of(self._book, record, delta, before)
             flags = {item.id: flags[item.id] for item in proposed.items if item.id in flags}
             record.delta, held = withhold(record.chapter, delta, before, flags)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from novel_store.book import Book
 from novel_store.readthrough.extracted import SUMMARY, confirmed_facts, extracted_chapters, undecided
 from novel_store.readthrough.supposing import flagged_up_to
-from novel_store.story.dependents import Known, prerequisites, without
+from novel_store.story.dependents import Known, names_given, prerequisites, without
 from novel_store.story.index import story
 from novel_store.story.items import unconfirmed
 from novel_store.story.withholding import known_to
@@ -43,9 +43,8 @@ def chapter_of(ref: str) -> int:
 
 def verdict_on(book: Book, named: list[str], whole: Collection[int], *, everything: bool, drop: bool) -> Verdict:
     """`named` are refs, and `whole` chapters of the extraction. `everything` adds all that is unconfirmed."""
-    reach = {*map(chapter_of, named), *whole}
-    named = [ref for ref in named if not (ref.endswith(f".{SUMMARY}") and chapter_of(ref) in extracted_chapters(book))]
-    pool = _Pool(book, named, reach, everything=everything, drop=drop)
+    pool = _Pool(book, named, whole, everything=everything, drop=drop)
+    named = [ref for ref in named if ref in pool.items]
     asked = [ref for ref in pool.items if chapter_of(ref) in whole and ref in pool.extracted]
     asked += pool.unconfirmed if everything else []
     if drop:
@@ -58,48 +57,56 @@ def verdict_on(book: Book, named: list[str], whole: Collection[int], *, everythi
 class _Pool:
     """The proposals that a decision can reach."""
 
-    def __init__(self, book: Book, named: list[str], chapters: set[int], *, everything: bool, drop: bool) -> None:
+    def __init__(self, book: Book, named: list[str], whole: Collection[int], *, everything: bool, drop: bool) -> None:
         with story(book) as state:
             self.unconfirmed = unconfirmed(book, state)
             taken_back = {ref for (ref,) in state.query("SELECT ref FROM confirmed", ())}
+        self._book = book
         self.extracted: set[str] = set()
         self.skipped: set[str] = set()
         self._pieces: dict[str, Change | Use] = dict(self.unconfirmed)
-        reach = {*chapters, *(map(chapter_of, self.unconfirmed) if everything else ())}
+        reach = {*map(chapter_of, named), *whole, *(map(chapter_of, self.unconfirmed) if everything else ())}
         waiting = [number for number in extracted_chapters(book) if book.is_settled(number)]
-        self._read(book, [number for number in waiting if number in reach])
+        self._read([number for number in waiting if number in reach])
+        named = [ref for ref in named if not (ref.endswith(f".{SUMMARY}") and chapter_of(ref) in waiting)]
         for ref in (ref for ref in named if drop and ref not in self._pieces and book.is_settled(chapter_of(ref))):
             for fact in confirmed_facts(book.settlement(chapter_of(ref))):
                 if ref == f"{chapter_of(ref)}.{fact.id}":
                     self._pieces[ref] = fact
                     self.extracted.add(ref)
         if any(ref not in self._pieces for ref in named):
-            self._add_skipped(book, taken_back)
-        for ref in (ref for ref in named if ref not in self._pieces):
+            self._add_skipped(taken_back)
+        for ref in (ref for ref in named if isinstance(self._pieces.get(ref), Use | None)):
             raise self._unknown(ref)
-        # A drop reaches on to the end of the book, but what is confirmed needs nothing that comes after it.
-        last = max(waiting if drop else reach, default=0)
-        self._read(book, [number for number in waiting if number <= last and number not in reach])
-        flags = flagged_up_to(book, max(map(chapter_of, self.extracted))) if self.extracted else {}
+        # What is confirmed needs nothing that comes after it, and only a card or an entry takes others with it.
+        last = max(reach, default=0)
+        if drop:
+            spreads = everything or whole or any(names_given(self._pieces[ref]) for ref in named)
+            last = max(waiting, default=0) if spreads else 0
+        self._read([number for number in waiting if number <= last and number not in reach])
         refs = sorted(filter(chapter_of, self._pieces), key=chapter_of)
         refs += [ref for ref in self._pieces if not chapter_of(ref)] if 0 in reach else []
         self.pieces = {ref: self._pieces[ref] for ref in refs}
-        for ref in flags.keys() & self.extracted:
-            self.pieces[ref] = self.pieces[ref].model_copy(update={"flagged": flags[ref]})
         self.items = {ref: piece for ref, piece in self.pieces.items() if not isinstance(piece, Use)}
         with story(book) as state:
             self.known: Known = known_to(state, self.pieces.values())
 
-    def _read(self, book: Book, chapters: list[int]) -> None:
+    def flag(self, items: dict[str, Change]) -> None:
+        """Mark the contradictions among these. What is unconfirmed carries its flag already."""
+        if extracted := self.extracted & items.keys():
+            flags = flagged_up_to(self._book, max(map(chapter_of, extracted)))
+            items |= {ref: items[ref].model_copy(update={"flagged": flags[ref]}) for ref in extracted & flags.keys()}
+
+    def _read(self, chapters: list[int]) -> None:
         for number in chapters:
-            proposed = undecided(book, book.settlement(number))
+            proposed = undecided(self._book, self._book.settlement(number))
             self._pieces |= {f"{number}.{piece.id}": piece for piece in (*proposed.items, *proposed.uses)}
             self.extracted |= {f"{number}.{item.id}" for item in proposed.items}
 
-    def _add_skipped(self, book: Book, taken_back: set[str]) -> None:
+    def _add_skipped(self, taken_back: set[str]) -> None:
         """What the author has skipped or dropped is still theirs to take back."""
-        for number in book.settled():
-            for item in book.settlement(number).skipped:
+        for number in self._book.settled():
+            for item in self._book.settlement(number).skipped:
                 if (ref := f"{number}.{item.id}") not in taken_back and ref not in self._pieces:
                     self._pieces[ref] = item
                     self.skipped.add(ref)
@@ -122,15 +129,15 @@ def _dropping(pool: _Pool, asked: set[str]) -> Verdict:
         for ref, item in pool.items.items()
         if ref in asked or ref in left.follows
     }
+    pool.flag(verdict.decided)
     verdict.renamed = {ref: cause for ref, cause in left.renamed.items() if ref in pool.items}
     verdict.rewritten = dict.fromkeys(left.follows.keys() - pool.items.keys())
-    for ref in left.renamed:
-        unflagged = {"flagged": None} if ref in pool.extracted else {}
-        verdict.rewritten[ref] = left.kept[ref].model_copy(update=unflagged)
+    verdict.rewritten |= {ref: left.kept[ref] for ref in left.renamed}
     return verdict
 
 
 def _confirming(pool: _Pool, named: list[str], asked: set[str], vouched: set[str]) -> Verdict:
+    pool.flag(pool.items)
     returning = _left_out_with(pool, named)
     doubtful = {ref for ref, item in pool.items.items() if item.flagged or not item.verified or ref in pool.skipped}
     left = without(pool.pieces, doubtful - vouched - returning.keys(), pool.known, for_good=False)
@@ -144,14 +151,14 @@ def _confirming(pool: _Pool, named: list[str], asked: set[str], vouched: set[str
     wanted = {ref for ref in (*asked, *returning) if ref in left.kept}
     verdict = Verdict(False, pool.extracted)
     verdict.along = prerequisites(left.kept, wanted, pool.known) | {r: returning[r] for r in wanted - asked}
-    for ref, piece in pool.pieces.items():
+    for ref in pool.pieces:
         if isinstance(kept := left.kept.get(ref), Use):
             verdict.uses[ref] = kept
         elif kept and (ref in wanted or ref in verdict.along):
             fields = {"edited": kept.edited or not kept.span, "flagged": None, "follows": None}
             verdict.decided[ref] = kept.model_copy(update=fields)
-        elif ref in asked and not isinstance(piece, Use):
-            verdict.held[ref] = piece.model_copy(update={"follows": left.follows.get(ref)})
+        elif ref in asked:
+            verdict.held[ref] = pool.items[ref].model_copy(update={"follows": left.follows.get(ref)})
     verdict.along = {ref: verdict.along[ref] for ref in verdict.decided if ref in verdict.along}
     verdict.renamed = {ref: cause for ref, cause in left.renamed.items() if ref in verdict.decided}
     return verdict

@@ -148,6 +148,14 @@ def test_a_summary_brings_its_uses_and_a_corrected_typo_undoes_no_decision(book,
     assert cards(book) == {"Orla Finn": "character"}
 
 
+def test_a_use_or_a_fact_in_canon_is_no_proposal_to_confirm(book, endpoint):
+    extracted(book, endpoint, WENNA)
+    decide_proposals(book, ["3"])
+    for ref in ("2.u1", "3.f1"):
+        with pytest.raises(InkgateError, match="is not a proposal"):
+            decide_proposals(book, [ref])
+
+
 def test_confirming_a_later_chapter_brings_in_the_cards_that_it_needs(book, endpoint):
     extracted(book, endpoint, WENNA)
     assert list(decide_proposals(book, ["3"]).along) == ["1.n1", "1.n2", "2.n1"]
