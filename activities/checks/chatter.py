@@ -20,9 +20,12 @@ _SPELT = (
     "|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|hundred|thousand)"
 )
 _NUMBER = rf"(?:\d+|[ivxlc]+|{_SPELT}(?:(?:[ ‐-]| and ){_SPELT}){{0,5}})\b"
-_NUMERAL = r" ?[\d一二三四五六七八九十百千零〇两]+ ?"
-_CHAPTER = rf"(?:(?:chapter|ch\.) ?{_NUMBER}|第{_NUMERAL}章)"
-_LENGTH = r"word ?count|\d[\d, ]{1,6}\d\+?[ ‐-]?(?:words?|个?字)|字[数數]|[一二三四五六七八九两]千[余多]?字"
+_NUMERAL = r" ?[\d一二三四五六七八九十百千零〇两壹贰叁肆伍陆柒捌玖拾]+ ?"
+_CHAPTER = rf"(?:(?:chapter|ch\.) ?{_NUMBER}(?: of \d+)?|第{_NUMERAL}章)"
+_LENGTH = (
+    r"word ?(?:count|limit)|words: ?~?\d+|(?:\d[\d, ]{1,6}\d\+?|\dk|thousand)[ ‐-]?(?:words?|个?字)"
+    r"|字[数數]|[一二三四五六七八九两]千[余多]?字"
+)
 
 _HEADING = re.compile(
     rf"(?:(?:book|part|volume) {_NUMBER}\W+|第{_NUMERAL}[卷部].{{0,16}}?)?"
@@ -30,24 +33,26 @@ _HEADING = re.compile(
     r"(?P<title>.{0,120})",
     re.IGNORECASE,
 )
-_CLOSING = _pattern(rf"ends?|fin|finis|concluded|to be continued|tbc|完[结結]?|[终終]|[结結]束|待[续續]|{_LENGTH}")
+_CLOSING = _pattern(rf"ends?|fin|finis|conclude[ds]|to be continued|tbc|完[结結]?|[终終]|[结結]束|待[续續]|{_LENGTH}")
 _OF_THE_TEXT = _pattern(rf"chapter|scene|part|continued|章|待[续續]|{_LENGTH}")
 _LABEL_WORDS = _pattern(
     rf"""
-    {_CHAPTER}|{_CLOSING.pattern}|{_NUMBER}|the|of|in|this|next|final|here|is|for now|so far
+    {_CHAPTER}|{_CLOSING.pattern}|{_NUMBER}|the|of|next|final|for now|so far
     chapter|scene|part|book|story|novel|novella|epilogue|prologue|draft|text|words|characters|length|count|target
     total|about|approx|approximately|roughly|around|exactly|estimated|complete|excluding title
     [本全正][章文书書篇卷回]|第{_NUMERAL}[卷部回]分?|故事|[剧劇]|未完|大?[约約]|共|[计計]|[总總]|统计|左右|字|不?含标点
     """
 )
+_LINKING_WORDS = _pattern("in|this|that's|that|here|is")
 _THE_END_OF = re.compile(rf"(?:end of {_CHAPTER}|to be continued in {_CHAPTER}|word ?count|字[数數]) ?[:(–—-]", re.I)
 
+_SORRY = r"(?:(?:i'm )?sorry|i apologi[sz]e)\W+(?:but )?i (?:can'?t|cannot|am unable to)"
 _NEVER_STORY = _pattern(
-    r"""
-    ^as an ai|^作为(?:一个|一名)?(?:AI|人工智能|语言模型)|^\{ ?"\w+" ?:
-    ^(?:i'm sorry|i apologi[sz]e|sorry)\W+(?:but )?i (?:can'?t|cannot|am unable to) (?:assist|comply|fulfill?)
-    ^(?:i'm sorry|i apologi[sz]e|sorry)\W.{0,40}(?:this|that) (?:request|content|story|chapter)
-    ^(?:很|非常)?抱歉,我(?:无法|不能).{0,12}(?:请求|要求|创作|生成|内容)
+    rf"""
+    ^as an ai(?: language model|.{{0,30}}(?:cannot|can't|unable))|^\{{ ?"\w+" ?:|^<\|\w+\|>$
+    ^作为(?:一个|一名)?(?:AI|人工智能|语言模型).{{0,10}}(?:无法|不能)
+    ^{_SORRY} (?:assist|fulfill?|comply(?!,)|.{{0,30}}th(?:is|at) (?:request|content|story|chapter))
+    ^(?:很|非常)?抱歉,我(?:无法|不能).{{0,12}}(?:请求|要求|创作|生成|内容)
     ^(?:正文|正文如下|正文开始):?$
     ^\[(?:setup|objective|viewpoint|location|exit|ending|[a-z]+-\d+)\]
     ^</?(?:book|contract|task|length|think|thinking|chapter|prose|story|sofar)\b[^>]*>(?:.*>)?$
@@ -68,7 +73,8 @@ _THIS_TEXT = _pattern(
 )
 _THE_TEXT = _pattern(
     rf"""
-    {_THIS_TEXT.pattern}|{_CHAPTER}|{_LENGTH}|(?:requested|target) length|正文|[续續扩擴][写寫]|继续(?:写|创作)
+    {_THIS_TEXT.pattern}|{_CHAPTER}|{_LENGTH}|(?:requested|target) length|(?:first|\w+(?:nd|rd|th)) chapter
+    正文|全文|禁用词|[续續扩擴][写寫]|继续(?:写|创作|生成)
     (?:me to|shall i|should i)(?::| continue| proceed)
     """
 )
@@ -77,10 +83,10 @@ _CRAFT = _pattern(
     chapters?|draft|prose|narrative|pacing|arcs?|foreshadow\w*|cliffhanger|them(?:es?|atic\w*)|protagonist|pov|subtext
     (?<!dear )readers?|readability|brevity|dialogue|outline|storyline|motifs?|tropes?|imagery|characteri[sz]ation
     revis(?:e|ed|ions?)|rewrite|expand|adjust(?:ments?)?|tweaks?|edits|refine(?:ments?)?|feedback
-    (?:any|further) changes
+    (?:any|further) changes|(?:enjoy|like)\w* (?:this|the) story|concludes|喜欢这个故事
     continuation|next part|we left off|for reading|character development|sets? (?:up|the stage)
     章[节節]|[初草]稿|伏[笔筆]|[悬懸]念|[铺鋪][垫墊]|[读讀]者|文[风風]|大[纲綱]|情[节節]|[剧劇]情|篇幅
-    描[写寫]|[叙敘]事|[视視]角|人设|钩子
+    描[写寫]|[叙敘]事|[视視]角|人设|钩子|意见
     修改|[调調]整|[润潤]色|改写|再改|这样写|[创創]作|撰写|塑造|刻画|阅读|追更|月票|推荐票
     """
 )
@@ -93,23 +99,27 @@ _FAINT = _pattern(
 )
 _TO_THE_USER = _pattern(
     r"""
-    let me know|(?:would|do) you (?:like|want|prefer)|you(?:'d| would) (?:like|prefer)
-    if you (?:want|need|enjoyed)|want me to
-    feel free|(?:as|you) requested|per your|your (?:request|instructions|prompt|specifications|guidelines)|stay tuned
-    hope (?:this|you)|thanks? (?:you )?for|happy to|(?:shall|should) i|i can(?!')|i've (?:kept|aimed|tried|written)
-    ^(?:sure|certainly|of course|okay|ok|alright|absolutely|understood|got it)(?=[!,.:—])|(?:here|below)(?: is|'s| are)
-    ^(?:notes?|next|[注附]|备注|说明|ps) ?:|ready (?:for|to|when)
-    ^(?:i'll|i will|let me|let's) (?:now )?(?:write|begin|continue)
-    ^(?:好的|当然|没问题|收到|明白了?)(?=[,!。])|(?:以下|下面|以上)(?:是|为|就是|便是)|是否(?:需要|符合)
-    如需|如有|如果?[你您]?还?(?:需要|希望|觉得|想)|需?要我|告诉我|告知|[随隨][时時]|希望|[满滿]意
-    [你您]的(?:要求|期待|需求|反馈)|[为给][你您]|我可以|感谢|敬请|求(?=月票|推荐票|收藏)
+    let me know|(?:would|do) you (?:like|want|prefer|think)|you(?:'d| would) (?:like|prefer)|(?:shall|should) i
+    if you (?:want|need|enjoyed)|want me to|feel free|hope (?:this|you)|happy to|thanks? (?:you )?for|stay tuned
+    (?:as|you) requested|per your|your (?:request|instructions|prompt|specifications|guidelines)|ready (?:for|when)
+    (?:here|below)(?: is|'s| are)|^(?:i'll|i will|let me|let's) (?:now )?(?:write|begin|continue)
+    i've (?:kept|aimed|tried|written)|^(?:notes?|next|[注附]|备注|说明|ps) ?:
+    (?:以下|下面|以上)(?:是|为|就是|便是)|是否(?:需要|符合|继续)|如需|如有|如果?你?还?(?:需要|希望|觉得|想)|您
+    需?要我|告诉我|告知|[随隨][时時]|希望(?=.{0,8}[你您])|[满滿]意|[你按]的?要求|[为给]你|感谢|敬请|求(?=月票|收藏)
     """
 )
-_NARRATION = _pattern(r"^(?:he|she|they)|was|were|had|said|asked|wrote|^[他她]|[说问笑]道|那[天年夜晚]")
+_ASSENT = _pattern(
+    r"""
+    ^(?:sure|certainly|of course|okay|ok|alright|absolutely|understood|got it)(?=[!,.:—])
+    ^(?:好的|当然|没问题|收到|明白了?)(?=[,!。])
+    """
+)
+_ANALYSIS = _pattern("notes?|reflections?|analysis|commentary|summary|highlights|说明|解析|分析|点评|看点|小结")
+_NARRATION = _pattern(r"^(?:he|she|they)|was|were|had|could|said|asked|wrote|^[他她]|[说问笑]道|那[天年夜晚]")
 _GAME = _pattern(r"system|quest|player|host|xp|unlocked|y/n|宿主|系[统統]|玩家|任[务務]|[奖獎][励勵]|叮")
 _SPOKEN = re.compile(r'“[^“”]*”|「[^「」]*」|"[^"]*"')
 _ENOUGH = 3
-_LONGEST_LABEL = 200
+_LONGEST_LABEL, _LONGEST_REMARK = 200, 2000
 
 
 def is_numbered_heading(line: Line) -> bool:
@@ -121,7 +131,7 @@ def is_numbered_heading(line: Line) -> bool:
         return False
     joined = not re.match(r" ?[:.·|(–—-]| [^a-z]|$", title)
     if match["number"].startswith("第"):
-        return marked or not re.search(r"[,。!?]" if joined else "。", title)
+        return marked or not re.search(r"[,。!?]" if joined else "。.|^[^:]*。", title)
     return line.is_heading or not joined
 
 
@@ -135,9 +145,12 @@ def is_sign_off(line: Line) -> bool:
     words = line.words
     if line.is_speech or len(words) > _LONGEST_LABEL or not _CLOSING.search(words):
         return False
-    if not (line.is_set_off or _OF_THE_TEXT.search(words)) and re.search(r"(?:end|完|结束)[.。!?]+$", words):
+    rest = _LABEL_WORDS.sub("", words)
+    if _OF_THE_TEXT.search(words):
+        rest = _LINKING_WORDS.sub("", rest)
+    elif not line.is_set_off and re.search(r"(?: end|story|完|结束)[.。!?]+$", words):
         return False  # A narrator can say `The end.`
-    return bool(_THE_END_OF.match(words)) or not re.search(r"\w", _LABEL_WORDS.sub("", words))
+    return bool(_THE_END_OF.match(words)) or not re.search(r"\w", rest)
 
 
 def is_bookkeeping(line: Line) -> bool:
@@ -150,27 +163,39 @@ def opens_notes(line: Line) -> bool:
     return not line.is_speech and bool(_NOTES.fullmatch(re.split(r"[:)\]】–—]| - ", line.words)[0].strip()))
 
 
+def heads_analysis(line: Line) -> bool:
+    """Whether a line is a heading that a model's notes might have, and so might a document in the story."""
+    return line.is_set_off and len(line.words) < _LONGEST_LABEL / 4 and bool(_ANALYSIS.search(line.words))
+
+
 def is_remark(*lines: Line, apart: int = 0) -> bool:
     """Whether these lines, taken together, speak of the text or to whoever asked for it.
 
     `apart` is 1 if a rule divides them from the story, and 2 if they are outside its heading or its sign-off.
     """
     first = lines[0]
-    if first.is_speech:
+    if len(first.text) > _LONGEST_REMARK or first.is_speech:
         return False
     if _NEVER_STORY.match(first.unmarked) or opens_notes(first):
         return True
-    texts = [_SPOKEN.sub("", line.words) for line in lines]
+    texts = [_SPOKEN.sub("", line.words[:_LONGEST_REMARK]) for line in lines]
 
     def count(pattern: re.Pattern[str]) -> int:
         return len({match[0].lower() for text in texts for match in pattern.finditer(text)})
 
-    address, bracketed = min(2, count(_TO_THE_USER)), first.unmarked.startswith(("(", "[", "【"))
+    the_text, craft = count(_THE_TEXT), count(_CRAFT)
+    if not (the_text or craft or apart):
+        return False
+    to_the_user = count(_TO_THE_USER)
+    address = min(2, to_the_user + count(_ASSENT))
+    aside, display = first.unmarked.startswith("("), first.unmarked.startswith(("[", "【"))
     # A character may be writing a book too, so the text must be the subject, or be named to the user or in an aside.
-    named = address or bracketed or _THIS_TEXT.match(texts[0])
-    topic = (2 if named else 1) * count(_THE_TEXT) + count(_CRAFT) + count(_FAINT) / 2
-    in_the_story = 2 * count(_NARRATION) + (2 * count(_GAME) if first.unmarked.startswith(("[", "【")) else 0)
+    named = bool(to_the_user or aside or display or _THIS_TEXT.match(texts[0]))
+    faint = count(_FAINT) if named or len(lines) > 1 else min(1, count(_FAINT))
+    in_the_story = 2 * count(_NARRATION) + (2 * count(_GAME) + (not the_text) if display else 0)
+    weight = (2 if named else 1) * the_text + craft + faint / 2 + address - in_the_story
     if apart == 2:
-        return topic + address + apart + (bracketed or len(lines) > 1) - in_the_story >= _ENOUGH
+        return weight + apart + (aside or len(lines) > 1) >= _ENOUGH
     set_apart = bool(apart or first.is_set_off or len(lines) > 1 or (address and first.leads_in))
-    return topic >= 1 and bool(set_apart or named) and topic + address + set_apart - in_the_story >= _ENOUGH
+    asks = address == 2 and faint and texts[-1].endswith("?")
+    return bool((the_text or craft or asks) and (set_apart or named or address)) and weight + set_apart >= _ENOUGH

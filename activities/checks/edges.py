@@ -5,6 +5,7 @@ from itertools import groupby, pairwise
 
 from activities.checks.chatter import (
     has_title,
+    heads_analysis,
     is_bookkeeping,
     is_numbered_heading,
     is_remark,
@@ -16,8 +17,10 @@ from novel_store.prose import estimate_tokens
 
 _FENCE = re.compile(r"(?:```|~~~)\w+|```")
 _LAST_BRACKET = re.compile(r"[*_]*[(（\[【][^(（\[【]{1,60}[)）\]】][*_]*$")
+_TITLE = re.compile(r"(?i:(?:(?:chapter )?title|标题) ?:.*|prologue|epilogue)|《.*》|\d{1,3}|[IVX]{2,}|楔子|尾声")
 _DATELINE = re.compile(r"\d|\b(?:later|earlier|ago|day|\w+day|present)\b|[后前]$|[年月日]", re.IGNORECASE)
 _SHOWS_WORDS = re.compile(r"(?:\b(?:typed|wrote|read)(?: .{0,20}words)?|写[下道着了](?:.{0,6}个字)?)\W*$")
+_FIGURE = re.compile(r"[\d, ]+")
 _CUE = re.compile(r"^\*\*(?:final|last|closing|opening) (?:line|scene|image)(?::\*\*|\*\*:)\s*", re.IGNORECASE)
 _MOST_LINES, _TRAILER_TOKENS = 40, 300
 """In one block of notes, and in one that has no shape but its label."""
@@ -68,8 +71,8 @@ def _start(lines: list[Line], title: str | None) -> int:
         line = lines[start]
         if is_numbered_heading(line) or (line.is_heading and title is not None):
             titled = titled or has_title(line)
-        elif _is_title(line, title, guess=not titled) and start + 1 < len(lines):
-            titled = True
+        elif _says(line, title) or (not titled and _is_title(line, lines[start - 1 : start])):
+            titled = titled or not line.words.isdigit()
         elif size := _preface(lines[start : start + _MOST_LINES]):
             start += size - 1
         elif not (line.is_rule or is_bookkeeping(line) or is_remark(line)):
@@ -78,18 +81,19 @@ def _start(lines: list[Line], title: str | None) -> int:
     return start
 
 
-def _is_title(line: Line, title: str | None, *, guess: bool) -> bool:
-    """A title with no number. A date, a place and a shout are set in bold too, and they are story."""
-    words = line.words.strip('“”"《》')
-    if title and words.casefold() == Line(title).words.casefold():
+def _says(line: Line, title: str | None) -> bool:
+    return bool(title and line.words.strip('“”"《》').casefold() == Line(title).words.casefold())
+
+
+def _is_title(line: Line, above: list[Line]) -> bool:
+    """A title with no number. A date, a place and a shout may be set in bold too, and they are story."""
+    if _TITLE.fullmatch(words := line.words):
         return True
-    if not guess or estimate_tokens(words) > 20:
-        return False
-    if re.match(r"(?:(?:chapter )?title|(?:章节)?标题) ?:", words, re.IGNORECASE) or re.fullmatch("《.*》", line.words):
-        return True
+    under_a_number = any(map(is_numbered_heading, above[-1:])) and not line.is_set_off
+    short = estimate_tokens(words) <= (20 if line.is_bold else 6)
     capitals = not (words[:1].islower() or words.isupper() or re.search(r" [a-z]{5}", words))
-    plain = not re.search(r"[,.:!?。…]|^[\[【]", line.unmarked)
-    return line.is_bold and capitals and plain and not _DATELINE.search(words)
+    plain = not (line.is_speech and under_a_number) and not re.search(r"[,.:!?。…—]|^[\[【]", line.unmarked)
+    return (line.is_bold or under_a_number) and short and capitals and plain and not _DATELINE.search(words)
 
 
 def _preface(lines: list[Line]) -> int:
@@ -127,7 +131,8 @@ def _is_trailer(block: list[Line], before: list[Line]) -> bool:
     """What is labelled as a note, or follows a word count under any label, is no story however much it reads as one."""
     first, apart = block[0], _apart(before)
     counted = any(map(is_bookkeeping, before[-2:])) and apart == 2
-    labelled = opens_notes(first) or (counted and first.is_listed and not _CUE.match(first.text))
+    entry = (first.is_listed and not _CUE.match(first.text)) or bool(_FIGURE.fullmatch(first.words))
+    labelled = opens_notes(first) or (counted and entry)
     short = sum(estimate_tokens(line.text) for line in block) <= _TRAILER_TOKENS
     return labelled and short and bool(apart or first.is_set_off) and not any(line.is_rule for line in block)
 
@@ -144,6 +149,8 @@ def _is_talk(block: list[Line], apart: int) -> bool:
     first, *rest = block
     if not rest:
         return is_remark(first, apart=apart)
+    if heads_analysis(first) and apart and not any(line.is_speech or line.is_rule for line in rest):
+        return is_remark(*block, apart=apart)
     if not all(line.is_rule or line.is_listed or line.is_set_off or is_remark(line, apart=2) for line in rest):
         return False
     if is_remark(first, apart=min(apart, 1)):

@@ -8,7 +8,7 @@ from functools import cached_property
 _MARKUP = re.compile(r"^(?:#+|>+|[-+•] |\d{1,2}[.)] )+|[*_`~]|</?(?:[biup]|em|strong|center|small|h\d)>|<!--|-->")
 _ORNAMENTS = " -‐–—―=·•|/\\()[]{}<>【】〔〕〖〗"
 _BRACKETED = re.compile(r"[(\[【〔<].*[)\]】〕>][.。]?")
-_EMPHASISED = re.compile(r"[*_`].*[*_`][.。]?|>.*|[-—–=~]{2,}.*[-—–=~]{2,}|[-—–] .* [-—–]")
+_EMPHASISED = re.compile(r"[*_`].*[*_`][.。]?|>.*|[-—–=~]{2}.*[-—–=~]{2}|[-—–] .* [-—–]")
 _LISTED = re.compile(r"[-+*•] |\d{1,2}[.)、]|\*\*[^*]{1,40}(?::\*\*|\*\*:)|[【\[]?\w[\w ]{0,24}(?::|】)")
 _RULE = re.compile(r"(?:[-‐–—―*_=~#·•◆◇※⁂✦❖─━] ?){3,}|[#⁂※]|<hr ?/?>")
 ESCAPED_BREAK = re.compile(

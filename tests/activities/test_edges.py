@@ -25,6 +25,8 @@ BEFORE = {
         "**Low Water**",
         "Title: Low Water",
         "Book One, Chapter 3",
+        "Chapter 3 of 8\nLow Water",
+        "**III**",
         "Sure! Here is the chapter:",
         "Of course. Here it is.\n\n***\n\n### **Chapter 3**",
         "Okay, I'll pick up where we left off, keeping the tone dry.\n\n---",
@@ -51,6 +53,8 @@ BEFORE = {
         "根据您提供的大纲，我为您撰写了本章内容：",
         "（接上一章）",
         "正文：",
+        "第3章\n落潮",
+        "楔子",
     ],
 }
 AFTER = {
@@ -75,6 +79,9 @@ AFTER = {
         "**[END]**\n\nThanks for coming along!",
         "## Chapter 4: The Crossing",
         "<!-- end of chapter -->",
+        "This concludes Chapter 3.",
+        "**Word count**\n\n1,003",
+        "---\n\n**Reflection**\n\nSubtext carries the scene.\n\nThe ending sets up the crossing.",
         "```",
     ],
     "zh": [
@@ -99,6 +106,7 @@ AFTER = {
         "（注：为控制篇幅，渡河的经过留到后面再写。）",
         "---\n\n感谢阅读，求月票！",
         "作者有话说：今天晚了，抱歉。",
+        "---\n\n这样的结尾您还满意吗？",
     ],
 }
 OPENINGS = {
@@ -151,6 +159,12 @@ ENDINGS = {
         "---\n\n**Log, day 12:**\n\n- Water low.\n- No sign of the boy.",
         "**Note:** feed the cat.",
         "To be continued, she thought.",
+        "*This is the end.*",
+        "[END OF LOG]",
+        "[Message sent. Would you like to leave feedback?]",
+        "---\n\nThe next chapter could wait.",
+        "---\n\nI can't rewrite the story, but I can change the ending.",
+        "As an AI, I do not sleep. I watch her instead.",
     ],
     "zh": [
         "信上只有一行：\n\n*如有需要，随时告诉我。*\n\n*母字*",
@@ -169,6 +183,8 @@ ENDINGS = {
         "一切都结束了。",
         "缆绳猛地绷紧，然后——",
         "水面合上了",
+        "*希望你能读到这个故事的结尾。*",
+        "【警告：检测到剧情偏离，是否继续？】",
         "欲知后事如何，且听下回分解。",
         "“需要我继续写下一章吗？”书童问。",
     ],
