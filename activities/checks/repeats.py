@@ -15,7 +15,7 @@ from schemas.words import Words
 
 _LOOP_SHARE, _SHARE_WITH_REFRAINS, _MOST_SCRAPS = 0.2, 0.5, 40
 _SENTENCE_TOKENS, _PARAGRAPH_TOKENS, _PASSAGE_TOKENS, _VERSE_TOKENS = 7, 8, 35, 25
-_MOST_OF_A_KIND = 5
+_MOST_PARAGRAPHS, _MOST_SENTENCES = 20, 5
 
 
 def repetition(prose: Prose, limits: Limits) -> Iterator[Finding]:
@@ -26,16 +26,15 @@ def repetition(prose: Prose, limits: Limits) -> Iterator[Finding]:
         fix = Words("Write the scene through without going round.", "把场面写下去，不要原地打转。")
         yield found(limits, "loop", "MAJOR", issue, fix, at=whole(prose, first), needs_redraft=True)
         return
-    passages = repeats.passages()
-    for first, last in ((passage[0], passage[-1]) for passage in passages):
-        place = f"{first.paragraph}–{last.paragraph}" if last is not first else first.paragraph
-        issue = Words(f"The chapter already has the words of paragraph {place}.", f"第 {place} 段的文字前面已经有了。")
-        fix = Words("Cut what is repeated.", "删去重复的部分。")
-        yield found(limits, "repeated-passage", "MAJOR", issue, fix, at=whole(prose, first))
-    reported = {paragraph.paragraph for passage in passages for paragraph in passage}
-    for sentence, earlier in [pair for pair in repeats.sentences if pair[0].paragraph not in reported][
-        :_MOST_OF_A_KIND
-    ]:
+    # Each is quoted, or an editor might cut the first, and leave too few of the others to block.
+    paragraphs = [paragraph for passage in repeats.passages() for paragraph in passage]
+    issue = Words("The chapter already has this paragraph.", "这一段前面已经有了。")
+    fix = Words("Cut it.", "删去。")
+    for paragraph in paragraphs[:_MOST_PARAGRAPHS]:
+        yield found(limits, "repeated-passage", "MAJOR", issue, fix, at=whole(prose, paragraph))
+    reported = {paragraph.paragraph for paragraph in paragraphs}
+    echoes = [(sentence, earlier) for sentence, earlier in repeats.sentences if sentence.paragraph not in reported]
+    for sentence, earlier in echoes[:_MOST_SENTENCES]:
         issue = Words(f"This repeats paragraph {earlier} word for word.", f"与第 {earlier} 段一字不差。")
         fix = Words("Cut it, unless the echo is meant.", "若非有意呼应，删去或改写。")
         yield found(limits, "repetition", "MINOR", issue, fix, at=whole(prose, sentence), category="prose")
@@ -80,7 +79,7 @@ class Repeats:
 
     @property
     def loops(self) -> bool:
-        """A model that has broken down may also write hundreds of scraps, all but alike."""
+        """Whether much is repeated, or most lines are scraps that are all but alike, as when a model breaks down."""
         lines = [Line(paragraph.text) for paragraph in self._prose.paragraphs]
         scraps = [" ".join(re.findall(r"\w+", line.words.lower())) for line in lines if not line.leads_in]
         if len(scraps) - len(set(scraps)) > max(_MOST_SCRAPS, len(lines) / 2):

@@ -111,7 +111,7 @@ def test_ordinary_chapters_keep_their_story_and_nothing_else():
 @needs_samples
 @pytest.mark.parametrize(
     ("name", "rules"),
-    [("one-paragraph", ["unbroken"]), ("repeated-paragraphs", ["repeated-passage"]), ("literal-backslash-n", [])],
+    [("one-paragraph", ["unbroken"]), ("repeated-paragraphs", ["repeated-passage"] * 3), ("literal-backslash-n", [])],
 )
 def test_a_misshapen_chinese_draft_is_mended_or_blocks(tmp_path, endpoint, name, rules):
     stages = of_any_length(tmp_path / "b", endpoint, "zh-CN")

@@ -55,12 +55,12 @@ def test_a_refrain_does_not_block(language, refrain):
 @pytest.mark.parametrize("count", [1, 3])
 def test_paragraphs_that_are_given_twice_are_to_be_cut(language, count):
     text = filler(language, 1800)
-    assert blockers(language, [*text[:-1], *text[2 : 2 + count], text[-1]]) == [("repeated-passage", False)]
+    assert blockers(language, [*text[:-1], *text[2 : 2 + count], text[-1]]) == [("repeated-passage", False)] * count
 
 
 def test_three_short_paragraphs_given_twice_are_no_refrain():
     short = ["A man came down to the landing.", "He had no coat and no luggage.", "Orla asked him for the fare."]
-    assert blockers("en", [*short, *filler("en"), *short]) == [("repeated-passage", False)]
+    assert blockers("en", [*short, *filler("en"), *short]) == [("repeated-passage", False)] * 3
     assert not blockers("en", [*short, *filler("en"), short[0]])
 
 
