@@ -94,6 +94,7 @@ def _commission(plan: Plan) -> Commission:
         parts.append(Part(title=Words("Written with no plan", "未经规划写成").say(language), chapters=gap))
     final = level == "project" and bool(last)
     base = Outline(first_chapter=start if level != "idea" else 1, parts=parts, notes=old.notes, final=final)
+    base = base.model_copy(update=old.model_extra)  # The author's own keys.
 
     with story_before(book, frontier(book)) as state:
         ends_the_book = final or (last is not None and last == last_chapter(book))

@@ -11,9 +11,8 @@ from novel_store.batches.files import save_batch
 from novel_store.book import Book
 from novel_store.context.notes import canon_notes, plans
 from novel_store.notices import notices
-from novel_store.past.adoption import adopt_text
 from novel_store.story.authors import sync
-from tests.support.books import append_to, snapshot
+from tests.support.books import replace_in, snapshot
 from tests.support.command import Command
 
 COPIES = [
@@ -81,11 +80,11 @@ def test_litter_in_every_folder_changes_nothing(capsys, tmp_path, stages):
     put(book, "plan/project.md", "---\ntitle: The Ferry\nparts:\n  - chapters: 30\n---\n")
     sync(book, "me")
     stages.settle(2)
-    append_to(book, "manuscript/chapter-001.md", "\nThe tide turned.\n")
-    adopt_text(book, 1, "me", "")
+    replace_in(book, "manuscript/chapter-001.md", ". ", ".  ")
+    (inkgate := Command(capsys, book.root))("sync")
     save_batch(book, draft_batch(book, 1))
     stages.write_ahead(3)
-    expected = answers(inkgate := Command(capsys, book.root))
+    expected = answers(inkgate)
     clean = shutil.copytree(book.root, tmp_path / "clean")
     for seed in range(4):
         shutil.rmtree(book.root)

@@ -19,6 +19,7 @@ from schemas.intent import AuthorSetup
 from schemas.spellings import meant
 from tests.support.books import append_to, bring, change_json, make_book, replace_in, snapshot
 from tests.support.command import Command
+from tests.support.stages import Stages
 from tests.support.story import OPENING, entity, fact, move, settled
 
 SAMPLES = Path(__file__).parents[3] / "shared/samples/files"
@@ -226,6 +227,15 @@ def test_every_key_that_nothing_reads_is_named_and_kept(bare, book):
     assert all(named[0] in bare(command).out for command in ("status", "setup"))
     settled(book, ("Wenna went to the weir.", fact("Wen", "place", "the weir")))
     assert "\nhair: red\n" in book.text(WENNA) and "place: the weir" in book.text(WENNA)
+
+
+def test_a_plan_that_is_made_again_keeps_the_authors_own_keys(book, endpoint):
+    put(book, "plan/idea.md", "---\ntitle: First try\nmood: 007\n---\n")
+    plan = Stages(book, endpoint, "idea")
+    plan.decide("work")
+    plan.decide("select", options=["a"])
+    outline = outline_of(book, "idea")
+    assert outline.title != "First try" and outline.model_extra == {"mood": "007"}
 
 
 def test_two_files_for_one_card_are_refused(bare, book):
