@@ -18,7 +18,7 @@ EM = 12.0
 _LINE_END = re.compile(r"[ \t]*[\r\n][ \t\r\n]*")
 _BETWEEN_HAN = re.compile(r"(?<=[\u2e80-\uffef])\n(?=[\u2e80-\uffef])")
 _INITIAL = re.compile(r"\s*\W?\w\W?")
-_NOTE_MARK = re.compile(r"[\[(（〔【]?(?P<name>[注註]?[0-9]{1,3}|[†‡①-⑳])[\])）〕】]?")
+_NOTE_MARK = re.compile(r"[\[(（〔【]?(?P<name>[注註]?[0-9]{1,3}|[*†‡①-⑳])[\])）〕】]?")
 _TAKES_POWER = re.compile(r"(?:(?<![A-Za-z])[A-Za-z]{1,2}|[0-9)]|mc)$")
 _RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _PLAIN_DIGITS = {raised: plain for plain, raised in _RAISED_DIGITS.items()}
@@ -175,7 +175,7 @@ class Flow:
     def _is_note(self, text: str) -> bool:
         """It begins with a mark that was cited. A plain number must also be set apart, since lists have those too."""
         mark = _NOTE_MARK.match(text.translate(_PLAIN_DIGITS))
-        if not mark or mark["name"] not in self._cited:
+        if not mark or mark["name"] not in self._cited or not any(map(str.isalpha, text)):
             return False
         apart = (
             self._in_notes or self.above.rule or NOTES_HEADING.fullmatch(self.blocks[-1].plain if self.blocks else "")

@@ -86,9 +86,12 @@ class Styles:
         self._inherited = cache(self._inherit)
 
     def of_paragraph(self, paragraph: etree._Element) -> Properties:
-        own = properties_in(paragraph.find(f"{W}pPr"))
-        style = own.setdefault("pStyle", self._normal)
-        return self._defaults["pPr"] | self._inherited(style, "pPr") | own
+        own, key = properties_in(paragraph.find(f"{W}pPr")), self.key_of(paragraph)
+        return self._defaults["pPr"] | self._inherited(key, "pPr") | own | {"pStyle": key}
+
+    def key_of(self, paragraph: etree._Element) -> str:
+        named = (style.get(f"{W}val", "") for own in paragraph[:1] for style in own.iterchildren(f"{W}pStyle"))
+        return next(named, self._normal)
 
     def of_run(self, run: etree._Element, paragraph_style: str) -> Properties:
         own = properties_in(run.find(f"{W}rPr"))

@@ -59,6 +59,10 @@ def mark_headings(pages: list[Page], entries: list[Entry]) -> bool:
     for block in (block for page in pages for block in page.blocks):
         if level := depths.get(id(block)) or (block.level and usual.get(block.level, _BELOW_CONTENTS + block.level)):
             block.make_heading(level)
+    for which, at in found.items():  # The page may have only the title, and the contents its number too.
+        block, title = places[which][0].blocks[at], entries[which].title
+        if at == places[which][1] and _is_title_of(block, title):
+            block.text = block.plain = title
     supplied = []
     for which, (entry, (page, at)) in enumerate(zip(entries, places, strict=True)):
         if which not in found:
@@ -77,7 +81,8 @@ def _headings_on_pages(entries: list[Entry], places: list[tuple[Page, int]]) -> 
     for by_wording in (True, False):
         for which, (page, start) in reversed(list(enumerate(places))):
             for at, block in enumerate(page.blocks[start : start + (3 if by_wording else 1)], start):
-                fits = _same_heading(block, entries[which].title) if by_wording else block.level
+                title = entries[which].title
+                fits = _same_heading(block, title) if by_wording else block.level or _is_title_of(block, title)
                 if fits and which not in found and id(block) not in taken:
                     found[which] = at
                     taken.add(id(block))
@@ -85,8 +90,16 @@ def _headings_on_pages(entries: list[Entry], places: list[tuple[Page, int]]) -> 
 
 
 def _same_heading(block: Block, title: str) -> bool:
-    own, listed = (re.sub(r"[\W_]", "", text).lower() for text in (block.plain, title))
-    if own == listed:
+    if _letters(block.plain) == _letters(title):
         return True
     first, second = label_of(block.plain), label_of(title)
     return bool(first and second and first.trust and (first.kind, first.number) == (second.kind, second.number))
+
+
+def _is_title_of(block: Block, heading: str) -> bool:
+    label = label_of(heading)
+    return bool(label and label.trust and label.title and _letters(label.title) == _letters(block.plain))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text).lower()

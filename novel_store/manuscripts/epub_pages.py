@@ -67,7 +67,8 @@ class PageReader:
         self.flow.end_paragraph(Setting())
         if self._notes and all(block.level for block in self._page.blocks):
             self._page.types.add("endnotes")
-        links = [text_of(link) for link in root.iter("{*}a") if "://" not in link.get("href", "://")]
+        inward = (link for link in root.iter("{*}a") if "://" not in link.get("href", "://"))
+        links = [text_of(link) for link in inward if not self._notes]
         if len(links) > 2 and sum(map(len, links)) > 0.7 * sum(len(block.plain) for block in self._page.blocks):
             self._page.types.add("toc")
         return self._page
@@ -92,7 +93,7 @@ class PageReader:
         font = _font(name, style, font)._replace(size=3 * EM) if floats else _font(name, style, font)
         if name == "br":
             flow.break_line(setting)
-        elif name in ("img", "image"):
+        elif name in ("img", "svg"):
             self._picture(element, font)
         elif is_block:
             self._block(element, style, font, _setting(name, classes, style, setting))
@@ -110,7 +111,8 @@ class PageReader:
             self._page.types |= types
 
     def _omit(self, element: etree._Element, style: Style) -> bool:
-        hidden = style.get("display") == "none" or style.get("visibility") == "hidden"
+        is_title = local_name(element) in ("h1", "h2") and not self._page.blocks  # A picture is shown in its place.
+        hidden = not is_title and (style.get("display") == "none" or style.get("visibility") == "hidden")
         struck = "line-through" in style.get("text-decoration", "")
         if not (what := NOTES if element in self._notes else HIDDEN if hidden else STRUCK if struck else None):
             return False

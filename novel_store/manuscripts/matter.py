@@ -30,10 +30,15 @@ _OTHERS = (
     r"(?:book club|discussion) questions|reading group guide|dramatis personae|cast of characters|"
     r"封[面底]|扉[页頁]|版[权權]|[献獻][词詞辞]|(?:[内內]容|作品)?[简簡]介|[内內]容提要|出版[说說]明|制作(?:说明|信息)|[参參]考(?:文[献獻]|[书書]目)"
 )
+_ADVERT = re.compile(
+    r"(?i)sign up|newsletter|mailing list|pre-?order|available (?:now|from)|https?://|www\.|公众号|扫码|书友群"
+)
+RIGHTS = re.compile(r"(?i)copyright (?:©|\(c\)|\d{4})|© ?\d{4}|all rights reserved|isbn\b|图书在版编目|版权所有")
+"""How a line of a copyright page begins."""
 
 
 def _heading(wording: str) -> re.Pattern[str]:
-    return re.compile(rf"[\W_]*(?:{wording})[\W_]*", re.IGNORECASE)
+    return re.compile(rf"[\s*_【\[]*(?:{wording})[\s*_】\].:：!?]*", re.IGNORECASE)
 
 
 _CLOSES_STORY = _heading(_CLOSING)
@@ -51,9 +56,13 @@ def is_publishers(heading: str) -> bool:
 def less_publishers(lines: list[Line], ends: Sequence[int], headings: list[int]) -> list[int]:
     """A chapter may be called “Cover” or “Notes”, if it stands among the others and is about as long."""
     sizes = {at: ends[stop] - ends[at] for at, stop in pairwise([*headings, len(lines)])}
-    if not (worded := {at for at in headings if is_publishers(lines[at].text)}):
-        return headings
+    worded = {at for at in headings if is_publishers(lines[at].text)}
     usual = median([sizes[at] for at in headings if at not in worded] or [0])
+    for at, stop in reversed(list(pairwise([*headings, len(lines)]))):  # Adverts are headed in any way at all.
+        advert = 3 * sizes[at] < usual and any(_ADVERT.search(line.text) for line in lines[at:stop])
+        if not advert and at not in worded:
+            break
+        worded.add(at)
     outer = {*takewhile(worded.__contains__, headings), *takewhile(worded.__contains__, reversed(headings))}
     inner = {at for at in worded if 2 * sizes[at] < usual or _CLOSES_STORY.fullmatch(lines[at].text)}
     return [at for at in headings if at not in outer and at not in inner]

@@ -156,7 +156,7 @@ class _Reader:
     def _spans(self, paragraph: etree._Element) -> list[_Span]:
         """Runs that are set alike are one span, however Word has cut them up."""
         spans: list[tuple[list[str], Font, Words | None]] = []
-        style, instruction = self._styles.of_paragraph(paragraph)["pStyle"], ""
+        style, instruction = self._styles.key_of(paragraph), ""
         for run in paragraph.iter(f"{W}r"):
             if _is_inside(run, *_UNREAD):
                 continue
@@ -253,4 +253,6 @@ def _with_joint(number: str, text: str, *, is_heading: bool) -> str:
     worded = label is not None and label.family not in BARE
     if not number or not (text or is_heading or worded) or (own and own.trust and own.family not in BARE):
         return ""
+    if number.endswith(("、", "）", "：")):
+        return number
     return number + (": " if worded and text and number[-1].isascii() and number[-1].isalnum() else " ")

@@ -15,7 +15,7 @@ from novel_store.manuscripts.epub_pages import Page, PageReader, parse_page
 from novel_store.manuscripts.headings import BARE, label_of
 from novel_store.manuscripts.lines import Document
 from novel_store.manuscripts.manuscript import left_in_source
-from novel_store.manuscripts.matter import is_publishers
+from novel_store.manuscripts.matter import RIGHTS, is_publishers
 from novel_store.manuscripts.typeset import document_of
 from schemas.errors import InkgateError
 from schemas.words import Words
@@ -32,9 +32,6 @@ _PUBLISHERS_FILE = re.compile(
     r"(?:^|/)[\d_-]*(?:copyright|title[_-]?page|dedication|(?:front|back)[_-]?(?:matter|ad)|also[_-]?by|"
     r"about[_-]?(?:the)?[_-]?author|newsletter|colophon|teaser)[^/]*$",
     re.IGNORECASE,
-)
-_RIGHTS = re.compile(
-    r"copyright (?:©|\(c\)|\d{4})|© ?\d{4}|all rights reserved|isbn\b|图书在版编目|版权所有", re.IGNORECASE
 )
 
 
@@ -120,7 +117,7 @@ def _why_not_story(page: Page, listed: bool) -> Words | None:
     opening = page.blocks[:5]
     unheaded = not listed and not labels and not opening[0].level
     told = _PUBLISHERS_FILE.search(page.path) or is_publishers(opening[0].plain)
-    return _PUBLISHERS if unheaded and (told or any(_RIGHTS.match(block.plain) for block in opening)) else None
+    return _PUBLISHERS if unheaded and (told or any(RIGHTS.match(block.plain) for block in opening)) else None
 
 
 def _is_slight(page: Page) -> bool:

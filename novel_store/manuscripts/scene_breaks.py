@@ -14,7 +14,7 @@ BREAK_STYLE = re.compile(
     re.IGNORECASE,
 )
 """In the name of a style, a class or a picture."""
-_TYPED = re.compile(r"(?:[^\w“\"「…?!？！]|_)+|[oO0xX]{3}")
+TYPED_BREAK = re.compile(r"(?:[^\w“\"「…?!？！]|_)+|[oO0xX]{3}")
 _NEAR = 5
 
 
@@ -23,7 +23,7 @@ def mark_scene_breaks(blocks: list[Block]) -> None:
     displayed = _displayed(blocks)
     joints = []
     for before, after in pairwise(blocks):
-        if before.level or after.level or _TYPED.fullmatch(before.plain) or _TYPED.fullmatch(after.plain):
+        if before.level or after.level or TYPED_BREAK.fullmatch(before.plain) or TYPED_BREAK.fullmatch(after.plain):
             continue
         after.opens_scene = after.above.rule and (_ends_passage(before) or not after.plain[0].islower())
         if _ends_passage(before) and not {id(before), id(after)} & displayed and not _is_heading(after):

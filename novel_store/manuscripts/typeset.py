@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal
 
 from novel_store.manuscripts.blocks import Block, Flow
 from novel_store.manuscripts.headings import BARE, LONGEST, in_title_case, label_of
 from novel_store.manuscripts.lines import Document, Line, ends_sentence, width
 from novel_store.manuscripts.manuscript import listed
-from novel_store.manuscripts.scene_breaks import mark_scene_breaks
+from novel_store.manuscripts.scene_breaks import TYPED_BREAK, mark_scene_breaks
 from novel_store.manuscripts.title_looks import TitleFinder
 from schemas.words import Words
 
@@ -33,12 +34,23 @@ def document_of(flow: Flow, format: Literal["docx", "epub"]) -> Document:
     if not flow.blocks:
         return document
     prose = _prose_among_headings(flow.blocks)
-    for block in prose:
+    for block in (*prose, *(block for block in flow.blocks if TYPED_BREAK.fullmatch(block.plain))):
         block.level = 0
     (titles := TitleFinder(flow.blocks)).mark()
+    _put_titles_below_numbers(flow.blocks)
     mark_scene_breaks(flow.blocks)
     document.warnings += _naming(_PROSE, prose) + _naming(_GUESSED, titles.guessed) + _naming(_DOUBTED, titles.doubted)
     return document
+
+
+def _put_titles_below_numbers(blocks: list[Block]) -> None:
+    """With “Chapter 3” straight above a heading, the two are one. The splitter joins them by their levels."""
+    for number, title in pairwise(blocks):
+        if title.level and (number.level >= title.level or (number.above.page and not number.level)):
+            label = label_of(number.plain)
+            if label and label.trust and label.kind == "chapter" and not label.title and not label_of(title.plain):
+                number.make_heading(number.level or title.level)
+                title.level = number.level + 1
 
 
 def _naming(told: Words, lines: Sequence[Line]) -> list[Words]:

@@ -209,6 +209,55 @@ def test_a_title_that_was_made_by_hand_is_found_and_told(usual, odd, made):
     assert f"set unlike the others: “{TITLES[odd]}”" in warnings(manuscript)
 
 
+@pytest.mark.parametrize(
+    "titles",
+    [
+        [heading(TITLES[0]), heading(TITLES[1]), heading(TITLES[2], 2), heading(TITLES[3])],
+        [heading(TITLES[0]), heading(TITLES[1]), para(TITLES[2], font=BOLD), heading(TITLES[3])],
+        [heading(TITLES[0]), *(para(title, font=LARGE) for title in TITLES[1:])],
+        [
+            heading(TITLES[0]),
+            para(TITLES[1], styled("Mine")),
+            para(TITLES[2], CENTRED, BOLD),
+            para(TITLES[3], font=LARGE),
+        ],
+        [para(title, CENTRED, BOLD) + para("London", CENTRED, BOLD) for title in TITLES],
+        [heading(title) + story(title) + heading("* * *") for title in TITLES],
+    ],
+    ids=["wrong level", "only bold", "only one styled", "each its own way", "with datelines", "stars as headings"],
+)
+def test_titles_that_are_set_carelessly_give_the_same_chapters(titles):
+    assert outline(book(titles)) == [("chapter", title) for title in TITLES]
+
+
+@pytest.mark.parametrize("part", [heading, LOOKS["own style"]])
+def test_titles_straight_below_larger_ones_are_the_chapters_of_volumes(part):
+    titles = [
+        above + para(title, CENTRED)
+        for above, title in zip([part("Coast"), "", part("Inland"), ""], TITLES, strict=True)
+    ]
+    assert [kind for kind, _ in outline(book(titles))] == ["volume", "chapter", "chapter"] * 2
+
+
+def test_a_sign_that_is_set_as_the_numbered_titles_are_stays_in_its_chapter():
+    manuscript = book(para(text, CENTRED, BOLD) for text in ("Chapter 1", "Chapter 2", "NO ENTRY", "Chapter 3"))
+    assert [len(section.paragraphs) for section in manuscript.sections] == [4, 9, 4]
+
+
+def test_signs_do_not_divide_a_file_that_holds_one_chapter():
+    manuscript = book([heading("The Ferry"), para("No Entry", CENTRED), para("Keep Out", CENTRED)])
+    assert [(section.heading, len(section.paragraphs)) for section in manuscript.sections] == [("The Ferry", 14)]
+
+
+def test_a_folder_of_documents_keeps_its_scene_breaks_and_tells_what_is_left_out():
+    for number in (1, 2):
+        body = story(number) + LEFT + para() + CAME + para("He died.", font="<w:strike/>")
+        folder = docx(body, name=f"novel/{number}.docx").parent
+    manuscript = read_manuscript(folder)
+    assert [chapter.paragraphs[4:] for chapter in manuscript.chapters] == [["She left.", "* * *", "Winter came."]] * 2
+    assert "Struck-out text: 2 line(s) set aside, from line 1.docx:8" in warnings(manuscript)
+
+
 def test_a_line_that_may_be_a_title_is_told():
     manuscript = book([heading("The Ferry"), para("Thin Ice", font=BOLD), heading("Home")])
     assert "looks like a title: “**Thin Ice**”" in warnings(manuscript)

@@ -119,6 +119,7 @@ BREAKS = {
     "generated": f'{LEFT}<p class="c9">Winter came.</p>',
     "picture": f'{LEFT}<p><img src="a.png" alt=""/></p>{CAME}',
     "picture with hidden text": f'{LEFT}<div><p class="gone">* * *</p><img src="a.png" alt="* * *"/></div>{CAME}',
+    "drawing": f'{LEFT}<div><svg xmlns="http://www.w3.org/2000/svg"><path d="M0 0"/></svg></div>{CAME}',
     "rule and stars": f"{LEFT}<hr/><p>* * *</p><p>&nbsp;</p>{CAME}",
 }
 
@@ -162,7 +163,7 @@ def test_an_epilogue_and_the_rest_of_a_split_chapter_are_story():
     pages = {
         "1.xhtml": f"<h1>Chapter 1</h1>{story(1)}",
         "2.xhtml": f"<h1>Chapter 2</h1>{story(2)}",
-        "2b.xhtml": story(3),
+        "2b.xhtml": f"<p>“Cover!”</p>{story(3, 3)}",
         "3.xhtml": f'<section epub:type="backmatter"><h1>Epilogue</h1>{story(4)}</section>',
     }
     assert [len(section.paragraphs) for section in styled_epub(pages).sections] == [4, 8, 4]
@@ -184,6 +185,30 @@ def test_chapter_headings_inside_back_matter_begin_no_chapters(opening, mark):
     titles = [f"{mark}Chapter {n}" for n in range(1, 9)]
     manuscript = read(novel(titles) + f"{mark}{opening}\n\n" + novel(titles[:2], seed=1), "novel.md")
     assert [kind for kind, _ in outline(manuscript)] == [*["chapter"] * 8, "extra"]
+
+
+def test_an_advert_at_the_end_is_no_chapter_whatever_its_heading():
+    pages = {f"{n}.xhtml": f"<h1>{title}</h1>{story(title)}" for n, title in enumerate(TITLES)}
+    pages["ad.xhtml"] = "<h1>The Next River</h1><p>Available now.</p>"
+    assert [kind for kind, _ in outline(styled_epub(pages))] == [*["chapter"] * 3, "extra"]
+
+
+@pytest.mark.parametrize(
+    ("top", "listed"),
+    [
+        ('<p class="c10">Chapter {n}</p><p class="c10">{title}</p>', "{title}"),
+        ("<h1>Chapter {n}</h1><h1>{title}</h1>", "Chapter {n}"),
+        ("<div>Chapter {n}</div><h1>{title}</h1>", "{n}. {title}"),
+        ("<p>{title}</p>", "Chapter {n}: {title}"),
+        ('<h1 class="gone">Chapter {n}: {title}</h1><img src="a.png"/>', ""),
+    ],
+)
+def test_a_number_and_a_title_make_one_heading_wherever_each_stands(top, listed):
+    pages = {f"{n}.xhtml": top.format(n=n, title=title) + story(n) for n, title in enumerate(TITLES, 1)}
+    ncx = [(listed.format(n=n, title=title), f"{n}.xhtml") for n, title in enumerate(TITLES, 1)]
+    assert [(section.heading, len(section.paragraphs)) for section in styled_epub(pages, ncx=ncx).sections] == [
+        (f"Chapter {n}: {title}", 4) for n, title in enumerate(TITLES, 1)
+    ]
 
 
 def test_a_chapter_may_have_a_title_like_a_publishers():
