@@ -90,8 +90,8 @@ class Styles:
         return self._defaults["pPr"] | self._inherited(key, "pPr") | own | {"pStyle": key}
 
     def key_of(self, paragraph: etree._Element) -> str:
-        named = (style.get(f"{W}val", "") for own in paragraph[:1] for style in own.iterchildren(f"{W}pStyle"))
-        return next(named, self._normal)
+        named = paragraph.find(f"{W}pPr/{W}pStyle")
+        return self._normal if named is None else named.get(f"{W}val", "")
 
     def of_run(self, run: etree._Element, paragraph_style: str) -> Properties:
         own = properties_in(run.find(f"{W}rPr"))
