@@ -79,7 +79,7 @@ def test_records_that_come_back_just_as_they_were_are_not_indexed_again(book, tm
 
 def test_an_edit_waits_for_sync_again_when_only_its_record_goes_back(book):
     settled(book, *OPENING)
-    append_to(book, "manuscript/chapter-001.md", "\nThe bell rang.\n")
+    replace_in(book, "manuscript/chapter-001.md", "kept the ferry.", "kept the ferry!")
     commit(book)
     adopt_text(book, 1, "author", "")
     assert unsynced(book, [1]) == []
