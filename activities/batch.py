@@ -7,7 +7,7 @@ import structlog
 from temporalio import activity
 
 from activities.notify import notify
-from activities.running import running
+from activities.running import BookThread
 from novel_store.batches.files import changing_batch, latest_batch
 from novel_store.batches.report import batch_report
 from novel_store.batches.route import Move, next_move
@@ -21,9 +21,12 @@ _UNREMARKABLE = ("agent", "paused", "cancelled")
 
 
 class BatchActivities:
-    def __init__(self, book: Book, config: UserConfig, workflow_id: Callable[[Target], str]) -> None:
+    def __init__(
+        self, book: Book, config: UserConfig, thread: BookThread, workflow_id: Callable[[Target], str]
+    ) -> None:
         self._book = book
         self._config = config
+        self._thread = thread
         self._workflow_id = workflow_id
 
     def all(self) -> list[Callable[..., Any]]:
@@ -31,17 +34,23 @@ class BatchActivities:
 
     @activity.defn(name=NEXT_ACTIVITY)
     async def next_step(self) -> BatchStep:
-        async with running("batch", None):
-            with self._book.lock():
-                batch = latest_batch(self._book)
-                if not batch or batch.ended:
-                    return BatchStep(do="end", reason=batch.state if batch else "none")
-                move = next_move(self._book, batch)
-                news = _news(move)
-                if move.do == "end" or news not in ("", batch.notified) or (move.decision and batch.notified):
-                    with changing_batch(self._book) as changed:
-                        changed.notified, changed.state = news, "finished" if move.do == "end" else changed.state
-            log.info("batch", do=move.do, reason=move.reason or None, target=move.target)
+        return await self._thread.call("batch", self._next_step)
+
+    @activity.defn(name=NOTIFY_ACTIVITY)
+    async def notify(self) -> None:
+        await self._thread.run("batch", None, self._notify())
+
+    def _next_step(self) -> BatchStep:
+        with self._book.lock():
+            batch = latest_batch(self._book)
+            if not batch or batch.ended:
+                return BatchStep(do="end", reason=batch.state if batch else "none")
+            move = next_move(self._book, batch)
+            news = _news(move)
+            if move.do == "end" or news not in ("", batch.notified) or (move.decision and batch.notified):
+                with changing_batch(self._book) as changed:
+                    changed.notified, changed.state = news, "finished" if move.do == "end" else changed.state
+        log.info("batch", do=move.do, reason=move.reason or None, target=move.target)
         return BatchStep(
             do=move.do,
             target=move.target,
@@ -51,13 +60,11 @@ class BatchActivities:
             notify=bool(self._config.notify) and news not in ("", batch.notified),
         )
 
-    @activity.defn(name=NOTIFY_ACTIVITY)
-    async def notify(self) -> None:
-        async with running("batch", None):
-            if batch := latest_batch(self._book):
-                report = batch_report(self._book, batch)
-                lines = [*report.lines(self._book.language()), report.next]
-                await notify(self._config.notify, f"Inkgate: {self._book.setup().project_title}", "\n".join(lines))
+    async def _notify(self) -> None:
+        if batch := latest_batch(self._book):
+            report = batch_report(self._book, batch)
+            lines = [*report.lines(self._book.language()), report.next]
+            await notify(self._config.notify, f"Inkgate: {self._book.setup().project_title}", "\n".join(lines))
 
 
 def _news(move: Move) -> str:

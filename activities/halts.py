@@ -5,6 +5,8 @@ from typing import Literal
 from activities.llm.failures import AwaitingAgent, CallFailed, Cause, OverBudget
 from novel_store import paths
 from novel_store.ahead import Parked
+from novel_store.files import to_json
+from novel_store.work import Work
 from schemas.errors import InkgateError
 from schemas.stages import Stage
 from schemas.steps import Halted
@@ -50,8 +52,7 @@ _ADVICE: dict[Cause, tuple[Words, Words]] = {
 
 def halt_for(error: Exception, stage: Stage, patience: Patience) -> Halted:
     if isinstance(error, AwaitingAgent):
-        message = Words(f"{len(error.tasks)} task(s) wait for an answer.", f"有 {len(error.tasks)} 个任务等待答复。")
-        return Halted(stage=stage, waiting_for="agent", cause="agent", message=message, tasks=error.tasks)
+        return _awaiting(stage, error.tasks)
     if isinstance(error, CallFailed):
         what, usual = _ADVICE[error.cause]
         advice = error.advice or usual
@@ -73,3 +74,34 @@ def halt_for(error: Exception, stage: Stage, patience: Patience) -> Halted:
         f"Inkgate 自身出错（{name}）。没有丢失任何内容，详情见 inkgate engine logs。",
     )
     return Halted(stage=stage, waiting_for=None, cause="fault", message=message)
+
+
+def keep_call_halt(work: Work, call: str, halt: Halted) -> None:
+    """A stage halts once all of its calls have ended. Until then, each one's cause waits beside the run."""
+    work.book.writer("halt", work.target).write(
+        _path(work, call), to_json(halt.data() | {"waiting_for": halt.waiting_for})
+    )
+
+
+def forget_call_halts(work: Work, calls: list[str]) -> None:
+    for path in filter(work.book.has, (_path(work, call) for call in calls)):
+        work.book.writer("halt", work.target).remove(path)
+
+
+def halt_of_calls(work: Work, calls: list[str]) -> Halted | None:
+    """The cause that most needs the author or, if all that wait are an agent's tasks, all of those."""
+    halts = [work.book.read(Halted, path) for call in calls if work.book.has(path := _path(work, call))]
+    gravest = min(halts, key=lambda halt: (halt.cause == "agent", halt.cause == "transient"), default=None)
+    if gravest and gravest.cause == "agent":
+        return _awaiting(gravest.stage, [task for halt in halts for task in halt.tasks])
+    return gravest
+
+
+def _awaiting(stage: Stage, tasks: list[str]) -> Halted:
+    message = Words(f"{len(tasks)} task(s) wait for an answer.", f"有 {len(tasks)} 个任务等待答复。")
+    return Halted(stage=stage, waiting_for="agent", cause="agent", message=message, tasks=tasks)
+
+
+def _path(work: Work, call: str) -> str:
+    name = f"{len(work.progress.entries):03d}-{call.replace(' ', '-')}"
+    return f"{work.paths.run(work.progress.run)}/halts/{name}.json"

@@ -1,7 +1,7 @@
 """Options: the planner offers directions, or merges and edits them as the author asked."""
 
+from activities.attempt import Attempt
 from activities.choosing import check_offer, letter, shortlist
-from activities.desk import Desk
 from activities.prompts.library import prompt_for
 from novel_store.context.compiler import compile_context
 from schemas.contract import Contract, Option, Options
@@ -10,8 +10,8 @@ from schemas.replies import Direction, Directions
 from schemas.steps import Proposed
 
 
-async def propose(desk: Desk) -> Proposed:
-    book, number, progress = desk.chapter.book, desk.chapter.number, desk.progress
+async def propose(attempt: Attempt) -> Proposed:
+    book, number, progress = attempt.chapter.book, attempt.chapter.number, attempt.progress
     pipeline = pipeline_of(book.setup().automation_mode)
     package = compile_context(book, number, None, pipeline)
     request = progress.request
@@ -34,11 +34,11 @@ async def propose(desk: Desk) -> Proposed:
         lines = [line for option in answer.options for line in (*option.beats, option.exit_state)]
         check_offer(len(answer.options), count, answer.recommended, lines)
 
-    [answer] = await desk.caller.answers(
+    [answer] = await attempt.caller.answers(
         "planner", "planner", prompt, Directions, max_tokens=1200 * count + 500, check=check
     )
     directions, best = shortlist(answer.options, answer.recommended, count)
-    new = [_option(letter(len(kept) + n), desk.chapter.paths.work_id, d) for n, d in enumerate(directions)]
+    new = [_option(letter(len(kept) + n), attempt.chapter.paths.work_id, d) for n, d in enumerate(directions)]
     return Proposed(options=Options(options=kept + new, recommended=new[best].option_id, why=answer.why))
 
 

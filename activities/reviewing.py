@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import TypeVar
 
+from activities.attempt import Attempt
 from activities.checks.claims import finding_from, merged
 from activities.checks.quotes import nearest
-from activities.desk import Desk
 from activities.llm.caller import Misquote
 from novel_store.prose import Prose
 from schemas.calls import Prompt
@@ -30,26 +30,28 @@ def misquote(prose: Prose, claimed: str) -> Misquote:
 
 
 class Review:
-    def __init__(self, desk: Desk, reviewer: str, prose: Prose) -> None:
-        self._desk = desk
+    def __init__(self, attempt: Attempt, reviewer: str, prose: Prose) -> None:
+        self._attempt = attempt
         self._reviewer = reviewer
         self._prose = prose
-        frozen = desk.frozen
-        shown = [*frozen.package.shown_to("others"), *desk.about_the_text]
+        frozen = attempt.frozen
+        shown = [*frozen.package.shown_to("others"), *attempt.about_the_text]
         self._citable = frozen.contract.lines() | {source.label: source.text for source in shown}
         self._evidence = {source.label: source.evidence for source in shown}
         self._recheck = None
-        if last := desk.progress.reviews.get(reviewer):
-            own = [f for f in last.findings if f.raised_by == reviewer and f.blocking and not desk.progress.waiver(f)]
-            self._recheck = Recheck(sorted(prose.changed_since(desk.chapter.stored(last.text_sha256))), own)
+        if last := attempt.progress.reviews.get(reviewer):
+            own = [
+                f for f in last.findings if f.raised_by == reviewer and f.blocking and not attempt.progress.waiver(f)
+            ]
+            self._recheck = Recheck(sorted(prose.changed_since(attempt.chapter.stored(last.text_sha256))), own)
 
     async def run(self, role: Role, job: str, **values: object) -> list[Finding]:
         prompt = self.prompt(job, **values)
-        answers = await self._desk.caller.answers(role, self._reviewer, prompt, Claims, misquotes=self.misquotes)
+        answers = await self._attempt.caller.answers(role, self._reviewer, prompt, Claims, misquotes=self.misquotes)
         return self.findings(answers)
 
     def prompt(self, job: str, **values: object) -> Prompt:
-        return self._desk.prompt(job, "others", self._prose, recheck=self._recheck, **values)
+        return self._attempt.prompt(job, "others", self._prose, recheck=self._recheck, **values)
 
     def misquotes(self, answer: Claims) -> list[Misquote]:
         unverified = (finding for finding in self._located(answer) if not finding.verified)

@@ -1,9 +1,10 @@
-"""What every activity does while it runs."""
+"""Where activities do their work: on a thread of the book's own, so that nothing blocks the worker's event loop."""
 
 import asyncio
 import os
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+import threading
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
 
 import structlog
 from temporalio import activity
@@ -11,35 +12,71 @@ from temporalio.exceptions import ApplicationError, FailureError
 
 from schemas.errors import InkgateError
 from schemas.stages import Stage
-from schemas.workflow import Target
+from schemas.workflow import HEARTBEAT_SECONDS, Target
 
-HEARTBEAT_SECONDS = 1
+T = TypeVar("T")
 
 log = structlog.get_logger()
 
 
-@asynccontextmanager
-async def running(target: Target, stage: Stage | None) -> AsyncIterator[None]:
-    """Heartbeat, label the logs, and keep the book's words out of a failure."""
+class BookThread:
+    """It has an event loop of its own, on which model calls overlap, and which may wait for the book's lock."""
 
-    async def beat() -> None:
-        while True:
-            await asyncio.sleep(HEARTBEAT_SECONDS)
-            activity.heartbeat()
+    def __init__(self) -> None:
+        self.running: set[tuple[str | None, str]] = set()
+        """The workflow and the id of each activity that has yet to return."""
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="book", daemon=True)
+        self._thread.start()
 
-    heart = asyncio.create_task(beat())
+    async def run(self, target: Target, stage: Stage | None, work: Coroutine[Any, Any, T]) -> T:
+        """Do an activity's work, with heartbeats. It goes on if Temporal gives up: its call is being paid for."""
+        info = activity.info()
+        self.running.add(name := (info.workflow_id, info.activity_id))
+        try:
+            doing = self._start(labelled(target, stage, work))
+            while not (await asyncio.wait([doing], timeout=HEARTBEAT_SECONDS))[0]:
+                activity.heartbeat()
+            return doing.result()
+        finally:
+            self.running.discard(name)
+
+    async def call(self, target: Target, work: Callable[[], T]) -> T:
+        async def called() -> T:
+            return work()
+
+        return await self.run(target, None, called())
+
+    async def stop(self, last: Coroutine[Any, Any, None]) -> None:
+        """Cancel what is still going on, and then do one last thing."""
+
+        async def wind_up() -> None:
+            for task in (others := asyncio.all_tasks() - {asyncio.current_task()}):
+                task.cancel()
+            await asyncio.gather(*others, return_exceptions=True)
+            await last
+
+        await self._start(wind_up())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    def _start(self, work: Coroutine[Any, Any, T]) -> "asyncio.Future[T]":
+        return asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
+
+
+async def labelled(target: Target, stage: Stage | None, work: Coroutine[Any, Any, T]) -> T:
+    """Label the logs, and keep the book's words out of a failure."""
     try:
         with structlog.contextvars.bound_contextvars(
             **{"chapter" if isinstance(target, int) else "work": target}, stage=stage
         ):
-            yield
+            return await work
     except FailureError:
         raise
     except Exception as error:
         log.exception("activity failed", work=target, stage=stage)
         raise _for_the_history(error) from None
-    finally:
-        heart.cancel()
 
 
 def _for_the_history(error: Exception) -> ApplicationError:

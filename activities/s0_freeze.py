@@ -1,7 +1,9 @@
 """S0: validate the contract, and freeze it with the context that every later stage will see."""
 
+from collections.abc import Callable
+
+from activities.attempt import Attempt
 from activities.choosing import delegated_choice
-from activities.desk import Desk
 from novel_store.book import Book
 from novel_store.conditions import pipeline_for
 from novel_store.context.compiler import compile_context
@@ -10,14 +12,22 @@ from novel_store.story.edits import hand_edits
 from novel_store.story.index import story
 from novel_store.story.items import unconfirmed
 from novel_store.story.narrative import check_narrative_state
+from schemas.context import ContextPackage
+from schemas.contract import Contract
 from schemas.errors import InkgateError
+from schemas.pipeline import Pipeline
 from schemas.steps import Decided, Frozen
 
+_CONTEXTS: dict[str, Callable[[Book, int, Contract, Pipeline], ContextPackage]] = {
+    "compiled": compile_context,
+    "pasted": pasted_context,
+}
 
-async def freeze(desk: Desk) -> Decided | Frozen:
-    chapter, book = desk.chapter, desk.chapter.book
-    if not desk.progress.selection:
-        offered = desk.progress.options
+
+async def freeze(attempt: Attempt) -> Decided | Frozen:
+    chapter, book = attempt.chapter, attempt.chapter.book
+    if not attempt.progress.selection:
+        offered = attempt.progress.options
         assert offered, "S0 is due only once there are options"
         return delegated_choice(chapter, offered.recommended, offered.why)
     contract = chapter.read_contract()
@@ -26,7 +36,7 @@ async def freeze(desk: Desk) -> Decided | Frozen:
     pipeline = pipeline_for(book)
     return Frozen(
         contract=contract,
-        package=(pasted_context if pipeline.one_prompt else compile_context)(book, chapter.number, contract, pipeline),
+        package=_CONTEXTS[pipeline.context](book, chapter.number, contract, pipeline),
         pipeline=pipeline,
         repair_limit=book.settings().review.repairs,
     )

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from activities.attempt import Attempt
 from activities.checks.repeats import Repeats
-from activities.desk import Desk
 from activities.prompts.library import render
 from novel_store.prose import Prose, length
 from schemas.calls import Prompt
@@ -16,15 +16,15 @@ SO_FAR_TOKENS = 3000
 """How much of the chapter's own text a later part is shown."""
 
 
-async def draft(desk: Desk) -> Drafted:
-    return Drafted(text=desk.chapter.store(await write_chapter(desk)))
+async def draft(attempt: Attempt) -> Drafted:
+    return Drafted(text=attempt.chapter.store(await write_chapter(attempt)))
 
 
-async def write_chapter(desk: Desk, faults: Sequence[Finding] = (), notes: Sequence[str] = ()) -> Prose:
-    contract, limits, number = desk.frozen.contract, desk.limits, desk.chapter.number
-    per_call = desk.chapter.book.settings().length.per_call or (2500 if limits.rule == "words" else 4000)
+async def write_chapter(attempt: Attempt, faults: Sequence[Finding] = (), notes: Sequence[str] = ()) -> Prose:
+    contract, limits, number = attempt.frozen.contract, attempt.limits, attempt.chapter.number
+    per_call = attempt.chapter.book.settings().length.per_call or (2500 if limits.rule == "words" else 4000)
     parts = share_out(
-        contract.beat_lines(), 1 if desk.frozen.pipeline.one_prompt else math.ceil(limits.target / per_call)
+        contract.beat_lines(), min(attempt.frozen.pipeline.most_parts, math.ceil(limits.target / per_call))
     )
     paragraphs: list[str] = []
     for place, beats in enumerate(parts):
@@ -32,7 +32,7 @@ async def write_chapter(desk: Desk, faults: Sequence[Finding] = (), notes: Seque
         left = limits.target - length("\n".join(paragraphs), limits.rule)
         target = max(left // (len(parts) - place), limits.target // len(parts) // 2)
         about = {"part": place + 1, "parts": len(parts), "beats": beats, "faults": faults, "notes": notes}
-        paragraphs += await _write_part(desk, f"writer{place + 1 if place else ''}", paragraphs, target, about)
+        paragraphs += await _write_part(attempt, f"writer{place + 1 if place else ''}", paragraphs, target, about)
     title = contract.title or ""
     heading = Words(f"Chapter {number}: {title}".rstrip(": "), f"第{number}章 {title}")
     return Prose.of(heading.say(limits.language), paragraphs)
@@ -43,8 +43,10 @@ def share_out(beats: list[str], parts: int) -> list[list[str]]:
     return [beats[len(beats) * n // parts : len(beats) * (n + 1) // parts] for n in range(parts)]
 
 
-async def _write_part(desk: Desk, job: str, before: list[str], target: int, about: dict[str, object]) -> list[str]:
-    rule = desk.limits.rule
+async def _write_part(
+    attempt: Attempt, job: str, before: list[str], target: int, about: dict[str, object]
+) -> list[str]:
+    rule = attempt.limits.rule
 
     def size(written: list[str]) -> int:
         return length("\n".join(written), rule)
@@ -52,14 +54,13 @@ async def _write_part(desk: Desk, job: str, before: list[str], target: int, abou
     def prompt(written: list[str]) -> Prompt:
         so_far = Prose("\n\n".join(before + written)).ending(SO_FAR_TOKENS)
         remaining = max(target - size(written), target // 8)
-        if desk.frozen.pipeline.one_prompt:
-            pasted = desk.prompt("one_prompt", "writer", None, so_far=so_far, target=remaining)
-            return Prompt(render(desk.limits.language, "one_prompt_system"), pasted.user)
-        return desk.prompt("writer", "writer", None, so_far=so_far, target=remaining, **about)
+        pipeline = attempt.frozen.pipeline
+        asked = attempt.prompt(pipeline.writer_prompt, "writer", None, so_far=so_far, target=remaining, **about)
+        return Prompt(render(attempt.limits.language, pipeline.writer_system_prompt), asked.user)
 
     def enough(written: list[str]) -> bool:
         """A loop is not worth continuing: the gates will have it redrafted."""
         return size(written) > 2 * target or Repeats(Prose("\n\n".join(written))).loops
 
-    title = desk.frozen.contract.title or ""
-    return await desk.caller.prose(job, prompt, title=title, max_tokens=2 * target + 500, enough=enough)
+    title = attempt.frozen.contract.title or ""
+    return await attempt.caller.prose(job, prompt, title=title, max_tokens=2 * target + 500, enough=enough)

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
+from activities.attempt import Attempt
 from activities.checks.patches import apply_patch
 from activities.checks.quick import measure
-from activities.desk import Desk
 from activities.s1_draft import write_chapter
 from novel_store.progress import Progress, Version
 from novel_store.prose import Prose, estimate_tokens, length
@@ -14,32 +14,32 @@ from schemas.replies import Patch
 from schemas.steps import FellBack, Repaired
 
 
-async def repair(desk: Desk) -> Repaired | FellBack:
-    progress, prose = desk.progress, desk.prose()
+async def repair(attempt: Attempt) -> Repaired | FellBack:
+    progress, prose = attempt.progress, attempt.prose()
     asked = bool(progress.ordered or progress.notes)
     if not asked and not may_repair(progress) and (earlier := better_candidate(progress)):
-        return FellBack(text=prose.sha256 if _hides_a_breach(desk, earlier) else earlier.text)
-    targets = _targets(progress, polish=desk.frozen.pipeline.self_review)
+        return FellBack(text=prose.sha256 if _hides_a_breach(attempt, earlier) else earlier.text)
+    targets = _targets(progress, polish=attempt.frozen.pipeline.self_review)
     if not targets and not progress.notes:
         return Repaired(method="none", text=prose.sha256)
 
     method: Literal["patch", "redraft"]
     if not prose.paragraphs or (any(finding.needs_redraft for finding in targets) and not progress.redrafted):
-        method, candidate = "redraft", await write_chapter(desk, targets, _notes(progress))
+        method, candidate = "redraft", await write_chapter(attempt, targets, _notes(progress))
     else:
-        method, candidate = "patch", await _patched(desk, prose, targets)
-    desk.chapter.store(candidate)
-    findings = desk.check(candidate)
+        method, candidate = "patch", await _patched(attempt, prose, targets)
+    attempt.chapter.store(candidate)
+    findings = attempt.check(candidate)
     worse = _weight([f for f in findings if not progress.waiver(f)]) > _weight(progress.blockers(progress.current))
     if candidate.sha256 == prose.sha256 or (worse and not asked):
         return Repaired(method=method, targets=targets, text=prose.sha256, discarded=candidate.sha256)
-    report = desk.report(candidate, [], findings, measure(candidate, desk.limits))
+    report = attempt.report(candidate, [], findings, measure(candidate, attempt.limits))
     return Repaired(method=method, targets=targets, text=candidate.sha256, report=report)
 
 
-def _hides_a_breach(desk: Desk, earlier: Version) -> bool:
+def _hides_a_breach(attempt: Attempt, earlier: Version) -> bool:
     """Whether a candidate has fewer findings only because its reviewers missed one that a later round found."""
-    progress, text = desk.progress, desk.chapter.stored(earlier.text).text
+    progress, text = attempt.progress, attempt.chapter.stored(earlier.text).text
     known = progress.blockers(earlier)
     return any(
         (finding.span.quote in text if finding.span else finding.raised_by != "code")
@@ -73,10 +73,10 @@ def _weight(findings: list[Finding]) -> tuple[int, int]:
     return sum(finding.needs_redraft for finding in blocking), len(blocking)
 
 
-async def _patched(desk: Desk, prose: Prose, targets: list[Finding]) -> Prose:
-    size = length(prose.body, desk.limits.rule)
-    prompt = desk.prompt("editor", "others", prose, faults=targets, notes=_notes(desk.progress), length=size)
-    [patch] = await desk.caller.answers(
+async def _patched(attempt: Attempt, prose: Prose, targets: list[Finding]) -> Prose:
+    size = length(prose.body, attempt.limits.rule)
+    prompt = attempt.prompt("editor", "others", prose, faults=targets, notes=_notes(attempt.progress), length=size)
+    [patch] = await attempt.caller.answers(
         "editor",
         "editor",
         prompt,

@@ -1,14 +1,16 @@
-"""S5: an independent review of the same text. Nothing of S4 is shown to it."""
+"""S5: independent reviews of the same text. Nothing of S4 is shown to them."""
 
-from activities.desk import Desk
-from activities.llm.caller import side_by_side
+from activities.attempt import Attempt
 from activities.reviewing import Review
+from schemas.findings import Finding
 from schemas.steps import Reviewed
 
 
-async def review(desk: Desk) -> Reviewed:
-    prose = desk.prose()
-    names = {focus: "reviewer" if focus == "whole" else focus for focus in desk.frozen.pipeline.reviewers}
-    reviews = (Review(desk, name, prose).run("reviewer", "reviewer", focus=focus) for focus, name in names.items())
-    findings = [finding for found in await side_by_side(*reviews) for finding in found]
-    return Reviewed(report=desk.report(prose, list(names.values()), findings, {}))
+async def call(attempt: Attempt, reviewer: str) -> list[Finding]:
+    focus = "whole" if reviewer == "reviewer" else reviewer
+    return await Review(attempt, reviewer, attempt.prose()).run("reviewer", "reviewer", focus=focus)
+
+
+def verdict(attempt: Attempt, reviews: dict[str, list[Finding]]) -> Reviewed:
+    findings = [finding for found in reviews.values() for finding in found]
+    return Reviewed(report=attempt.report(attempt.prose(), list(reviews), findings, {}))

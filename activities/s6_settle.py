@@ -1,28 +1,28 @@
 """S6: check everything once more, and settle."""
 
+from activities.attempt import Attempt
 from activities.checks.quick import quick_check
-from activities.desk import Desk
 from novel_store.opening import load_chapter
 from novel_store.settlement import settle
 from schemas.errors import InkgateError
 
 
-async def settle_chapter(desk: Desk) -> None:
-    book, number = desk.chapter.book, desk.chapter.number
-    if desk.progress.reopened not in ("adopt", "restore"):
-        _check_again(desk)
+async def settle_chapter(attempt: Attempt) -> None:
+    book, number = attempt.chapter.book, attempt.chapter.number
+    if attempt.progress.reopened not in ("adopt", "restore"):
+        _check_again(attempt)
     with book.lock():
         chapter = load_chapter(book, number)
-        if chapter.position() == desk.chapter.position():
+        if chapter.position() == attempt.chapter.position():
             settle(chapter)
 
 
-def _check_again(desk: Desk) -> None:
-    number, prose, delta = desk.chapter.number, desk.prose(), desk.progress.current.delta
+def _check_again(attempt: Attempt) -> None:
+    number, prose, delta = attempt.chapter.number, attempt.prose(), attempt.progress.current.delta
     assert delta, "S6 is due only after S4"
     # The author may have changed canon while the chapter waited.
-    for finding in quick_check(prose, desk.limits) + desk.check_continuity(delta, prose):
-        if finding.blocking and not (desk.progress.waiver(finding) or desk.is_allowed(finding)):
+    for finding in quick_check(prose, attempt.limits) + attempt.check_continuity(delta, prose):
+        if finding.blocking and not (attempt.progress.waiver(finding) or attempt.is_allowed(finding)):
             raise InkgateError(
                 f"Chapter {number} does not pass the checks: {finding.issue}",
                 f"第 {number} 章未通过检查：{finding.issue}",

@@ -10,55 +10,81 @@ from temporalio.exceptions import ApplicationError
 from activities.decide import decide
 from activities.llm.failures import CallFailed
 from activities.llm.models import Models
-from activities.running import running
-from activities.stages import run_stage
-from activities.turns import Turns
+from activities.running import BookThread
+from activities.stage_locks import StageLocks
+from activities.stages import Stages
 from novel_store.batches.files import active_batch
 from novel_store.book import Book
 from novel_store.opening import load_work
 from schemas.stages import STAGES, Stage
-from schemas.workflow import DECIDE_ACTIVITY, LOCATE_ACTIVITY, DecisionInput, Position, StageInput
+from schemas.workflow import (
+    DECIDE_ACTIVITY,
+    HALTED,
+    LOCATE_ACTIVITY,
+    STAGES_WITH_CALLS,
+    DecisionInput,
+    Position,
+    StageInput,
+    StageResult,
+    Target,
+    call_activity,
+)
+
+_MERE_WAITS = (None, "agent", "budget", "parked")
 
 
 class WorkActivities:
-    def __init__(self, book: Book, models: Models, batch_workflow: str) -> None:
+    def __init__(self, book: Book, models: Models, thread: BookThread, batch_workflow: str) -> None:
         self._batch_workflow = batch_workflow
         self._book = book
-        self._models = models
-        self._turns = Turns(book)
+        self._retry = models.config.retry
+        self._stages = Stages(book, models)
+        self._thread = thread
+        self._locks = StageLocks(book)
 
     def all(self) -> list[Callable[..., Any]]:
-        return [self.locate, self.record_decision, *(self._stage_activity(stage) for stage in STAGES)]
+        names = {stage: stage for stage in STAGES} | {call_activity(stage): stage for stage in STAGES_WITH_CALLS}
+        return [self.locate, self.record_decision, *(self._stage_activity(*named) for named in names.items())]
 
     @activity.defn(name=LOCATE_ACTIVITY)
-    async def locate(self, at: StageInput) -> Position:
-        async with running(at.target, at.stage):
-            return self._told(load_work(self._book, at.target).position())
+    async def locate(self, target: Target) -> Position:
+        """Where the files say that the workflow is to enter the process."""
+        return await self._thread.call(target, lambda: self._with_batch(load_work(self._book, target).position()))
 
     @activity.defn(name=DECIDE_ACTIVITY)
     async def record_decision(self, signalled: DecisionInput) -> Position:
-        async with running(signalled.target, None):
-            return self._told(decide(self._book, signalled))
+        return await self._thread.call(signalled.target, lambda: self._with_batch(decide(self._book, signalled)))
 
-    def _told(self, at: Position) -> Position:
+    def _stage_activity(self, name: str, stage: Stage) -> Callable[..., Any]:
+        @activity.defn(name=name)
+        async def run(given: StageInput) -> StageResult:
+            return await self._thread.run(given.target, stage, self._run(given, activity.info().attempt))
+
+        return run
+
+    async def _run(self, given: StageInput, attempt: int) -> StageResult:
+        run = self._stages.call if given.call else self._stages.run
+        try:
+            async with self._locks.holding(given):
+                result = await run(given, may_retry=attempt < self._retry.attempts)
+        except CallFailed as failure:
+            raise self._to_retry(failure, attempt) from None
+        if result.failure not in _MERE_WAITS:
+            raise ApplicationError(f"{result.failure}: see inkgate status", type=HALTED, non_retryable=True)
+        result.at = result.at and self._with_batch(result.at)
+        return result
+
+    def _to_retry(self, failure: CallFailed, attempt: int) -> ApplicationError:
+        """The provider's own words stay in the book: they can echo the prompt."""
+        if failure.cause == "unusable":
+            said, pause = "a reply that cannot be used", 0.01
+        else:
+            said = f"HTTP {failure.status}" if failure.status else "no reply"
+            pause = self._retry.pause(attempt, failure.retry_after)
+        return ApplicationError(
+            f"{failure.model}: {said}", type=failure.cause, next_retry_delay=timedelta(seconds=pause)
+        )
+
+    def _with_batch(self, at: Position) -> Position:
         at.batch = self._batch_workflow if not at.runnable and active_batch(self._book) else None
         return at
-
-    def _stage_activity(self, name: Stage) -> Callable[..., Any]:
-        @activity.defn(name=name)
-        async def stage(due: StageInput) -> Position:
-            patience, attempt = self._models.config.retry, activity.info().attempt
-            async with running(due.target, name), self._turns.at(due):
-                try:
-                    may_retry = attempt < patience.attempts
-                    work = run_stage(self._book, self._models, due.target, name, may_retry=may_retry, brief=due.brief)
-                    return self._told(await (work if due.brief else self._turns.to_its_end(due.target, work)))
-                except CallFailed as failure:
-                    pause = patience.pause(attempt, failure.retry_after)
-                    # The provider's own words stay in the book: they can echo the prompt.
-                    message = f"{failure.model}: " + (f"HTTP {failure.status}" if failure.status else "no reply")
-                    raise ApplicationError(
-                        message, type="transient", next_retry_delay=timedelta(seconds=pause)
-                    ) from None
-
-        return stage

@@ -84,7 +84,7 @@ def keep_books(book: Book, writer: Writer, chapter: int, progress: Progress, at:
         manifest = _manifest(book, chapter, progress, at)
         writer.write(f"{own.run(entry.run)}/manifest.json", to_json(manifest), may_lag=True)
         write_current_task(book, writer, command)
-    elif at.brief:
+    elif at.local:
         return  # The next step, which is a moment away, moves the cursor.
     cursor = {
         "phase": "settlement" if at.stage == "S6" else "production",

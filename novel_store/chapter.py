@@ -14,7 +14,7 @@ from novel_store.memo import T
 from novel_store.paths import ChapterPaths, chapter_paths
 from novel_store.progress import Progress, fold
 from novel_store.prose import Prose
-from novel_store.route import due, is_brief, is_written
+from novel_store.route import calls_a_model, calls_of_stage, due, is_written, verdict_on
 from novel_store.tasks import withdraw_tasks
 from novel_store.work import Work
 from schemas.base import Json, digest
@@ -88,7 +88,8 @@ class Chapter(Work):
 
     def position(self) -> Position:
         progress = self.progress
-        stage, waiting_for = due(progress, contract_edited=self.contract_edited, text_edited=bool(self.edited_texts))
+        edits = {"contract_edited": self.contract_edited, "text_edited": bool(self.edited_texts)}
+        stage, waiting_for = due(progress, **edits)
         at = Position(
             stage=stage,
             attempt=max(1, progress.attempts[stage] + (waiting_for is None and not progress.outcome)),
@@ -96,8 +97,12 @@ class Chapter(Work):
             ended=progress.outcome is not None,
             outcome=progress.outcome,
             steps=len(progress.entries),
-            brief=is_brief(progress, stage),
+            edited=self.stale,
+            verdict=verdict_on(progress, **edits),
         )
+        if at.runnable:
+            at.calls = calls_of_stage(progress, stage, arbitrated=stage == "S5b" and self._is_arbitrated())
+            at.local = not (at.calls or calls_a_model(progress, stage))
         if progress.version:
             at.seen = progress.version.text
             if delta := progress.version.delta:
@@ -105,6 +110,11 @@ class Chapter(Work):
         elif progress.options and not progress.selection:
             at.seen = digest(progress.options.data())
         return self._halted(at)
+
+    def _is_arbitrated(self) -> bool:
+        with suppress(InkgateError):  # The stage will say what is wrong with the settings.
+            return self.book.settings().review.disagreements != "author"
+        return True
 
     def _once(self, entries: list[Entry], name: str, make: Callable[[], T]) -> T:
         """For what follows from the journal alone, which its last seal stands for."""

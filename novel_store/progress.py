@@ -29,6 +29,7 @@ from schemas.steps import (
 
 EMPTY_RULE = "empty"
 """The one finding that the author cannot waive."""
+LANGUAGE_RULE = "language"
 TAKEN_OVER = "canonloom"
 """The id of a choice that the author made in CanonLoom."""
 
@@ -128,6 +129,16 @@ class Progress(Course):
 
     def splits(self) -> list[Finding]:
         return [finding for finding in self.current.ruled("disputed", "referred") if not self.waiver(finding)]
+
+    def contested(self) -> list[Finding]:
+        """What S5 would block. S4's own have been repaired or waived by then, so each is a disagreement."""
+        found = self.current.independent.findings if self.current.independent else []
+        return [finding for finding in found if finding.blocking and finding.verified and not self.waiver(finding)]
+
+    def is_worth_reading(self) -> bool:
+        """No model is paid to read a text that is empty, or in the wrong language."""
+        found = self.current.quick.findings if self.current.quick else []
+        return all(self.waiver(f) for f in found if f.rule in (EMPTY_RULE, LANGUAGE_RULE) and f.needs_redraft)
 
     def unverified(self) -> list[Finding]:
         """Findings that would block, had their quotes been found. They hold up settlement, and trigger no repair."""

@@ -1,13 +1,16 @@
-"""The gates, in order: given a chapter's progress, the one thing that may happen next."""
+"""Where a chapter stands, by its files alone: for `status`, for a decision's check, and for its workflow to enter."""
+
+from itertools import takewhile
 
 from novel_store.progress import Progress, Version
 from schemas.stages import Stage, WaitingFor
+from schemas.workflow import Verdict
 
 Due = tuple[Stage, WaitingFor | None]
 
 
 def due(progress: Progress, *, contract_edited: bool = False, text_edited: bool = False) -> Due:
-    if progress.reopened == "restore":
+    if progress.reopened == "restore" or progress.outcome == "settled":
         return "S6", None
     if not progress.selection:
         if not progress.options or progress.request:
@@ -37,7 +40,7 @@ def _due_for_text(progress: Progress, version: Version) -> Due:
         return ("S5b" if version.cross else "S4"), "finding"
     if progress.undecided(progress.splits()):
         return "S5b", "split"
-    if version.cross and not version.approval and progress.undecided(progress.unverified()):
+    if version.cross and progress.undecided(progress.unverified()):
         return "S5b", "finding"
     if progress.ordered:
         return "S3", None
@@ -73,11 +76,62 @@ def better_candidate(progress: Progress) -> Version | None:
     return None if best.text == progress.current.text else best
 
 
-def is_brief(progress: Progress, stage: Stage) -> bool:
-    """Whether a stage that is due is sure to call no model, and to take only a moment."""
-    if stage in ("S0", "S6"):
-        return not progress.reopened
-    if stage not in ("S2", "S3", "S5b") or not (progress.frozen and progress.version):
-        return False
-    asked = progress.frozen.pipeline.self_review or progress.ordered or progress.notes
-    return not asked and not any(finding.blocking for finding in progress.findings())
+def verdict_on(progress: Progress, *, contract_edited: bool, text_edited: bool) -> Verdict:
+    """The facts from which the workflow takes its own decisions."""
+    version, frozen = progress.version, progress.frozen
+    verdict = Verdict(
+        task=progress.reopened if progress.reopened in ("adopt", "restore") else "write",
+        chosen=bool(progress.selection or progress.delegated),
+    )
+    done: dict[Stage, object] = {
+        "options": progress.selection or (progress.options and not progress.request),
+        "S0": progress.selection and frozen and not contract_edited,
+        "S1": version or text_edited,
+    }
+    if text_edited and verdict.task == "adopt":
+        verdict.task = "write"  # The edit is of the draft, which goes through the gates.
+    if version and verdict.task == "adopt":
+        done["S4"], verdict.approved = version.delta, bool(version.approval)
+    elif version and frozen and not text_edited:
+        verdict.blocking = len(progress.undecided(progress.blockers(version)))
+        verdict.splits, verdict.fixes = len(progress.undecided(progress.splits())), len(progress.ordered)
+        verdict.approved = bool(version.approval)
+        verdict.unverified = len(progress.undecided(progress.unverified())) if version.cross else 0
+        verdict.repairs = progress.returns
+        verdict.repair_limit = 0 if progress.authors_words else frozen.repair_limit
+        verdict.better_candidate = bool(verdict.blocking and better_candidate(progress))
+        done |= {
+            "S2": version.quick,
+            "S3": version.repaired and not progress.notes,
+            # A text that was not worth reading is read once the author lets it stand.
+            "S4": version.strict and (version.delta or verdict.blocking or verdict.fixes),
+            "S5": version.independent,
+            "S5b": version.cross,
+        }
+    verdict.passed = list(takewhile(done.get, done))
+    return verdict
+
+
+def calls_of_stage(progress: Progress, stage: Stage, *, arbitrated: bool) -> list[str]:
+    """The model calls that a stage which is due makes side by side."""
+    if not progress.frozen:
+        return []
+    match stage:
+        case "S4" if progress.reopened == "adopt":
+            return ["archivist"]
+        case "S4" if progress.is_worth_reading():
+            return progress.frozen.pipeline.s4_calls
+        case "S5":
+            return progress.frozen.pipeline.s5_calls
+        case "S5b" if arbitrated:
+            return [f"arbiter{number}" for number, _ in enumerate(progress.contested(), 1)]
+    return []
+
+
+def calls_a_model(progress: Progress, stage: Stage) -> bool:
+    """For a stage that is due, and makes no calls side by side."""
+    polishes = bool(progress.frozen and progress.frozen.pipeline.self_review)
+    if stage == "S3":
+        wanting = progress.blockers(progress.current) or (polishes and not progress.current.repaired)
+        return bool(progress.ordered or progress.notes or (wanting and may_repair(progress)))
+    return stage in ("options", "S1") or (stage == "S2" and polishes)

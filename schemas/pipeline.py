@@ -7,6 +7,8 @@ from schemas.base import Record
 Mode = Literal["economy", "standard", "deep"]
 Condition = Literal["one-prompt", "no-review", "economy", "standard", "deep", "no-state"]
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
+Check = Literal["text", "echoes", "continuity"]
+Reader = Literal["archivist", "auditor"]
 Focus = Literal["whole", "continuity", "character", "promise", "style"]
 
 
@@ -19,16 +21,30 @@ class Pipeline(Record):
     """The writer rereads the draft before S3, which then repairs MINOR findings too."""
     joint_audit: bool = False
     """One call extracts the delta and audits from it."""
-    reviewers: list[Focus] = ["whole"]
-    """With none, nothing checks or repairs the draft, not even code."""
+    context: Literal["compiled", "pasted"] = "compiled"
+    """`pasted` is the earlier text, as an author would paste it into a chat."""
     story_state: bool = True
-    one_prompt: bool = False
-    """The writer is given the earlier text in place of a context package, and no other role is called."""
+    writer_prompt: str = "writer"
+    writer_system_prompt: str = "system"
+    most_parts: int = 100
+    """A long chapter is drafted in parts."""
+    checks: list[Check] = ["text", "echoes", "continuity"]
+    readers: list[Reader] = ["archivist", "auditor"]
+    """Who reads the text in S4."""
+    reviewers: list[Focus] = ["whole"]
 
     @property
     def reduced(self) -> bool:
         """It lacks something that every mode has, so what it writes can never be settled."""
-        return self.one_prompt or not (self.reviewers and self.story_state)
+        return not (self.checks and "auditor" in self.readers and self.reviewers and self.story_state)
+
+    @property
+    def s4_calls(self) -> list[str]:
+        return [reader for reader in self.readers if not (self.joint_audit and reader == "archivist")]
+
+    @property
+    def s5_calls(self) -> list[str]:
+        return ["reviewer" if focus == "whole" else focus for focus in self.reviewers]
 
 
 def pipeline_of(condition: Condition) -> Pipeline:
@@ -38,8 +54,19 @@ def pipeline_of(condition: Condition) -> Pipeline:
         "deep": Pipeline(
             name="deep", options=5, self_review=True, reviewers=["continuity", "character", "promise", "style"]
         ),
-        "one-prompt": Pipeline(name="one-prompt", options=3, reviewers=[], story_state=False, one_prompt=True),
-        "no-review": Pipeline(name="no-review", options=3, reviewers=[]),
+        "one-prompt": Pipeline(
+            name="one-prompt",
+            options=3,
+            context="pasted",
+            story_state=False,
+            writer_prompt="one_prompt",
+            writer_system_prompt="one_prompt_system",
+            most_parts=1,
+            checks=[],
+            readers=[],
+            reviewers=[],
+        ),
+        "no-review": Pipeline(name="no-review", options=3, checks=[], readers=["archivist"], reviewers=[]),
         "no-state": Pipeline(name="no-state", options=3, story_state=False),
     }[condition]
 

@@ -16,6 +16,11 @@ LOCATE_ACTIVITY = "locate"
 DECIDE_ACTIVITY = "record decision"
 NEXT_ACTIVITY = "next in batch"
 NOTIFY_ACTIVITY = "notify"
+STAGES_WITH_CALLS: tuple[Stage, ...] = ("S4", "S5", "S5b")
+"""Their model calls run side by side, each as an activity."""
+HALTED = "halted"
+"""The type of an activity's failure for good. Its cause is in the book."""
+HEARTBEAT_SECONDS = 60
 
 Target = int | str
 """A chapter's number, the name of a plan (`idea`, `project`, `volume-2`, `arc-3`), or `READING`."""
@@ -37,6 +42,32 @@ class WorkInput(BookInput):
     """A first decision, from a batch: a child workflow cannot be started and signalled at once."""
 
 
+class Verdict(Record):
+    """What the stages so far have made of a chapter's text. The workflow branches on it."""
+
+    task: Literal["write", "adopt", "restore"] = "write"
+    passed: list[Stage] = []
+    chosen: bool = False
+    """The author has chosen a direction, or has left the choice to the planner."""
+    blocking: int = 0
+    """Verified breaches that the author has not decided; likewise `splits` and `unverified`."""
+    splits: int = 0
+    unverified: int = 0
+    fixes: int = 0
+    """Findings that the author has asked to have fixed."""
+    repairs: int = 0
+    repair_limit: int = 0
+    """It is 0 for the author's own words, which are never repaired unasked."""
+    better_candidate: bool = False
+    """An earlier text of this round had fewer blocking findings."""
+    approved: bool = False
+
+    def follows(self, earlier: "Verdict") -> bool:
+        """Whether nothing that had been done has been undone."""
+        undone = (earlier.chosen and not self.chosen) or not set(earlier.passed) <= set(self.passed)
+        return self.task == earlier.task and not undone
+
+
 class Position(Record):
     """Where a chapter, a plan or a reading stands, as its files tell it."""
 
@@ -53,8 +84,13 @@ class Position(Record):
     """The hash that a decision must name."""
     seen_delta: str | None = None
     steps: int = 0
-    brief: bool = False
+    edited: bool = False
+    """The author has changed the text or the contract by hand, and no stage has taken that in."""
+    local: bool = False
     """The stage that is due calls no model, so it can run as a local activity."""
+    calls: list[str] = []
+    """The model calls that the stage makes side by side."""
+    verdict: Verdict = Verdict()
     batch: str | None = None
     """The workflow to wake when this one comes to rest."""
     about: str | None = None
@@ -64,11 +100,28 @@ class Position(Record):
     def runnable(self) -> bool:
         return not (self.ended or self.failed or self.waiting_for)
 
+    @property
+    def is_on_course(self) -> bool:
+        return not (self.ended or self.cause or self.edited)
+
 
 class StageInput(Record):
     target: Target
     stage: Stage
-    brief: bool = False
+    steps: int
+    """The length of the journal. If it is no longer that, the stage is not run."""
+    local: bool = False
+    call: str = ""
+
+
+class StageResult(Record):
+    at: Position | None = None
+    done: bool = False
+    """The stage's step is in the journal."""
+    failure: str | None = None
+    """Why it halted."""
+    tokens: int = 0
+    cost: float | None = None
 
 
 class DecisionSignal(Record):
@@ -103,6 +156,10 @@ class BatchStep(Record):
 
 def workflow_for(target: Target) -> str:
     return CHAPTER_WORKFLOW if isinstance(target, int) else READING_WORKFLOW if target == READING else PLAN_WORKFLOW
+
+
+def call_activity(stage: Stage) -> str:
+    return f"{stage} call"
 
 
 def label_of(target: Target) -> str:

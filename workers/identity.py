@@ -31,6 +31,13 @@ def code_fingerprint() -> str:
     return digest(sorted((str(f), f.stat().st_mtime_ns) for f in files if f.suffix in (".py", ".md", ".txt")))
 
 
+def workflows_fingerprint() -> str:
+    """It changes with anything that could make a history fail to replay."""
+    top = Path(__file__).parent.parent
+    files = [*sorted((top / "workflows").glob("*.py")), top / "schemas" / "workflow.py"]
+    return digest([file.read_text(encoding="utf-8") for file in files])[:16]
+
+
 def models_fingerprint(config: UserConfig) -> str:
     """Empty when no model is configured."""
     if not (config.models or config.endpoints or config.commands):

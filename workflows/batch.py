@@ -22,7 +22,7 @@ with workflow.unsafe.imports_passed_through():
         label_of,
         workflow_for,
     )
-    from workflows import policies, visibility
+    from workflows import policies, timeline, visibility
 
 STEPS_IN_A_RUN = 40
 
@@ -51,7 +51,7 @@ class BatchWorkflow:
                 await workflow.wait_condition(
                     lambda: self._woken,
                     timeout=policies.LOOK_AGAIN if step.do == "drive" else policies.LONG_WAIT,
-                    timeout_summary=visibility.batch_label(step),
+                    timeout_summary=timeline.batch(step),
                 )
         workflow.continue_as_new(book)
 

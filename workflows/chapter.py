@@ -1,33 +1,84 @@
-"""The chapter workflow."""
+"""The chapter workflow.
+
+options → [author selects] → S0 → S1 → S2 → S3 → S4 → S5 → S5b → [author approves] → S6
+                                             ↑____|__________|  a few times, then the author decides
+"""
+
+from contextlib import suppress
 
 from temporalio import workflow
 
-from workflows.gated import Gated
+from workflows import timeline
+from workflows.stages import Interrupted, StagedWorkflow
 
 with workflow.unsafe.imports_passed_through():
-    from schemas.workflow import CHAPTER_WORKFLOW, Position, WorkInput
+    from schemas.stages import Stage
+    from schemas.workflow import CHAPTER_WORKFLOW, Position, Verdict, WorkInput
 
 
 @workflow.defn(name=CHAPTER_WORKFLOW)
-class ChapterWorkflow(Gated):
+class ChapterWorkflow(StagedWorkflow):
     @workflow.init
     def __init__(self, chapter: WorkInput) -> None:
         super().__init__(chapter)
 
     @workflow.run
     async def run(self, chapter: WorkInput) -> Position:
-        while await self._going():
-            await self._gate("options")
-            await self._wait_for("selection")
-            await self._gate("S0")
-            await self._gate("S1")
-            await self._gate("S2")
-            # A blocking finding in S4, or one upheld in S5b, makes S3 due again on the next time round.
-            await self._gate("S3")
-            await self._gate("S4")
-            await self._gate("S5")
-            await self._gate("S5b")
-            await self._wait_for("finding", "split", "approval")
-            await self._gate("S6")
-            await self._wait_for("agent", "model", "budget", or_failed=True)
-        return self._at
+        """A retry, a hand edit or a failed call interrupts the process, and the files say where to enter it again."""
+        while entry := await self.enter():
+            with suppress(Interrupted):
+                match entry.verdict.task:
+                    case "write":
+                        await self.write()
+                    case "adopt":
+                        await self.adopt_the_authors_edit()
+                    case "restore":
+                        await self.run_stage("S6")
+        return self.position()
+
+    async def write(self) -> None:
+        verdict = await self.gate("options")
+        while not verdict.chosen:
+            verdict = await self.wait_for("selection")
+        await self.gate("S0")  # Freeze the contract and the context.
+        await self.gate("S1")  # Draft.
+        await self.gate("S2")  # Check by code.
+        await self.gate("S3")  # Repair what S2 found.
+
+        while True:
+            verdict = await self.gate("S4")  # The archivist and the auditor, side by side.
+            if not (verdict.blocking or verdict.fixes):
+                await self.gate("S5")  # The independent reviewers, side by side.
+                verdict = await self.gate("S5b")  # A fresh auditor for each finding that only S5 raised.
+
+            if verdict.blocking and verdict.repairs < verdict.repair_limit:
+                await self.run_stage("S3", timeline.repair(verdict))
+            elif verdict.blocking and verdict.better_candidate:
+                await self.run_stage("S3", timeline.fallback(verdict))
+            elif verdict.blocking:
+                await self.wait_for("finding")
+            elif verdict.splits:
+                await self.wait_for("split")
+            elif verdict.unverified:
+                await self.wait_for("finding")
+            elif verdict.fixes:
+                await self.run_stage("S3", timeline.ordered_fix(verdict))
+            elif not verdict.approved:
+                await self.wait_for("approval")
+            else:
+                break
+
+        await self.run_stage("S6")  # Settle.
+
+    async def adopt_the_authors_edit(self) -> None:
+        """The author's own text passes no gate. Only its state changes are read, and approved."""
+        await self.gate("S0")
+        verdict = await self.gate("S4")
+        while not verdict.approved:
+            verdict = await self.wait_for("approval")
+        await self.run_stage("S6")
+
+    async def gate(self, stage: Stage) -> Verdict:
+        """Run a stage, unless this very text has passed it."""
+        verdict = self.position().verdict
+        return verdict if stage in verdict.passed else await self.run_stage(stage)

@@ -5,13 +5,18 @@ from datetime import timedelta
 from temporalio.common import RetryPolicy
 from temporalio.workflow import ActivityConfig, LocalActivityConfig
 
+from schemas.workflow import HEARTBEAT_SECONDS
+
 # There is no limit on attempts: an activity decides for itself when a model has failed too often, and what
 # is left (a dead worker, a full disk) ends when someone mends it.
 _RETRY = RetryPolicy(initial_interval=timedelta(milliseconds=500), maximum_interval=timedelta(seconds=30))
 
-# A model call has a deadline of its own. The heartbeat is what notices a dead worker.
-STAGE = ActivityConfig(
-    start_to_close_timeout=timedelta(hours=12), heartbeat_timeout=timedelta(seconds=5), retry_policy=_RETRY
+# A model call has a deadline of its own. Heartbeats are billed on Temporal Cloud, so they are rare, and notice only
+# a machine that has died: a worker that replaces another on the same machine gives its activities up at once.
+MODEL_CALL = ActivityConfig(
+    start_to_close_timeout=timedelta(hours=12),
+    heartbeat_timeout=timedelta(seconds=2 * HEARTBEAT_SECONDS),
+    retry_policy=_RETRY,
 )
 # A local activity may be run again after it has finished, so none of them calls a model.
 BOOKKEEPING = LocalActivityConfig(start_to_close_timeout=timedelta(minutes=10), retry_policy=_RETRY)

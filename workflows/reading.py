@@ -1,23 +1,25 @@
-"""The workflow that reads a written book: extraction, the style and the audit, a sitting at a time."""
+"""The workflow that reads a written book: it extracts the state, describes the style, and audits the chapters."""
+
+from contextlib import suppress
 
 from temporalio import workflow
 
-from workflows.gated import Gated
+from workflows.stages import Interrupted, StagedWorkflow
 
 with workflow.unsafe.imports_passed_through():
     from schemas.workflow import READING_WORKFLOW, Position, WorkInput
 
 
 @workflow.defn(name=READING_WORKFLOW)
-class ReadingWorkflow(Gated):
+class ReadingWorkflow(StagedWorkflow):
     @workflow.init
     def __init__(self, reading: WorkInput) -> None:
         super().__init__(reading)
 
     @workflow.run
     async def run(self, reading: WorkInput) -> Position:
-        while await self._going():
-            # The archivist and the auditor are S4's, though here they read chapters that are settled.
-            await self._gate("S4")
-            await self._wait_for("agent", "model", "budget", or_failed=True)
-        return self._at
+        """The archivist and the auditor are S4's, though here they read chapters that are settled."""
+        while await self.enter():
+            with suppress(Interrupted):
+                await self.run_stage("S4")
+        return self.position()

@@ -1,12 +1,12 @@
-"""What a watcher sees in Temporal's web UI, and can filter on."""
+"""What a watcher can filter on in Temporal's web UI, and sees on a workflow's User Metadata tab."""
 
 from typing import Any
 
 from temporalio import workflow
 from temporalio.common import SearchAttributeKey, SearchAttributePair, SearchAttributeUpdate, TypedSearchAttributes
 
-from schemas.stages import STAGE_TITLES, WAIT_TITLES
 from schemas.workflow import BatchStep, BookInput, Position, Target, WorkInput, label_of
+from workflows import timeline
 
 BOOK = SearchAttributeKey.for_keyword("Book")
 CHAPTER = SearchAttributeKey.for_int("Chapter")
@@ -16,22 +16,6 @@ WAITING_FOR = SearchAttributeKey.for_keyword("WaitingFor")
 KEYS: tuple[SearchAttributeKey[Any], ...] = (BOOK, CHAPTER, STAGE, ATTEMPT, WAITING_FOR)
 
 
-def label(at: Position) -> str:
-    if at.ended:
-        return at.outcome or "ended"
-    if at.failed:
-        return f"{STAGE_TITLES[at.stage].en} failed: see inkgate status"
-    if at.waiting_for:
-        cause = f" ({at.cause})" if at.cause and at.cause != at.waiting_for else ""
-        return f"Waiting for {WAIT_TITLES[at.waiting_for].en}{cause}"
-    return at.about or f"{STAGE_TITLES[at.stage].en}, attempt {at.attempt}"
-
-
-def batch_label(step: BatchStep) -> str:
-    about = f": {label_of(step.target)}" if step.target else ""
-    return {"drive": "Working", "wait": f"Waiting ({step.reason})", "end": f"Ended ({step.reason})"}[step.do] + about
-
-
 def identity(book: BookInput, target: Target | None) -> TypedSearchAttributes | None:
     pairs: list[SearchAttributePair[Any]] = [SearchAttributePair(BOOK, book.book)]
     pairs += [SearchAttributePair(CHAPTER, target)] if isinstance(target, int) else []
@@ -39,19 +23,22 @@ def identity(book: BookInput, target: Target | None) -> TypedSearchAttributes | 
 
 
 def publish(work: WorkInput, at: Position) -> None:
-    lines = [f"**{label(at)}**", f"{label_of(work.target).capitalize()}, stage {at.stage}, attempt {at.attempt}"]
+    lines = [
+        f"**{timeline.position(at)}**",
+        f"{label_of(work.target).capitalize()}, stage {at.stage}, attempt {at.attempt}",
+    ]
     if at.waiting_for:
         lines += [f"`{name}`: `{value}`" for name, value in (("seen", at.seen), ("seen_delta", at.seen_delta)) if value]
     workflow.set_current_details("\n\n".join(lines))
-    # A brief stage ends within the same workflow task, so nobody could ever filter on it.
-    if work.searchable and not (at.runnable and at.brief and workflow.patched("no-attributes-for-brief-stages")):
-        _upsert({STAGE: at.stage, ATTEMPT: at.attempt, WAITING_FOR: "repair" if at.failed else at.waiting_for})
+    # A local activity ends within the same workflow task, so nobody could ever filter on it.
+    if work.searchable and not (at.runnable and at.local):
+        _upsert({STAGE: at.stage, ATTEMPT: at.attempt, WAITING_FOR: "failure" if at.failed else at.waiting_for})
 
 
 def publish_batch(book: BookInput, step: BatchStep) -> None:
-    workflow.set_current_details(batch_label(step))
+    workflow.set_current_details(timeline.batch(step))
     if book.searchable:
-        _upsert({WAITING_FOR: step.reason if step.do == "wait" else None})
+        _upsert({WAITING_FOR: timeline.waiting_for(step.reason) if step.do == "wait" else None})
 
 
 def _upsert(wanted: dict[SearchAttributeKey[Any], object]) -> None:

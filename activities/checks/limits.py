@@ -8,13 +8,12 @@ from activities.checks.chatter import is_bookkeeping, is_remark
 from activities.checks.endings import breaks_off, looks_cut
 from activities.checks.lines import ESCAPED_BREAK, Line
 from activities.checks.quotes import sentences_at, whole
-from novel_store.progress import EMPTY_RULE
+from novel_store.progress import EMPTY_RULE, LANGUAGE_RULE
 from novel_store.prose import HAN, UNITS, Prose, length
 from schemas.context import Limits
 from schemas.findings import Category, Citation, Finding, Severity, Span
 from schemas.words import Words
 
-LANGUAGE_RULE = "language"
 _SPEECH = re.compile(r"“[^”\n]*”|「[^」\n]*」|『[^』\n]*』|\"[^\"\n]*\"|(?<!\w)‘[^\n]*?’(?!\w)")
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
 _MOST_OF_A_KIND = 20

@@ -1,12 +1,11 @@
 """Asking a model, under the rules that hold for every backend: record first, validate, and pay for few tries."""
 
-import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import structlog
 from pydantic import BaseModel
@@ -15,7 +14,7 @@ from activities.checks.edges import paragraphs_of
 from activities.checks.endings import looks_cut, whole_sentences
 from activities.llm.backend import Backend
 from activities.llm.budget import Outlay, check_budget, require_prices
-from activities.llm.failures import AwaitingAgent, CallFailed
+from activities.llm.failures import AskAgain, CallFailed, NotYetCalled
 from activities.llm.models import Models
 from activities.llm.parsing import A, read_answer, without_reasoning
 from activities.llm.routing import Route
@@ -27,12 +26,11 @@ from novel_store.calls import CallLog
 from novel_store.moving import following
 from novel_store.work import Work
 from schemas.base import now
-from schemas.calls import Call, Prompt, Reply, Request
+from schemas.calls import Call, Prompt, Reply, Request, Usage
 from schemas.stages import Role, Stage
 
 PAID_TRIES = 3
 _LONGEST_RETRY_AFTER = 120
-T = TypeVar("T")
 
 log = structlog.get_logger()
 
@@ -47,18 +45,23 @@ class Misquote:
 class Caller:
     """Makes the calls of one attempt at one stage."""
 
-    def __init__(self, work: Work, models: Models, stage: Stage, attempt: int, *, may_retry: bool) -> None:
+    def __init__(
+        self, work: Work, models: Models, stage: Stage, attempt: int, *, may_retry: bool, may_call: bool = True
+    ) -> None:
+        self.spent: list[Usage] = []
         self._work = work
         self._models = models
         self._stage = stage
         self._attempt = attempt
         self._may_retry = may_retry
+        self._may_call = may_call
+        self._bought: set[str] = set()
         self._log = CallLog(work.book, work.target, work.progress.run)
         self._tries = PAID_TRIES * (1 + work.progress.extra_rounds)
 
     def will_retry(self, error: Exception) -> bool:
         """Whether a failure is a passing one, for which the stage is to be run again."""
-        passing = isinstance(error, CallFailed) and error.cause == "transient"
+        passing = isinstance(error, AskAgain) or (isinstance(error, CallFailed) and error.cause == "transient")
         return passing and self._may_retry and (getattr(error, "retry_after", None) or 0) <= _LONGEST_RETRY_AFTER
 
     async def answers(
@@ -89,6 +92,7 @@ class Caller:
                 answer = read_answer(reply.text, shape)
                 check(answer)
             except ValueError as fault:
+                self._fail_the_attempt(request)
                 error = str(fault)
                 continue
             usable.append(answer)
@@ -115,6 +119,8 @@ class Caller:
             new = paragraphs_of(without_reasoning(reply.text), title)
             if new and reply.finish == "stop" and not (reply.finish_assumed and looks_cut(new[-1])):
                 return written + new
+            if not new:
+                self._fail_the_attempt(request)
             if not new and reply.finish == "length":
                 max_tokens *= 2  # It was all spent on reasoning.
             written += whole_sentences(new)
@@ -132,11 +138,24 @@ class Caller:
         for number in range(1, self._tries + 1):
             yield Request(self._work.target, self._stage, self._attempt, role, job, number, prompt, max_tokens, schema)
 
+    def _fail_the_attempt(self, request: Request) -> None:
+        """Once for each unusable reply, so that it shows in Temporal. The next attempt finds it on record."""
+        if self._may_retry and request.name in self._bought and request.number < self._tries:
+            raise AskAgain(self._models.routes(request.role)[0].model)
+
     async def _call(self, request: Request) -> Reply:
+        self.spent.append(reply := self._recorded(request) or await self._buy(request))
+        return reply
+
+    def _recorded(self, request: Request) -> Reply | None:
         if held := self._models.unrecorded.get((self._work.progress.run, request.key)):
             self._record(request, held)
-        if (recorded := self._log.recorded(request)) and recorded.reply:
-            return recorded.reply
+        return recorded.reply if (recorded := self._log.recorded(request)) else None
+
+    async def _buy(self, request: Request) -> Reply:
+        if not self._may_call:
+            raise NotYetCalled
+        self._bought.add(request.name)
         first, second = self._models.routes(request.role)
         try:
             return await self._ask(first, request)
@@ -217,14 +236,3 @@ class Caller:
 @cache
 def _schema_of(shape: type[BaseModel]) -> dict[str, Any]:
     return shape.model_json_schema()
-
-
-async def side_by_side(*calls: Awaitable[T]) -> list[T]:
-    """Run calls at once. Each runs to its end even if another fails, since its reply is being paid for."""
-    results = await asyncio.gather(*calls, return_exceptions=True)
-    errors = [result for result in results if isinstance(result, BaseException)]
-    if failures := [error for error in errors if not isinstance(error, AwaitingAgent)]:
-        raise min(failures, key=lambda error: isinstance(error, CallFailed) and error.cause == "transient")
-    if errors:
-        raise AwaitingAgent([task for error in errors if isinstance(error, AwaitingAgent) for task in error.tasks])
-    return [result for result in results if not isinstance(result, BaseException)]

@@ -39,6 +39,18 @@ class OverBudget(InkgateError):
     pass
 
 
+class AskAgain(CallFailed):
+    """A reply has been paid for and cannot be used. The activity fails, and its next attempt asks for another."""
+
+    def __init__(self, model: str) -> None:
+        super().__init__("unusable", "the reply cannot be used")
+        self.model = model
+
+
+class NotYetCalled(Exception):
+    """The reply is not on record, and this activity may call no model."""
+
+
 class AwaitingAgent(Exception):
     def __init__(self, tasks: list[str]) -> None:
         super().__init__(", ".join(tasks))

@@ -129,8 +129,7 @@ def least_calls(run: Run) -> int:
     calls = 0
     for trial in run.trials:
         pipeline = trial.pipeline
-        audits = 0 if pipeline.one_prompt else 2 if pipeline.reviewers and not pipeline.joint_audit else 1
-        calls += run.plan.readings + len(trial.case.chapters) * (audits + len(pipeline.reviewers))
+        calls += run.plan.readings + len(trial.case.chapters) * len(pipeline.s4_calls + pipeline.s5_calls)
         calls += sum(1 + pipeline.self_review for chapter in trial.case.chapters if not chapter.draft)
     return calls
 

@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import Callable
-from datetime import timedelta
 from functools import partial
 
 from temporalio.client import WorkflowExecutionStatus
@@ -31,29 +30,22 @@ from schemas.errors import InkgateError
 from schemas.steps import Entry
 from schemas.words import Words
 from schemas.workflow import (
-    BATCH_WORKFLOW,
     DECIDE_SIGNAL,
     READING,
     WAKE_SIGNAL,
-    BookInput,
     DecisionSignal,
     Target,
-    WorkInput,
-    label_of,
-    workflow_for,
 )
 from workers.engine import Engine, start_engine
 from workers.home import Home
-from workers.identity import BATCH, task_queue, workflow_id
+from workers.identity import BATCH, workflow_id
 from workers.processes import engine_is_up, live_workers
 from workers.program import Tell
-from workflows.policies import WORKFLOW_TASK
-from workflows.visibility import identity
+from workers.starting import RPC_TIMEOUT, signal_or_start
 
 _POLL_SECONDS = 0.03
 _BATCH_POLL_SECONDS = 0.5
 _HEALTH_SECONDS = 1.0
-_RPC_TIMEOUT = timedelta(seconds=20)
 _NEEDS_NO_MODEL = ("approve", "cancel", "defer", "restore", "withdraw")
 
 
@@ -146,8 +138,7 @@ class Driver:
         await self._signal(work, WAKE_SIGNAL)
 
     async def wake_batch(self) -> None:
-        engine = await self.engine()
-        await self._start(BATCH_WORKFLOW, BookInput(book=self._title, searchable=engine.searchable), None, WAKE_SIGNAL)
+        await self._send(BATCH, WAKE_SIGNAL)
 
     async def tell_batch(self) -> None:
         """After anything that may let a batch go on, if there is one."""
@@ -179,30 +170,14 @@ class Driver:
         """Wait for a workflow to close, which it does a moment after the files are written."""
         await (await self.engine()).client.get_workflow_handle(workflow_id(self._book, target)).result()
 
-    @property
-    def _title(self) -> str:
-        return self._book.setup().project_title[:100]
-
     async def _signal(self, work: Work, name: str, *payload: object) -> None:
         self._steps_told.setdefault(work.target, work.progress.entries[-1].seal if work.progress.entries else "")
-        given = WorkInput(book=self._title, target=work.target, searchable=(await self.engine()).searchable)
-        await self._start(workflow_for(work.target), given, work.target, name, *payload)
+        await self._send(work.target, name, *payload)
 
-    async def _start(self, kind: str, given: BookInput, target: Target | None, name: str, *payload: object) -> None:
-        """Signal a workflow, starting one if Temporal has none: after its database was lost, say."""
+    async def _send(self, target: Target, name: str, *payload: object) -> None:
+        engine = await self.engine()
         try:
-            await (await self.engine()).client.start_workflow(
-                kind,
-                given,
-                id=workflow_id(self._book, target or BATCH),
-                task_queue=task_queue(self._book),
-                start_signal=name,
-                start_signal_args=payload,
-                static_summary=f"{given.book}, {label_of(target or BATCH)}",
-                search_attributes=identity(given, target),
-                task_timeout=WORKFLOW_TASK,
-                rpc_timeout=_RPC_TIMEOUT,
-            )
+            await signal_or_start(engine.client, self._book, target, name, *payload, searchable=engine.searchable)
         except RPCError as error:
             raise InkgateError(
                 f"Temporal did not take the request ({error.message}). Nothing is lost: try again.",
@@ -239,7 +214,7 @@ class Driver:
             return stopped
         handle = (await self.engine()).client.get_workflow_handle(workflow_id(self._book, target))
         try:
-            described = await handle.describe(rpc_timeout=_RPC_TIMEOUT)
+            described = await handle.describe(rpc_timeout=RPC_TIMEOUT)
         except RPCError:
             return stopped
         for pending in described.raw_description.pending_activities:

@@ -66,7 +66,10 @@ class Reading(Work):
     def position(self) -> Position:
         outcome, steps = self.progress.outcome, len(self.progress.entries)
         about = None if outcome else self.doing.en
-        return self._halted(Position(stage="S4", ended=outcome is not None, outcome=outcome, steps=steps, about=about))
+        at = Position(stage="S4", ended=outcome is not None, outcome=outcome, steps=steps, about=about)
+        if not outcome and self.progress.agenda.phase == "audit":
+            at.calls = [f"chapter {number}" for number in self.progress.agenda.chapters]
+        return self._halted(at)
 
     def next_command(self) -> str:
         return self.command_to_go_on() or ("inkgate status" if self.progress.outcome else "inkgate continue")

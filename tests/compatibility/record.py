@@ -1,12 +1,10 @@
-"""Records this version's book and workflow histories: `python -m tests.compatibility.record`.
+"""Records this version's book and its answers: `python -m tests.compatibility.record`.
 
-Do it for each release, and keep the earlier ones. They are what shows that stored books, running workflows and programs
-written against the JSON all survive a change. The text is the simulated model's.
+Do it for each release, and keep the earlier ones. They are what shows that stored books, and programs
+written against the JSON, survive a change. The text is the simulated model's.
 """
 
-import asyncio
 import json
-import re
 import zipfile
 from importlib.metadata import version
 from pathlib import Path
@@ -15,8 +13,6 @@ from evals.benchmarks.long_book import simulated_chapter
 from evals.benchmarks.rig import rig
 from novel_store.book import Book
 from tests.support.books import replace_in, snapshot
-from workers.connection import connect
-from workers.identity import workflow_id
 
 RELEASE = Path(__file__).parent / version("inkgate")
 WORK = """import novel.txt --yes; confirm 1 style; audit; confirm 2; idea; reject idea; select idea b; work; defer 3;
@@ -36,19 +32,10 @@ def write_book(bench):
     return book
 
 
-async def save_histories(address, book):
-    client = await connect({"target_host": address})
-    for target in ("reading", "idea", 3, 4, "batch", 6):
-        history = await client.get_workflow_handle(workflow_id(book, target)).fetch_history()
-        text = re.sub(r'"\d+@[^"]*"', '"recorder"', history.to_json())
-        (RELEASE / f"history-{target}.json").write_text(json.dumps(json.loads(text)) + "\n")
-
-
 if __name__ == "__main__":
     RELEASE.mkdir(exist_ok=True)
     with rig() as bench:
         book = write_book(bench)
-        asyncio.run(save_histories(json.loads(bench.inkgate("engine", "status", "--json"))["address"], book))
         answers = {asked: json.loads(bench.inkgate(*asked.split(), "--json")) for asked in ASKED.split("; ")}
         (RELEASE / "answers.json").write_text(json.dumps(answers, ensure_ascii=False) + "\n", encoding="utf-8")
         with zipfile.ZipFile(RELEASE / "book.zip", "w", zipfile.ZIP_DEFLATED) as archive:

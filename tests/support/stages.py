@@ -3,11 +3,23 @@
 import asyncio
 
 from activities.llm.models import Models
-from activities.stages import run_stage
+from activities.stages import Stages as StageRunner
 from inkgate.operations import choices
 from novel_store.decisions import record_decision
 from novel_store.opening import load_work
 from schemas.user_config import Endpoint, UserConfig
+from schemas.workflow import StageInput
+
+
+async def run_stage(book, models, target, *, may_retry=False):
+    """The stage that is due, in the activities that the workflow would run."""
+    runner, at = StageRunner(book, models), load_work(book, target).position()
+    given = StageInput(target=target, stage=at.stage, steps=at.steps, local=at.local or bool(at.calls))
+    calls = (runner.call(given.model_copy(update={"call": name}), may_retry=may_retry) for name in at.calls)
+    for outcome in await asyncio.gather(*calls, return_exceptions=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
+    return (await runner.run(given, may_retry=may_retry)).at
 
 
 class Stages:
@@ -37,7 +49,7 @@ class Stages:
                 if not at.runnable or at.stage == until:
                     await models.close()
                     return at
-                at = await run_stage(self.book, models, self.number, at.stage, may_retry=False)
+                at = await run_stage(self.book, models, self.number)
             raise AssertionError("the chapter loops")
 
         return asyncio.run(run())

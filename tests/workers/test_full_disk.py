@@ -13,10 +13,10 @@ import pytest
 import structlog
 
 from activities.llm.models import Models
-from activities.stages import run_stage
 from evals.storm.disk import disk
 from novel_store.book import Book
 from novel_store.spending import spent
+from tests.support.stages import run_stage
 from workers.logs import configure_logs
 
 
@@ -34,8 +34,8 @@ def test_a_reply_that_the_disk_will_not_take_is_not_bought_again(book, endpoint,
             patch.setattr("novel_store.boundaries.Writer.write", no_room)
             for _ in range(3):
                 with pytest.raises(OSError, match="space"):
-                    await run_stage(book, models, 1, stage, may_retry=True)
-        await run_stage(book, models, 1, stage, may_retry=True)
+                    await run_stage(book, models, 1, may_retry=True)
+        await run_stage(book, models, 1, may_retry=True)
         await models.close()
         assert not models.unrecorded
 

@@ -7,8 +7,6 @@ import sys
 import threading
 from pathlib import Path
 
-import pytest
-from temporalio.client import WorkflowHistory
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import Replayer
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
@@ -19,20 +17,11 @@ from novel_store.opening import load_chapter
 from novel_store.prose import Prose
 from tests.support.books import append_to, replace_in, snapshot
 from tests.support.command import eventually
-from workers.connection import connect
+from tests.support.temporal import with_handle
 from workers.identity import task_queue, workflow_id
 from workers.worker import WORKFLOWS
 
 MANUSCRIPT = "manuscript/chapter-001.md"
-
-
-def with_handle(inkgate, book, use):
-    async def run():
-        client = await connect({"target_host": address})
-        return await use(client, client.get_workflow_handle(workflow_id(book, 1)))
-
-    address = inkgate("engine", "status", "--json").json["address"]
-    return asyncio.run(run())
 
 
 def replay(history):
@@ -62,23 +51,13 @@ def test_from_options_to_manuscript_with_no_prose_or_key_in_the_history(inkgate,
         await handle.result()
         return await handle.fetch_history()
 
-    history = with_handle(inkgate, book, finished)
+    history = with_handle(book, finished)
     replay(history)
     raw, log = b"".join(event.SerializeToString() for event in history.events), inkgate("engine", "logs").out
-    assert b"S4 strict check, attempt 2" in raw
     assert not any(sentence.text.encode() in raw for sentence in Prose(shown["prose"]).sentences)
     assert b"sk-never" not in b"".join([raw, log.encode(), *snapshot(book).values()])
     call = next(line for line in map(json.loads, log.splitlines()) if line["event"] == "model call")
     assert (call["book"], call["chapter"], call["stage"], call["run"][-11:]) == ("book", 1, "options", "chapter-001")
-
-
-TESTS = Path(__file__).parents[1]
-HISTORIES = sorted([*TESTS.glob("workflows/histories/*.json"), *TESTS.glob("compatibility/*/history-*.json")])
-
-
-@pytest.mark.parametrize("path", HISTORIES, ids=lambda path: path.stem)
-def test_recorded_histories_replay(path):
-    replay(WorkflowHistory.from_json(path.stem, path.read_text(encoding="utf-8")))
 
 
 def test_all_five_choices(inkgate, book, endpoint):
@@ -150,7 +129,7 @@ def test_signals_from_elsewhere_are_checked_like_any_other(inkgate, book):
             first = {"book": "x", "target": target, "decision": {"kind": "work", "by": "Eve", "delegated": True}}
             await client.start_workflow(kind, first, id=f"{book.root}-{target}", task_queue=task_queue(book))
 
-    with_handle(inkgate, book, send)
+    with_handle(book, send)
     log = eventually(lambda: (text := inkgate("engine", "logs").out).count("ignored: unproven") == 8 and text)
     assert log.count("ignored: malformed") == 5 and signals["defer"]["proof"] not in log
     assert load_chapter(book, 1).position().steps == at.steps + 1 and book.names("runs") == ["chapter-001"]
@@ -160,8 +139,8 @@ def test_signals_from_elsewhere_are_checked_like_any_other(inkgate, book):
         query = "Book = 'The Ferry' AND Chapter = 1 AND Stage = 'S6' AND StageAttempt = 1 AND WaitingFor = 'approval'"
         return [found.id async for found in client.list_workflows(query)]
 
-    eventually(lambda: workflow_id(book, 1) in with_handle(inkgate, book, find))
-    with_handle(inkgate, book, lambda _, handle: handle.signal("decide", good))
+    eventually(lambda: workflow_id(book, 1) in with_handle(book, find))
+    with_handle(book, lambda _, handle: handle.signal("decide", good))
     eventually(lambda: book.has(MANUSCRIPT))
     assert (book.settlement(1).approval.by, book.settlement(1).approval.why) == ("Ada", "It reads well.")
 

@@ -7,7 +7,7 @@ import shutil
 import pytest
 from temporalio.exceptions import ApplicationError
 
-from activities.running import running
+from activities.running import labelled
 from evals.sim.server import error
 from inkgate.operations import driver
 from inkgate.studio.server import Studio
@@ -66,9 +66,11 @@ def test_notes_edits_and_errors_stay_out_of_every_history(inkgate, book, endpoin
     "fault", [InkgateError(PRIVATE, PRIVATE), KeyError(PRIVATE), OSError(errno.ENOSPC, PRIVATE, f"{PRIVATE}.md")]
 )
 async def test_a_failure_says_nothing_of_the_book(fault):
+    async def fail():
+        raise fault
+
     with pytest.raises(ApplicationError) as raised:
-        async with running(1, "S1"):
-            raise fault
+        await labelled(1, "S1", fail())
     failure = raised.value
     assert PRIVATE not in str(failure) and failure.__cause__ is None and failure.__suppress_context__
     assert failure.non_retryable == isinstance(fault, InkgateError)

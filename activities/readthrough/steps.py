@@ -1,7 +1,9 @@
-"""One sitting of a reading: whatever its agenda has next."""
+"""One step of a reading: whatever its agenda has next."""
+
+from typing import Any
 
 from activities.archiving import Archivist
-from activities.llm.caller import Caller, side_by_side
+from activities.llm.caller import Caller
 from activities.prompts.library import prompt_for
 from activities.readthrough.auditing import audit_chapter
 from activities.readthrough.listening import hear_voice
@@ -14,23 +16,27 @@ from novel_store.readthrough.supposing import supposed_story
 from novel_store.story.passages import settled_text
 from novel_store.story.recaps import recaps_due
 from novel_store.story.rows import start_of
-from schemas.readthrough import Extracted
+from schemas.readthrough import ChapterAudit, Extracted
 from schemas.steps import Read
 
 _DECISIONS_REMEMBERED = 20
 
 
-async def sit(reading: Reading, caller: Caller) -> Read:
+async def call(book: Book, caller: Caller, name: str) -> ChapterAudit:
+    """Several chapters are audited side by side. `name` is like `chapter 7`."""
+    return await audit_chapter(book, int(name.split()[1]), caller)
+
+
+async def step(reading: Reading, caller: Caller, audits: dict[str, Any]) -> Read:
     book, agenda = reading.book, reading.progress.agenda
-    step = Read(agenda=agenda, decisions=reading.progress.decisions()[-_DECISIONS_REMEMBERED:])
+    decisions = reading.progress.decisions()[-_DECISIONS_REMEMBERED:]
+    read = Read(agenda=agenda, audits=list(audits.values()), decisions=decisions)
     if agenda.phase == "extract":
-        step.extracted = await _extract(book, agenda.chapters[0], caller)
+        read.extracted = await _extract(book, agenda.chapters[0], caller)
     elif agenda.phase == "style":
-        step.voice = await hear_voice(book, caller)
-    else:
-        step.audits = await side_by_side(*(audit_chapter(book, number, caller) for number in agenda.chapters))
-    step.agenda = next_sitting(book, agenda)
-    return step
+        read.voice = await hear_voice(book, caller)
+    read.agenda = next_sitting(book, agenda)
+    return read
 
 
 async def _extract(book: Book, number: int, caller: Caller) -> Extracted:

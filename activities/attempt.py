@@ -1,4 +1,4 @@
-"""What a stage works with: the chapter as it stands, the frozen context, and a way to call models."""
+"""One attempt at a stage: the chapter as it stands, the frozen context, and a way to call models."""
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -28,11 +28,11 @@ _OF_THE_STORY = ("continuity", "canon", "information", "causal", "reader_promise
 
 
 @dataclass(frozen=True)
-class Desk:
+class Attempt:
     chapter: Chapter
     caller: Caller
     stage: Stage
-    attempt: int
+    number: int
 
     @property
     def progress(self) -> Progress:
@@ -55,13 +55,13 @@ class Desk:
         return story_before(self.chapter.book, self.chapter.number)
 
     def check(self, prose: Prose) -> list[Finding]:
-        if not self.frozen.pipeline.reviewers:
-            return []
+        checks = self.frozen.pipeline.checks
+        findings = quick_check(prose, self.limits) if "text" in checks else []
         with self.story() as state:
-            return [*quick_check(prose, self.limits), *echoes(prose, self.limits, state)]
+            return [*findings, *(echoes(prose, self.limits, state) if "echoes" in checks else ())]
 
     def check_continuity(self, delta: Delta, prose: Prose) -> list[Finding]:
-        if (mode := self.frozen.package.state_mode) == "disabled":
+        if (mode := self.frozen.package.state_mode) == "disabled" or "continuity" not in self.frozen.pipeline.checks:
             return []
         with self.story() as state:
             return check_continuity(delta, state, prose, self.limits.language, strict=mode == "required")
@@ -94,7 +94,7 @@ class Desk:
         ordered = sorted(findings, key=lambda finding: not finding.blocking)
         first = self.progress.findings_raised + 1
         return Report(
-            review_id=f"{self.progress.run}-{self.stage}-{self.attempt}",
+            review_id=f"{self.progress.run}-{self.stage}-{self.number}",
             text_sha256=prose.sha256,
             reviewers=reviewers,
             findings=[finding.model_copy(update={"id": f"F{n}"}) for n, finding in enumerate(ordered, first)],

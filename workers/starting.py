@@ -1,0 +1,31 @@
+"""Signalling a book's workflow, and starting it if Temporal has none: after its database was lost, say."""
+
+from datetime import timedelta
+
+from temporalio.client import Client
+
+from novel_store.book import Book
+from schemas.workflow import BATCH_WORKFLOW, BookInput, Target, WorkInput, label_of, workflow_for
+from workers.identity import BATCH, task_queue, workflow_id
+from workflows.policies import WORKFLOW_TASK
+from workflows.visibility import identity
+
+RPC_TIMEOUT = timedelta(seconds=20)
+
+
+async def signal_or_start(
+    client: Client, book: Book, target: Target, signal: str, *payload: object, searchable: bool
+) -> None:
+    given = BookInput(book=book.setup().project_title[:100], searchable=searchable)
+    await client.start_workflow(
+        BATCH_WORKFLOW if target == BATCH else workflow_for(target),
+        given if target == BATCH else WorkInput(**dict(given), target=target),
+        id=workflow_id(book, target),
+        task_queue=task_queue(book),
+        start_signal=signal,
+        start_signal_args=payload,
+        static_summary=f"{given.book}, {label_of(target)}",
+        search_attributes=identity(given, target),
+        task_timeout=WORKFLOW_TASK,
+        rpc_timeout=RPC_TIMEOUT,
+    )
