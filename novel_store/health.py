@@ -22,6 +22,7 @@ from novel_store.manuscripts.manuscript import listed
 from novel_store.migration import migrate, spare_copy
 from novel_store.notices import notices
 from novel_store.opening import load_work
+from novel_store.past.adoption import is_unreconciled
 from novel_store.plans.files import outline_of
 from novel_store.plans.tree import descend
 from novel_store.prose import Prose
@@ -91,6 +92,10 @@ _MISSING = Words("is missing", "丢失")
 _UNFINISHED = Words(
     "was deleted while it was unfinished. What it had finished is kept: start the rest again",
     "在完成之前被删除。已完成的部分都还在，其余请重新开始",
+)
+_UNREAD = Words(
+    "has an edit whose state changes you have not approved: `inkgate sync` proposes them",
+    "改动之后的状态变更尚未批准，可用 inkgate sync 重新提取",
 )
 _EDITED = Words("was edited: `inkgate sync` takes it in", "有改动，可用 inkgate sync 收入")
 
@@ -191,6 +196,8 @@ def _settled(book: Book) -> Iterator[Problem]:
                 yield Problem(own.manuscript, _MISSING, partial(_restore_manuscript, book, number) if kept else None)
             elif Prose(book.text(own.manuscript)).sha256 != record.text_sha256:
                 yield Problem(own.manuscript, _EDITED, notice=True)
+            elif is_unreconciled(book, number):
+                yield Problem(own.manuscript, _UNREAD)
             unindexed += [] if own.work_id in indexed else [number]
         except InkgateError as error:
             yield Problem(own.settlement, error.words)
