@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from activities.checks.quotes import locate
 from activities.llm.caller import Caller, Misquote
 from activities.reviewing import misquote
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
 from novel_store.story.recaps import RecapDue
 from schemas.calls import Prompt
 from schemas.delta import SUMMARIES, Delta, Entity, Event, Fact, Grounded, Knowledge, Move, Use

@@ -8,14 +8,14 @@ from activities.checks.claims import lowered
 from activities.checks.continuity import check_continuity
 from activities.checks.echoes import echoes
 from activities.checks.quick import quick_check
+from activities.context.compiler import about_the_text
 from activities.llm.caller import Caller
 from activities.prompts.library import labelled, prompt_for
-from novel_store.ahead import story_before
-from novel_store.chapter import Chapter
-from novel_store.context.compiler import about_the_text
-from novel_store.past.findings import is_allowed
-from novel_store.progress import Progress
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
+from novel_store.chapters.chapter import Chapter
+from novel_store.chapters.progress import Progress
+from novel_store.settlement.broken_passages import is_allowed
+from novel_store.story.ahead import story_before
 from novel_store.story.state import State
 from schemas.calls import Prompt
 from schemas.context import Audience, Limits, Source

@@ -8,10 +8,10 @@ from temporalio import activity
 
 from activities.notify import notify
 from activities.running import BookThread
-from novel_store.batches.files import changing_batch, latest_batch
-from novel_store.batches.report import batch_report
-from novel_store.batches.route import Move, next_move
-from novel_store.book import Book
+from novel_store.book.folder import Book
+from novel_store.decisions.batch_report import batch_report
+from novel_store.decisions.batch_route import Move, next_move
+from novel_store.plans.batch_file import changing_batch, latest_batch
 from schemas.user_config import UserConfig
 from schemas.workflow import NEXT_ACTIVITY, NOTIFY_ACTIVITY, BatchStep, DecisionSignal, Target
 

@@ -4,7 +4,7 @@ from string import ascii_lowercase
 from typing import TypeVar
 
 from activities.checks.plans import gaps
-from novel_store.work import Work
+from novel_store.chapters.work import Work
 from schemas.decision import Decision
 from schemas.steps import Decided
 

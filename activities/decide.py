@@ -5,13 +5,13 @@ from datetime import UTC, datetime
 import structlog
 from pydantic import ValidationError
 
-from novel_store.batches.files import active_batch
-from novel_store.batches.route import next_move
-from novel_store.book import Book
-from novel_store.decisions import record_decision, record_refusal, was_recorded
-from novel_store.opening import load_work
-from novel_store.proofs import proven_by, spend_proofs
-from novel_store.work import Work
+from novel_store.book.folder import Book
+from novel_store.chapters.proofs import proven_by, spend_proofs
+from novel_store.chapters.work import Work
+from novel_store.decisions.batch_route import next_move
+from novel_store.decisions.checks import record_decision, record_refusal, was_recorded
+from novel_store.decisions.open_work import load_work
+from novel_store.plans.batch_file import active_batch
 from schemas.decision import Decision
 from schemas.errors import InkgateError, faults
 from schemas.steps import Halted

@@ -3,14 +3,14 @@
 from typing import Literal
 
 from activities.llm.failures import AwaitingAgent, CallFailed, Cause, OverBudget
-from novel_store import paths
-from novel_store.ahead import Parked
-from novel_store.files import to_json
-from novel_store.work import Work
+from novel_store.book import paths
+from novel_store.chapters.work import Work
+from novel_store.disk.files import to_json
+from novel_store.story.ahead import Parked
 from schemas.errors import InkgateError
 from schemas.stages import Stage
 from schemas.steps import Halted
-from schemas.user_config import Patience
+from schemas.user_config import Retries
 from schemas.words import Words
 
 _ADVICE: dict[Cause, tuple[Words, Words]] = {
@@ -50,7 +50,7 @@ _ADVICE: dict[Cause, tuple[Words, Words]] = {
 }
 
 
-def halt_for(error: Exception, stage: Stage, patience: Patience) -> Halted:
+def halt_for(error: Exception, stage: Stage, retries: Retries) -> Halted:
     if isinstance(error, AwaitingAgent):
         return _awaiting(stage, error.tasks)
     if isinstance(error, CallFailed):
@@ -60,7 +60,7 @@ def halt_for(error: Exception, stage: Stage, patience: Patience) -> Halted:
             f"The model {error.model} {what.en} ({error.detail}). {advice.en}",
             f"模型 {error.model} {what.zh}（{error.detail}）。{advice.zh}",
         )
-        rest = max(patience.rest_seconds, error.retry_after or 0) if error.cause == "transient" else None
+        rest = max(retries.rest_seconds, error.retry_after or 0) if error.cause == "transient" else None
         return Halted(stage=stage, waiting_for="model", cause=error.cause, message=message, retry_in=rest)
     if isinstance(error, InkgateError):
         cause = "budget" if isinstance(error, OverBudget) else "parked" if isinstance(error, Parked) else "book"

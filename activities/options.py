@@ -2,8 +2,8 @@
 
 from activities.attempt import Attempt
 from activities.choosing import check_offer, letter, shortlist
+from activities.context.compiler import compile_context
 from activities.prompts.library import prompt_for
-from novel_store.context.compiler import compile_context
 from schemas.contract import Contract, Option, Options
 from schemas.pipeline import pipeline_of
 from schemas.replies import Direction, Directions

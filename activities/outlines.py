@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 
 from activities.choosing import check_offer, delegated_choice, letter, shortlist
+from activities.context.compiler import compile_context
+from activities.context.plan import describe, part_line
 from activities.llm.caller import Caller
 from activities.prompts.library import prompt_for
-from novel_store.ahead import frontier, story_before
-from novel_store.context.compiler import compile_context
-from novel_store.context.outlook import describe, part_line
 from novel_store.plans.files import outline_of
 from novel_store.plans.plan import Plan
 from novel_store.plans.tree import last_chapter, node_named
-from novel_store.story.names import fold
+from novel_store.story.ahead import frontier, story_before
+from novel_store.story.names import normalise
 from schemas.delta import LIFE_CYCLES, Change, Entity, Fact, Move
 from schemas.pipeline import pipeline_of
 from schemas.plans import Outline, Part, PlanOption, PlanOptions
@@ -113,15 +113,18 @@ def _check_parts(where: str, option: Planned, asked: Commission) -> None:
         raise ValueError(f"{where}: give parts, each of at most {longest} chapter(s)")
     if asked.last and total != (wanted := asked.last - asked.first + 1):
         raise ValueError(f"{where}: their chapters add up to {total}, and must add up to {wanted}")
-    closed = {fold(name) for part in option.parts for name in part.closes}
-    if left := [name for name in asked.to_close if fold(name) not in closed]:
+    closed = {normalise(name) for part in option.parts for name in part.closes}
+    if left := [name for name in asked.to_close if normalise(name) not in closed]:
         raise ValueError(f"{where}: no part closes {', '.join(f'«{name}»' for name in left)}")
 
 
 def _option(name: str, planned: Planned, asked: Commission, language: Language) -> PlanOption:
-    spelled = {fold(entry): entry for entry in asked.to_close}
+    spelled = {normalise(entry): entry for entry in asked.to_close}
     parts = [
-        Part(**part.model_dump(exclude={"closes"}), closes=[spelled.get(fold(entry), entry) for entry in part.closes])
+        Part(
+            **part.model_dump(exclude={"closes"}),
+            closes=[spelled.get(normalise(entry), entry) for entry in part.closes],
+        )
         for part in planned.parts
     ]
     said = planned.model_dump(include={"title", "goal", "ending"})

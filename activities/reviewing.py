@@ -7,7 +7,7 @@ from activities.attempt import Attempt
 from activities.checks.claims import finding_from, merged
 from activities.checks.quotes import nearest
 from activities.llm.caller import Misquote
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
 from schemas.calls import Prompt
 from schemas.findings import Finding
 from schemas.replies import Claims

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from activities.attempt import Attempt
 from activities.choosing import delegated_choice
-from novel_store.book import Book
-from novel_store.conditions import pipeline_for
-from novel_store.context.compiler import compile_context
-from novel_store.context.pasted import pasted_context
+from activities.context.compiler import compile_context
+from activities.context.pasted import pasted_context
+from novel_store.book.conditions import pipeline_for
+from novel_store.book.folder import Book
 from novel_store.story.edits import hand_edits
 from novel_store.story.index import story
 from novel_store.story.items import unconfirmed

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from activities.attempt import Attempt
 from activities.checks.repeats import Repeats
 from activities.prompts.library import render
-from novel_store.prose import Prose, length
+from manuscripts.prose import Prose, length
 from schemas.calls import Prompt
 from schemas.findings import Finding
 from schemas.steps import Drafted

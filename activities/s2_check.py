@@ -3,7 +3,7 @@
 from activities.attempt import Attempt
 from activities.checks.quick import measure
 from activities.reviewing import Review
-from novel_store.route import may_repair
+from novel_store.chapters.route import may_repair
 from schemas.steps import Checked, HandEdited
 
 

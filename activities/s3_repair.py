@@ -6,9 +6,9 @@ from activities.attempt import Attempt
 from activities.checks.patches import apply_patch
 from activities.checks.quick import measure
 from activities.s1_draft import write_chapter
-from novel_store.progress import Progress, Version
-from novel_store.prose import Prose, estimate_tokens, length
-from novel_store.route import better_candidate, may_repair
+from manuscripts.prose import Prose, estimate_tokens, length
+from novel_store.chapters.progress import Progress, Version
+from novel_store.chapters.route import better_candidate, may_repair
 from schemas.findings import Finding
 from schemas.replies import Patch
 from schemas.steps import FellBack, Repaired

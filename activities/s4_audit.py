@@ -7,10 +7,10 @@ from activities.attempt import Attempt
 from activities.checks.claims import lowered
 from activities.checks.quick import measure
 from activities.reviewing import Review
-from novel_store.past.carrying import carried_over, change_of, clear_of, with_decisions
-from novel_store.past.dependence import built_on
-from novel_store.past.standing import standing_record
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
+from novel_store.rewrites.dependence import built_on
+from novel_store.settlement.carrying import carried_over, change_of, clear_of, with_decisions
+from novel_store.settlement.standing import standing_record
 from novel_store.story.passages import settled_text
 from novel_store.story.recaps import recaps_due
 from novel_store.story.rows import end_of

@@ -2,8 +2,8 @@
 
 from activities.attempt import Attempt
 from activities.checks.quick import quick_check
-from novel_store.opening import load_chapter
-from novel_store.settlement import settle
+from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.settle import settle
 from schemas.errors import InkgateError
 
 

@@ -10,9 +10,9 @@ from contextlib import asynccontextmanager
 from weakref import WeakValueDictionary
 
 from activities.llm.throttle import one_of
-from novel_store.book import Book
-from novel_store.files import make_folder
-from novel_store.paths import SCRATCH
+from novel_store.book.folder import Book
+from novel_store.book.paths import SCRATCH
+from novel_store.disk.files import make_folder
 from schemas.workflow import StageInput
 
 _CHAPTERS = 128

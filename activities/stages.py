@@ -9,24 +9,24 @@ import structlog
 
 from activities import s4_audit, s5_review, s5b_cross_check
 from activities.attempt import Attempt
+from activities.extraction import steps as reading
 from activities.halts import forget_call_halts, halt_for, halt_of_calls, keep_call_halt
 from activities.llm.caller import Caller
 from activities.llm.failures import AwaitingAgent, CallFailed, NotYetCalled
 from activities.llm.models import Models
 from activities.options import propose
 from activities.outlines import outline
-from activities.readthrough import steps as reading
 from activities.s0_freeze import freeze
 from activities.s1_draft import draft
 from activities.s2_check import check
 from activities.s3_repair import repair
 from activities.s6_settle import settle_chapter
-from novel_store.book import Book
-from novel_store.chapter import Chapter
-from novel_store.opening import load_work
+from novel_store.book.folder import Book
+from novel_store.chapters.chapter import Chapter
+from novel_store.chapters.work import Work, marked_at
+from novel_store.decisions.open_work import load_work
+from novel_store.extraction.reading import Reading
 from novel_store.plans.plan import Plan
-from novel_store.readthrough.reading import Reading
-from novel_store.work import Work, marked_at
 from schemas.calls import Usage
 from schemas.errors import InkgateError
 from schemas.stages import Stage

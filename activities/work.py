@@ -13,9 +13,9 @@ from activities.llm.models import Models
 from activities.running import BookThread
 from activities.stage_locks import StageLocks
 from activities.stages import Stages
-from novel_store.batches.files import active_batch
-from novel_store.book import Book
-from novel_store.opening import load_work
+from novel_store.book.folder import Book
+from novel_store.decisions.open_work import load_work
+from novel_store.plans.batch_file import active_batch
 from schemas.stages import STAGES, Stage
 from schemas.workflow import (
     DECIDE_ACTIVITY,

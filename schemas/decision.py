@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from schemas.base import Closed, NonBlank
+from schemas.extraction import Assignment
 from schemas.notes import LONGEST_NOTE
-from schemas.readthrough import Assignment
 from schemas.stages import Stage
 
 DecisionKind = Literal[

@@ -9,11 +9,11 @@ from schemas.context import ContextPackage
 from schemas.contract import Contract, Options
 from schemas.decision import Decision
 from schemas.delta import Delta
+from schemas.extraction import Agenda, ChapterAudit, Extracted, Voice
 from schemas.findings import CrossCheck, Finding, Report
 from schemas.impact import Reliance
 from schemas.pipeline import Pipeline
 from schemas.plans import Outline, PlanOptions
-from schemas.readthrough import Agenda, ChapterAudit, Extracted, Voice
 from schemas.stages import Stage
 from schemas.words import Words
 

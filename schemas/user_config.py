@@ -60,7 +60,7 @@ class Command(Closed):
     deadline_seconds: PositiveFloat = 1800
 
 
-class Patience(Closed):
+class Retries(Closed):
     """How passing failures are retried: `attempts` times with a doubling pause, then again after a rest."""
 
     attempts: PositiveInt = 6
@@ -85,5 +85,5 @@ class UserConfig(Closed):
     endpoints: dict[str, Endpoint] = {}
     commands: dict[str, Command] = {}
     replay: str | None = None
-    retry: Patience = Field(default_factory=Patience)
+    retry: Retries = Field(default_factory=Retries)
     engine: EngineSettings = Field(default_factory=EngineSettings)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 def main(root: str, address: str) -> None:
     gc.disable()  # Starting up makes many objects and no garbage.
-    from novel_store.book import Book
+    from novel_store.book.folder import Book
     from schemas.errors import InkgateError
     from workers.connection import outside_temporal
     from workers.home import Home

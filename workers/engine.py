@@ -13,7 +13,7 @@ from filelock import FileLock
 from temporalio.client import Client
 from temporalio.envconfig import ClientConnectConfig
 
-from novel_store.book import Book
+from novel_store.book.folder import Book
 from schemas.errors import InkgateError
 from schemas.user_config import UserConfig
 from workers.config import load_config

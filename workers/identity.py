@@ -5,15 +5,15 @@ import re
 import shutil
 from pathlib import Path
 
-from novel_store.book import Book
-from novel_store.paths import work_id
+from novel_store.book.folder import Book
+from novel_store.book.paths import work_id
 from schemas.base import digest
 from schemas.user_config import UserConfig
 from schemas.workflow import Target
 from workers.processes import book_key
 
 BATCH = "batch"
-_WORKER_PACKAGES = ("workers", "workflows", "activities", "novel_store", "schemas")
+_WORKER_PACKAGES = ("workers", "workflows", "activities", "novel_store", "manuscripts", "schemas")
 _NETWORK_VARIABLE = re.compile("(?:https?|all|no)_proxy|ssl_cert_(?:file|dir)", re.IGNORECASE)
 
 

@@ -12,8 +12,8 @@ from typing import TypeVar
 
 import psutil
 
-from novel_store.files import to_json, write_atomically
-from novel_store.loading import read_model
+from novel_store.disk.files import to_json, write_atomically
+from novel_store.disk.loading import read_model
 from schemas.base import Record, sha256
 from schemas.errors import InkgateError
 from workers.home import Home

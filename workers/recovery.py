@@ -14,11 +14,11 @@ from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExec
 from temporalio.exceptions import ApplicationError
 from temporalio.service import RPCError
 
-from novel_store import paths
-from novel_store.batches.files import active_batch
-from novel_store.book import Book
-from novel_store.watch import Watch
-from novel_store.work import marked_at
+from novel_store.book import paths
+from novel_store.book.folder import Book
+from novel_store.book.watch import Watch
+from novel_store.chapters.work import marked_at
+from novel_store.plans.batch_file import active_batch
 from schemas.errors import InkgateError
 from schemas.workflow import READING, WAKE_SIGNAL, Target
 from workers.identity import BATCH, task_queue, workflow_id, workflows_fingerprint

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 import structlog
 
-from novel_store.book import Book
+from novel_store.book.folder import Book
 from schemas.errors import InkgateError
 from workers.engine import start_engine
 from workers.home import Home

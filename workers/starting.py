@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from temporalio.client import Client
 
-from novel_store.book import Book
+from novel_store.book.folder import Book
 from schemas.workflow import BATCH_WORKFLOW, BookInput, Target, WorkInput, label_of, workflow_for
 from workers.identity import BATCH, task_queue, workflow_id
 from workflows.policies import WORKFLOW_TASK

@@ -18,7 +18,7 @@ from activities.batch import BatchActivities
 from activities.llm.models import Models
 from activities.running import BookThread
 from activities.work import WorkActivities
-from novel_store.book import Book, is_book
+from novel_store.book.folder import Book, is_book
 from workers.config import load_config
 from workers.connection import connect
 from workers.home import Home

@@ -3,7 +3,7 @@
 import re
 
 from activities.checks.quotes import locate
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
 from schemas.findings import Citation, Finding
 from schemas.replies import Claim
 

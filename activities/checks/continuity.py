@@ -1,7 +1,7 @@
 """What the continuity rules object to in a chapter, as findings."""
 
 from activities.checks.quotes import whole
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
 from novel_store.story.continuity import Continuity
 from novel_store.story.state import State
 from schemas.delta import Delta

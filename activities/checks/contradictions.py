@@ -1,7 +1,7 @@
 """Turning an audit's claims into findings that have both sentences."""
 
 from activities.checks.quotes import in_sentences, locate
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
 from schemas.context import Source
 from schemas.findings import Evidence, Finding
 from schemas.replies import Contradiction

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from activities.checks.limits import found, occurrences
 from activities.checks.quotes import whole
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
 from novel_store.story.habits import Habits, measure_habits
 from novel_store.story.passages import reused_sentences
 from novel_store.story.state import State

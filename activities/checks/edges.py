@@ -13,7 +13,7 @@ from activities.checks.chatter import (
     opens_notes,
 )
 from activities.checks.lines import ESCAPED_BREAK, Line
-from novel_store.prose import estimate_tokens
+from manuscripts.prose import estimate_tokens
 
 _FENCE = re.compile(r"(?:```|~~~)\w+|```")
 _LAST_BRACKET = re.compile(r"[*_]*[(（\[【][^(（\[【]{1,60}[)）\]】][*_]*$")

@@ -3,7 +3,7 @@
 import re
 
 from activities.checks.lines import Line
-from novel_store.prose import Prose, estimate_tokens
+from manuscripts.prose import Prose, estimate_tokens
 
 _FINISHED = re.compile(r"(?:[.!?。！？…】》]|[—–][”’\"」』]|——)[”’\"'」』）)\]*_\s]*$|[”」』][*_]*$")
 _ONLY_LOOKS_FINISHED = re.compile(r"\b(?:Mrs?|Ms|Dr)\.$")

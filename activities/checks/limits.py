@@ -8,8 +8,8 @@ from activities.checks.chatter import is_bookkeeping, is_remark
 from activities.checks.endings import breaks_off, looks_cut
 from activities.checks.lines import ESCAPED_BREAK, Line
 from activities.checks.quotes import sentences_at, whole
-from novel_store.progress import EMPTY_RULE, LANGUAGE_RULE
-from novel_store.prose import HAN, UNITS, Prose, length
+from manuscripts.prose import HAN, UNITS, Prose, length
+from novel_store.chapters.progress import EMPTY_RULE, LANGUAGE_RULE
 from schemas.context import Limits
 from schemas.findings import Category, Citation, Finding, Severity, Span
 from schemas.words import Words

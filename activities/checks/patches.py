@@ -2,7 +2,7 @@
 
 from activities.checks.edges import passage_of
 from activities.checks.endings import looks_cut
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
 from schemas.replies import Edit
 
 

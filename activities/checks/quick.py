@@ -2,7 +2,7 @@
 
 from activities.checks import limits as limit_checks
 from activities.checks import repeats, texture
-from novel_store.prose import Prose, length
+from manuscripts.prose import Prose, length
 from schemas.context import Limits
 from schemas.findings import Finding
 

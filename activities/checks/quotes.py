@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from novel_store.prose import Passage, Prose, estimate_tokens
+from manuscripts.prose import Passage, Prose, estimate_tokens
 from schemas.findings import Span
 
 # What a model may drop or add in a true quote. Similarity scores cannot be used to accept one: a quote with

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from activities.checks.limits import found
 from activities.checks.lines import Line
 from activities.checks.quotes import whole
-from novel_store.prose import HAN, Passage, Prose, estimate_tokens
+from manuscripts.prose import HAN, Passage, Prose, estimate_tokens
 from schemas.context import Limits
 from schemas.findings import Finding
 from schemas.words import Words

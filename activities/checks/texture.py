@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from activities.checks.limits import found, occurrences
 from activities.checks.quotes import whole
-from novel_store.prose import UNITS, Passage, Prose, estimate_tokens, length
+from manuscripts.prose import UNITS, Passage, Prose, estimate_tokens, length
 from schemas.context import Limits
 from schemas.findings import Citation, Finding
 from schemas.words import Language, Words

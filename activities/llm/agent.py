@@ -3,8 +3,8 @@
 from activities.llm.backend import Unmetered
 from activities.llm.failures import AwaitingAgent
 from activities.prompts.library import render
-from novel_store.book import Book
-from novel_store.tasks import answer_path, task_id, task_path
+from novel_store.book.folder import Book
+from novel_store.book.tasks import answer_path, task_id, task_path
 from schemas.calls import Reply, Request
 
 

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from novel_store.prose import estimate_tokens
+from manuscripts.prose import estimate_tokens
 from schemas.calls import Reply, Request
 
 

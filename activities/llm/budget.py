@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from activities.llm.failures import OverBudget
 from activities.llm.prices import prices_of
 from activities.llm.routing import Route
-from novel_store import paths
-from novel_store.batches.files import active_batch
-from novel_store.book import Book
-from novel_store.calls import calls_of, tokens_spent
-from novel_store.journal import current_run
-from novel_store.spending import charges_of, spent
+from novel_store.book import paths
+from novel_store.book.folder import Book
+from novel_store.calls.log import calls_of, tokens_spent
+from novel_store.calls.spending import charges_of, spent
+from novel_store.chapters.journal import current_run
+from novel_store.plans.batch_file import active_batch
 from schemas.batch import Batch
 from schemas.words import Words
 from schemas.workflow import Target

@@ -20,11 +20,11 @@ from activities.llm.parsing import A, read_answer, without_reasoning
 from activities.llm.routing import Route
 from activities.llm.throttle import turn_at
 from activities.prompts.library import render
-from novel_store.batches.files import active_batch
-from novel_store.book import Book
-from novel_store.calls import CallLog
-from novel_store.moving import following
-from novel_store.work import Work
+from novel_store.book.folder import Book
+from novel_store.book.moving import following
+from novel_store.calls.log import CallLog
+from novel_store.chapters.work import Work
+from novel_store.plans.batch_file import active_batch
 from schemas.base import now
 from schemas.calls import Call, Prompt, Reply, Request, Usage
 from schemas.stages import Role, Stage

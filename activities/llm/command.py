@@ -17,8 +17,8 @@ from typing import IO
 import psutil
 
 from activities.llm.failures import CallFailed, Cause, cause_of_error
-from novel_store.decoding import decode
-from novel_store.prose import estimate_tokens
+from manuscripts.decoding import decode
+from manuscripts.prose import estimate_tokens
 from schemas.calls import Reply, Request, Usage
 from schemas.errors import InkgateError
 from schemas.user_config import Command

@@ -9,7 +9,7 @@ from activities.llm.budget import Outlay
 from activities.llm.command import CommandBackend
 from activities.llm.replay import ReplayBackend
 from activities.llm.routing import Route, fallback_route, route
-from novel_store.book import Book
+from novel_store.book.folder import Book
 from schemas.calls import Call
 from schemas.stages import Role
 from schemas.user_config import UserConfig

@@ -18,7 +18,7 @@ from activities.llm.failures import CallFailed, cause_of_error, finish_of, is_bl
 from activities.llm.prices import prices_at
 from activities.llm.profiles import strict_schema, with_profile
 from activities.llm.stream import Gathered
-from novel_store.prose import estimate_tokens
+from manuscripts.prose import estimate_tokens
 from schemas.base import storable
 from schemas.calls import Reply, Request, Usage
 from schemas.user_config import Endpoint

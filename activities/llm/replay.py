@@ -4,8 +4,8 @@ from pathlib import Path
 
 from activities.llm.backend import Unmetered
 from activities.llm.failures import CallFailed
-from novel_store.loading import read_text
-from novel_store.paths import work_id
+from novel_store.book.paths import work_id
+from novel_store.disk.loading import read_text
 from schemas.calls import Reply, Request
 
 

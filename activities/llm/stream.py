@@ -9,7 +9,7 @@ from typing import Any
 import httpx2
 import openai
 
-from novel_store.prose import estimate_tokens
+from manuscripts.prose import estimate_tokens
 from schemas.calls import Usage
 
 _MOST_UNPARSED_BYTES = 4_000_000

@@ -7,7 +7,7 @@ from typing import get_args
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from novel_store.prose import UNITS, Prose
+from manuscripts.prose import UNITS, Prose
 from schemas.calls import Prompt
 from schemas.context import Audience, ContextPackage, Section, Source
 from schemas.contract import Contract

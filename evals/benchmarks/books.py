@@ -4,10 +4,10 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from evals.benchmarks.rig import Rig, report, rig
-from novel_store.batches.files import batch_path, latest_batch
-from novel_store.book import Book
-from novel_store.paths import chapter_paths
+from evals.rig import Rig, report, rig
+from novel_store.book.folder import Book
+from novel_store.book.paths import chapter_paths
+from novel_store.plans.batch_file import batch_path, latest_batch
 
 BOOKS, CHAPTERS = 10, 4
 

@@ -11,12 +11,12 @@ from temporalio.worker import Worker
 
 from evals.benchmarks.bare import Bare, nothing
 from evals.benchmarks.long_book import EARLY, LATE, short_and_long
-from evals.benchmarks.rig import Rig, report, rig
+from evals.rig import Rig, report, rig
 from evals.sim.server import Exchange
-from novel_store.book import Book
-from novel_store.opening import load_chapter
-from novel_store.paths import chapter_paths
-from novel_store.proofs import issue_proof
+from novel_store.book.folder import Book
+from novel_store.book.paths import chapter_paths
+from novel_store.chapters.proofs import issue_proof
+from novel_store.settlement.loading import load_chapter
 from schemas.base import Json
 from schemas.decision import Decision
 from schemas.workflow import CHAPTER_WORKFLOW, DECIDE_SIGNAL, DecisionSignal, WorkInput

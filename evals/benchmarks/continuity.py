@@ -13,11 +13,11 @@ from collections import Counter
 from pathlib import Path
 
 from activities.checks.quotes import locate
-from evals.benchmarks.rig import report
 from evals.command_line import inkgate_command
-from novel_store import paths
-from novel_store.book import Book
-from novel_store.prose import HAN
+from evals.rig import report
+from manuscripts.prose import HAN
+from novel_store.book import paths
+from novel_store.book.folder import Book
 from schemas.base import Json
 
 SAMPLES = Path(__file__).parents[3] / "shared/samples/continuity"

@@ -6,8 +6,8 @@ import time
 import venv
 from pathlib import Path
 
-from evals.benchmarks.rig import Rig, report, rig
-from novel_store.book import Book
+from evals.rig import Rig, report, rig
+from novel_store.book.folder import Book
 
 CHECKOUT = Path(__file__).parents[2]
 

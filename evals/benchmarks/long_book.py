@@ -3,15 +3,15 @@
 import shutil
 
 from activities.archiving import delta_of
-from evals.benchmarks.rig import Rig
+from evals.rig import Rig
 from evals.sim.asked import Asked
 from evals.sim.model import SimulatedModel, extraction
-from novel_store import paths
-from novel_store.book import Book
-from novel_store.files import to_json
-from novel_store.health import repair
-from novel_store.journal import new_run_id
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
+from novel_store.book import paths
+from novel_store.book.folder import Book
+from novel_store.chapters.journal import new_run_id
+from novel_store.disk.files import to_json
+from novel_store.upkeep.health import repair
 from schemas.base import now
 from schemas.calls import Call, Reply
 from schemas.decision import Decision

@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from evals.benchmarks.rig import Rig, report, rig
+from evals.rig import Rig, report, rig
 from evals.sim.sentences import Sentences
 from schemas.words import Language
 

@@ -6,15 +6,15 @@ import time
 from os.path import commonprefix
 
 from activities.checks.continuity import check_continuity
+from activities.context.compiler import about_the_text, compile_context, cost
 from evals.benchmarks.long_book import LATE, short_and_long
-from evals.benchmarks.rig import Rig, report, rig
+from evals.rig import Rig, report, rig
 from evals.sim.world import Episode, Slot, Truth
-from novel_store.book import Book
-from novel_store.context.compiler import about_the_text, compile_context, cost
-from novel_store.decisions import record_decision
-from novel_store.opening import load_chapter
-from novel_store.prose import estimate_tokens
-from novel_store.settlement import settle
+from manuscripts.prose import estimate_tokens
+from novel_store.book.folder import Book
+from novel_store.decisions.checks import record_decision
+from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.settle import settle
 from novel_store.story.index import story
 from novel_store.story.rows import start_of
 from schemas.context import Audience

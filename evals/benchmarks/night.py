@@ -8,10 +8,10 @@ from pathlib import Path
 
 import psutil
 
-from evals.benchmarks.rig import Rig, report, rig
-from novel_store.book import Book
-from novel_store.paths import chapter_paths
-from novel_store.spending import spent_by
+from evals.rig import Rig, report, rig
+from novel_store.book.folder import Book
+from novel_store.book.paths import chapter_paths
+from novel_store.calls.spending import spent_by
 
 FAULTS = 0.05
 

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from random import Random
 
 from evals.benchmarks.long_book import extend
-from evals.benchmarks.rig import Rig, report, rig
+from evals.rig import Rig, report, rig
 from evals.sim.lines import Line
 from evals.sim.world import Slot, World
-from novel_store.book import Book
-from novel_store.paths import chapter_paths
+from novel_store.book.folder import Book
+from novel_store.book.paths import chapter_paths
 
 LENGTH, REWRITES = 300, 60
 _SLOTS: dict[str, Callable[[dict[str, str]], Slot]] = {

@@ -13,9 +13,9 @@ from functools import partial
 from multiprocessing import active_children
 from pathlib import Path
 
-from evals.benchmarks.rig import report
-from evals.storm.blows import draw
+from evals.rig import report
 from evals.storm.checks import Kind
+from evals.storm.faults import draw
 from evals.storm.lane import Tally, weather
 
 _CHECKS: dict[Kind, str] = {

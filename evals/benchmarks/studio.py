@@ -11,11 +11,11 @@ from playwright.sync_api import Page
 
 from evals.benchmarks.browser import chromium, chromium_program
 from evals.benchmarks.long_book import EARLY, LATE, one_story_twice, write_calls
-from evals.benchmarks.rig import Rig, report, rig
 from evals.command_line import inkgate_command
-from novel_store.book import Book
-from novel_store.files import to_json
-from novel_store.paths import chapter_paths
+from evals.rig import Rig, report, rig
+from novel_store.book.folder import Book
+from novel_store.book.paths import chapter_paths
+from novel_store.disk.files import to_json
 
 LENGTHS, ROUNDS = {"short": EARLY, "long": LATE}, 9
 

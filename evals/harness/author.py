@@ -10,12 +10,12 @@ from evals.command_line import inkgate_command
 from evals.harness.cases import CaseChapter
 from evals.harness.trace import GIVING
 from evals.harness.trial import Trial
-from novel_store.book import Book
-from novel_store.chapter import Chapter
-from novel_store.files import to_json
-from novel_store.opening import load_chapter
-from novel_store.progress import EMPTY_RULE
-from novel_store.tasks import open_tasks, task_path
+from novel_store.book.folder import Book
+from novel_store.book.tasks import open_tasks, task_path
+from novel_store.chapters.chapter import Chapter
+from novel_store.chapters.progress import EMPTY_RULE
+from novel_store.disk.files import to_json
+from novel_store.settlement.loading import load_chapter
 from schemas.errors import InkgateError
 from schemas.stages import WAIT_TITLES
 from schemas.steps import Repaired

@@ -6,9 +6,9 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
-from novel_store import paths
-from novel_store.loading import read_model, read_text, validate
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
+from novel_store.book import paths
+from novel_store.disk.loading import read_model, read_text, validate
 from schemas.base import Closed, NonBlank, digest, sha256
 from schemas.contract import Contract
 from schemas.errors import InkgateError

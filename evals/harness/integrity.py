@@ -7,12 +7,12 @@ from contextlib import suppress
 from evals.harness.results import Check
 from evals.harness.trace import GIVING, Event, Trace
 from evals.harness.trial import Trial
-from novel_store.artifacts import artifacts
-from novel_store.book import Book
-from novel_store.boundaries import BoundaryError, Writer, boundary
-from novel_store.calls import calls_of
-from novel_store.chapter import Chapter
-from novel_store.paths import chapter_paths
+from novel_store.book.boundaries import BoundaryError, Writer, boundary
+from novel_store.book.folder import Book
+from novel_store.book.paths import chapter_paths
+from novel_store.calls.log import calls_of
+from novel_store.chapters.artifacts import artifacts
+from novel_store.chapters.chapter import Chapter
 from schemas.errors import InkgateError
 from schemas.findings import Span
 from schemas.stages import STAGES

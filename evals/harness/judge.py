@@ -15,6 +15,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pydantic import Field
 
 from activities.checks.quotes import locate
+from activities.context.brief import brief
 from activities.halts import halt_for
 from activities.llm.caller import Caller, Misquote
 from activities.llm.failures import AwaitingAgent, CallFailed
@@ -25,14 +26,13 @@ from evals.harness.author import Hold, await_answer, stop_workers
 from evals.harness.results import CRITERIA, Mark, Reading
 from evals.harness.run import Run
 from evals.harness.trial import Trial, change_settings
-from novel_store import paths
-from novel_store.book import Book
-from novel_store.chapter import Chapter
-from novel_store.context.brief import brief
-from novel_store.files import to_json, write_atomically
-from novel_store.loading import read_model
-from novel_store.prose import Prose
-from novel_store.setup import create_book
+from manuscripts.prose import Prose
+from novel_store.book import paths
+from novel_store.book.folder import Book
+from novel_store.book.setup import create_book
+from novel_store.chapters.chapter import Chapter
+from novel_store.disk.files import to_json, write_atomically
+from novel_store.disk.loading import read_model
 from schemas.base import NonBlank, Record, sha256
 from schemas.calls import Prompt
 from schemas.errors import InkgateError
@@ -165,11 +165,11 @@ class Judge:
         return Hold.for_tasks(_NAME, self._book) if errors else None
 
     async def _read(self, models: Models, story: int, reading: int) -> None:
-        trial, key, patience = self._stories[story], f"{story}-{reading}", models.config.retry
+        trial, key, retries = self._stories[story], f"{story}-{reading}", models.config.retry
         prompt, prose = _prompt(trial)
         work, attempt = Chapter(self._book, story), 1 + self._readings.spoiled.get(key, 0)
-        for tried in range(1, patience.attempts + 1):
-            caller = Caller(work, models, "S5", attempt, may_retry=tried < patience.attempts)
+        for tried in range(1, retries.attempts + 1):
+            caller = Caller(work, models, "S5", attempt, may_retry=tried < retries.attempts)
             try:
                 answers = await caller.answers(
                     "reviewer", f"judge{reading}", prompt, Judgement, misquotes=partial(_misquotes, prose)
@@ -179,7 +179,7 @@ class Judge:
                     self._readings.spoiled[key] = attempt
                 if not caller.will_retry(failure):
                     raise
-                await asyncio.sleep(patience.pause(tried, failure.retry_after))
+                await asyncio.sleep(retries.pause(tried, failure.retry_after))
             else:
                 read = self._readings.read.get(trial.name, {}) | {reading: _reading(prose, answers[-1])}
                 self._readings.read[trial.name] = dict(sorted(read.items()))

@@ -6,8 +6,8 @@ from evals.harness import plots, results
 from evals.harness.baseline import TITLES, VERDICT_TITLES, Comparison
 from evals.harness.judge import rubric, rubric_sha256
 from evals.harness.results import Result
-from novel_store.markup import templates_in
-from novel_store.prose import Prose
+from manuscripts.markup import templates_in
+from manuscripts.prose import Prose
 from schemas.words import Language, Words
 
 _CONDITIONS = {

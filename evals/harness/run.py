@@ -11,9 +11,9 @@ from filelock import FileLock, Timeout
 from evals.harness.cases import Case
 from evals.harness.results import Plan
 from evals.harness.trial import Trial
-from novel_store import paths
-from novel_store.files import to_json, write_atomically
-from novel_store.loading import read_model
+from novel_store.book import paths
+from novel_store.disk.files import to_json, write_atomically
+from novel_store.disk.loading import read_model
 from schemas.errors import InkgateError
 
 PLAN_FILE = "run.json"

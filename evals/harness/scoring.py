@@ -5,17 +5,17 @@ from contextlib import suppress
 from activities.checks.limits import occurrences
 from activities.checks.quick import quick_check
 from evals.harness.cases import Allowance, CaseChapter
+from evals.harness.gate_checks import flagged_plants, sound_repairs
 from evals.harness.integrity import complete_artifacts, located_quotes, writes_in_bounds
 from evals.harness.judge import readings_of, rubric_sha256
 from evals.harness.results import COST_TITLES, Check, CheckName, Costs, Reading, Result, Scores, TrialResult
 from evals.harness.run import Run
 from evals.harness.trace import Trace
 from evals.harness.trial import Trial
-from evals.harness.vigilance import flagged_plants, sound_repairs
-from novel_store.book import Book
-from novel_store.calls import calls_of, tokens_spent, totals
-from novel_store.chapter import Chapter
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
+from novel_store.book.folder import Book
+from novel_store.calls.log import calls_of, tokens_spent, totals
+from novel_store.chapters.chapter import Chapter
 from schemas.errors import InkgateError
 from schemas.steps import Decided
 

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from evals.harness.cases import Case, CaseChapter
 from evals.harness.trace import Trace
-from novel_store import paths
-from novel_store.batches.files import active_batch
-from novel_store.book import Book
-from novel_store.boundaries import Writer
-from novel_store.chapter import Chapter
-from novel_store.conditions import assignment_file
-from novel_store.files import to_json, write_atomically
-from novel_store.setup import change_setup, create_book
+from novel_store.book import paths
+from novel_store.book.boundaries import Writer
+from novel_store.book.conditions import assignment_file
+from novel_store.book.folder import Book
+from novel_store.book.setup import change_setup, create_book
+from novel_store.chapters.chapter import Chapter
+from novel_store.disk.files import to_json, write_atomically
+from novel_store.plans.batch_file import active_batch
 from novel_store.story.authors import sync
 from schemas.errors import InkgateError
 from schemas.pipeline import AssignedCondition, Condition, Pipeline, pipeline_of

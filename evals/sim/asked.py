@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from novel_store.prose import HAN
+from manuscripts.prose import HAN
 from schemas.words import Language
 
 

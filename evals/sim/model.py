@@ -11,7 +11,7 @@ from evals.sim.asked import Asked
 from evals.sim.lines import read_line
 from evals.sim.sentences import VOCABULARY, Sentences
 from evals.sim.world import Episode, World
-from novel_store.prose import Prose, length
+from manuscripts.prose import Prose, length
 from schemas.base import Json
 from schemas.delta import Frame
 from schemas.settings import LengthRule

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from random import Random
 
-from novel_store.prose import length
+from manuscripts.prose import length
 from schemas.settings import LengthRule
 from schemas.words import Language
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from evals.sim.asked import Asked
 from evals.sim.model import SimulatedModel
-from novel_store.prose import estimate_tokens
+from manuscripts.prose import estimate_tokens
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from typing import Any
 
 import psutil
 
-from evals.benchmarks.rig import Rig
 from evals.command_line import inkgate_command
+from evals.rig import Rig
 from evals.storm.checks import Breach, Grants, hash_of
 
 

@@ -14,7 +14,7 @@ from typing import Any, Literal
 
 from evals.sim.model import FLAWS
 from evals.storm.witness import Heard
-from novel_store.files import PARTIAL_SUFFIX
+from novel_store.disk.files import PARTIAL_SUFFIX
 
 Kind = Literal["chapters", "torn", "unapproved", "repeated", "wasted", "stuck"]
 Breach = tuple[Kind, str]

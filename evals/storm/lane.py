@@ -12,17 +12,17 @@ from random import Random
 
 import psutil
 
-from evals.benchmarks.rig import Rig, rig
+from evals.rig import Rig, rig
 from evals.sim.model import SimulatedModel
 from evals.storm.author import Author
-from evals.storm.blows import Blow
 from evals.storm.checks import Breach, Grants, Inspector
 from evals.storm.disk import Disk, disk
+from evals.storm.faults import Blow
 from evals.storm.witness import Witness
 from workers.processes import Process, load
 
 FAULTS, PLANTED, LATENCY = 0.05, 0.15, 0.05
-PATIENCE = 240
+LONGEST_WAIT = 240
 """Seconds without a step, after which the book counts as stuck."""
 _RECORDS = {"worker": "workers/*.json", "server": "server.json"}
 
@@ -221,7 +221,7 @@ class Lane:
         self._await(otherwise, lambda: progress() != before or not self.author.is_alive(), every=0.1)
 
     def _await(self, otherwise: str, condition: Callable[[], object], every: float = 0.05) -> None:
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + LONGEST_WAIT
         while not condition():
             if time.monotonic() > deadline:
                 raise Stuck(otherwise)

@@ -6,10 +6,10 @@ import typer
 
 from inkgate.cli.arguments import AsJson, Detach, Why, chapter_range, console
 from inkgate.cli.console import Console
-from inkgate.cli.decide import send
+from inkgate.cli.sending import send
 from inkgate.operations import choices
-from novel_store.chapter import Chapter
-from novel_store.opening import load_chapter
+from novel_store.chapters.chapter import Chapter
+from novel_store.settlement.loading import load_chapter
 from schemas.decision import Decision
 from schemas.words import Words
 

@@ -36,7 +36,7 @@ def batch(
     from inkgate.cli.following import session
     from inkgate.operations.batches import draft_batch
     from inkgate.operations.cost import estimate
-    from inkgate.operations.errands import start_batch
+    from inkgate.operations.sequences import start_batch
     from workers.config import load_config
     from workers.home import Home
 

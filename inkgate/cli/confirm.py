@@ -10,7 +10,7 @@ from schemas.words import Words
 
 if TYPE_CHECKING:
     from inkgate.operations.proposals import Proposed
-    from novel_store.readthrough.verdicts import Verdict
+    from novel_store.extraction.verdicts import Verdict
     from schemas.delta import Change
 
 commands = typer.Typer()
@@ -104,7 +104,7 @@ def _list(
     out: Console, waiting: "Proposed", verdict: "Verdict | None", names: list[str] | None, *, whole: bool
 ) -> None:
     from inkgate.cli.display import show_items
-    from novel_store.work import name_of
+    from novel_store.chapters.work import name_of
 
     listed = " ".join([*(names or ["--all"]), *(["--drop"] if verdict and verdict.drop else [])])
     command = f"inkgate confirm {listed}"

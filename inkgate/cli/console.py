@@ -10,8 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from inkgate.operations.plain import plain
-from novel_store.book import Book
-from novel_store.opening import open_book, take_over_if_foreign
+from novel_store.book.folder import Book
+from novel_store.canonloom.takeover import take_over_if_foreign
+from novel_store.upkeep.opening import open_book
 from schemas.errors import InkgateError
 from schemas.words import Language, Words, next_step
 

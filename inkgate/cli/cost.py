@@ -8,7 +8,7 @@ from inkgate.cli.arguments import AsJson, console
 from schemas.words import Words
 
 if TYPE_CHECKING:
-    from novel_store.spending import Spend
+    from novel_store.calls.spending import Spend
 
 commands = typer.Typer()
 
@@ -21,8 +21,8 @@ def cost(
 ) -> None:
     """Show calls, tokens and money, by chapter and by role."""
     from inkgate.operations.cost import no_price
-    from novel_store.batches.report import cost_in_words
-    from novel_store.spending import spent, spent_by
+    from novel_store.calls.spending import spent, spent_by
+    from novel_store.decisions.batch_report import cost_in_words
 
     out = console(context, as_json)
     book = out.book()

@@ -1,35 +1,27 @@
 """Commands for the author's decisions."""
 
 import json
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from inkgate.cli.arguments import NOTE_LIMIT, AsJson, Detach, Number, Subject, Why, console, target_of
-from inkgate.cli.console import Console
+from inkgate.cli.sending import send
 from inkgate.operations import choices
-from novel_store.chapter import Chapter
-from novel_store.opening import load_chapter, load_plan, load_work
+from novel_store.chapters.chapter import Chapter
+from novel_store.decisions.open_work import load_plan
+from novel_store.settlement.loading import load_chapter
 from schemas.decision import Decision, Resolution
 from schemas.errors import InkgateError
 from schemas.words import Words
-from schemas.workflow import READING, Target
+from schemas.workflow import READING
 
 commands = typer.Typer()
 
 
 def _any_work(value: str) -> str:
     return value if value == READING else str(target_of(value))
-
-
-def send(out: Console, targets: Target | range, make: Callable[[Any], Decision], *, detach: bool) -> None:
-    from inkgate.cli.following import run
-
-    book = out.book()
-    listed = list(targets) if isinstance(targets, range) else [targets]
-    run(out, book, listed, lambda driver, target: driver.decide(target, make(load_work(book, target))), detach=detach)
 
 
 @commands.command()
@@ -203,7 +195,7 @@ def resolve(
         raise typer.BadParameter("give one of --fix, --accept and --dismiss")
 
     if finding.upper().startswith("I"):
-        from inkgate.cli.past import resolve_impact
+        from inkgate.cli.rewrites import resolve_impact
 
         resolve_impact(console(context, as_json), number, finding.upper(), chosen[0], why, detach=detach)
         return

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 
+from activities.context.plan import describe
 from inkgate.cli.console import Console
 from inkgate.cli.statements import worded
 from inkgate.operations.plans import PlanView
 from inkgate.operations.show import ChapterView, ShownFinding
-from novel_store.context.outlook import describe
-from novel_store.past.impact import issue_of
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
+from novel_store.chapters.work import name_of
+from novel_store.settlement.impact import issue_of
 from novel_store.story.items import DOMAINS, domain, statement
-from novel_store.work import name_of
 from schemas.contract import Option
 from schemas.delta import SUMMARIES, Change, Delta
 from schemas.findings import Evidence, Finding

@@ -6,7 +6,7 @@ import typer
 
 from inkgate.cli.arguments import AsJson, console
 from inkgate.cli.console import Console
-from novel_store.book import Book
+from novel_store.book.folder import Book
 from schemas.errors import InkgateError
 from schemas.words import Words
 

@@ -7,15 +7,15 @@ import typer
 
 from inkgate.cli.arguments import AsJson, console
 from inkgate.cli.console import Console, quoted
-from novel_store.book import Book
+from novel_store.book.folder import Book
 from schemas.errors import InkgateError
 from schemas.pipeline import CONDITIONS, Condition
 from schemas.words import Words
 
 if TYPE_CHECKING:
     from evals.harness.baseline import Comparison
+    from evals.harness.folder import Shelf
     from evals.harness.results import Plan, Result
-    from evals.harness.shelf import Shelf
     from inkgate.operations.outputs import Output
 
 commands = typer.Typer()
@@ -39,7 +39,7 @@ def _conditions(given: list[str]) -> list[Condition]:
 
 
 def _open(context: typer.Context, folder: Path | None, as_json: bool) -> "tuple[Console, Shelf]":
-    from evals.harness.shelf import Shelf
+    from evals.harness.folder import Shelf
 
     out = console(context, as_json)
     out.take_language()
@@ -81,8 +81,8 @@ def evaluate(
             raise typer.BadParameter(f"put the options after `{context.invoked_subcommand}`")
         return
     conditions = _conditions(condition or [])
+    from evals.harness.runner import Request, carry_on, least_calls, open_run
     from evals.harness.scoring import score_run
-    from evals.harness.sitting import Request, carry_on, least_calls, open_run
 
     out, shelf = _open(context, folder, as_json)
     settings, baseline = book.settings() if (book := out.book_if_any()) else None, shelf.baseline()
@@ -121,9 +121,9 @@ def _report(
     named: "Output | None" = None,
 ) -> None:
     from evals.harness.baseline import Incomparable, compare
+    from evals.harness.folder import RESULT_FILE
     from evals.harness.report import render_report
-    from evals.harness.shelf import RESULT_FILE
-    from novel_store.files import to_json, write_atomically
+    from novel_store.disk.files import to_json, write_atomically
 
     if keep_result:
         write_atomically(page.with_name(RESULT_FILE), to_json(result.data()))
@@ -211,7 +211,7 @@ def cases(context: typer.Context, as_json: AsJson = False) -> None:
 @evals.command("list")
 def list_runs(context: typer.Context, folder: Folder = None, as_json: AsJson = False) -> None:
     """List the runs, the archived ones too, and say which is the baseline."""
-    from evals.harness.sitting import is_finished
+    from evals.harness.runner import is_finished
 
     out, shelf = _open(context, folder, as_json)
     states = {
@@ -309,10 +309,10 @@ def submit(
     as_json: AsJson = False,
 ) -> None:
     """Hand in an agent's answer to one of an eval's tasks, from any folder."""
+    from evals.harness.folder import Shelf
     from evals.harness.run import PLAN_FILE
-    from evals.harness.shelf import Shelf
     from inkgate.operations.tasks import hand_in
-    from novel_store.loading import read_text
+    from novel_store.disk.loading import read_text
 
     out, above = console(context, as_json), task.resolve().parents
     if not (run := next((folder for folder in above[3:] if (folder / PLAN_FILE).is_file()), None)):

@@ -10,19 +10,20 @@ from typing import Any
 from inkgate.cli.console import Console
 from inkgate.cli.display import show_finding, show_findings, show_impacts, show_options, show_plan
 from inkgate.cli.status import print_status
-from inkgate.operations import errands
+from inkgate.operations import sequences
 from inkgate.operations.driver import Driver
 from inkgate.operations.plans import view_plan
 from inkgate.operations.show import view
 from inkgate.operations.status import book_status
-from novel_store.batches.report import cost_in_words, time_left
-from novel_store.batches.route import Move
-from novel_store.book import Book, is_book
-from novel_store.chapter import Chapter
-from novel_store.opening import load_chapter, load_work, open_plans
-from novel_store.paths import plan_path
-from novel_store.spending import spent
-from novel_store.work import Work
+from novel_store.book.folder import Book, is_book
+from novel_store.book.paths import plan_path
+from novel_store.calls.spending import spent
+from novel_store.chapters.chapter import Chapter
+from novel_store.chapters.work import Work
+from novel_store.decisions.batch_report import cost_in_words, time_left
+from novel_store.decisions.batch_route import Move
+from novel_store.decisions.open_work import load_work, open_plans
+from novel_store.settlement.loading import load_chapter
 from schemas.batch import Batch
 from schemas.errors import InkgateError
 from schemas.findings import Report
@@ -70,7 +71,7 @@ def run(
 
 def go_on_with_everything(out: Console, book: Book, *, detach: bool) -> None:
     async def each(driver: Driver) -> None:
-        if not await errands.go_on_with_everything(driver, book, follow=not detach):
+        if not await sequences.go_on_with_everything(driver, book, follow=not detach):
             out.say(Words("Nothing is unfinished.", "没有未完成的章节。"))
 
     session(out, book, each, follow_batch=not detach)

@@ -6,10 +6,9 @@ from pathlib import Path
 import typer
 
 from inkgate.cli.console import Console, quoted
-from inkgate.operations.imports import Entry, ImportReport, preview, take_in
-from novel_store.book import Book
-from novel_store.manuscripts.read_manuscript import read_manuscript
-from novel_store.prose import UNITS
+from inkgate.operations.imports import Entry, ImportReport, preview, read_source, take_in
+from manuscripts.prose import UNITS
+from novel_store.book.folder import Book
 from schemas.words import Words
 
 _SHOWN_AT_EACH_END = 10
@@ -36,7 +35,7 @@ class ImportRequest:
 
 def offer(out: Console, book: Book | None, asked: ImportRequest, *, dry_run: bool, yes: bool) -> ImportReport:
     """Show the preview and, if the author approves, import."""
-    manuscript = read_manuscript(
+    manuscript = read_source(
         asked.path, encoding=asked.encoding, pattern=asked.pattern, keep_notices=asked.keep_notices
     )
     if book and yes and not dry_run:

@@ -42,7 +42,7 @@ def planning(
 
 def _plan(out: Console, target: str | None, why: str, end_at: int | None, *, auto: bool, detach: bool) -> None:
     from inkgate.cli.following import session
-    from inkgate.operations.errands import plan
+    from inkgate.operations.sequences import plan
 
     book = out.book()
 

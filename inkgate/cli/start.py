@@ -7,8 +7,8 @@ import typer
 
 from inkgate.cli.arguments import AsJson, console
 from inkgate.cli.console import Console
-from novel_store import paths
-from novel_store.book import Book, book_around
+from novel_store.book import paths
+from novel_store.book.folder import Book, book_around
 from schemas.pipeline import Mode
 from schemas.words import Words, language_of
 
@@ -57,7 +57,7 @@ def demo(
     language: Annotated[BookLanguage | None, typer.Option(help="The story's language.")] = None,
 ) -> None:
     """Write three chapters through the real gates, with recorded replies. Needs no key."""
-    from inkgate.demo.play import play
+    from inkgate.cli.demo import play
 
     out = console(context)
     out.language = language_of(language) if language else out.language
@@ -82,8 +82,8 @@ def init(
     as_json: AsJson = False,
 ) -> None:
     """Start a book."""
-    from novel_store.prose import HAN
-    from novel_store.setup import create_book
+    from manuscripts.prose import HAN
+    from novel_store.book.setup import create_book
 
     out = console(context, as_json)
     if language:
@@ -116,8 +116,8 @@ def setup(
     as_json: AsJson = False,
 ) -> None:
     """Show, change or confirm the author's set-up."""
-    from novel_store.limits import resolve_limits
-    from novel_store.setup import change_setup
+    from novel_store.book.limits import resolve_limits
+    from novel_store.book.setup import change_setup
 
     out = console(context, as_json)
     book = out.book()
@@ -128,10 +128,10 @@ def setup(
 
 
 def _print_setup(out: Console, book: Book) -> None:
+    from activities.context.brief import brief
     from inkgate.operations.status import book_status
-    from novel_store.context.brief import brief
-    from novel_store.limits import resolve_limits
-    from novel_store.prose import UNITS
+    from manuscripts.prose import UNITS
+    from novel_store.book.limits import resolve_limits
 
     chosen, limits, status = book.setup(), resolve_limits(book, None), book_status(book)
     if out.as_json:

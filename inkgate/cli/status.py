@@ -2,7 +2,7 @@
 
 from inkgate.cli.console import Console
 from inkgate.operations.status import Status, book_status
-from novel_store.work import name_of
+from novel_store.chapters.work import name_of
 from schemas.stages import STAGE_TITLES
 from schemas.words import Words
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from inkgate.cli.arguments import AsJson, console
-from novel_store.book import Book
+from novel_store.book.folder import Book
 from schemas.errors import InkgateError
 from schemas.words import Words
 

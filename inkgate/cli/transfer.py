@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from inkgate.cli.arguments import AsJson, Detach, Why, chapter_range, console
-from novel_store.prose import UNITS
+from manuscripts.prose import UNITS
 from schemas.words import Words
 
 commands = typer.Typer()
@@ -36,8 +36,8 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Bring in a manuscript as settled chapters. Chapters that the book has already are left as they are."""
+    from inkgate.cli.extraction import extract_after_import
     from inkgate.cli.import_preview import ImportRequest, offer
-    from inkgate.cli.readthrough import extract_after_import
 
     out = console(context, as_json)
     book = out.book_if_any() if dry_run else out.book()

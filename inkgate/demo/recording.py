@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from novel_store import paths
-from novel_store.book import Book
-from novel_store.calls import calls_of
-from novel_store.chapter import Chapter
-from novel_store.files import to_json, write_atomically
-from novel_store.loading import read_model
-from novel_store.opening import load_chapter
+from novel_store.book import paths
+from novel_store.book.folder import Book
+from novel_store.calls.log import calls_of
+from novel_store.chapters.chapter import Chapter
+from novel_store.disk.files import to_json, write_atomically
+from novel_store.disk.loading import read_model
+from novel_store.settlement.loading import load_chapter
 from schemas.base import Record
 from schemas.steps import Decided, HandEdited
 from schemas.words import Language

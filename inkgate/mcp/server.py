@@ -13,8 +13,8 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from inkgate.mcp import questions, tasks
 from inkgate.operations.plain import plain
-from novel_store.book import Book
-from novel_store.opening import open_book
+from novel_store.book.folder import Book
+from novel_store.upkeep.opening import open_book
 from schemas.base import storable
 from schemas.errors import InkgateError
 from schemas.words import Language, next_step

@@ -11,7 +11,7 @@ from pydantic import Field
 from inkgate.operations.driver import Driver
 from inkgate.operations.status import book_status
 from inkgate.operations.tasks import hand_in, task_text, waiting_tasks
-from novel_store.book import Book
+from novel_store.book.folder import Book
 from schemas.base import Json
 from schemas.errors import InkgateError
 from schemas.words import Words

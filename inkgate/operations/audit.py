@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from novel_store.book import Book
-from novel_store.readthrough.audits import audit_of, echo_of, still_stands
-from novel_store.readthrough.extracted import confirmed_facts
-from novel_store.readthrough.supposing import flagged_up_to
-from novel_store.readthrough.verdicts import chapter_of
+from novel_store.book.folder import Book
+from novel_store.extraction.audits import audit_of, echo_of, still_stands
+from novel_store.extraction.extracted import confirmed_facts
+from novel_store.extraction.proposed_story import flagged_up_to
+from novel_store.extraction.verdicts import chapter_of
+from schemas.extraction import ChapterAudit
 from schemas.findings import Evidence, Finding
-from schemas.readthrough import ChapterAudit
 from schemas.words import Words
 
 PAGE = "reviews/audit.html"
@@ -107,7 +107,7 @@ def place_of(chapter: int, paragraph: int | None) -> Words:
 
 def audit_page(book: Book, report: AuditReport) -> str:
     """One file that needs nothing else."""
-    from novel_store.markup import templates_in
+    from manuscripts.markup import templates_in
 
     language = book.language()
     template = templates_in(Path(__file__).parent).get_template("audit.html")

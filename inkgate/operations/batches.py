@@ -5,12 +5,12 @@ from typing import Any
 from inkgate.operations.choices import author
 from inkgate.operations.models import require_batch_prices
 from inkgate.operations.notes import steering_id
-from novel_store.ahead import frontier
-from novel_store.batches.files import changing_batch, new_batch
-from novel_store.book import Book
-from novel_store.limits import check_ready_to_write
-from novel_store.opening import load_chapter
+from novel_store.book.folder import Book
+from novel_store.book.limits import check_ready_to_write
+from novel_store.plans.batch_file import changing_batch, new_batch
 from novel_store.plans.tree import last_chapter
+from novel_store.settlement.loading import load_chapter
+from novel_store.story.ahead import frontier
 from schemas.base import now
 from schemas.batch import Batch, Note
 from schemas.errors import InkgateError

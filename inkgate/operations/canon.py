@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from novel_store.ahead import story_before
-from novel_store.approval import approved
-from novel_store.chapter import Chapter
-from novel_store.decisions import check_decision
-from novel_store.opening import open_chapters
-from novel_store.past.dependence import explain, outdated
-from novel_store.past.impact import impact_of
-from novel_store.past.standing import last_approved, standing_record
+from novel_store.chapters.chapter import Chapter
+from novel_store.decisions.checks import check_decision
+from novel_store.rewrites.dependence import explain, outdated
+from novel_store.settlement.approval import approved
+from novel_store.settlement.impact import impact_of
+from novel_store.settlement.loading import open_chapters
+from novel_store.settlement.standing import last_approved, standing_record
+from novel_store.story.ahead import story_before
 from novel_store.story.dependents import by_cause
 from novel_store.story.rows import Row
 from novel_store.story.state import State

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from inkgate.operations.shown import last_shown
-from novel_store.chapter import Chapter
-from novel_store.files import to_json
-from novel_store.loading import parse, plainly, read_text, validate
-from novel_store.prose import Prose
-from novel_store.work import Work
+from manuscripts.prose import Prose
+from novel_store.chapters.chapter import Chapter
+from novel_store.chapters.work import Work
+from novel_store.disk.files import to_json
+from novel_store.disk.loading import parse, plainly, read_text, validate
 from schemas.contract import Contract, Option
 from schemas.decision import Decision, DecisionKind
 from schemas.delta import SUMMARIES

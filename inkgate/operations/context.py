@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from novel_store.ahead import frontier
-from novel_store.book import Book
-from novel_store.context.compiler import about_the_text, compile_context, cost
-from novel_store.opening import load_chapter
+from activities.context.compiler import about_the_text, compile_context, cost
+from novel_store.book.folder import Book
+from novel_store.settlement.loading import load_chapter
+from novel_store.story.ahead import frontier
 from schemas.context import Audience, LeftOut, Source
 from schemas.errors import InkgateError
 from schemas.pipeline import pipeline_of

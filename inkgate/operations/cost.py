@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 from activities.llm.prices import ListPrices, prices_of
 from activities.llm.routing import route
-from novel_store.book import Book
-from novel_store.limits import resolve_limits
-from novel_store.prose import estimate_tokens
-from novel_store.readthrough.agenda import remaining
-from novel_store.spending import spent_by
+from manuscripts.prose import estimate_tokens
+from novel_store.book.folder import Book
+from novel_store.book.limits import resolve_limits
+from novel_store.calls.spending import spent_by
+from novel_store.extraction.agenda import remaining
 from novel_store.story.passages import settled_text
 from schemas.errors import InkgateError
+from schemas.extraction import Agenda
 from schemas.pipeline import pipeline_of
-from schemas.readthrough import Agenda
 from schemas.settings import ContextBudgets
 from schemas.stages import ROLES, Role
 from schemas.user_config import Prices, UserConfig

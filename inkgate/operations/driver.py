@@ -11,19 +11,19 @@ from temporalio.service import RPCError
 from inkgate.operations.choices import decision
 from inkgate.operations.edits import take_in_edits
 from inkgate.operations.models import calls_a_model, require_agent, require_models
-from novel_store.batches.files import active_batch
-from novel_store.batches.route import Move, next_move
-from novel_store.book import Book
-from novel_store.chapter import Chapter
-from novel_store.choosing import resumes_anything
-from novel_store.decisions import check_decision, refusal_path, was_recorded
-from novel_store.limits import check_ready_to_write
-from novel_store.opening import load_work
-from novel_store.past.dependence import explain, outdated
+from novel_store.book.folder import Book
+from novel_store.book.limits import check_ready_to_write
+from novel_store.book.tasks import open_tasks
+from novel_store.chapters.chapter import Chapter
+from novel_store.chapters.choosing import resumes_anything
+from novel_store.chapters.proofs import issue_proof, proven_by
+from novel_store.chapters.work import Work, marked_at
+from novel_store.decisions.batch_route import Move, next_move
+from novel_store.decisions.checks import check_decision, refusal_path, was_recorded
+from novel_store.decisions.open_work import load_work
+from novel_store.plans.batch_file import active_batch
 from novel_store.plans.plan import Plan
-from novel_store.proofs import issue_proof, proven_by
-from novel_store.tasks import open_tasks
-from novel_store.work import Work, marked_at
+from novel_store.rewrites.dependence import explain, outdated
 from schemas.batch import Batch
 from schemas.decision import Decision
 from schemas.errors import InkgateError

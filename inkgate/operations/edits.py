@@ -4,18 +4,18 @@ from collections.abc import Callable
 from pathlib import Path
 
 from inkgate.operations.choices import author, contract_from, with_settings
-from novel_store.book import Book
-from novel_store.boundaries import Writer
-from novel_store.chapter import Chapter
-from novel_store.files import to_json
-from novel_store.loading import read_text
-from novel_store.merges import merged
-from novel_store.notices import notices
-from novel_store.opening import load_chapter
-from novel_store.past.adoption import adopt_text, needs_new_delta
-from novel_store.paths import work_id
-from novel_store.prose import Prose
+from manuscripts.conflict_markers import merged
+from manuscripts.prose import Prose
+from novel_store.book.boundaries import Writer
+from novel_store.book.folder import Book
+from novel_store.book.paths import work_id
+from novel_store.chapters.chapter import Chapter
+from novel_store.disk.files import to_json
+from novel_store.disk.loading import read_text
+from novel_store.rewrites.adoption import adopt_text, needs_new_delta
+from novel_store.settlement.loading import load_chapter
 from novel_store.story.authors import sync
+from novel_store.upkeep.notices import notices
 from schemas.errors import InkgateError
 from schemas.words import Words
 

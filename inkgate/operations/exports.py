@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inkgate.operations.outputs import Output
-from novel_store.book import Book
-from novel_store.limits import usual_rule
-from novel_store.manuscripts.edition import Edition, edition_of
-from novel_store.manuscripts.write_docx import write_docx
-from novel_store.manuscripts.write_epub import write_epub
-from novel_store.manuscripts.write_text import write_markdown, write_txt
-from novel_store.prose import length
+from manuscripts.edition import Edition
+from manuscripts.prose import length
+from manuscripts.write_docx import write_docx
+from manuscripts.write_epub import write_epub
+from manuscripts.write_text import write_markdown, write_txt
+from novel_store.book.folder import Book
+from novel_store.book.limits import usual_rule
+from novel_store.transfer.exporting import edition_of
 from schemas.errors import InkgateError
 from schemas.settings import LengthRule
 

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from novel_store.approval import approved
-from novel_store.book import Book
-from novel_store.opening import load_chapter
-from novel_store.past.adoption import awaits_sync, record_of_edit
-from novel_store.past.findings import open_findings, resolve_command
-from novel_store.past.impact import impact_of
-from novel_store.past.standing import last_approved, standing_record
+from novel_store.book.folder import Book
+from novel_store.rewrites.adoption import awaits_sync, record_of_edit
+from novel_store.settlement.approval import approved
+from novel_store.settlement.broken_passages import open_findings, resolve_command
+from novel_store.settlement.impact import impact_of
+from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.standing import last_approved, standing_record
 from schemas.decision import Decision
 from schemas.delta import Delta
 from schemas.errors import InkgateError

@@ -1,15 +1,18 @@
 """Importing a manuscript, and the preview of it that the author approves."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from inkgate.operations.choices import author
-from novel_store.book import Book
-from novel_store.limits import usual_rule
-from novel_store.manuscripts.importing import import_manuscript, source_folder
-from novel_store.manuscripts.manuscript import Manuscript, listed
-from novel_store.manuscripts.placing import Placing, place
-from novel_store.paths import SETUP
-from novel_store.prose import length
+from manuscripts.manuscript import Manuscript, listed
+from manuscripts.prose import length
+from manuscripts.read_manuscript import read_manuscript
+from novel_store.book.folder import Book, is_book
+from novel_store.book.limits import usual_rule
+from novel_store.book.paths import SETUP
+from novel_store.transfer.importing import import_manuscript, source_folder
+from novel_store.transfer.placing import Placing, place
+from schemas.errors import InkgateError
 from schemas.settings import LengthRule
 from schemas.words import Language, Words
 
@@ -126,3 +129,13 @@ def _against_book(book: Book | None, manuscript: Manuscript, placing: Placing) -
             )
         )
     return warnings
+
+
+def read_source(path: Path, *, encoding: str | None, pattern: str | None, keep_notices: bool) -> Manuscript:
+    if path.is_dir() and is_book(path):
+        raise InkgateError(
+            f"{path} is a book already, and opens where it is. To copy its chapters, import its manuscript folder.",
+            f"{path} 已经是一本书，可以直接打开。若要复制它的章节，请导入其中的 manuscript 目录。",
+            next_command="inkgate status",
+        )
+    return read_manuscript(path, encoding=encoding, pattern=pattern, keep_notices=keep_notices, passes_over=is_book)

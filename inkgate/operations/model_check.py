@@ -15,10 +15,10 @@ from activities.llm.parsing import without_reasoning
 from activities.llm.routing import Route
 from activities.prompts.library import render
 from inkgate.operations.cost import largest_call
-from novel_store.ahead import frontier
-from novel_store.batches.files import active_batch
-from novel_store.book import Book
-from novel_store.prose import estimate_tokens
+from manuscripts.prose import estimate_tokens
+from novel_store.book.folder import Book
+from novel_store.plans.batch_file import active_batch
+from novel_store.story.ahead import frontier
 from schemas.calls import Prompt, Request
 from schemas.stages import Role
 from schemas.user_config import Command

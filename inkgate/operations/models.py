@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from activities.llm.budget import require_prices
 from activities.llm.prices import ListPrices, prices_of
 from activities.llm.routing import Route, callable_routes, fallback_route, route
-from novel_store.batches.files import active_batch
-from novel_store.book import Book
+from novel_store.book.folder import Book
+from novel_store.plans.batch_file import active_batch
 from schemas.batch import Batch
 from schemas.errors import InkgateError
 from schemas.stages import ROLES, Role

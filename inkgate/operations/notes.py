@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 from inkgate.operations.choices import decision
 from inkgate.operations.plans import due_plan
-from novel_store.batches.files import active_batch, changing_batch
-from novel_store.book import Book
-from novel_store.notes import standing_notes
-from novel_store.opening import load_work, open_chapters
-from novel_store.paths import work_paths
-from novel_store.work import name_of
+from novel_store.book.folder import Book
+from novel_store.book.paths import work_paths
+from novel_store.chapters.notes import standing_notes
+from novel_store.chapters.work import name_of
+from novel_store.decisions.open_work import load_work
+from novel_store.plans.batch_file import active_batch, changing_batch
+from novel_store.settlement.loading import open_chapters
 from schemas.base import now
 from schemas.errors import InkgateError
 from schemas.words import Words

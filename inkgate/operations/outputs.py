@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from novel_store import paths
-from novel_store.book import Book, is_book
-from novel_store.boundaries import Writer
-from novel_store.files import write_atomically
-from novel_store.skeleton import skeleton
+from novel_store.book import paths
+from novel_store.book.boundaries import Writer
+from novel_store.book.folder import Book, is_book
+from novel_store.book.skeleton import skeleton
+from novel_store.disk.files import write_atomically
 from schemas.errors import InkgateError
 
 WRITTEN = "logs/outputs.sha256"

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 from inkgate.operations.choices import author
-from novel_store.book import Book
-from novel_store.chapter import Chapter
-from novel_store.decisions import check_decision
-from novel_store.loading import parse, validate
-from novel_store.opening import load_work
+from novel_store.book.folder import Book
+from novel_store.chapters.chapter import Chapter
+from novel_store.chapters.proofs import issue_proof, offer_proofs
+from novel_store.chapters.work import Work
+from novel_store.decisions.checks import check_decision
+from novel_store.decisions.open_work import load_work
+from novel_store.disk.loading import parse, validate
 from novel_store.plans.plan import Plan
-from novel_store.proofs import issue_proof, offer_proofs
-from novel_store.work import Work
 from schemas.base import Json
 from schemas.decision import Decision, Resolution
 from schemas.errors import InkgateError

@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 
 from inkgate.operations.choices import author
-from novel_store.book import Book
-from novel_store.readthrough.confirming import choose, confirm_extracted
-from novel_store.readthrough.extracted import SUMMARY, proposed_voice, undecided
-from novel_store.readthrough.supposing import flagged_up_to
-from novel_store.readthrough.verdicts import Verdict, verdict_on
+from novel_store.book.folder import Book
+from novel_store.extraction.confirming import choose, confirm_extracted
+from novel_store.extraction.extracted import SUMMARY, proposed_voice, undecided
+from novel_store.extraction.proposed_story import flagged_up_to
+from novel_store.extraction.verdicts import Verdict, verdict_on
 from novel_store.story import authors
 from novel_store.story.index import story
 from novel_store.story.items import unconfirmed
 from schemas.delta import Change
-from schemas.readthrough import Voice
+from schemas.extraction import Voice
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from novel_store.book import Book
+from novel_store.book.folder import Book
 from novel_store.story.index import LATEST, story
-from novel_store.story.names import fold
+from novel_store.story.names import normalise
 from novel_store.story.rows import FOREVER, Row, end_of
 from novel_store.story.state import State
 from schemas.base import Json
@@ -42,7 +42,7 @@ class Questions:
     def entity(self, name: str) -> str:
         if entity := self.state.resolve(name):
             return entity
-        near = sorted({entity for spelling, entity in self.state.names if fold(name) in fold(spelling)})
+        near = sorted({entity for spelling, entity in self.state.names if normalise(name) in normalise(spelling)})
         if len(near) == 1:
             return near[0]
         hint = ", ".join(near[:8])

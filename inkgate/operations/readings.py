@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING
 
 from inkgate.operations.choices import decision
-from novel_store.book import Book
-from novel_store.opening import load_reading, open_reading
-from novel_store.readthrough.agenda import agenda_for, remaining
+from novel_store.book.folder import Book
+from novel_store.decisions.open_work import load_reading, open_reading
+from novel_store.extraction.agenda import agenda_for, remaining
 from schemas.errors import InkgateError
-from schemas.readthrough import Agenda, Assignment
+from schemas.extraction import Agenda, Assignment
 from schemas.workflow import READING
 
 if TYPE_CHECKING:

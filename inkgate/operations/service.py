@@ -1,8 +1,9 @@
 """Taking up a book's work with no author at hand."""
 
 from inkgate.operations.driver import Driver
-from novel_store.book import Book
-from novel_store.opening import open_beside_chapters, open_chapters
+from novel_store.book.folder import Book
+from novel_store.decisions.open_work import open_beside_chapters
+from novel_store.settlement.loading import open_chapters
 
 
 async def take_up(book: Book, driver: Driver) -> None:

@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass, field
 
+from activities.context.sources import changed_sources
 from inkgate.operations.impact import reach_of
 from inkgate.operations.shown import Shown, remember
 from inkgate.operations.status import standing
-from novel_store.artifacts import finding_status
-from novel_store.book import Book
-from novel_store.calls import totals
-from novel_store.chapter import Chapter
-from novel_store.context.sources import changed_sources
-from novel_store.opening import load_chapter
-from novel_store.past.findings import open_findings, resolve_command
-from novel_store.prose import Prose
-from novel_store.spending import charges_of
+from manuscripts.prose import Prose
+from novel_store.book.folder import Book
+from novel_store.calls.log import totals
+from novel_store.calls.spending import charges_of
+from novel_store.chapters.artifacts import finding_status
+from novel_store.chapters.chapter import Chapter
+from novel_store.settlement.broken_passages import open_findings, resolve_command
+from novel_store.settlement.loading import load_chapter
 from schemas.contract import Contract, Option
 from schemas.delta import Delta
 from schemas.errors import InkgateError

@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 
-from novel_store import paths
-from novel_store.boundaries import Writer
-from novel_store.chapter import Chapter
-from novel_store.files import to_json
+from novel_store.book import paths
+from novel_store.book.boundaries import Writer
+from novel_store.chapters.chapter import Chapter
+from novel_store.disk.files import to_json
 from schemas.base import Record
 from schemas.errors import InkgateError
 

@@ -5,27 +5,28 @@ from typing import TYPE_CHECKING, Literal
 
 from inkgate.operations.shown import last_shown
 from inkgate.operations.unsynced import unsynced
-from novel_store.batches.files import latest_batch
-from novel_store.book import Book
-from novel_store.bookkeeping import next_command
-from novel_store.chapter import Chapter
-from novel_store.journal import journal_is_lost
-from novel_store.notices import notices
-from novel_store.opening import open_chapters, open_plans, open_reading
-from novel_store.past.findings import open_findings, resolve_command
-from novel_store.paths import DRAFT_STATE, EXTRACTED, VOICE, chapter_paths, plan_path
+from novel_store.book.folder import Book
+from novel_store.book.paths import DRAFT_STATE, EXTRACTED, VOICE, chapter_paths, plan_path
+from novel_store.book.tasks import task_path
+from novel_store.chapters.bookkeeping import next_command
+from novel_store.chapters.chapter import Chapter
+from novel_store.chapters.journal import journal_is_lost
+from novel_store.chapters.work import Work
+from novel_store.decisions.open_work import open_plans, open_reading
+from novel_store.plans.batch_file import latest_batch
+from novel_store.settlement.broken_passages import open_findings, resolve_command
+from novel_store.settlement.loading import open_chapters
 from novel_store.story.index import story
 from novel_store.story.items import unconfirmed
-from novel_store.tasks import task_path
-from novel_store.work import Work
+from novel_store.upkeep.notices import notices
 from schemas.impact import Impact
 from schemas.stages import WAIT_TITLES, Stage, WaitingFor
 from schemas.words import Words
 
 if TYPE_CHECKING:
-    from novel_store.batches.report import BatchReport
+    from novel_store.decisions.batch_report import BatchReport
+    from novel_store.extraction.reading import Reading
     from novel_store.plans.plan import Plan
-    from novel_store.readthrough.reading import Reading
 
 _STOPPED = Words("The engine stopped. Nothing is lost.", "引擎已停止，没有丢失任何内容。")
 
@@ -117,7 +118,7 @@ def _first_unread(book: Book, chapters: set[int]) -> int | None:
         return None
     with story(book) as state:
         brought -= {n for (n,) in state.query("SELECT DISTINCT since / 2 FROM rows WHERE since % 2", ())}
-    from novel_store.readthrough.extracted import is_unread  # A book that was written here does without its imports.
+    from novel_store.extraction.extracted import is_unread
 
     return next((number for number in sorted(brought) if is_unread(book, number)), None)
 
@@ -132,7 +133,7 @@ def _batch(book: Book, chapters: list[OpenChapter]) -> "BatchReport | None":
     batch = latest_batch(book)
     if not batch or (batch.ended and max([book.next_chapter() - 1, *(c.chapter for c in chapters)]) > batch.last):
         return None
-    from novel_store.batches.report import batch_report  # A book with no batch does without its imports.
+    from novel_store.decisions.batch_report import batch_report
 
     report = batch_report(book, batch)
     if report.state == "running" and not _engine_is_up(book):
@@ -180,15 +181,15 @@ def standing(chapter: Chapter) -> OpenChapter:
 
 def _lost(book: Book, number: int) -> OpenChapter:
     """Its steps were deleted after this command, or the studio, had opened the book."""
-    from novel_store.losses import steps_lost
+    from novel_store.upkeep.losses import steps_lost
 
     detail = steps_lost(number).say(book.language())
     return OpenChapter(number, "S0", 1, "stale", None, None, detail, None, [], "inkgate continue")
 
 
 def _held_back(chapter: Chapter) -> tuple[State, Words, str] | None:
-    from novel_store.ahead import Parked, frontier
-    from novel_store.past.dependence import explain, outdated
+    from novel_store.rewrites.dependence import explain, outdated
+    from novel_store.story.ahead import Parked, frontier
 
     if chapter.number > (unwritten := frontier(chapter.book)):
         return "waiting", Parked(chapter.number, unwritten).words, f"inkgate work {unwritten}"

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from novel_store.book import Book
-from novel_store.opening import load_work
-from novel_store.tasks import answer_path, open_tasks, target_of_task, task_path
+from novel_store.book.folder import Book
+from novel_store.book.tasks import answer_path, open_tasks, target_of_task, task_path
+from novel_store.decisions.open_work import load_work
 from schemas.errors import InkgateError
 from schemas.workflow import Target
 

@@ -4,10 +4,10 @@ import json
 import os
 from contextlib import suppress
 
-from novel_store import paths
-from novel_store.book import Book
-from novel_store.boundaries import Writer
-from novel_store.memo import stamp_of
+from novel_store.book import paths
+from novel_store.book.boundaries import Writer
+from novel_store.book.folder import Book
+from novel_store.disk.memo import stamp_of
 from schemas.errors import InkgateError
 
 _UNEDITED = f"{paths.SCRATCH}/unedited.json"
@@ -40,7 +40,7 @@ def _known(book: Book) -> set[str]:
 
 
 def _differs(book: Book, number: int) -> bool:
-    from novel_store.past.adoption import awaits_sync  # Most calls of `status` have no file to read.
+    from novel_store.rewrites.adoption import awaits_sync
 
     try:
         return awaits_sync(book, number)

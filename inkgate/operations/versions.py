@@ -8,9 +8,9 @@ from typing import Literal
 from rapidfuzz.distance import Indel
 
 from inkgate.operations.choices import author, decision
-from novel_store.chapter import Chapter
-from novel_store.past.adoption import adopt_text, is_edited
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
+from novel_store.chapters.chapter import Chapter
+from novel_store.rewrites.adoption import adopt_text, is_edited
 from schemas.decision import Decision
 from schemas.steps import Decided, Drafted, HandEdited, Repaired
 

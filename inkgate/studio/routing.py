@@ -15,10 +15,10 @@ from starlette.routing import Route
 from inkgate.operations.driver import Driver
 from inkgate.operations.plain import plain
 from inkgate.studio.shelf import Shelf
-from novel_store.book import Book
-from novel_store.decoding import decode
-from novel_store.loading import parse, validate
-from novel_store.opening import catch_up
+from manuscripts.decoding import decode
+from novel_store.book.folder import Book
+from novel_store.disk.loading import parse, validate
+from novel_store.upkeep.opening import catch_up
 from schemas.base import Closed, Json
 from schemas.errors import InkgateError
 from schemas.notes import checked_note

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from novel_store.book import Book
-from novel_store.loading import M
-from novel_store.memo import stamp_of
+from novel_store.book.folder import Book
+from novel_store.disk.loading import M
+from novel_store.disk.memo import stamp_of
 from schemas.errors import InkgateError
 
 

@@ -1,6 +1,6 @@
 """What a tab saw. Every decision carries it, and one from a tab that has fallen behind is refused."""
 
-from novel_store.chapter import Chapter
+from novel_store.chapters.chapter import Chapter
 from novel_store.plans.plan import Plan
 from schemas.base import Closed, digest
 from schemas.decision import Decision

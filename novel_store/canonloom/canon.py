@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from novel_store import paths
-from novel_store.book import Book
-from novel_store.boundaries import Writer
+from novel_store.book import paths
+from novel_store.book.boundaries import Writer
+from novel_store.book.folder import Book
 from novel_store.canonloom.cast import Cast, read_cards
 from novel_store.canonloom.records import Records, Story, Translator, people_in
 from novel_store.canonloom.works import Found
-from novel_store.files import to_json
+from novel_store.disk.files import to_json
 from novel_store.story.authors import changes_made, write_change
 from novel_store.story.cards import all_pages, path_of, write_pages
 from novel_store.story.index import story

@@ -5,13 +5,13 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from novel_store.book import Book
-from novel_store.prose import HAN
+from manuscripts.prose import HAN
+from novel_store.book.folder import Book
+from novel_store.disk.front_matter import yaml_lines
+from novel_store.disk.sheets import Sheet
 from novel_store.story.edits import hand_edits, read_edit
-from novel_store.story.front_matter import yaml_lines
 from novel_store.story.index import story
-from novel_store.story.names import fold, mentions
-from novel_store.story.sheets import Sheet
+from novel_store.story.names import mentions, normalise
 from schemas.delta import Change, Entity
 from schemas.errors import InkgateError
 from schemas.settlement import TakenFile
@@ -32,7 +32,7 @@ def read_cards(book: Book, people: list[str]) -> Cards:
         for sheet in hand_edits(book, state):
             try:
                 (shelf, name), items = read_edit(state, sheet)
-                if fold(name) in entities and not sheet.front:
+                if normalise(name) in entities and not sheet.front:
                     # Two cards under one heading, such as "Character", are told apart by their files' names.
                     [front] = yaml_lines({"name": PurePosixPath(sheet.path).stem})
                     (shelf, name), items = read_edit(state, Sheet(sheet.path, f"---\n{front}---\n{sheet.text}"))
@@ -41,13 +41,13 @@ def read_cards(book: Book, people: list[str]) -> Cards:
                 continue
             cards.items += items
             cards.files[sheet.path] = TakenFile(shelf=shelf, name=name, text=sheet.text)
-            entities |= {fold(item.name): item for item in items if isinstance(item, Entity)}
+            entities |= {normalise(item.name): item for item in items if isinstance(item, Entity)}
     cast = Cast([(spelling, each.name) for each in entities.values() for spelling in (each.name, *each.aliases)])
     for person in people:
         if owner := cast.owner_of(person):
-            entity = entities[fold(owner)]
+            entity = entities[normalise(owner)]
             entity.type = "character" if entity.type == "other" else entity.type
-            entity.aliases += [] if fold(person) in map(fold, (entity.name, *entity.aliases)) else [person]
+            entity.aliases += [] if normalise(person) in map(normalise, (entity.name, *entity.aliases)) else [person]
     return cards
 
 
@@ -60,10 +60,10 @@ class Cast:
             for part in _parts(spelling):
                 owners[part].add(entity)
         self._names = [*((part, min(owner)) for part, owner in owners.items() if len(owner) == 1), *names]
-        self._owners = {fold(spelling): entity for spelling, entity in self._names}
+        self._owners = {normalise(spelling): entity for spelling, entity in self._names}
 
     def owner_of(self, name: str) -> str | None:
-        return self._owners.get(fold(name))
+        return self._owners.get(normalise(name))
 
     def first_in(self, text: str) -> str | None:
         return next(iter(mentions(text, self._names)), None)

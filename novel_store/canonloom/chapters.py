@@ -1,18 +1,18 @@
 """A settlement record for each chapter that CanonLoom settled, and a journal for each that it had begun."""
 
-from novel_store import paths
-from novel_store.book import Book
-from novel_store.boundaries import Writer
+from manuscripts.prose import Prose
+from novel_store.book import paths
+from novel_store.book.boundaries import Writer
+from novel_store.book.folder import Book
 from novel_store.canonloom.canon import AUTHOR, numbered
 from novel_store.canonloom.works import Found, object_at
-from novel_store.chapter import Chapter
-from novel_store.chapter_index import index_chapters, indexed_chapters
-from novel_store.files import to_json
-from novel_store.past.adoption import adopted_record
-from novel_store.past.records import commit
-from novel_store.past.reopening import as_it_stands
-from novel_store.progress import TAKEN_OVER
-from novel_store.prose import Prose
+from novel_store.chapters.chapter import Chapter
+from novel_store.chapters.progress import TAKEN_OVER
+from novel_store.disk.files import to_json
+from novel_store.rewrites.adoption import adopted_record
+from novel_store.rewrites.reopening import as_it_stands
+from novel_store.settlement.records import commit
+from novel_store.story.chapter_index import index_chapters, indexed_chapters
 from schemas.contract import Contract
 from schemas.decision import Decision
 from schemas.delta import Change

@@ -1,9 +1,9 @@
 """The limits that a project had in CanonLoom, which counts Han characters only and reads a null as no limit."""
 
-from novel_store import paths
-from novel_store.book import Book
-from novel_store.limits import resolve_limits
-from novel_store.prose import Prose, length
+from manuscripts.prose import Prose, length
+from novel_store.book import paths
+from novel_store.book.folder import Book
+from novel_store.book.limits import resolve_limits
 from schemas.intent import AuthorSetup
 from schemas.settings import BOOK_FORMAT, BookSettings, Length
 from schemas.words import Words

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from novel_store import paths
-from novel_store.book import Book
+from novel_store.book import paths
+from novel_store.book.folder import Book
 from novel_store.canonloom.cast import Cast
 from novel_store.canonloom.works import number_in
-from novel_store.story.names import fold
+from novel_store.story.names import normalise
 from novel_store.story.narrative import ID_FIELDS, check_narrative_state, records_in
 from schemas.base import Json
 from schemas.delta import TAKEN_FROM, Change, Event, Fact, Knowledge, Move
@@ -105,8 +105,8 @@ class Translator:
         if not (who and truth):
             return
         status = _SECRET_STATUS.get(_text(record.get("reveal_level")).upper(), "hidden")
-        if (openness := [*_SECRET_STATUS.values()].index(status)) > self._secrets.get(fold(truth), -1):
-            self._secrets[fold(truth)] = openness
+        if (openness := [*_SECRET_STATUS.values()].index(status)) > self._secrets.get(normalise(truth), -1):
+            self._secrets[normalise(truth)] = openness
             on_the_page = bool(number_in(record.get("source_ref"))) or status == "revealed"
             yield Move(id="", ledger="secret", name=truth, status=status, text=truth, reader_knows=on_the_page)
         yield Knowledge(id="", who=who, secret=truth, stance="knows")
@@ -159,7 +159,7 @@ def _joined(items: list[Change]) -> Iterator[Change]:
     firsts: dict[str, Fact] = {}
     for item in items:
         if isinstance(item, Fact) and item.aspect == "status":
-            first = firsts.setdefault(fold(item.subject), item)
+            first = firsts.setdefault(normalise(item.subject), item)
             if first is not item:
                 first.value += f"; {item.value}"
                 continue

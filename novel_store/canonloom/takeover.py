@@ -1,19 +1,22 @@
 """Making a CanonLoom project a book. Each step skips what is done, so a try that was cut short is simply made again."""
 
-from novel_store import paths
-from novel_store.book import Book
-from novel_store.boundaries import Writer
+from novel_store.book import paths
+from novel_store.book.boundaries import Writer
+from novel_store.book.folder import Book
+from novel_store.book.paths import SETTINGS, SETTLEMENTS
+from novel_store.book.skeleton import settings_text, skeleton
 from novel_store.canonloom.canon import propose_the_rest, take_cards, take_records, write_missing_pages
 from novel_store.canonloom.chapters import settle_all, take_up
 from novel_store.canonloom.lengths import misfit, settings_for
 from novel_store.canonloom.records import read_records
 from novel_store.canonloom.works import Found, find_chapters
-from novel_store.files import to_json
-from novel_store.opening import TAKING_OVER
-from novel_store.skeleton import settings_text, skeleton
+from novel_store.disk.files import to_json
 from schemas.base import now
 from schemas.settings import BookSettings
 from schemas.words import Words
+
+TAKING_OVER = "workspace/taking-over"
+"""There from the first write of a takeover until after its last."""
 
 LOG = "logs/workflows/takeover.json"
 ORIGINALS = "memory/archive/canonloom"
@@ -84,3 +87,16 @@ def _unread(records: list[str]) -> list[Words]:
 def _last_misfit(book: Book, settings: BookSettings, settled: list[Found]) -> list[Words]:
     texts = ((found.number, book.prose(found.own.manuscript)) for found in settled[-1:])
     return [note for number, text in texts if (note := misfit(book, settings, number, text))]
+
+
+def take_over_if_foreign(book: Book) -> list[Words]:
+    """Make a book of a project that only CanonLoom has worked on, and return what its author should be told."""
+
+    def foreign() -> bool:
+        # A book that has merely lost its settings is for `repair`.
+        return not book.has(SETTINGS) and (book.has(TAKING_OVER) or not book.has(SETTLEMENTS))
+
+    if not foreign():
+        return []
+    with book.lock():
+        return take_over(book) if foreign() else []

@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from novel_store import paths
-from novel_store.book import Book
-from novel_store.boundaries import Writer
-from novel_store.files import to_json
-from novel_store.paths import ChapterPaths
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
+from novel_store.book import paths
+from novel_store.book.boundaries import Writer
+from novel_store.book.folder import Book
+from novel_store.book.paths import ChapterPaths
+from novel_store.disk.files import to_json
 from schemas.base import Json
 from schemas.errors import InkgateError
 from schemas.words import Words

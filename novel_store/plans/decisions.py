@@ -1,12 +1,12 @@
 """Whether a decision about a plan may be taken now."""
 
-from novel_store.ahead import frontier
-from novel_store.choosing import check_choice, check_seen, check_under_way
-from novel_store.limits import check_ready_to_write
-from novel_store.paths import plan_path
+from novel_store.book.limits import check_ready_to_write
+from novel_store.book.paths import plan_path
+from novel_store.chapters.choosing import check_choice, check_seen, check_under_way
 from novel_store.plans.files import outline_of, parse_outline
 from novel_store.plans.plan import Plan, starts_afresh
 from novel_store.plans.tree import node_named
+from novel_store.story.ahead import frontier
 from schemas.decision import Decision
 from schemas.plans import Outline
 from schemas.steps import Decided

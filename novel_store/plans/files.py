@@ -1,9 +1,9 @@
 """A plan as a Markdown file with YAML front matter, which the author may edit."""
 
-from novel_store.book import Book
-from novel_store.paths import plan_path
-from novel_store.story.front_matter import yaml_lines
-from novel_store.story.sheets import Sheet
+from novel_store.book.folder import Book
+from novel_store.book.paths import plan_path
+from novel_store.disk.front_matter import yaml_lines
+from novel_store.disk.sheets import Sheet
 from schemas.errors import InkgateError
 from schemas.plans import Outline
 

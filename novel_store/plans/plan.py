@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass
 
-from novel_store import paths
-from novel_store.book import Book
-from novel_store.bookkeeping import write_current_task
-from novel_store.boundaries import Writer
-from novel_store.files import to_json
-from novel_store.journal import read_journal
+from novel_store.book import paths
+from novel_store.book.boundaries import Writer
+from novel_store.book.folder import Book
+from novel_store.book.tasks import withdraw_tasks, write_current_task
+from novel_store.chapters.journal import read_journal
+from novel_store.chapters.work import Work, WorkProgress
+from novel_store.disk.files import to_json
 from novel_store.plans.files import outline_at, render_outline
-from novel_store.tasks import withdraw_tasks
-from novel_store.work import Course, Work
 from schemas.base import digest
 from schemas.decision import Decision
 from schemas.plans import PlanOption, PlanOptions, Proposals
@@ -19,7 +18,7 @@ from schemas.workflow import Position
 
 
 @dataclass
-class PlanProgress(Course):
+class PlanProgress(WorkProgress):
     opening: Decision | None = None
     options: PlanOptions | None = None
     chosen: PlanOption | None = None
@@ -58,7 +57,7 @@ class PlanProgress(Course):
             self.request = decision
 
 
-def starts_afresh(progress: Course, decision: Decision) -> bool:
+def starts_afresh(progress: WorkProgress, decision: Decision) -> bool:
     return progress.outcome in ("unstarted", "planned") or bool(decision.why or decision.end_at)
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from novel_store.book import Book
-from novel_store.paths import plan_path
+from novel_store.book.folder import Book
+from novel_store.book.paths import plan_path
 from novel_store.plans.files import outline_of
 from schemas.errors import InkgateError
 from schemas.plans import Outline, Part

@@ -1,13 +1,13 @@
 """The author's own deltas: hand edits that `sync` takes in, and proposals that `confirm` does."""
 
-from novel_store import paths
-from novel_store.book import Book
-from novel_store.boundaries import STORY_FILES, Writer
-from novel_store.files import to_json
-from novel_store.projections import project_story
+from novel_store.book import paths
+from novel_store.book.boundaries import STORY_FILES, Writer
+from novel_store.book.folder import Book
+from novel_store.disk.files import to_json
 from novel_store.story.cards import write_pages
 from novel_store.story.edits import read_edits
 from novel_store.story.index import story
+from novel_store.story.projection import project_story
 from novel_store.story.rows import end_of, source_path, start_of
 from schemas.base import now
 from schemas.delta import Change

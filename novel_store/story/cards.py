@@ -4,12 +4,12 @@ import re
 from collections.abc import Container, Iterable
 from typing import Any, get_args
 
-from novel_store import paths
-from novel_store.book import Book
-from novel_store.boundaries import Writer
-from novel_store.story.names import fold
+from novel_store.book import paths
+from novel_store.book.boundaries import Writer
+from novel_store.book.folder import Book
+from novel_store.disk.sheets import Sheet, render_sheet
+from novel_store.story.names import normalise
 from novel_store.story.rows import FOREVER, Row
-from novel_store.story.sheets import Sheet, render_sheet
 from novel_store.story.state import State
 from schemas.base import sha256
 from schemas.cards import Card, LedgerEntry
@@ -38,12 +38,12 @@ def path_of(state: State, page: Page) -> str:
     """The file that the author chose for it, or else one named for it that is legal on every system."""
     shelf, name = page
     for (path,) in state.query(
-        "SELECT path FROM files WHERE shelf = ? AND folded = ? ORDER BY rowid DESC", (shelf, fold(name))
+        "SELECT path FROM files WHERE shelf = ? AND folded = ? ORDER BY rowid DESC", (shelf, normalise(name))
     ):
         return str(path)
     stem = re.sub(r"[\W_]+", "-", re.sub("['’]", "", name.casefold())).strip("-")
-    if not stem or len(stem) > 40 or _RESERVED.fullmatch(stem) or fold(stem.replace("-", " ")) != fold(name):
-        stem = f"{stem[:40]}-{sha256(fold(name))[:6]}".lstrip("-")
+    if not stem or len(stem) > 40 or _RESERVED.fullmatch(stem) or normalise(stem.replace("-", " ")) != normalise(name):
+        stem = f"{stem[:40]}-{sha256(normalise(name))[:6]}".lstrip("-")
     return f"{folder_of(shelf)}/{stem}.md"
 
 
@@ -137,7 +137,7 @@ def notes_in(state: State, sheet: Sheet) -> str:
     for found in sheet.doubtful_history:
         line, rows = found[0].strip(), state.ever("r.ref = ?", found["ref"])
         written = [own for row in rows for language in get_args(Language) for own in _lines([row], language)]
-        if found["ref"] and fold(line) not in map(fold, written):
+        if found["ref"] and normalise(line) not in map(normalise, written):
             typed.append(min([line, *(line.removeprefix(own) for own in written)], key=len).strip())
     return "\n\n".join(filter(None, [sheet.notes, *typed]))
 

@@ -7,9 +7,9 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from novel_store.prose import estimate_tokens
+from manuscripts.prose import estimate_tokens
 from novel_store.story.drift import agree, is_misspelling
-from novel_store.story.names import fold
+from novel_store.story.names import normalise
 from novel_store.story.rows import Row
 from novel_store.story.state import State, slot
 from schemas.delta import LIFE_CYCLES, OPEN_STATES, Change, Delta, Entity, Fact, Grounded, Knowledge, Move, Use
@@ -37,8 +37,8 @@ class Breach:
         """By what is claimed against what, not by wording or row, so that it is the same in any draft and chapter."""
         row, fact = self.against, ""
         if row:
-            fact = f"{slot(row.kind, row.subject, row.key)}={'' if row.kind == 'ledger' else fold(row.value)}"
-        return f"{self.rule}:{fact}:{fold(self.claim)}"
+            fact = f"{slot(row.kind, row.subject, row.key)}={'' if row.kind == 'ledger' else normalise(row.value)}"
+        return f"{self.rule}:{fact}:{normalise(self.claim)}"
 
     def finding(self, span: Span | None, language: Language, *, strict: bool = False) -> Finding:
         return Finding(
@@ -64,7 +64,9 @@ class Continuity:
         self._handed_over: set[tuple[str, str, int]] = set()
         self._entities = [item for item in delta.items if isinstance(item, Entity) and item.verified]
         self._new_names = {
-            fold(name): self._known_as(entity) for entity in self._entities for name in (entity.name, *entity.aliases)
+            normalise(name): self._known_as(entity)
+            for entity in self._entities
+            for name in (entity.name, *entity.aliases)
         }
 
     def breaches(self) -> list[tuple[Change | Use, Breach]]:
@@ -99,7 +101,7 @@ class Continuity:
         return next(filter(None, map(self._state.resolve, (entity.name, *entity.aliases))), entity.name)
 
     def _name(self, name: str) -> str:
-        return self._state.resolve(name) or self._new_names.get(fold(name), name)
+        return self._state.resolve(name) or self._new_names.get(normalise(name), name)
 
     def _get(self, kind: str, subject: str, key: str = "") -> Row | None:
         return self._so_far.get(slot(kind, subject, key)) or self._state.get(kind, subject, key)
@@ -149,7 +151,7 @@ class Continuity:
             yield Breach("time-backward", issue, before, value, certain=before.chapter < self._chapter)
         elif fact.aspect == "place" and fact.key:
             for other in [before, *reversed(self._state.history("place", subject)[-20:])]:
-                if fold(other.key) == fold(fact.key) and not self._same_place(other.value, value):
+                if normalise(other.key) == normalise(fact.key) and not self._same_place(other.value, value):
                     issue = Words(
                         f"At {fact.key}, {subject} is both at {other.value} and at {value}.",
                         f"{fact.key}，{subject}既在{other.value}又在{value}。",
@@ -282,4 +284,4 @@ def _gone(thing: str, loss: Row, who: str) -> Breach:
 
 
 def _within(one: str, other: str) -> bool:
-    return fold(one) in fold(other) or fold(other) in fold(one)
+    return normalise(one) in normalise(other) or normalise(other) in normalise(one)

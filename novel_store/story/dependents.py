@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Generic, TypeVar
 
-from novel_store.prose import HAN
-from novel_store.story.names import fold
+from manuscripts.prose import HAN
+from novel_store.story.names import normalise
 from schemas.delta import LIFE_CYCLES, Change, Entity, Event, Fact, Knowledge, Move, Use
 
 Name = tuple[str, str]
@@ -52,14 +52,14 @@ def references(item: Change | Use) -> dict[str, Name]:
             shelves = {"subject": CARD, "object": CARD}
         case Use():
             shelves = {"who": CARD, "what": "secret" if item.how == "knows" else CARD}
-    return {name: (shelf, fold(value)) for name, shelf in shelves.items() if (value := getattr(item, name))}
+    return {name: (shelf, normalise(value)) for name, shelf in shelves.items() if (value := getattr(item, name))}
 
 
 def names_given(item: Change | Use) -> list[Name]:
     """What an item would introduce, if none of it were known. Its own name comes first."""
     if isinstance(item, Entity):
-        return [(CARD, fold(name)) for name in (item.name, *item.aliases)]
-    return [(item.ledger, fold(item.name))] if isinstance(item, Move) else []
+        return [(CARD, normalise(name)) for name in (item.name, *item.aliases)]
+    return [(item.ledger, normalise(item.name))] if isinstance(item, Move) else []
 
 
 def introductions(items: Mapping[str, Change | Use], known: Known) -> dict[Name, str]:
@@ -95,7 +95,7 @@ def without(items: Mapping[str, G], gone: Collection[str], known: Known, *, for_
     def leave_out(ref: str) -> None:
         item, names = items[ref], names_given(items[ref])
         # A known alias beside a new name is no card of its own, but a known card beside one is the same person.
-        cards = (standing[n] for n in names if n in standing and (n == names[0] or fold(standing[n]) == n[1]))
+        cards = (standing[n] for n in names if n in standing and (n == names[0] or normalise(standing[n]) == n[1]))
         card = next(cards, None) if isinstance(item, Entity) else None
         for name in names:
             if card:
@@ -120,7 +120,9 @@ def without(items: Mapping[str, G], gone: Collection[str], known: Known, *, for_
         outcome.kept[ref] = item = _with(item, changes)
         if names := names_given(item):
             standing.update(dict.fromkeys(names, standing.get(names[0], getattr(item, "name", ""))))
-        standing.update({name: card for card in _cards_implied(item) if (name := (CARD, fold(card))) not in standing})
+        standing.update(
+            {name: card for card in _cards_implied(item) if (name := (CARD, normalise(card))) not in standing}
+        )
 
     for chapter in _chapters(items):
         # A chapter may list a person twice, and the card that is kept stands whichever comes first.
@@ -149,7 +151,7 @@ def with_edits(items: Mapping[str, G], edited: Mapping[str, G], known: Known) ->
                 changes[place], outcome.renamed[ref] = new, source
         stale = [moved[name][1] for name in names_given(item)[1:] if name in moved]
         if isinstance(item, Entity) and stale and ref not in edited:
-            changes["aliases"] = [alias for alias in item.aliases if (CARD, fold(alias)) not in moved]
+            changes["aliases"] = [alias for alias in item.aliases if (CARD, normalise(alias)) not in moved]
             outcome.renamed[ref] = stale[0]
         outcome.kept[ref] = _with(item, changes)
     outcome.renamed = {ref: source for ref, source in outcome.renamed.items() if ref != source}
@@ -220,7 +222,7 @@ def _chapters(items: Mapping[str, Change | Use]) -> Iterator[list[str]]:
 
 
 def _cards_implied(item: Change | Use) -> list[str]:
-    """Whoever these name gets a card from the fold, even with no item to introduce them."""
+    """Whoever these name gets a card from the normalise, even with no item to introduce them."""
     match item:
         case Fact() if item.holds_now and item.aspect not in ("rule", "time"):
             return [item.subject, item.key] if item.aspect in ("kin", "relation") else [item.subject]

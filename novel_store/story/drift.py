@@ -4,8 +4,8 @@ import re
 
 from rapidfuzz.distance import DamerauLevenshtein
 
-from novel_store.prose import HAN
-from novel_store.story.names import fold
+from manuscripts.prose import HAN
+from novel_store.story.names import normalise
 
 _FAMILIAR = re.compile(r"^[阿小老大]|[儿哥姐妹弟叔婶伯爷奶娘兄嫂公老总氏某郎姨子师]$")
 _NUMERALS = "零一二两三四五六七八九十百千万"
@@ -18,12 +18,12 @@ _NEGATION = re.compile(r"\b(?:no|not|never|half|step|grand|great|law|foster)\b|[
 def agree(one: str, other: str) -> bool:
     """Grey agrees with pale grey. Male does not with female, nor 十二 with 十二万, nor sister with half sister."""
     one, other = _plain(one), _plain(other)
-    if fold(one) == fold(other):
+    if normalise(one) == normalise(other):
         return True
     if any(set(pattern.findall(one)) != set(pattern.findall(other)) for pattern in (_NUMBER, _NEGATION)):
         return False
     if HAN.search(one + other):
-        return fold(one) in fold(other) or fold(other) in fold(one)
+        return normalise(one) in normalise(other) or normalise(other) in normalise(one)
     words, others = (set(re.findall(r"\w+", value)) for value in (one, other))
     return words <= others or others <= words
 
@@ -36,7 +36,7 @@ def _plain(value: str) -> str:
 
 
 def is_misspelling(name: str, established: str) -> bool:
-    new, old = fold(name), fold(established)
+    new, old = normalise(name), normalise(established)
     if new == old:
         return False
     if HAN.search(old):

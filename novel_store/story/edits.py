@@ -7,10 +7,12 @@ from pathlib import PurePosixPath
 from stat import S_ISREG
 from typing import Any, get_args
 
-from novel_store import paths
-from novel_store.book import Book
-from novel_store.boundaries import Writer
-from novel_store.memo import stamp_of
+from novel_store.book import paths
+from novel_store.book.boundaries import Writer
+from novel_store.book.folder import Book
+from novel_store.disk.memo import stamp_of
+from novel_store.disk.sheets import Sheet
+from novel_store.disk.typed import unread
 from novel_store.story.cards import (
     ENTRY_FIELDS,
     GROUPS,
@@ -24,10 +26,8 @@ from novel_store.story.cards import (
     notes_in,
     path_of,
 )
-from novel_store.story.names import fold
-from novel_store.story.sheets import Sheet
+from novel_store.story.names import normalise
 from novel_store.story.state import State
-from novel_store.typed import unread
 from schemas.cards import Card, LedgerEntry
 from schemas.delta import LIFE_CYCLES, Change, Entity, Fact, Knowledge, Ledger, Move, Stance
 from schemas.errors import InkgateError, Wrong
@@ -104,7 +104,7 @@ def read_edits(book: Book, state: State) -> list[tuple[Sheet, Page, list[Change]
     edits, files = [], dict[Page, str]()
     for sheet in hand_edits(book, state):
         page, changes = read_edit(state, sheet)
-        other = files.setdefault((page[0], fold(page[1])), sheet.path)
+        other = files.setdefault((page[0], normalise(page[1])), sheet.path)
         if other == sheet.path and sheet.shown_moment is not None and book.has(own := path_of(state, page)):
             other = own
         if other != sheet.path:
@@ -151,7 +151,7 @@ def _as_shown(state: State, sheet: Sheet, page: Page) -> tuple[dict[str, Any], s
     ):
         shelf = key if kind == "ledger" else kind
         same_file = sheet.shown_moment is not None and shelf == page[0] and path_of(state, (shelf, name)) == sheet.path
-        if same_file and fold(state.named(name)) != fold(page[1]):
+        if same_file and normalise(state.named(name)) != normalise(page[1]):
             raise sheet.error(
                 sheet.line_of("name"),
                 f"the name must stay {name}; add others to aliases",

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 
-from novel_store.story.names import bare, fold, terms
+from novel_store.story.names import bare, normalise, terms
 from novel_store.story.rows import FOREVER, Row
 from novel_store.story.state import RARE, Query, State, slot
 from schemas.delta import OPEN_STATES, Change, Entity, Event, Fact, Knowledge, Move
@@ -57,8 +57,8 @@ class Fold:
         # A known alias beside a new name is a stranger whose name has come out: the new name leads from here on.
         name = self._state.named(item.name)
         before = self._state.get("entity", name)
-        dropped = {fold(alias) for alias in item.dropped_aliases} - {fold(name)}
-        aliases = [alias for alias in (before.details["aliases"] if before else []) if fold(alias) not in dropped]
+        dropped = {normalise(alias) for alias in item.dropped_aliases} - {normalise(name)}
+        aliases = [alias for alias in (before.details["aliases"] if before else []) if normalise(alias) not in dropped]
         for alias in dropped:
             self._query(
                 "UPDATE names SET until = ? WHERE folded = ? AND entity = ? AND until = ?",
@@ -69,7 +69,7 @@ class Fold:
             twin = self._state.get("entity", alias)
             merged = self._merge(twin, name) if twin and twin.subject != name else []
             for spelling in (alias, *merged):
-                if fold(spelling) not in {fold(known) for known in (name, *aliases)}:
+                if normalise(spelling) not in {normalise(known) for known in (name, *aliases)}:
                     aliases.append(spelling)
                     self._name(spelling, name)
         kind = before.key if before and item.type == "other" else item.type
@@ -81,9 +81,10 @@ class Fold:
     def _name(self, spelling: str, entity: str) -> None:
         if self._state.resolve(spelling) != entity:
             self._query(
-                "UPDATE names SET until = ? WHERE folded = ? AND until = ?", (self._moment, fold(spelling), FOREVER)
+                "UPDATE names SET until = ? WHERE folded = ? AND until = ?",
+                (self._moment, normalise(spelling), FOREVER),
             )
-            values = (fold(spelling), spelling, entity, self._moment, FOREVER, bare(spelling).lower())
+            values = (normalise(spelling), spelling, entity, self._moment, FOREVER, bare(spelling).lower())
             self._query("INSERT INTO names VALUES (?, ?, ?, ?, ?, ?)", values)
             self._state = State(self._query, self._moment)  # The last one remembers the names.
 
@@ -115,7 +116,9 @@ class Fold:
         if before and not value:
             self._end(before)
         # Saying a thing again does not move the sentence that it rests on.
-        elif value and not (before and (fold(before.key), fold(before.value)) == (fold(key), fold(value))):
+        elif value and not (
+            before and (normalise(before.key), normalise(before.value)) == (normalise(key), normalise(value))
+        ):
             self._add(row, [subject, other, believer])
 
     def _move(self, item: Move) -> None:
@@ -154,7 +157,7 @@ class Fold:
             standing = "open" if row.value in OPEN_STATES else "closed"
         elif row.kind == "rule" and not ((owner := self._state.get("entity", row.subject)) and owner.key == "item"):
             standing = "world"
-        topic = fold(row.key) if row.kind == "knowledge" else None
+        topic = normalise(row.key) if row.kind == "knowledge" else None
         columns = [*_STORED, "slot", "standing", "topic"]
         values = (*(getattr(row, name) for name in _STORED), place, standing, topic)
         self._query(f"INSERT INTO rows ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})", values)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from novel_store.prose import HAN, Prose
+from manuscripts.prose import HAN, Prose
 from novel_store.story.state import State
 from schemas.words import Words
 

@@ -10,14 +10,14 @@ from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from novel_store import paths
-from novel_store.book import Book
-from novel_store.databases import discard, raise_if_disk_refused
-from novel_store.loading import parse, validate
-from novel_store.memo import stamp_of
-from novel_store.prose import Prose
-from novel_store.story.connection import Connection
-from novel_store.story.names import fold
+from manuscripts.prose import Prose
+from novel_store.book import paths
+from novel_store.book.folder import Book
+from novel_store.disk.connection import Connection
+from novel_store.disk.databases import discard, raise_if_disk_refused
+from novel_store.disk.loading import parse, validate
+from novel_store.disk.memo import stamp_of
+from novel_store.story.names import normalise
 from novel_store.story.recaps import index_recaps
 from novel_store.story.rows import FOREVER, end_of, source_path, start_of
 from novel_store.story.state import State
@@ -263,7 +263,7 @@ class Index:
             for ref in record.confirms:
                 self._run("INSERT INTO confirmed VALUES (?, ?)", (ref, moment))
             for path, file in record.files.items():
-                values = (file.shelf, fold(file.name), file.name, path, sha256(file.text), moment)
+                values = (file.shelf, normalise(file.name), file.name, path, sha256(file.text), moment)
                 self._run("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?)", values)
             return
         for complaint in record.dismissed:

@@ -4,8 +4,8 @@ import json
 
 from pydantic import TypeAdapter
 
-from novel_store.book import Book
-from novel_store.paths import PROPOSALS
+from novel_store.book.folder import Book
+from novel_store.book.paths import PROPOSALS
 from novel_store.story.rows import Row
 from novel_store.story.state import State
 from schemas.delta import Change, Entity, Event, Fact, Item, Knowledge, Move

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from operator import add
 
-from novel_store.prose import HAN
+from manuscripts.prose import HAN
 
 _ARTICLE = re.compile(r"^(?:the|an?) ")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
@@ -19,7 +19,7 @@ _EMPTY_WORDS = frozenset(
 
 
 @lru_cache(maxsize=4096)
-def fold(name: str) -> str:
+def normalise(name: str) -> str:
     """Case, width, spacing, punctuation and a leading article do not make another name."""
     plain = unicodedata.normalize("NFKC", name).casefold().strip()
     return _NOT_A_LETTER.sub("", _ARTICLE.sub("", plain)) or plain

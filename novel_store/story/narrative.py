@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from novel_store import paths
-from novel_store.book import Book
-from novel_store.boundaries import Writer
-from novel_store.decoding import decode
-from novel_store.files import to_json
-from novel_store.grouping import flush
-from novel_store.loading import parse
-from novel_store.story.names import fold
+from manuscripts.decoding import decode
+from novel_store.book import paths
+from novel_store.book.boundaries import Writer
+from novel_store.book.folder import Book
+from novel_store.disk.files import to_json
+from novel_store.disk.grouping import flush
+from novel_store.disk.loading import parse
+from novel_store.story.names import normalise
 from novel_store.story.rows import Row
 from novel_store.story.state import State
 from schemas.base import Json
@@ -136,7 +136,7 @@ def _reveals_of(book: Book, state: State, rows: list[Row]) -> Iterator[Json]:
 def _reveal(state: State, row: Row, first: Row) -> Json:
     knowers = [knower.subject for knower in state.knowers(row.subject) if knower.value == "knows"]
     return {
-        "setup_id": f"{row.key}:{fold(row.subject)}",
+        "setup_id": f"{row.key}:{normalise(row.subject)}",
         "status": _REVEAL_STATUS.get(row.value, "OPEN"),
         "reader_knows": row.key == "thread" or row.value == "revealed" or bool(row.details.get("reader_knows")),
         # Inkgate has no one protagonist; `known_by` says who.
@@ -201,7 +201,7 @@ def unprojected(book: Book, state: State) -> dict[str, list[Row]]:
         }
         if path == paths.REVEALS:
             entries = [row for row in state.entries() if row.key in ("secret", "thread")]
-            wanted = {f"{row.key}:{fold(row.subject)}": row for row in entries}
+            wanted = {f"{row.key}:{normalise(row.subject)}": row for row in entries}
         else:
             wanted = {
                 row.ref: row for row in state.ever("r.kind = ?", "event" if path == paths.EVENTS else "knowledge")

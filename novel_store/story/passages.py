@@ -5,9 +5,9 @@ import re
 import sqlite3
 from contextlib import suppress
 
-from novel_store.book import Book
-from novel_store.paths import chapter_paths
-from novel_store.prose import HAN, Passage, Prose, estimate_tokens
+from manuscripts.prose import HAN, Passage, Prose, estimate_tokens
+from novel_store.book.folder import Book
+from novel_store.book.paths import chapter_paths
 from novel_store.story.habits import measure_habits
 from novel_store.story.rows import end_of
 from novel_store.story.state import Query, State

@@ -5,7 +5,7 @@ The chapter that closes a stretch brings its recap, and so does a new version of
 
 from typing import NamedTuple
 
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
 from novel_store.story.rows import end_of
 from novel_store.story.state import Query, State
 from schemas.base import sha256

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from novel_store.story.names import fold
+from novel_store.story.names import normalise
 from novel_store.story.state import State, slot
 from schemas.delta import Change, Delta, Entity, Fact, Knowledge, Move, Use
 
@@ -18,7 +18,7 @@ def claim_of(item: Change, state: State | None = None) -> tuple[str, str] | None
             return slot("entity", named(item.name)), "exists"
         case Fact() if item.holds_now and not item.held_by:
             key = named(item.key) if item.aspect in ("kin", "relation") else item.key
-            return slot(item.aspect, named(item.subject), key), fold(named(item.value))
+            return slot(item.aspect, named(item.subject), key), normalise(named(item.value))
         case Move():
             return slot("ledger", item.name, item.ledger), item.status
         case Knowledge():

@@ -4,7 +4,7 @@ import json
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from novel_store.paths import SETTLEMENTS, work_id
+from novel_store.book.paths import SETTLEMENTS, work_id
 from schemas.delta import OPEN_STATES
 from schemas.findings import Evidence
 from schemas.words import Language, Words

@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from novel_store.memo import Memo
-from novel_store.story.names import fold, mentions
+from novel_store.disk.memo import Memo
+from novel_store.story.names import mentions, normalise
 from novel_store.story.rows import FOREVER, Row
 
 Query = Callable[[str, Sequence[object]], list[Any]]
@@ -20,8 +20,8 @@ _SINGLE = ("life", "place", "holder", "note", "entity")
 def slot(kind: str, subject: str, key: str = "", believer: str = "") -> str:
     """Rows in one slot replace one another."""
     if kind == "time":
-        return f"time|||{fold(believer)}"
-    return "|".join([kind, fold(subject), "" if kind in _SINGLE else fold(key), fold(believer)])
+        return f"time|||{normalise(believer)}"
+    return "|".join([kind, normalise(subject), "" if kind in _SINGLE else normalise(key), normalise(believer)])
 
 
 def _ids(listed: Iterable[object]) -> set[int]:
@@ -59,7 +59,7 @@ class State:
     def resolve(self, name: str) -> str | None:
         """The entity that a name, alias, title or nickname stands for."""
         sql = "SELECT entity FROM names WHERE folded = ? AND since <= ? AND until > ?"
-        return next((entity for (entity,) in self.query(sql, (fold(name), self.moment, self.moment))), None)
+        return next((entity for (entity,) in self.query(sql, (normalise(name), self.moment, self.moment))), None)
 
     def named(self, name: str) -> str:
         """Its entity or, for a name that the story does not know, itself."""
@@ -116,11 +116,11 @@ class State:
         return self.rows("r.standing = 'open'" if only_open else "r.standing IN ('open', 'closed')")
 
     def knowers(self, secret: str) -> list[Row]:
-        return self.rows("r.topic = ?", fold(secret))
+        return self.rows("r.topic = ?", normalise(secret))
 
     def secrets(self, names: list[str], people: list[str]) -> list[Row]:
         """Their entries, and then what these people know of them."""
-        slots, topics = [slot("ledger", name, "secret") for name in names], [fold(name) for name in names]
+        slots, topics = [slot("ledger", name, "secret") for name in names], [normalise(name) for name in names]
         known = self.rows(f"r.topic IN {_LISTED} AND +r.subject IN {_LISTED}", json.dumps(topics), json.dumps(people))
         return self.rows(f"r.slot IN {_LISTED}", json.dumps(slots)) + known
 

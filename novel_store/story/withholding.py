@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from novel_store.story.continuity import Breach, Continuity
 from novel_store.story.dependents import CARD, Known, references, without
 from novel_store.story.drift import is_misspelling
-from novel_store.story.names import fold
+from novel_store.story.names import normalise
 from novel_store.story.reliance import claim_of
 from novel_store.story.state import State, slot
 from schemas.delta import Change, Delta, Entity, Event, Use
@@ -15,7 +15,7 @@ from schemas.words import Language
 
 def known_to(state: State, items: Iterable[Change | Use]) -> Known:
     """Every card's names, and those of the ledger entries that these items name."""
-    known = {(CARD, fold(spelling)): entity for spelling, entity in state.names}
+    known = {(CARD, normalise(spelling)): entity for spelling, entity in state.names}
     for shelf, name in {name for item in items for name in references(item).values() if name[0] != CARD}:
         if entry := state.get("ledger", name, shelf):
             known[shelf, name] = entry.subject

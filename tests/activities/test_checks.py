@@ -10,7 +10,7 @@ from activities.checks.patches import apply_patch
 from activities.checks.quick import quick_check
 from activities.checks.quotes import locate
 from evals.sim.sentences import Sentences
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
 from schemas.context import Limits
 from schemas.intent import Rhythm
 from schemas.replies import Edit

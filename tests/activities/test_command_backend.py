@@ -10,7 +10,7 @@ import pytest
 
 from activities.llm.command import CommandBackend
 from activities.llm.failures import CallFailed
-from novel_store.calls import calls_of
+from novel_store.calls.log import calls_of
 from schemas.calls import Prompt, Request
 from schemas.user_config import Command
 from tests.support.books import replace_in

@@ -7,7 +7,7 @@ import pytest
 from activities.checks.edges import paragraphs_of, passage_of
 from activities.checks.endings import looks_cut
 from activities.checks.quick import quick_check
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
 from schemas.context import Limits
 from schemas.intent import Rhythm
 

@@ -10,8 +10,8 @@ import pytest
 from activities.checks.edges import paragraphs_of
 from activities.checks.endings import looks_cut, whole_sentences
 from activities.llm.parsing import read_answer, without_reasoning
-from novel_store.decoding import decode
-from novel_store.prose import Prose
+from manuscripts.decoding import decode
+from manuscripts.prose import Prose
 from schemas.replies import Claims, Verdict
 
 FINDING = {"paragraph": 2, "quote": "the left sleeve", "cites": "", "issue": "It was the right.", "fix": ""}

@@ -6,7 +6,7 @@ import pytest
 
 from evals.sim.model import FLAWS
 from evals.sim.server import completion
-from novel_store.prose import Prose, length
+from manuscripts.prose import Prose, length
 from schemas.errors import InkgateError
 from tests.support.books import append_to, change_json, make_book, replace_in, write_contract
 from tests.support.endpoint import claim, extraction

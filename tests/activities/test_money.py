@@ -9,9 +9,9 @@ from activities.llm.throttle import turn_at
 from evals.sim.server import error, events
 from inkgate.operations.batches import draft_batch
 from inkgate.operations.cost import estimate
-from novel_store.batches.files import active_batch, save_batch
-from novel_store.calls import calls_of
-from novel_store.spending import spent
+from novel_store.calls.log import calls_of
+from novel_store.calls.spending import spent
+from novel_store.plans.batch_file import active_batch, save_batch
 from schemas.user_config import Endpoint, Prices
 from tests.support.books import append_to, replace_in
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from activities.checks.patches import apply_patch
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
 from schemas.replies import Edit
 
 SONG = "# One\nShe sang.\n\n    Row, my love,\n    row to me,\n    over the sea.\n\n\nNobody came.\n"

@@ -15,8 +15,8 @@ from activities.decide import decide
 from evals.sim.server import error
 from inkgate.operations import batches
 from inkgate.operations.proofs import offers, prove
-from novel_store.batches.files import save_batch
-from novel_store.book import Book
+from novel_store.book.folder import Book
+from novel_store.plans.batch_file import save_batch
 from schemas.decision import DecisionKind
 from schemas.workflow import DecisionInput
 from tests.support.books import append_to, snapshot

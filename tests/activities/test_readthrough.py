@@ -4,21 +4,21 @@ import json
 
 import pytest
 
+from activities.context.compiler import cost
+from activities.context.lookup import look_up
+from activities.context.memory import Memory
+from activities.context.written_chapter import evidence_for
 from evals.benchmarks.long_book import simulated_chapter
 from evals.sim.server import error
 from inkgate.operations.audit import audit_page, audit_report
 from inkgate.operations.proposals import decide_proposals, proposed
-from novel_store.context.compiler import cost
-from novel_store.context.hindsight import evidence_for
-from novel_store.context.lookup import look_up
-from novel_store.context.memory import Memory
-from novel_store.health import diagnose
-from novel_store.past.adoption import adopt_text
-from novel_store.prose import Prose
-from novel_store.readthrough.extracted import extracted_chapters
-from novel_store.spending import spent_by
+from manuscripts.prose import Prose
+from novel_store.calls.spending import spent_by
+from novel_store.extraction.extracted import extracted_chapters
+from novel_store.rewrites.adoption import adopt_text
 from novel_store.story.index import story
 from novel_store.story.rows import start_of
+from novel_store.upkeep.health import diagnose
 from schemas.errors import InkgateError
 from tests.support.books import bring, change_json, make_book, replace_in, snapshot
 from tests.support.endpoint import extraction

@@ -10,7 +10,7 @@ import pytest
 from activities.checks.edges import paragraphs_of
 from activities.checks.quick import quick_check
 from evals.sim.server import completion
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
 from schemas.context import Limits
 from schemas.intent import Rhythm
 from schemas.user_config import Command

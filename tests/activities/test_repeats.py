@@ -6,7 +6,7 @@ import pytest
 
 from activities.checks.quick import quick_check
 from evals.sim.sentences import Sentences
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
 from schemas.context import Limits
 from schemas.intent import Rhythm
 

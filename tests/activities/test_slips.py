@@ -6,11 +6,11 @@ from inkgate.operations.audit import audit_page, audit_report
 from inkgate.operations.canon import preview
 from inkgate.operations.choices import approve
 from inkgate.operations.proposals import decide_proposals, preview_proposals, proposed
-from novel_store.ahead import story_before
-from novel_store.health import diagnose
-from novel_store.past.adoption import adopt_text
-from novel_store.past.dependence import outdated
+from novel_store.rewrites.adoption import adopt_text
+from novel_store.rewrites.dependence import outdated
+from novel_store.story.ahead import story_before
 from novel_store.story.index import story
+from novel_store.upkeep.health import diagnose
 from schemas.errors import InkgateError
 from tests.support.books import replace_in, snapshot
 from tests.support.endpoint import claim

@@ -7,7 +7,7 @@ import pytest
 
 from evals.sim.server import error
 from inkgate.cli.reference import reference
-from novel_store.book import Book
+from novel_store.book.folder import Book
 from tests.support.books import snapshot
 from tests.support.command import Command
 

@@ -16,8 +16,8 @@ from evals.sim.asked import Asked
 from inkgate.cli.program import program
 from inkgate.mcp.server import make_server
 from inkgate.operations.shown import last_shown
-from novel_store.health import diagnose
-from novel_store.opening import load_chapter
+from novel_store.settlement.loading import load_chapter
+from novel_store.upkeep.health import diagnose
 from tests.support.books import make_book, snapshot
 from tests.support.story import OPENING, settled
 

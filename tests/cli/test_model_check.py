@@ -3,7 +3,7 @@
 import pytest
 
 from evals.sim.server import Response, completion, error, events
-from novel_store.prose import estimate_tokens
+from manuscripts.prose import estimate_tokens
 from tests.support.books import append_to, replace_in
 
 

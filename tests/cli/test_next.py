@@ -8,8 +8,8 @@ from inkgate.cli import main
 from inkgate.cli.arguments import target_of
 from inkgate.cli.console import Console
 from inkgate.cli.following import session
-from novel_store.paths import chapter_paths
-from schemas.readthrough import Extracted
+from novel_store.book.paths import chapter_paths
+from schemas.extraction import Extracted
 from tests.support.books import append_to, bring
 from tests.support.manuscripts import prose
 

@@ -8,7 +8,7 @@ from evals.sim.server import error
 from inkgate.operations import batches, choices
 from inkgate.operations.notes import list_notes, withdraw
 from inkgate.studio.server import Studio
-from novel_store.batches.files import save_batch
+from novel_store.plans.batch_file import save_batch
 from schemas.errors import InkgateError
 from schemas.notes import LONGEST_NOTE
 from tests.support.books import replace_in, snapshot

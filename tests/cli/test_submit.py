@@ -1,4 +1,4 @@
-from novel_store.tasks import open_tasks
+from novel_store.book.tasks import open_tasks
 from workers.home import Home
 from workers.processes import live_workers
 

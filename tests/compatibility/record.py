@@ -10,8 +10,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 from evals.benchmarks.long_book import simulated_chapter
-from evals.benchmarks.rig import rig
-from novel_store.book import Book
+from evals.rig import rig
+from novel_store.book.folder import Book
 from tests.support.books import replace_in, snapshot
 
 RELEASE = Path(__file__).parent / version("inkgate")

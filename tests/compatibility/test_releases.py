@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from novel_store.book import Book
+from novel_store.book.folder import Book
 from tests.support.command import Command
 from tests.support.stages import Stages
 

@@ -2,6 +2,7 @@ import pytest
 
 from evals.harness.baseline import Incomparable, compare
 from evals.harness.cases import find_case
+from evals.harness.folder import Shelf
 from evals.harness.judge import rubric_sha256
 from evals.harness.results import (
     CRITERIA,
@@ -15,7 +16,6 @@ from evals.harness.results import (
     TrialResult,
     judges_verdict,
 )
-from evals.harness.shelf import Shelf
 
 
 def result(marks=(6, 7), faults=1, tokens=100, seconds=1, case="a", judge="m", simulated=False):

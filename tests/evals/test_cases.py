@@ -4,9 +4,9 @@ from activities.checks.limits import occurrences
 from activities.checks.quick import quick_check
 from evals.harness.cases import SHIPPED, Case, shipped_cases
 from evals.harness.scoring import score_trial
-from novel_store.limits import resolve_limits
-from novel_store.prose import Prose
-from novel_store.setup import create_book
+from manuscripts.prose import Prose
+from novel_store.book.limits import resolve_limits
+from novel_store.book.setup import create_book
 from schemas.errors import InkgateError
 from schemas.words import language_of
 from tests.support.books import make_book, snapshot

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from lxml import html
 
-from evals.harness.shelf import Shelf
+from evals.harness.folder import Shelf
 from evals.sim.server import error
 from tests.support.books import snapshot
 from tests.support.command import Command

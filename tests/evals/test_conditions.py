@@ -3,10 +3,10 @@ import shutil
 
 import pytest
 
-from novel_store.book import Book
-from novel_store.conditions import assignment_file
-from novel_store.context.compiler import cost
-from novel_store.settlement import settle
+from activities.context.compiler import cost
+from novel_store.book.conditions import assignment_file
+from novel_store.book.folder import Book
+from novel_store.settlement.settle import settle
 from schemas.decision import Decision
 from schemas.errors import InkgateError
 from schemas.pipeline import CONDITIONS, pipeline_of

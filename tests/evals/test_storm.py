@@ -9,12 +9,12 @@ import pytest
 
 from evals.benchmarks.storm import tell
 from evals.sim.model import FLAWS, SimulatedModel
-from evals.storm.blows import Blow, draw
 from evals.storm.checks import Grants, Inspector, hash_of
 from evals.storm.disk import disk
+from evals.storm.faults import Blow, draw
 from evals.storm.lane import Tally, weather
 from evals.storm.witness import Witness
-from novel_store.book import Book
+from novel_store.book.folder import Book
 from tests.support.books import append_to, change_json, make_book, replace_in
 from tests.support.stages import Stages
 
@@ -174,7 +174,7 @@ def test_the_model_sees_a_recorded_call_that_is_repeated(book, witness, monkeypa
     stages.write(until="S2")
     the(book, "runs/*/*/steps/*-S1.json").unlink()
     the(book, "drafts/*.md").unlink()
-    monkeypatch.setattr("novel_store.calls.CallLog.recorded", lambda *_: None)
+    monkeypatch.setattr("novel_store.calls.log.CallLog.recorded", lambda *_: None)
     stages.run(until="S2")
     assert [kind for kind, _ in Inspector(book.root, Grants()).against(witness.heard)] == ["repeated"]
 

@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from novel_store.manuscripts.numerals import in_chinese, in_english, in_roman, value_of
-from novel_store.manuscripts.read_manuscript import read_manuscript
+from manuscripts.numerals import in_chinese, in_english, in_roman, value_of
+from manuscripts.read_manuscript import read_manuscript
 from tests.support.documents import docx, heading, para, run, story, style, styled
 from tests.support.manuscripts import outline, prose, warnings
 

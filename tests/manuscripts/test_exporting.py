@@ -7,7 +7,7 @@ import pytest
 from docx import Document
 
 from evals.benchmarks.long_book import write_record
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
 from schemas.delta import Delta
 from tests.support.books import append_to, change_json, make_book, snapshot
 from tests.support.command import Command

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from docx import Document
 
-from novel_store.manuscripts.read_manuscript import read_manuscript
+from manuscripts.read_manuscript import read_manuscript
 from tests.support.books import snapshot
 from tests.support.manuscripts import chapters, epub, novel, numbers, outline, prose, saved, warnings, zipped
 

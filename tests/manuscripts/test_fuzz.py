@@ -6,10 +6,10 @@ from collections import Counter
 from contextlib import suppress
 from random import Random
 
-from novel_store.manuscripts.emphasis import as_markdown, as_runs
-from novel_store.manuscripts.lines import Document, lines_of
-from novel_store.manuscripts.read_file import read_file
-from novel_store.manuscripts.splitter import split
+from manuscripts.emphasis import as_markdown, as_runs
+from manuscripts.lines import Document, lines_of
+from manuscripts.read_file import read_file
+from manuscripts.splitter import split
 from schemas.errors import InkgateError
 from tests.support.manuscripts import epub, prose
 

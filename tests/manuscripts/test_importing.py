@@ -1,7 +1,7 @@
 import pytest
 
-from novel_store import files
-from novel_store.book import Book
+from novel_store.book.folder import Book
+from novel_store.disk import files
 from tests.support.books import append_to, make_book, snapshot
 from tests.support.command import Command
 from tests.support.manuscripts import chapters, novel, prose, saved, story_of

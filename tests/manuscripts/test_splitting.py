@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from novel_store.manuscripts.headings import label_of
-from novel_store.manuscripts.read_manuscript import read_manuscript
+from manuscripts.headings import label_of
+from manuscripts.read_manuscript import read_manuscript
 from schemas.errors import InkgateError
 from tests.support.manuscripts import chapters, novel, numbers, outline, prose, read, saved, warnings
 

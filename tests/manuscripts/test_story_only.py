@@ -6,9 +6,9 @@ from random import Random
 
 import pytest
 
-from novel_store.manuscripts.adverts import without_adverts
-from novel_store.manuscripts.read_manuscript import read_manuscript
-from novel_store.prose import HAN
+from manuscripts.adverts import without_adverts
+from manuscripts.prose import HAN
+from manuscripts.read_manuscript import read_manuscript
 from tests.support.manuscripts import epub, novel, outline, prose, read, warnings
 
 

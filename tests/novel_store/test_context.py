@@ -1,7 +1,7 @@
+from activities.context.compiler import compile_context, cost
 from evals.benchmarks.long_book import extend
 from evals.sim.model import SimulatedModel
-from novel_store.context.compiler import compile_context, cost
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
 from novel_store.story.habits import Habits, measure_habits
 from schemas.contract import Contract
 from schemas.pipeline import pipeline_of

@@ -9,12 +9,12 @@ import pytest
 
 from inkgate.operations.edits import adopt_typos
 from inkgate.operations.status import book_status
-from novel_store.batches.files import new_batch, save_batch
-from novel_store.book import Book
-from novel_store.health import diagnose, repair
-from novel_store.opening import open_book
-from novel_store.past.adoption import adopt_text
-from novel_store.spending import spent
+from novel_store.book.folder import Book
+from novel_store.calls.spending import spent
+from novel_store.plans.batch_file import new_batch, save_batch
+from novel_store.rewrites.adoption import adopt_text
+from novel_store.upkeep.health import diagnose, repair
+from novel_store.upkeep.opening import open_book
 from tests.support.books import append_to, replace_in, snapshot
 from tests.support.command import Command
 from tests.support.stages import Stages

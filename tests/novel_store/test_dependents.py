@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from novel_store.approval import as_decided
+from novel_store.settlement.approval import as_decided
 from novel_store.story.dependents import prerequisites, without
 from schemas.decision import Decision
 from schemas.delta import Delta, Entity, Event, Fact, Knowledge, Move, Use

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from novel_store.health import diagnose
 from novel_store.story.authors import confirm
 from novel_store.story.index import discard_index, story
+from novel_store.upkeep.health import diagnose
 from tests.support.editing import TRAIT, canon, draft, edit, read_traits, sync
 
 COLOURS = ["red", "green", "blue", "grey", "male", "female", "34", "61"]

@@ -3,12 +3,12 @@
 import pytest
 
 from inkgate.operations.status import book_status
-from novel_store.health import diagnose
-from novel_store.past.dependence import outdated
-from novel_store.past.findings import open_findings, resolve_finding
+from novel_store.rewrites.dependence import outdated
+from novel_store.settlement.broken_passages import open_findings, resolve_finding
 from novel_store.story.authors import confirm
 from novel_store.story.index import story
 from novel_store.story.recaps import summary_of
+from novel_store.upkeep.health import diagnose
 from tests.support.books import bring, replace_in
 from tests.support.editing import canon, draft, edit, read_traits, sync
 from tests.support.story import OPENING, answer_for, entity, fact, script_chapter, settled, use

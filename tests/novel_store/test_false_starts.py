@@ -8,12 +8,12 @@ import pytest
 from activities.llm.budget import Outlay, check_budget
 from activities.llm.failures import OverBudget
 from inkgate.operations import choices
-from novel_store import files
-from novel_store.calls import calls_of, tokens_spent
-from novel_store.journal import runs_of
-from novel_store.past.adoption import adopt_text
-from novel_store.spending import spent
-from schemas.readthrough import Assignment
+from novel_store.book.runs import runs_of
+from novel_store.calls.log import calls_of, tokens_spent
+from novel_store.calls.spending import spent
+from novel_store.disk import files
+from novel_store.rewrites.adoption import adopt_text
+from schemas.extraction import Assignment
 from schemas.workflow import READING
 from tests.support.books import append_to, bring, replace_in
 from tests.support.stages import Stages

@@ -9,11 +9,11 @@ import pytest
 
 from inkgate.operations.unsynced import unsynced
 from inkgate.studio.shelf import Shelf
-from novel_store import files
-from novel_store.book import Book
-from novel_store.past.adoption import adopt_text
-from novel_store.readthrough.supposing import supposed_story
-from novel_store.spending import spent, spent_by
+from novel_store.book.folder import Book
+from novel_store.calls.spending import spent, spent_by
+from novel_store.disk import files
+from novel_store.extraction.proposed_story import supposed_story
+from novel_store.rewrites.adoption import adopt_text
 from novel_store.story.index import INDEX, story
 from novel_store.story.passages import find_passages
 from novel_store.story.rows import end_of

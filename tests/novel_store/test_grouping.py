@@ -7,8 +7,8 @@ from random import Random
 
 import pytest
 
-from novel_store import files, grouping
-from novel_store.grouping import flush, together
+from novel_store.disk import files, grouping
+from novel_store.disk.grouping import flush, together
 from tests.support.books import append_to
 
 

@@ -6,9 +6,9 @@ from random import Random
 
 import pytest
 
-from novel_store.book import Book
+from novel_store.book.folder import Book
+from novel_store.disk.connection import Connection
 from novel_store.story.authors import sync
-from novel_store.story.connection import Connection
 from novel_store.story.index import INDEX, Proposal, discard_index, story
 from novel_store.story.rows import end_of
 from schemas.delta import LIFE_CYCLES

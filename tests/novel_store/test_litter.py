@@ -5,13 +5,13 @@ import shutil
 
 import pytest
 
+from activities.context.notes import canon_notes, plans
 from inkgate.operations.batches import draft_batch
-from novel_store import paths
-from novel_store.batches.files import save_batch
-from novel_store.book import Book
-from novel_store.context.notes import canon_notes, plans
-from novel_store.notices import notices
+from novel_store.book import paths
+from novel_store.book.folder import Book
+from novel_store.plans.batch_file import save_batch
 from novel_store.story.authors import sync
+from novel_store.upkeep.notices import notices
 from tests.support.books import replace_in, snapshot
 from tests.support.command import Command
 

@@ -1,9 +1,9 @@
 import pytest
 
-from novel_store.book import Book
-from novel_store.health import diagnose
-from novel_store.past.dependence import outdated
+from novel_store.book.folder import Book
+from novel_store.rewrites.dependence import outdated
 from novel_store.story.index import discard_index, story
+from novel_store.upkeep.health import diagnose
 from schemas.errors import InkgateError
 from tests.support.books import append_to, replace_in, snapshot
 from tests.support.story import OPENING, answer_for, fact, move, script_chapter, settled, use

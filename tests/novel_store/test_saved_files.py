@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from novel_store import paths
-from novel_store.book import Book
-from novel_store.decoding import decode
+from manuscripts.decoding import decode
+from novel_store.book import paths
+from novel_store.book.folder import Book
 from novel_store.story.edits import hand_edits
 from novel_store.story.index import story
 from schemas.errors import InkgateError
@@ -125,8 +125,7 @@ def test_records_are_never_added_in_another_encoding_than_the_rest_of_their_file
 
 
 def test_a_book_in_utf8_is_read_without_loading_the_detector(book):
-    script = (
-        "import sys, pathlib, novel_store.book as b; b.Book(pathlib.Path(sys.argv[1])).setup(); print(*sys.modules)"
-    )
+    script = "import sys, pathlib, novel_store.book.folder as b; b.Book(pathlib.Path(sys.argv[1])).setup()"
+    script += "; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script, book.root], capture_output=True, text=True, check=True)
-    assert {"novel_store.decoding", "chardet"} & set(loaded.stdout.split()) == {"novel_store.decoding"}
+    assert {"manuscripts.decoding", "chardet"} & set(loaded.stdout.split()) == {"manuscripts.decoding"}

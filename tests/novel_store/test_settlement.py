@@ -10,11 +10,11 @@ import pytest
 from inkgate.operations import choices
 from inkgate.operations.show import show
 from inkgate.operations.status import book_status
-from novel_store import files
-from novel_store.book import Book
-from novel_store.health import diagnose, repair
-from novel_store.opening import open_book
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
+from novel_store.book.folder import Book
+from novel_store.disk import files
+from novel_store.upkeep.health import diagnose, repair
+from novel_store.upkeep.opening import open_book
 from schemas.base import sha256
 from schemas.errors import InkgateError
 from schemas.stages import STAGES

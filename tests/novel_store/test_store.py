@@ -2,11 +2,11 @@ import codecs
 
 import pytest
 
-from novel_store.boundaries import BoundaryError
-from novel_store.decoding import decode
-from novel_store.health import diagnose, repair
-from novel_store.limits import first_bounds, resolve_limits
-from novel_store.prose import Prose, length
+from manuscripts.decoding import decode
+from manuscripts.prose import Prose, length
+from novel_store.book.boundaries import BoundaryError
+from novel_store.book.limits import first_bounds, resolve_limits
+from novel_store.upkeep.health import diagnose, repair
 from schemas.contract import Contract
 from schemas.errors import InkgateError
 from tests.support.books import CONTRACT, append_to, change_json, snapshot

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from novel_store.book import Book
-from novel_store.context.compiler import compile_context
-from novel_store.health import diagnose
-from novel_store.limits import resolve_limits
-from novel_store.opening import load_chapter, open_book
+from activities.context.compiler import compile_context
+from novel_store.book.folder import Book
+from novel_store.book.limits import resolve_limits
+from novel_store.settlement.loading import load_chapter
 from novel_store.story.authors import sync
 from novel_store.story.narrative import check_narrative_state
+from novel_store.upkeep.health import diagnose
+from novel_store.upkeep.opening import open_book
 from schemas.pipeline import pipeline_of
 from tests.support.books import append_to, change_json, replace_in, snapshot
 from tests.support.canonloom import (
@@ -239,7 +240,7 @@ def test_a_takeover_that_is_killed_at_any_write_ends_as_one_that_was_not(tmp_pat
         written.append(path.name)
         partial.replace(path)
 
-    monkeypatch.setattr("novel_store.files.put_in_place", write)
+    monkeypatch.setattr("novel_store.disk.files.put_in_place", write)
     monkeypatch.setattr("os.fsync", lambda _: None)  # Thousands of writes, and no power cut.
     left[0] = -1
     expected, order = outcome(open_book(make_project(tmp_path / "whole", "S6").root)), list(written)

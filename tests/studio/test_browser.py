@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 from evals.benchmarks.browser import chromium, chromium_program
 from inkgate.operations import choices
 from inkgate.studio.server import Studio
-from novel_store.batches.files import latest_batch
-from novel_store.book import Book
+from novel_store.book.folder import Book
+from novel_store.plans.batch_file import latest_batch
 from tests.support.books import replace_in
 from tests.support.endpoint import claim, extraction
 from tests.support.readings import WENNA, extracted, eyes

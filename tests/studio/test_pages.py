@@ -6,11 +6,11 @@ from inkgate.operations import choices
 from inkgate.operations.impact import reach_of
 from inkgate.operations.versions import compare
 from inkgate.studio.app import STATIC
-from novel_store.decisions import record_decision
-from novel_store.opening import load_reading
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
+from novel_store.decisions.checks import record_decision
+from novel_store.decisions.open_work import load_reading
 from schemas.delta import LIFE_CYCLES
-from schemas.readthrough import Assignment
+from schemas.extraction import Assignment
 from schemas.stages import ROLES, STAGES
 from schemas.vocabulary import VOCABULARY
 from tests.support.books import bring, replace_in

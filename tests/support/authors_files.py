@@ -2,16 +2,16 @@
 
 import json
 
-from novel_store import paths
-from novel_store.context.brief import brief
-from novel_store.context.notes import canon_notes, plans
-from novel_store.loading import read_model
-from novel_store.opening import load_chapter
+from activities.context.brief import brief
+from activities.context.notes import canon_notes, plans
+from novel_store.book import paths
+from novel_store.disk.loading import read_model
+from novel_store.disk.sheets import Sheet
 from novel_store.plans.files import outline_of
+from novel_store.settlement.loading import load_chapter
 from novel_store.story.edits import read_edit
 from novel_store.story.index import story
 from novel_store.story.narrative import records_in
-from novel_store.story.sheets import Sheet
 from schemas.user_config import UserConfig
 from tests.support.books import CONTRACT
 

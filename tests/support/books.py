@@ -2,12 +2,12 @@
 
 import json
 
-from novel_store.chapter import Chapter
-from novel_store.past.adoption import adopted_record
-from novel_store.past.records import commit
-from novel_store.projections import project_settlement
-from novel_store.prose import Prose
-from novel_store.setup import create_book
+from manuscripts.prose import Prose
+from novel_store.book.setup import create_book
+from novel_store.chapters.chapter import Chapter
+from novel_store.rewrites.adoption import adopted_record
+from novel_store.settlement.projections import project_settlement
+from novel_store.settlement.records import commit
 
 
 def make_book(root, language="en", **setup):

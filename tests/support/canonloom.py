@@ -2,7 +2,7 @@
 
 import json
 
-from novel_store.book import Book
+from novel_store.book.folder import Book
 
 FOLDERS = """intent canon/entities canon/rules canon/timeline canon/sources plan/volumes plan/arcs
 plan/chapter-contracts workspace/options workspace/selections workspace/context-packages drafts reviews manuscript

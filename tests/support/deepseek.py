@@ -3,7 +3,7 @@
 import json
 
 from evals.sim.server import Response, error
-from novel_store.prose import estimate_tokens
+from manuscripts.prose import estimate_tokens
 from tests.support.endpoint import Endpoint
 
 MODELS = ("deepseek-flash", "deepseek-v4-pro")

@@ -3,7 +3,7 @@
 import re
 
 from inkgate.operations.edits import adopt_typos
-from novel_store.past.adoption import adopt_text, edited_chapters
+from novel_store.rewrites.adoption import adopt_text, edited_chapters
 from novel_store.story.index import story
 from tests.support.books import replace_in
 from tests.support.story import answer_for, fact

@@ -1,9 +1,9 @@
 """Extracting and auditing chapters that the author brought, with no Temporal."""
 
 from inkgate.operations import choices
-from novel_store.decisions import record_decision
-from novel_store.opening import load_reading
-from schemas.readthrough import Assignment
+from novel_store.decisions.checks import record_decision
+from novel_store.decisions.open_work import load_reading
+from schemas.extraction import Assignment
 from tests.support.books import bring
 from tests.support.stages import Stages
 from tests.support.story import answer_for, entity, fact, move, use

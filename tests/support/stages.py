@@ -5,8 +5,8 @@ import asyncio
 from activities.llm.models import Models
 from activities.stages import Stages as StageRunner
 from inkgate.operations import choices
-from novel_store.decisions import record_decision
-from novel_store.opening import load_work
+from novel_store.decisions.checks import record_decision
+from novel_store.decisions.open_work import load_work
 from schemas.user_config import Endpoint, UserConfig
 from schemas.workflow import StageInput
 

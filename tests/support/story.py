@@ -2,9 +2,9 @@
 
 from activities.archiving import delta_of
 from evals.benchmarks.long_book import write_record
-from novel_store.boundaries import STORY_FILES, Writer
-from novel_store.projections import project_story
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
+from novel_store.book.boundaries import STORY_FILES, Writer
+from novel_store.story.projection import project_story
 from novel_store.story.rows import end_of
 from schemas.replies import Extraction
 from tests.support.endpoint import extraction

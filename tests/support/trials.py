@@ -5,7 +5,7 @@ from evals.harness.cases import Case
 from evals.harness.results import Plan
 from evals.harness.run import Run
 from evals.sim.model import FLAWS
-from novel_store.files import to_json
+from novel_store.disk.files import to_json
 from schemas.stages import ROLES
 from tests.support.stages import Stages
 

@@ -6,9 +6,9 @@ import threading
 
 import pytest
 
-from novel_store.book import Book
-from novel_store.health import diagnose
-from novel_store.spending import spent
+from novel_store.book.folder import Book
+from novel_store.calls.spending import spent
+from novel_store.upkeep.health import diagnose
 from tests.support.command import eventually
 from tests.support.git import commit, git
 from workers.connection import connect

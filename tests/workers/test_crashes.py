@@ -7,7 +7,7 @@ from collections import Counter
 import psutil
 import pytest
 
-from novel_store.health import diagnose
+from novel_store.upkeep.health import diagnose
 from tests.support.command import eventually
 from workers.processes import live_server, live_workers
 

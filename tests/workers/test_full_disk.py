@@ -14,8 +14,8 @@ import structlog
 
 from activities.llm.models import Models
 from evals.storm.disk import disk
-from novel_store.book import Book
-from novel_store.spending import spent
+from novel_store.book.folder import Book
+from novel_store.calls.spending import spent
 from tests.support.stages import run_stage
 from workers.logs import configure_logs
 
@@ -31,7 +31,7 @@ def test_a_reply_that_the_disk_will_not_take_is_not_bought_again(book, endpoint,
     async def run():
         models = Models(book, stages.config)
         with monkeypatch.context() as patch:
-            patch.setattr("novel_store.boundaries.Writer.write", no_room)
+            patch.setattr("novel_store.book.boundaries.Writer.write", no_room)
             for _ in range(3):
                 with pytest.raises(OSError, match="space"):
                     await run_stage(book, models, 1, may_retry=True)

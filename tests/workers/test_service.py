@@ -15,9 +15,9 @@ import pytest
 from evals.storm.checks import Grants, Inspector
 from inkgate.operations.choices import decision
 from inkgate.operations.service import take_up
-from novel_store.decisions import record_decision
-from novel_store.opening import load_reading
-from schemas.readthrough import Assignment
+from novel_store.decisions.checks import record_decision
+from novel_store.decisions.open_work import load_reading
+from schemas.extraction import Assignment
 from tests.support.books import bring
 from tests.support.command import Command, eventually
 from workers.connection import connect

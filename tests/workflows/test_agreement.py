@@ -10,8 +10,8 @@ from temporalio.client import WorkflowExecutionStatus
 from evals.sim.server import error
 from inkgate.operations import choices
 from inkgate.operations.driver import Driver
-from novel_store.opening import load_chapter
-from novel_store.past.adoption import adopt_text
+from novel_store.rewrites.adoption import adopt_text
+from novel_store.settlement.loading import load_chapter
 from schemas.errors import InkgateError
 from schemas.workflow import Position
 from tests.support.books import append_to, change_json

@@ -13,8 +13,8 @@ from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxR
 
 from evals.sim.asked import Asked
 from evals.sim.server import error
-from novel_store.opening import load_chapter
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
+from novel_store.settlement.loading import load_chapter
 from tests.support.books import append_to, replace_in, snapshot
 from tests.support.command import eventually
 from tests.support.temporal import with_handle
@@ -188,7 +188,8 @@ def test_two_commands_at_once_both_take_effect_or_one_is_refused(inkgate, book, 
         return [(process.communicate()[1], process.returncode) for process in running]
 
     # The lock's file is left by a process that was killed while holding it.
-    hold = "import os, sys, pathlib, novel_store.book as b\nwith b.Book(pathlib.Path(sys.argv[1])).lock(): os._exit(9)"
+    hold = "import os, sys, pathlib, novel_store.book.folder as b\n"
+    hold += "with b.Book(pathlib.Path(sys.argv[1])).lock(): os._exit(9)"
     assert subprocess.run([sys.executable, "-c", hold, book.root], check=False).returncode == 9
     for results in (together("work", "--auto"), together("approve", "1")):
         assert any(code == 0 for _, code in results)

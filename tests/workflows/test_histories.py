@@ -11,7 +11,7 @@ from activities.running import labelled
 from evals.sim.server import error
 from inkgate.operations import driver
 from inkgate.studio.server import Studio
-from novel_store.prose import Prose
+from manuscripts.prose import Prose
 from schemas.errors import InkgateError
 from tests.support.studio import Client
 from workers.connection import connect

@@ -4,14 +4,14 @@ from typing import Annotated
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from inkgate.operations import batches, errands
+from inkgate.operations import batches, sequences
 from inkgate.operations.cost import estimate
 from inkgate.operations.driver import Driver
 from inkgate.studio.routing import Number, Routes, Why
 from inkgate.studio.sight import stale
-from novel_store.ahead import frontier
-from novel_store.batches.files import latest_batch
-from novel_store.book import Book
+from novel_store.book.folder import Book
+from novel_store.plans.batch_file import latest_batch
+from novel_store.story.ahead import frontier
 from schemas.base import Closed
 from schemas.words import Words
 from workers.config import load_config
@@ -46,7 +46,7 @@ class NewBatch(Size, Limits):
 async def start(driver: Driver, book: Book, asked: NewBatch) -> None:
     if asked.first != (first := frontier(book)):
         raise stale(Words(f"The next chapter has become {first}", f"下一章已变成第 {first} 章"))
-    await errands.start_batch(driver, book, **asked.model_dump(exclude={"first"}))
+    await sequences.start_batch(driver, book, **asked.model_dump(exclude={"first"}))
 
 
 class Which(Closed):
@@ -83,10 +83,10 @@ class Resuming(Which, Limits):
 async def resume(driver: Driver, book: Book, asked: Resuming) -> None:
     asked.check(book)
     batches.resume(book, asked.max_tokens, asked.max_cost)
-    await errands.go_on_with_everything(driver, book, follow=False)
+    await sequences.go_on_with_everything(driver, book, follow=False)
 
 
 @routes.drives("/batch/cancel")
 async def cancel(driver: Driver, book: Book, asked: Which) -> None:
     asked.check(book)
-    await errands.cancel(driver, book, None, "")
+    await sequences.cancel(driver, book, None, "")

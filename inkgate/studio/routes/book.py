@@ -6,12 +6,12 @@ from typing import Any
 from inkgate.studio.routing import Nothing, Routes
 from inkgate.studio.shelf import stamp
 from inkgate.studio.sight import stale
-from novel_store import paths
-from novel_store.batches.files import batch_path
-from novel_store.book import Book, is_book
-from novel_store.limits import resolve_limits
-from novel_store.prose import UNITS
-from novel_store.setup import change_setup, create_book
+from manuscripts.prose import UNITS
+from novel_store.book import paths
+from novel_store.book.folder import Book, is_book
+from novel_store.book.limits import resolve_limits
+from novel_store.book.setup import change_setup, create_book
+from novel_store.plans.batch_file import batch_path
 from schemas.base import Closed, Json, digest
 from schemas.errors import InkgateError
 from schemas.intent import AuthorSetup

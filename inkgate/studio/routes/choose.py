@@ -9,11 +9,12 @@ from inkgate.operations.driver import Driver
 from inkgate.operations.status import book_status
 from inkgate.studio.routing import Routes, Subject, Why
 from inkgate.studio.sight import Sight, check_sight, sight_of
-from novel_store.book import Book
-from novel_store.chapter import Chapter
-from novel_store.opening import load_chapter, load_plan
+from novel_store.book.folder import Book
+from novel_store.chapters.chapter import Chapter
+from novel_store.decisions.open_work import load_plan
 from novel_store.plans.files import outline_of
 from novel_store.plans.plan import Plan
+from novel_store.settlement.loading import load_chapter
 from schemas.base import Closed, Json
 from schemas.contract import Contract
 from schemas.decision import Decision

@@ -3,7 +3,7 @@
 from typing import Literal
 from urllib.parse import quote
 
-from inkgate.operations import errands, notes
+from inkgate.operations import notes, sequences
 from inkgate.operations.choices import author
 from inkgate.operations.driver import Driver
 from inkgate.operations.edits import adopt_typos
@@ -15,11 +15,11 @@ from inkgate.operations.questions import asking
 from inkgate.operations.status import OpenChapter, book_status
 from inkgate.studio.routes.proposals import rows_of
 from inkgate.studio.routing import Count, Nothing, Number, Routes, Subject, Why
-from novel_store.ahead import frontier
-from novel_store.book import Book
-from novel_store.opening import load_chapter
-from novel_store.past.adoption import edited_chapters
+from novel_store.book.folder import Book
+from novel_store.rewrites.adoption import edited_chapters
+from novel_store.settlement.loading import load_chapter
 from novel_store.story import authors
+from novel_store.story.ahead import frontier
 from schemas.base import Closed, Json
 from schemas.decision import Resolution
 from schemas.errors import InkgateError
@@ -97,7 +97,7 @@ class Stop(Start):
 
 @routes.drives("/cancel")
 async def cancel(driver: Driver, book: Book, asked: Stop) -> None:
-    await errands.cancel(driver, book, asked.target, asked.why)
+    await sequences.cancel(driver, book, asked.target, asked.why)
 
 
 class Withdrawal(Closed):
@@ -120,7 +120,7 @@ async def plan(driver: Driver, book: Book, asked: Planning) -> None:
     target = asked.target or ("project" if asked.end_at else due_plan(book))
     if not isinstance(target, str):
         raise InkgateError("The next chapters are planned already.", "接下来的几章已经有大纲。")
-    await errands.plan(driver, book, target, asked.why, asked.end_at, auto=False, follow=False)
+    await sequences.plan(driver, book, target, asked.why, asked.end_at, auto=False, follow=False)
 
 
 class Mending(Closed):
@@ -132,11 +132,13 @@ class Mending(Closed):
 
 @routes.drives("/affected")
 async def resolve(driver: Driver, book: Book, asked: Mending) -> None:
-    await errands.resolve_impact(driver, book, asked.chapter, asked.finding, asked.resolution, asked.why, follow=False)
+    await sequences.resolve_impact(
+        driver, book, asked.chapter, asked.finding, asked.resolution, asked.why, follow=False
+    )
 
 
 @routes.drives("/sync")
 async def sync(driver: Driver, book: Book, asked: Nothing) -> None:
     authors.sync(book, author())
     if to_read := adopt_typos(book, edited_chapters(book), ""):
-        await errands.adopt_and_read(driver, book, to_read, "")
+        await sequences.adopt_and_read(driver, book, to_read, "")

@@ -9,10 +9,10 @@ from inkgate.operations.proposals import Proposed, decide_proposals, preview_pro
 from inkgate.studio.routing import Paged, Routes, Why
 from inkgate.studio.shelf import stamp
 from inkgate.studio.sight import stale
-from novel_store import paths
-from novel_store.book import Book
-from novel_store.readthrough.confirming import STYLE
-from novel_store.readthrough.extracted import SUMMARY, extracted_chapters
+from novel_store.book import paths
+from novel_store.book.folder import Book
+from novel_store.extraction.confirming import STYLE
+from novel_store.extraction.extracted import SUMMARY, extracted_chapters
 from schemas.base import Closed, Json, digest
 from schemas.words import Words
 

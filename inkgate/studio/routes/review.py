@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from inkgate.operations import choices, errands
+from inkgate.operations import choices, sequences
 from inkgate.operations.canon import preview
 from inkgate.operations.driver import Driver
 from inkgate.operations.edits import adopt_typos, edit_text
@@ -13,11 +13,11 @@ from inkgate.operations.status import standing
 from inkgate.operations.versions import compare, versions_of
 from inkgate.studio.routing import Number, Routes, Why
 from inkgate.studio.sight import Sight, check_sight, sight_of
-from novel_store.book import Book
-from novel_store.chapter import Chapter
-from novel_store.limits import resolve_limits
-from novel_store.opening import load_chapter
-from novel_store.prose import Prose, length
+from manuscripts.prose import Prose, length
+from novel_store.book.folder import Book
+from novel_store.book.limits import resolve_limits
+from novel_store.chapters.chapter import Chapter
+from novel_store.settlement.loading import load_chapter
 from novel_store.story.items import domain
 from schemas.base import Closed, Json
 from schemas.decision import Decision, Resolution
@@ -148,7 +148,7 @@ async def save(driver: Driver, book: Book, asked: NewText) -> Words | None:
         if not book.is_settled(number) or chapter.progress.reopened:
             await driver.go_on(number)
         elif adopt_typos(book, [number], asked.why):
-            await errands.adopt_and_read(driver, book, [number], asked.why)
+            await sequences.adopt_and_read(driver, book, [number], asked.why)
     except InkgateError as error:
         return Words(
             f"Your text is saved, and has yet to be checked. {error.words.en}",

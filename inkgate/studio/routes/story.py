@@ -8,8 +8,8 @@ from inkgate.operations import overview
 from inkgate.operations.impact import reach_of
 from inkgate.operations.questions import Questions, asking
 from inkgate.studio.routing import Count, Number, Paged, Routes
-from novel_store.book import Book
-from novel_store.spending import spent_by
+from novel_store.book.folder import Book
+from novel_store.calls.spending import spent_by
 from schemas.base import Closed, Json
 from schemas.delta import EntityType, Ledger
 

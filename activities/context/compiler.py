@@ -1,0 +1,169 @@
+"""The context compiler: what is wanted, in order of worth, fitted to each role's budget."""
+
+import re
+from collections.abc import Iterator
+
+from activities.context.brief import brief
+from activities.context.history import NEAR_CHAPTERS, previous_ending, summaries
+from activities.context.memory import Memory
+from activities.context.notes import canon_notes, evidence, plans
+from activities.context.plan import outlook
+from activities.context.recall import Recalled, due_entries, recall
+from manuscripts.prose import Prose, estimate_tokens
+from novel_store.book import paths
+from novel_store.book.folder import Book
+from novel_store.book.limits import resolve_limits
+from novel_store.story.ahead import is_ahead, story_before
+from novel_store.story.state import State
+from schemas.context import Audience, ContextPackage, LeftOut, Source
+from schemas.contract import Contract
+from schemas.errors import InkgateError
+from schemas.pipeline import Pipeline
+
+TEXT_SHARE = 0.3
+"""The part of the reviewers' budget that is held back for what the draft, and not the contract, brings up."""
+_TOKENS_A_ROW, LEAST_TOKENS_A_ROW = 25, 12
+_MOST_DUE = 12
+_NUMBER = re.compile(r"\d+")
+_AFTER_SUBJECT = re.compile(r" (?:[·(]|knows|suspects|believes|unaware)")
+
+
+def compile_context(
+    book: Book, chapter: int, contract: Contract | None, pipeline: Pipeline, *, replanning: bool = False
+) -> ContextPackage:
+    """With no contract yet, compile for the planner; with one, for everyone else."""
+    limits, mode = resolve_limits(book, contract), book.state_mode() if pipeline.story_state else "disabled"
+    audiences: list[Audience] = ["writer", "others"] if contract else ["planner"]
+    budgets = {name: int(getattr(book.settings().context, name) * pipeline.context_share) for name in audiences}
+    demands = contract.demands() if contract else []
+    planned = list(outlook(book, chapter, for_writer=bool(contract), replanning=replanning))
+    with story_before(book, chapter) as state:
+        ending = list(previous_ending(book, chapter))
+        cast = _cast(state, contract)
+        memory = Memory(book, state, chapter, limits.language, cast)
+        past, near = list(summaries(memory)), [piece for piece in planned if piece.pinned]
+        lines = demands or [
+            line for piece in (*near, *ending, *past[:NEAR_CHAPTERS]) for line in piece.text.split("\n")
+        ]
+        due, recalled, passed_over = [], list[Recalled](), 0
+        if mode != "disabled":
+            named = list(dict.fromkeys([*cast, *state.mentioned("\n".join(lines))])) or _starting_cast(state)
+            due = due_entries(state, chapter)[:_MOST_DUE]
+            recalled, passed_over = recall(state, lines, named, limit=max(budgets.values()) // _TOKENS_A_ROW)
+            due += [] if contract else _neglected(state, chapter)
+        facts = list(memory.rows(recalled, "state"))
+        first = len(facts) // 3 + 20
+        wanted = [
+            *brief(book, limits.language),
+            *ending,
+            *near,
+            *(evidence(book, contract) if contract else ()),
+            *past[:1],
+            *memory.rows(due, "due"),
+            *memory.unconfirmed(),
+            *facts[:first],
+            *memory.habits(),
+            *past[1:NEAR_CHAPTERS],
+            *planned,
+            *plans(book),
+            *canon_notes(book, "\n".join(lines), with_cards=mode == "disabled"),
+            *memory.passages(recalled),
+            *_alternating(past[NEAR_CHAPTERS:], facts[first:]),
+        ]
+    distinct = {piece.label: piece for piece in reversed(wanted) if piece.text}
+    held_back = {} if mode == "disabled" else {"others": int(budgets.get("others", 0) * TEXT_SHARE)}
+    chosen = [distinct[label] for label in dict.fromkeys(piece.label for piece in wanted) if label in distinct]
+    sources, left_out = fit(chosen, budgets, estimate_tokens("\n".join(demands)), held_back)
+    if passed_over:
+        reason = f"at least {passed_over} more facts bear less on this chapter"
+        left_out.append(LeftOut(path=paths.SETTLEMENTS, label="state", audiences=audiences, reason=reason))
+    ordered, ahead = sorted(sources, key=reading_order), is_ahead(book, chapter)
+    return ContextPackage(
+        limits=limits, budgets=budgets, sources=ordered, left_out=left_out, state_mode=mode, ahead=ahead
+    )
+
+
+def about_the_text(book: Book, chapter: int, contract: Contract, package: ContextPackage, prose: Prose) -> list[Source]:
+    """What a draft brings up that its contract did not, in the room that is left of the reviewers' budget."""
+    if package.state_mode == "disabled":
+        return []
+    shown = package.shown_to("others")
+    used = sum(map(cost, shown)) + estimate_tokens("\n".join(contract.demands()))
+    room, labels = max(0, package.budgets["others"] - used), {piece.label for piece in shown}
+    with story_before(book, chapter) as state:
+        lines = [paragraph.text for paragraph in prose.paragraphs]
+        recalled, _ = recall(state, lines, state.mentioned(prose.body), limit=len(shown) + room // _TOKENS_A_ROW)
+        memory = Memory(book, state, chapter, package.limits.language, [])
+        unseen = [each for each in recalled if each.row.ref not in labels]
+        wanted = list(memory.rows(unseen[: room // LEAST_TOKENS_A_ROW], "state"))
+    return sorted(fit(wanted, {"others": room}, 0, {})[0], key=reading_order)
+
+
+def _cast(state: State, contract: Contract | None) -> list[str]:
+    return state.mentioned("\n".join([contract.viewpoint, *contract.cast])) if contract else []
+
+
+def _starting_cast(state: State) -> list[str]:
+    """Before anyone has been on the page, the planner is shown the cards that the author wrote."""
+    return [row.subject for row in state.rows("r.kind = 'entity'", order="r.id LIMIT 60")]
+
+
+def _neglected(state: State, chapter: int) -> list[Recalled]:
+    """For the planner: open entries, those that have gone longest without a mention first."""
+    rows = state.rows("r.standing = 'open'", order=f"r.since LIMIT {_MOST_DUE}")
+    return [Recalled(row, f"open, and untouched for {chapter - row.chapter} chapter(s)") for row in rows]
+
+
+def _alternating(past: list[Source], facts: list[Source]) -> Iterator[Source]:
+    """Older summaries and lesser facts share what room is left."""
+    for place in range(max(len(past), len(facts))):
+        yield from past[place : place + 1]
+        yield from facts[6 * place : 6 * place + 6]
+
+
+def fit(
+    wanted: list[Source], budgets: dict[Audience, int], reserved: int, held_back: dict[str, int]
+) -> tuple[list[Source], list[LeftOut]]:
+    """Give each audience all that is pinned, then the rest in order while it fits."""
+    # Steering notes have a limit of their own, so they neither overrun a budget nor push the story out of it.
+    counted = [piece for piece in wanted if piece.pinned and piece.section != "steer"]
+    room = {}
+    for audience, budget in budgets.items():
+        pinned = reserved + sum(cost(piece) for piece in counted if audience in piece.audiences)
+        if pinned > budget:
+            raise InkgateError(
+                f"What must never be cut (the contract, set-up, cast and last ending) takes about {pinned} tokens, "
+                f"and this mode allows {budget}. Raise context.{audience} in {paths.SETTINGS}, or shorten intent/.",
+                f"不可删减的内容（契约、设定、出场人物和上一章结尾）约需 {pinned} token，而当前模式只有 {budget}。"
+                f"请调高 {paths.SETTINGS} 中的 context.{audience}，或精简 intent/ 下的文件。",
+                next_command="inkgate continue",
+            )
+        room[audience] = max(0, budget - pinned - held_back.get(audience, 0))
+    included, left_out = [], []
+    for piece in wanted:
+        asked = [audience for audience in piece.audiences if audience in budgets]
+        tokens = 0 if piece.pinned else cost(piece)
+        fits = [audience for audience in asked if tokens <= room[audience]]
+        for audience in fits:
+            room[audience] -= tokens
+        if fits:
+            if fits != piece.audiences:
+                piece.audiences = fits
+            included.append(piece)
+        if denied := [audience for audience in asked if audience not in fits]:
+            reason = f"its {tokens} tokens do not fit the budget"
+            left_out.append(LeftOut(path=piece.path, label=piece.label, audiences=denied, reason=reason))
+    return included, left_out
+
+
+def cost(piece: Source) -> int:
+    return estimate_tokens(f"[{piece.label}] {piece.text}\n")
+
+
+def reading_order(piece: Source) -> tuple[str, bool, list[int]]:
+    """Summaries and passages go oldest first, and facts by subject, its card first. The rest keeps its order."""
+    numbers = list(map(int, _NUMBER.findall(piece.label)))
+    if piece.section != "state":
+        return "", False, {"story": numbers[-1:], "recalled": numbers}.get(piece.section, [])
+    subject = _AFTER_SUBJECT.split(piece.text, 1)[0]
+    return subject, ".n" not in piece.label, numbers

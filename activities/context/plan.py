@@ -1,0 +1,79 @@
+"""Where the book is going, as context: the plan around a chapter, and the author's steering notes."""
+
+from collections.abc import Iterator
+
+from activities.context.sources import source
+from novel_store.book.folder import Book
+from novel_store.book.paths import plan_path
+from novel_store.plans.batch_file import active_batch, batch_path
+from novel_store.plans.files import outline_of
+from novel_store.plans.tree import descend, last_chapter
+from schemas.context import Source
+from schemas.errors import InkgateError
+from schemas.plans import Outline, Part
+from schemas.words import Language, Words
+
+_NEAR_PARTS = 8
+
+
+def outlook(book: Book, chapter: int, *, for_writer: bool, replanning: bool = False) -> Iterator[Source]:
+    """Only the planner sees the plan, which knows the ending. The writer has the contract."""
+    language = book.language()
+    if batch := active_batch(book):
+        for number, note in batch.notes_from(chapter).items():
+            if note.first <= chapter:
+                piece = source(book, f"steer-{number}", "steer", batch_path(batch.id), note.text, "the author's note")
+                piece.pinned, piece.audiences = True, ["planner", "writer"]
+                yield piece
+    if (idea := outline_of(book, "idea")) and not book.setup().premise:
+        piece = source(book, "premise", "book", plan_path("idea"), idea.goal, "the book's idea")
+        piece.pinned = True
+        yield piece
+    if for_writer:
+        return
+    try:
+        below = [(node.name, detail) for node, detail in descend(book, chapter)]
+    except InkgateError:
+        if not replanning:
+            raise
+        below = []
+    levels = [("idea", idea), ("project", outline_of(book, "project"))]
+    levels += [(name, detail or outline_of(book, name)) for name, detail in below]
+    for name, outline in levels:
+        if outline:
+            yield _for_planner(book, name, name, describe(outline, chapter, language), "the plan")
+    if len(below) == 2 and (arc := below[1][1]):
+        own = next(part_line(span, part, language) for span, part in arc.spans() if chapter in span)
+        piece = _for_planner(
+            book, "this-chapter", below[1][0], own + _countdown(book, chapter, language), "its outline"
+        )
+        piece.pinned = True
+        yield piece
+
+
+def _for_planner(book: Book, label: str, name: str, text: str, reason: str) -> Source:
+    piece = source(book, label, "plan", plan_path(name), text, reason)
+    piece.audiences = ["planner"]
+    return piece
+
+
+def describe(outline: Outline, chapter: int, language: Language, *, whole: bool = False) -> str:
+    """Its parts from the one that holds a chapter: what came before is in the story's summaries."""
+    ahead = [part_line(span, part, language) for span, part in outline.spans() if span[-1] >= chapter]
+    shown = ahead if whole or len(ahead) <= _NEAR_PARTS + 4 else [*ahead[:_NEAR_PARTS], "…", ahead[-1]]
+    ending = Words("It ends: ", "结局：").say(language) + outline.ending if outline.ending else ""
+    return "\n".join(filter(None, [outline.title, outline.goal, ending, outline.notes, *shown]))
+
+
+def part_line(span: range, part: Part, language: Language) -> str:
+    chapters = f"{span.start}–{span[-1]}" if len(span) > 1 else str(span.start)
+    closes = Words(" Closes: ", " 了结：").say(language) + " ".join(f"«{name}»" for name in part.closes)
+    return f"({chapters}) {part.title}: {part.goal}{closes if part.closes else ''}"
+
+
+def _countdown(book: Book, chapter: int, language: Language) -> str:
+    left = (last_chapter(book) or chapter + 100) - chapter
+    if left == 0:
+        return Words(" This is the book's last chapter: end it.", " 这是全书最后一章，要收束全书。").say(language)
+    near = Words(f" The book ends in {left} more chapter(s): open nothing new.", f" 全书还剩 {left} 章，不要再开新线。")
+    return near.say(language) if left <= 10 else ""

@@ -1,0 +1,25 @@
+"""Making a piece of context that can be traced to a file."""
+
+from novel_store.book.folder import Book
+from schemas.base import sha256
+from schemas.context import Audience, ContextPackage, Section, Source
+from schemas.errors import InkgateError
+
+EVERYONE: list[Audience] = ["planner", "writer", "others"]
+
+
+def source(book: Book, label: str, section: Section, path: str, text: str, reason: str) -> Source:
+    digest = sha256(book.text(path)) if text else ""
+    return Source(label=label, section=section, path=path, sha256=digest, reason=reason, text=text, audiences=EVERYONE)
+
+
+def changed_sources(book: Book, package: ContextPackage) -> list[str]:
+    """The files that no longer read as they did when the package was frozen."""
+    changed = []
+    for path, digest in {piece.path: piece.sha256 for piece in package.sources}.items():
+        try:
+            if sha256(book.text(path)) != digest:
+                changed.append(path)
+        except InkgateError:
+            changed.append(path)
+    return changed

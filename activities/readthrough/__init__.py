@@ -1,1 +1,0 @@
-"""The stages of a reading: extraction, the style, and the audit."""

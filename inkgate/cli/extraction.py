@@ -1,0 +1,201 @@
+"""Commands that read a book which is already written."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from inkgate.cli.arguments import AsJson, Detach, EstimateOnly, chapter_range, console
+from inkgate.cli.console import Console
+from novel_store.book.folder import Book
+from schemas.errors import InkgateError
+from schemas.words import Words
+
+if TYPE_CHECKING:
+    from inkgate.operations.audit import AuditReport
+    from inkgate.operations.cost import Estimate
+    from inkgate.operations.driver import Driver
+    from inkgate.operations.outputs import Output
+    from schemas.extraction import Assignment
+
+commands = typer.Typer()
+
+
+@commands.command()
+def extract(
+    context: typer.Context, dry_run: EstimateOnly = False, detach: Detach = False, as_json: AsJson = False
+) -> None:
+    """Propose story state and a style profile from imported chapters, for you to confirm."""
+    out = console(context, as_json)
+    _extract(out, out.book(), dry_run=dry_run, detach=detach)
+
+
+def extract_after_import(out: Console, book: Book, imported: dict[str, Any], *, detach: bool) -> None:
+    """The text is in already, so having no model yet is no failure."""
+    from inkgate.operations.models import require_models
+    from workers.home import Home
+
+    try:
+        require_models(book, Home.current())
+    except InkgateError as error:
+        out.say(Words(f"Nothing is extracted yet. {error.words.en}", f"尚未提取。{error.words.zh}"))
+        out.end("inkgate extract", **imported)
+    else:
+        _extract(out, book, detach=detach, also={name: value for name, value in imported.items() if name != "next"})
+
+
+def _extract(
+    out: Console, book: Book, *, detach: bool, dry_run: bool = False, also: dict[str, Any] | None = None
+) -> None:
+    from inkgate.cli.following import session
+    from inkgate.operations.readings import settled_range
+    from schemas.extraction import Assignment
+
+    assignment = Assignment(task="extract", last=settled_range(book)[-1])
+    expected = _estimate(out, book, assignment)
+    if dry_run:
+        out.end("inkgate extract" if expected else "inkgate status", estimate=expected)
+        return
+    if not expected:
+        out.say(Words("Every chapter has been read already.", "各章都已提取过。"))
+
+    async def read(driver: "Driver") -> None:
+        if expected:
+            await _read(driver, book, assignment, detach=detach)
+
+    session(out, book, read, also={"estimate": expected, **(also or {})})
+
+
+@commands.command()
+def audit(
+    context: typer.Context,
+    chapters: Annotated[
+        range | None, typer.Argument(metavar="[N|A-B]", parser=chapter_range, help="By default, the whole book.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "--html", "-o", help="Where the page goes; by default, in reviews/.")
+    ] = None,
+    again: Annotated[bool, typer.Option("--again", help="Even chapters that are unchanged since their audit.")] = False,
+    dry_run: EstimateOnly = False,
+    detach: Detach = False,
+    as_json: AsJson = False,
+) -> None:
+    """Find where settled chapters contradict earlier ones, and report each with both quotes."""
+    from inkgate.operations.audit import PAGE, audit_report
+    from inkgate.operations.outputs import Output
+    from inkgate.operations.readings import settled_range
+    from inkgate.operations.status import book_status
+    from schemas.extraction import Assignment
+
+    out = console(context, as_json)
+    book = out.book()
+    if output and output.suffix.lower() not in (".html", ".htm"):
+        raise typer.BadParameter("the page's name must end in .html")
+    named = Output.of(book, "audit", output, may_be_in="reviews") if output else None
+    if named:
+        named.check()  # Before the audit is paid for.
+    wanted = settled_range(book, chapters)
+    _warn_of_edits(out, book)
+    assignment = Assignment(task="audit", first=wanted.start, last=wanted[-1], again=again)
+    expected = _estimate(out, book, assignment) if again or not audit_report(book, wanted).complete else None
+    if dry_run:
+        out.end("inkgate audit", estimate=expected)
+        return
+    if expected:
+        from inkgate.cli.following import drive
+
+        drive(out, book, lambda driver: _read(driver, book, assignment, detach=detach))
+    report, status = audit_report(book, wanted), book_status(book)
+    page = str(output or PAGE)
+    _write_page(book, report, named)
+    if not as_json:
+        _print_report(out, report, page)
+        out.say("\n  ".join([status.reading.detail, *status.reading.tasks]) if status.reading else "")
+    command = status.reading.next if status.reading else status.next
+    out.end(command, **vars(report), page=page, estimate=expected, reading=status.reading)
+    if status.reading and status.reading.state == "failed":
+        raise SystemExit(1)
+
+
+async def _read(driver: "Driver", book: Book, assignment: "Assignment", *, detach: bool) -> None:
+    from inkgate.operations.readings import assign
+    from schemas.workflow import READING
+
+    await assign(driver, book, assignment)
+    if not detach:
+        await driver.follow(READING)
+
+
+def _estimate(out: Console, book: Book, assignment: "Assignment") -> "Estimate | None":
+    """None if there is nothing to read."""
+    from inkgate.cli.estimates import tell_estimate
+    from inkgate.operations.cost import estimate_reading
+    from inkgate.operations.readings import agenda_of
+    from workers.config import load_config
+    from workers.home import Home
+
+    if not (agenda := agenda_of(book, assignment)).phase:
+        return None
+    expected = estimate_reading(book, load_config(Home.current()), agenda)
+    tell_estimate(out, expected, Words("with full context", "按上下文用满推算"))
+    return expected
+
+
+def _warn_of_edits(out: Console, book: Book) -> None:
+    from novel_store.rewrites.adoption import edited_chapters
+
+    if edited := ", ".join(map(str, edited_chapters(book))):
+        out.say(
+            Words(
+                f"Your edits to chapter(s) {edited} are not audited until `inkgate sync` has taken them in.",
+                f"你对第 {edited} 章的改动，须先用 inkgate sync 收入才会审校。",
+            )
+        )
+
+
+def _write_page(book: Book, report: "AuditReport", output: "Output | None") -> None:
+    from inkgate.operations.audit import PAGE, audit_page
+    from novel_store.book.boundaries import Writer
+
+    if output:
+        output.write(audit_page(book, report))
+    else:
+        Writer(book.root, "audit", [PAGE]).write(PAGE, audit_page(book, report))
+
+
+def _print_report(out: Console, report: "AuditReport", page: str) -> None:
+    from inkgate.cli.display import how_to_decide
+    from inkgate.operations.audit import place_of
+
+    for finding in (*report.findings, *report.unverified):
+        note = out.text(Words(" (unverified)", "（未核实）")) if finding in report.unverified else ""
+        out.say(f"\n{finding.id} {finding.severity}{note}", bold=True)
+        out.say(f"  {finding.issue}")
+        here = out.text(place_of(finding.chapter, finding.paragraph)) if finding.paragraph else "?"
+        out.say(f"    {here}: «{finding.quote}»")
+        if against := finding.against:
+            out.say(f"    {out.text(place_of(against.chapter, against.paragraph))}: «{against.quote}»")
+        if finding.holds:
+            out.say(f"  {out.text(how_to_decide(' '.join(finding.holds)))}")
+        elif refs := " ".join(finding.confirmed):
+            out.say(
+                Words(
+                    f"  You have confirmed this. If it is a slip, `inkgate confirm {refs} --drop` takes it back.",
+                    f"  这一条你已确认。若是笔误，用 inkgate confirm {refs} --drop 撤回。",
+                )
+            )
+    out.say(f"\n{out.text(report.headline)} {page}")
+    if count := len(report.echoes):
+        out.say(
+            Words(
+                f"The page also has {count} that disagree only with a sentence which is itself flagged.",
+                f"页面里另有 {count} 处只与已被标出的句子不符。",
+            )
+        )
+    if count := len(report.cleared):
+        out.say(
+            Words(
+                f"The page also has {count} that a rule raised and the auditor cleared.",
+                f"页面里另有 {count} 处由规则提出、审核认为无碍的。",
+            )
+        )

@@ -1,0 +1,116 @@
+"""Commands for the day's writing."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from inkgate.cli.arguments import NOTE_LIMIT, AsJson, Auto, Detach, Number, OptionalNumber, Why, console
+from inkgate.cli.sending import send
+from inkgate.cli.status import show_status
+from inkgate.operations import choices
+from novel_store.disk.loading import read_text
+from schemas.notes import checked_note
+from schemas.stages import Stage
+from schemas.words import Words
+
+if TYPE_CHECKING:
+    from inkgate.operations.driver import Driver
+
+commands = typer.Typer()
+
+
+@commands.command()
+def status(context: typer.Context, as_json: AsJson = False) -> None:
+    """Say where the book stands, and what to do next."""
+    show_status(console(context, as_json))
+
+
+@commands.command("continue")
+def go_on(context: typer.Context, detach: Detach = False, as_json: AsJson = False) -> None:
+    """Go on with whatever is unfinished, from the files. Only a batch starts a new chapter."""
+    from inkgate.cli.following import go_on_with_everything
+
+    out = console(context, as_json)
+    go_on_with_everything(out, out.book(), detach=detach)
+
+
+@commands.command()
+def work(
+    context: typer.Context,
+    number: OptionalNumber = None,
+    auto: Auto = False,
+    detach: Detach = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write the next chapter, as far as it can go without you."""
+    from inkgate.cli.following import run
+    from novel_store.extraction.extracted import extracted_chapters, is_unread
+
+    out = console(context, as_json)
+    book = out.book()
+    chapters = [number or book.next_chapter()]
+    if is_unread(book, chapters[0] - 1) or extracted_chapters(book):
+        out.say(
+            Words(
+                "The writer is told only what you have confirmed of the earlier chapters: see `extract` and `confirm`.",
+                "前文的内容，只有你确认过的才会告诉写手：见 extract 和 confirm。",
+            )
+        )
+    run(out, book, chapters, lambda driver, chapter: driver.go_on(chapter, delegated=auto), detach=detach)
+
+
+@commands.command()
+def review(
+    context: typer.Context, number: Number, why: Why = "", detach: Detach = False, as_json: AsJson = False
+) -> None:
+    """Check a chapter's text again, against the contract, set-up and canon as they are now."""
+    send(console(context, as_json), number, lambda chapter: choices.decision(chapter, "review", why), detach=detach)
+
+
+@commands.command()
+def revision(
+    context: typer.Context,
+    number: Number,
+    why: Annotated[
+        str, typer.Option("--why", "--notes", help=f"What you want changed, {NOTE_LIMIT}.", show_default=False)
+    ] = "",
+    file: Annotated[Path | None, typer.Option(help="A file that holds your notes.")] = None,
+    detach: Detach = False,
+    as_json: AsJson = False,
+) -> None:
+    """Have the editor revise a chapter from your notes, and check the result."""
+    out = console(context, as_json)
+    out.book()
+    notes = checked_note("\n".join([why, read_text(file, str(file)) if file else ""]).strip())
+    send(out, number, lambda chapter: choices.decision(chapter, "revision", notes), detach=detach)
+
+
+@commands.command()
+def retry(
+    context: typer.Context,
+    stage: Annotated[Stage, typer.Argument(metavar="STAGE", case_sensitive=False, help="options, or S0 to S6.")],
+    number: Number,
+    why: Why = "",
+    detach: Detach = False,
+    as_json: AsJson = False,
+) -> None:
+    """Do a stage again, and those after it, in a new run. On a settled chapter, `retry S0` is a rewrite."""
+    out = console(context, as_json)
+    send(out, number, lambda chapter: choices.decision(chapter, "retry", why, stage=stage), detach=detach)
+
+
+@commands.command()
+def cancel(context: typer.Context, number: OptionalNumber = None, why: Why = "", as_json: AsJson = False) -> None:
+    """Stop work on a chapter or, with none named, the batch and all that is unfinished. What is done is kept."""
+    from inkgate.cli.following import session
+    from inkgate.operations import sequences
+
+    out = console(context, as_json)
+    book = out.book()
+
+    async def stop(driver: "Driver") -> None:
+        if not await sequences.cancel(driver, book, number, why):
+            out.say(Words("There is nothing to cancel.", "没有可以取消的工作。"))
+
+    session(out, book, stop)

@@ -1,0 +1,105 @@
+"""What an author asks for that takes more than one decision. With `follow`, each waits until the work needs someone."""
+
+from typing import Any
+
+from inkgate.operations import batches
+from inkgate.operations.choices import author, decision
+from inkgate.operations.driver import Driver
+from inkgate.operations.plans import due_plan
+from novel_store.book.folder import Book
+from novel_store.decisions.batch_route import next_move
+from novel_store.decisions.open_work import load_plan, load_work, open_beside_chapters
+from novel_store.plans.batch_file import active_batch, save_batch
+from novel_store.rewrites.adoption import adopt_text
+from novel_store.settlement.broken_passages import open_findings, resolve_finding
+from novel_store.settlement.loading import load_chapter, open_chapters
+from novel_store.story.ahead import frontier
+from schemas.decision import Resolution
+from schemas.workflow import Target
+from workers.identity import BATCH
+
+
+async def start_batch(driver: Driver, book: Book, chapters: int, **fields: Any) -> None:
+    await driver.prepare()
+    with book.lock():
+        save_batch(book, started := batches.draft_batch(book, chapters, **fields))
+    # Its first chapter may have been cancelled, or have stopped for something that has been mended since.
+    if (at := load_chapter(book, started.first).position()).cause or at.outcome == "cancelled":
+        await driver.go_on(started.first, delegated=True)
+
+
+async def go_on_with_everything(driver: Driver, book: Book, *, follow: bool) -> bool:
+    """Return whether anything was unfinished."""
+
+    def parked(target: Target) -> bool:
+        return isinstance(target, int) and target > frontier(book)
+
+    unfinished, batch = (
+        [work.target for work in (*open_beside_chapters(book), *open_chapters(book))],
+        active_batch(book),
+    )
+    if batch and next_move(book, batch).do == "drive":
+        await driver.prepare()
+    for target in unfinished:
+        # It may have been settled meanwhile, or wait behind a chapter that has stopped.
+        if not parked(target) and load_work(book, target).progress.outcome in (None, "cancelled"):
+            await driver.go_on(target)
+        if follow and not parked(target):
+            await driver.follow(target)
+    return bool(unfinished or batch)
+
+
+async def cancel(driver: Driver, book: Book, target: Target | None, why: str) -> bool:
+    """With no target, the batch and all that is unfinished. Return whether there was anything to stop."""
+    if batch := None if target else active_batch(book):
+        batches.cancel(book)
+        await driver.wake_batch()
+        await driver.finished(BATCH)
+    # The chapters that a batch has written still wait for the author.
+    chapters = [c for c in open_chapters(book) if not c.progress.outcome and not (batch and c.written)]
+    going = [target] if target else [work.target for work in (*open_beside_chapters(book), *chapters)]
+    for each in going:
+        await driver.decide(each, decision(load_work(book, each), "cancel", why))
+    return bool(going or batch)
+
+
+async def plan(
+    driver: Driver, book: Book, target: str | None, why: str, end_at: int | None, *, auto: bool, follow: bool
+) -> bool:
+    """With no target, each level that the next chapters lack. Return whether there was any."""
+    first = name = target or due_plan(book)
+    while name:
+        if why or (end_at and name == target):
+            await driver.decide(name, decision(load_plan(book, name), "work", why, delegated=auto, end_at=end_at))
+        else:
+            await driver.go_on(name, delegated=auto)
+        if not follow or (await driver.follow(name)).progress.outcome != "planned":
+            break
+        name, why = None if target else due_plan(book), ""
+    return bool(first)
+
+
+async def adopt_and_read(driver: Driver, book: Book, chapters: list[int], why: str) -> None:
+    """Take in the author's edits of settled chapters, and have the state changes of each proposed afresh."""
+    await driver.prepare()
+    for number in chapters:
+        adopt_text(book, number, author(), why)
+        await driver.decide(number, decision(load_chapter(book, number), "adopt", why))
+
+
+async def resolve_impact(
+    driver: Driver, book: Book, number: int, name: str, resolution: Resolution, why: str, *, follow: bool
+) -> None:
+    """To fix it is to have the chapter revised, with the finding for a note."""
+    standing = [finding.id for finding in open_findings(book, number)]
+    if name not in standing:
+        names = ", ".join(standing) or "-"
+        raise load_chapter(book, number).refusal(
+            f"has no open finding {name} ({names})", f"没有待处理的 {name}（{names}）"
+        )
+    if resolution == "fix":
+        await driver.decide(number, decision(load_chapter(book, number), "revision", why, finding=name))
+        if follow:
+            await driver.follow(number)
+    else:
+        resolve_finding(book, number, name, resolution, author(), why)

@@ -1,0 +1,1 @@
+"""Text, Markdown, EPUB and DOCX, to and from chapters. It knows nothing of books."""

@@ -1,1 +1,0 @@
-"""Batches: their files, and what each does next."""

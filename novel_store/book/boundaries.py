@@ -1,0 +1,116 @@
+"""Write boundaries: the paths that each kind of step may touch. Every write to a book goes through a `Writer`."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from novel_store.book import paths
+from novel_store.disk import grouping
+from novel_store.disk.files import joined
+from schemas.errors import InkgateError
+from schemas.workflow import READING, Target
+
+STORY_FILES = (f"{paths.CARDS}/*", f"{paths.LEDGERS}/*", paths.EVENTS, paths.KNOWLEDGE, paths.REVEALS)
+"""What is projected from story state."""
+
+
+class BoundaryError(InkgateError):
+    def __init__(self, owner: str, path: str) -> None:
+        super().__init__(
+            f"{owner} may not write {path}. If a folder on that path is a link out of the book, replace the link.",
+            f"{owner} 无权写入 {path}。若路径中有指向书稿之外的链接，请换成普通文件夹。",
+        )
+
+
+def boundary(kind: str, target: Target) -> list[str]:
+    own = paths.work_paths(target)
+    common = [f"{own.runs}/*", f"{own.archive}/*", own.marker, paths.CURRENT_TASK]
+    if kind == "call":
+        return [*common, f"{paths.AGENT_TASKS}/{own.work_id}.*", f"{paths.SPENDING}/{own.work_id}.*"]
+    if target == READING:
+        proposed = [f"{paths.DRAFT_STATE}/*{paths.EXTRACTED}", paths.VOICE, paths.RECOGNITION]
+        return common + ([*proposed, f"reviews/*{paths.AUDITED}"] if kind == "read" else [paths.RECOGNITION])
+    return common + (_of_chapter(kind, target) if isinstance(target, int) else _of_plan(kind, target))
+
+
+def _of_plan(kind: str, name: str) -> list[str]:
+    """A plan may set aside the levels below it, and never touches those above."""
+    below = {"project": ["plan/volumes/volume-*", "plan/arcs/arc-*", paths.PROPOSALS], "volume": ["plan/arcs/arc-*"]}
+    options = [paths.work_paths(name).option("*")]
+    chosen = [*options, paths.plan_path(name), *below.get(name.partition("-")[0], [])]
+    return {"halt": [], "outlines": options, "decision": chosen}[kind]
+
+
+def _of_chapter(kind: str, chapter: int) -> list[str]:
+    own = paths.chapter_paths(chapter)
+    drafts = [own.draft, own.revised]
+    by_kind = {
+        "halt": [],
+        # A decision can rewind the chapter, which clears what came after.
+        "decision": [
+            own.option("*"),
+            own.selection,
+            own.contract,
+            own.approval,
+            own.review("*"),
+            own.proposal,
+            *drafts,
+        ],
+        "options": [own.option("*")],
+        "S0": [own.contract, own.selection, own.context, own.approval],
+        "S1": [own.draft],
+        "hand-edit": [*drafts, own.approval],
+        "S2": [own.review("quick")],
+        "S3": [own.revised, own.review("repair"), own.review("quick")],
+        "fallback": [own.revised, own.review("*"), own.proposal],
+        "S4": [own.review("strict"), own.proposal],
+        "S5": [own.review("independent")],
+        "S5b": [own.review("cross-validation"), own.review("independent")],
+        "S6": [
+            own.settlement,
+            own.manuscript,
+            own.extracted,
+            *STORY_FILES,
+            paths.CHAPTER_INDEX,
+            f"{paths.IMPACTS}/chapter-*",
+            f"logs/repairs/settlement-{own.work_id}-*",
+        ],
+    }
+    return by_kind[kind] + [own.trace("*"), own.handoff, paths.PROJECT]
+
+
+class Writer:
+    def __init__(self, root: Path, owner: str, allowed: Iterable[str]) -> None:
+        self._root = root
+        self._inside = str(root).rstrip(os.sep) + os.sep
+        self._owner = owner
+        self._allowed = list(allowed)
+
+    def write(self, path: str, content: str | bytes, *, may_lag: bool = False) -> None:
+        grouping.write(self.check(path), content, may_lag=may_lag, within=self._root)
+
+    def remove(self, path: str) -> None:
+        grouping.flush()
+        self.check(path).unlink(missing_ok=True)
+
+    def check(self, path: str) -> Path:
+        target = joined(self._root, path)
+        allowed = ".." not in target.parts and any(_matches(path, pattern) for pattern in self._allowed)
+        if not allowed or self._leads_out(target):
+            raise BoundaryError(self._owner, path)
+        return target
+
+    def _leads_out(self, target: Path) -> bool:
+        folder = str(target).rpartition(os.sep)[0] + os.sep
+        # Resolving a path is slow, and on POSIX changes nothing if no folder below the book is a link.
+        if os.name == "posix" and folder.startswith(self._inside):
+            ends = (at for at in range(len(self._inside), len(folder)) if folder[at] == os.sep)
+            if not any(os.path.islink(folder[:end]) for end in ends):  # noqa: PTH114
+                return False
+        return not f"{os.path.realpath(folder)}{os.sep}".startswith(self._inside)
+
+
+def _matches(path: str, pattern: str) -> bool:
+    """A pattern has at most one `*`. `fnmatch` would compile each chapter's patterns afresh."""
+    head, star, tail = pattern.partition("*")
+    return path.startswith(head) and path[len(head) :].endswith(tail) if star else path == pattern

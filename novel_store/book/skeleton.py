@@ -1,0 +1,124 @@
+"""The files that every book has, as they start out."""
+
+import re
+from pathlib import Path
+
+from novel_store.book import paths
+from novel_store.book.limits import usual_rule
+from novel_store.book.tasks import current_task
+from novel_store.disk.files import to_json
+from schemas.base import now
+from schemas.intent import AuthorSetup, Recognition, StyleProfile
+from schemas.settings import BOOK_FORMAT, BookSettings
+from schemas.stages import STAGES
+from schemas.words import Language, Words, language_of
+
+_FOR_AGENTS = ("AGENTS.md", "CLAUDE.md")
+OPTIONAL = (".gitignore", *_FOR_AGENTS)
+"""A book does without these, if its author deletes them."""
+_TEMPLATES = Path(__file__).with_name("templates")
+_DEFAULT_LENGTH: dict[Language, tuple[int, int]] = {"en": (1200, 2500), "zh": (2000, 4000)}
+
+
+def skeleton(setup: AuthorSetup) -> dict[str, str]:
+    """By path. `inkgate.toml` comes last, so a book that has it has everything."""
+    language = language_of(setup.language)
+    intent = Words(
+        "<!-- What this book is for, where it is going, what must never happen. Every role reads this. -->\n",
+        "<!-- 这本书想写什么、要走向哪里、什么绝不能发生。每个角色都会读到。 -->\n",
+    )
+    policy = Words(
+        "<!-- What reviewers should be strict about, and what they should let pass. -->\n",
+        "<!-- 审读时哪些要从严，哪些可以放过。 -->\n",
+    )
+    return {
+        **{f"{folder}/.gitkeep": "" for folder in paths.FOLDERS},
+        ".gitignore": f"{paths.SCRATCH}/\n",
+        **{name: (_TEMPLATES / language / name).read_text(encoding="utf-8") for name in _FOR_AGENTS},
+        paths.SETUP: to_json(setup.model_dump(mode="json")),
+        paths.RECOGNITION: to_json(Recognition().data()),
+        paths.STYLE: to_json(StyleProfile().model_dump(mode="json")),
+        paths.INTENT: intent.say(language),
+        paths.POLICY: policy.say(language),
+        paths.EVENTS: "",
+        paths.KNOWLEDGE: "",
+        paths.REVEALS: to_json({"reveals": []}),
+        paths.STATE_POLICY: to_json({"schema_version": "0.1", "mode": "optional", "require_source_ref": True}),
+        paths.CURRENT_TASK: current_task(language, "inkgate status", []),
+        paths.PROJECT: to_json(_project(setup, language)),
+        paths.SETTINGS: settings_text(language, BookSettings(format=BOOK_FORMAT)),
+    }
+
+
+def slug(title: str) -> str:
+    return re.sub(r"[\W_]+", "-", title.lower()).strip("-")[:40] or "book"
+
+
+def _project(setup: AuthorSetup, language: Language) -> dict[str, object]:
+    shortest, longest = _DEFAULT_LENGTH[language]
+    return {
+        "schema_version": "0.2",
+        "project_id": slug(setup.project_title),
+        "phase": "idea",
+        "mode": setup.automation_mode,
+        "work_id": None,
+        "stage_id": None,
+        "next_action": "work" if setup.author_confirmed else "setup",
+        "updated_at": now(),
+        "workflow": {"stage_order": STAGES[1:]},
+        "quality": {
+            "chapter_length": {"min_cjk": shortest, "max_cjk": longest},
+            "dialogue_ratio": {"min": None, "max": None},
+        },
+        "narrative_state": {"mode": "optional"},
+    }
+
+
+def settings_text(language: Language, usual: BookSettings) -> str:
+    def note(en: str, zh: str) -> str:
+        return "# " + Words(en, zh).say(language)
+
+    lines = [
+        f"format = {BOOK_FORMAT}",
+        "\n[models]",
+        note(
+            "Names only. Endpoints and keys stay in your own configuration.",
+            "这里只写模型名。接口地址和密钥放在你自己的配置里。",
+        ),
+        note(
+            "Roles: planner, writer, editor, archivist, auditor, reviewer.",
+            "角色：planner、writer、editor、archivist、auditor、reviewer。",
+        ),
+        '# default = "MODEL"',
+        '# writer = "ENDPOINT/MODEL"',
+        "\n[context]",
+        note("Tokens of context for each role.", "每个角色的上下文预算（token）。"),
+        *(f"{name} = {tokens}" for name, tokens in usual.context.model_dump().items()),
+        "\n[spending]",
+        note("A chapter waits for you rather than go past this.", "一章用到这么多 token 就停下来等你。"),
+        f"chapter_tokens = {usual.spending.chapter_tokens}",
+        note(
+            "Also: chapter_cost, batch_tokens, batch_cost, book_tokens, book_cost.",
+            "还可以设 chapter_cost、batch_tokens、batch_cost、book_tokens、book_cost。",
+        ),
+        "\n[length]",
+        note(
+            '"words", "characters" (all but spaces) or "han".',
+            '字数规则："characters"（不计空白）、"han"（只计汉字）或 "words"。',
+        ),
+        f'rule = "{usual.length.rule or usual_rule(language)}"',
+        note(
+            "Whether `quality` in canonloom.json sets the limits that your set-up leaves unset.",
+            "设定里没填的篇幅和对话比例，是否沿用 canonloom.json 的 quality。",
+        ),
+        f"project_defaults = {str(usual.length.project_defaults).lower()}",
+        "\n[review]",
+        note("How often a chapter may go back to S3 before you decide.", "一章最多退回 S3 几次，之后交给你裁定。"),
+        f"repairs = {usual.review.repairs}",
+        note(
+            'Who hears a disagreement between S4 and S5 first: "auditor" or "author".',
+            'S4 与 S5 有分歧时先交给谁："auditor" 或 "author"。',
+        ),
+        f'disagreements = "{usual.review.disagreements}"',
+    ]
+    return "\n".join(lines) + "\n"

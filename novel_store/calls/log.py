@@ -1,0 +1,81 @@
+"""The record of model calls. A reply that is here is never paid for again."""
+
+from contextlib import suppress
+
+from novel_store.book.folder import Book
+from novel_store.book.paths import CALL_KEY, work_paths
+from novel_store.book.runs import runs_of
+from novel_store.calls.charges import add_charges, charges_name
+from novel_store.disk.files import to_json
+from novel_store.disk.grouping import together
+from schemas.calls import Call, Request
+from schemas.errors import InkgateError
+from schemas.workflow import Target
+
+
+class CallLog:
+    def __init__(self, book: Book, target: Target, run: str) -> None:
+        self._book = book
+        self._target = target
+        self._run = run
+        self._writer = book.writer("call", target)
+        self._folder = f"{work_paths(target).run(run)}/calls"
+
+    def recorded(self, request: Request) -> Call | None:
+        path = f"{self._folder}/{request.key}.json"
+        return self._book.read(Call, path) if self._book.has(path) else None
+
+    def record(self, request: Request, call: Call) -> None:
+        if call.reply:
+            name = request.key
+        else:
+            earlier = sum(name.startswith(f"{request.key}.failed") for name in self._names())
+            name = f"{request.key}.failed-{earlier + 1}"
+        with self._book.charges.writing(charges_name(self._target, self._run)), together():
+            # The charge takes its place first, so that no reply is ever on record and uncounted.
+            add_charges(self._book, self._target, self._run, {name: call})
+            self._writer.write(f"{self._folder}/{name}.json", to_json(call.data()))
+            self._writer.write(f"{self._folder}/{request.key}.prompt.md", request.prompt.text, may_lag=True)
+
+    def calls(self) -> list[Call]:
+        calls = (self._book.shared(Call, f"{self._folder}/{name}") for name in self._names())
+        return sorted(calls, key=lambda call: call.at)
+
+    def charge_all(self) -> None:
+        """For calls that were recorded without their charges. The manifest stands in for any that have been deleted."""
+        calls: dict[str, Call] = {}
+        with suppress(InkgateError, KeyError, TypeError, ValueError):
+            for listed in self._book.data(f"{work_paths(self._target).run(self._run)}/manifest.json")["calls"]:
+                if "reply" in listed:
+                    calls[listed["key"]] = Call.model_validate(listed | {"reply": listed["reply"] | {"text": ""}})
+        for name in self._names():
+            with suppress(InkgateError):
+                calls[name.removesuffix(".json")] = self._book.read(Call, f"{self._folder}/{name}")
+        add_charges(self._book, self._target, self._run, calls)
+
+    def _names(self) -> list[str]:
+        return self._book.names(self._folder, rf"{CALL_KEY}(?:\.failed-\d+)?\.json")
+
+
+def calls_of(book: Book, target: Target, runs: list[str] | None = None) -> list[Call]:
+    runs = runs_of(book, target) if runs is None else runs
+    return [call for run in runs for call in CallLog(book, target, run).calls()]
+
+
+def tokens_spent(calls: list[Call]) -> int:
+    return sum(call.usage.input_tokens + call.usage.output_tokens for call in calls if call.usage)
+
+
+def totals(calls: list[Call]) -> dict[str, float]:
+    paid = [call.usage for call in calls if call.usage]
+    costs = [usage.cost for usage in paid if usage.cost is not None]
+    return {
+        "calls": len(paid),
+        "input_tokens": sum(usage.input_tokens for usage in paid),
+        "output_tokens": sum(usage.output_tokens for usage in paid),
+        "cached_tokens": sum(usage.cached_tokens for usage in paid),
+        "latency_ms": sum(call.latency_ms for call in calls),
+        "retries": sum(call.reply is None or call.number > 1 for call in calls),
+        "tool_calls": 0,
+        **({"cost": round(sum(costs), 6)} if costs else {}),
+    }

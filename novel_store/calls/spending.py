@@ -1,0 +1,119 @@
+"""What a book has spent. The charges in `memory/spending/` are the truth; a disposable table keeps asking quick."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+from novel_store.book import paths
+from novel_store.book.folder import Book
+from novel_store.calls.charges import CHARGES_FILE, charged_run, read_charges
+from novel_store.disk.databases import discard, raise_if_disk_refused
+from novel_store.disk.memo import stamp_at
+from schemas.calls import Call
+from schemas.workflow import READING, Target
+
+_FILE = f"{paths.SCRATCH}/spending.sqlite"
+_VERSION = 1
+_TABLES = (
+    "CREATE TABLE files (file TEXT PRIMARY KEY, work, run, stamp)",
+    "CREATE INDEX files_by_work ON files (work)",
+    "CREATE TABLE charges (file, chapter, role, model, batch, sent, received, cached, cost, ms)",
+    "CREATE INDEX charges_by_file ON charges (file)",
+    "CREATE INDEX charges_by_batch ON charges (batch)",
+    "CREATE INDEX charges_by_chapter ON charges (chapter)",
+    f"PRAGMA user_version = {_VERSION}",
+)
+_SUMS = "count(*), total(sent), total(received), total(cached), sum(cost), count(*) - count(cost), total(ms)"
+
+
+@dataclass(frozen=True)
+class Spend:
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    cost: float | None = None
+    unpriced_calls: int = 0
+    seconds: float = 0
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+
+def spent(book: Book, *, batch: str | None = None) -> Spend:
+    return spent_by(book, "''", batch=batch).get("", Spend())
+
+
+def spent_by(book: Book, column: str, *, batch: str | None = None, chapters: range | None = None) -> dict[Any, Spend]:
+    """`column` is `chapter`, `role`, `model` or `batch`. Plans have no chapter, and readings have chapter 0."""
+    where, values = ["1"], list[object]()
+    if batch:
+        where, values = [*where, "batch = ?"], [batch]
+    if chapters is not None:
+        where, values = [*where, "chapter BETWEEN ? AND ?"], [*values, chapters.start, chapters.stop - 1]
+    rows = _ask(book, f"SELECT {column}, {_SUMS} FROM charges WHERE {' AND '.join(where)} GROUP BY 1", values)
+    return {
+        name: Spend(calls, int(sent), int(received), int(cached), cost and round(cost, 6), unpriced, ms / 1000)
+        for name, calls, sent, received, cached, cost, unpriced, ms in rows
+    }
+
+
+def charges_of(book: Book, target: Target, *, after: str = "") -> list[Call]:
+    """The calls of a chapter or a plan, without their words, whether or not their runs are still there."""
+    files = _ask(book, "SELECT file FROM files WHERE work = ? AND run > ? ORDER BY run", (paths.work_id(target), after))
+    return [charge for (name,) in files for charge in read_charges(book, name)]
+
+
+def _ask(book: Book, sql: str, values: Sequence[object]) -> list[Any]:
+    try:
+        return _run(book, sql, values)
+    except sqlite3.DatabaseError as error:
+        raise_if_disk_refused(error, _FILE)
+    discard(book.file(_FILE))
+    try:
+        return _run(book, sql, values)
+    except sqlite3.OperationalError as error:
+        raise OSError(f"{_FILE}: {error}") from None
+
+
+def _run(book: Book, sql: str, values: Sequence[object]) -> list[Any]:
+    book.file(paths.SCRATCH).mkdir(exist_ok=True)
+    try:
+        with closing(sqlite3.connect(book.file(_FILE), timeout=120)) as database, database:
+            database.execute("PRAGMA synchronous = OFF")
+            # The files are read under the lock, so nobody can store an older count over a newer one.
+            database.execute("BEGIN IMMEDIATE")
+            if database.execute("PRAGMA user_version").fetchone() != (_VERSION,):
+                book.charges.forget()
+                for statement in _TABLES:
+                    database.execute(statement)
+            written = book.charges.changes()
+            _count(book, database, _changed(book, database) if written is None else written)
+            return database.execute(sql, values).fetchall()
+    except BaseException:
+        book.charges.forget()
+        raise
+
+
+def _changed(book: Book, database: sqlite3.Connection) -> set[str]:
+    counted, folder = dict(database.execute("SELECT file, stamp FROM files")), book.file(paths.SPENDING)
+    found = {name: stamp_at(folder / name) for name in book.names(paths.SPENDING, CHARGES_FILE)}
+    return {name for name, _ in counted.items() ^ found.items()}
+
+
+def _count(book: Book, database: sqlite3.Connection, names: Iterable[str]) -> None:
+    for name in names:
+        for table in ("files", "charges"):
+            database.execute(f"DELETE FROM {table} WHERE file = ?", (name,))
+        if (whose := charged_run(name)) and (stamp := stamp_at(book.file(paths.SPENDING) / name)):
+            work, run = paths.work_id(whose[0]), whose[1]
+            chapter = 0 if work == READING else paths.chapter_of(work)
+            database.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (name, work, run, stamp))
+            for call in read_charges(book, name):
+                if usage := call.usage:
+                    tokens = usage.input_tokens, usage.output_tokens, usage.cached_tokens
+                    row = name, chapter, call.role, call.model, call.batch, *tokens, usage.cost, call.latency_ms
+                    database.execute("INSERT INTO charges VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)

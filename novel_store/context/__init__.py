@@ -1,1 +1,0 @@
-"""The context compiler: what each role is told about the book, within its budget."""

@@ -1,0 +1,77 @@
+"""The morning report: what a batch has written, what that cost, and what it needs."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from novel_store.book.folder import Book
+from novel_store.calls.spending import Spend, spent
+from novel_store.decisions.batch_route import next_move
+from novel_store.story.ahead import frontier
+from schemas.batch import Batch
+from schemas.words import Language, Words
+from schemas.workflow import Target
+
+
+@dataclass(frozen=True)
+class BatchReport:
+    id: str
+    first: int
+    last: int
+    state: str
+    """running, waiting, stale, paused, cancelled or finished."""
+    waiting_for: str | None
+    at: Target | None
+    detail: str
+    written: int
+    settled: int
+    spent: Spend
+    seconds_left: float | None
+    next: str
+
+    def lines(self, language: Language) -> list[str]:
+        span, count = f"{self.first}–{self.last}", f"{self.written}/{self.last - self.first + 1}"
+        cost = cost_in_words(self.spent)
+        head = Words(
+            f"Batch {span}: {count} written, {self.settled} settled; {cost.en}.",
+            f"批次 {span}：已写 {count} 章，定稿 {self.settled} 章；{cost.zh}。",
+        )
+        left = time_left(self.seconds_left).say(language) if self.seconds_left else ""
+        return [line for line in (head.say(language), self.detail or left) if line]
+
+
+def batch_report(book: Book, batch: Batch) -> BatchReport:
+    def before(chapter: int) -> int:
+        return max(0, min(chapter, batch.last + 1) - batch.first)
+
+    move, total, written = next_move(book, batch), spent(book, batch=batch.id), before(frontier(book))
+    waiting = move.do == "wait" and not batch.ended
+    pace = total.seconds / written if written and move.do == "drive" and not batch.ended else None
+    return BatchReport(
+        id=batch.id,
+        first=batch.first,
+        last=batch.last,
+        state="waiting" if waiting and batch.state == "running" else batch.state,
+        waiting_for=move.reason if waiting else None,
+        at=None if batch.ended else move.target,
+        detail=move.message.say(book.language()) if waiting or move.do == "end" else "",
+        written=written,
+        settled=before(book.next_chapter()),
+        spent=total,
+        seconds_left=pace and round(pace * (batch.last - batch.first + 1 - written)),
+        next="inkgate status" if batch.ended else move.next,
+    )
+
+
+def cost_in_words(spend: Spend) -> Words:
+    money = (
+        Words(f", costing {spend.cost:,.2f}", f"，费用 {spend.cost:,.2f}") if spend.cost is not None else Words("", "")
+    )
+    return Words(
+        f"{spend.calls:,} call{'s' * (spend.calls != 1)}, {spend.tokens:,} tokens{money.en}",
+        f"调用 {spend.calls:,} 次，{spend.tokens:,} token{money.zh}",
+    )
+
+
+def time_left(seconds: float) -> Words:
+    left = timedelta(seconds=round(seconds))
+    return Words(f"about {left} left", f"约剩 {left}")

@@ -1,0 +1,118 @@
+"""Given the book's files, the one thing that a batch does next."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from novel_store.book.folder import Book
+from novel_store.chapters.bookkeeping import next_command
+from novel_store.chapters.chapter import Chapter
+from novel_store.chapters.work import Work
+from novel_store.decisions.checks import check_decision
+from novel_store.decisions.open_work import load_plan
+from novel_store.plans.tree import lacking, last_chapter
+from novel_store.rewrites.dependence import outdated
+from novel_store.settlement.broken_passages import open_findings
+from novel_store.settlement.loading import load_chapter
+from schemas.batch import Batch
+from schemas.decision import Decision, DecisionKind
+from schemas.errors import InkgateError
+from schemas.stages import WAIT_TITLES
+from schemas.words import Words
+from schemas.workflow import Target
+
+_NOTHING = Words("", "")
+
+
+@dataclass(frozen=True)
+class Move:
+    do: Literal["drive", "wait", "end"]
+    reason: str = ""
+    message: Words = _NOTHING
+    target: Target | None = None
+    decision: Decision | None = None
+    next: str = "inkgate continue"
+
+
+def next_move(book: Book, batch: Batch) -> Move:
+    if batch.state == "cancelled":
+        return Move("end", "cancelled", Words("It was cancelled.", "已取消。"))
+    try:
+        return _next_move(book, batch)
+    except InkgateError as error:
+        return Move("wait", "repair", error.words, next=error.next_command or "inkgate continue")
+
+
+def _next_move(book: Book, batch: Batch) -> Move:
+    unsettled, ending = book.next_chapter(), last_chapter(book)
+    last = min(batch.last, ending or batch.last)
+    for number in range(unsettled, last + 1):
+        chapter = load_chapter(book, number)
+        at = chapter.position()
+        if at.runnable:
+            return Move("drive", target=number)
+        if batch.state == "paused" and (at.ended or chapter.written):
+            return Move("wait", "paused", Words("It is paused.", "已暂停。"), next="inkgate resume")
+        if not chapter.written:
+            if at.ended and number - unsettled >= batch.ahead:
+                return _approvals(book, "window", number - 1)
+            return _write(chapter, batch)
+        if number == unsettled and number >= batch.first and batch.approve_clean and _is_clean(chapter):
+            if outdated(chapter):
+                return _decide(chapter, batch, "review")
+            return _decide(chapter, batch, "approve", seen=at.seen, seen_delta=at.seen_delta)
+    if batch.approve_clean and unsettled <= last:
+        return _approvals(book, "approval", last)
+    if last < batch.last:
+        return Move(
+            "end", "ending", Words(f"The book is planned to end at chapter {last}.", f"全书按大纲止于第 {last} 章。")
+        )
+    return Move("end", "finished", Words("Every chapter is written.", "各章都已写完。"))
+
+
+def _is_clean(chapter: Chapter) -> bool:
+    """No split and no blocking finding, whether verified, waived or not, and nothing that a rewrite has broken."""
+    progress, broken = chapter.progress, open_findings(chapter.book, chapter.number)
+    return not (progress.deferred or broken or any(finding.blocking for finding in progress.findings()))
+
+
+def _write(chapter: Chapter, batch: Batch) -> Move:
+    book, at = chapter.book, chapter.position()
+    if at.outcome in ("unstarted", "rejected") and (name := lacking(book, chapter.number)):
+        plan = load_plan(book, name)
+        at = plan.position()
+        if at.ended or (at.waiting_for == "selection" and not plan.progress.deferred):
+            return _decide(plan, batch, "work")
+        return Move("drive", target=name) if at.runnable else _held_up(plan, plan.next_command())
+    undecided = at.waiting_for == "selection" and not chapter.progress.deferred
+    if at.outcome in ("unstarted", "rejected") or at.cause == "parked" or undecided:
+        return _decide(chapter, batch, "work")
+    return _held_up(chapter, next_command(chapter.number, chapter.progress, at))
+
+
+def _decide(work: Work, batch: Batch, kind: DecisionKind, **fields: Any) -> Move:
+    """In the author's name, under the delegation or the standing approval that they gave the batch."""
+    why = f"the standing approval of batch {batch.id}" if kind == "approve" else ""
+    name = f"batch-{batch.id}-{len(work.progress.entries)}"
+    decision = Decision(id=name, kind=kind, by=batch.by, why=why, delegated=True, **fields)
+    check_decision(work, decision)
+    return Move("drive", target=work.target, decision=decision)
+
+
+def _held_up(work: Work, command: str) -> Move:
+    at, halt, name = work.position(), work.progress.halt, work.name
+    if halt and at.cause:
+        what = halt.message
+    elif at.waiting_for:
+        what = Words(f"It waits for {WAIT_TITLES[at.waiting_for].en}.", f"等待{WAIT_TITLES[at.waiting_for].zh}。")
+    else:
+        what = Words("It was cancelled.", "已取消。")
+    message = Words(f"{name.en}: {what.en}", f"{name.zh}：{what.zh}")
+    return Move("wait", at.waiting_for or at.outcome or "repair", message, work.target, next=command)
+
+
+def _approvals(book: Book, reason: str, last: int) -> Move:
+    first = load_chapter(book, book.next_chapter())
+    span = f"{first.number}–{last}" if last > first.number else str(last)
+    message = Words(f"Chapter(s) {span} wait for your decision.", f"第 {span} 章等你决定。")
+    command = "inkgate continue" if outdated(first) else next_command(first.number, first.progress, first.position())
+    return Move("wait", reason, message, first.number, next=command)

@@ -1,0 +1,228 @@
+"""Whether a decision may be taken now. The command asks first, and the workflow asks again before recording it."""
+
+from novel_store.book.limits import check_ready_to_write
+from novel_store.chapters.chapter import Chapter
+from novel_store.chapters.choosing import check_choice, check_seen, check_under_way
+from novel_store.chapters.gates import check_gates, check_unedited
+from novel_store.chapters.journal import new_run_id
+from novel_store.chapters.notes import check_room_for_note, check_withdrawal
+from novel_store.chapters.progress import EMPTY_RULE
+from novel_store.chapters.route import due
+from novel_store.chapters.work import Work
+from novel_store.disk.files import to_json
+from novel_store.disk.loading import parse, validate
+from novel_store.extraction.reading import Reading, check_reading_decision
+from novel_store.plans.decisions import check_plan_decision
+from novel_store.plans.plan import Plan, starts_afresh
+from novel_store.rewrites.dependence import explain, outdated
+from novel_store.rewrites.reopening import check_reopening
+from novel_store.settlement.approval import approved
+from novel_store.settlement.broken_passages import open_findings
+from novel_store.settlement.impact import issue_of
+from novel_store.story.ahead import frontier
+from schemas.base import digest, now
+from schemas.contract import Contract
+from schemas.decision import Decision
+from schemas.errors import InkgateError
+from schemas.stages import STAGE_TITLES, STAGES
+from schemas.steps import Decided
+
+
+def check_decision(work: Work, decision: Decision) -> Decided:
+    """Raise with the reason, or return the step that would record the decision."""
+    if decision.kind == "withdraw":
+        return check_withdrawal(work, decision)
+    check_room_for_note(work, decision)
+    if isinstance(work, Plan):
+        return check_plan_decision(work, decision)
+    if isinstance(work, Reading):
+        return check_reading_decision(work, decision)
+    assert isinstance(work, Chapter)
+    # An adopted edit is in the book already, so to restore is to bring back the version before it.
+    at_rest = work.progress.reopened in ((None, "adopt") if decision.kind == "restore" else (None,))
+    reopens = decision.kind == "adopt" or (work.book.is_settled(work.number) and at_rest)
+    step = (check_reopening if reopens else _check_open_chapter)(work, decision)
+    if decision.kind == "revision":
+        step.notes = _broken_by_rewrites(work) if decision.finding else []
+        if not (step.notes or decision.why.strip()):
+            raise work.refusal("cannot be revised without notes. Give them in --why", "缺少修改意见，请用 --why 给出")
+    return step
+
+
+def _broken_by_rewrites(chapter: Chapter) -> list[str]:
+    """One revision mends them all, and approving it closes them all."""
+    findings, language = open_findings(chapter.book, chapter.number), chapter.book.language()
+    return [f"«{finding.quote}» {issue_of(finding).say(language)}" for finding in findings]
+
+
+def _check_open_chapter(chapter: Chapter, decision: Decision) -> Decided:
+    number, outcome = chapter.number, chapter.progress.outcome
+    if decision.kind == "work":
+        return Decided(decision=decision, contract=_check_work(chapter, decision))
+    if outcome in ("unstarted", "rejected"):
+        raise InkgateError(
+            f"Chapter {number} has not been started.",
+            f"第 {number} 章尚未开始。",
+            next_command=f"inkgate work {number}",
+        )
+    match decision.kind:
+        case "select" | "merge" | "edit":
+            return Decided(decision=decision, contract=_check_choice(chapter, decision))
+        case "reject" | "defer" if not decision.set_aside:
+            _check_seen(chapter, decision)
+        case "resolve":
+            _check_resolve(chapter, decision)
+        case "approve":
+            _check_approve(chapter, decision)
+        case "review" | "revision":
+            _check_rework(chapter, decision)
+        case "retry":
+            _check_retry(chapter, decision)
+        case "resume":
+            _check_resume(chapter, decision)
+        case "restore" if not chapter.progress.reopened:
+            raise chapter.refusal("has no settled version to bring back", "没有可以恢复的定稿")
+        case "cancel" if outcome:
+            raise chapter.refusal("is cancelled already", "已经取消")
+    return Decided(decision=decision)
+
+
+def record_decision(work: Work, decision: Decision) -> None:
+    """The caller has held the book's lock since loading the work."""
+    step, progress = check_decision(work, decision), work.progress
+    replans = isinstance(work, Plan) and decision.kind == "work" and starts_afresh(progress, decision)
+    begins = progress.outcome in ("unstarted", "rejected") and decision.kind != "withdraw"
+    opens_run = decision.kind in ("retry", "review") or begins
+    work.record(step, new_run_id(work.target) if opens_run or replans or step.reopens else None)
+
+
+def was_recorded(work: Work, decision_id: str) -> bool:
+    return decision_id in work.progress.decisions()
+
+
+def refusal_path(work: Work, decision_id: str) -> str:
+    return f"{work.paths.runs}/refused/{digest(decision_id)[:16]}.json"
+
+
+def record_refusal(work: Work, decision_id: str, error: InkgateError) -> None:
+    refusal = {"at": now(), "id": decision_id, **error.words._asdict(), "next": error.next_command}
+    work.book.writer("halt", work.target).write(refusal_path(work, decision_id), to_json(refusal))
+
+
+def _check_work(chapter: Chapter, decision: Decision) -> Contract | None:
+    book, number = chapter.book, chapter.number
+    check_ready_to_write(book)
+    if chapter.progress.outcome in (None, "cancelled"):
+        _check_resume(chapter, decision)
+        return None
+    if not book.next_chapter() <= number <= (expected := frontier(book)):
+        raise InkgateError(
+            f"Chapter {number} cannot be started: the next chapter is {expected}.",
+            f"现在不能写第 {number} 章：下一章是第 {expected} 章。",
+            next_command=f"inkgate work {expected}",
+        )
+    return chapter.read_contract() if book.has(chapter.paths.contract) else None
+
+
+def _check_resume(chapter: Chapter, decision: Decision) -> None:
+    _check_contract_file(chapter)
+    check_under_way(chapter, decision)
+
+
+def _check_contract_file(chapter: Chapter) -> None:
+    if chapter.progress.selection:
+        chapter.read_contract()
+
+
+def _check_seen(chapter: Chapter, decision: Decision) -> None:
+    check_unedited(chapter)
+    check_seen(chapter, decision)
+
+
+def _check_choice(chapter: Chapter, decision: Decision) -> Contract | None:
+    offered = chapter.progress.options
+    check_choice(chapter, decision, [option.option_id for option in offered.options] if offered else [])
+    if decision.kind == "edit" and decision.contract:
+        name = chapter.paths.text(decision.contract)
+        contract = validate(Contract, parse(chapter.stored(decision.contract).text, name), name)
+        chapter.check_contract(contract, name)
+        return contract
+    return None
+
+
+def _check_resolve(chapter: Chapter, decision: Decision) -> None:
+    progress = chapter.progress
+    finding = progress.finding(decision.finding or "")
+    if not finding or not decision.resolution:
+        names = ", ".join(other.id for other in progress.findings()) or "-"
+        raise chapter.refusal(
+            f"needs one of its findings ({names}) and one of fix, accept or dismiss",
+            f"须指定一个现有问题（{names}），以及 fix、accept、dismiss 之一",
+        )
+    _check_seen(chapter, decision)
+    if finding.rule == EMPTY_RULE and decision.resolution != "fix":
+        raise chapter.refusal(
+            "is empty, and cannot pass. Write it, or use --fix", "是空的，不能放行。请补写，或用 --fix"
+        )
+    waiver = progress.waiver(finding)
+    if decision.resolution == (waiver.resolution if waiver else "fix" if finding in progress.ordered else None):
+        raise chapter.refusal(f"already has that decision on {finding.id}", f"的 {finding.id} 已作过同样的裁定")
+
+
+def _check_approve(chapter: Chapter, decision: Decision) -> None:
+    check_gates(chapter)
+    version = chapter.progress.current
+    assert version.delta, "the gates were checked"
+    if chapter.progress.outcome == "cancelled":
+        raise InkgateError(
+            f"Chapter {chapter.number} was cancelled. Take it up again first.",
+            f"第 {chapter.number} 章已取消，请先恢复。",
+            next_command=f"inkgate work {chapter.number}",
+        )
+    if chapter.number > (first := chapter.book.next_chapter()):
+        command = f"inkgate approve {first}-{chapter.number}"
+        raise chapter.refusal(f"cannot be approved before chapter {first}", f"不能先于第 {first} 章批准", command)
+    if reasons := outdated(chapter):
+        raise InkgateError(*explain(chapter, reasons), next_command=f"inkgate review {chapter.number}")
+    if version.approval:
+        raise chapter.refusal("is approved already", "已经批准")
+    if (decision.seen, decision.seen_delta) != (version.text, version.delta.sha256):
+        raise chapter.refusal(
+            "is no longer the text, or the state changes, that you saw. Look at it again",
+            "的正文或状态变更已不是你看过的那一版，请重新查看",
+        )
+    unconfirmed = approved(chapter, decision).unconfirmed
+    if unconfirmed and chapter.book.state_mode() == "required":
+        names = ", ".join(item.id for item in unconfirmed)
+        raise chapter.refusal(
+            f"has state changes that would stay unconfirmed ({names}), and story state is required. Skip or edit each",
+            f"有将保持未确认的状态变更（{names}），而本书要求故事状态完整。请逐条跳过或修改",
+        )
+
+
+def _check_rework(chapter: Chapter, decision: Decision) -> None:
+    if not chapter.progress.version and not chapter.stale:
+        raise chapter.refusal("has no text yet", "还没有正文")
+    _check_contract_file(chapter)
+    if decision.kind == "revision":
+        _check_seen(chapter, decision)
+
+
+def _check_retry(chapter: Chapter, decision: Decision) -> None:
+    if decision.stage is None:
+        raise chapter.refusal("needs the stage to retry", "须指定要重做的阶段")
+    if decision.stage != "options":
+        _check_contract_file(chapter)
+    if decision.stage == "S6":
+        check_gates(chapter)
+    reached, _ = due(chapter.progress)
+    version = chapter.progress.version
+    # A chapter that has gone back to S3 has still been through the stages that sent it there.
+    if version and version.strict:
+        reached = max(reached, "S5b" if version.cross else "S4", key=STAGES.index)
+    if STAGES.index(decision.stage) > STAGES.index(reached):
+        title = STAGE_TITLES[reached]
+        raise chapter.refusal(
+            f"has not reached {decision.stage}: it stands at {title.en}",
+            f"还没到 {decision.stage}：目前在 {title.zh}",
+        )

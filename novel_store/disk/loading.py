@@ -1,0 +1,98 @@
+"""Loading a file into a model, with errors that name the file and the field."""
+
+import json
+import re
+import tomllib
+import unicodedata
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from manuscripts.conflict_markers import merged
+from manuscripts.decoding import decode
+from novel_store.disk.typed import TYPED, as_meant, straightened, table_of
+from schemas.base import storable
+from schemas.errors import InkgateError, Wrong, faults
+from schemas.words import Words
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def read_text(path: Path, name: str, *, record: bool = False) -> str:
+    """A missing file is an error, never an empty text. A `record` is what it is; anything else must be merged."""
+    try:
+        text = decode(path.read_bytes(), name)
+    except FileNotFoundError:
+        raise InkgateError(
+            f"{name} is missing. Check the path, or restore the file.", f"找不到 {name}。请检查路径，或恢复该文件。"
+        ) from None
+    except OSError as error:
+        raise InkgateError(
+            f"{name} cannot be read ({error.strerror}). Check that it is a file that you may open.",
+            f"无法读取 {name}（{error.strerror}）。请确认它是文件，且有权打开。",
+        ) from None
+    return text if record else merged(text, name)
+
+
+def parse(text: str, name: str, *, typed: bool = False) -> Any:
+    """Parse TOML or JSON, by the file's suffix. In a text that an author `typed`, marks may be an input method's."""
+    kind = "TOML" if name.endswith(".toml") else "JSON"
+    loads = tomllib.loads if kind == "TOML" else partial(_json, typed=typed)
+    if typed:
+        with suppress(ValueError, RecursionError):
+            return loads(text)
+        text = straightened(merged(text, name), toml=kind == "TOML")
+    try:
+        return loads(text)
+    except (ValueError, RecursionError) as error:
+        merged(text, name)
+        en, zh = _look_alike(text, str(error))
+        raise InkgateError(
+            f"{name} is not valid {kind}: {error}.{en} Mend it there and try again.",
+            f"{name} 不是有效的 {kind}：{error}。{zh}请改正后重试。",
+        ) from None
+
+
+def _look_alike(text: str, error: str) -> tuple[str, str]:
+    """A full-width comma or a no-break space looks right to whoever is sent to that line."""
+    place = re.search(r"line (\d+),? column (\d+)", error)
+    found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    if found.isascii() or found.isalnum():
+        return "", ""
+    called = f"«{found}» ({unicodedata.name(found, ascii(found))})"
+    return f" It has {called} where a plain one belongs.", f"那里是 {called}，应改用英文半角符号。"
+
+
+def _json(text: str, *, typed: bool) -> Any:
+    data = json.loads(text, object_pairs_hook=table_of if typed else None)
+    return storable(data) if "\\u" in text else data
+
+
+def validate(model: type[M], data: object, name: str) -> M:
+    try:
+        return model.model_validate(plainly(model, data, name) if model in TYPED else data)
+    except ValidationError as error:
+        raise _refusal(name, Words(faults(error), faults(error, "zh"))) from None
+
+
+def plainly(model: type[BaseModel], data: object, name: str) -> Any:
+    """What an author typed, under the model's own names, for a caller that will change it and write it back."""
+    try:
+        return as_meant(model, data)
+    except Wrong as error:
+        raise _refusal(name, error.words) from None
+
+
+def _refusal(name: str, why: Words) -> InkgateError:
+    return InkgateError(f"{name}: {why.en}. Mend it and try again.", f"{name} 有误：{why.zh}。请改正后重试。")
+
+
+def load(model: type[M], text: str, name: str) -> M:
+    return validate(model, parse(text, name, typed=model in TYPED), name)
+
+
+def read_model(model: type[M], path: Path, name: str) -> M:
+    return load(model, read_text(path, name), name)

@@ -1,0 +1,1 @@
+"""The state, style and contradictions of a book that is already written."""

@@ -1,0 +1,123 @@
+"""A reading as a piece of work. Each sitting is a run that stands alone, so the last run is all that is ever read."""
+
+from dataclasses import dataclass, field
+
+from novel_store.book import paths
+from novel_store.book.boundaries import Writer
+from novel_store.book.folder import Book
+from novel_store.book.tasks import withdraw_tasks, write_current_task
+from novel_store.chapters.choosing import check_under_way
+from novel_store.chapters.journal import current_run, read_journal
+from novel_store.chapters.work import Work, WorkProgress
+from novel_store.disk.files import to_json
+from novel_store.extraction.agenda import agenda_for
+from novel_store.extraction.recognition import write_recognition
+from schemas.decision import Decision
+from schemas.extraction import Agenda
+from schemas.steps import Decided, Entry, Read, Step
+from schemas.words import Words
+from schemas.workflow import READING, Position
+
+
+@dataclass
+class ReadingProgress(WorkProgress):
+    agenda: Agenda = field(default_factory=Agenda)
+    earlier_decisions: list[str] = field(default_factory=list)
+
+    def decisions(self) -> list[str]:
+        return [*self.earlier_decisions, *super().decisions()]
+
+    def _advance(self, entry: Entry) -> None:
+        assert isinstance(entry.step, Read), "a reading has no other stage"
+        self.agenda, self.earlier_decisions = entry.step.agenda, entry.step.decisions
+        self.outcome = None if self.agenda.phase else "read"
+
+    def _decide(self, step: Decided) -> None:
+        self._go_on(step.decision)
+        self.agenda = step.agenda or self.agenda
+        self.outcome = "cancelled" if step.decision.kind == "cancel" else None if self.agenda.phase else "read"
+
+
+class Reading(Work):
+    target: str
+    progress: ReadingProgress
+
+    def __init__(self, book: Book) -> None:
+        self.book = book
+        self.target = READING
+        self.paths = paths.work_paths(READING)
+        self.progress = ReadingProgress()
+        run = current_run(book, READING)
+        for entry in read_journal(book, READING, run) if run else []:
+            self.progress.apply(entry)
+
+    @property
+    def doing(self) -> Words:
+        agenda = self.progress.agenda
+        if agenda.phase not in ("extract", "audit"):
+            return Words("reading the style", "辨认文风")
+        first, last = agenda.chapters[0], agenda.chapters[-1]
+        if agenda.phase == "extract":
+            return Words(f"extracting chapter {first} of {agenda.extract_to}", f"提取第 {first}/{agenda.extract_to} 章")
+        span = f"{first}–{last}" if last > first else str(first)
+        return Words(f"auditing chapter {span} of {agenda.audit_to}", f"审校第 {span}/{agenda.audit_to} 章")
+
+    def position(self) -> Position:
+        outcome, steps = self.progress.outcome, len(self.progress.entries)
+        about = None if outcome else self.doing.en
+        at = Position(stage="S4", ended=outcome is not None, outcome=outcome, steps=steps, about=about)
+        if not outcome and self.progress.agenda.phase == "audit":
+            at.calls = [f"chapter {number}" for number in self.progress.agenda.chapters]
+        return self._halted(at)
+
+    def next_command(self) -> str:
+        return self.command_to_go_on() or ("inkgate status" if self.progress.outcome else "inkgate continue")
+
+    def record(self, step: Step, run: str | None = None) -> None:
+        run = self.progress.run
+        if isinstance(step, Read) or not run:
+            run, self.progress = f"{int(run or 0) + 1:06d}", ReadingProgress()
+            # The marker counts steps, and the new run counts from nothing.
+            self._mark(self.book.writer(step.kind, READING))
+        super().record(step, run)
+
+    def project(self) -> None:
+        progress, step = self.progress, self.progress.entries[-1].step
+        writer = self.book.writer(step.kind, READING)
+        if isinstance(step, Read):
+            self._file(writer, step)
+        halt = progress.halt if not progress.outcome else None
+        withdraw_tasks(self.book, READING, keep=halt.tasks if halt else [])
+        write_current_task(self.book, writer, self.next_command())
+        if progress.outcome:
+            write_recognition(self.book, writer)
+            writer.remove(self.paths.marker)
+        else:
+            self._mark(writer)
+
+    def _file(self, writer: Writer, step: Read) -> None:
+        if step.extracted:
+            writer.write(paths.chapter_paths(step.extracted.chapter).extracted, to_json(step.extracted.data()))
+        if step.voice:
+            writer.write(paths.VOICE, to_json(step.voice.data()))
+        for audit in step.audits:
+            writer.write(paths.chapter_paths(audit.chapter).audit, to_json(audit.data()))
+
+
+def check_reading_decision(reading: Reading, decision: Decision) -> Decided:
+    progress = reading.progress
+    if decision.kind == "work" and decision.assignment:
+        if decision.assignment.last >= reading.book.next_chapter():
+            last = decision.assignment.last
+            raise reading.refusal(
+                f"cannot reach chapter {last}: it is not settled", f"读不到第 {last} 章：它尚未定稿", "inkgate status"
+            )
+        unfinished = None if progress.outcome else progress.agenda
+        return Decided(decision=decision, agenda=agenda_for(reading.book, decision.assignment, unfinished))
+    if decision.kind not in ("work", "resume", "cancel"):
+        raise reading.refusal(f"takes no `{decision.kind}`", f"不能 {decision.kind}", "inkgate status")
+    if progress.outcome:
+        raise reading.refusal("is not under way", "没有在进行", "inkgate status")
+    if decision.kind != "cancel":
+        check_under_way(reading, decision)
+    return Decided(decision=decision)

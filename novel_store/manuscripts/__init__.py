@@ -1,1 +1,0 @@
-"""Manuscripts: reading the file that an author has, taking it into a book, and writing the book out again."""

@@ -1,1 +1,0 @@
-"""Reading a book that is already written: what is extracted from it, and what an audit finds."""

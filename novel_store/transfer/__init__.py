@@ -1,0 +1,1 @@
+"""Importing a manuscript into a book, and choosing what an export holds."""

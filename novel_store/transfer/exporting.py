@@ -1,0 +1,121 @@
+"""What an export holds: the book's chapters, extras and volumes, in order, or a part of them."""
+
+from collections import defaultdict
+
+from manuscripts.edition import Edition
+from manuscripts.headings import Kind
+from manuscripts.lines import printable
+from manuscripts.manuscript import Section, language_in, listed
+from manuscripts.prose import Prose
+from novel_store.book.folder import Book
+from novel_store.book.paths import chapter_paths
+from novel_store.plans.tree import volumes
+from novel_store.rewrites.adoption import is_edited
+from novel_store.settlement.loading import open_chapters
+from novel_store.transfer.extras import slots
+from schemas.errors import InkgateError
+from schemas.words import Words
+
+
+def edition_of(
+    book: Book, *, volume: int | None = None, chapters: range | None = None, drafts: bool = False
+) -> Edition:
+    unsettled = {c.number: c.text_path for c in open_chapters(book) if c.text_path and not book.is_settled(c.number)}
+    numbers = sorted({*book.settled(), *(unsettled if drafts else ())})
+    whole = _order(book, numbers)
+    sections = _volume(whole, volume) if volume else _between(whole, chapters) if chapters else whole
+    chosen = {section.number: section for section in sections if section.kind == "chapter" and section.number}
+    if not chosen:
+        raise _nothing_to_export(numbers, has_drafts=bool(unsettled) and not drafts)
+    edited = [number for number in chosen if number not in unsettled and is_edited(book, number)]
+    for number, section in chosen.items():
+        own = chapter_paths(number).manuscript
+        path = unsettled.get(number) or (own if drafts and number in edited else _settled_path(book, number))
+        text = _section("chapter", Prose(book.text(path)))
+        section.heading, section.paragraphs = text.heading, text.paragraphs
+    language = language_in(list(chosen.values()))
+    for section in sections:
+        section.heading = section.title(0, language) or Words("Extra", "番外").say(language)
+    warnings = []
+    irrecoverable = [number for number in edited if not book.has(book.archived(number))]
+    if (left_out := [number for number in edited if number not in irrecoverable]) and not drafts:
+        warnings.append(
+            Words(
+                f"Your edits to chapter(s) {listed(left_out)} are left out until `inkgate sync` takes them in.",
+                f"你对第 {listed(left_out)} 章的修改尚未用 inkgate sync 收入，没有导出。",
+            )
+        )
+    if (shown := listed(irrecoverable)) and not drafts:
+        warnings.append(
+            Words(
+                f"The settled text of chapter(s) {shown} is lost, so they are exported with your edits.",
+                f"第 {shown} 章定稿时的正文已丢失，导出的是你修改后的文字。",
+            )
+        )
+    if chapters and chapters[-1] > numbers[-1]:
+        warnings.append(Words(f"The book ends at chapter {numbers[-1]}.", f"全书目前只到第 {numbers[-1]} 章。"))
+    if shown := listed([number for number in chosen if number in unsettled]):
+        warnings.append(Words(f"Chapter(s) {shown} are drafts, not yet settled.", f"第 {shown} 章是尚未定稿的草稿。"))
+    return Edition(" ".join(printable(book.setup().project_title).split()) or "-", language, sections, warnings)
+
+
+def _settled_path(book: Book, number: int) -> str:
+    return stored if book.has(stored := book.archived(number)) else chapter_paths(number).manuscript
+
+
+def _section(kind: Kind, prose: Prose) -> Section:
+    paragraphs = [text for paragraph in prose.paragraphs if (text := printable(paragraph.text).strip())]
+    return Section(kind, " ".join(printable(prose.title).split()), paragraphs)
+
+
+def _order(book: Book, numbers: list[int]) -> list[Section]:
+    """The chapters are left blank, so that only those that are asked for are read."""
+    placed: dict[int, list[Section]] = defaultdict(list)
+    last, imported = max(numbers, default=0), [slot.after for slot in slots(book) if slot.kind == "volume"]
+    for slot in slots(book):
+        if book.holds(slot.path):
+            placed[min(slot.after, last)].append(_section(slot.kind, book.prose(slot.path)))
+    for planned in volumes(book):
+        start = planned.span.start
+        # The plan's volumes take over from the import's at the first that Inkgate began.
+        if start <= last and (not imported or (start - 1 > imported[-1] and book.has(chapter_paths(start).contract))):
+            placed[start - 1].append(Section("volume", " ".join(printable(planned.part.title).split()), []))
+    sections, present = placed[0], set(numbers)
+    for number in range(1, last + 1):
+        sections += [Section("chapter", "", [], number)] if number in present else []
+        sections += placed.get(number, [])
+    for number, section in enumerate((section for section in sections if section.kind == "volume"), 1):
+        section.number = number
+    return sections
+
+
+def _volume(whole: list[Section], number: int) -> list[Section]:
+    """Whatever comes before the first volume goes with it."""
+    starts = [at for at, section in enumerate(whole) if section.kind == "volume"]
+    if number > len(starts):
+        raise InkgateError(
+            f"There is no volume {number}: the book has {len(starts)}. Give another, or a range in --chapters.",
+            f"没有第 {number} 卷：全书共 {len(starts)} 卷。请换一卷，或用 --chapters 指定范围。",
+        )
+    bounds = [0, *starts[1:], len(whole)]
+    return whole[bounds[number - 1] : bounds[number]]
+
+
+def _between(whole: list[Section], chapters: range) -> list[Section]:
+    """With the extras among them, and those before or after them if they begin or end the book."""
+    every = [at for at, section in enumerate(whole) if section.kind == "chapter"]
+    if not (wanted := [at for at in every if (whole[at].number or 0) in chapters]):
+        return []
+    start, stop = 0 if wanted[0] == every[0] else wanted[0], len(whole) if wanted[-1] == every[-1] else wanted[-1] + 1
+    return [section for section in whole[:start] if section.kind == "volume"][-1:] + whole[start:stop]
+
+
+def _nothing_to_export(numbers: list[int], *, has_drafts: bool) -> InkgateError:
+    ends = Words(f"The book ends at chapter {numbers[-1]}.", f"全书目前只到第 {numbers[-1]} 章。") if numbers else None
+    ends = ends or Words("No chapter is settled yet.", "还没有定稿的章节。")
+    hint = Words(" --drafts adds the open ones.", "加 --drafts 可导出未定稿的章节。") if has_drafts else Words("", "")
+    return InkgateError(
+        f"There is nothing to export. {ends.en}{hint.en}",
+        f"没有可导出的内容。{ends.zh}{hint.zh}",
+        next_command="inkgate status",
+    )

@@ -1,0 +1,1 @@
+"""Opening a book, migrating an old one, and `diagnose` and `repair`."""
