@@ -1,5 +1,6 @@
 """Text as authors' editors save it: any encoding that is usual for Chinese or English, and any line ending."""
 
+import re
 from contextlib import suppress
 
 from schemas.errors import InkgateError
@@ -7,6 +8,8 @@ from schemas.errors import InkgateError
 _USUAL = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp1252")
 _LEAST_CONFIDENCE = 0.001
 """A single name scores above this, and a page in some other alphabet below it."""
+_CHINESE_QUOTES = rb"(?P<gb18030>\xa1[\xaa\xad-\xb1])|(?P<cp950>\xa1[\xa5-\xa8])"
+"""chardet takes English that was saved on a Chinese Windows for Windows-1252, in which these marks read as `¡°`."""
 
 
 def decode(raw: bytes, name: str) -> str:
@@ -27,6 +30,8 @@ def encoding_of(raw: bytes) -> str | None:
     import chardet
 
     found = chardet.detect(raw, include_encodings=_USUAL, no_match_encoding="utf-8", compat_names=False)
+    if found["encoding"] == "cp1252" and (quotes := re.search(_CHINESE_QUOTES, raw)):
+        return quotes.lastgroup
     return found["encoding"] if found["confidence"] >= _LEAST_CONFIDENCE else None
 
 

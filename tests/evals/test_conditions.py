@@ -75,7 +75,9 @@ def test_a_journal_that_is_edited_to_hide_its_condition_is_refused(tmp_path, end
     stages = under("no-state", tmp_path / "eval", endpoint)
     stages.write_ahead(1)
     [step] = stages.book.root.glob("runs/chapter-001/*/steps/*-S0.json")
-    replace_in(stages.book, step, '"story_state": false', '"story_state": true')
+    replace_in(
+        stages.book, step.relative_to(stages.book.root).as_posix(), '"story_state": false', '"story_state": true'
+    )
     with pytest.raises(InkgateError, match="cannot be edited"):
         stages.approve()
 

@@ -58,7 +58,7 @@ def test_an_artifact_that_is_missing_or_false(trial, path, content):
 
 def test_a_damaged_journal_leaves_nothing_to_believe(trial):
     [step] = trial.book.root.glob("runs/chapter-001/*/steps/*-S5.json")
-    replace_in(trial.book, step, '"reviewer"', '"nobody"')
+    replace_in(trial.book, step.relative_to(trial.book.root).as_posix(), '"reviewer"', '"nobody"')
     result = score_trial(trial, [])
     assert not result.finished and result.checks["artifacts"].passed == result.checks["limits"].passed == 0
 
@@ -121,8 +121,8 @@ def test_false_quotes_false_alarms_and_a_repair_that_regresses(tmp_path, endpoin
     assert result.checks["look-alikes"].faults == [f"1: «{HARMLESS}» A dream."]
     assert (result.checks["repairs"].faults, result.checks["repairs"].total) == (["1: Now she is in two places."], 2)
     assert any("It was light." in alarm for alarm in result.other_alarms)
-    # Blocked twice, the auditor never came to the ferry, so only the two repairs were asked for.
-    assert result.checks["contradictions"].passed == 0 and result.costs.decisions >= 3
+    # The auditor came to the ferry only after the two repairs, and it blocks all the same.
+    assert result.checks["contradictions"].passed == 1 and result.costs.decisions >= 3
 
 
 def test_a_repair_that_is_thrown_out_as_worse(tmp_path, endpoint):

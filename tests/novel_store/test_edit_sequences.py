@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from novel_store.story.authors import confirm
+from inkgate.operations.proposals import decide_proposals
 from novel_store.story.index import discard_index, story
 from novel_store.upkeep.health import diagnose
 from tests.support.editing import TRAIT, canon, draft, edit, read_traits, sync
@@ -113,7 +113,7 @@ class Author:
         quoted = [item for item in self.book.settlement(number).skipped if item.span and item.key not in now.facts]
         if quoted and not now.unread:
             item, drop = self.rng.choice(quoted), self.rng.random() < 0.5
-            confirm(self.book, [f"{number}.{item.id}"], "author", drop=drop)
+            decide_proposals(self.book, [f"{number}.{item.id}"], drop=drop)
             # It is a decision on that text, whenever it comes back.
             for version in (version for version in self.versions[number] if version.text == now.text and not drop):
                 version.facts[item.key] = item.value

@@ -2,10 +2,10 @@
 
 import pytest
 
+from inkgate.operations.proposals import decide_proposals
 from inkgate.operations.status import book_status
 from novel_store.rewrites.dependence import outdated
 from novel_store.settlement.broken_passages import open_findings, resolve_finding
-from novel_store.story.authors import confirm
 from novel_store.story.index import story
 from novel_store.story.recaps import summary_of
 from novel_store.upkeep.health import diagnose
@@ -98,7 +98,7 @@ def test_a_skip_an_edited_value_and_the_authors_summary_outlast_any_new_reading(
 
 def test_a_change_that_was_confirmed_later_stays_until_its_sentence_goes(written):
     written.approve(skip=["f3"])
-    confirm(written.book, ["1.f3"], "author")
+    decide_proposals(written.book, ["1.f3"])
     edit(written, 1, "was male", "was female")
     written.approve()
     assert values(written.book)["boat"] == "old"

@@ -129,3 +129,9 @@ def test_a_book_in_utf8_is_read_without_loading_the_detector(book):
     script += "; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script, book.root], capture_output=True, text=True, check=True)
     assert {"manuscripts.decoding", "chardet"} & set(loaded.stdout.split()) == {"manuscripts.decoding"}
+
+
+@pytest.mark.parametrize("encoding", ["gb18030", "cp950", "cp1252"])
+def test_english_keeps_its_quotation_marks_whichever_windows_saved_it(encoding):
+    text = "“Go on,” said Orla. She didn’t wait, for the tide was turning.\n" * 5
+    assert decode(text.encode(encoding), "draft.md") == text
