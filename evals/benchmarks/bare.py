@@ -1,4 +1,4 @@
-"""The yardstick: a workflow of twelve trivial activities and a signal."""
+"""The yardstick: a workflow of trivial activities, which waits for a signal before the last."""
 
 from datetime import timedelta
 
@@ -16,9 +16,9 @@ class Bare:
         self._signalled = False
 
     @workflow.run
-    async def run(self) -> None:
-        for number in range(12):
-            if number == 11:
+    async def run(self, activities: int) -> None:
+        for number in range(activities):
+            if number == activities - 1:
                 await workflow.wait_condition(lambda: self._signalled)
             await workflow.execute_activity(nothing, number, start_to_close_timeout=timedelta(seconds=10))
 

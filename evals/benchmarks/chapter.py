@@ -7,7 +7,7 @@ import sys
 import time
 
 from temporalio.client import Client
-from temporalio.worker import Worker
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from evals.benchmarks.bare import Bare, nothing
 from evals.benchmarks.long_book import EARLY, LATE, short_and_long
@@ -24,11 +24,13 @@ from workers.connection import connect
 from workers.identity import task_queue, workflow_id
 
 ROUNDS = 20
+LIMIT = 1.7
+_LOCAL_ACTIVITY = "core_local_activity"
 
 
-async def time_bare(client: Client, number: int) -> float:
+async def time_bare(client: Client, number: int, activities: int) -> float:
     began = time.perf_counter()
-    handle = await client.start_workflow(Bare.run, id=f"bare-{number}", task_queue="bare")
+    handle = await client.start_workflow(Bare.run, activities, id=f"bare-{number}", task_queue="bare")
     await handle.signal(Bare.go)
     await handle.result()
     return time.perf_counter() - began
@@ -60,17 +62,31 @@ async def time_chapter(client: Client, book: Book, number: int) -> float:
     return time.perf_counter() - began
 
 
+async def count_activities(client: Client, book: Book, number: int) -> int:
+    """In a chapter's history, where a local activity is a marker."""
+    history = await client.get_workflow_handle(workflow_id(book, number)).fetch_history()
+    return sum(
+        event.HasField("activity_task_scheduled_event_attributes")
+        or event.marker_recorded_event_attributes.marker_name == _LOCAL_ACTIVITY
+        for event in history.events
+    )
+
+
 async def against_bare(bench: Rig, book: Book, around: int) -> bool:
     """The two take turns, so that a busy moment falls on both alike."""
     address = json.loads(bench.inkgate("engine", "start", "--json", book=book.root.name))["address"]
     client, first = await connect({"target_host": address}), book.next_chapter()
     numbers = range(first, first + ROUNDS + 1)
-    async with Worker(client, task_queue="bare", workflows=[Bare], activities=[nothing]):
-        pairs = [(await time_bare(client, n), await time_chapter(client, book, n)) for n in numbers]
+    unsandboxed = UnsandboxedWorkflowRunner()  # As a book's worker is.
+    async with Worker(client, task_queue="bare", workflows=[Bare], activities=[nothing], workflow_runner=unsandboxed):
+        # The first of each warms its worker up.
+        await time_chapter(client, book, first)
+        await time_bare(client, first, activities := await count_activities(client, book, first))
+        pairs = [(await time_bare(client, n, activities), await time_chapter(client, book, n)) for n in numbers[1:]]
     assert book.settled()[-ROUNDS - 1 :] == list(numbers) and around in numbers
-    # The first of each warms its worker up.
-    bare, chapter = (1000 * statistics.median(times) for times in zip(*pairs[1:], strict=True))
-    return report(f"chapter {around:,} ÷ bare workflow", chapter / bare, 2, f"{chapter:.0f} ms against {bare:.0f} ms")
+    bare, chapter = (1000 * statistics.median(times) for times in zip(*pairs, strict=True))
+    taken = f"{chapter:.0f} ms against {bare:.0f} ms, with {activities} activities each"
+    return report(f"chapter {around:,} ÷ bare workflow", chapter / bare, LIMIT, taken)
 
 
 def in_a_row(exchanges: list[Exchange]) -> int:
