@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCH ?= chapter memory rewrites books studio manuscripts
 
-.PHONY: demo test check bench docs
+.PHONY: messages demo test check bench docs
 
 demo: .venv/installed
 	$(BIN)/inkgate demo $(ARGS)
@@ -22,6 +22,14 @@ bench: .venv/installed
 
 docs: .venv/installed
 	$(BIN)/python -m inkgate.cli.reference > docs/commands.md
+
+# Gathers the code's messages into the Chinese catalogue, and compiles it. Run it again after translating the new ones.
+messages: .venv/installed
+	$(BIN)/pybabel -q extract -F pyproject.toml --no-location --sort-output --project Inkgate -o .venv/inkgate.pot \
+		inkgate evals workers workflows activities novel_store manuscripts schemas
+	$(BIN)/pybabel -q update -D inkgate -d schemas/locale -i .venv/inkgate.pot -w 120 \
+		--no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date
+	$(BIN)/pybabel -q compile -D inkgate -d schemas/locale
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

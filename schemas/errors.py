@@ -8,9 +8,9 @@ from schemas.words import Language, Words
 class InkgateError(Exception):
     """Something the author can mend. It names the cause and the next step, and is shown without a traceback."""
 
-    def __init__(self, en: str, zh: str, *, next_command: str | None = None) -> None:
-        super().__init__(en)
-        self.words = Words(en, zh)
+    def __init__(self, words: Words | str, zh: str = "", *, next_command: str | None = None) -> None:
+        self.words = words if isinstance(words, Words) else Words(words, zh)
+        super().__init__(self.words.en)
         self.next_command = next_command
 
     @staticmethod
