@@ -5,11 +5,14 @@ import unicodedata
 from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+from spellchecker import SpellChecker
+
 from manuscripts.prose import HAN, Passage, Prose
-from manuscripts.spelling import corrections
 from schemas.findings import Span
 
 _LETTER = rf"(?:(?!{HAN.pattern})[^\W_][\u0300-\u036f]*)"
@@ -21,6 +24,11 @@ _WORD = rf"""
     | [?？]+ | \S
 """
 _SPOKEN_SIGNS = "?？%％‰&#@"
+
+_MOST_CORRECTIONS = 200
+"""Two texts that differ in more words than this are not one text, proofread."""
+
+_PIECE = 12
 
 
 class Word(NamedTuple):
@@ -124,3 +132,42 @@ def _said(words: list[Word]) -> tuple[str, ...]:
 def _within(words: list[Word], start: int, end: int) -> range:
     first = bisect_left(words, start + 1, key=lambda word: word.end)
     return range(first, bisect_left(words, end, key=lambda word: word.start))
+
+
+def corrections(words: set[str], others: set[str]) -> dict[str, list[str]]:
+    """For each of `words` that is in no dictionary, what it plainly stands for among `others`.
+
+    A capital may be a name's, and one Chinese character for another is always a word for a word, so neither is tried.
+    """
+    known = {word.casefold() for word in others}
+    suspects = [word for word in words - known if word.isascii() and word.islower() and len(word) < 30]
+    if len(suspects) > _MOST_CORRECTIONS:
+        return {}
+    return {word: meant for word in suspects if (meant := _meant_by(word, known))}
+
+
+def _meant_by(word: str, known: set[str]) -> list[str]:
+    near = [found for found, *_ in process.extract(word, list(known), scorer=OSA.distance, score_cutoff=1, limit=None)]
+    halves = [[word[:at], word[at:]] for at in range(2, len(word) - 1) if {word[:at], word[at:]} <= known]
+    if not (near or halves) or not word.replace("'", "").isalpha() or word in _dictionary():
+        return []
+    # The same letters in another order, or with their apostrophe, are the likeliest; then the commonest word.
+    shuffled = [found for found in near if sorted(found.replace("'", "")) == sorted(word) and found in _dictionary()]
+    if len(shuffled) == 1:
+        return shuffled
+    if (likeliest := _dictionary().correction(word)) in near:
+        return [likeliest]
+    return halves[0] if len(halves) == 1 else []
+
+
+@cache
+def _dictionary() -> SpellChecker:
+    return SpellChecker(language="en", distance=1)
+
+
+def alike(first: list[str], second: list[str], share: float) -> bool:
+    """Whether that share of the shorter text is in the longer, however either is spaced or broken into lines."""
+    shorter, longer = sorted(("".join("".join(lines).split()) for lines in (first, second)), key=len)
+    step = max(_PIECE, len(shorter) // 100)
+    pieces = [shorter[start : start + _PIECE] for start in range(0, len(shorter), step)]
+    return bool(pieces) and sum(piece in longer for piece in pieces) >= share * len(pieces)

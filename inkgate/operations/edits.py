@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from inkgate.operations.choices import author, contract_from, with_settings
-from manuscripts.conflict_markers import merged
+from manuscripts.decoding import merged
 from manuscripts.prose import Prose
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inkgate.operations.outputs import Output
-from manuscripts.edition import Edition
 from manuscripts.prose import length
-from manuscripts.write_docx import write_docx
-from manuscripts.write_epub import write_epub
-from manuscripts.write_text import write_markdown, write_txt
+from manuscripts.writers.docx import write_docx
+from manuscripts.writers.edition import Edition
+from manuscripts.writers.epub import write_epub
+from manuscripts.writers.text import write_markdown, write_txt
 from novel_store.book.folder import Book
 from novel_store.book.limits import usual_rule
 from novel_store.transfer.exporting import edition_of

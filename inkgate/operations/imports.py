@@ -6,7 +6,7 @@ from pathlib import Path
 from inkgate.operations.choices import author
 from manuscripts.manuscript import Manuscript, listed
 from manuscripts.prose import length
-from manuscripts.read_manuscript import read_manuscript
+from manuscripts.readers.path import read_manuscript
 from novel_store.book.folder import Book, is_book
 from novel_store.book.limits import usual_rule
 from novel_store.book.paths import SETUP

@@ -11,8 +11,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from manuscripts.conflict_markers import merged
-from manuscripts.decoding import decode
+from manuscripts.decoding import decode, merged
 from novel_store.disk.typed import TYPED, as_meant, straightened, table_of
 from schemas.base import storable
 from schemas.errors import InkgateError, Wrong, faults

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
-from manuscripts.edition import Edition
 from manuscripts.headings import Kind
 from manuscripts.lines import printable
 from manuscripts.manuscript import Section, language_in, listed
 from manuscripts.prose import Prose
+from manuscripts.writers.edition import Edition
 from novel_store.book.folder import Book
 from novel_store.book.paths import chapter_paths
 from novel_store.plans.tree import volumes

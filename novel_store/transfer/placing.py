@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from manuscripts.likeness import alike
 from manuscripts.manuscript import Manuscript
 from manuscripts.prose import Prose
+from manuscripts.wording import alike
 from novel_store.book.folder import Book
 from novel_store.book.paths import chapter_paths
 from novel_store.plans.batch_file import active_batch

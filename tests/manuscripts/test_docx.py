@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from manuscripts.numerals import in_chinese, in_english, in_roman, value_of
-from manuscripts.read_manuscript import read_manuscript
+from manuscripts.readers.path import read_manuscript
 from tests.support.documents import docx, heading, para, run, story, style, styled
 from tests.support.manuscripts import outline, prose, warnings
 

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from manuscripts.read_manuscript import read_manuscript
+from manuscripts.readers.path import read_manuscript
 from tests.support.manuscripts import epub, novel, outline, prose, read, warnings, zipped
 
 TITLES = ["The Ferry", "Thin Ice", "A Bell Rings"]

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from docx import Document
 
-from manuscripts.read_manuscript import read_manuscript
+from manuscripts.readers.path import read_manuscript
 from tests.support.books import snapshot
 from tests.support.manuscripts import chapters, epub, novel, numbers, outline, prose, saved, warnings, zipped
 

@@ -8,8 +8,8 @@ from random import Random
 
 from manuscripts.emphasis import as_markdown, as_runs
 from manuscripts.lines import Document, lines_of
-from manuscripts.read_file import read_file
-from manuscripts.splitter import split
+from manuscripts.readers.file import read_file
+from manuscripts.splitting.splitter import split
 from schemas.errors import InkgateError
 from tests.support.manuscripts import epub, prose
 

@@ -5,10 +5,10 @@ from random import Random
 import pytest
 from markdown_it import MarkdownIt
 
-from manuscripts.edition import Edition
 from manuscripts.manuscript import Section
-from manuscripts.read_manuscript import read_manuscript
-from manuscripts.write_text import write_markdown
+from manuscripts.readers.path import read_manuscript
+from manuscripts.writers.edition import Edition
+from manuscripts.writers.text import write_markdown
 from tests.support.manuscripts import novel, outline, read, saved, warnings
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from manuscripts.headings import label_of
-from manuscripts.read_manuscript import read_manuscript
+from manuscripts.readers.path import read_manuscript
 from schemas.errors import InkgateError
 from tests.support.manuscripts import chapters, novel, numbers, outline, prose, read, saved, warnings
 

@@ -6,9 +6,9 @@ from random import Random
 
 import pytest
 
-from manuscripts.adverts import without_adverts
 from manuscripts.prose import HAN
-from manuscripts.read_manuscript import read_manuscript
+from manuscripts.readers.path import read_manuscript
+from manuscripts.splitting.adverts import without_adverts
 from tests.support.manuscripts import epub, novel, outline, prose, read, warnings
 
 

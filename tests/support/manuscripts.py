@@ -4,7 +4,7 @@ import zipfile
 from pathlib import Path
 from random import Random
 
-from manuscripts.read_manuscript import read_manuscript
+from manuscripts.readers.path import read_manuscript
 
 _WORDS = "ferry river lamp rope tide keeper stone bell harbour crossed waited burned over under the a and her".split()
 _HAN = "山水风雪江船灯火夜行人来去听看说知道门外城里心中的了不在有他她"

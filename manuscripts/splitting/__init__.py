@@ -1,0 +1,1 @@
+"""From a document's lines to its chapters, extras and volumes, whatever format it came in."""

@@ -1,0 +1,1 @@
+"""Writing a book out, in each format."""
