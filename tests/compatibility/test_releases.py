@@ -41,3 +41,26 @@ def test_a_released_book_opens_whole_and_goes_on(release, tmp_path, capsys, endp
     waiting = Stages(book, endpoint, book.next_chapter())
     assert waiting.approve().outcome == "settled" and not endpoint.exchanges
     waiting.settle()
+
+
+def test_a_chapter_a_paused_batch_and_a_reading_that_a_release_left_open_all_go_on(inkgate, endpoint, tmp_path):
+    with zipfile.ZipFile(Path(__file__).parent / "0.1.0/unfinished.zip") as opened:
+        opened.extractall(tmp_path / "old")
+    inkgate.root, book = tmp_path / "old", Book(tmp_path / "old")
+    draft, audited = book.text("drafts/chapter-005.revised.md"), book.chapters_in("reviews", ".audit.json")
+    recorded = len(list(book.root.glob("runs/*/*/calls/*.json")))
+    assert inkgate("diagnose", "--json").json["problems"] == []
+    status = inkgate("status", "--json").json
+    assert (status["settled"], status["open"][0]["stage"], status["batch"]["state"]) == (4, "S5", "paused")
+    assert book.has("workspace/open/reading.json") and 4 not in audited
+
+    status = inkgate("continue", "--json").json
+    assert (status["settled"], status["open"][0]["waiting_for"], status["batch"]["state"]) == (4, "approval", "paused")
+    assert not book.has("workspace/open/reading.json") and book.chapters_in("reviews", ".audit.json")[-1] == 4
+    assert set(endpoint.roles()) == {"reviewer", "book_auditor"}
+
+    status = inkgate("resume", "--json").json
+    assert (status["settled"], status["open"], status["batch"]["state"]) == (6, [], "finished")
+    assert book.text("manuscript/chapter-005.md") == draft
+    assert inkgate("cost", "--json").json["total"]["calls"] == recorded + len(endpoint.exchanges)
+    assert inkgate("diagnose", "--json").json["problems"] == []
