@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 from schemas.base import Closed, NonBlank
 from schemas.stages import Role
 
-BOOK_FORMAT = 1
+BOOK_FORMAT = 2
 
 LengthRule = Literal["characters", "han", "words"]
 ModelNames = dict[Literal[Role, "default"], NonBlank]

@@ -34,7 +34,7 @@ def files(name, words):
         paths.REVEALS: as_json({"reveals": [reveal | {"author_note": words}]}),
         paths.KNOWLEDGE: json.dumps({"holder": name, "proposition": words}, ensure_ascii=False) + "\n",
         OWN.contract: as_json(CONTRACT | {"viewpoint": name, "objective": words}),
-        paths.SETTINGS: f'format = 1\n\n# {words}\n[models]\ndefault = "{name}"\n\n[context]\nwriter = 9000\n',
+        paths.SETTINGS: f'format = 2\n\n# {words}\n[models]\ndefault = "{name}"\n\n[context]\nwriter = 9000\n',
         "config.toml": f'# {words}\n[models]\ndefault = "{name}"\n\n[endpoints.x]\nbase_url = "http://127.0.0.1:1/v1"\n',
         CARD: f"---\nname: {name}\ntype: character\ntraits:\n  age: 19\n---\n\n{words}\n",
         ENTRY: f"---\nname: {name}\nstatus: incurred\ntext: {words}\ndue: 12\n---\n",
