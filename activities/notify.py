@@ -3,9 +3,17 @@
 import asyncio
 import logging
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 import structlog
 from pydantic import SecretStr
+
+from schemas.lazy import lazy_import
+
+if TYPE_CHECKING:
+    import apprise
+else:
+    apprise = lazy_import("apprise")
 
 log = structlog.get_logger()
 
@@ -25,8 +33,6 @@ async def notify(addresses: list[SecretStr], title: str, body: str) -> list[bool
 def _send(address: SecretStr, title: str, body: str) -> bool:
     logging.getLogger("apprise").disabled = True
     try:
-        import apprise
-
         sender = apprise.Apprise()
         return sender.add(address.get_secret_value()) and bool(sender.notify(body, title, body_format="text"))
     except Exception:  # It is an optional extra, with a plugin for each service.

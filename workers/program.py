@@ -3,13 +3,20 @@
 import shutil
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
 from schemas.errors import InkgateError
+from schemas.lazy import lazy_import
 from schemas.user_config import EngineSettings
 from schemas.words import Words
 from workers.home import Home
+
+if TYPE_CHECKING:
+    import rattler
+else:
+    rattler = lazy_import("rattler")
 
 PACKAGE, VERSION = "temporalio-cli", "1.7.0"
 
@@ -51,8 +58,6 @@ def _inside(prefix: Path) -> Path | None:
 
 
 async def _install(prefix: Path, channel: str) -> None:
-    import rattler
-
     downloads = prefix.with_name("downloads")
     shutil.rmtree(prefix, ignore_errors=True)
     try:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from rapidfuzz import fuzz, process
+
 from manuscripts.prose import Passage, Prose, estimate_tokens
 from schemas.findings import Span
 
@@ -54,8 +56,6 @@ def locate(prose: Prose, paragraph: int, quote: str) -> Span | None:
 
 def nearest(prose: Prose, quote: str) -> Passage | None:
     """The sentence that a quote which was not found may have been meant for."""
-    from rapidfuzz import fuzz, process
-
     best = process.extractOne(quote, [s.text for s in prose.sentences], scorer=fuzz.WRatio, score_cutoff=70)
     return prose.sentences[best[2]] if best else None
 

@@ -2,6 +2,7 @@
 
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from activities.llm.agent import AgentBackend
 from activities.llm.backend import Backend
@@ -11,8 +12,14 @@ from activities.llm.replay import ReplayBackend
 from activities.llm.routing import Route, fallback_route, route
 from novel_store.book.folder import Book
 from schemas.calls import Call
+from schemas.lazy import lazy_import
 from schemas.stages import Role
 from schemas.user_config import UserConfig
+
+if TYPE_CHECKING:
+    from activities.llm import openai_backend
+else:
+    openai_backend = lazy_import("activities.llm.openai_backend")
 
 
 class Models:
@@ -37,9 +44,7 @@ class Models:
     def backend(self, chosen: Route) -> Backend:
         if chosen.name not in self._backends:
             if chosen.endpoint:
-                from activities.llm.openai_backend import OpenAIBackend
-
-                self._backends[chosen.name] = OpenAIBackend(chosen.endpoint, chosen.model)
+                self._backends[chosen.name] = openai_backend.OpenAIBackend(chosen.endpoint, chosen.model)
             elif chosen.command:
                 self._backends[chosen.name] = CommandBackend(chosen.command, chosen.name)
             elif chosen.backend == "replay":

@@ -2,10 +2,17 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from activities.llm.profiles import with_profile
 from activities.llm.routing import Route
+from schemas.lazy import lazy_import
 from schemas.user_config import Endpoint, Prices
+
+if TYPE_CHECKING:
+    import genai_prices
+else:
+    genai_prices = lazy_import("genai_prices")
 
 _UNLISTED = ("ollama", "qwen")
 """They serve other makers' models under the same names, at prices that the list does not have."""
@@ -20,10 +27,8 @@ class ListPrices:
     """With none, the prices are those of the model's maker."""
 
     def of(self, sent: int, received: int, cached: int = 0) -> float:
-        from genai_prices import Usage, calc_price  # It is slow to import, and most commands price nothing.
-
-        usage = Usage(input_tokens=sent, output_tokens=received, cache_read_tokens=cached)
-        return float(calc_price(usage, self.model, provider_api_url=self.address).total_price)
+        usage = genai_prices.Usage(input_tokens=sent, output_tokens=received, cache_read_tokens=cached)
+        return float(genai_prices.calc_price(usage, self.model, provider_api_url=self.address).total_price)
 
 
 def prices_at(endpoint: Endpoint, model: str) -> Prices | ListPrices | None:

@@ -1,25 +1,22 @@
 """The command that settles a chapter."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from inkgate.cli.arguments import AsJson, Detach, Why, chapter_range, console
 from inkgate.cli.console import Console
+from inkgate.cli.display import show_delta, show_impacts, show_items
 from inkgate.cli.sending import send
+from inkgate.cli.statements import worded
 from inkgate.operations import choices
+from inkgate.operations.canon import Effect, preview
 from novel_store.chapters.chapter import Chapter
 from novel_store.settlement.loading import load_chapter
 from schemas.decision import Decision
 from schemas.words import Words
 
-if TYPE_CHECKING:
-    from inkgate.operations.canon import Effect
 
-commands = typer.Typer()
-
-
-@commands.command()
 def approve(
     context: typer.Context,
     chapters: Annotated[range, typer.Argument(metavar="N|A-B", parser=chapter_range, help="A chapter, or a range.")],
@@ -34,8 +31,6 @@ def approve(
     as_json: AsJson = False,
 ) -> None:
     """Approve a chapter's text and state changes, and settle it."""
-    from inkgate.operations.canon import preview
-
     out = console(context, as_json)
     if len(chapters) > 1 and (skip or edits or text_hash or dry_run):
         raise typer.BadParameter("--skip, --edit, --hash and --dry-run take one chapter, not a range")
@@ -54,10 +49,6 @@ def approve(
 
 
 def _preview(out: Console, chapter: Chapter, approval: Decision) -> None:
-    from inkgate.cli.display import show_delta, show_impacts
-    from inkgate.cli.statements import worded
-    from inkgate.operations.canon import preview
-
     effect = preview(chapter, approval)
     if out.as_json:
         out.json(effect)
@@ -76,9 +67,7 @@ def _preview(out: Console, chapter: Chapter, approval: Decision) -> None:
     out.next(effect.next)
 
 
-def _consequences(out: Console, effect: "Effect") -> None:
-    from inkgate.cli.display import show_items
-
+def _consequences(out: Console, effect: Effect) -> None:
     skipped = {item.id: item for item in effect.skipped}
     for cause, names in effect.dangling.items():
         out.say(Words(f"These depend on {cause}, and are left out with it:", f"这些条目依赖于 {cause}，随之一并跳过："))

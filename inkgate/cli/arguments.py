@@ -1,6 +1,6 @@
 """The arguments and flags that several commands share."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -9,6 +9,8 @@ from novel_store.book.paths import chapter_of
 from schemas.notes import LONGEST_NOTE, checked_note
 from schemas.plans import PLAN_NAME
 from schemas.workflow import LAST_CHAPTER, Target
+
+BookLanguage = Literal["zh-CN", "zh", "en"]
 
 
 def _chapter_number(value: str) -> int:

@@ -5,16 +5,15 @@ from typing import Annotated, Any
 
 import typer
 
-from inkgate.cli.arguments import AsJson, Number, console
+from inkgate.cli.arguments import AsJson, console
 from inkgate.cli.console import Console
 from inkgate.cli.statements import worded
+from inkgate.operations.outputs import Output
 from inkgate.operations.questions import asking
+from novel_store.story.graph import graphml
 from schemas.base import Json
-from schemas.context import Audience
 from schemas.delta import Ledger
 from schemas.words import Words
-
-commands = typer.Typer()
 
 At = Annotated[int | None, typer.Option(metavar="N", min=0, help="As chapter N leaves the story; by default, now.")]
 
@@ -36,7 +35,6 @@ def _line(out: Console, fact: Json, note: str = "") -> str:
     return f"{fact['ref']:<9} {worded(fact['statement'], out.language)}{note}"
 
 
-@commands.command()
 def ledger(
     context: typer.Context,
     which: Annotated[Ledger | None, typer.Argument(metavar="[LEDGER]", help="desire, cost, secret or thread.")] = None,
@@ -58,7 +56,6 @@ def ledger(
     )
 
 
-@commands.command("who-knows")
 def who_knows(
     context: typer.Context,
     about: Annotated[list[str] | None, typer.Argument(metavar="[SECRET|NAME]", help="A secret, or a person.")] = None,
@@ -77,7 +74,6 @@ def who_knows(
     _answer(out, "secrets", secrets, lines, at=ask.chapter)
 
 
-@commands.command()
 def state(
     context: typer.Context,
     name: Annotated[list[str] | None, typer.Argument(metavar="[NAME]", help="A person, thing or place.")] = None,
@@ -91,7 +87,6 @@ def state(
     _answer(out, "facts", facts, [_line(out, fact) for fact in facts], at=ask.chapter)
 
 
-@commands.command()
 def why(
     context: typer.Context,
     words: Annotated[list[str], typer.Argument(metavar="FACT", help="Its ref, such as 12.f3, or words from it.")],
@@ -125,7 +120,6 @@ def why(
     _answer(out, "facts", facts, lines)
 
 
-@commands.command()
 def search(
     context: typer.Context,
     words: Annotated[list[str], typer.Argument(metavar="WORD...", help="Words or phrases that must all appear.")],
@@ -140,7 +134,6 @@ def search(
     _answer(out, "passages", found, [f"{hit['chapter']} [{hit['paragraph']}] {hit['text']}" for hit in found])
 
 
-@commands.command()
 def graph(
     context: typer.Context,
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Whose neighbours to show.")] = None,
@@ -164,38 +157,5 @@ def graph(
             edges = ask.graph(name, to, hops)
             _answer(out, "edges", edges, [_line(out, edge) for edge in edges], at=ask.chapter)
         elif output:
-            from inkgate.operations.outputs import Output
-            from novel_store.story.graph import graphml
-
             Output.of(book, "graph", output).write(graphml(ask.state, out.language))
             _answer(out, "files", [{"path": str(output)}], [str(output)], at=ask.chapter)
-
-
-@commands.command("context")
-def show_context(
-    context: typer.Context,
-    number: Number,
-    role: Annotated[Audience | None, typer.Option(help="Whose; `others` are the editor and reviewers.")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Show what a model is told for a chapter, why, and what was left out."""
-    from inkgate.operations.context import context_of
-
-    out = console(context, as_json)
-    shown = context_of(out.book(), number, role)
-    if as_json:
-        out.json(shown)
-        return
-    for source in shown.sources:
-        pinned = out.text(Words("pinned; ", "必选；")) if source.pinned else ""
-        out.say(f"[{source.label}] {source.text}\n    ← {pinned}{source.reason}; {source.path} {source.sha256[:8]}")
-    for left in shown.left_out:
-        out.say(Words(f"Left out: [{left.label}] {left.reason}", f"未收入：[{left.label}] {left.reason}"))
-    tokens = f"{shown.tokens:,} / {shown.budget:,}"
-    out.say(
-        Words(
-            f"{shown.role}: about {tokens} tokens, and the contract.", f"{shown.role}：约 {tokens} token，另加契约。"
-        ),
-        bold=True,
-    )
-    out.next("inkgate status")

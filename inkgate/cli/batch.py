@@ -4,10 +4,17 @@ from typing import Annotated
 
 import typer
 
-from inkgate.cli.arguments import NOTE_LIMIT, AsJson, Detach, EstimateOnly, Why, console
+from activities.notify import can_notify
+from inkgate.cli.arguments import AsJson, Detach, EstimateOnly, Why, console
+from inkgate.cli.estimates import tell_estimate
+from inkgate.cli.following import go_on_with_everything, session
+from inkgate.operations import batches
+from inkgate.operations.batches import draft_batch
+from inkgate.operations.cost import estimate
+from inkgate.operations.sequences import start_batch
 from schemas.words import Words
-
-commands = typer.Typer()
+from workers.config import load_config
+from workers.home import Home
 
 MaxTokens = Annotated[int | None, typer.Option(min=1, help="The batch waits rather than spend more tokens.")]
 MaxCost = Annotated[
@@ -15,7 +22,6 @@ MaxCost = Annotated[
 ]
 
 
-@commands.command()
 def batch(
     context: typer.Context,
     chapters: Annotated[int, typer.Option(metavar="K", min=1, max=100_000, help="How many to write.")],
@@ -31,15 +37,6 @@ def batch(
     as_json: AsJson = False,
 ) -> None:
     """Write the next chapters unattended, planning what is lacking and taking the recommended options."""
-    from activities.notify import can_notify
-    from inkgate.cli.estimates import tell_estimate
-    from inkgate.cli.following import session
-    from inkgate.operations.batches import draft_batch
-    from inkgate.operations.cost import estimate
-    from inkgate.operations.sequences import start_batch
-    from workers.config import load_config
-    from workers.home import Home
-
     out = console(context, as_json)
     book, config = out.book(), load_config(Home.current())
     fields = {
@@ -64,41 +61,6 @@ def batch(
     session(out, book, lambda driver: start_batch(driver, book, chapters, **fields), follow_batch=not detach)
 
 
-@commands.command()
-def steer(
-    context: typer.Context,
-    note: Annotated[str, typer.Argument(metavar="NOTE", help=f'Such as "slow down", {NOTE_LIMIT}.')],
-    chapters: Annotated[int, typer.Option(min=1, help="For how many chapters it holds.")] = 5,
-    as_json: AsJson = False,
-) -> None:
-    """Give the planner and the writer a note for the next chapters of the batch."""
-    from inkgate.operations import batches
-
-    out = console(context, as_json)
-    name, given = batches.steer(out.book(), note, chapters)
-    span = f"{given.first}–{given.last}"
-    out.say(
-        Words(
-            f"The note holds for chapters {span}. `inkgate withdraw {name}` takes it back.",
-            f"这条意见用于第 {span} 章。要撤回，请用 inkgate withdraw {name}。",
-        )
-    )
-    out.end("inkgate status", note=given, id=name)
-
-
-@commands.command()
-def pause(context: typer.Context, as_json: AsJson = False) -> None:
-    """Let the batch finish the chapter in hand, and then neither start nor settle another."""
-    from inkgate.cli.status import print_status
-    from inkgate.operations import batches
-    from inkgate.operations.status import book_status
-
-    out = console(context, as_json)
-    batches.pause(book := out.book())
-    print_status(out, book_status(book))
-
-
-@commands.command()
 def resume(
     context: typer.Context,
     max_tokens: MaxTokens = None,
@@ -107,9 +69,6 @@ def resume(
     as_json: AsJson = False,
 ) -> None:
     """Go on with a batch that is paused, or that has reached a limit."""
-    from inkgate.cli.following import go_on_with_everything
-    from inkgate.operations import batches
-
     out = console(context, as_json)
     batches.resume(book := out.book(), max_tokens, max_cost)
     go_on_with_everything(out, book, detach=detach)

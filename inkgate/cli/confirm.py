@@ -1,19 +1,19 @@
 """The command that takes proposals into canon."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from inkgate.cli.arguments import AsJson, Why, console
 from inkgate.cli.console import Console
+from inkgate.cli.display import how_to_decide, show_items
+from inkgate.operations.proposals import Proposed, decide_proposals, preview_proposals, proposed
+from inkgate.operations.status import book_status
+from novel_store.chapters.work import name_of
+from novel_store.extraction.verdicts import Verdict
+from novel_store.story.dependents import by_cause
+from schemas.delta import Change
 from schemas.words import Words
-
-if TYPE_CHECKING:
-    from inkgate.operations.proposals import Proposed
-    from novel_store.extraction.verdicts import Verdict
-    from schemas.delta import Change
-
-commands = typer.Typer()
 
 _LISTED_WHOLE = 3
 """Of more chapters than this, only the summaries and the contradictions are listed."""
@@ -21,7 +21,6 @@ _MOST = 50
 """The items that are listed of what has been done."""
 
 
-@commands.command()
 def confirm(
     context: typer.Context,
     items: Annotated[
@@ -37,10 +36,6 @@ def confirm(
     as_json: AsJson = False,
 ) -> None:
     """Take into canon what was extracted or planned, or a chapter's unquoted or skipped changes. Alone, list them."""
-    from inkgate.cli.display import show_items
-    from inkgate.operations.proposals import decide_proposals, preview_proposals, proposed
-    from inkgate.operations.status import book_status
-
     out = console(context, as_json)
     book, names = out.book(), None if everything or not items else items
     if dry_run or not (items or everything):
@@ -59,18 +54,13 @@ def confirm(
     out.next("inkgate confirm" if verdict.held else status.next)
 
 
-def _reach(verdict: "Verdict | None") -> dict[str, object]:
-    from novel_store.story.dependents import by_cause
-
+def _reach(verdict: Verdict | None) -> dict[str, object]:
     if not verdict:
         return {}
     return {"along": by_cause(verdict.along), "renamed": by_cause(verdict.renamed), "held": list(verdict.held)}
 
 
-def _consequences(out: Console, verdict: "Verdict", most: int | None) -> None:
-    from inkgate.cli.display import show_items
-    from novel_store.story.dependents import by_cause
-
+def _consequences(out: Console, verdict: Verdict, most: int | None) -> None:
     for cause, refs in by_cause(verdict.along).items():
         dropped = Words(
             f"These depend on {cause}, and go with it ({len(refs)}):", f"{len(refs)} 条依赖于 {cause}，随之一并放弃："
@@ -93,19 +83,12 @@ def _consequences(out: Console, verdict: "Verdict", most: int | None) -> None:
         _how_to_decide(out, verdict.held)
 
 
-def _how_to_decide(out: Console, items: "dict[str, Change]") -> None:
-    from inkgate.cli.display import how_to_decide
-
+def _how_to_decide(out: Console, items: dict[str, Change]) -> None:
     if flagged := next((ref for ref, item in items.items() if item.flagged), None):
         out.say(how_to_decide(flagged))
 
 
-def _list(
-    out: Console, waiting: "Proposed", verdict: "Verdict | None", names: list[str] | None, *, whole: bool
-) -> None:
-    from inkgate.cli.display import show_items
-    from novel_store.chapters.work import name_of
-
+def _list(out: Console, waiting: Proposed, verdict: Verdict | None, names: list[str] | None, *, whole: bool) -> None:
     listed = " ".join([*(names or ["--all"]), *(["--drop"] if verdict and verdict.drop else [])])
     command = f"inkgate confirm {listed}"
     if not (names or waiting.summaries or waiting.style or (verdict and verdict.drop)):

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shlex
+import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -78,8 +79,6 @@ class Console:
             self.next(command)
 
     def open_editor(self, path: Path) -> None:
-        import subprocess
-
         usual = {"win32": "notepad", "darwin": "open -W -t"}.get(sys.platform, "nano")
         editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or usual
         command = [word.strip('"') for word in shlex.split(editor, posix=os.name == "posix")]

@@ -1,29 +1,22 @@
 """The command that says what a book has cost."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from inkgate.cli.arguments import AsJson, console
+from inkgate.operations.cost import no_price
+from novel_store.calls.spending import Spend, spent, spent_by
+from novel_store.decisions.batch_report import cost_in_words
 from schemas.words import Words
 
-if TYPE_CHECKING:
-    from novel_store.calls.spending import Spend
 
-commands = typer.Typer()
-
-
-@commands.command()
 def cost(
     context: typer.Context,
     last: Annotated[int, typer.Option(min=1, help="How many chapters to list; --json lists all.")] = 20,
     as_json: AsJson = False,
 ) -> None:
     """Show calls, tokens and money, by chapter and by role."""
-    from inkgate.operations.cost import no_price
-    from novel_store.calls.spending import spent, spent_by
-    from novel_store.decisions.batch_report import cost_in_words
-
     out = console(context, as_json)
     book = out.book()
     total, by_chapter = spent(book), spent_by(book, "chapter")
@@ -54,5 +47,5 @@ def cost(
     out.next("inkgate status")
 
 
-def _plain(spend: "Spend") -> dict[str, Any]:
+def _plain(spend: Spend) -> dict[str, Any]:
     return vars(spend) | {"tokens": spend.tokens}

@@ -1,65 +1,24 @@
 """Commands for the author's decisions."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from inkgate.cli.arguments import NOTE_LIMIT, AsJson, Detach, Number, Subject, Why, console, target_of
+from inkgate.cli.following import run, session
+from inkgate.cli.rewrites import resolve_impact
 from inkgate.cli.sending import send
-from inkgate.operations import choices
+from inkgate.operations import choices, notes
+from inkgate.operations.driver import Driver
+from inkgate.operations.edits import edit_chapter
+from inkgate.operations.plans import choose
 from novel_store.chapters.chapter import Chapter
-from novel_store.decisions.open_work import load_plan
 from novel_store.settlement.loading import load_chapter
 from schemas.decision import Decision, Resolution
 from schemas.errors import InkgateError
-from schemas.words import Words
-from schemas.workflow import READING
-
-commands = typer.Typer()
 
 
-def _any_work(value: str) -> str:
-    return value if value == READING else str(target_of(value))
-
-
-@commands.command()
-def show(context: typer.Context, subject: Subject, as_json: AsJson = False) -> None:
-    """Show a plan or its options; or a chapter's options, or its text, findings and state changes."""
-    from inkgate.cli.display import show_chapter, show_plan
-    from inkgate.operations import show as showing
-    from inkgate.operations.plans import view_plan
-    from inkgate.operations.proofs import offers
-
-    out, target = console(context, as_json), target_of(subject)
-    view = showing.show(out.book(), target) if isinstance(target, int) else view_plan(load_plan(out.book(), target))
-    offered = offers(out.book(), target)
-    if as_json:
-        out.json(vars(view) | {"signals": {offer.name: offer.signal for offer in offered}})
-        return
-    show_chapter(out, view) if isinstance(view, showing.ChapterView) else show_plan(out, view)
-    if proofs := ", ".join(f"{offer.name} {offer.signal['proof']}" for offer in offered):
-        out.say(Words(f"Proofs, to decide in Temporal's UI: {proofs}", f"在 Temporal 界面里作决定所需的凭证：{proofs}"))
-    out.next(view.next)
-
-
-@commands.command()
-def prove(
-    context: typer.Context,
-    subject: Annotated[str, typer.Argument(metavar="T", parser=_any_work, help="A chapter, a plan, or `reading`.")],
-    decision: Annotated[str, typer.Argument(metavar="DECISION", help='JSON, such as {"kind": "restore"}.')],
-    as_json: AsJson = False,
-) -> None:
-    """Print the `decide` signal that carries a decision, to send from Temporal's UI or a program."""
-    from inkgate.operations import proofs
-
-    out = console(context, as_json)
-    signal = proofs.prove(out.book(), READING if subject == READING else target_of(subject), decision)
-    out.json(signal) if as_json else out.say(json.dumps(signal))
-
-
-@commands.command()
 def select(
     context: typer.Context,
     subject: Subject,
@@ -69,8 +28,6 @@ def select(
     as_json: AsJson = False,
 ) -> None:
     """Choose one of the options for a chapter or a plan."""
-    from inkgate.operations.plans import choose
-
     out, target = console(context, as_json), target_of(subject)
     if isinstance(target, int):
         send(out, target, lambda chapter: choices.select(chapter, option, why), detach=detach)
@@ -78,7 +35,6 @@ def select(
         send(out, target, lambda plan: choose(plan, option, why, [], None, edit=False), detach=detach)
 
 
-@commands.command()
 def merge(
     context: typer.Context,
     subject: Subject,
@@ -96,7 +52,6 @@ def merge(
     )
 
 
-@commands.command()
 def edit(
     context: typer.Context,
     subject: Subject,
@@ -113,10 +68,6 @@ def edit(
     as_json: AsJson = False,
 ) -> None:
     """Change an option and choose it; or, later on, change the contract or the text and check it again."""
-    from inkgate.cli.following import run
-    from inkgate.operations.edits import edit_chapter
-    from inkgate.operations.plans import choose
-
     out, number = console(context, as_json), target_of(subject)
     book = out.book()
     if isinstance(number, str):
@@ -143,7 +94,6 @@ def edit(
     run(out, book, [number], lambda driver, edited: driver.go_on(edited), detach=detach)
 
 
-@commands.command()
 def reject(
     context: typer.Context,
     subject: Subject,
@@ -165,7 +115,6 @@ def reject(
     )
 
 
-@commands.command()
 def defer(context: typer.Context, subject: Subject, why: Why = "", as_json: AsJson = False) -> None:
     """Put a decision off. The chapter waits, and spends nothing."""
     send(
@@ -176,7 +125,6 @@ def defer(context: typer.Context, subject: Subject, why: Why = "", as_json: AsJs
     )
 
 
-@commands.command()
 def resolve(
     context: typer.Context,
     number: Number,
@@ -195,8 +143,6 @@ def resolve(
         raise typer.BadParameter("give one of --fix, --accept and --dismiss")
 
     if finding.upper().startswith("I"):
-        from inkgate.cli.rewrites import resolve_impact
-
         resolve_impact(console(context, as_json), number, finding.upper(), chosen[0], why, detach=detach)
         return
 
@@ -204,3 +150,18 @@ def resolve(
         return choices.decision(chapter, "resolve", why, finding=finding, resolution=chosen[0])
 
     send(console(context, as_json), number, make, detach=detach)
+
+
+def withdraw(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(metavar="ID", help="As `notes` lists it, such as steer.1 or 12.9.")],
+    as_json: AsJson = False,
+) -> None:
+    """Take back a note, so that no model is given it from now on."""
+    out = console(context, as_json)
+    book = out.book()
+
+    async def take_back(driver: Driver) -> None:
+        out.say(await notes.withdraw(driver, book, name))
+
+    session(out, book, take_back)

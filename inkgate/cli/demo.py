@@ -6,8 +6,11 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+import typer
+
+from inkgate.cli.arguments import BookLanguage, console
 from inkgate.cli.console import Console
 from inkgate.cli.display import show_items
 from inkgate.cli.following import driver_for, tell_what_waits
@@ -21,7 +24,7 @@ from novel_store.book.setup import create_book
 from novel_store.chapters.chapter import Chapter
 from novel_store.settlement.loading import load_chapter
 from schemas.errors import InkgateError
-from schemas.words import Words
+from schemas.words import Words, language_of
 from workers.home import Home
 from workers.processes import live_workers
 
@@ -126,3 +129,14 @@ def _announce(out: Console, chapter: Chapter, fields: dict[str, Any]) -> None:
     out.say(f"\n$ {' '.join(words)}", bold=True)
     if out.interactive:
         input(out.text(Words("(Enter to go on) ", "（按回车继续）")))
+
+
+def demo(
+    context: typer.Context,
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="Where to put the demo's book.")] = None,
+    language: Annotated[BookLanguage | None, typer.Option(help="The story's language.")] = None,
+) -> None:
+    """Write three chapters through the real gates, with recorded replies. Needs no key."""
+    out = console(context)
+    out.language = language_of(language) if language else out.language
+    play(out, folder)

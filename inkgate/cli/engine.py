@@ -1,42 +1,47 @@
 """Commands for the engine."""
 
-from typing import Annotated
+import asyncio
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from inkgate.cli.arguments import AsJson, console
 from inkgate.cli.console import Console
+from inkgate.operations.status import book_status
 from novel_store.book.folder import Book
 from schemas.errors import InkgateError
+from schemas.lazy import lazy_import
 from schemas.words import Words
+from workers.home import Home
+from workers.processes import live_server, live_workers, log_tail, worker_log
 
-commands = typer.Typer()
-engine = typer.Typer(no_args_is_help=True, help="The Temporal server and the workers. They start by themselves.")
-commands.add_typer(engine, name="engine")
+if TYPE_CHECKING:
+    from workers import engine
+else:
+    engine = lazy_import("workers.engine")
+
+subcommands = typer.Typer(no_args_is_help=True)
 
 
-@engine.command()
+@subcommands.callback()
+def group() -> None:
+    """The Temporal server and the workers. They start by themselves."""
+
+
+@subcommands.command()
 def start(context: typer.Context, as_json: AsJson = False) -> None:
     """Start the server and, in a book, its worker."""
-    import asyncio
-
-    from workers.engine import start_engine
-    from workers.home import Home
-
     out = console(context, as_json)
-    asyncio.run(start_engine(Home.current(), out.book_if_any(), out.say))
+    asyncio.run(engine.start_engine(Home.current(), out.book_if_any(), out.say))
     _print_engine(out)
 
 
-@engine.command()
+@subcommands.command()
 def stop(context: typer.Context, as_json: AsJson = False) -> None:
     """Stop the server and every book's worker. Nothing is lost."""
-    from workers.engine import stop_engine
-    from workers.home import Home
-
     out = console(context, as_json)
     out.take_language()
-    stopped = stop_engine(Home.current())
+    stopped = engine.stop_engine(Home.current())
     if stopped:
         said = Words(
             f"Stopped the engine ({len(stopped)} process(es)). Nothing is lost.",
@@ -50,15 +55,13 @@ def stop(context: typer.Context, as_json: AsJson = False) -> None:
 
 def _after_stopping(out: Console) -> str:
     """In a book, whatever it needs next: `continue`, if work was cut short."""
-    from inkgate.operations.status import book_status
-
     try:
         return book_status(Book.find(out.root)).next
     except InkgateError:
         return "inkgate engine status"
 
 
-@engine.command()
+@subcommands.command()
 def status(context: typer.Context, as_json: AsJson = False) -> None:
     """Show the server's address, its web UI and the processes."""
     out = console(context, as_json)
@@ -66,16 +69,13 @@ def status(context: typer.Context, as_json: AsJson = False) -> None:
     _print_engine(out)
 
 
-@engine.command()
+@subcommands.command()
 def logs(
     context: typer.Context,
     lines: Annotated[int, typer.Option("--lines", "-n", min=1, help="How many of the last lines.")] = 100,
     server: Annotated[bool, typer.Option("--server", help="The server's log, not the book's worker's.")] = False,
 ) -> None:
     """Print the end of a log."""
-    from workers.home import Home
-    from workers.processes import log_tail, worker_log
-
     out, home = console(context), Home.current()
     book = None if server else out.book_if_any()
     log = worker_log(home, book.root) if book else home.log("server")
@@ -84,25 +84,7 @@ def logs(
         out.say(line)
 
 
-@commands.command()
-def worker(context: typer.Context) -> None:
-    """Run the book's worker in the foreground, for a service manager to keep alive. It takes up unfinished work."""
-    import asyncio
-
-    from inkgate.cli.following import driver_for
-    from inkgate.operations.service import take_up
-    from workers.home import Home
-    from workers.service import run_service
-
-    out = console(context)
-    book = out.book()
-    asyncio.run(run_service(book, Home.current(), out.say, lambda: take_up(book, driver_for(out, book))))
-
-
 def _print_engine(out: Console) -> None:
-    from workers.home import Home
-    from workers.processes import live_server, live_workers
-
     home = Home.current()
     server, workers = live_server(home), live_workers(home)
     address = server.address if server else next((process.address for process in workers), None)

@@ -1,26 +1,31 @@
 """Commands for measuring a model, and the pipeline, on fixed cases."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from rich.cells import cell_len
 
+from evals.harness.baseline import TITLES, VERDICT_TITLES, Comparison, Incomparable, compare
+from evals.harness.cases import shipped_cases
+from evals.harness.folder import RESULT_FILE, Shelf
+from evals.harness.report import render_report
+from evals.harness.results import CHECK_TITLES, COST_TITLES, LABELLED, SCORE_TITLES, Plan, Result, judges_verdict
+from evals.harness.run import PLAN_FILE
+from evals.harness.runner import Request, carry_on, is_finished, least_calls, open_run
+from evals.harness.scoring import score_run
 from inkgate.cli.arguments import AsJson, console
 from inkgate.cli.console import Console, quoted
+from inkgate.operations.outputs import Output
+from inkgate.operations.tasks import hand_in
 from novel_store.book.folder import Book
+from novel_store.disk.files import to_json, write_atomically
+from novel_store.disk.loading import read_text
 from schemas.errors import InkgateError
 from schemas.pipeline import CONDITIONS, Condition
 from schemas.words import Words
 
-if TYPE_CHECKING:
-    from evals.harness.baseline import Comparison
-    from evals.harness.folder import Shelf
-    from evals.harness.results import Plan, Result
-    from inkgate.operations.outputs import Output
-
-commands = typer.Typer()
-evals = typer.Typer()
-commands.add_typer(evals, name="eval")
+subcommands = typer.Typer()
 
 Folder = Annotated[Path | None, typer.Option(metavar="DIR", help="Where evals are kept; by default, inkgate-evals.")]
 Which = Annotated[
@@ -38,9 +43,7 @@ def _conditions(given: list[str]) -> list[Condition]:
     return [name for name in CONDITIONS if names & {name, "all"}]
 
 
-def _open(context: typer.Context, folder: Path | None, as_json: bool) -> "tuple[Console, Shelf]":
-    from evals.harness.folder import Shelf
-
+def _open(context: typer.Context, folder: Path | None, as_json: bool) -> tuple[Console, Shelf]:
     out = console(context, as_json)
     out.take_language()
     return out, Shelf(folder)
@@ -50,7 +53,7 @@ def _eval(verb: str, folder: Path | None, *more: str | None) -> str:
     return " ".join(filter(None, ["inkgate eval", verb, *more, f"--folder {quoted(folder)}" if folder else None]))
 
 
-@evals.callback(invoke_without_command=True)
+@subcommands.callback(invoke_without_command=True)
 def evaluate(
     context: typer.Context,
     case: Annotated[
@@ -81,9 +84,6 @@ def evaluate(
             raise typer.BadParameter(f"put the options after `{context.invoked_subcommand}`")
         return
     conditions = _conditions(condition or [])
-    from evals.harness.runner import Request, carry_on, least_calls, open_run
-    from evals.harness.scoring import score_run
-
     out, shelf = _open(context, folder, as_json)
     settings, baseline = book.settings() if (book := out.book_if_any()) else None, shelf.baseline()
     run, is_new = open_run(shelf, Request(out.language, settings, case or [], conditions, readings, judge, label, new))
@@ -105,26 +105,21 @@ def evaluate(
         raise SystemExit(1)
 
 
-def _say_models(out: Console, plan: "Plan") -> None:
+def _say_models(out: Console, plan: Plan) -> None:
     model, judge = plan.answered_by, plan.judged_by
     out.say(Words(f"Model: {model.en}\nJudge: {judge.en}", f"模型：{model.zh}\n评审：{judge.zh}"))
 
 
 def _report(
     out: Console,
-    result: "Result",
-    baseline: "Result | None",
+    result: Result,
+    baseline: Result | None,
     page: Path,
     folder: Path | None,
     *,
     keep_result: bool,
-    named: "Output | None" = None,
+    named: Output | None = None,
 ) -> None:
-    from evals.harness.baseline import Incomparable, compare
-    from evals.harness.folder import RESULT_FILE
-    from evals.harness.report import render_report
-    from novel_store.disk.files import to_json, write_atomically
-
     if keep_result:
         write_atomically(page.with_name(RESULT_FILE), to_json(result.data()))
     _say_scores(out, result)
@@ -146,9 +141,7 @@ def _report(
     out.end(command, run=name, finished=finished, report=str(page), result=result, comparison=comparison)
 
 
-def _say_scores(out: Console, result: "Result") -> None:
-    from evals.harness.results import CHECK_TITLES, COST_TITLES, LABELLED, SCORE_TITLES, judges_verdict
-
+def _say_scores(out: Console, result: Result) -> None:
     for case in result.plan.cases:
         trials = [trial for trial in result.trials if trial.case == case]
         rows = [[case, *(trial.condition for trial in trials)]]
@@ -164,9 +157,7 @@ def _say_scores(out: Console, result: "Result") -> None:
     _say_models(out, result.plan)
 
 
-def _say_comparison(out: Console, comparison: "Comparison") -> None:
-    from evals.harness.baseline import TITLES, VERDICT_TITLES
-
+def _say_comparison(out: Console, comparison: Comparison) -> None:
     head = Words(f"Against {comparison.baseline}|Baseline|Now|", f"对照 {comparison.baseline}|基线|本次|")
     rows = [
         [
@@ -183,8 +174,6 @@ def _say_comparison(out: Console, comparison: "Comparison") -> None:
 
 
 def _say_table(out: Console, rows: list[list[str]]) -> None:
-    from rich.cells import cell_len
-
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     out.say()
     for row in rows:
@@ -193,11 +182,9 @@ def _say_table(out: Console, rows: list[list[str]]) -> None:
         out.say("   ".join(cells).rstrip(), bold=row is rows[0])
 
 
-@evals.command()
+@subcommands.command()
 def cases(context: typer.Context, as_json: AsJson = False) -> None:
     """List the shipped cases."""
-    from evals.harness.cases import shipped_cases
-
     out, shipped = console(context, as_json), shipped_cases()
     listed = [
         {"name": case.name, "language": case.setup.language, "about": case.file.about, "folder": str(case.folder)}
@@ -208,11 +195,9 @@ def cases(context: typer.Context, as_json: AsJson = False) -> None:
     out.end("inkgate eval", cases=listed)
 
 
-@evals.command("list")
+@subcommands.command("list")
 def list_runs(context: typer.Context, folder: Folder = None, as_json: AsJson = False) -> None:
     """List the runs, the archived ones too, and say which is the baseline."""
-    from evals.harness.runner import is_finished
-
     out, shelf = _open(context, folder, as_json)
     states = {
         "archived": Words("archived", "已归档"),
@@ -232,7 +217,7 @@ def list_runs(context: typer.Context, folder: Folder = None, as_json: AsJson = F
     out.end(command, runs=[plan.data() | {"state": state} for plan, state in plans], baseline=frozen)
 
 
-@evals.command()
+@subcommands.command()
 def report(
     context: typer.Context,
     which: Which = None,
@@ -242,8 +227,6 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Score a run again from its files, finished or not, and write its HTML report. No model is called."""
-    from inkgate.operations.outputs import Output
-
     out, shelf = _open(context, folder, as_json)
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise typer.BadParameter("the file's name must end in .html", param_hint="--output")
@@ -253,7 +236,7 @@ def report(
     _report(out, result, shelf.baseline(baseline), page, folder, keep_result=bool(run and not output), named=named)
 
 
-@evals.command()
+@subcommands.command()
 def freeze(context: typer.Context, which: Which = None, folder: Folder = None, as_json: AsJson = False) -> None:
     """Make a finished run the baseline that later ones are compared with."""
     out, shelf = _open(context, folder, as_json)
@@ -263,7 +246,7 @@ def freeze(context: typer.Context, which: Which = None, folder: Folder = None, a
     out.end(_eval("", folder), run=name, baseline=str(file))
 
 
-@evals.command("compare")
+@subcommands.command("compare")
 def compare_run(
     context: typer.Context,
     which: Which = None,
@@ -272,8 +255,6 @@ def compare_run(
     as_json: AsJson = False,
 ) -> None:
     """Compare a run with the baseline. Exit 1 if any measure is worse."""
-    from evals.harness.baseline import compare
-
     out, shelf = _open(context, folder, as_json)
     result = shelf.result(which)[0]
     if not (frozen := shelf.baseline(baseline)):
@@ -287,7 +268,7 @@ def compare_run(
         raise SystemExit(1)
 
 
-@evals.command()
+@subcommands.command()
 def archive(
     context: typer.Context,
     which: Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's id; by default, the latest.")] = None,
@@ -301,7 +282,7 @@ def archive(
     out.end(_eval("list", folder), run=run.plan.id, archive=str(packed))
 
 
-@evals.command()
+@subcommands.command()
 def submit(
     context: typer.Context,
     task: Annotated[Path, typer.Argument(metavar="TASK", help="The task's file.")],
@@ -309,11 +290,6 @@ def submit(
     as_json: AsJson = False,
 ) -> None:
     """Hand in an agent's answer to one of an eval's tasks, from any folder."""
-    from evals.harness.folder import Shelf
-    from evals.harness.run import PLAN_FILE
-    from inkgate.operations.tasks import hand_in
-    from novel_store.disk.loading import read_text
-
     out, above = console(context, as_json), task.resolve().parents
     if not (run := next((folder for folder in above[3:] if (folder / PLAN_FILE).is_file()), None)):
         raise InkgateError(

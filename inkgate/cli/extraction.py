@@ -1,27 +1,33 @@
 """Commands that read a book which is already written."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from inkgate.cli.arguments import AsJson, Detach, EstimateOnly, chapter_range, console
 from inkgate.cli.console import Console
+from inkgate.cli.display import how_to_decide
+from inkgate.cli.estimates import tell_estimate
+from inkgate.cli.following import drive, session
+from inkgate.operations.audit import PAGE, AuditReport, audit_page, audit_report, place_of
+from inkgate.operations.cost import Estimate, estimate_reading
+from inkgate.operations.driver import Driver
+from inkgate.operations.models import require_models
+from inkgate.operations.outputs import Output
+from inkgate.operations.readings import agenda_of, assign, settled_range
+from inkgate.operations.status import book_status
+from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
+from novel_store.rewrites.adoption import edited_chapters
 from schemas.errors import InkgateError
+from schemas.extraction import Assignment
 from schemas.words import Words
-
-if TYPE_CHECKING:
-    from inkgate.operations.audit import AuditReport
-    from inkgate.operations.cost import Estimate
-    from inkgate.operations.driver import Driver
-    from inkgate.operations.outputs import Output
-    from schemas.extraction import Assignment
-
-commands = typer.Typer()
+from schemas.workflow import READING
+from workers.config import load_config
+from workers.home import Home
 
 
-@commands.command()
 def extract(
     context: typer.Context, dry_run: EstimateOnly = False, detach: Detach = False, as_json: AsJson = False
 ) -> None:
@@ -32,9 +38,6 @@ def extract(
 
 def extract_after_import(out: Console, book: Book, imported: dict[str, Any], *, detach: bool) -> None:
     """The text is in already, so having no model yet is no failure."""
-    from inkgate.operations.models import require_models
-    from workers.home import Home
-
     try:
         require_models(book, Home.current())
     except InkgateError as error:
@@ -47,10 +50,6 @@ def extract_after_import(out: Console, book: Book, imported: dict[str, Any], *, 
 def _extract(
     out: Console, book: Book, *, detach: bool, dry_run: bool = False, also: dict[str, Any] | None = None
 ) -> None:
-    from inkgate.cli.following import session
-    from inkgate.operations.readings import settled_range
-    from schemas.extraction import Assignment
-
     assignment = Assignment(task="extract", last=settled_range(book)[-1])
     expected = _estimate(out, book, assignment)
     if dry_run:
@@ -59,14 +58,13 @@ def _extract(
     if not expected:
         out.say(Words("Every chapter has been read already.", "各章都已提取过。"))
 
-    async def read(driver: "Driver") -> None:
+    async def read(driver: Driver) -> None:
         if expected:
             await _read(driver, book, assignment, detach=detach)
 
     session(out, book, read, also={"estimate": expected, **(also or {})})
 
 
-@commands.command()
 def audit(
     context: typer.Context,
     chapters: Annotated[
@@ -81,12 +79,6 @@ def audit(
     as_json: AsJson = False,
 ) -> None:
     """Find where settled chapters contradict earlier ones, and report each with both quotes."""
-    from inkgate.operations.audit import PAGE, audit_report
-    from inkgate.operations.outputs import Output
-    from inkgate.operations.readings import settled_range
-    from inkgate.operations.status import book_status
-    from schemas.extraction import Assignment
-
     out = console(context, as_json)
     book = out.book()
     if output and output.suffix.lower() not in (".html", ".htm"):
@@ -102,8 +94,6 @@ def audit(
         out.end("inkgate audit", estimate=expected)
         return
     if expected:
-        from inkgate.cli.following import drive
-
         drive(out, book, lambda driver: _read(driver, book, assignment, detach=detach))
     report, status = audit_report(book, wanted), book_status(book)
     page = str(output or PAGE)
@@ -117,23 +107,14 @@ def audit(
         raise SystemExit(1)
 
 
-async def _read(driver: "Driver", book: Book, assignment: "Assignment", *, detach: bool) -> None:
-    from inkgate.operations.readings import assign
-    from schemas.workflow import READING
-
+async def _read(driver: Driver, book: Book, assignment: Assignment, *, detach: bool) -> None:
     await assign(driver, book, assignment)
     if not detach:
         await driver.follow(READING)
 
 
-def _estimate(out: Console, book: Book, assignment: "Assignment") -> "Estimate | None":
+def _estimate(out: Console, book: Book, assignment: Assignment) -> Estimate | None:
     """None if there is nothing to read."""
-    from inkgate.cli.estimates import tell_estimate
-    from inkgate.operations.cost import estimate_reading
-    from inkgate.operations.readings import agenda_of
-    from workers.config import load_config
-    from workers.home import Home
-
     if not (agenda := agenda_of(book, assignment)).phase:
         return None
     expected = estimate_reading(book, load_config(Home.current()), agenda)
@@ -142,8 +123,6 @@ def _estimate(out: Console, book: Book, assignment: "Assignment") -> "Estimate |
 
 
 def _warn_of_edits(out: Console, book: Book) -> None:
-    from novel_store.rewrites.adoption import edited_chapters
-
     if edited := ", ".join(map(str, edited_chapters(book))):
         out.say(
             Words(
@@ -153,20 +132,14 @@ def _warn_of_edits(out: Console, book: Book) -> None:
         )
 
 
-def _write_page(book: Book, report: "AuditReport", output: "Output | None") -> None:
-    from inkgate.operations.audit import PAGE, audit_page
-    from novel_store.book.boundaries import Writer
-
+def _write_page(book: Book, report: AuditReport, output: Output | None) -> None:
     if output:
         output.write(audit_page(book, report))
     else:
         Writer(book.root, "audit", [PAGE]).write(PAGE, audit_page(book, report))
 
 
-def _print_report(out: Console, report: "AuditReport", page: str) -> None:
-    from inkgate.cli.display import how_to_decide
-    from inkgate.operations.audit import place_of
-
+def _print_report(out: Console, report: AuditReport, page: str) -> None:
     for finding in (*report.findings, *report.unverified):
         note = out.text(Words(" (unverified)", "（未核实）")) if finding in report.unverified else ""
         out.say(f"\n{finding.id} {finding.severity}{note}", bold=True)

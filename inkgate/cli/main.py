@@ -1,4 +1,4 @@
-"""The `inkgate` program."""
+"""The `inkgate` program. It imports the rest only once it has taken charge of Ctrl-C and the garbage collector."""
 
 import atexit
 import gc
@@ -7,9 +7,17 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from schemas.lazy import lazy_import
+
 if TYPE_CHECKING:
-    from inkgate.cli.console import Console
-    from schemas.errors import InkgateError
+    from inkgate.cli import console, program, status
+    from schemas import base, errors
+else:
+    console = lazy_import("inkgate.cli.console")
+    program = lazy_import("inkgate.cli.program")
+    status = lazy_import("inkgate.cli.status")
+    base = lazy_import("schemas.base")
+    errors = lazy_import("schemas.errors")
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -26,34 +34,29 @@ def _main(arguments: list[str] | None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     gc.set_threshold(100_000)  # Starting up makes many objects and no garbage.
-    from inkgate.cli.console import Console
-    from schemas.base import storable
-    from schemas.errors import InkgateError
 
-    out, arguments = Console(), storable(sys.argv[1:] if arguments is None else arguments)
+    out, arguments = console.Console(), base.storable(sys.argv[1:] if arguments is None else arguments)
     try:
         _run(out, arguments)
-    except InkgateError as error:
+    except errors.InkgateError as error:
         _fail(out, error)
     except OSError as error:
-        _fail(out, InkgateError.of_system(error))
+        _fail(out, errors.InkgateError.of_system(error))
 
 
-def _run(out: "Console", arguments: list[str]) -> None:
+def _run(out: "console.Console", arguments: list[str]) -> None:
     root, words = (arguments[1], arguments[2:]) if arguments[2:] and arguments[0] == "--root" else (None, arguments)
     if words in (["status"], ["status", "--json"]):
-        # Scripts and shell prompts call it all day, and loading the other commands would take a fifth of its time.
-        from inkgate.cli.status import show_status
+        # Scripts and shell prompts call it all day, and loading Typer would take a fifth of its time.
 
         out.root, out.as_json = Path(root) if root else None, "--json" in words
-        show_status(out)
+        status.show_status(out)
         raise SystemExit(0)
-    from inkgate.cli.program import program
 
-    program()(arguments, prog_name="inkgate", obj=out)
+    program.program()(arguments, prog_name="inkgate", obj=out)
 
 
-def _fail(out: "Console", error: "InkgateError") -> None:
+def _fail(out: "console.Console", error: "errors.InkgateError") -> None:
     out.say(error.words, error=True)
     if error.next_command:
         out.next(error.next_command, error=True)

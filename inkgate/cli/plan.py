@@ -1,22 +1,19 @@
 """Commands for planning above the chapter."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from inkgate.cli.arguments import NOTE_LIMIT, AsJson, Auto, Detach, console, plan_name
 from inkgate.cli.console import Console
+from inkgate.cli.following import session
+from inkgate.operations.driver import Driver
+from inkgate.operations.sequences import plan
 from schemas.words import Words
-
-if TYPE_CHECKING:
-    from inkgate.operations.driver import Driver
-
-commands = typer.Typer()
 
 Brief = Annotated[str, typer.Option(help=f"A note for the planner, {NOTE_LIMIT}.", show_default=False)]
 
 
-@commands.command()
 def idea(
     context: typer.Context, why: Brief = "", auto: Auto = False, detach: Detach = False, as_json: AsJson = False
 ) -> None:
@@ -24,7 +21,6 @@ def idea(
     _plan(console(context, as_json), "idea", why, None, auto=auto, detach=detach)
 
 
-@commands.command()
 def planning(
     context: typer.Context,
     target: Annotated[
@@ -41,12 +37,9 @@ def planning(
 
 
 def _plan(out: Console, target: str | None, why: str, end_at: int | None, *, auto: bool, detach: bool) -> None:
-    from inkgate.cli.following import session
-    from inkgate.operations.sequences import plan
-
     book = out.book()
 
-    async def levels(driver: "Driver") -> None:
+    async def levels(driver: Driver) -> None:
         if not await plan(driver, book, target, why, end_at, auto=auto, follow=not detach):
             out.say(Words("The next chapters are planned already.", "接下来的几章已经有大纲。"))
 

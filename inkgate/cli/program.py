@@ -1,37 +1,108 @@
-"""The commands, gathered into one program."""
+"""The table of commands. A command's module is imported when it is called, so each loads only what it uses."""
 
-from importlib import import_module
+import ast
+from collections import UserDict
+from importlib import import_module, resources
+from importlib.metadata import version as version_of
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
+from typer.main import get_group
 
-_GROUPS = (
-    "start",
-    "writing",
-    "plan",
-    "batch",
-    "notes",
-    "cost",
-    "rewrites",
-    "decide",
-    "approve",
-    "confirm",
-    "extraction",
-    "ask",
-    "transfer",
-    "upkeep",
-    "studio",
-    "engine",
-    "evaluate",
-)
+COMMANDS = {
+    "demo": "demo.demo",
+    "init": "start.init",
+    "setup": "start.setup",
+    "models": "models.models",
+    "status": "show.status",
+    "continue": "writing.go_on",
+    "work": "writing.work",
+    "review": "writing.review",
+    "revision": "writing.revision",
+    "retry": "writing.retry",
+    "cancel": "writing.cancel",
+    "idea": "plan.idea",
+    "planning": "plan.planning",
+    "batch": "batch.batch",
+    "steer": "steering.steer",
+    "pause": "steering.pause",
+    "resume": "batch.resume",
+    "notes": "steering.notes",
+    "withdraw": "decide.withdraw",
+    "cost": "cost.cost",
+    "impact": "show.impact",
+    "restore": "rewrites.restore",
+    "sync": "rewrites.sync",
+    "show": "show.show",
+    "prove": "show.prove",
+    "select": "decide.select",
+    "merge": "decide.merge",
+    "edit": "decide.edit",
+    "reject": "decide.reject",
+    "defer": "decide.defer",
+    "resolve": "decide.resolve",
+    "approve": "approve.approve",
+    "confirm": "confirm.confirm",
+    "extract": "extraction.extract",
+    "audit": "extraction.audit",
+    "ledger": "ask.ledger",
+    "who-knows": "ask.who_knows",
+    "state": "ask.state",
+    "why": "ask.why",
+    "search": "ask.search",
+    "graph": "ask.graph",
+    "context": "context.show_context",
+    "import": "transfer.import_",
+    "export": "export.export",
+    "diagnose": "upkeep.diagnose",
+    "repair": "upkeep.repair",
+    "submit": "writing.submit",
+    "mcp": "mcp.mcp",
+    "sim": "sim.sim",
+    "studio": "studio.studio",
+    "worker": "worker.worker",
+    "engine": "engine.group",
+    "eval": "evaluate.evaluate",
+}
+"""Each one's module and function, in the order of `--help`. A module that has `subcommands` is a group."""
+
+
+def _app(**settings: Any) -> typer.Typer:
+    return typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False, **settings)
+
+
+class _LoadedOnUse(UserDict[str, Any]):
+    def __getitem__(self, name: str) -> Any:
+        file, function = self.data[name].split(".")
+        module, app = import_module(f"inkgate.cli.{file}"), _app()
+        if hasattr(module, "subcommands"):
+            app.add_typer(module.subcommands, name=name)
+        else:
+            app.command(name)(getattr(module, function))
+        return get_group(app).commands[name]
+
+
+class _Program(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.commands = _LoadedOnUse(COMMANDS)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """Listing the commands loads none of them."""
+        listed = [TyperCommand(name, help=_docstring(*place.split("."))) for name, place in COMMANDS.items()]
+        TyperGroup(commands=listed).format_commands(ctx, formatter)
+
+
+def _docstring(file: str, function: str) -> str | None:
+    body = ast.parse(resources.files("inkgate.cli").joinpath(f"{file}.py").read_bytes()).body
+    return next(ast.get_docstring(node) for node in body if isinstance(node, ast.FunctionDef) and node.name == function)
 
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(f"inkgate {version('inkgate')}")
+        print(f"inkgate {version_of('inkgate')}")
         raise typer.Exit
 
 
@@ -47,8 +118,6 @@ def inkgate(
 
 
 def program() -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app = _app(cls=_Program, no_args_is_help=True)
     app.callback()(inkgate)
-    for group in _GROUPS:
-        app.add_typer(import_module(f"inkgate.cli.{group}").commands)
     return app

@@ -1,55 +1,32 @@
 """Commands for changing what is already settled."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from inkgate.cli.arguments import AsJson, Detach, Number, Why, console
 from inkgate.cli.console import Console
+from inkgate.cli.display import show_items
+from inkgate.cli.following import session
+from inkgate.cli.sending import send
+from inkgate.operations import sequences
+from inkgate.operations.choices import author
+from inkgate.operations.driver import Driver
+from inkgate.operations.edits import adopt_typos
+from inkgate.operations.sequences import adopt_and_read
+from inkgate.operations.versions import restoring
+from novel_store.rewrites.adoption import edited_chapters
+from novel_store.story import authors
+from novel_store.upkeep.notices import notices
 from schemas.decision import Resolution
 from schemas.words import Words
 
-if TYPE_CHECKING:
-    from inkgate.operations.driver import Driver
 
-commands = typer.Typer()
-
-_CHANGES = {
-    "proposed": Words("If the new version is approved, it breaks:", "新版本一旦批准，会影响："),
-    "edited": Words("Your edit takes out sentences that these rely on:", "你的改动删去了下列各处依赖的句子："),
-    "settled": Words("Still to fix or accept since it was rewritten:", "重写之后仍待修改或接受的："),
-    "none": Words("Nothing has changed. A rewrite could break:", "目前没有改动。若重写，可能影响："),
-}
-
-
-@commands.command()
-def impact(context: typer.Context, number: Number, as_json: AsJson = False) -> None:
-    """List the later chapters that rely on what a settled chapter's new version changes."""
-    from inkgate.cli.display import show_impacts
-    from inkgate.operations.impact import reach_of
-
-    out = console(context, as_json)
-    reach = reach_of(out.book(), number)
-    if as_json:
-        out.json(reach)
-        return
-    out.say(_CHANGES[reach.change])
-    show_impacts(out, reach.findings, with_issue=reach.change != "none")
-    count = len({finding.chapter for finding in reach.findings})
-    out.say(Words(f"{count} later chapter(s).", f"共 {count} 章。"))
-    out.next(reach.next)
-
-
-@commands.command()
 def restore(context: typer.Context, number: Number, why: Why = "", as_json: AsJson = False) -> None:
     """Give up a rewrite or your latest edit, or else bring back the version before the last. Both are kept."""
-    from inkgate.cli.sending import send
-    from inkgate.operations.versions import restoring
-
     send(console(context, as_json), number, lambda chapter: restoring(chapter, why), detach=False)
 
 
-@commands.command()
 def sync(
     context: typer.Context,
     holds_from: Annotated[
@@ -60,13 +37,6 @@ def sync(
     as_json: AsJson = False,
 ) -> None:
     """Take in your edits to cards, ledgers and the manuscript. An edited chapter gets new state changes to approve."""
-    from inkgate.cli.display import show_items
-    from inkgate.operations.choices import author
-    from inkgate.operations.edits import adopt_typos
-    from novel_store.rewrites.adoption import edited_chapters
-    from novel_store.story import authors
-    from novel_store.upkeep.notices import notices
-
     out = console(context, as_json)
     book = out.book()
     changes, edited = authors.sync(book, author(), why, holds_from), edited_chapters(book)
@@ -88,23 +58,17 @@ def sync(
         out.end("inkgate status", changes=changes, chapters=edited, notices=noticed)
         return
 
-    async def read(driver: "Driver") -> None:
+    async def read(driver: Driver) -> None:
         await adopt_and_read(driver, book, to_read, why)
         for number in to_read:
             say_taken(number)
         for number in () if detach else to_read:
             await driver.follow(number)
 
-    from inkgate.cli.following import session
-    from inkgate.operations.sequences import adopt_and_read
-
     session(out, book, read, also={"changes": changes, "chapters": edited, "notices": noticed})
 
 
 def resolve_impact(out: Console, number: int, name: str, resolution: Resolution, why: str, *, detach: bool) -> None:
-    from inkgate.cli.following import session
-    from inkgate.operations import sequences
-
     book = out.book()
     session(
         out,

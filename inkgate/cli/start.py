@@ -1,23 +1,22 @@
-"""Commands for starting out. Like all commands, they import what they use when they run, to keep `status` quick."""
+"""Commands for starting out."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
-from inkgate.cli.arguments import AsJson, console
+from activities.context.brief import brief
+from inkgate.cli.arguments import AsJson, BookLanguage, console
 from inkgate.cli.console import Console
+from inkgate.operations.status import book_status
+from manuscripts.prose import HAN, UNITS
 from novel_store.book import paths
 from novel_store.book.folder import Book, book_around
+from novel_store.book.limits import resolve_limits
+from novel_store.book.setup import change_setup, create_book
 from schemas.pipeline import Mode
 from schemas.words import Words, language_of
 
-if TYPE_CHECKING:
-    from inkgate.operations.models import RoleModel
-
-commands = typer.Typer()
-
-BookLanguage = Literal["zh-CN", "zh", "en"]
 Name = Annotated[str | None, typer.Option(help="The book's title.")]
 Premise = Annotated[str | None, typer.Option(help="What the story is, in a few sentences.")]
 Genre = Annotated[str | None, typer.Option(help="Such as mystery, or xianxia.")]
@@ -50,21 +49,6 @@ def _fields(given: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-@commands.command()
-def demo(
-    context: typer.Context,
-    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="Where to put the demo's book.")] = None,
-    language: Annotated[BookLanguage | None, typer.Option(help="The story's language.")] = None,
-) -> None:
-    """Write three chapters through the real gates, with recorded replies. Needs no key."""
-    from inkgate.cli.demo import play
-
-    out = console(context)
-    out.language = language_of(language) if language else out.language
-    play(out, folder)
-
-
-@commands.command()
 def init(
     context: typer.Context,
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to make the book in.")],
@@ -82,9 +66,6 @@ def init(
     as_json: AsJson = False,
 ) -> None:
     """Start a book."""
-    from manuscripts.prose import HAN
-    from novel_store.book.setup import create_book
-
     out = console(context, as_json)
     if language:
         out.language = language_of(language)
@@ -99,7 +80,6 @@ def init(
     _print_setup(out, book)
 
 
-@commands.command()
 def setup(
     context: typer.Context,
     confirm: Annotated[bool, typer.Option("--confirm", help="Confirm it, so that writing can begin.")] = False,
@@ -116,9 +96,6 @@ def setup(
     as_json: AsJson = False,
 ) -> None:
     """Show, change or confirm the author's set-up."""
-    from novel_store.book.limits import resolve_limits
-    from novel_store.book.setup import change_setup
-
     out = console(context, as_json)
     book = out.book()
     resolve_limits(book, None)
@@ -128,11 +105,6 @@ def setup(
 
 
 def _print_setup(out: Console, book: Book) -> None:
-    from activities.context.brief import brief
-    from inkgate.operations.status import book_status
-    from manuscripts.prose import UNITS
-    from novel_store.book.limits import resolve_limits
-
     chosen, limits, status = book.setup(), resolve_limits(book, None), book_status(book)
     if out.as_json:
         out.json(
@@ -159,55 +131,3 @@ def _print_setup(out: Console, book: Book) -> None:
     for notice in status.notices:
         out.say(notice)
     out.next(status.next)
-
-
-@commands.command()
-def models(
-    context: typer.Context,
-    check: Annotated[bool, typer.Option("--check", help="Try each with one call of a chapter's size.")] = False,
-    as_json: AsJson = False,
-) -> None:
-    """List the model of each role, its fallback, and their prices."""
-    import asyncio
-
-    from inkgate.operations.models import list_models
-    from workers.home import Home
-
-    out, home = console(context, as_json), Home.current()
-    book = out.book_if_any()
-    firsts, fallbacks = asyncio.run(list_models(book, home, out.language, check=check))
-    rows = firsts + fallbacks
-    ready = all(row.ok is not False for row in rows)
-    command = "inkgate models --check" if not (ready and check) else "inkgate status" if book else "inkgate init DIR"
-    if as_json:
-        out.json({"config": str(home.config), "roles": firsts, "fallbacks": fallbacks, "next": command})
-    else:
-        for row in firsts:
-            out.say(_model_line(row))
-        if fallbacks:
-            out.say(Words("Fallbacks:", "备用模型："))
-        for row in fallbacks:
-            out.say(_model_line(row))
-        for detail in {row.model: row.detail for row in reversed(rows) if row.ok is False}.values():
-            out.say(detail)
-        out.say(Words(f"Your configuration: {home.config}", f"你的配置文件：{home.config}"))
-        if not ready:
-            out.say(
-                Words(
-                    "Mend that first. To rehearse with no model of your own, run `inkgate sim` in another terminal.",
-                    "请先改好上面的设置。若还没有模型，可在另一个终端运行 inkgate sim 来演练。",
-                )
-            )
-        out.next(command)
-    if check and not ready:
-        raise SystemExit(1)
-
-
-def _model_line(row: "RoleModel") -> Words:
-    price = Words("no price", "没有价格") if row.base_url or row.program else Words("", "")
-    if row.prices:
-        sent, received = (f"{'$' * row.list_prices}{row.prices[side]:g}" for side in ("input", "output"))
-        price = Words(f"{sent} in, {received} out per million", f"每百万 token 输入 {sent}、输出 {received}")
-    verdict = f"ok, {row.detail}" if row.ok else row.cause or ""
-    head = f"{row.role:<10} {row.model or '-'}  {row.base_url or row.program or ''}"
-    return Words(*("  ".join(filter(None, [head, words, verdict])).rstrip() for words in price))

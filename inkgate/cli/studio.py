@@ -1,19 +1,21 @@
 """The command that opens the studio."""
 
+import threading
+import webbrowser
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from inkgate.cli.arguments import AsJson, console
+from inkgate.studio.guard import is_loopback
+from inkgate.studio.server import Studio
 from novel_store.book.folder import Book
 from schemas.errors import InkgateError
 from schemas.words import Words
 
-commands = typer.Typer()
 
-
-@commands.command()
 def studio(
     context: typer.Context,
     port: Annotated[
@@ -24,13 +26,6 @@ def studio(
     as_json: AsJson = False,
 ) -> None:
     """Read, review and approve in a browser. In a folder that is not yet a book, set one up."""
-    import threading
-    import webbrowser
-    from contextlib import suppress
-
-    from inkgate.studio.guard import is_loopback
-    from inkgate.studio.server import Studio
-
     out = console(context, as_json)
     if not (host := host.strip().strip("[]")):
         raise typer.BadParameter("give an address, such as 127.0.0.1", param_hint="--host")

@@ -1,41 +1,32 @@
 """Commands for the day's writing."""
 
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from inkgate.cli.arguments import NOTE_LIMIT, AsJson, Auto, Detach, Number, OptionalNumber, Why, console
+from inkgate.cli.following import go_on_with_everything, run, session
 from inkgate.cli.sending import send
-from inkgate.cli.status import show_status
-from inkgate.operations import choices
+from inkgate.operations import choices, sequences
+from inkgate.operations.driver import Driver
+from inkgate.operations.tasks import hand_in
+from manuscripts.decoding import decode
 from novel_store.disk.loading import read_text
+from novel_store.extraction.extracted import extracted_chapters, is_unread
 from schemas.notes import checked_note
 from schemas.stages import Stage
 from schemas.words import Words
-
-if TYPE_CHECKING:
-    from inkgate.operations.driver import Driver
-
-commands = typer.Typer()
+from schemas.workflow import Target
 
 
-@commands.command()
-def status(context: typer.Context, as_json: AsJson = False) -> None:
-    """Say where the book stands, and what to do next."""
-    show_status(console(context, as_json))
-
-
-@commands.command("continue")
 def go_on(context: typer.Context, detach: Detach = False, as_json: AsJson = False) -> None:
     """Go on with whatever is unfinished, from the files. Only a batch starts a new chapter."""
-    from inkgate.cli.following import go_on_with_everything
-
     out = console(context, as_json)
     go_on_with_everything(out, out.book(), detach=detach)
 
 
-@commands.command()
 def work(
     context: typer.Context,
     number: OptionalNumber = None,
@@ -44,9 +35,6 @@ def work(
     as_json: AsJson = False,
 ) -> None:
     """Write the next chapter, as far as it can go without you."""
-    from inkgate.cli.following import run
-    from novel_store.extraction.extracted import extracted_chapters, is_unread
-
     out = console(context, as_json)
     book = out.book()
     chapters = [number or book.next_chapter()]
@@ -60,7 +48,6 @@ def work(
     run(out, book, chapters, lambda driver, chapter: driver.go_on(chapter, delegated=auto), detach=detach)
 
 
-@commands.command()
 def review(
     context: typer.Context, number: Number, why: Why = "", detach: Detach = False, as_json: AsJson = False
 ) -> None:
@@ -68,7 +55,6 @@ def review(
     send(console(context, as_json), number, lambda chapter: choices.decision(chapter, "review", why), detach=detach)
 
 
-@commands.command()
 def revision(
     context: typer.Context,
     number: Number,
@@ -86,7 +72,6 @@ def revision(
     send(out, number, lambda chapter: choices.decision(chapter, "revision", notes), detach=detach)
 
 
-@commands.command()
 def retry(
     context: typer.Context,
     stage: Annotated[Stage, typer.Argument(metavar="STAGE", case_sensitive=False, help="options, or S0 to S6.")],
@@ -100,17 +85,34 @@ def retry(
     send(out, number, lambda chapter: choices.decision(chapter, "retry", why, stage=stage), detach=detach)
 
 
-@commands.command()
 def cancel(context: typer.Context, number: OptionalNumber = None, why: Why = "", as_json: AsJson = False) -> None:
     """Stop work on a chapter or, with none named, the batch and all that is unfinished. What is done is kept."""
-    from inkgate.cli.following import session
-    from inkgate.operations import sequences
-
     out = console(context, as_json)
     book = out.book()
 
-    async def stop(driver: "Driver") -> None:
+    async def stop(driver: Driver) -> None:
         if not await sequences.cancel(driver, book, number, why):
             out.say(Words("There is nothing to cancel.", "没有可以取消的工作。"))
 
     session(out, book, stop)
+
+
+def submit(
+    context: typer.Context,
+    task: Annotated[str, typer.Argument(metavar="TASK", help="The task's id, or its file.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The answer; - for standard input.")],
+    detach: Detach = False,
+    as_json: AsJson = False,
+) -> None:
+    """Hand in the answer to a task of the agent backend."""
+    out = console(context, as_json)
+    book = out.book()
+    answer = decode(sys.stdin.buffer.read(), "-") if str(file) == "-" else read_text(file, str(file))
+    target = hand_in(book, task, answer)
+    out.say(Words("The answer is stored.", "答案已保存。"))
+
+    async def wake(driver: Driver, work: Target) -> None:
+        driver.keep_models()
+        await driver.wake(work)
+
+    run(out, book, [target], wake, detach=detach, follow_batch=not detach)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from manuscripts.markup import templates_in
 from novel_store.book.folder import Book
 from novel_store.extraction.audits import audit_of, echo_of, still_stands
 from novel_store.extraction.extracted import confirmed_facts
@@ -107,8 +108,6 @@ def place_of(chapter: int, paragraph: int | None) -> Words:
 
 def audit_page(book: Book, report: AuditReport) -> str:
     """One file that needs nothing else."""
-    from manuscripts.markup import templates_in
-
     language = book.language()
     template = templates_in(Path(__file__).parent).get_template("audit.html")
     return template.render(

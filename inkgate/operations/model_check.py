@@ -1,6 +1,8 @@
-"""Trying a model as a chapter would use it, so that what would stop `work` shows before any is begun."""
+"""Listing a book's models, and trying each as a chapter would use it, to show what would stop `work`."""
 
 import time
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import json_repair
 
@@ -10,9 +12,9 @@ from activities.llm.budget import Outlay, check_budget, require_prices
 from activities.llm.caller import PAID_TRIES
 from activities.llm.command import CommandBackend
 from activities.llm.failures import CallFailed, OverBudget
-from activities.llm.openai_backend import OpenAIBackend
 from activities.llm.parsing import without_reasoning
-from activities.llm.routing import Route
+from activities.llm.prices import ListPrices, prices_of
+from activities.llm.routing import Route, fallback_route, route
 from activities.prompts.library import render
 from inkgate.operations.cost import largest_call
 from manuscripts.prose import estimate_tokens
@@ -20,9 +22,19 @@ from novel_store.book.folder import Book
 from novel_store.plans.batch_file import active_batch
 from novel_store.story.ahead import frontier
 from schemas.calls import Prompt, Request
-from schemas.stages import Role
+from schemas.errors import InkgateError
+from schemas.lazy import lazy_import
+from schemas.stages import ROLES, Role
 from schemas.user_config import Command
 from schemas.words import Language, Words
+from workers.config import load_config
+from workers.home import Home
+
+if TYPE_CHECKING:
+    from activities.llm import openai_backend
+else:
+    openai_backend = lazy_import("activities.llm.openai_backend")
+
 
 _SILENCE_SECONDS = 300
 _SCHEMA = {"type": "object", "properties": {"ready": {"type": "boolean"}}}
@@ -60,7 +72,7 @@ def _backend(chosen: Route) -> Backend:
     if isinstance(chosen.service, Command):
         return CommandBackend(chosen.service, chosen.model)
     silence = min(_SILENCE_SECONDS, chosen.service.silence_seconds)
-    return OpenAIBackend(chosen.service.model_copy(update={"silence_seconds": silence}), chosen.model)
+    return openai_backend.OpenAIBackend(chosen.service.model_copy(update={"silence_seconds": silence}), chosen.model)
 
 
 async def _ask(backend: Backend, request: Request) -> int:
@@ -72,3 +84,53 @@ async def _ask(backend: Backend, request: Request) -> int:
         if reply.finish == "stop" and isinstance(json_repair.loads(without_reasoning(reply.text)), dict):
             return tokens
     raise CallFailed("unusable", f"no JSON in {PAID_TRIES} tries; finish: {reply.finish}, {reply.text[:80]!r}")
+
+
+@dataclass
+class RoleModel:
+    role: Role
+    model: str | None = None
+    backend: str | None = None
+    base_url: str | None = None
+    program: str | None = None
+    """Without its arguments, which may hold a key."""
+    prices: dict[str, float] | None = None
+    """Of a million tokens of `input` and of `output`."""
+    list_prices: bool = False
+    ok: bool | None = None
+    """None until it has been tried."""
+    cause: str | None = None
+    detail: str = ""
+
+
+async def list_models(
+    book: Book | None, home: Home, language: Language, *, check: bool
+) -> tuple[list[RoleModel], list[RoleModel]]:
+    """The model of each role, and the fallback of each that has one."""
+    config, settings = load_config(home), book.settings() if book else None
+    firsts, fallbacks, routes = list[RoleModel](), list[RoleModel](), dict[str, Route]()
+    for rows, find in ((firsts, route), (fallbacks, fallback_route)):
+        for role in ROLES:
+            try:
+                if chosen := find(role, settings, config):
+                    rows.append(_described(role, chosen))
+                    routes[chosen.name] = chosen
+            except InkgateError as error:
+                rows.append(RoleModel(role, ok=False, cause="configuration", detail=error.words.say(language)))
+    for chosen in routes.values():
+        if check and chosen.service:
+            served = [row for row in (*firsts, *fallbacks) if row.model == chosen.name]
+            cause, detail = await check_model(book, chosen, [row.role for row in served], language)
+            for row in served:
+                row.ok, row.cause, row.detail = cause is None, cause, detail
+    return firsts, fallbacks
+
+
+def _described(role: Role, chosen: Route) -> RoleModel:
+    row = RoleModel(role, chosen.name, chosen.backend, chosen.endpoint.base_url if chosen.endpoint else None)
+    row.program = chosen.command.run[0] if chosen.command else None
+    if prices := prices_of(chosen):
+        # From a thousand, since some providers charge more for a very long prompt.
+        row.prices = {"input": round(1000 * prices.of(1000, 0), 6), "output": round(1000 * prices.of(0, 1000), 6)}
+        row.list_prices = isinstance(prices, ListPrices)
+    return row

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from novel_store.book.folder import Book
+from novel_store.story.graph import neighbourhood, shortest_path
 from novel_store.story.index import LATEST, story
 from novel_store.story.names import normalise
+from novel_store.story.passages import find_passages, paragraph_text
 from novel_store.story.rows import FOREVER, Row, end_of
 from novel_store.story.state import State
 from schemas.base import Json
@@ -124,8 +126,6 @@ class Questions:
         return [self.told(row) | self._grounds(row) for row in rows]
 
     def _grounds(self, row: Row) -> Json:
-        from novel_store.story.passages import paragraph_text
-
         record = self._book.data(row.source)
         decided = record.get("approval", record)
         approval = {"by": decided["by"], "at": record.get("settled_at") or record["at"], "why": decided.get("why", "")}
@@ -134,8 +134,6 @@ class Questions:
 
     def search(self, words: list[str], limit: int, skip: int = 0) -> list[Json]:
         """Settled paragraphs that have every word, the latest first. A name also finds its aliases."""
-        from novel_store.story.passages import find_passages, paragraph_text
-
         groups = []
         for word in (word for word in words if any(char.isalnum() for char in word)):
             entity = self.state.resolve(word)
@@ -152,8 +150,6 @@ class Questions:
         ]
 
     def graph(self, name: str, to: str | None, hops: int) -> list[Json]:
-        from novel_store.story.graph import neighbourhood, shortest_path
-
         start = self.entity(name)
         edges = shortest_path(self.state, start, self.entity(to)) if to else neighbourhood(self.state, start, hops)
         return [

@@ -1,0 +1,37 @@
+"""The command that shows what a model is told."""
+
+from typing import Annotated
+
+import typer
+
+from inkgate.cli.arguments import AsJson, Number, console
+from inkgate.operations.context import context_of
+from schemas.context import Audience
+from schemas.words import Words
+
+
+def show_context(
+    context: typer.Context,
+    number: Number,
+    role: Annotated[Audience | None, typer.Option(help="Whose; `others` are the editor and reviewers.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show what a model is told for a chapter, why, and what was left out."""
+    out = console(context, as_json)
+    shown = context_of(out.book(), number, role)
+    if as_json:
+        out.json(shown)
+        return
+    for source in shown.sources:
+        pinned = out.text(Words("pinned; ", "必选；")) if source.pinned else ""
+        out.say(f"[{source.label}] {source.text}\n    ← {pinned}{source.reason}; {source.path} {source.sha256[:8]}")
+    for left in shown.left_out:
+        out.say(Words(f"Left out: [{left.label}] {left.reason}", f"未收入：[{left.label}] {left.reason}"))
+    tokens = f"{shown.tokens:,} / {shown.budget:,}"
+    out.say(
+        Words(
+            f"{shown.role}: about {tokens} tokens, and the contract.", f"{shown.role}：约 {tokens} token，另加契约。"
+        ),
+        bold=True,
+    )
+    out.next("inkgate status")

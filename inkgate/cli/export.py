@@ -1,0 +1,48 @@
+"""The command that takes the book out."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from inkgate.cli.arguments import AsJson, chapter_range, console
+from inkgate.operations.exports import export_book
+from manuscripts.prose import UNITS
+from schemas.words import Words
+
+Format = Literal["txt", "md", "epub", "docx"]
+
+
+def export(
+    context: typer.Context,
+    format: Annotated[Format | None, typer.Option(help="By default, what FILE ends with, or else txt.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="By default, a file in the book's exports/.")
+    ] = None,
+    volume: Annotated[int | None, typer.Option(metavar="N", min=1, help="Only this volume.")] = None,
+    chapters: Annotated[
+        range | None, typer.Option(metavar="A-B", parser=chapter_range, help="Only these chapters.")
+    ] = None,
+    drafts: Annotated[
+        bool, typer.Option("--drafts", help="Add what is not settled: open chapters, and edits not yet taken in.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write the settled chapters, with their extras and volumes, as txt, Markdown, EPUB or DOCX."""
+    if volume and chapters:
+        raise typer.BadParameter("give --volume or --chapters, not both")
+    out = console(context, as_json)
+    report = export_book(out.book(), format, output, volume=volume, chapters=chapters, drafts=drafts)
+    if as_json:
+        out.json(report)
+        return
+    for warning in report.warnings:
+        out.say(Words(f"Warning: {warning}", f"注意：{warning}"))
+    count, unit = len(report.chapters), UNITS[report.length_rule]
+    out.say(
+        Words(
+            f"Wrote {count} chapter(s) and {report.extras} extra(s), {report.length:,} {unit.en}, to {report.path}.",
+            f"已导出 {count} 章、序跋番外 {report.extras} 篇，共 {report.length:,} {unit.zh}：{report.path}",
+        )
+    )
+    out.next(report.next)

@@ -1,0 +1,57 @@
+"""The command that lists the models, and tries them."""
+
+import asyncio
+from typing import Annotated
+
+import typer
+
+from inkgate.cli.arguments import AsJson, console
+from inkgate.operations.model_check import RoleModel, list_models
+from schemas.words import Words
+from workers.home import Home
+
+
+def models(
+    context: typer.Context,
+    check: Annotated[bool, typer.Option("--check", help="Try each with one call of a chapter's size.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List the model of each role, its fallback, and their prices."""
+    out, home = console(context, as_json), Home.current()
+    book = out.book_if_any()
+    firsts, fallbacks = asyncio.run(list_models(book, home, out.language, check=check))
+    rows = firsts + fallbacks
+    ready = all(row.ok is not False for row in rows)
+    command = "inkgate models --check" if not (ready and check) else "inkgate status" if book else "inkgate init DIR"
+    if as_json:
+        out.json({"config": str(home.config), "roles": firsts, "fallbacks": fallbacks, "next": command})
+    else:
+        for row in firsts:
+            out.say(_model_line(row))
+        if fallbacks:
+            out.say(Words("Fallbacks:", "备用模型："))
+        for row in fallbacks:
+            out.say(_model_line(row))
+        for detail in {row.model: row.detail for row in reversed(rows) if row.ok is False}.values():
+            out.say(detail)
+        out.say(Words(f"Your configuration: {home.config}", f"你的配置文件：{home.config}"))
+        if not ready:
+            out.say(
+                Words(
+                    "Mend that first. To rehearse with no model of your own, run `inkgate sim` in another terminal.",
+                    "请先改好上面的设置。若还没有模型，可在另一个终端运行 inkgate sim 来演练。",
+                )
+            )
+        out.next(command)
+    if check and not ready:
+        raise SystemExit(1)
+
+
+def _model_line(row: RoleModel) -> Words:
+    price = Words("no price", "没有价格") if row.base_url or row.program else Words("", "")
+    if row.prices:
+        sent, received = (f"{'$' * row.list_prices}{row.prices[side]:g}" for side in ("input", "output"))
+        price = Words(f"{sent} in, {received} out per million", f"每百万 token 输入 {sent}、输出 {received}")
+    verdict = f"ok, {row.detail}" if row.ok else row.cause or ""
+    head = f"{row.role:<10} {row.model or '-'}  {row.base_url or row.program or ''}"
+    return Words(*("  ".join(filter(None, [head, words, verdict])).rstrip() for words in price))

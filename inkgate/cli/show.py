@@ -1,0 +1,74 @@
+"""Commands that show where the book, a plan or a chapter stands. They need no engine."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from inkgate.cli.arguments import AsJson, Number, Subject, console, target_of
+from inkgate.cli.display import show_chapter, show_impacts, show_plan
+from inkgate.cli.status import show_status
+from inkgate.operations import proofs
+from inkgate.operations import show as showing
+from inkgate.operations.impact import reach_of
+from inkgate.operations.plans import view_plan
+from inkgate.operations.proofs import offers
+from novel_store.decisions.open_work import load_plan
+from schemas.words import Words
+from schemas.workflow import READING
+
+_CHANGES = {
+    "proposed": Words("If the new version is approved, it breaks:", "新版本一旦批准，会影响："),
+    "edited": Words("Your edit takes out sentences that these rely on:", "你的改动删去了下列各处依赖的句子："),
+    "settled": Words("Still to fix or accept since it was rewritten:", "重写之后仍待修改或接受的："),
+    "none": Words("Nothing has changed. A rewrite could break:", "目前没有改动。若重写，可能影响："),
+}
+
+
+def status(context: typer.Context, as_json: AsJson = False) -> None:
+    """Say where the book stands, and what to do next."""
+    show_status(console(context, as_json))
+
+
+def _any_work(value: str) -> str:
+    return value if value == READING else str(target_of(value))
+
+
+def show(context: typer.Context, subject: Subject, as_json: AsJson = False) -> None:
+    """Show a plan or its options; or a chapter's options, or its text, findings and state changes."""
+    out, target = console(context, as_json), target_of(subject)
+    view = showing.show(out.book(), target) if isinstance(target, int) else view_plan(load_plan(out.book(), target))
+    offered = offers(out.book(), target)
+    if as_json:
+        out.json(vars(view) | {"signals": {offer.name: offer.signal for offer in offered}})
+        return
+    show_chapter(out, view) if isinstance(view, showing.ChapterView) else show_plan(out, view)
+    if proofs := ", ".join(f"{offer.name} {offer.signal['proof']}" for offer in offered):
+        out.say(Words(f"Proofs, to decide in Temporal's UI: {proofs}", f"在 Temporal 界面里作决定所需的凭证：{proofs}"))
+    out.next(view.next)
+
+
+def prove(
+    context: typer.Context,
+    subject: Annotated[str, typer.Argument(metavar="T", parser=_any_work, help="A chapter, a plan, or `reading`.")],
+    decision: Annotated[str, typer.Argument(metavar="DECISION", help='JSON, such as {"kind": "restore"}.')],
+    as_json: AsJson = False,
+) -> None:
+    """Print the `decide` signal that carries a decision, to send from Temporal's UI or a program."""
+    out = console(context, as_json)
+    signal = proofs.prove(out.book(), READING if subject == READING else target_of(subject), decision)
+    out.json(signal) if as_json else out.say(json.dumps(signal))
+
+
+def impact(context: typer.Context, number: Number, as_json: AsJson = False) -> None:
+    """List the later chapters that rely on what a settled chapter's new version changes."""
+    out = console(context, as_json)
+    reach = reach_of(out.book(), number)
+    if as_json:
+        out.json(reach)
+        return
+    out.say(_CHANGES[reach.change])
+    show_impacts(out, reach.findings, with_issue=reach.change != "none")
+    count = len({finding.chapter for finding in reach.findings})
+    out.say(Words(f"{count} later chapter(s).", f"共 {count} 章。"))
+    out.next(reach.next)
