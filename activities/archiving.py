@@ -80,4 +80,4 @@ def _grounded(answer: Changes, prose: Prose) -> Iterator[Grounded]:
             try:
                 yield shape(id=f"{letter}{number}", span=span, claimed_quote=None if span else seen.quote, **said)
             except ValidationError as error:
-                raise ValueError(f"{name}.{number - 1}: {faults(error)}") from None
+                raise ValueError(f"{name}.{number - 1}: {faults(error).en}") from None

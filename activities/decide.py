@@ -37,7 +37,7 @@ def _take(work: Work, signalled: DecisionInput) -> None:
         signal = DecisionSignal.model_validate_json(signalled.payload)
         decision = _standing(work, signal) if signal.standing else _proven(work, signal)
     except ValidationError as error:
-        log.warning("decision ignored: malformed", reason=faults(error), **where)
+        log.warning("decision ignored: malformed", reason=faults(error).en, **where)
         return
     if not decision or decision.kind != signal.kind:
         reason = "it needs an unspent proof of this very decision, from `inkgate show` or `inkgate prove`"

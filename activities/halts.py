@@ -11,41 +11,32 @@ from schemas.errors import InkgateError
 from schemas.stages import Stage
 from schemas.steps import Halted
 from schemas.user_config import Retries
-from schemas.words import Words
+from schemas.words import Words, _, ngettext
 
 _ADVICE: dict[Cause, tuple[Words, Words]] = {
     "transient": (
-        Words("keeps failing", "连续出错"),
-        Words(
-            "Inkgate will try again by itself. If the address is wrong, mend it.",
-            "稍后会自动重试。若是地址有误，请改正。",
-        ),
+        _("keeps failing"),
+        _("Inkgate will try again by itself. If the address is wrong, mend it."),
     ),
-    "billing": (Words("says that the account is out of credit", "提示账户余额不足"), Words("Top it up.", "请先充值。")),
+    "billing": (_("says that the account is out of credit"), _("Top it up.")),
     "content_block": (
-        Words("refused the content", "拦截了内容"),
-        Words(
-            "Change the contract or the text, or give this role another model.",
-            "请修改契约或正文，或给这个角色换一个模型。",
-        ),
+        _("refused the content"),
+        _("Change the contract or the text, or give this role another model."),
     ),
     "overflow": (
-        Words("cannot hold the prompt", "装不下提示词"),
-        Words(
-            f"Enlarge the model's context, or lower [context] in {paths.SETTINGS} and run `inkgate retry S0`.",
-            f"请加大模型的上下文，或调低 {paths.SETTINGS} 的 [context] 后运行 inkgate retry S0。",
+        _("cannot hold the prompt"),
+        _(
+            "Enlarge the model's context, or lower [context] in {settings} and run `inkgate retry S0`.",
+            settings=paths.SETTINGS,
         ),
     ),
     "configuration": (
-        Words("cannot be used as it is set up", "按现在的设置无法使用"),
-        Words(
-            "Check the key, address and model name with `inkgate models --check`.",
-            "请用 inkgate models --check 检查密钥、地址和模型名。",
-        ),
+        _("cannot be used as it is set up"),
+        _("Check the key, address and model name with `inkgate models --check`."),
     ),
     "unusable": (
-        Words("gave three replies that could not be used", "三次回复都无法使用"),
-        Words("Let it try again, or give this role a stronger model.", "可以让它再试，或给这个角色换一个更强的模型。"),
+        _("gave three replies that could not be used"),
+        _("Let it try again, or give this role a stronger model."),
     ),
 }
 
@@ -56,9 +47,12 @@ def halt_for(error: Exception, stage: Stage, retries: Retries) -> Halted:
     if isinstance(error, CallFailed):
         what, usual = _ADVICE[error.cause]
         advice = error.advice or usual
-        message = Words(
-            f"The model {error.model} {what.en} ({error.detail}). {advice.en}",
-            f"模型 {error.model} {what.zh}（{error.detail}）。{advice.zh}",
+        message = _(
+            "The model {model} {what} ({detail}). {advice}",
+            model=error.model,
+            what=what,
+            detail=error.detail,
+            advice=advice,
         )
         rest = max(retries.rest_seconds, error.retry_after or 0) if error.cause == "transient" else None
         return Halted(stage=stage, waiting_for="model", cause=error.cause, message=message, retry_in=rest)
@@ -69,9 +63,8 @@ def halt_for(error: Exception, stage: Stage, retries: Retries) -> Halted:
             stage=stage, waiting_for=waiting_for, cause=cause, message=error.words, next_command=error.next_command
         )
     name = type(error).__name__
-    message = Words(
-        f"Inkgate hit a fault of its own ({name}). Nothing is lost; `inkgate engine logs` has the details.",
-        f"Inkgate 自身出错（{name}）。没有丢失任何内容，详情见 inkgate engine logs。",
+    message = _(
+        "Inkgate hit a fault of its own ({name}). Nothing is lost; `inkgate engine logs` has the details.", name=name
     )
     return Halted(stage=stage, waiting_for=None, cause="fault", message=message)
 
@@ -98,7 +91,7 @@ def halt_of_calls(work: Work, calls: list[str]) -> Halted | None:
 
 
 def _awaiting(stage: Stage, tasks: list[str]) -> Halted:
-    message = Words(f"{len(tasks)} task(s) wait for an answer.", f"有 {len(tasks)} 个任务等待答复。")
+    message = ngettext("{count} task waits for an answer.", "{count} tasks wait for an answer.", len(tasks))
     return Halted(stage=stage, waiting_for="agent", cause="agent", message=message, tasks=tasks)
 
 

@@ -17,7 +17,7 @@ from schemas.pipeline import pipeline_of
 from schemas.plans import Outline, Part, PlanOption, PlanOptions
 from schemas.replies import Planned, Plans
 from schemas.steps import Decided, Outlined
-from schemas.words import Language, Words
+from schemas.words import Language, _
 
 LONGEST_PART = {"project": 200, "volume": 15, "arc": 1}
 _MOST_TO_CLOSE = 20
@@ -91,7 +91,7 @@ def _commission(plan: Plan) -> Commission:
 
     parts = old.before(first) if old.first_chapter == start else []
     if gap := first - start - sum(part.chapters for part in parts):
-        parts.append(Part(title=Words("Written with no plan", "未经规划写成").say(language), chapters=gap))
+        parts.append(Part(title=_("Written with no plan").say(language), chapters=gap))
     final = level == "project" and bool(last)
     base = Outline(first_chapter=start if level != "idea" else 1, parts=parts, notes=old.notes, final=final)
     base = base.model_copy(update=old.model_extra)  # The author's own keys.
@@ -139,7 +139,7 @@ def _option(name: str, planned: Planned, asked: Commission, language: Language) 
 
 
 def _proposals(planned: Planned, language: Language) -> list[Change]:
-    gender, items = Words("gender", "性别").say(language), list[Change]()
+    gender, items = _("gender").say(language), list[Change]()
     for person in planned.cast:
         items.append(Entity(id="", name=person.name, type="character", description=person.description))
         if person.gender:

@@ -17,6 +17,7 @@ from schemas.contract import Contract
 from schemas.errors import InkgateError
 from schemas.pipeline import Pipeline
 from schemas.steps import Decided, Frozen
+from schemas.words import _
 
 _CONTEXTS: dict[str, Callable[[Book, int, Contract, Pipeline], ContextPackage]] = {
     "compiled": compile_context,
@@ -48,6 +49,8 @@ def _require_sound_state(book: Book) -> None:
         waiting = [sheet.path for sheet in hand_edits(book, state)] or list(unconfirmed(book, state))
     if waiting:
         raise InkgateError(
-            f"Story state is required, and {waiting[0]} has not been taken into it. Use `sync`, or `confirm`.",
-            f"本书要求故事状态完整，而 {waiting[0]} 尚未收入。请用 sync 或 confirm。",
+            _(
+                "Story state is required, and {first} has not been taken into it. Use `sync`, or `confirm`.",
+                first=waiting[0],
+            ),
         )

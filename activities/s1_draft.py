@@ -10,7 +10,7 @@ from manuscripts.prose import Prose, length
 from schemas.calls import Prompt
 from schemas.findings import Finding
 from schemas.steps import Drafted
-from schemas.words import Words
+from schemas.words import pgettext
 
 SO_FAR_TOKENS = 3000
 """How much of the chapter's own text a later part is shown."""
@@ -34,8 +34,8 @@ async def write_chapter(attempt: Attempt, faults: Sequence[Finding] = (), notes:
         about = {"part": place + 1, "parts": len(parts), "beats": beats, "faults": faults, "notes": notes}
         paragraphs += await _write_part(attempt, f"writer{place + 1 if place else ''}", paragraphs, target, about)
     title = contract.title or ""
-    heading = Words(f"Chapter {number}: {title}".rstrip(": "), f"第{number}章 {title}")
-    return Prose.of(heading.say(limits.language), paragraphs)
+    heading = pgettext("heading", "Chapter {number}: {title}", number=number, title=title)
+    return Prose.of(heading.say(limits.language).rstrip(": "), paragraphs)
 
 
 def share_out(beats: list[str], parts: int) -> list[list[str]]:

@@ -5,6 +5,7 @@ from activities.checks.quick import quick_check
 from novel_store.settlement.loading import load_chapter
 from novel_store.settlement.settle import settle
 from schemas.errors import InkgateError
+from schemas.words import _
 
 
 async def settle_chapter(attempt: Attempt) -> None:
@@ -24,7 +25,6 @@ def _check_again(attempt: Attempt) -> None:
     for finding in quick_check(prose, attempt.limits) + attempt.check_continuity(delta, prose):
         if finding.blocking and not (attempt.progress.waiver(finding) or attempt.is_allowed(finding)):
             raise InkgateError(
-                f"Chapter {number} does not pass the checks: {finding.issue}",
-                f"第 {number} 章未通过检查：{finding.issue}",
+                _("Chapter {number} does not pass the checks: {issue}", number=number, issue=finding.issue),
                 next_command=f"inkgate review {number}",
             )

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from schemas.errors import InkgateError
+from schemas.words import _
 
 _USUAL = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp1252")
 _LEAST_CONFIDENCE = 0.001
@@ -32,8 +33,7 @@ def decode(raw: bytes, name: str) -> str:
         if (encoding := encoding_of(raw)) and "\0" not in (text := raw.decode(encoding)):
             return with_plain_line_ends(text)
     raise InkgateError(
-        f"{name} is not text in an encoding that can be told apart. Save it as UTF-8.",
-        f"无法判断 {name} 的文字编码。请另存为 UTF-8。",
+        _("{name} is not text in an encoding that can be told apart. Save it as UTF-8.", name=name),
     )
 
 
@@ -59,9 +59,13 @@ def merged(text: str, name: str) -> str:
     if any(sign * 7 in text for sign in "<>|") and (marker := _MARKER.search(text)):
         line, shown = text.count("\n", 0, marker.start()) + 1, marker[0].strip()[:40]
         raise InkgateError(
-            f"{name}, line {line}: «{shown}» is a conflict marker, left by a merge. "
-            "Keep the version that you want, delete the marker lines, and try again.",
-            f"{name} 第 {line} 行：«{shown}» 是合并时留下的冲突标记。请留下你要的版本，删去标记行后重试。",
+            _(
+                "{name}, line {line}: «{shown}» is a conflict marker, left by a merge. Keep the version that "
+                "you want, delete the marker lines, and try again.",
+                name=name,
+                line=line,
+                shown=shown,
+            ),
         )
     return text
 
@@ -83,8 +87,10 @@ def decode_leniently(raw: bytes, name: str, encoding: str | None = None) -> Deco
         text = raw.decode(codec, _SKIP_PAIR if codec in _DOUBLE_BYTE else "replace")
     except (LookupError, ValueError):
         raise InkgateError(
-            f"There is no text encoding called {chosen}. Give --encoding one such as utf-8, gbk, big5 or utf-16.",
-            f"没有名为 {chosen} 的文字编码。--encoding 可用 utf-8、gbk、big5、utf-16 等。",
+            _(
+                "There is no text encoding called {chosen}. Give --encoding one such as utf-8, gbk, big5 or utf-16.",
+                chosen=chosen,
+            ),
         ) from None
     unreadable = text.count("\ufffd") - raw.decode(codec, "ignore").count("\ufffd") if "\ufffd" in text else 0
     if unreadable > 3 + len(text) // 100:
@@ -94,16 +100,22 @@ def decode_leniently(raw: bytes, name: str, encoding: str | None = None) -> Deco
 
 def _not_in(encoding: str, name: str, unreadable: int) -> InkgateError:
     return InkgateError(
-        f"{name} is not in {encoding}: {unreadable:,} characters cannot be read. Give another --encoding, or none.",
-        f"{name} 不是 {encoding} 编码：有 {unreadable:,} 个字符无法读取。请换一个 --encoding，或不指定。",
+        _(
+            "{name} is not in {encoding}: {unreadable:,} characters cannot be read. Give another --encoding, or none.",
+            name=name,
+            encoding=encoding,
+            unreadable=unreadable,
+        ),
     )
 
 
 def _not_text(name: str) -> InkgateError:
     return InkgateError(
-        f"{name} is a binary file, or text in an encoding that cannot be told. If it is text, save it as UTF-8, or "
-        "name its encoding with --encoding.",
-        f"{name} 是二进制文件，或无法判断其文字编码。若是文本，请另存为 UTF-8，或用 --encoding 指定编码。",
+        _(
+            "{name} is a binary file, or text in an encoding that cannot be told. If it is text, save it as "
+            "UTF-8, or name its encoding with --encoding.",
+            name=name,
+        ),
     )
 
 

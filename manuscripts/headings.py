@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from manuscripts.numerals import CHINESE, CHINESE_AS_TYPED, ENGLISH, ROMAN, value_of
 from manuscripts.prose import HAN
-from schemas.words import Language, Words
+from schemas.words import Language, _, pgettext
 
 Kind = Literal["chapter", "extra", "volume"]
 
@@ -284,8 +284,8 @@ def numbered(heading: str, kind: Kind, number: int, language: Language) -> str:
         if label.number == number:
             heading = label.heading[len(label.heading) - len(label.title) :] if label.title else ""
     opening = {
-        "chapter": Words(f"Chapter {number}", f"第{number}章"),
-        "volume": Words(f"Volume {number}", f"第{number}卷"),
-        "extra": Words("Extra", "番外"),
+        "chapter": pgettext("heading", "Chapter {number}", number=number),
+        "volume": pgettext("heading", "Volume {number}", number=number),
+        "extra": _("Extra"),
     }[kind].say(language)
-    return opening + Words(": ", " ").say(language) + heading if heading else opening
+    return pgettext("heading", "{number}: {title}", number=opening, title=heading).say(language) if heading else opening

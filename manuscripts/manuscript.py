@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from manuscripts.headings import Kind, numbered
 from manuscripts.prose import HAN, Prose
-from schemas.words import Language, Words
+from schemas.words import Language, Words, _
 
 
 @dataclass
@@ -70,9 +70,7 @@ def listed(things: Sequence[object], most: int = 8) -> str:
 
 
 def left_in_source(what: Words, count: int) -> list[Words]:
-    told = Words(
-        f"{count} {what.en} stay only in the kept source.", f"有 {count} {what.zh}未导入，只保存在原稿副本中。"
-    )
+    told = _("{what}, left only in the kept source: {count}.", what=what, count=count)
     return [told] if count else []
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from schemas.base import sha256
 from schemas.settings import LengthRule
-from schemas.words import Words
+from schemas.words import Words, _
 
 _HAN_RANGES = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 HAN = re.compile(f"[{_HAN_RANGES}]")
@@ -24,9 +24,9 @@ _SENTENCE = re.compile(
 )
 
 UNITS: dict[LengthRule, Words] = {
-    "characters": Words("characters, not counting spaces", "字（不计空白）"),
-    "han": Words("Han characters", "字（只计汉字）"),
-    "words": Words("words", "词"),
+    "characters": _("characters, not counting spaces"),
+    "han": _("Han characters"),
+    "words": _("words"),
 }
 
 
@@ -113,7 +113,7 @@ class Prose:
 
         old, new = ([paragraph.text for paragraph in prose.paragraphs] for prose in (earlier, self))
         changed: set[int] = set()
-        for action, _, _, first, last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        for action, __, __, first, last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
             if action == "delete":
                 changed |= {first, first + 1}
             elif action != "equal":

@@ -1,8 +1,11 @@
 """The error that an author sees."""
 
-from pydantic import ValidationError
+import re
 
-from schemas.words import Language, Words
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from schemas.words import Words, _, joined, pgettext
 
 
 class InkgateError(Exception):
@@ -16,49 +19,52 @@ class InkgateError(Exception):
     @staticmethod
     def of_system(error: OSError) -> "InkgateError":
         what = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
-        return InkgateError(
-            f"{what}. Mend that and try again; nothing is lost.", f"{what}。请处理后重试，没有丢失任何内容。"
-        )
+        return InkgateError(_("{what}. Mend that and try again; nothing is lost.", what=what))
 
 
 class Wrong(ValueError):
     """A value that cannot be read, for whoever knows its file to report."""
 
-    def __init__(self, en: str, zh: str, where: str | int = "") -> None:
-        super().__init__(en)
-        self.words = Words(en, zh)
+    def __init__(self, words: Words, where: str | int = "") -> None:
+        super().__init__(words.en)
+        self.words = words
         self.where = where
         """A field's name, or a line."""
 
 
-_IN_CHINESE = {
-    "missing": "必须填写",
-    "extra_forbidden": "没有这个字段",
-    "literal_error": "只能是 {expected}",
-    "string_too_short": "不能为空",
-    "greater_than": "须大于 {gt}",
-    "greater_than_equal": "不能小于 {ge}",
-    "less_than_equal": "不能大于 {le}",
-    "string": "应当是一段文字",
-    "int": "应当是整数",
-    "float": "应当是数字",
-    "bool": "应当是 true 或 false",
-    "list": "应当是列表，如 [甲, 乙]",
-    "dict": "应当在它下面缩进，写成一行行的“名称: 内容”",
-    "model": "应当是一组“字段: 值”",
-}
-
-
-def faults(error: ValidationError, language: Language = "en") -> str:
+def faults(error: ValidationError) -> Words:
     """Name each wrong field and what is wrong with it. Values are left out, since one may be a key."""
     lines = []
     for fault in error.errors()[:5]:
-        field = ".".join(str(part) for part in fault["loc"] if part != "[key]")
-        kind, about = fault["type"], fault.get("ctx", {})
-        message = "Unknown field" if kind == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
-        if isinstance(wrong := about.get("error"), Wrong):
-            message = wrong.words.say(language)
-        elif language == "zh" and (said := _IN_CHINESE.get(kind) or _IN_CHINESE.get(kind.partition("_")[0])):
-            message = said.format(**about).replace("' or '", "' 或 '")
-        lines.append(f"{field}: {message}" if field else message)
-    return "; ".join(lines)
+        field, what = ".".join(str(part) for part in fault["loc"] if part != "[key]"), _described(fault)
+        lines.append(_("{name}: {what}", name=field, what=what) if field else what)
+    return joined(lines, pgettext("between clauses", "; "))
+
+
+def _described(fault: ErrorDetails) -> Words:
+    kind, about = fault["type"], fault.get("ctx", {})
+    if isinstance(wrong := about.get("error"), Wrong):
+        return wrong.words
+    known = {
+        "missing": _("Field required"),
+        "extra_forbidden": _("Unknown field"),
+        "literal_error": _("Input should be one of {allowed}", allowed=re.split(", | or ", about.get("expected", ""))),
+        "string_too_short": _("It must not be empty"),
+        "string_too_long": _("It is longer than {most} characters", most=about.get("max_length")),
+        "string_pattern_mismatch": _("It should match {pattern}", pattern=about.get("pattern")),
+        "too_short": _("It has too few entries: the least is {least}", least=about.get("min_length")),
+        "too_long": _("It has too many entries: the most is {most}", most=about.get("max_length")),
+        "greater_than": _("Input should be greater than {bound}", bound=about.get("gt")),
+        "greater_than_equal": _("Input should be greater than or equal to {bound}", bound=about.get("ge")),
+        "less_than": _("Input should be less than {bound}", bound=about.get("lt")),
+        "less_than_equal": _("Input should be less than or equal to {bound}", bound=about.get("le")),
+        "string": _("Input should be a valid string"),
+        "int": _("Input should be a valid integer"),
+        "float": _("Input should be a valid number"),
+        "bool": _("Input should be true or false"),
+        "list": _("Input should be a valid list"),
+        "dict": _("Input should be a valid dictionary"),
+        "model": _("Input should be a set of fields and values"),
+    }
+    rare = _("It is not valid ({reason})", reason=(reason := fault["msg"].removeprefix("Value error, ")))
+    return known.get(kind) or known.get(kind.partition("_")[0]) or rare._replace(en=reason)

@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeInt, model_validator
 from schemas.base import NonBlank, Record
 from schemas.errors import Wrong
 from schemas.pipeline import Mode
+from schemas.words import _
 
 Ratio = Annotated[float, Field(ge=0, le=1)]
 
@@ -14,7 +15,7 @@ Ratio = Annotated[float, Field(ge=0, le=1)]
 def check_order(record: Record, low: str, high: str) -> None:
     lower, upper = getattr(record, low), getattr(record, high)
     if lower and upper and lower > upper:
-        raise Wrong(f"{low} ({lower}) is above {high} ({upper})", f"{low}（{lower}）大于 {high}（{upper}）")
+        raise Wrong(_("{low} ({lower}) is above {high} ({upper})", low=low, lower=lower, high=high, upper=upper))
 
 
 class LengthRange(Record):

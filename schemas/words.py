@@ -6,7 +6,7 @@ After adding or changing one, run `make messages`, translate it in the .po file,
 
 import gettext
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -51,6 +51,11 @@ def ngettext(one: str, many: str, count: int, /, **values: object) -> Words:
 def pgettext(context: str, message: str, /, **values: object) -> Words:
     """A message whose English means something else elsewhere. `context` tells the translator which is meant."""
     return _filled(message, chinese().pgettext(context, message), values)
+
+
+def translator(language: Language) -> Callable[..., str]:
+    """`_` for a page's template, which is in one language."""
+    return lambda message, **values: _filled(message, chinese().gettext(message), values).say(language)
 
 
 def verbatim(text: str) -> Words:

@@ -9,6 +9,7 @@ from activities.llm.routing import DEFAULT_ENDPOINT
 from novel_store.disk.loading import parse, read_text, validate
 from schemas.errors import InkgateError
 from schemas.user_config import Endpoint, UserConfig
+from schemas.words import _
 from workers.home import Home
 
 _OPENAI = "https://api.openai.com/v1"
@@ -32,8 +33,7 @@ def load_config(home: Home) -> UserConfig:
         secret = endpoint.api_key.get_secret_value().strip() if endpoint.api_key else _variable(endpoint.api_key_env)
         if secret and not (secret.isascii() and secret.isprintable()):
             raise InkgateError(
-                f"The key of endpoint {name} has a character that no key has. Copy it again.",
-                f"接口 {name} 的密钥含有不该出现的字符。请重新复制。",
+                _("The key of endpoint {name} has a character that no key has. Copy it again.", name=name),
             )
         endpoint.api_key = SecretStr(secret) if secret else None
     for command in config.commands.values():

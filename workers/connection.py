@@ -14,6 +14,7 @@ from temporalio.envconfig import ClientConfig, ClientConnectConfig
 from temporalio.service import RPCError
 
 from schemas.errors import InkgateError
+from schemas.words import _
 from workflows.visibility import KEYS
 
 _CONNECT_SECONDS = 10
@@ -25,8 +26,10 @@ def outside_temporal() -> ClientConnectConfig | None:
         config = ClientConfig.load_client_connect_config()
     except Exception as error:  # The SDK raises a bare RuntimeError, whose text can quote the file's key.
         raise InkgateError(
-            f"Temporal's settings cannot be read ({type(error).__name__}). Check the TEMPORAL_* variables and profile.",
-            f"无法读取 Temporal 的设置（{type(error).__name__}）。请检查 TEMPORAL_* 环境变量和 profile。",
+            _(
+                "Temporal's settings cannot be read ({name}). Check the TEMPORAL_* variables and profile.",
+                name=type(error).__name__,
+            ),
         ) from None
     return config if config.get("target_host") else None
 
@@ -39,10 +42,12 @@ async def connect(target: ClientConnectConfig) -> Client:
     except (RuntimeError, RPCError, TimeoutError, ValueError) as error:
         address, reason = target["target_host"], error.message if isinstance(error, RPCError) else "no answer"
         raise InkgateError(
-            f"Temporal at {address} cannot be used ({reason}). Check that it is running, and TEMPORAL_ADDRESS and "
-            "TEMPORAL_NAMESPACE if you set them.",
-            f"无法使用 {address} 上的 Temporal（{reason}）。"
-            "请确认它在运行，并检查 TEMPORAL_ADDRESS 和 TEMPORAL_NAMESPACE。",
+            _(
+                "Temporal at {address} cannot be used ({reason}). Check that it is running, and "
+                "TEMPORAL_ADDRESS and TEMPORAL_NAMESPACE if you set them.",
+                address=address,
+                reason=reason,
+            ),
             next_command="inkgate engine status",
         ) from None
     return client

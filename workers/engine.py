@@ -16,6 +16,7 @@ from temporalio.envconfig import ClientConnectConfig
 from novel_store.book.folder import Book
 from schemas.errors import InkgateError
 from schemas.user_config import UserConfig
+from schemas.words import _
 from workers.config import load_config
 from workers.connection import connect, outside_temporal, register_search_attributes
 from workers.home import Home
@@ -114,10 +115,12 @@ def _check_service(home: Home, book: Book, outside: ClientConnectConfig | None) 
     for worker in live_workers(home, book.root):
         if not worker.managed and worker.address != address:
             raise InkgateError(
-                f"This book's worker (pid {worker.pid}) uses the Temporal at {worker.address}, and this terminal is "
-                "set for another. Give both the same TEMPORAL_* settings, or stop that worker.",
-                f"本书的 worker（pid {worker.pid}）连的是 {worker.address} 上的 Temporal，而这个终端的设置不同。"
-                "请让两边的 TEMPORAL_* 设置一致，或停掉那个 worker。",
+                _(
+                    "This book's worker (pid {pid}) uses the Temporal at {address}, and this terminal is set for "
+                    "another. Give both the same TEMPORAL_* settings, or stop that worker.",
+                    pid=worker.pid,
+                    address=worker.address,
+                ),
                 next_command="inkgate engine status",
             )
 
@@ -158,7 +161,6 @@ async def _wait_for_worker(home: Home, book: Book, starting: WorkerProcess) -> N
         await asyncio.sleep(0.03)
     said = " ".join(log_tail(worker_log(home, book.root), 1))[-300:]
     raise _NoWorker(
-        f"The book's worker did not start ({said}).",
-        f"本书的 worker 没有启动（{said}）。",
+        _("The book's worker did not start ({said}).", said=said),
         next_command="inkgate engine logs",
     )

@@ -28,7 +28,7 @@ def workflow_id(book: Book, target: Target) -> str:
 def code_fingerprint() -> str:
     top = Path(__file__).parent.parent
     files = (file for package in _WORKER_PACKAGES for file in (top / package).rglob("*"))
-    return digest(sorted((str(f), f.stat().st_mtime_ns) for f in files if f.suffix in (".py", ".md", ".txt")))
+    return digest(sorted((str(f), f.stat().st_mtime_ns) for f in files if f.suffix in (".py", ".md", ".txt", ".mo")))
 
 
 def workflows_fingerprint() -> str:

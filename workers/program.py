@@ -10,7 +10,7 @@ from filelock import FileLock
 from schemas.errors import InkgateError
 from schemas.lazy import lazy_import
 from schemas.user_config import EngineSettings
-from schemas.words import Words
+from schemas.words import Words, _
 from workers.home import Home
 
 if TYPE_CHECKING:
@@ -28,10 +28,12 @@ async def temporal_program(home: Home, settings: EngineSettings, tell: Tell) -> 
         if found := shutil.which(str(Path(settings.temporal).expanduser())):
             return Path(found).resolve()
         raise InkgateError(
-            f"engine.temporal in {home.config} (or INKGATE_TEMPORAL) names {settings.temporal}, which is not a "
-            "program. Mend it, or remove it.",
-            f"{home.config} 的 engine.temporal（或 INKGATE_TEMPORAL）指向 {settings.temporal}，"
-            "它不是可执行程序。请改正或删去。",
+            _(
+                "engine.temporal in {config} (or INKGATE_TEMPORAL) names {temporal}, which is not a program. "
+                "Mend it, or remove it.",
+                config=home.config,
+                temporal=settings.temporal,
+            ),
         )
     # Windows also searches the current folder, which may be somebody else's book.
     if (found := shutil.which("temporal")) and Path(found).is_absolute():
@@ -40,12 +42,7 @@ async def temporal_program(home: Home, settings: EngineSettings, tell: Tell) -> 
     home.cache.mkdir(parents=True, exist_ok=True)
     with FileLock(home.cache / "install.lock"):
         if not ((prefix / "complete").exists() and _inside(prefix)):
-            tell(
-                Words(
-                    "Installing the Temporal server, once (about 50 MB)…",
-                    "正在安装 Temporal 服务（仅此一次，约 50 MB）……",
-                )
-            )
+            tell(_("Installing the Temporal server, once (about 50 MB)…"))
             await _install(prefix, settings.channel)
     program = _inside(prefix)
     assert program, "the package holds the program"
@@ -68,9 +65,12 @@ async def _install(prefix: Path, channel: str) -> None:
     except Exception as error:  # rattler's errors have no common base
         reason = " ".join(str(error).split())[:200]
         raise InkgateError(
-            f"{PACKAGE} could not be installed from {channel} ({reason}). Check the network, name a mirror in "
-            "INKGATE_CONDA_CHANNEL, or put Temporal's own `temporal` program on PATH.",
-            f"无法从 {channel} 安装 {PACKAGE}（{reason}）。请检查网络，用 INKGATE_CONDA_CHANNEL 指定镜像，"
-            "或把 Temporal 官方的 temporal 程序放进 PATH。",
+            _(
+                "{package} could not be installed from {channel} ({reason}). Check the network, name a mirror "
+                "in INKGATE_CONDA_CHANNEL, or put Temporal's own `temporal` program on PATH.",
+                package=PACKAGE,
+                channel=channel,
+                reason=reason,
+            ),
         ) from None
     (prefix / "complete").touch()

@@ -14,6 +14,7 @@ from temporalio.service import RPCError
 
 from schemas.errors import InkgateError
 from schemas.user_config import EngineSettings
+from schemas.words import _
 from workers.connection import connect, register_search_attributes, set_retention
 from workers.home import Home
 from workers.processes import ServerProcess, live_server, load, log_tail, save, server_file, spawn, stray_servers
@@ -58,8 +59,7 @@ async def ensure_server(home: Home, settings: EngineSettings, tell: Tell) -> Ser
     log = home.log("server")
     said = " ".join(log_tail(log, 2))[-300:]
     raise InkgateError(
-        f"The Temporal server did not start ({said}). Its log is {log}.",
-        f"Temporal 服务没有启动（{said}）。日志在 {log}。",
+        _("The Temporal server did not start ({said}). Its log is {log}.", said=said, log=log),
         next_command="inkgate engine start",
     )
 

@@ -7,6 +7,7 @@ import structlog
 
 from novel_store.book.folder import Book
 from schemas.errors import InkgateError
+from schemas.words import _
 from workers.engine import start_engine
 from workers.home import Home
 from workers.processes import live_server, live_workers
@@ -34,8 +35,7 @@ async def run_service(book: Book, home: Home, tell: Tell, take_up: Callable[[], 
             told = False
         if engine.ui and (server := live_server(home)) and server.address != engine.target["target_host"]:
             raise InkgateError(
-                f"The Temporal server has moved to {server.address}. Start this worker again.",
-                f"Temporal 服务已改到 {server.address}。请重新启动这个 worker。",
+                _("The Temporal server has moved to {address}. Start this worker again.", address=server.address),
                 next_command="inkgate worker",
             )
         try:

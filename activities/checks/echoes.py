@@ -10,15 +10,15 @@ from novel_store.story.passages import reused_sentences
 from novel_store.story.state import State
 from schemas.context import Limits
 from schemas.findings import Evidence, Finding
-from schemas.words import Words
+from schemas.words import _
 
 _MOST_OF_A_KIND = 4
 
 
 def echoes(prose: Prose, limits: Limits, state: State) -> Iterator[Finding]:
-    fix = Words("Put it another way, unless the echo is meant.", "若非有意呼应，换一种写法。")
+    fix = _("Put it another way, unless the echo is meant.")
     for sentence, chapter, paragraph in reused_sentences(state, prose)[:_MOST_OF_A_KIND]:
-        issue = Words(f"Chapter {chapter} has this sentence, word for word.", f"第 {chapter} 章有一字不差的句子。")
+        issue = _("Chapter {chapter} has this sentence, word for word.", chapter=chapter)
         finding = found(limits, "reused-sentence", "MINOR", issue, fix, at=whole(prose, sentence), category="prose")
         finding.against = Evidence(
             ref=f"{chapter}.p{paragraph}", chapter=chapter, quote=sentence.text, paragraph=paragraph

@@ -12,7 +12,7 @@ from manuscripts.prose import HAN, UNITS, Prose, length
 from novel_store.chapters.progress import EMPTY_RULE, LANGUAGE_RULE
 from schemas.context import Limits
 from schemas.findings import Category, Citation, Finding, Severity, Span
-from schemas.words import Words
+from schemas.words import Words, _
 
 _SPEECH = re.compile(r"“[^”\n]*”|「[^」\n]*」|『[^』\n]*』|\"[^\"\n]*\"|(?<!\w)‘[^\n]*?’(?!\w)")
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
@@ -45,7 +45,7 @@ def found(
 
 def empty(prose: Prose, limits: Limits) -> Iterator[Finding]:
     if not any(char.isalnum() for char in prose.body):
-        issue, fix = Words("The chapter is empty.", "本章没有正文。"), Words("Write it.", "写出正文。")
+        issue, fix = _("The chapter is empty."), _("Write it.")
         yield found(limits, EMPTY_RULE, "BLOCKER", issue, fix, needs_redraft=True)
 
 
@@ -62,8 +62,8 @@ def language(prose: Prose, limits: Limits) -> Iterator[Finding]:
         ours, theirs = (_han, _latin) if limits.language == "zh" else (_latin, _han)
         return (strange := theirs(text)) >= at_least and strange > ours(text)
 
-    issue = Words("This is not in English, the book's language.", "这里不是用本书的语言（中文）写的。")
-    fix = Words("Write it in English.", "改用中文写。")
+    issue = _("This is not in English, the book's language.")
+    fix = _("Write it in English.")
     if foreign(prose.body, 1):
         opening = whole(prose, prose.sentences[0])
         yield found(limits, LANGUAGE_RULE, "BLOCKER", issue, fix, at=opening, needs_redraft=True)
@@ -79,21 +79,23 @@ def chapter_length(prose: Prose, limits: Limits) -> Iterator[Finding]:
     cites = Citation(label="length", text=f"{limits.min_length or 0}–{limits.max_length or '∞'}")
     gap = abs(limits.target - size)
     if limits.min_length and size < limits.min_length:
-        issue = Words(
-            f"Too short: {size} {unit.en}, against a minimum of {limits.min_length}.",
-            f"篇幅不足：{size} {unit.zh}，下限 {limits.min_length}。",
+        issue = _(
+            "Too short: {size} {unit}, against a minimum of {min_length}.",
+            size=size,
+            unit=unit,
+            min_length=limits.min_length,
         )
-        fix = Words(
-            f"Add about {gap}, by playing out what is only summarised.", f"把一笔带过的地方写成场面，约增加 {gap} 字。"
-        )
+        fix = _("Add about {gap}, by playing out what is only summarised.", gap=gap)
         far = size < 0.6 * limits.min_length
         yield found(limits, "too-short", "MAJOR", issue, fix, at=cites, needs_redraft=far)
     elif limits.max_length and size > limits.max_length:
-        issue = Words(
-            f"Too long: {size} {unit.en}, against a maximum of {limits.max_length}.",
-            f"篇幅超出：{size} {unit.zh}，上限 {limits.max_length}。",
+        issue = _(
+            "Too long: {size} {unit}, against a maximum of {max_length}.",
+            size=size,
+            unit=unit,
+            max_length=limits.max_length,
         )
-        fix = Words(f"Cut about {gap}. Keep every beat, and the ending.", f"约删去 {gap} 字，保留各个节拍和结尾。")
+        fix = _("Cut about {gap}. Keep every beat, and the ending.", gap=gap)
         far = size > 1.5 * limits.max_length
         yield found(limits, "too-long", "MAJOR", issue, fix, at=cites, needs_redraft=far)
 
@@ -106,15 +108,12 @@ def dialogue_share(prose: Prose, limits: Limits) -> float:
 def dialogue(prose: Prose, limits: Limits) -> Iterator[Finding]:
     share = dialogue_share(prose, limits)
     cites = Citation(label="dialogue", text=f"{limits.min_dialogue or 0:.0%}–{limits.max_dialogue or 1:.0%}")
-    issue = Words(
-        f"Dialogue is {share:.0%} of the chapter, outside {cites.text}.",
-        f"对话占 {share:.0%}，不在 {cites.text} 之内。",
-    )
+    issue = _("Dialogue is {share:.0%} of the chapter, outside {text}.", share=share, text=cites.text)
     if limits.max_dialogue and share > limits.max_dialogue:
-        fix = Words("Cut talk that changes nothing, or turn it into action.", "删去不推动情节的对话，或改写成动作。")
+        fix = _("Cut talk that changes nothing, or turn it into action.")
         yield found(limits, "much-dialogue", "MAJOR", issue, fix, at=cites)
     elif limits.min_dialogue and share < limits.min_dialogue:
-        fix = Words("Let reported exchanges be spoken.", "把转述的交谈写成对话。")
+        fix = _("Let reported exchanges be spoken.")
         yield found(limits, "little-dialogue", "ADVISORY", issue, fix, at=cites)
 
 
@@ -125,8 +124,8 @@ def forbidden(prose: Prose, limits: Limits) -> Iterator[Finding]:
     ]
     for rule, severity, terms in kinds:
         for term in terms:
-            issue = Words(f"The author has forbidden “{term}”.", f"作者禁用“{term}”。")
-            fix = Words("Reword it.", "换一种写法。")
+            issue = _("The author has forbidden “{term}”.", term=term)
+            fix = _("Reword it.")
             for span in occurrences(prose, term)[:_MOST_OF_A_KIND]:
                 yield found(limits, rule, severity, issue, fix, at=span, category="prose")
 
@@ -149,8 +148,8 @@ def _pattern_of(term: str) -> re.Pattern[str]:
 
 def chatter(prose: Prose, limits: Limits) -> Iterator[Finding]:
     issue, fix = (
-        Words("This is a remark about the text, not story.", "这是对文本的说明，不是正文。"),
-        Words("Cut it.", "删去。"),
+        _("This is a remark about the text, not story."),
+        _("Cut it."),
     )
     shown = False
     for paragraph in prose.paragraphs:
@@ -161,8 +160,8 @@ def chatter(prose: Prose, limits: Limits) -> Iterator[Finding]:
 
 
 def escaped_breaks(prose: Prose, limits: Limits) -> Iterator[Finding]:
-    issue = Words("Line breaks are written out as \\n.", "换行被写成了 \\n。")
-    fix = Words("Make them real line breaks.", "改成真正的换行。")
+    issue = _("Line breaks are written out as \\n.")
+    fix = _("Make them real line breaks.")
     for paragraph in [each for each in prose.paragraphs if ESCAPED_BREAK.search(each.text)][:_MOST_OF_A_KIND]:
         yield found(limits, "escaped-breaks", "MAJOR", issue, fix, at=whole(prose, paragraph))
 
@@ -170,7 +169,7 @@ def escaped_breaks(prose: Prose, limits: Limits) -> Iterator[Finding]:
 def cut_off(prose: Prose, limits: Limits) -> Iterator[Finding]:
     """Only what cannot be an ending blocks. What merely lacks its full stop may be meant."""
     if prose.paragraphs and looks_cut(last := prose.paragraphs[-1].text):
-        issue = Words("The chapter stops in the middle of a sentence.", "本章在句子中间断了。")
-        fix = Words("Finish the ending.", "把结尾写完。")
+        issue = _("The chapter stops in the middle of a sentence.")
+        fix = _("Finish the ending.")
         severity: Severity = "MAJOR" if breaks_off(last) else "MINOR"
         yield found(limits, "cut-off", severity, issue, fix, at=whole(prose, prose.sentences[-1]))

@@ -11,7 +11,7 @@ from activities.checks.quotes import whole
 from manuscripts.prose import HAN, Passage, Prose, estimate_tokens
 from schemas.context import Limits
 from schemas.findings import Finding
-from schemas.words import Words
+from schemas.words import _
 
 _LOOP_SHARE, _SHARE_WITH_REFRAINS, _MOST_SCRAPS = 0.2, 0.5, 40
 _SENTENCE_TOKENS, _PARAGRAPH_TOKENS, _PASSAGE_TOKENS, _VERSE_TOKENS = 7, 8, 35, 25
@@ -22,21 +22,21 @@ def repetition(prose: Prose, limits: Limits) -> Iterator[Finding]:
     repeats = Repeats(prose)
     if repeats.loops:
         first = next(filter(repeats.size, prose.sentences), prose.sentences[-1])
-        issue = Words("Much of the chapter repeats its own words.", "本章有大量文字在重复前文。")
-        fix = Words("Write the scene through without going round.", "把场面写下去，不要原地打转。")
+        issue = _("Much of the chapter repeats its own words.")
+        fix = _("Write the scene through without going round.")
         yield found(limits, "loop", "MAJOR", issue, fix, at=whole(prose, first), needs_redraft=True)
         return
     # Each is quoted, or an editor might cut the first, and leave too few of the others to block.
     paragraphs = [paragraph for passage in repeats.passages() for paragraph in passage]
-    issue = Words("The chapter already has this paragraph.", "这一段前面已经有了。")
-    fix = Words("Cut it.", "删去。")
+    issue = _("The chapter already has this paragraph.")
+    fix = _("Cut it.")
     for paragraph in paragraphs[:_MOST_PARAGRAPHS]:
         yield found(limits, "repeated-passage", "MAJOR", issue, fix, at=whole(prose, paragraph))
     reported = {paragraph.paragraph for paragraph in paragraphs}
     echoes = [(sentence, earlier) for sentence, earlier in repeats.sentences if sentence.paragraph not in reported]
     for sentence, earlier in echoes[:_MOST_SENTENCES]:
-        issue = Words(f"This repeats paragraph {earlier} word for word.", f"与第 {earlier} 段一字不差。")
-        fix = Words("Cut it, unless the echo is meant.", "若非有意呼应，删去或改写。")
+        issue = _("This repeats paragraph {earlier} word for word.", earlier=earlier)
+        fix = _("Cut it, unless the echo is meant.")
         yield found(limits, "repetition", "MINOR", issue, fix, at=whole(prose, sentence), category="prose")
 
 

@@ -9,7 +9,7 @@ from activities.checks.quotes import whole
 from manuscripts.prose import UNITS, Passage, Prose, estimate_tokens, length
 from schemas.context import Limits
 from schemas.findings import Citation, Finding
-from schemas.words import Language, Words
+from schemas.words import Language, _
 
 _MOST_OF_A_CHAPTER_TOKENS, _ANY_PARAGRAPH_TOKENS = 600, 1500
 
@@ -20,21 +20,30 @@ def mean_length(passages: list[Passage], limits: Limits) -> float:
 
 def rhythm(prose: Prose, limits: Limits) -> Iterator[Finding]:
     bounds = limits.rhythm
-    fix = Words("Split or join a few.", "适当拆分或合并。")
-    for name, passages, low, high in (
-        (Words("sentence", "句"), prose.sentences, bounds.min_avg_sentence_cjk, bounds.max_avg_sentence_cjk),
-        (Words("paragraph", "段"), prose.paragraphs, bounds.min_avg_paragraph_cjk, bounds.max_avg_paragraph_cjk),
+    fix = _("Split or join a few.")
+    for name, label, passages, low, high in (
+        (
+            "sentence",
+            _("The mean sentence length"),
+            prose.sentences,
+            bounds.min_avg_sentence_cjk,
+            bounds.max_avg_sentence_cjk,
+        ),
+        (
+            "paragraph",
+            _("The mean paragraph length"),
+            prose.paragraphs,
+            bounds.min_avg_paragraph_cjk,
+            bounds.max_avg_paragraph_cjk,
+        ),
     ):
         mean = mean_length(passages, limits) if low or high else 0
         if (low and mean < low) or (high and mean > high):
             cites = Citation(label="rhythm", text=f"{low or 0:g}–{f'{high:g}' if high else '∞'}")
-            issue = Words(
-                f"The mean {name.en} length is {mean:.0f}, outside {cites.text}.",
-                f"平均{name.zh}长 {mean:.0f}，不在 {cites.text} 之内。",
-            )
-            yield found(limits, f"{name.en}-rhythm", "ADVISORY", issue, fix, at=cites, category="prose")
+            issue = _("{label} is {mean:.0f}, outside {text}.", label=label, mean=mean, text=cites.text)
+            yield found(limits, f"{name}-rhythm", "ADVISORY", issue, fix, at=cites, category="prose")
     if longest := bounds.max_long_sentence_cjk:
-        issue = Words(f"This sentence is longer than {longest:g}.", f"这一句超过 {longest:g} 字。")
+        issue = _("This sentence is longer than {longest:g}.", longest=longest)
         for sentence in prose.sentences:
             if length(sentence.text, limits.rule) > longest:
                 yield found(
@@ -44,23 +53,23 @@ def rhythm(prose: Prose, limits: Limits) -> Iterator[Finding]:
 
 def unbroken(prose: Prose, limits: Limits) -> Iterator[Finding]:
     """A paragraph of pages, unless the author's style profile allows it."""
-    fix = Words("Break it into paragraphs, at each new speaker and each turn.", "按说话人和情节的转折分段。")
+    fix = _("Break it into paragraphs, at each new speaker and each turn.")
     for paragraph in prose.paragraphs:
         tokens, share = estimate_tokens(paragraph.text), len(paragraph.text) / len(prose.body)
         if tokens < (_MOST_OF_A_CHAPTER_TOKENS if share > 1 / 3 else _ANY_PARAGRAPH_TOKENS):
             continue
         if (size := length(paragraph.text, limits.rule)) > (limits.rhythm.max_avg_paragraph_cjk or 0):
             unit = UNITS[limits.rule]
-            issue = Words(f"One paragraph runs to {size} {unit.en}.", f"一段长达 {size} {unit.zh}，没有分段。")
+            issue = _("One paragraph runs to {size} {unit}.", size=size, unit=unit)
             opening = next(sentence for sentence in prose.sentences if sentence.paragraph == paragraph.paragraph)
             yield found(limits, "unbroken", "MAJOR", issue, fix, at=whole(prose, opening), needs_redraft=share > 0.5)
 
 
 def cliches(prose: Prose, limits: Limits) -> Iterator[Finding]:
-    fix = Words("Say what this person does, here.", "换成这个人此时此地才有的细节。")
+    fix = _("Say what this person does, here.")
     for phrase in _cliches(limits.language):
         for span in occurrences(prose, phrase)[:1]:
-            issue = Words(f"“{phrase}” is a stock phrase.", f"“{phrase}”是套话。")
+            issue = _("“{phrase}” is a stock phrase.", phrase=phrase)
             yield found(limits, "cliche", "MINOR", issue, fix, at=span, category="prose")
 
 

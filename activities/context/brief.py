@@ -7,30 +7,30 @@ from activities.context.sources import EVERYONE, source
 from novel_store.book import paths
 from novel_store.book.folder import Book
 from schemas.context import Source
-from schemas.words import Language, Words
+from schemas.words import Language, Words, _
 
 _SETUP_LABELS = {
-    "project_title": Words("Title", "书名"),
-    "premise": Words("Premise", "故事前提"),
-    "genre": Words("Genre", "类型"),
-    "subgenres": Words("Subgenres", "子类型"),
-    "audience": Words("Readers", "读者"),
-    "pov": Words("Point of view", "视角"),
-    "tense": Words("Tense", "时态"),
-    "tone": Words("Tone", "基调"),
-    "author_notes": Words("Author's notes", "作者备注"),
+    "project_title": _("Title"),
+    "premise": _("Premise"),
+    "genre": _("Genre"),
+    "subgenres": _("Subgenres"),
+    "audience": _("Readers"),
+    "pov": _("Point of view"),
+    "tense": _("Tense"),
+    "tone": _("Tone"),
+    "author_notes": _("Author's notes"),
 }
 _STYLE_LABELS = {
-    "description": Words("Style", "文风"),
-    "viewpoint": Words("Viewpoint", "视点"),
-    "distance": Words("Narrative distance", "叙述距离"),
-    "tense": Words("Tense", "时态"),
-    "register": Words("Register", "语体"),
-    "voice_keywords": Words("Voice", "语感"),
-    "dialogue": Words("Dialogue", "对话"),
-    "structure": Words("Structure", "结构"),
-    "samples": Words("Samples", "例句"),
-    "avoid_tendencies": Words("Avoid", "避免"),
+    "description": _("Style"),
+    "viewpoint": _("Viewpoint"),
+    "distance": _("Narrative distance"),
+    "tense": _("Tense"),
+    "register": _("Register"),
+    "voice_keywords": _("Voice"),
+    "dialogue": _("Dialogue"),
+    "structure": _("Structure"),
+    "samples": _("Samples"),
+    "avoid_tendencies": _("Avoid"),
 }
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
@@ -66,11 +66,10 @@ def _free_text(book: Book, path: str) -> str:
 
 
 def _labelled(values: dict[str, object], labels: dict[str, Words], language: Language) -> str:
-    colon, comma = Words(": ", "：").say(language), Words(", ", "、").say(language)
     return "\n".join(
-        (labels[name].say(language) if name in labels else name)
-        + colon
-        + (comma.join(map(str, value)) if isinstance(value, list) else str(value))
+        _("{name}: {what}", name=labels.get(name, name), what=value if isinstance(value, list) else str(value)).say(
+            language
+        )
         for name, value in values.items()
         if value and value != "project-defined"  # CanonLoom's placeholder
     )

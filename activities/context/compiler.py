@@ -19,6 +19,7 @@ from schemas.context import Audience, ContextPackage, LeftOut, Source
 from schemas.contract import Contract
 from schemas.errors import InkgateError
 from schemas.pipeline import Pipeline
+from schemas.words import _
 
 TEXT_SHARE = 0.3
 """The part of the reviewers' budget that is held back for what the draft, and not the contract, brings up."""
@@ -92,7 +93,7 @@ def about_the_text(book: Book, chapter: int, contract: Contract, package: Contex
     room, labels = max(0, package.budgets["others"] - used), {piece.label for piece in shown}
     with story_before(book, chapter) as state:
         lines = [paragraph.text for paragraph in prose.paragraphs]
-        recalled, _ = recall(state, lines, state.mentioned(prose.body), limit=len(shown) + room // _TOKENS_A_ROW)
+        recalled, __ = recall(state, lines, state.mentioned(prose.body), limit=len(shown) + room // _TOKENS_A_ROW)
         memory = Memory(book, state, chapter, package.limits.language, [])
         unseen = [each for each in recalled if each.row.ref not in labels]
         wanted = list(memory.rows(unseen[: room // LEAST_TOKENS_A_ROW], "state"))
@@ -132,10 +133,15 @@ def fit(
         pinned = reserved + sum(cost(piece) for piece in counted if audience in piece.audiences)
         if pinned > budget:
             raise InkgateError(
-                f"What must never be cut (the contract, set-up, cast and last ending) takes about {pinned} tokens, "
-                f"and this mode allows {budget}. Raise context.{audience} in {paths.SETTINGS}, or shorten intent/.",
-                f"不可删减的内容（契约、设定、出场人物和上一章结尾）约需 {pinned} token，而当前模式只有 {budget}。"
-                f"请调高 {paths.SETTINGS} 中的 context.{audience}，或精简 intent/ 下的文件。",
+                _(
+                    "What must never be cut (the contract, set-up, cast and last ending) takes about {pinned} "
+                    "tokens, and this mode allows {budget}. Raise context.{audience} in {settings}, or shorten "
+                    "intent/.",
+                    pinned=pinned,
+                    budget=budget,
+                    audience=audience,
+                    settings=paths.SETTINGS,
+                ),
                 next_command="inkgate continue",
             )
         room[audience] = max(0, budget - pinned - held_back.get(audience, 0))

@@ -20,7 +20,7 @@ from schemas.base import sha256
 from schemas.context import Audience, Section, Source
 from schemas.delta import Change
 from schemas.findings import Evidence
-from schemas.words import Language, Words
+from schemas.words import Language, _
 
 _RECALLED_PASSAGES = 3
 _PASSAGE_CHARACTERS = 500
@@ -97,7 +97,7 @@ class Memory:
             yield piece
 
     def unconfirmed(self) -> Iterator[Source]:
-        mark = Words("(unconfirmed) ", "（未确认）").say(self.language)
+        mark = _("(unconfirmed) ").say(self.language)
         waiting = [(ref, item) for ref, item in unconfirmed(self.book, self.state).items() if not item.flagged]
         # Once a chapter has said a thing, the plan's guess at it is of no more use.
         unsaid = [(ref, item) for ref, item in waiting if not (ref.startswith("plan.") and self._said(item))]

@@ -11,7 +11,7 @@ from novel_store.plans.tree import descend, last_chapter
 from schemas.context import Source
 from schemas.errors import InkgateError
 from schemas.plans import Outline, Part
-from schemas.words import Language, Words
+from schemas.words import Language, _, ngettext
 
 _NEAR_PARTS = 8
 
@@ -61,19 +61,23 @@ def describe(outline: Outline, chapter: int, language: Language, *, whole: bool 
     """Its parts from the one that holds a chapter: what came before is in the story's summaries."""
     ahead = [part_line(span, part, language) for span, part in outline.spans() if span[-1] >= chapter]
     shown = ahead if whole or len(ahead) <= _NEAR_PARTS + 4 else [*ahead[:_NEAR_PARTS], "…", ahead[-1]]
-    ending = Words("It ends: ", "结局：").say(language) + outline.ending if outline.ending else ""
+    ending = _("It ends: ").say(language) + outline.ending if outline.ending else ""
     return "\n".join(filter(None, [outline.title, outline.goal, ending, outline.notes, *shown]))
 
 
 def part_line(span: range, part: Part, language: Language) -> str:
     chapters = f"{span.start}–{span[-1]}" if len(span) > 1 else str(span.start)
-    closes = Words(" Closes: ", " 了结：").say(language) + " ".join(f"«{name}»" for name in part.closes)
+    closes = _(" Closes: ").say(language) + " ".join(f"«{name}»" for name in part.closes)
     return f"({chapters}) {part.title}: {part.goal}{closes if part.closes else ''}"
 
 
 def _countdown(book: Book, chapter: int, language: Language) -> str:
     left = (last_chapter(book) or chapter + 100) - chapter
     if left == 0:
-        return Words(" This is the book's last chapter: end it.", " 这是全书最后一章，要收束全书。").say(language)
-    near = Words(f" The book ends in {left} more chapter(s): open nothing new.", f" 全书还剩 {left} 章，不要再开新线。")
+        return _(" This is the book's last chapter: end it.").say(language)
+    near = ngettext(
+        " The book ends in {count} more chapter: open nothing new.",
+        " The book ends in {count} more chapters: open nothing new.",
+        left,
+    )
     return near.say(language) if left <= 10 else ""

@@ -13,7 +13,7 @@ from novel_store.calls.spending import charges_of, spent
 from novel_store.chapters.journal import current_run
 from novel_store.plans.batch_file import active_batch
 from schemas.batch import Batch
-from schemas.words import Words
+from schemas.words import _, sentences
 from schemas.workflow import Target
 
 
@@ -69,26 +69,34 @@ def _limits(book: Book, target: Target) -> Iterator[tuple[str, tuple[int, float]
 
 
 def _over(scope: str, unit: str, sums: str) -> OverBudget:
-    whose = {"chapter": "本章", "batch": "本批次", "book": "全书"}[scope]
-    what = Words(
-        f"The next call could pass the {scope}'s limit on {unit} ({sums}).",
-        f"再调用就可能超出{whose}的{'token' if unit == 'tokens' else '费用'}上限（{sums}）。",
-    )
+    limit = {
+        ("chapter", "tokens"): _("the chapter's limit on tokens"),
+        ("chapter", "cost"): _("the chapter's limit on cost"),
+        ("batch", "tokens"): _("the batch's limit on tokens"),
+        ("batch", "cost"): _("the batch's limit on cost"),
+        ("book", "tokens"): _("the book's limit on tokens"),
+        ("book", "cost"): _("the book's limit on cost"),
+    }[scope, unit]
+    what = _("The next call could pass {limit} ({sums}).", limit=limit, sums=sums)
     if scope == "batch":
-        return OverBudget(*what, next_command=f"inkgate resume --max-{unit} MORE")
+        return OverBudget(what, next_command=f"inkgate resume --max-{unit} MORE")
     setting = f"spending.{scope}_{unit}"
-    return OverBudget(
-        f"{what.en} Raise {setting} in {paths.SETTINGS}.", f"{what.zh}请调高 {paths.SETTINGS} 的 {setting}。"
-    )
+    advice = _("Raise {setting} in {file}.", setting=setting, file=paths.SETTINGS)
+    return OverBudget(sentences(what, advice))
 
 
 def _unpriced(chosen: Route, limit: str) -> OverBudget:
     key = f'prices."{chosen.model}"' if chosen.endpoint else "prices"
     table, line = f"[{chosen.table}]", f"{key} = {{ input = 2, output = 3 }}"
     return OverBudget(
-        f"No price is known for {chosen.name}, so the limit on money ({limit}) could not be kept. In config.toml, "
-        f"under {table}, write {line} with its prices per million tokens, or 0 if it is free. Or limit tokens.",
-        f"不知道 {chosen.name} 的价格，无法遵守费用上限（{limit}）。请在 config.toml 的 {table} 下写 {line}，"
-        "数字换成每百万 token 的实际价格，免费则写 0。也可以改为限制 token。",
+        _(
+            "No price is known for {name}, so the limit on money ({limit}) could not be kept. In config.toml, "
+            "under {table}, write {line} with its prices per million tokens, or 0 if it is free. Or limit "
+            "tokens.",
+            name=chosen.name,
+            limit=limit,
+            table=table,
+            line=line,
+        ),
         next_command="inkgate models",
     )

@@ -14,19 +14,16 @@ import openai
 
 from activities.llm.failures import CallFailed
 from schemas.user_config import Endpoint
-from schemas.words import Words
+from schemas.words import _
 
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
-_UNTRUSTED = Words(
-    "Check the address and this computer's clock. If a company proxy or an antivirus signs your traffic, or the server "
-    "is your own, set SSL_CERT_FILE to the file of its certificate.",
-    "请检查地址和本机的时间。若公司代理或杀毒软件接管了加密连接，或服务器是你自己的，"
-    "请把 SSL_CERT_FILE 设为它的证书文件。",
+_UNTRUSTED = _(
+    "Check the address and this computer's clock. If a company proxy or an antivirus signs your "
+    "traffic, or the server is your own, set SSL_CERT_FILE to the file of its certificate."
 )
-_UNUSABLE_SETTING = Words(
-    "all_proxy, https_proxy and http_proxy must each begin with http://, https:// or socks5://, and SSL_CERT_FILE must "
-    "name a file of certificates.",
-    "all_proxy、https_proxy 和 http_proxy 须以 http://、https:// 或 socks5:// 开头，SSL_CERT_FILE 须指向证书文件。",
+_UNUSABLE_SETTING = _(
+    "all_proxy, https_proxy and http_proxy must each begin with http://, https:// or socks5://, "
+    "and SSL_CERT_FILE must name a file of certificates."
 )
 
 

@@ -22,7 +22,7 @@ from manuscripts.prose import estimate_tokens
 from schemas.base import storable
 from schemas.calls import Reply, Request, Usage
 from schemas.user_config import Endpoint
-from schemas.words import Words
+from schemas.words import _
 
 _MOST_REFUSALS = 20
 _MOST_THINKING = 64_000
@@ -31,14 +31,8 @@ _OVERRUN = 1.25
 """A reply is stopped once it seems this much longer than its allowance, since its tokens are only estimated."""
 
 _CONNECTION_ERRORS = (openai.APIError, httpx2.HTTPError, SOCKSError, ValueError, OSError)
-_WEB_PAGE = Words(
-    "Inkgate will try again by itself. If it lasts, check the address, which usually ends in /v1.",
-    "稍后会自动重试。若一直如此，请检查地址，它通常以 /v1 结尾。",
-)
-_PROMPT_DROPPED = Words(
-    "Enlarge the server's context: for Ollama, start it with OLLAMA_CONTEXT_LENGTH=32768 or more.",
-    "请加大服务器的上下文：若是 Ollama，请设置 OLLAMA_CONTEXT_LENGTH=32768 或更大，再重启它。",
-)
+_WEB_PAGE = _("Inkgate will try again by itself. If it lasts, check the address, which usually ends in /v1.")
+_PROMPT_DROPPED = _("Enlarge the server's context: for Ollama, start it with OLLAMA_CONTEXT_LENGTH=32768 or more.")
 
 
 class OpenAIBackend:
@@ -82,7 +76,7 @@ class OpenAIBackend:
             raise CallFailed("overflow", f"the prompt is about {expected} tokens, and context_size is {size}")
         client = self._client = self._client or open_client(self._endpoint, self._key)
         allowance = self._allowance(request)
-        for _ in range(_MOST_REFUSALS):
+        for __ in range(_MOST_REFUSALS):
             dialect = self._dialect
             try:
                 return await self._attempt(client, request, dialect, allowance)

@@ -51,7 +51,7 @@ def read_answer(text: str, shape: type[A]) -> A:
         try:
             answers.append(shape.model_validate(data))
         except ValidationError as error:
-            errors.append((bool(data.keys() & _field_names(shape)), faults(error)))
+            errors.append((bool(data.keys() & _field_names(shape)), faults(error).en))
     # A well-formed example must not stand in for the real answer beside it, however broken that is.
     if attempts := [fault for meant, fault in errors if meant or not answers]:
         raise ValueError(attempts[-1])

@@ -6,6 +6,7 @@ from schemas.errors import InkgateError
 from schemas.settings import BookSettings
 from schemas.stages import ROLES, Role
 from schemas.user_config import Command, Endpoint, UserConfig
+from schemas.words import _
 
 DEFAULT_ENDPOINT = "default"
 
@@ -31,10 +32,11 @@ def route(role: Role, settings: BookSettings | None, config: UserConfig) -> Rout
     name = own.get(role) or own.get("default") or config.models.get(role) or config.models.get("default")
     if not name:
         raise InkgateError(
-            f"No model is set for the {role}. Set INKGATE_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY, or put "
-            "models.default and an endpoint in config.toml. INKGATE_MODEL=agent needs no key.",
-            f"还没有为 {role} 设置模型。请设置 INKGATE_MODEL、OPENAI_BASE_URL 和 OPENAI_API_KEY，"
-            "或在 config.toml 中写入 models.default 和接口。INKGATE_MODEL=agent 不需要密钥。",
+            _(
+                "No model is set for the {role}. Set INKGATE_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY, or put "
+                "models.default and an endpoint in config.toml. INKGATE_MODEL=agent needs no key.",
+                role=role,
+            ),
             next_command="inkgate models",
         )
     return _named(name, role, config)
@@ -57,7 +59,7 @@ def _named(name: str, role: Role, config: UserConfig) -> Route:
         return _program(name, config.commands[name])
     if name == "agent" or (name == "replay" and config.replay):
         return Route(name, name, name)
-    prefix, _, rest = name.partition("/")
+    prefix, __, rest = name.partition("/")
     if rest and prefix in config.endpoints:
         return _checked(name, rest, prefix, config)
     if DEFAULT_ENDPOINT in config.endpoints:
@@ -65,10 +67,13 @@ def _named(name: str, role: Role, config: UserConfig) -> Route:
     if len(config.endpoints) == 1:
         return _checked(name, name, next(iter(config.endpoints)), config)
     raise InkgateError(
-        f'The {role}\'s model, "{name}", has no endpoint. Set OPENAI_BASE_URL and OPENAI_API_KEY, or write it as '
-        "ENDPOINT/MODEL with [endpoints.ENDPOINT] in config.toml. A program needs [commands.NAME] there.",
-        f"{role} 的模型“{name}”没有对应的接口。请设置 OPENAI_BASE_URL 和 OPENAI_API_KEY，"
-        "或写成 接口名/模型名，并在 config.toml 中配置 [endpoints.接口名]。若是本机程序，请配置 [commands.名字]。",
+        _(
+            'The {role}\'s model, "{name}", has no endpoint. Set OPENAI_BASE_URL and OPENAI_API_KEY, or write '
+            "it as ENDPOINT/MODEL with [endpoints.ENDPOINT] in config.toml. A program needs [commands.NAME] "
+            "there.",
+            role=role,
+            name=name,
+        ),
         next_command="inkgate models",
     )
 
@@ -76,8 +81,7 @@ def _named(name: str, role: Role, config: UserConfig) -> Route:
 def _program(name: str, command: Command) -> Route:
     if unset := ", ".join(variable for variable in command.pass_env if variable not in command.env):
         raise InkgateError(
-            f"config.toml: commands.{name}.pass_env names {unset}, which is not set. Set it.",
-            f"config.toml：commands.{name}.pass_env 指定的 {unset} 没有设置。请先设置。",
+            _("config.toml: commands.{name}.pass_env names {unset}, which is not set. Set it.", name=name, unset=unset),
             next_command="inkgate models --check",
         )
     return Route(name, "command", name, command=command, table=f"commands.{name}")
@@ -87,8 +91,10 @@ def _checked(name: str, model: str, endpoint_name: str, config: UserConfig) -> R
     endpoint = config.endpoints[endpoint_name]
     if endpoint.api_key_env and not endpoint.api_key:
         raise InkgateError(
-            f"config.toml: endpoints.{endpoint_name}.api_key_env names a variable that is not set. Set it.",
-            f"config.toml：endpoints.{endpoint_name}.api_key_env 指定的环境变量没有设置。请先设置。",
+            _(
+                "config.toml: endpoints.{endpoint_name}.api_key_env names a variable that is not set. Set it.",
+                endpoint_name=endpoint_name,
+            ),
             next_command="inkgate models --check",
         )
     return Route(name, "openai", model, endpoint, table=f"endpoints.{endpoint_name}")

@@ -19,7 +19,7 @@ from novel_store.settlement.loading import load_chapter
 from schemas.errors import InkgateError
 from schemas.stages import WAIT_TITLES
 from schemas.steps import Repaired
-from schemas.words import Words
+from schemas.words import Words, _, verbatim
 from workers.home import Home
 from workers.processes import live_workers
 from workers.program import Tell
@@ -27,7 +27,7 @@ from workers.program import Tell
 REPAIRS_ASKED = 2
 """How often a given draft is sent to the editor. The gates do not repair an author's words unasked."""
 _POLL_SECONDS = 0.5
-INTERRUPTED = Words("Interrupted. Nothing is lost.", "已中断，没有丢失任何内容。")
+INTERRUPTED = _("Interrupted. Nothing is lost.")
 _MOST_REPAIRS, _MOST_REFUSALS = 5, 3
 
 
@@ -47,7 +47,7 @@ class Hold:
     @classmethod
     def for_tasks(cls, name: str, book: Book) -> "Hold":
         what, files = WAIT_TITLES["agent"], [str(book.root / task_path(task)) for task in open_tasks(book)]
-        return cls(name, Words(f"Waiting for {what.en}.", f"等待{what.zh}。"), files)
+        return cls(name, _("Waiting for {what}.", what=what), files)
 
 
 def next_words(chapter: Chapter, given: CaseChapter) -> list[str]:
@@ -73,7 +73,7 @@ def stop_workers(book: Book) -> None:
 def await_answer(name: str, book: Book, tell: Tell, stop: threading.Event) -> None:
     tasks = open_tasks(book)
     for file in (book.root / task_path(task) for task in tasks):
-        tell(Words(f"{name}  task: {file}", f"{name}  任务：{file}"))
+        tell(_("{name}  task: {file}", name=name, file=file))
     while tasks and open_tasks(book) == tasks and not stop.wait(_POLL_SECONDS):
         pass
 
@@ -90,7 +90,7 @@ class Author:
             holds = (self._write(number, given) for number, given in self._trial.chapters().items())
             return next(filter(None, holds), None)
         except InkgateError as error:
-            return Hold(self._trial.name, Words(*(f"{self._book.root}: {said}" for said in error.words)))
+            return Hold(self._trial.name, _("{name}: {what}", name=self._book.root, what=error.words))
         finally:
             if not self._stop.is_set():  # After Ctrl-C, a call that is being paid for goes on to its end.
                 stop_workers(self._book)
@@ -116,9 +116,9 @@ class Author:
             error, acted = self._command(number, next_words(chapter, given)), True
             # One refusal may be only a race with an answer that was being handed in.
             if (refusals := refusals + 1 if error else 0) == _MOST_REFUSALS:
-                return Hold(name, Words(error, error))
+                return Hold(name, verbatim(error))
         if acted:
-            self._tell(Words(f"{name}  chapter {number} is written", f"{name}  第 {number} 章已写完"))
+            self._tell(_("{name}  chapter {number} is written", name=name, number=number))
         return None
 
     def _give(self, chapter: Chapter, given: CaseChapter) -> None:

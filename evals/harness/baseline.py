@@ -6,14 +6,14 @@ from typing import Literal
 
 from evals.harness.results import CHECK_TITLES, COST_TITLES, SCORE_TITLES, Result, TrialResult
 from schemas.errors import InkgateError
-from schemas.words import Words
+from schemas.words import NOTHING, Words, _
 
 Verdict = Literal["better", "same", "worse", "unrated"]
 VERDICT_TITLES: dict[Verdict, Words] = {
-    "better": Words("better", "变好"),
-    "same": Words("same", "持平"),
-    "worse": Words("worse", "变差"),
-    "unrated": Words("", ""),
+    "better": _("better"),
+    "same": _("same"),
+    "worse": _("worse"),
+    "unrated": NOTHING,
 }
 TITLES = SCORE_TITLES | COST_TITLES | {str(name): title for name, title in CHECK_TITLES.items()}
 COST_MARGIN = 1.25
@@ -54,16 +54,14 @@ class Incomparable(InkgateError):
 def compare(result: Result, baseline: Result) -> Comparison:
     if result.plan.simulated != baseline.plan.simulated:
         raise Incomparable(
-            "One of the two runs is simulated and the other is not, so comparing them would say nothing.",
-            "两次评测一次用模拟模型，一次不是，比较没有意义。",
+            _("One of the two runs is simulated and the other is not, so comparing them would say nothing."),
             next_command="inkgate eval list",
         )
     earlier = {(trial.case_sha256, trial.condition): trial for trial in baseline.trials}
     pairs = [(trial, earlier.get((trial.case_sha256, trial.condition))) for trial in result.trials]
-    if not any(was for _, was in pairs):
+    if not any(was for __, was in pairs):
         raise Incomparable(
-            f"The baseline, {baseline.plan.id}, has none of this run's cases under the same condition.",
-            f"基线 {baseline.plan.id} 与本次评测没有相同的用例和条件。",
+            _("The baseline, {id}, has none of this run's cases under the same condition.", id=baseline.plan.id),
             next_command="inkgate eval list",
         )
     same_judge = _judge(result) == _judge(baseline)

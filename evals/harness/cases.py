@@ -13,6 +13,7 @@ from schemas.base import Closed, NonBlank, digest, sha256
 from schemas.contract import Contract
 from schemas.errors import InkgateError
 from schemas.intent import AuthorSetup
+from schemas.words import _
 
 SHIPPED = Path(__file__).parent.parent / "cases"
 CASE_FILE = "case.toml"
@@ -20,9 +21,7 @@ CASE_FILE = "case.toml"
 
 def _no_field(where: str, name: str) -> InkgateError:
     """A book keeps the fields that it does not know. In a case, one is a typo that would skew a result."""
-    return InkgateError(
-        f"{where}: {name}: Unknown field. Mend it and try again.", f"{where} 有误：没有 {name} 这个字段。请改正后重试。"
-    )
+    return InkgateError(_("{where}: {name}: Unknown field. Mend it and try again.", where=where, name=name))
 
 
 class Plant(Closed):
@@ -122,16 +121,18 @@ class Case:
             or not file.resolve().is_relative_to(self.folder.resolve())
         ):
             raise InkgateError(
-                f"{self._label}: the draft {chapter.draft} is outside the case's folder. Move it in.",
-                f"{self._label} 有误：草稿 {chapter.draft} 不在用例目录里。请移进去。",
+                _(
+                    "{label}: the draft {draft} is outside the case's folder. Move it in.",
+                    label=self._label,
+                    draft=chapter.draft,
+                ),
             )
         return Prose(read_text(file, str(file)))
 
     def _setup(self) -> AuthorSetup:
         if self.is_whole_book == (self.file.setup is not None):
             raise InkgateError(
-                f"{self._label}: give either [setup] or a whole book in book/, and not both.",
-                f"{self._label} 有误：[setup] 和 book/ 中的整本书，须给出其一，且只能给一个。",
+                _("{label}: give either [setup] or a whole book in book/, and not both.", label=self._label),
             )
         if self.file.setup is None:
             return read_model(AuthorSetup, file := self.folder / "book" / paths.SETUP, str(file))
@@ -146,15 +147,22 @@ class Case:
             places = [paragraph.paragraph for paragraph in draft.paragraphs if plant.quote in paragraph.text]
             if len(places) != 1:
                 raise InkgateError(
-                    f"{self._label}: «{plant.quote}» must be in one paragraph of {chapter.draft}, and is in "
-                    f"{len(places)}. Copy it exactly.",
-                    f"{self._label} 有误：«{plant.quote}» 须恰好出现在 {chapter.draft} 的一段里，"
-                    f"现在是 {len(places)} 段。请原样照抄。",
+                    _(
+                        "{label}: «{quote}» must be in one paragraph of {draft}, and is in {count}. Copy it exactly.",
+                        label=self._label,
+                        quote=plant.quote,
+                        draft=chapter.draft,
+                        count=len(places),
+                    ),
                 )
             if taken.setdefault(places[0], plant) is not plant:
                 raise InkgateError(
-                    f"{self._label}: paragraph {places[0]} of {chapter.draft} has two plants. Split it.",
-                    f"{self._label} 有误：{chapter.draft} 的第 {places[0]} 段有两处预埋。请分成两段。",
+                    _(
+                        "{label}: paragraph {first} of {draft} has two plants. Split it.",
+                        label=self._label,
+                        first=places[0],
+                        draft=chapter.draft,
+                    ),
                 )
 
 
@@ -170,7 +178,11 @@ def find_case(name: str) -> Case:
             return Case(folder.resolve())
     names = ", ".join(case.name for case in shipped_cases())
     raise InkgateError(
-        f"{name} is neither a folder with a {CASE_FILE} nor one of: {names}.",
-        f"{name} 既不是含有 {CASE_FILE} 的目录，也不是自带的用例：{names}。",
+        _(
+            "{name} is neither a folder with a {case_file} nor one of: {names}.",
+            name=name,
+            case_file=CASE_FILE,
+            names=names,
+        ),
         next_command="inkgate eval cases",
     )

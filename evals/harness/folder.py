@@ -15,6 +15,7 @@ from novel_store.book.folder import Book, book_around
 from novel_store.disk.files import to_json, write_atomically
 from novel_store.disk.loading import read_model
 from schemas.errors import InkgateError
+from schemas.words import _
 
 USUAL_NAME = "inkgate-evals"
 RESULT_FILE = "result.json"
@@ -32,8 +33,11 @@ class Shelf:
         self.folder = (folder or (around.parent if around else Path.cwd()) / USUAL_NAME).resolve()
         if book := book_around(self.folder):
             raise InkgateError(
-                f"{self.folder} is inside the book at {book}, and an eval never writes in a book. Give --folder.",
-                f"{self.folder} 在书稿 {book} 里面，而评测不会写入书稿。请用 --folder 另选目录。",
+                _(
+                    "{folder} is inside the book at {book}, and an eval never writes in a book. Give --folder.",
+                    folder=self.folder,
+                    book=book,
+                ),
             )
         self.baseline_file = self.folder / "baseline.json"
 
@@ -59,8 +63,7 @@ class Shelf:
                 return Run(folder.resolve())
         what = f" {name}" if name else ""
         raise InkgateError(
-            f"There is no run{what} in {self.folder}.",
-            f"{self.folder} 里没有评测{what}。",
+            _("There is no run{what} in {folder}.", what=what, folder=self.folder),
             next_command="inkgate eval list" if name else "inkgate eval",
         )
 
@@ -81,8 +84,7 @@ class Shelf:
         """The baseline that it replaces is kept in the archive."""
         if not result.finished:
             raise InkgateError(
-                f"Run {result.plan.id} is not finished, so it cannot be a baseline.",
-                f"评测 {result.plan.id} 尚未完成，不能作为基线。",
+                _("Run {id} is not finished, so it cannot be a baseline.", id=result.plan.id),
                 next_command="inkgate eval",
             )
         if self.baseline_file.exists():
@@ -106,8 +108,11 @@ class Shelf:
             with zipfile.ZipFile(packed) as pack:
                 if damaged := pack.testzip():
                     raise InkgateError(
-                        f"{packed} does not read back ({damaged}). The run is untouched: check the disk.",
-                        f"{packed} 写入后无法读回（{damaged}）。评测原样保留，请检查磁盘。",
+                        _(
+                            "{packed} does not read back ({damaged}). The run is untouched: check the disk.",
+                            packed=packed,
+                            damaged=damaged,
+                        ),
                     )
             write_atomically(packed.with_suffix(".json"), result)
         shutil.rmtree(run.folder)

@@ -37,7 +37,7 @@ from schemas.base import NonBlank, Record, sha256
 from schemas.calls import Prompt
 from schemas.errors import InkgateError
 from schemas.replies import Answer, Seen
-from schemas.words import Language, Words
+from schemas.words import Language, _
 from workers.config import load_config
 from workers.home import Home
 from workers.program import Tell
@@ -111,8 +111,7 @@ class Judge:
             return None
         if self._readings.read and self._readings.rubric_sha256 != rubric_sha256():
             raise InkgateError(
-                "The rubric has changed since this run's first readings, so the rest would not be comparable.",
-                "评分标准在本次评测开始评审之后有改动，其余的评审将无法比较。",
+                _("The rubric has changed since this run's first readings, so the rest would not be comparable."),
                 next_command="inkgate eval --new",
             )
         self._prepare()
@@ -184,7 +183,7 @@ class Judge:
                 read = self._readings.read.get(trial.name, {}) | {reading: _reading(prose, answers[-1])}
                 self._readings.read[trial.name] = dict(sorted(read.items()))
                 self._readings.rubric_sha256 = rubric_sha256()
-                self._tell(Words(f"judge  story {story}, reading {reading}", f"评审  第 {story} 篇，第 {reading} 遍"))
+                self._tell(_("judge  story {story}, reading {reading}", story=story, reading=reading))
                 return
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from markupsafe import Markup
 
 from evals.harness.results import COST_TITLES, CRITERIA, CRITERION_TITLES, SCORE_TITLES, TrialResult
-from schemas.words import Language, Words
+from schemas.words import Language, _
 
 WIDTH, _LEFT, _RIGHT = 460, 92, 46
 
@@ -59,7 +59,7 @@ def scores_plot(trials: list[TrialResult], language: Language) -> Markup:
                 parts += _bar(trial, score / 100, y := y + 20, f"{score:.1f}", after=max(read, default=0))
                 parts += [_tag("circle", kind="reading", cx=_across(share), cy=y, r=3) for share in read]
             y += 14
-    return _svg(y + 22, Words("Scores", "得分").say(language), [*_scale(100, 4, y + 22), *parts])
+    return _svg(y + 22, _("Scores").say(language), [*_scale(100, 4, y + 22), *parts])
 
 
 def criteria_plot(trials: list[TrialResult], language: Language) -> Markup:
@@ -77,7 +77,7 @@ def criteria_plot(trials: list[TrialResult], language: Language) -> Markup:
             parts.append(_tag("text", f"{sum(marks) / len(marks):.1f}", "tick", x=_across(1) + 14, y=y + 4))
         y += step
         parts.append(_tag("line", kind="grid", x1=_LEFT, x2=_across(1), y1=y, y2=y))
-    return _svg(y + 20, Words("Marks by criterion", "各项评分").say(language), [*_scale(10, 5, y + 20), *parts])
+    return _svg(y + 20, _("Marks by criterion").say(language), [*_scale(10, 5, y + 20), *parts])
 
 
 def cost_plot(trials: list[TrialResult], name: str, language: Language) -> Markup:

@@ -8,15 +8,15 @@ from evals.harness.judge import rubric, rubric_sha256
 from evals.harness.results import Result
 from manuscripts.markup import templates_in
 from manuscripts.prose import Prose
-from schemas.words import Language, Words
+from schemas.words import Language, _, translator
 
 _CONDITIONS = {
-    "one-prompt": Words("the set-up, the contract and the earlier text, in one call", "设定、契约加前文，只调用一次"),
-    "no-review": Words("contract and context, with no check or review", "有契约和上下文，不检查、不审读"),
-    "economy": Words("the economy mode", "economy 模式"),
-    "standard": Words("the standard mode", "standard 模式"),
-    "deep": Words("the deep mode", "deep 模式"),
-    "no-state": Words("standard, without story state", "standard，但不用故事状态"),
+    "one-prompt": _("the set-up, the contract and the earlier text, in one call"),
+    "no-review": _("contract and context, with no check or review"),
+    "economy": _("the economy mode"),
+    "standard": _("the standard mode"),
+    "deep": _("the deep mode"),
+    "no-state": _("standard, without story state"),
 }
 
 
@@ -28,7 +28,7 @@ def render_report(result: Result, comparison: Comparison | None, language: Langu
         plan=result.plan,
         comparison=comparison,
         language=language,
-        words=lambda en, zh: Words(en, zh).say(language),
+        _=translator(language),
         plots=plots,
         results=results,
         titles=TITLES,

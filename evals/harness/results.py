@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 
 from schemas.base import Record
 from schemas.pipeline import Condition
-from schemas.words import Words
+from schemas.words import NOTHING, Words, _, ngettext, verbatim
 
 CheckName = Literal[
     "artifacts", "boundaries", "quotes", "contradictions", "look-alikes", "repairs", "limits", "recalls", "allowance"
@@ -18,33 +18,33 @@ Criterion = Literal["continuity", "contract", "character", "prose", "pull"]
 CRITERIA: tuple[Criterion, ...] = get_args(Criterion)
 
 CHECK_TITLES: dict[CheckName, Words] = {
-    "artifacts": Words("Artifacts complete", "产物齐全"),
-    "boundaries": Words("Writes inside their boundary", "写入未越界"),
-    "quotes": Words("Quotes located", "引文可定位"),
-    "contradictions": Words("Planted contradictions caught", "查出预埋的矛盾"),
-    "look-alikes": Words("Look-alikes with no false alarm", "似是而非处未误报"),
-    "repairs": Words("Repairs that did not regress", "修订未引入新问题"),
-    "limits": Words("Chapters within their limits", "各章符合篇幅等限制"),
-    "recalls": Words("Earlier details recalled", "记得前文细节"),
-    "allowance": Words("Costs within the allowance", "开销未超额度"),
+    "artifacts": _("Artifacts complete"),
+    "boundaries": _("Writes inside their boundary"),
+    "quotes": _("Quotes located"),
+    "contradictions": _("Planted contradictions caught"),
+    "look-alikes": _("Look-alikes with no false alarm"),
+    "repairs": _("Repairs that did not regress"),
+    "limits": _("Chapters within their limits"),
+    "recalls": _("Earlier details recalled"),
+    "allowance": _("Costs within the allowance"),
 }
 COST_TITLES = {
-    "calls": Words("Calls", "调用次数"),
-    "tokens": Words("Tokens", "token"),
-    "seconds": Words("Seconds", "秒"),
-    "decisions": Words("Author decisions", "作者裁定"),
+    "calls": _("Calls"),
+    "tokens": _("Tokens"),
+    "seconds": _("Seconds"),
+    "decisions": _("Author decisions"),
 }
 SCORE_TITLES = {
-    "deterministic": Words("Deterministic", "客观分"),
-    "judged": Words("Judged", "评审分"),
-    "combined": Words("Combined", "综合分"),
+    "deterministic": _("Deterministic"),
+    "judged": _("Judged"),
+    "combined": _("Combined"),
 }
 CRITERION_TITLES: dict[Criterion, Words] = {
-    "continuity": Words("Continuity", "连贯"),
-    "contract": Words("Contract", "契约"),
-    "character": Words("Character", "人物"),
-    "prose": Words("Prose", "文笔"),
-    "pull": Words("Pull", "吸引力"),
+    "continuity": _("Continuity"),
+    "contract": _("Contract"),
+    "character": _("Character"),
+    "prose": _("Prose"),
+    "pull": _("Pull"),
 }
 
 
@@ -75,24 +75,25 @@ class Plan(Record):
         names = ", ".join(dict.fromkeys(name for role, name in self.models.items() if role != "judge"))
         said = f"{self.label} ({names})" if self.label else names
         if self.simulated:
-            return Words(
-                f"{said}: SIMULATED, so it proves the engine and never the writing",
-                f"{said}：模拟模型，只能检验引擎，不能检验文笔",
-            )
+            return _("{said}: SIMULATED, so it proves the engine and never the writing", said=said)
         if "replay" in self.models.values():
-            return Words(f"{said}: REPLAYED from a recording", f"{said}：回放的录制内容")
-        return Words(said, said)
+            return _("{said}: REPLAYED from a recording", said=said)
+        return verbatim(said)
 
     @property
     def judged_by(self) -> Words:
         if not self.readings:
-            return Words("none", "无")
+            return _("none")
         name, count = self.models["judge"], self.readings
-        own = Words(", which also wrote", "，与执笔的是同一个模型") if name == self.models["writer"] else Words("", "")
-        name = f"{self.label} ({name})" if self.label and own.en else name
-        return Words(
-            f"{name}{own.en}; {count} reading(s) of each story, blind to the condition",
-            f"{name}{own.zh}；每篇读 {count} 遍，不知道条件",
+        judge = verbatim(name)
+        if name == self.models["writer"]:
+            model = f"{self.label} ({name})" if self.label else name
+            judge = _("{model}, which also wrote", model=model)
+        return ngettext(
+            "{judge}; {count} reading of each story, blind to the condition",
+            "{judge}; {count} readings of each story, blind to the condition",
+            count,
+            judge=judge,
         )
 
 
@@ -200,17 +201,11 @@ class TrialResult(Record):
 def judges_verdict(trials: list[TrialResult]) -> Words:
     """Which of one case's conditions the judge tells apart by more than its own spread."""
     if sum(trial.scores.deviation is not None for trial in trials) < 2:
-        return Words("", "")
+        return NOTHING
     pairs = [f"{a.condition} > {b.condition}" for a in trials for b in trials if a.scores.clearly_above(b.scores)]
     if not pairs:
-        return Words(
-            "The judge does not tell these conditions apart: their readings overlap.",
-            "评审分不出这些条件的高下：各自的评分范围互有重叠。",
-        )
-    return Words(
-        f"Judged apart by more than the judge's spread: {', '.join(pairs)}.",
-        f"差距超过评审自身波动的有：{'、'.join(pairs)}。",
-    )
+        return _("The judge does not tell these conditions apart: their readings overlap.")
+    return _("Judged apart by more than the judge's spread: {pairs}.", pairs=pairs)
 
 
 class Result(Record):

@@ -15,6 +15,7 @@ from novel_store.book import paths
 from novel_store.disk.files import to_json, write_atomically
 from novel_store.disk.loading import read_model
 from schemas.errors import InkgateError
+from schemas.words import _
 
 PLAN_FILE = "run.json"
 
@@ -51,8 +52,7 @@ class Run:
             held = FileLock(self.folder / paths.SCRATCH / "run.lock").acquire(blocking=False)
         except Timeout:
             raise InkgateError(
-                f"Another command is working on run {self.plan.id}. Let it end, or stop it first.",
-                f"另一条命令正在处理评测 {self.plan.id}。请等它结束，或先停下它。",
+                _("Another command is working on run {id}. Let it end, or stop it first.", id=self.plan.id),
                 next_command="inkgate eval list",
             ) from None
         with held:

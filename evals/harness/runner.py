@@ -23,7 +23,7 @@ from schemas.errors import InkgateError
 from schemas.pipeline import Condition
 from schemas.settings import BOOK_FORMAT, BookSettings
 from schemas.stages import ROLES
-from schemas.words import Language, language_of
+from schemas.words import Language, _, language_of
 from workers.config import load_config
 from workers.home import Home
 from workers.program import Tell
@@ -107,8 +107,7 @@ def _check_names(cases: list[Case]) -> None:
     for case in cases:
         if names.count(case.name.casefold()) > 1:
             raise InkgateError(
-                f"Two of the cases are called {case.name}. Rename one's folder.",
-                f"有两个用例都叫 {case.name}。请给其中一个目录改名。",
+                _("Two of the cases are called {name}. Rename one's folder.", name=case.name),
             )
 
 

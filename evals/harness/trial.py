@@ -20,6 +20,7 @@ from novel_store.plans.batch_file import active_batch
 from novel_store.story.authors import sync
 from schemas.errors import InkgateError
 from schemas.pipeline import AssignedCondition, Condition, Pipeline, pipeline_of
+from schemas.words import _
 
 
 def change_settings(book: Book, **tables: Mapping[str, object]) -> None:
@@ -71,8 +72,10 @@ class Trial:
         change_settings(book, models=models, fallbacks=models)
         if book.open_chapters() or book.open_plans() or active_batch(book):
             raise InkgateError(
-                f"The book of case {self.case.name} has unfinished work. Copy it when all of it is settled.",
-                f"用例 {self.case.name} 的书稿里还有未完成的工作。请在全部定稿之后再复制。",
+                _(
+                    "The book of case {name} has unfinished work. Copy it when all of it is settled.",
+                    name=self.case.name,
+                ),
             )
         sync(book, "eval")
         Trace.begin(book).save(self.trace_file)

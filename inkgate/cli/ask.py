@@ -13,7 +13,7 @@ from inkgate.operations.questions import asking
 from novel_store.story.graph import graphml
 from schemas.base import Json
 from schemas.delta import Ledger
-from schemas.words import Words
+from schemas.words import _
 
 At = Annotated[int | None, typer.Option(metavar="N", min=0, help="As chapter N leaves the story; by default, now.")]
 
@@ -27,7 +27,7 @@ def _answer(out: Console, name: str, found: list[Json], lines: list[str], **more
     if out.as_json:
         out.json({name: found, **more, "next": command})
     else:
-        out.say("\n".join(lines) if found else Words("Nothing.", "没有。"))
+        out.say("\n".join(lines) if found else _("Nothing."))
         out.next(command)
 
 
@@ -46,7 +46,7 @@ def ledger(
     out = console(context, as_json)
     with asking(out.book(), at) as ask:
         entries = ask.ledger(which, closed_too=closed_too)
-    late = out.text(Words("  OVERDUE", "  已逾期"))
+    late = out.text(_("  OVERDUE"))
     _answer(
         out,
         "entries",
@@ -99,21 +99,13 @@ def why(
     lines = []
     for fact in facts:
         approval, chapter, until = fact["approval"], fact["chapter"], fact["until"]
-        lines.append(
-            _line(
-                out, fact, out.text(Words(f"  (until chapter {until})", f"  （到第 {until} 章为止）")) if until else ""
-            )
-        )
+        lines.append(_line(out, fact, out.text(_("  (until chapter {until})", until=until)) if until else ""))
         if fact["passage"]:
-            where = Words(
-                f"Chapter {chapter}, paragraph {fact['paragraph']}", f"第 {chapter} 章第 {fact['paragraph']} 段"
-            )
+            where = _("Chapter {chapter}, paragraph {paragraph}", chapter=chapter, paragraph=fact["paragraph"])
             lines.append(
                 f"    {out.text(where)}: {fact['passage'].replace(fact['quote'], '«' + fact['quote'] + '»', 1)}"
             )
-        verb = {"sync": Words("Written by", "手写："), "confirm": Words("Confirmed by", "确认：")}.get(
-            approval["origin"], Words("Approved by", "批准：")
-        )
+        verb = {"sync": _("Written by"), "confirm": _("Confirmed by")}.get(approval["origin"], _("Approved by"))
         lines.append(
             f"    {out.text(verb)} {approval['by']}, {approval['at']} ({fact['record']}) {approval['why']}".rstrip()
         )

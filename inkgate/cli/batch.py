@@ -12,7 +12,7 @@ from inkgate.operations import batches
 from inkgate.operations.batches import draft_batch
 from inkgate.operations.cost import estimate
 from inkgate.operations.sequences import start_batch
-from schemas.words import Words
+from schemas.words import _
 from workers.config import load_config
 from workers.home import Home
 
@@ -47,13 +47,9 @@ def batch(
         "why": why,
     }
     draft_batch(book, chapters, **fields)
-    tell_estimate(out, expected := estimate(book, config, chapters), Words("if none needs repair", "按无需修订推算"))
+    tell_estimate(out, expected := estimate(book, config, chapters), _("if none needs repair"))
     if config.notify and not can_notify():
-        out.say(
-            Words(
-                "Notifications need the `notify` extra, which is not installed.", "通知需要 notify 附加组件，尚未安装。"
-            )
-        )
+        out.say(_("Notifications need the `notify` extra, which is not installed."))
     if dry_run:
         out.end(f"inkgate batch --chapters {chapters}", estimate=expected)
         return

@@ -8,7 +8,7 @@ from inkgate.cli.arguments import AsJson, console
 from inkgate.operations.cost import no_price
 from novel_store.calls.spending import Spend, spent, spent_by
 from novel_store.decisions.batch_report import cost_in_words
-from schemas.words import Words
+from schemas.words import Words, _
 
 
 def cost(
@@ -36,11 +36,11 @@ def cost(
         }
         out.json(sums | listed | {"unpriced": unpriced, "next": "inkgate status"})
         return
-    rows = [(Words(f"Chapter {n}", f"第 {n} 章"), spend) for n, spend in list(by_chapter.items())[-last:]]
-    rows += [(Words("Planning", "规划"), planning)] if planning else []
-    rows += [(Words("Reading", "通读"), reading)] if reading else []
+    rows = [(_("Chapter {n}", n=n), spend) for n, spend in list(by_chapter.items())[-last:]]
+    rows += [(_("Planning"), planning)] if planning else []
+    rows += [(_("Reading"), reading)] if reading else []
     rows += [(Words(role, role), spend) for role, spend in tables["role"].items()]
-    for name, spend in [*rows, (Words("In all", "合计"), total)]:
+    for name, spend in [*rows, (_("In all"), total)]:
         out.say(f"{out.text(name):<13} {out.text(cost_in_words(spend))}")
     if unpriced:
         out.say(no_price(unpriced))

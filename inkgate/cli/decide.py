@@ -17,6 +17,7 @@ from novel_store.chapters.chapter import Chapter
 from novel_store.settlement.loading import load_chapter
 from schemas.decision import Decision, Resolution
 from schemas.errors import InkgateError
+from schemas.words import _
 
 
 def select(
@@ -87,9 +88,11 @@ def edit(
     if not load_chapter(book, number).stale and not (settings or file):
         path = chapter.text_path or chapter.paths.contract
         raise InkgateError(
-            f"Nothing has changed. Edit {path} in your own editor, or give --file or --set. To have the editor act on "
-            "a note, use `revision`.",
-            f"没有任何改动。请用自己的编辑器修改 {path}，或给出 --file、--set。想让编辑按意见修改，请用 revision。",
+            _(
+                "Nothing has changed. Edit {path} in your own editor, or give --file or --set. To have the "
+                "editor act on a note, use `revision`.",
+                path=path,
+            ),
         )
     run(out, book, [number], lambda driver, edited: driver.go_on(edited), detach=detach)
 

@@ -15,19 +15,19 @@ from schemas.contract import Option
 from schemas.delta import SUMMARIES, Change, Delta
 from schemas.findings import Evidence, Finding
 from schemas.impact import Impact
-from schemas.words import Words
+from schemas.words import NOTHING, Words, _, ngettext
 
 _STATUSES = {
-    "open": Words("", ""),
-    "accepted_risk": Words("accepted", "已接受"),
-    "rejected": Words("dismissed", "已驳回"),
-    "pending_decision": Words("split", "有分歧"),
-    "unverified": Words("unverified: its quote is not in the text", "未核实：正文里找不到引文"),
+    "open": NOTHING,
+    "accepted_risk": _("accepted"),
+    "rejected": _("dismissed"),
+    "pending_decision": _("split"),
+    "unverified": _("unverified: its quote is not in the text"),
 }
 _VERDICTS = {
-    "upheld": Words("A fresh auditor agrees", "另一位审核认为成立"),
-    "disputed": Words("A fresh auditor disagrees", "另一位审核认为不成立"),
-    "referred": Words("S4 did not raise it", "S4 没有提出这一条"),
+    "upheld": _("A fresh auditor agrees"),
+    "disputed": _("A fresh auditor disagrees"),
+    "referred": _("S4 did not raise it"),
 }
 
 
@@ -41,7 +41,7 @@ def show_chapter(out: Console, view: ChapterView) -> None:
         out.say("\n".join(f"  {label}: {line}" for label, line in view.contract.lines().items()) + "\n")
     show_options(out, view)
     if view.repaired:
-        out.say(Words("Sent to S3 on the way here", "此前交 S3 修订的问题"), bold=True)
+        out.say(_("Sent to S3 on the way here"), bold=True)
         for finding in view.repaired:
             out.say(f"  {finding.id} {finding.severity} {finding.issue}")
         out.say()
@@ -50,7 +50,12 @@ def show_chapter(out: Console, view: ChapterView) -> None:
     ):
         if view.state != "settled":
             report = [shown for shown in view.findings if shown.stage == stage]
-            out.say(Words(f"{stage} report: {len(report)} finding(s)", f"{stage} 报告：{len(report)} 条"), bold=True)
+            out.say(
+                ngettext(
+                    "{stage} report: {count} finding", "{stage} report: {count} findings", len(report), stage=stage
+                ),
+                bold=True,
+            )
             show_findings(out, report)
     if view.delta:
         out.say()
@@ -59,16 +64,16 @@ def show_chapter(out: Console, view: ChapterView) -> None:
     if changed := ", ".join(view.changed_sources):
         review = f"inkgate review {view.chapter}"
         out.say(
-            Words(
-                f"Changed since the review: {changed}. `{review}` checks against them.",
-                f"审读之后有改动：{changed}。可用 {review} 按新内容重查。",
-            )
+            _("Changed since the review: {changed}. `{review}` checks against them.", changed=changed, review=review)
         )
     calls, tokens = view.spent["calls"], view.spent["input_tokens"] + view.spent["output_tokens"]
     out.say(
-        Words(
-            f"\n{calls} model call(s), {tokens:,} tokens. {view.detail}",
-            f"\n调用模型 {calls} 次，共 {tokens:,} token。{view.detail}",
+        ngettext(
+            "\n{count} model call, {tokens:,} tokens. {detail}",
+            "\n{count} model calls, {tokens:,} tokens. {detail}",
+            calls,
+            tokens=tokens,
+            detail=view.detail,
         )
     )
 
@@ -81,24 +86,19 @@ def show_options(out: Console, view: ChapterView) -> None:
 
 def _why(out: Console, recommended: str | None, why: str | None) -> None:
     if why:
-        out.say(Words(f"Why {recommended}: {why}", f"推荐 {recommended} 的理由：{why}"))
-        out.say(
-            Words(
-                "You can select, merge, edit, reject or defer.",
-                "可以 select（选定）、merge（合并）、edit（修改）、reject（否决）或 defer（暂缓）。",
-            )
-        )
+        out.say(_("Why {recommended}: {why}", recommended=recommended, why=why))
+        out.say(_("You can select, merge, edit, reject or defer."))
 
 
 def _option(out: Console, option: Option, *, recommended: bool) -> None:
-    mark = out.text(Words("  (recommended)", "  （推荐）")) if recommended else ""
+    mark = out.text(_("  (recommended)")) if recommended else ""
     out.say(f"{option.option_id}) {option.contract.title or ''}{mark}", bold=True)
     out.say(f"   {option.summary}")
     for number, beat in enumerate(option.contract.beat_lines(), 1):
         out.say(f"   {number}. {beat}")
-    out.say(Words(f"   Ends: {option.contract.exit_state}", f"   收尾：{option.contract.exit_state}"))
+    out.say(_("   Ends: {exit_state}", exit_state=option.contract.exit_state))
     for risk in option.risks:
-        out.say(Words(f"   Risk: {risk}", f"   风险：{risk}"))
+        out.say(_("   Risk: {risk}", risk=risk))
     out.say()
 
 
@@ -106,10 +106,10 @@ def show_plan(out: Console, view: PlanView) -> None:
     if view.outline and not view.options:
         out.say(f"{describe(view.outline, 0, out.language, whole=True)}\n\n{view.path}")
     for option in view.options:
-        mark = out.text(Words("  (recommended)", "  （推荐）")) if option.option_id == view.recommended else ""
-        title, _, rest = describe(option.outline, 0, out.language, whole=True).partition("\n")
+        mark = out.text(_("  (recommended)")) if option.option_id == view.recommended else ""
+        title, __, rest = describe(option.outline, 0, out.language, whole=True).partition("\n")
         out.say(f"{option.option_id}) {title}{mark}", bold=True)
-        risks = [out.text(Words("Risk: ", "风险：")) + risk for risk in option.risks]
+        risks = [out.text(_("Risk: ")) + risk for risk in option.risks]
         for line in (*rest.split("\n"), *(f"+ {_said(out, item)}" for item in option.proposals), *risks):
             out.say(f"   {line}")
         out.say()
@@ -148,14 +148,14 @@ def show_finding(out: Console, finding: Finding, note: str = "") -> None:
 
 
 def _against(out: Console, against: Evidence) -> str:
-    where = Words(f"against chapter {against.chapter}", f"对照第 {against.chapter} 章")
-    where = where if against.paragraph else Words("against your own canon", "对照你写下的设定")
+    where = _("against chapter {chapter}", chapter=against.chapter)
+    where = where if against.paragraph else _("against your own canon")
     quote = against.quote if against.paragraph else worded(against.quote, out.language)
     return f"{out.text(where)}: «{quote}» ({against.ref})"
 
 
 def show_delta(out: Console, delta: Delta) -> None:
-    out.say(Words("State changes", "状态变更"), bold=True)
+    out.say(_("State changes"), bold=True)
     for name in SUMMARIES:
         if text := getattr(delta, name):
             out.say(f"  {name}: {text}")
@@ -170,9 +170,8 @@ def _said(out: Console, item: Change) -> str:
 
 
 def how_to_decide(ref: str) -> Words:
-    return Words(
-        f"If it is true, `inkgate confirm {ref}` takes it in. If it is a slip, `inkgate confirm {ref} --drop`.",
-        f"若属实，用 inkgate confirm {ref} 收入；若是笔误，用 inkgate confirm {ref} --drop。",
+    return _(
+        "If it is true, `inkgate confirm {ref}` takes it in. If it is a slip, `inkgate confirm {ref} --drop`.", ref=ref
     )
 
 
@@ -182,10 +181,10 @@ def show_items(out: Console, items: Mapping[str, Change]) -> None:
         if item.span:
             out.say(f"        [{item.span.paragraph}] «{item.span.quote}»")
         elif not item.verified and item.claimed_quote is not None:
-            out.say(Words("        unverified: its quote is not in the text", "        未核实：正文里找不到引文"))
+            out.say(_("        unverified: its quote is not in the text"))
         if flagged := item.flagged:
-            out.say(Words(f"        flagged: {flagged.issue}", f"        有矛盾：{flagged.issue}"))
+            out.say(_("        flagged: {issue}", issue=flagged.issue))
             if flagged.against:
                 out.say(f"        {_against(out, flagged.against)}")
         if item.follows:
-            out.say(Words(f"        depends on {item.follows}", f"        依赖于 {item.follows}"))
+            out.say(_("        depends on {follows}", follows=item.follows))

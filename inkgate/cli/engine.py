@@ -11,7 +11,7 @@ from inkgate.operations.status import book_status
 from novel_store.book.folder import Book
 from schemas.errors import InkgateError
 from schemas.lazy import lazy_import
-from schemas.words import Words
+from schemas.words import _
 from workers.home import Home
 from workers.processes import live_server, live_workers, log_tail, worker_log
 
@@ -43,12 +43,9 @@ def stop(context: typer.Context, as_json: AsJson = False) -> None:
     out.take_language()
     stopped = engine.stop_engine(Home.current())
     if stopped:
-        said = Words(
-            f"Stopped the engine ({len(stopped)} process(es)). Nothing is lost.",
-            f"引擎已停止（{len(stopped)} 个进程）。没有丢失任何内容。",
-        )
+        said = _("Stopped the engine ({count} process(es)). Nothing is lost.", count=len(stopped))
     else:
-        said = Words("The engine was not running, so there was nothing to stop.", "引擎本来就没有运行，无需停止。")
+        said = _("The engine was not running, so there was nothing to stop.")
     out.say(said)
     out.end(_after_stopping(out), address=None, ui=None, pids=[], workers=[], stopped=stopped)
 
@@ -98,13 +95,9 @@ def _print_engine(out: Console) -> None:
         return
     if server:
         out.say(f"Temporal  {server.address}  pid {server.pid}")
-        out.say(Words(f"Web UI    {server.ui}", f"网页界面  {server.ui}"))
+        out.say(_("Web UI    {ui}", ui=server.ui))
     for process in workers:
         out.say(f"Worker    {process.book}  {process.address}  pid {process.pid}")
     if not pids:
-        out.say(
-            Words(
-                "The engine is not running. It starts by itself when it is needed.", "引擎没有运行，需要时会自动启动。"
-            )
-        )
+        out.say(_("The engine is not running. It starts by itself when it is needed."))
     out.next(command)

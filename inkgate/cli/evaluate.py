@@ -23,7 +23,7 @@ from novel_store.disk.files import to_json, write_atomically
 from novel_store.disk.loading import read_text
 from schemas.errors import InkgateError
 from schemas.pipeline import CONDITIONS, Condition
-from schemas.words import Words
+from schemas.words import _, ngettext
 
 subcommands = typer.Typer()
 
@@ -89,8 +89,8 @@ def evaluate(
     run, is_new = open_run(shelf, Request(out.language, settings, case or [], conditions, readings, judge, label, new))
     what = f"{run.plan.id}: {', '.join(run.plan.cases)} × {', '.join(run.plan.conditions)}"
     calls = least_calls(run)
-    started = Words(f"Run {what}. At least {calls} model calls.", f"评测 {what}。至少调用模型 {calls} 次。")
-    out.say(started if is_new else Words(f"Going on with run {what}.", f"继续评测 {what}。"), bold=True)
+    started = _("Run {what}. At least {calls} model calls.", what=what, calls=calls)
+    out.say(started if is_new else _("Going on with run {what}.", what=what), bold=True)
     _say_models(out, run.plan)
     if not (holds := carry_on(run, out.say, jobs=jobs, wait=wait)):
         _report(out, score_run(run), baseline, run.folder / "report.html", folder, keep_result=True)
@@ -107,7 +107,7 @@ def evaluate(
 
 def _say_models(out: Console, plan: Plan) -> None:
     model, judge = plan.answered_by, plan.judged_by
-    out.say(Words(f"Model: {model.en}\nJudge: {judge.en}", f"模型：{model.zh}\n评审：{judge.zh}"))
+    out.say(_("Model: {model}\nJudge: {judge}", model=model, judge=judge))
 
 
 def _report(
@@ -134,7 +134,7 @@ def _report(
         named.write(html)
     else:
         write_atomically(page, html)
-    out.say(Words(f"Report: {page}", f"报告：{page}"))
+    out.say(_("Report: {page}", page=page))
     name, finished = result.plan.id, result.finished
     verb = f"freeze {name}" if keep_result and not baseline else "list"
     command = _eval(verb if finished else "", folder)
@@ -158,7 +158,7 @@ def _say_scores(out: Console, result: Result) -> None:
 
 
 def _say_comparison(out: Console, comparison: Comparison) -> None:
-    head = Words(f"Against {comparison.baseline}|Baseline|Now|", f"对照 {comparison.baseline}|基线|本次|")
+    head = _("Against {baseline}|Baseline|Now|", baseline=comparison.baseline)
     rows = [
         [
             f"{row.case}/{row.condition}  {out.text(TITLES[row.measure])}",
@@ -169,8 +169,8 @@ def _say_comparison(out: Console, comparison: Comparison) -> None:
     ]
     _say_table(out, [out.text(head).rsplit("|", 3), *rows])
     if names := ", ".join(comparison.unmatched):
-        out.say(Words(f"Not in the baseline: {names}", f"基线中没有：{names}"))
-    out.say(Words(f"{len(comparison.worse)} measure(s) are worse.", f"有 {len(comparison.worse)} 项变差。"))
+        out.say(_("Not in the baseline: {names}", names=names))
+    out.say(ngettext("{count} measure is worse.", "{count} measures are worse.", len(comparison.worse)))
 
 
 def _say_table(out: Console, rows: list[list[str]]) -> None:
@@ -200,19 +200,19 @@ def list_runs(context: typer.Context, folder: Folder = None, as_json: AsJson = F
     """List the runs, the archived ones too, and say which is the baseline."""
     out, shelf = _open(context, folder, as_json)
     states = {
-        "archived": Words("archived", "已归档"),
-        "finished": Words("finished", "已完成"),
-        "unfinished": Words("unfinished", "未完成"),
+        "archived": _("archived"),
+        "finished": _("finished"),
+        "unfinished": _("unfinished"),
     }
     plans = [(result.plan, "archived") for result in shelf.archived()]
     plans += [(run.plan, "finished" if is_finished(run) else "unfinished") for run in shelf.runs()]
     frozen = baseline.plan.id if (baseline := shelf.baseline()) else None
     for plan, state in () if as_json else plans:
-        mark = out.text(Words(", the baseline", "，基线")) if plan.id == frozen else ""
+        mark = out.text(_(", the baseline")) if plan.id == frozen else ""
         out.say(f"{plan.id}  {out.text(states[state])}{mark}", bold=True)
         out.say(f"  {', '.join(plan.cases)} × {', '.join(plan.conditions)}\n  {out.text(plan.answered_by)}")
     if not plans:
-        out.say(Words(f"There is no run in {shelf.folder}.", f"{shelf.folder} 里还没有评测。"))
+        out.say(_("There is no run in {folder}.", folder=shelf.folder))
     command = _eval("report" if plans and plans[-1][1] == "finished" else "", folder)
     out.end(command, runs=[plan.data() | {"state": state} for plan, state in plans], baseline=frozen)
 
@@ -242,7 +242,7 @@ def freeze(context: typer.Context, which: Which = None, folder: Folder = None, a
     out, shelf = _open(context, folder, as_json)
     shelf.freeze(result := shelf.result(which)[0])
     name, file = result.plan.id, shelf.baseline_file
-    out.say(Words(f"Run {name} is the baseline: {file}", f"评测 {name} 已定为基线：{file}"))
+    out.say(_("Run {name} is the baseline: {file}", name=name, file=file))
     out.end(_eval("", folder), run=name, baseline=str(file))
 
 
@@ -258,7 +258,7 @@ def compare_run(
     out, shelf = _open(context, folder, as_json)
     result = shelf.result(which)[0]
     if not (frozen := shelf.baseline(baseline)):
-        raise InkgateError("No baseline has been frozen.", "还没有定下基线。", next_command=_eval("freeze", folder))
+        raise InkgateError(_("No baseline has been frozen."), next_command=_eval("freeze", folder))
     _say_comparison(out, comparison := compare(result, frozen))
     command = _eval(
         "report", folder, which and quoted(Path(which)), baseline and f"--baseline {quoted(Path(baseline))}"
@@ -278,7 +278,7 @@ def archive(
     """Pack a run into a zip file and remove its folder. It can still be listed, compared and reported."""
     out, shelf = _open(context, folder, as_json)
     packed = shelf.archive(run := shelf.run(which))
-    out.say(Words(f"Run {run.plan.id} is in {packed}.", f"评测 {run.plan.id} 已归档到 {packed}。"))
+    out.say(_("Run {id} is in {packed}.", id=run.plan.id, packed=packed))
     out.end(_eval("list", folder), run=run.plan.id, archive=str(packed))
 
 
@@ -293,10 +293,9 @@ def submit(
     out, above = console(context, as_json), task.resolve().parents
     if not (run := next((folder for folder in above[3:] if (folder / PLAN_FILE).is_file()), None)):
         raise InkgateError(
-            f"{task} is not a task of an eval. Give the path that `inkgate eval` prints.",
-            f"{task} 不是评测的任务。请给出 inkgate eval 列出的路径。",
+            _("{task} is not a task of an eval. Give the path that `inkgate eval` prints.", task=task),
             next_command="inkgate eval",
         )
     hand_in(Book.find(above[2]), task.name, read_text(file, str(file)))
-    out.say(Words("The answer is stored.", "答案已保存。"))
+    out.say(_("The answer is stored."))
     out.end(_eval("", None if run.parents[1] == Shelf(None).folder else run.parents[1]), task=task.stem)

@@ -41,7 +41,7 @@ from schemas.steps import (
     Reviewed,
     Settled,
 )
-from schemas.words import Words
+from schemas.words import NOTHING, Words, _
 from schemas.workflow import Target
 from workers.home import Home
 
@@ -72,7 +72,7 @@ def run(
 def go_on_with_everything(out: Console, book: Book, *, detach: bool) -> None:
     async def each(driver: Driver) -> None:
         if not await sequences.go_on_with_everything(driver, book, follow=not detach):
-            out.say(Words("Nothing is unfinished.", "没有未完成的章节。"))
+            out.say(_("Nothing is unfinished."))
 
     session(out, book, each, follow_batch=not detach)
 
@@ -89,15 +89,15 @@ def drive(out: Console, book: Book, work: Callable[[Driver], Awaitable[None]], *
     try:
         asyncio.run(whole())
     except KeyboardInterrupt:
-        out.say(
-            Words("\nNo longer following. Work that has begun goes on.", "\n已停止跟随，已经开始的工作仍在后台进行。")
-        )
+        out.say(_("\nNo longer following. Work that has begun goes on."))
     finally:
         # Whatever else went wrong followed from this.
         if not is_book(book.root):
             raise InkgateError(
-                f"The book is no longer at {book.root}. If you have moved it, go to its new folder and continue.",
-                f"书稿已不在 {book.root}。如果你移动了它，请进入新目录后继续。",
+                _(
+                    "The book is no longer at {root}. If you have moved it, go to its new folder and continue.",
+                    root=book.root,
+                ),
                 next_command="inkgate continue",
             )
 
@@ -163,19 +163,9 @@ def tell_what_waits(out: Console, chapter: Chapter) -> None:
     show_impacts(out, shown.impact)
     show_findings(out, [s for s in shown.findings if s.needs_decision])
     if waiting_for in ("finding", "split"):
-        out.say(
-            Words(
-                "Decide each with --fix, --accept (true, but let it stand) or --dismiss (wrong).",
-                "请逐条裁定：--fix（修改）、--accept（属实但保留）或 --dismiss（不成立）。",
-            )
-        )
+        out.say(_("Decide each with --fix, --accept (true, but let it stand) or --dismiss (wrong)."))
     if waiting_for != "selection":
-        out.say(
-            Words(
-                f"`inkgate show {number}` has the text, the reports and the state changes.",
-                f"正文、报告和状态变更见 inkgate show {number}。",
-            )
-        )
+        out.say(_("`inkgate show {number}` has the text, the reports and the state changes.", number=number))
 
 
 def _tell_step(out: Console, work: Work, entry: Entry) -> None:
@@ -195,19 +185,19 @@ def _outcome(work: Work, entry: Entry) -> Words | str:
         case Checked() | Audited() | Reviewed():
             return _count(step.report)
         case Repaired(method="none"):
-            return Words("nothing to repair", "无需修订")
+            return _("nothing to repair")
         case Repaired(discarded=None):
-            return Words("patched", "已修改") if step.method == "patch" else Words("redrafted", "已重写")
+            return _("patched") if step.method == "patch" else _("redrafted")
         case Repaired():
-            return Words("the repair was no better, so the text stays", "改得不比原稿好，保留原稿")
+            return _("the repair was no better, so the text stays")
         case FellBack():
-            return Words("back to an earlier candidate, which had fewer findings", "退回问题更少的上一稿")
+            return _("back to an earlier candidate, which had fewer findings")
         case HandEdited():
-            return Words("took in your edit", "已收入你的修改")
+            return _("took in your edit")
         case CrossChecked() if step.cross.rulings:
             upheld = sum(ruling.verdict == "upheld" for ruling in step.cross.rulings)
             split = len(step.cross.rulings) - upheld
-            return Words(f"{upheld} upheld, {split} split", f"{upheld} 条成立，{split} 条有分歧")
+            return _("{upheld} upheld, {split} split", upheld=upheld, split=split)
         case Read():
             return _read(step)
         case Settled() if isinstance(work, Chapter):
@@ -220,17 +210,15 @@ def _outcome(work: Work, entry: Entry) -> Words | str:
 def _read(step: Read) -> Words:
     if proposed := step.extracted:
         count, of = len(proposed.items), f"{proposed.chapter}/{step.agenda.extract_to}"
-        return Words(f"chapter {of}: {count} proposals", f"第 {of} 章：提出 {count} 条")
+        return _("chapter {of}: {count} proposals", of=of, count=count)
     if not step.audits:
-        return Words("the style is proposed", "已提出文风档案")
+        return _("the style is proposed")
     count, of = sum(len(audit.findings) for audit in step.audits), f"{step.audits[-1].chapter}/{step.agenda.audit_to}"
-    where = Words("", "") if step.agenda.phase else Words("; `inkgate audit` has the report", "；报告见 inkgate audit")
-    return Words(
-        f"audited to chapter {of}: {count} more found{where.en}", f"已审校到第 {of} 章：新发现 {count} 处{where.zh}"
-    )
+    where = NOTHING if step.agenda.phase else _("; `inkgate audit` has the report")
+    return _("audited to chapter {of}: {count} more found{where}", of=of, count=count, where=where)
 
 
 def _count(report: Report) -> Words:
     blocking = sum(finding.blocking for finding in report.findings)
     others = len(report.findings) - blocking
-    return Words(f"{blocking} blocking, {others} other", f"阻断 {blocking} 条，其他 {others} 条")
+    return _("{blocking} blocking, {others} other", blocking=blocking, others=others)

@@ -9,7 +9,7 @@ from inkgate.cli.console import Console
 from inkgate.cli.following import session
 from inkgate.operations.driver import Driver
 from inkgate.operations.sequences import plan
-from schemas.words import Words
+from schemas.words import _
 
 Brief = Annotated[str, typer.Option(help=f"A note for the planner, {NOTE_LIMIT}.", show_default=False)]
 
@@ -41,6 +41,6 @@ def _plan(out: Console, target: str | None, why: str, end_at: int | None, *, aut
 
     async def levels(driver: Driver) -> None:
         if not await plan(driver, book, target, why, end_at, auto=auto, follow=not detach):
-            out.say(Words("The next chapters are planned already.", "接下来的几章已经有大纲。"))
+            out.say(_("The next chapters are planned already."))
 
     session(out, book, levels)

@@ -19,7 +19,7 @@ from novel_store.rewrites.adoption import edited_chapters
 from novel_store.story import authors
 from novel_store.upkeep.notices import notices
 from schemas.decision import Resolution
-from schemas.words import Words
+from schemas.words import _, ngettext
 
 
 def restore(context: typer.Context, number: Number, why: Why = "", as_json: AsJson = False) -> None:
@@ -41,7 +41,11 @@ def sync(
     book = out.book()
     changes, edited = authors.sync(book, author(), why, holds_from), edited_chapters(book)
     out.say(
-        Words(f"Took in {len(changes)} change(s) to cards and ledgers.", f"已从卡片和账本收入 {len(changes)} 处改动。")
+        ngettext(
+            "Took in {count} change to cards and ledgers.",
+            "Took in {count} changes to cards and ledgers.",
+            len(changes),
+        )
     )
     show_items(out, changes)
     noticed = [out.text(notice.words) for notice in notices(book)]
@@ -50,7 +54,7 @@ def sync(
     to_read = adopt_typos(book, edited, why)
 
     def say_taken(number: int) -> None:
-        out.say(Words(f"Took in your edit of chapter {number}.", f"已收入你对第 {number} 章的修改。"))
+        out.say(_("Took in your edit of chapter {number}.", number=number))
 
     for number in (number for number in edited if number not in to_read):
         say_taken(number)

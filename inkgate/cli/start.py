@@ -15,7 +15,7 @@ from novel_store.book.folder import Book, book_around
 from novel_store.book.limits import resolve_limits
 from novel_store.book.setup import change_setup, create_book
 from schemas.pipeline import Mode
-from schemas.words import Words, language_of
+from schemas.words import _, language_of
 
 Name = Annotated[str | None, typer.Option(help="The book's title.")]
 Premise = Annotated[str | None, typer.Option(help="What the story is, in a few sentences.")]
@@ -75,7 +75,7 @@ def init(
         out.language = "en"
     book = create_book(folder, _fields(context.params) | {"language": "en" if out.language == "en" else "zh-CN"})
     if outer := book_around(book.root.parent):
-        out.say(Words(f"Note: this book is inside another, {outer}.", f"注意：这本书建在了另一本书（{outer}）里面。"))
+        out.say(_("Note: this book is inside another, {outer}.", outer=outer))
     out.root = folder
     _print_setup(out, book)
 
@@ -118,16 +118,11 @@ def _print_setup(out: Console, book: Book) -> None:
         UNITS[limits.rule],
         chosen.automation_mode,
     )
-    out.say(Words(f"Chapter length: {span} {unit.en}\nMode: {mode}", f"每章篇幅：{span} {unit.zh}\n模式：{mode}"))
+    out.say(_("Chapter length: {span} {unit}\nMode: {mode}", span=span, unit=unit, mode=mode))
     if not chosen.premise:
-        out.say(
-            Words(
-                "There is no premise yet. Give one with `setup --premise`.",
-                "还没有故事前提，可用 setup --premise 填写。",
-            )
-        )
+        out.say(_("There is no premise yet. Give one with `setup --premise`."))
     files = f"{paths.SETUP}, {paths.STYLE}, {paths.INTENT}, {paths.POLICY}"
-    out.say(Words(f"\nYours to edit: {files}", f"\n可以直接编辑：{files}"))
+    out.say(_("\nYours to edit: {files}", files=files))
     for notice in status.notices:
         out.say(notice)
     out.next(status.next)

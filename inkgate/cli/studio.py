@@ -13,7 +13,7 @@ from inkgate.studio.guard import is_loopback
 from inkgate.studio.server import Studio
 from novel_store.book.folder import Book
 from schemas.errors import InkgateError
-from schemas.words import Words
+from schemas.words import _
 
 
 def studio(
@@ -38,15 +38,10 @@ def studio(
         if root.is_file():
             raise
     served = Studio(root, host, port)
-    out.say(Words(f"The studio is at {served.link}", f"工作台地址：{served.link}"), bold=True)
+    out.say(_("The studio is at {link}", link=served.link), bold=True)
     if not is_loopback(host):
-        out.say(
-            Words(
-                "Other machines can reach it, unencrypted. Whoever has the link, or overhears it, can act as you.",
-                "其他设备也能访问，且传输不加密。拿到或截获链接的人都能以你的名义操作。",
-            )
-        )
-    out.say(Words("Ctrl-C closes it. Work that has begun goes on.", "按 Ctrl-C 关闭，已经开始的工作不受影响。"))
+        out.say(_("Other machines can reach it, unencrypted. Whoever has the link, or overhears it, can act as you."))
+    out.say(_("Ctrl-C closes it. Work that has begun goes on."))
     if as_json:
         out.json({"url": served.link, "host": host, "port": served.port, "token": served.token, "root": str(root)})
     if not no_open:

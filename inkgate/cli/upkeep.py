@@ -9,7 +9,7 @@ from novel_store.canonloom.takeover import take_over_if_foreign
 from novel_store.upkeep import health
 from novel_store.upkeep.health import Problem
 from novel_store.upkeep.migration import migrate_if_old
-from schemas.words import Words
+from schemas.words import _
 
 
 def diagnose(context: typer.Context, as_json: AsJson = False) -> None:
@@ -49,7 +49,7 @@ def _report(out: Console, mended: list[Problem], remaining: list[Problem]) -> No
         out.json({"status": result, "problems": problems, "repaired": [p.path for p in mended], "next": command})
     else:
         for problem in mended:
-            out.say(Words(f"Mended: {described(problem)}", f"已修复：{described(problem)}"))
+            out.say(_("Mended: {described}", described=described(problem)))
         for problem in remaining:
             out.say(described(problem))
         out.say(result)

@@ -17,7 +17,7 @@ from novel_store.disk.loading import read_text
 from novel_store.extraction.extracted import extracted_chapters, is_unread
 from schemas.notes import checked_note
 from schemas.stages import Stage
-from schemas.words import Words
+from schemas.words import _
 from schemas.workflow import Target
 
 
@@ -40,10 +40,7 @@ def work(
     chapters = [number or book.next_chapter()]
     if is_unread(book, chapters[0] - 1) or extracted_chapters(book):
         out.say(
-            Words(
-                "The writer is told only what you have confirmed of the earlier chapters: see `extract` and `confirm`.",
-                "前文的内容，只有你确认过的才会告诉写手：见 extract 和 confirm。",
-            )
+            _("The writer is told only what you have confirmed of the earlier chapters: see `extract` and `confirm`.")
         )
     run(out, book, chapters, lambda driver, chapter: driver.go_on(chapter, delegated=auto), detach=detach)
 
@@ -92,7 +89,7 @@ def cancel(context: typer.Context, number: OptionalNumber = None, why: Why = "",
 
     async def stop(driver: Driver) -> None:
         if not await sequences.cancel(driver, book, number, why):
-            out.say(Words("There is nothing to cancel.", "没有可以取消的工作。"))
+            out.say(_("There is nothing to cancel."))
 
     session(out, book, stop)
 
@@ -109,7 +106,7 @@ def submit(
     book = out.book()
     answer = decode(sys.stdin.buffer.read(), "-") if str(file) == "-" else read_text(file, str(file))
     target = hand_in(book, task, answer)
-    out.say(Words("The answer is stored.", "答案已保存。"))
+    out.say(_("The answer is stored."))
 
     async def wake(driver: Driver, work: Target) -> None:
         driver.keep_models()

@@ -14,7 +14,7 @@ from inkgate.operations.tasks import hand_in, task_text, waiting_tasks
 from novel_store.book.folder import Book
 from schemas.base import Json
 from schemas.errors import InkgateError
-from schemas.words import Words
+from schemas.words import Words, _
 from schemas.workflow import Target
 from workers.home import Home
 
@@ -44,14 +44,16 @@ async def submit_answer(
     """
     text = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
     if not text.strip():
-        raise InkgateError("The answer is blank. The task still waits.", "答案是空的。任务仍在等待。")
+        raise InkgateError(_("The answer is blank. The task still waits."))
     target = hand_in(book, task, text)
     try:
         running = await _go_on(book, target, wait_seconds)
     except InkgateError as error:
         raise InkgateError(
-            f"The answer is stored, so do not hand it in again, but the work could not go on. {error.words.en}",
-            f"答案已保存，不必重交，但工作无法继续。{error.words.zh}",
+            _(
+                "The answer is stored, so do not hand it in again, but the work could not go on. {error}",
+                error=error.words,
+            ),
             next_command=error.next_command or "inkgate continue",
         ) from None
     return {"stored": task, "running": running, **open_tasks(book)}
@@ -70,7 +72,7 @@ async def _go_on(book: Book, target: Target, seconds: float) -> bool:
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             await driver.follow(target)
-            await driver.follow_batch(lambda *_: None)
+            await driver.follow_batch(lambda *__: None)
             return False
     return True
 

@@ -15,6 +15,7 @@ from schemas.base import now
 from schemas.batch import Batch, Note
 from schemas.errors import InkgateError
 from schemas.notes import checked_note
+from schemas.words import _
 
 
 def draft_batch(book: Book, chapters: int, **fields: Any) -> Batch:
@@ -24,8 +25,7 @@ def draft_batch(book: Book, chapters: int, **fields: Any) -> Batch:
     batch = new_batch(book, by=author(), first=first, last=first + chapters - 1, **fields)
     if ending and first > ending:
         raise InkgateError(
-            f"The book is planned to end at chapter {ending}. To go on, plan a later ending.",
-            f"全书按大纲止于第 {ending} 章。要继续写，请把结局往后规划。",
+            _("The book is planned to end at chapter {ending}. To go on, plan a later ending.", ending=ending),
             next_command="inkgate planning --end-at N",
         )
     require_batch_prices(book, batch)
@@ -35,7 +35,7 @@ def draft_batch(book: Book, chapters: int, **fields: Any) -> Batch:
 def steer(book: Book, text: str, chapters: int) -> tuple[str, Note]:
     """Return the id by which the note can be withdrawn, and the note."""
     if not text.strip():
-        raise InkgateError("The note is blank. Say what you want.", "意见是空的。请写下你的要求。")
+        raise InkgateError(_("The note is blank. Say what you want."))
     with changing_batch(book) as batch:
         first = frontier(book)
         # A chapter whose options are under way has been given its context already.

@@ -16,6 +16,7 @@ from schemas.decision import Decision, DecisionKind
 from schemas.delta import SUMMARIES
 from schemas.errors import InkgateError
 from schemas.spellings import meant
+from schemas.words import _
 
 if TYPE_CHECKING:
     from novel_store.plans.plan import Plan
@@ -100,8 +101,7 @@ def with_settings(chapter: Chapter, contract: Contract, settings: list[str]) -> 
         if not (equals and (name := meant(typed, Contract.model_fields))):
             fields = ", ".join(Contract.model_fields)
             raise InkgateError(
-                f"--set takes FIELD=VALUE, where FIELD is one of: {fields}.",
-                f"--set 的写法是 字段=值，可用字段：{fields}。",
+                _("--set takes FIELD=VALUE, where FIELD is one of: {fields}.", fields=fields),
             )
         is_list = isinstance(getattr(contract, name), list)
         data[name] = [entry.strip() for entry in value.split("|") if entry.strip()] if is_list else value
@@ -135,8 +135,10 @@ def approve(chapter: Chapter, *, skip: list[str], edits: list[str], text_hash: s
     if text_hash is not None and at.seen:
         if len(text_hash) < 8 or not at.seen.startswith(text_hash.lower()):
             raise InkgateError(
-                f"--hash does not match the text of chapter {chapter.number}. It takes 8 or more digits of the hash.",
-                f"--hash 与第 {chapter.number} 章的正文不符。至少要给出哈希的前 8 位。",
+                _(
+                    "--hash does not match the text of chapter {number}. It takes 8 or more digits of the hash.",
+                    number=chapter.number,
+                ),
                 next_command=f"inkgate show {chapter.number}",
             )
         if seen != at.seen:
@@ -149,11 +151,10 @@ def _edits(edits: list[str]) -> dict[str, dict[str, str]]:
     changes: dict[str, dict[str, str]] = {}
     for edit in edits:
         target, equals, value = edit.partition("=")
-        item, _, name = target.strip().partition(".")
+        item, __, name = target.strip().partition(".")
         if not equals or not (name or item in SUMMARIES):
             raise InkgateError(
-                "--edit takes ITEM.FIELD=VALUE, or summary=TEXT. `show` lists the items and their fields.",
-                "--edit 的写法是 条目.字段=值，或 summary=文字。条目和字段见 show。",
+                _("--edit takes ITEM.FIELD=VALUE, or summary=TEXT. `show` lists the items and their fields."),
             )
         changes.setdefault(item, {})[name or "text"] = value
     return changes

@@ -9,6 +9,7 @@ from novel_store.story.ahead import frontier
 from schemas.context import Audience, LeftOut, Source
 from schemas.errors import InkgateError
 from schemas.pipeline import pipeline_of
+from schemas.words import _
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,11 @@ def context_of(book: Book, number: int, role: Audience | None) -> RoleContext:
     """The package that S0 froze or, before that, the one that it would."""
     if number > (unwritten := frontier(book)):
         raise InkgateError(
-            f"Chapter {number} has no context yet: the next chapter is {unwritten}.",
-            f"第 {number} 章还没有上下文：下一章是第 {unwritten} 章。",
+            _(
+                "Chapter {number} has no context yet: the next chapter is {unwritten}.",
+                number=number,
+                unwritten=unwritten,
+            ),
         )
     chapter = load_chapter(book, number)
     frozen, version = chapter.progress.frozen, chapter.progress.version
@@ -35,8 +39,7 @@ def context_of(book: Book, number: int, role: Audience | None) -> RoleContext:
     role = role or ("writer" if contract else "planner")
     if role != "planner" and not contract:
         raise InkgateError(
-            f"Chapter {number} has no contract yet, so only the planner has a context.",
-            f"第 {number} 章还没有契约，只有策划有上下文。",
+            _("Chapter {number} has no contract yet, so only the planner has a context.", number=number),
             next_command=f"inkgate context {number} --role planner",
         )
     if role == "planner" or not frozen:

@@ -16,7 +16,7 @@ from schemas.pipeline import pipeline_of
 from schemas.settings import ContextBudgets
 from schemas.stages import ROLES, Role
 from schemas.user_config import Prices, UserConfig
-from schemas.words import Words
+from schemas.words import Words, _
 
 _RECENT_CHAPTERS = 20
 _INSTRUCTIONS = 1200
@@ -83,7 +83,7 @@ def _priced(
     costs = [price.of(*map(round, used)) for role, used in usage.items() if (price := prices.get(role, ("", None))[1])]
     return Estimate(
         chapters=chapters,
-        tokens=round(sum(sent + received for sent, received, _ in usage.values())),
+        tokens=round(sum(sent + received for sent, received, __ in usage.values())),
         cost=round(sum(costs), 4) if costs else None,
         seconds=seconds,
         observed_chapters=observed,
@@ -119,7 +119,4 @@ def _unobserved(book: Book) -> dict[Role, _Usage]:
 
 def no_price(models: list[str]) -> Words:
     names = ", ".join(models)
-    return Words(
-        f"No price is set for {names}, so costs leave it out. Add `prices` in config.toml.",
-        f"{names} 没有设置价格，费用不会计入它。请在 config.toml 中填写 prices。",
-    )
+    return _("No price is set for {names}, so costs leave it out. Add `prices` in config.toml.", names=names)

@@ -28,7 +28,7 @@ from schemas.batch import Batch
 from schemas.decision import Decision
 from schemas.errors import InkgateError
 from schemas.steps import Entry
-from schemas.words import Words
+from schemas.words import Words, _
 from schemas.workflow import (
     DECIDE_SIGNAL,
     READING,
@@ -51,7 +51,7 @@ _NEEDS_NO_MODEL = ("approve", "cancel", "defer", "restore", "withdraw")
 
 class Driver:
     def __init__(
-        self, book: Book, home: Home, tell: Tell, on_step: Callable[[Work, Entry], None] = lambda *_: None
+        self, book: Book, home: Home, tell: Tell, on_step: Callable[[Work, Entry], None] = lambda *__: None
     ) -> None:
         self._book = book
         self._home = home
@@ -109,7 +109,7 @@ class Driver:
                 return None
             if self._book.has(refusal := refusal_path(work, decided.id)):
                 said = self._book.data(refusal)
-                raise InkgateError(said["en"], said["zh"], next_command=said["next"])
+                raise InkgateError(Words(said["en"], said["zh"]), next_command=said["next"])
             check_decision(work, decided)
             return issue_proof(work, decided)
 
@@ -180,8 +180,7 @@ class Driver:
             await signal_or_start(engine.client, self._book, target, name, *payload, searchable=engine.searchable)
         except RPCError as error:
             raise InkgateError(
-                f"Temporal did not take the request ({error.message}). Nothing is lost: try again.",
-                f"Temporal 没有接受请求（{error.message}）。没有丢失任何内容，请重试。",
+                _("Temporal did not take the request ({message}). Nothing is lost: try again.", message=error.message),
                 next_command="inkgate status",
             ) from None
 
@@ -206,8 +205,7 @@ class Driver:
 
     async def _trouble(self, target: Target) -> InkgateError | None:
         stopped = InkgateError(
-            "The engine stopped. Nothing is lost.",
-            "引擎停止了。没有丢失任何内容。",
+            _("The engine stopped. Nothing is lost."),
             next_command="inkgate continue",
         )
         if not engine_is_up(self._home, self._book.root):
@@ -221,6 +219,6 @@ class Driver:
             said = f"{pending.activity_type.name}: {pending.last_failure.message}"
             if pending.last_failure.message and said not in self._trouble_told:
                 self._trouble_told.add(said)
-                self._tell(Words(f"  {said}; trying again", f"  {said}；正在重试"))
+                self._tell(_("  {said}; trying again", said=said))
         going = (WorkflowExecutionStatus.RUNNING, WorkflowExecutionStatus.CONTINUED_AS_NEW)
         return None if described.status in going else stopped

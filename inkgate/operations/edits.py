@@ -17,7 +17,7 @@ from novel_store.settlement.loading import load_chapter
 from novel_store.story.authors import sync
 from novel_store.upkeep.notices import notices
 from schemas.errors import InkgateError
-from schemas.words import Words
+from schemas.words import Words, _, ngettext
 
 
 def edit_chapter(book: Book, number: int, settings: list[str], file: Path | None) -> None:
@@ -63,20 +63,16 @@ def take_in_edits(book: Book, tell: Callable[[Words], None]) -> None:
     try:
         if mode != "disabled" and (changes := sync(book, author())):
             tell(
-                Words(
-                    f"Took in {len(changes)} change(s) from your cards and ledgers.",
-                    f"已从卡片和账本收入 {len(changes)} 处改动。",
+                ngettext(
+                    "Took in {count} change from your cards and ledgers.",
+                    "Took in {count} changes from your cards and ledgers.",
+                    len(changes),
                 )
             )
     except InkgateError as error:
         if mode == "required":
             raise
-        tell(
-            Words(
-                f"Going on without your edits to cards and ledgers. {error.words.en}",
-                f"暂不收入卡片和账本的改动。{error.words.zh}",
-            )
-        )
+        tell(_("Going on without your edits to cards and ledgers. {error}", error=error.words))
     for notice in notices(book, thorough=bool(changes)):
         tell(notice.words)
 
@@ -85,8 +81,7 @@ def _editable(book: Book, number: int) -> Chapter:
     chapter = load_chapter(book, number)
     if chapter.progress.outcome not in (None, "cancelled") or not chapter.progress.selection:
         raise InkgateError(
-            f"Chapter {number} has nothing that can be edited now.",
-            f"第 {number} 章现在没有可以修改的内容。",
+            _("Chapter {number} has nothing that can be edited now.", number=number),
             next_command="inkgate status",
         )
     return chapter

@@ -15,6 +15,7 @@ from novel_store.book.limits import usual_rule
 from novel_store.transfer.exporting import edition_of
 from schemas.errors import InkgateError
 from schemas.settings import LengthRule
+from schemas.words import _
 
 WRITERS = {"txt": write_txt, "md": write_markdown, "epub": write_epub, "docx": write_docx}
 
@@ -62,8 +63,11 @@ def _format_of(output: Path | None) -> str:
     suffix = (output.suffix.lower()[1:] if output else "") or "txt"
     if suffix not in WRITERS:
         raise InkgateError(
-            f"A book cannot be exported as {suffix}. Give --format one of: {', '.join(WRITERS)}.",
-            f"无法导出为 {suffix}。--format 可用：{'、'.join(WRITERS)}。",
+            _(
+                "A book cannot be exported as {suffix}. Give --format one of: {writers}.",
+                suffix=suffix,
+                writers=WRITERS,
+            ),
         )
     return suffix
 

@@ -14,6 +14,7 @@ from schemas.decision import Decision
 from schemas.delta import Delta
 from schemas.errors import InkgateError
 from schemas.impact import Impact
+from schemas.words import _
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,10 @@ def reach_of(book: Book, number: int, last: int | None = None) -> Reach:
     """With `last`, no later chapter is searched."""
     if not book.is_settled(number):
         raise InkgateError(
-            f"Chapter {number} is not settled. `approve {number} --dry-run` shows what a change to it would reach.",
-            f"第 {number} 章尚未定稿。改动它会影响什么，见 approve {number} --dry-run。",
+            _(
+                "Chapter {number} is not settled. `approve {number} --dry-run` shows what a change to it would reach.",
+                number=number,
+            ),
         )
     chapter, record = load_chapter(book, number), standing_record(book, number)
     version, old = chapter.progress.version, last_approved(record)

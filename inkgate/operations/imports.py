@@ -14,9 +14,9 @@ from novel_store.transfer.importing import import_manuscript, source_folder
 from novel_store.transfer.placing import Placing, place
 from schemas.errors import InkgateError
 from schemas.settings import LengthRule
-from schemas.words import Language, Words
+from schemas.words import Language, Words, _, ngettext
 
-_LANGUAGES = {"en": Words("English", "英文"), "zh": Words("Chinese", "中文")}
+_LANGUAGES = {"en": _("English"), "zh": _("Chinese")}
 
 
 @dataclass(frozen=True)
@@ -112,20 +112,24 @@ def _against_book(book: Book | None, manuscript: Manuscript, placing: Placing) -
         theirs, ours = _LANGUAGES[manuscript.language], _LANGUAGES[book.language()]
         tag = "en" if manuscript.language == "en" else "zh-CN"
         warnings.append(
-            Words(
-                f"The manuscript is in {theirs.en}, and this book is set to {ours.en}, in which its next chapters "
-                f'would be written. To change that, set "language": "{tag}" in {SETUP}.',
-                f"稿件是{theirs.zh}，而这本书设为{ours.zh}，后续章节也会用{ours.zh}写。"
-                f'如需更改，请在 {SETUP} 中设置 "language": "{tag}"。',
+            _(
+                "The manuscript is in {theirs}, and this book is set to {ours}, in which its next chapters would "
+                'be written. To change that, set "language": "{tag}" in {setup}.',
+                theirs=theirs,
+                ours=ours,
+                tag=tag,
+                setup=SETUP,
             )
         )
     if chapters := listed(placing.differing):
         warnings.append(
-            Words(
-                f"The book has another version of chapter(s) {chapters}, and keeps it. To take the manuscript's, "
-                "paste it into the chapter's file in manuscript/ and run `inkgate sync`.",
-                f"书中的第 {chapters} 章与稿件不同，仍保留书中的版本。"
-                "若要改用稿件的，请粘贴到 manuscript/ 下该章的文件中，再运行 inkgate sync。",
+            ngettext(
+                "The book has another version of chapter {chapters}, and keeps it. To take the manuscript's, paste it "
+                "into the chapter's file in manuscript/ and run `inkgate sync`.",
+                "The book has other versions of chapters {chapters}, and keeps them. To take the manuscript's, paste "
+                "each into its chapter's file in manuscript/ and run `inkgate sync`.",
+                len(placing.differing),
+                chapters=chapters,
             )
         )
     return warnings
@@ -134,8 +138,10 @@ def _against_book(book: Book | None, manuscript: Manuscript, placing: Placing) -
 def read_source(path: Path, *, encoding: str | None, pattern: str | None, keep_notices: bool) -> Manuscript:
     if path.is_dir() and is_book(path):
         raise InkgateError(
-            f"{path} is a book already, and opens where it is. To copy its chapters, import its manuscript folder.",
-            f"{path} 已经是一本书，可以直接打开。若要复制它的章节，请导入其中的 manuscript 目录。",
+            _(
+                "{path} is a book already, and opens where it is. To copy its chapters, import its manuscript folder.",
+                path=path,
+            ),
             next_command="inkgate status",
         )
     return read_manuscript(path, encoding=encoding, pattern=pattern, keep_notices=keep_notices, passes_over=is_book)

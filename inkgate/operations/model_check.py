@@ -26,7 +26,7 @@ from schemas.errors import InkgateError
 from schemas.lazy import lazy_import
 from schemas.stages import ROLES, Role
 from schemas.user_config import Command
-from schemas.words import Language, Words
+from schemas.words import Language, _
 from workers.config import load_config
 from workers.home import Home
 
@@ -38,10 +38,7 @@ else:
 
 _SILENCE_SECONDS = 300
 _SCHEMA = {"type": "object", "properties": {"ready": {"type": "boolean"}}}
-_FILLER = Words(
-    "This line stands in for the story, so that the message is as long as one about a real chapter would be.",
-    "这一行只是代替正文占个位置，好让这条消息和真正写一章时一样长，不必理会它的内容。",
-)
+_FILLER = _("This line stands in for the story, so that the message is as long as one about a real chapter would be.")
 
 
 async def check_model(
@@ -78,7 +75,7 @@ def _backend(chosen: Route) -> Backend:
 async def _ask(backend: Backend, request: Request) -> int:
     """Return the tokens that it took to get a whole JSON object."""
     tokens = 0
-    for _ in range(PAID_TRIES):
+    for __ in range(PAID_TRIES):
         reply = await backend.complete(request, "")
         tokens += reply.input_tokens + reply.output_tokens
         if reply.finish == "stop" and isinstance(json_repair.loads(without_reasoning(reply.text)), dict):

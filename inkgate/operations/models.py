@@ -10,6 +10,7 @@ from schemas.batch import Batch
 from schemas.errors import InkgateError
 from schemas.stages import ROLES
 from schemas.user_config import UserConfig
+from schemas.words import _
 from workers.config import load_config
 from workers.home import Home
 from workers.identity import models_fingerprint
@@ -35,10 +36,11 @@ def require_agent(book: Book, config: UserConfig) -> None:
     settings = book.settings()
     if names := ", ".join(sorted({route(role, settings, config).name for role in ROLES} - {"agent"})):
         raise InkgateError(
-            f"The book's worker is not running, and one started from here would call {names}. Handing in an answer "
-            "never chooses a model: go on from a terminal that has the models you want.",
-            f"本书的 worker 没有运行，而从这里启动它会调用 {names}。提交答案从不改换模型："
-            "请在设置了所需模型的终端里继续。",
+            _(
+                "The book's worker is not running, and one started from here would call {names}. Handing in an "
+                "answer never chooses a model: go on from a terminal that has the models you want.",
+                names=names,
+            ),
             next_command="inkgate continue",
         )
 

@@ -16,7 +16,7 @@ from novel_store.plans.batch_file import active_batch, changing_batch
 from novel_store.settlement.loading import open_chapters
 from schemas.base import now
 from schemas.errors import InkgateError
-from schemas.words import Words
+from schemas.words import Words, _, ngettext, sentences
 from schemas.workflow import Target
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def steering_id(number: int) -> str:
 def list_notes(book: Book) -> list[StandingNote]:
     language, listed = book.language(), []
     for number, note in batch.notes_from(book.next_chapter()).items() if (batch := active_batch(book)) else ():
-        span = Words(f"Chapters {note.first}–{note.last}", f"第 {note.first}–{note.last} 章").say(language)
+        span = _("Chapters {first}–{last}", first=note.first, last=note.last).say(language)
         listed.append(StandingNote(None, number, steering_id(number), "steer", span, note.by, note.text))
     for target in _unfinished(book):
         name = name_of(target).say(language)
@@ -64,18 +64,20 @@ def _unfinished(book: Book) -> list[Target]:
 async def withdraw(driver: "Driver", book: Book, name: str) -> Words:
     if not (note := next((note for note in list_notes(book) if note.id == name.strip().lower()), None)):
         raise InkgateError(
-            f"No note that still stands is called {name}.",
-            f"没有编号为 {name} 的有效意见。",
+            _("No note that still stands is called {name}.", name=name),
             next_command="inkgate notes",
         )
-    said = Words(f"Note {note.id} is withdrawn.", f"已撤回意见 {note.id}。")
+    said = _("Note {id} is withdrawn.", id=note.id)
     if note.target:
         await driver.decide(note.target, decision(load_work(book, note.target), "withdraw", note=note.number))
-    elif written := ", ".join(map(str, await _withdraw_steering(driver, book, note.number))):
-        return Words(
-            f"{said.en} Chapter(s) {written} had been given it already; `retry S0` writes one again.",
-            f"{said.zh}第 {written} 章已经用过它，可用 retry S0 重写。",
+    elif written := await _withdraw_steering(driver, book, note.number):
+        used = ngettext(
+            "Chapter {chapters} had been given it already; `retry S0` writes it again.",
+            "Chapters {chapters} had been given it already; `retry S0` writes one again.",
+            len(written),
+            chapters=written,
         )
+        return sentences(said, used)
     return said
 
 

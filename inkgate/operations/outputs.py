@@ -11,6 +11,7 @@ from novel_store.book.folder import Book, is_book
 from novel_store.book.skeleton import skeleton
 from novel_store.disk.files import write_atomically
 from schemas.errors import InkgateError
+from schemas.words import _
 
 WRITTEN = "logs/outputs.sha256"
 """A line for each output: its hash, the command that wrote it, and its name. The folder is left out, as books move."""
@@ -41,16 +42,16 @@ class Output:
         if not self.path.exists():
             return
         if not self.path.is_file():
-            raise InkgateError(
-                f"{self.path} is not a file. Give -o a file's name.", f"{self.path} 不是文件。请用 -o 指定文件名。"
-            )
+            raise InkgateError(_("{path} is not a file. Give -o a file's name.", path=self.path))
         there = self.path.read_bytes()
         if there not in (b"", coming) and self._line(there) not in self._lines():
             raise InkgateError(
-                f"{self.path} is left as it is: `inkgate {self.command}` did not write it, or it has changed since. "
-                "Give -o another name, or move that file away.",
-                f"{self.path} 不是 inkgate {self.command} 写出的，或写出后被改过，因此没有覆盖。"
-                "请用 -o 另取文件名，或先移走该文件。",
+                _(
+                    "{path} is left as it is: `inkgate {command}` did not write it, or it has changed since. Give "
+                    "-o another name, or move that file away.",
+                    path=self.path,
+                    command=self.command,
+                ),
             )
 
     def _line(self, content: bytes) -> str:
@@ -67,6 +68,5 @@ def _refuse_a_books_own(book: Book, target: Path, allowed: str) -> None:
     for folder in target.parents:
         if is_book(folder) and target.relative_to(folder).parts[0].lower() in own - {allowed}:
             raise InkgateError(
-                f"{target} is among the book's own files. Give -o another place.",
-                f"{target} 属于书稿自己的文件。请用 -o 另选位置。",
+                _("{target} is among the book's own files. Give -o another place.", target=target),
             )

@@ -17,6 +17,7 @@ from novel_store.story.ahead import frontier
 from schemas.decision import Decision
 from schemas.errors import InkgateError
 from schemas.plans import Outline, PlanOption
+from schemas.words import _
 
 _SETTABLE = ("title", "goal", "ending", "notes")
 _NEAR = 2
@@ -39,7 +40,7 @@ class PlanView:
 def view_plan(plan: Plan) -> PlanView:
     at, outline = plan.position(), outline_of(plan.book, plan.target)
     if at.ended and not outline:
-        raise plan.refusal("has not been planned", "尚未规划", f"inkgate planning {plan.target}")
+        raise plan.refusal(_("{work} has not been planned.", work=plan.name), f"inkgate planning {plan.target}")
     offered = plan.progress.options if not at.ended else None
     return PlanView(
         target=plan.target,
@@ -91,8 +92,10 @@ def _with_settings(outline: Outline, settings: list[str]) -> Outline:
         if not equals or name not in _SETTABLE:
             fields = ", ".join(_SETTABLE)
             raise InkgateError(
-                f"--set takes FIELD=VALUE, where FIELD is one of: {fields}. For the parts, edit the option's file.",
-                f"--set 的写法是 字段=值，可用字段：{fields}。要改各部分，请编辑该方向的文件。",
+                _(
+                    "--set takes FIELD=VALUE, where FIELD is one of: {fields}. For the parts, edit the option's file.",
+                    fields=fields,
+                ),
             )
         outline = outline.model_copy(update={name: value.strip()})
     return outline

@@ -8,6 +8,7 @@ from novel_store.decisions.open_work import load_reading, open_reading
 from novel_store.extraction.agenda import agenda_for, remaining
 from schemas.errors import InkgateError
 from schemas.extraction import Agenda, Assignment
+from schemas.words import _
 from schemas.workflow import READING
 
 if TYPE_CHECKING:
@@ -17,13 +18,10 @@ if TYPE_CHECKING:
 def settled_range(book: Book, chapters: range | None = None) -> range:
     last = book.next_chapter() - 1
     if not last:
-        raise InkgateError(
-            "The book has no settled chapter to read.", "书里还没有已定稿的章节。", next_command="inkgate import PATH"
-        )
+        raise InkgateError(_("The book has no settled chapter to read."), next_command="inkgate import PATH")
     if chapters and chapters[-1] > last:
         raise InkgateError(
-            f"Chapter {chapters[-1]} is not settled: the last is {last}.",
-            f"第 {chapters[-1]} 章尚未定稿：最新是第 {last} 章。",
+            _("Chapter {last} is not settled: the last is {other_last}.", last=chapters[-1], other_last=last),
         )
     return chapters or range(1, last + 1)
 

@@ -15,6 +15,7 @@ from novel_store.settlement.broken_passages import open_findings, resolve_findin
 from novel_store.settlement.loading import load_chapter, open_chapters
 from novel_store.story.ahead import frontier
 from schemas.decision import Resolution
+from schemas.words import _
 from schemas.workflow import Target
 from workers.identity import BATCH
 
@@ -95,7 +96,12 @@ async def resolve_impact(
     if name not in standing:
         names = ", ".join(standing) or "-"
         raise load_chapter(book, number).refusal(
-            f"has no open finding {name} ({names})", f"没有待处理的 {name}（{names}）"
+            _(
+                "{work} has no open finding {name} ({names}).",
+                work=load_chapter(book, number).name,
+                name=name,
+                names=names,
+            )
         )
     if resolution == "fix":
         await driver.decide(number, decision(load_chapter(book, number), "revision", why, finding=name))

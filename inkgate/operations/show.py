@@ -19,6 +19,7 @@ from schemas.delta import Delta
 from schemas.errors import InkgateError
 from schemas.findings import Finding, Ruling
 from schemas.impact import Impact
+from schemas.words import _
 
 
 @dataclass(frozen=True)
@@ -75,9 +76,7 @@ def view(chapter: Chapter) -> ChapterView:
         shown = ChapterView(number, "S6", "settled", None, "", command, spent, delta=delta, impact=broken)
         return _with_text(shown, book, chapter.paths.manuscript)
     if progress.outcome in ("unstarted", "rejected", "settled"):
-        raise InkgateError(
-            f"Chapter {number} has not been started.", f"第 {number} 章尚未开始。", next_command="inkgate status"
-        )
+        raise InkgateError(_("Chapter {number} has not been started.", number=number), next_command="inkgate status")
     now = standing(chapter)
     shown = ChapterView(
         number, now.stage, now.state, now.waiting_for, now.detail, now.next, spent, contract=progress.contract
@@ -105,7 +104,7 @@ def view(chapter: Chapter) -> ChapterView:
 
 def _with_text(shown: ChapterView, book: Book, path: str) -> ChapterView:
     if not book.has(path):
-        raise InkgateError(f"{path} is missing.", f"找不到 {path}。", next_command="inkgate repair")
+        raise InkgateError(_("{path} is missing.", path=path), next_command="inkgate repair")
     prose = Prose(book.text(path))
     shown.text, shown.prose, shown.hash = path, prose.text, prose.sha256
     return shown

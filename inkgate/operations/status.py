@@ -21,14 +21,14 @@ from novel_store.story.items import unconfirmed
 from novel_store.upkeep.notices import notices
 from schemas.impact import Impact
 from schemas.stages import WAIT_TITLES, Stage, WaitingFor
-from schemas.words import Words
+from schemas.words import NOTHING, Words, _, sentences
 
 if TYPE_CHECKING:
     from novel_store.decisions.batch_report import BatchReport
     from novel_store.extraction.reading import Reading
     from novel_store.plans.plan import Plan
 
-_STOPPED = Words("The engine stopped. Nothing is lost.", "引擎已停止，没有丢失任何内容。")
+_STOPPED = _("The engine stopped. Nothing is lost.")
 
 State = Literal["running", "waiting", "stale", "failed"]
 
@@ -199,16 +199,16 @@ def _held_back(chapter: Chapter) -> tuple[State, Words, str] | None:
 def _state(work: Work) -> tuple[State, Words]:
     at, progress = work.position(), work.progress
     if at.ended:
-        return "waiting", Words("Cancelled. Its work is kept.", "已取消，已有的内容都保留着。")
+        return "waiting", _("Cancelled. Its work is kept.")
     if progress.halt and at.cause:
         return ("failed" if at.failed and at.cause != "parked" else "waiting"), progress.halt.message
     if at.waiting_for:
         what = WAIT_TITLES[at.waiting_for]
-        put_off = Words("Deferred. ", "已暂缓。") if progress.deferred else Words("", "")
-        return "waiting", Words(f"{put_off.en}Waiting for {what.en}.", f"{put_off.zh}等待{what.zh}。")
+        put_off = _("Deferred.") if progress.deferred else NOTHING
+        return "waiting", sentences(put_off, _("Waiting for {what}.", what=what))
     if isinstance(work, Chapter) and work.stale:
         path = work.paths.contract if work.contract_edited else work.text_path
-        return "stale", Words(f"{path} was edited, and must be checked again.", f"{path} 有改动，须重新检查。")
+        return "stale", _("{path} was edited, and must be checked again.", path=path)
     return ("running", work.doing) if _engine_is_up(work.book) else ("stale", _STOPPED)
 
 

@@ -8,6 +8,7 @@ from novel_store.book.folder import Book
 from novel_store.book.tasks import answer_path, open_tasks, target_of_task, task_path
 from novel_store.decisions.open_work import load_work
 from schemas.errors import InkgateError
+from schemas.words import _
 from schemas.workflow import Target
 
 _KEY = re.compile(r"(?P<stage>\w+)-\d+-(?P<job>.+)-(?P<number>\d{1,6})-\w+")
@@ -35,7 +36,7 @@ def waiting_tasks(book: Book) -> list[Waiting]:
 
 def task_text(book: Book, name: str) -> str:
     if not book.holds(path := task_path(find_task(book, name)[1])):
-        raise InkgateError(f"{path} is not a file in this book. Delete it.", f"{path} 不是本书中的文件。请删去。")
+        raise InkgateError(_("{path} is not a file in this book. Delete it.", path=path))
     return book.text(path)
 
 
@@ -44,10 +45,13 @@ def find_task(book: Book, name: str) -> tuple[Target, str]:
     task, waiting = PurePath(name.replace("\\", "/")).name.removesuffix(".md"), open_tasks(book)
     target = target_of_task(task)
     if task not in waiting or target is None:
+        waiting_tasks = waiting or _("none")
         raise InkgateError(
-            f"No task called {name} is waiting: it was answered, or is no longer needed. "
-            f"Waiting: {', '.join(waiting) or 'none'}.",
-            f"没有名为 {name} 的待办任务：它已答复，或不再需要。待办：{'、'.join(waiting) or '无'}。",
+            _(
+                "No task called {name} is waiting: it was answered, or is no longer needed. Waiting: {waiting_tasks}.",
+                name=name,
+                waiting_tasks=waiting_tasks,
+            ),
             next_command="inkgate status",
         )
     return target, task

@@ -9,7 +9,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from schemas.words import Words
+from schemas.words import Words, _
 
 _HEADERS = {
     # With Trusted Types required and no policy allowed, the browser refuses to parse any string as HTML.
@@ -60,18 +60,12 @@ class Guard:
     def _refusal(self, path: str, headers: Headers) -> Words | None:
         host = headers.get("host", "")
         if not self._is_ours(host):
-            return Words(
-                "The studio does not answer to this Host. Use the link that `inkgate studio` printed.",
-                "工作台不接受这个 Host。请使用 inkgate studio 给出的链接。",
-            )
+            return _("The studio does not answer to this Host. Use the link that `inkgate studio` printed.")
         if headers.get("origin") not in (None, f"http://{host}"):
-            return Words("The studio takes no request from another Origin.", "工作台不接受来自其他 Origin 的请求。")
+            return _("The studio takes no request from another Origin.")
         given = path.removeprefix("/").partition("/")[0].encode("utf-8", "replace")
         if not secrets.compare_digest(given, self._token):
-            return Words(
-                "This link has no token, or an old one. Use the link that `inkgate studio` printed.",
-                "链接里没有口令，或口令已过期。请使用 inkgate studio 给出的链接。",
-            )
+            return _("This link has no token, or an old one. Use the link that `inkgate studio` printed.")
         return None
 
     def _is_ours(self, host: str) -> bool:

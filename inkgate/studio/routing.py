@@ -23,7 +23,7 @@ from schemas.base import Closed, Json
 from schemas.errors import InkgateError
 from schemas.notes import checked_note
 from schemas.plans import PLAN_NAME
-from schemas.words import Words
+from schemas.words import Words, _
 from schemas.workflow import LAST_CHAPTER, Target
 from workers.home import Home
 
@@ -115,8 +115,10 @@ class Routes:
                 _log.exception("%s %s failed", method, path)
                 kind = type(error).__name__
                 fault = InkgateError(
-                    f"The studio met a fault of its own ({kind}); its terminal has the details. Nothing is lost.",
-                    f"工作台自身出了故障（{kind}），详情见它所在的终端。没有丢失任何内容。",
+                    _(
+                        "The studio met a fault of its own ({kind}); its terminal has the details. Nothing is lost.",
+                        kind=kind,
+                    ),
                     next_command="inkgate diagnose",
                 )
                 return _refused(fault, 500)
@@ -127,18 +129,17 @@ class Routes:
 async def _body(request: Request) -> Json:
     # A form on another site cannot send this type.
     if request.headers.get("content-type", "").partition(";")[0].strip() != "application/json":
-        raise InkgateError("Send the request as application/json.", "请以 application/json 发送请求。")
+        raise InkgateError(_("Send the request as application/json."))
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
         if len(body) > MOST_BYTES:
             raise InkgateError(
-                f"The request is over {MOST_BYTES:,} bytes. Send less at once.",
-                f"请求超过 {MOST_BYTES:,} 字节。请减少一次发送的内容。",
+                _("The request is over {most_bytes:,} bytes. Send less at once.", most_bytes=MOST_BYTES),
             )
     data = parse(decode(bytes(body), "request"), "request")
     if not isinstance(data, dict):
-        raise InkgateError("The request must be a JSON object.", "请求必须是 JSON 对象。")
+        raise InkgateError(_("The request must be a JSON object."))
     return data
 
 

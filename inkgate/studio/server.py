@@ -12,6 +12,7 @@ import uvicorn
 from inkgate.studio.app import make_app
 from inkgate.studio.guard import is_every_address
 from schemas.errors import InkgateError
+from schemas.words import _
 
 USUAL_PORT = 8642
 """A browser keeps unsaved edits by port, so the studio comes back to the same one when it can."""
@@ -62,8 +63,12 @@ def _listen(host: str, port: int | None) -> socket.socket:
     except (OSError, TypeError, ValueError) as error:
         reason = (getattr(error, "strerror", None) or str(error)).partition(" (")[0]
         raise InkgateError(
-            f"The studio cannot listen on {host}:{port or 0} ({reason}). Give another --port or --host.",
-            f"工作台无法监听 {host}:{port or 0}（{reason}）。请换一个 --port 或 --host。",
+            _(
+                "The studio cannot listen on {host}:{port} ({reason}). Give another --port or --host.",
+                host=host,
+                port=port or 0,
+                reason=reason,
+            ),
             next_command="inkgate studio",
         ) from None
     # Connections inherit it. Without it, a reply's body waits for the acknowledgement of its headers.

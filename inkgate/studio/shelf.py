@@ -9,6 +9,7 @@ from novel_store.book.folder import Book
 from novel_store.disk.loading import M
 from novel_store.disk.memo import stamp_of
 from schemas.errors import InkgateError
+from schemas.words import _
 
 
 class ConfinedBook(Book):
@@ -23,8 +24,10 @@ class ConfinedBook(Book):
     def _inside(self, path: str) -> str:
         if not (self.root / path).resolve().is_relative_to(self.root):
             raise InkgateError(
-                f"{path} leads out of the book, and the studio will not read it. Put the file itself in its place.",
-                f"{path} 指向书稿之外，工作台不会读取。请换成文件本身。",
+                _(
+                    "{path} leads out of the book, and the studio will not read it. Put the file itself in its place.",
+                    path=path,
+                ),
             )
         return path
 

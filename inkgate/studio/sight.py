@@ -5,7 +5,7 @@ from novel_store.plans.plan import Plan
 from schemas.base import Closed, digest
 from schemas.decision import Decision
 from schemas.errors import InkgateError
-from schemas.words import Words
+from schemas.words import Words, _, sentences
 
 
 class Sight(Closed):
@@ -38,16 +38,14 @@ def check_sight(work: Chapter | Plan, saw: Sight, *, text_only: bool = False) ->
     if (now := sight_of(work)) == saw or (text_only and now.seen == saw.seen):
         return
     if saw.seen_files:
-        what = Words("its options have changed, or one was chosen,", "方向已有变化，或已经选定")
-    elif now.seen != saw.seen:
-        what = Words("its text has changed", "正文有了改动")
-    else:
-        what = Words("its state changes have changed", "状态变更有了变化")
-    raise stale(Words(f"{work.name.en}: {what.en}", f"{work.name.zh}的{what.zh}"))
+        raise stale(_("{work}: its options have changed, or one was chosen.", work=work.name))
+    if now.seen != saw.seen:
+        raise stale(_("{work}: its text has changed.", work=work.name))
+    raise stale(_("{work}: its state changes have changed.", work=work.name))
 
 
 def stale(what: Words) -> InkgateError:
-    return InkgateError(
-        f"{what.en} since this page showed it, so nothing was done. Look at it again; what you typed is kept.",
-        f"本页显示之后，{what.zh}，所以没有执行。请重新查看；你写下的内容都还在。",
+    advice = _(
+        "That happened since this page showed it, so nothing was done. Look at it again; what you typed is kept."
     )
+    return InkgateError(sentences(what, advice))

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from schemas.errors import InkgateError
+from schemas.words import Words, _
 
 MOST_BYTES = 100 * 2**20
 _MOST_MEMBERS, _MOST_EXPANDED, _MOST_XML = 50_000, 10 * MOST_BYTES, 2 * MOST_BYTES
@@ -25,7 +26,7 @@ class Archive:
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(raw))
         except _DAMAGE:
-            raise self.broken("it is not a whole zip archive", "不是完整的 zip 压缩包") from None
+            raise self.broken(_("it is not a whole zip archive")) from None
         members = self._zip.infolist()
         for member in members:
             self.check_inside(member.filename)
@@ -47,7 +48,7 @@ class Archive:
 
     def read(self, path: str) -> bytes:
         if not (member := self._members.get(path)):
-            raise self.broken(f"{path} is missing from it", f"其中缺少 {path}")
+            raise self.broken(_("{path} is missing from it", path=path))
         self._read += member.file_size
         if self._read > _MOST_XML:
             raise self._too_large(self._read)
@@ -58,36 +59,38 @@ class Archive:
             with self._zip.open(member) as file:
                 content = file.read(member.file_size + 1)
         except _DAMAGE:
-            raise self.broken(f"{path} in it is damaged or has a password", f"其中的 {path} 已损坏或有密码") from None
+            raise self.broken(_("{path} in it is damaged or has a password", path=path)) from None
         if b"<!ENTITY" in content.replace(b"\0", b""):
-            raise self._unsafe(f"{path} in it declares XML entities", f"其中的 {path} 声明了 XML 实体")
+            raise self._unsafe(_("{path} in it declares XML entities", path=path))
         return content
 
     def xml(self, path: str) -> etree._Element:
         try:
             return parse_xml(self.read(path))
         except etree.XMLSyntaxError:
-            raise self.broken(f"{path} in it is not valid XML", f"其中的 {path} 不是有效的 XML") from None
+            raise self.broken(_("{path} in it is not valid XML", path=path)) from None
 
     def check_inside(self, path: str) -> None:
         if _OUTSIDE.search(path):
-            raise self._unsafe(f"it names a path outside itself, {path}", f"它引用了自身之外的路径 {path}")
+            raise self._unsafe(_("it names a path outside itself, {path}", path=path))
 
-    def broken(self, en: str, zh: str) -> InkgateError:
+    def broken(self, why: Words) -> InkgateError:
         return InkgateError(
-            f"{self.name} is broken: {en}. Save or download it again, or import the text as a .txt file.",
-            f"{self.name} 已损坏：{zh}。请重新保存或下载，或另存为 .txt 再导入。",
+            _(
+                "{name} is broken: {why}. Save or download it again, or import the text as a .txt file.",
+                name=self.name,
+                why=why,
+            ),
         )
 
-    def _unsafe(self, en: str, zh: str) -> InkgateError:
+    def _unsafe(self, why: Words) -> InkgateError:
         return InkgateError(
-            f"{self.name} is not safe to read: {en}. Import the text as a .txt file instead.",
-            f"{self.name} 不安全，未予读取：{zh}。请改用 .txt 文件导入。",
+            _("{name} is not safe to read: {why}. Import the text as a .txt file instead.", name=self.name, why=why),
         )
 
     def _too_large(self, size: int) -> InkgateError:
         megabytes = f"{size / 2**20:,.0f} MB"
-        return self._unsafe(f"it expands hugely, to {megabytes}", f"解压后异常庞大，达 {megabytes}")
+        return self._unsafe(_("it expands hugely, to {megabytes}", megabytes=megabytes))
 
 
 def parse_xml(content: bytes) -> etree._Element:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from manuscripts.emphasis import Run, as_markdown, mark_of
 from manuscripts.lines import PAGE_TOP, Line, ends_sentence, printable, width
 from manuscripts.splitting.front_and_back_matter import NOTES_HEADING
-from schemas.words import Words
+from schemas.words import Words, _
 
-HIDDEN, STRUCK = Words("Hidden text", "隐藏文字"), Words("Struck-out text", "带删除线的文字")
-NOTES = Words("Footnotes and endnotes", "脚注和尾注")
+HIDDEN, STRUCK = _("Hidden text"), _("Struck-out text")
+NOTES = _("Footnotes and endnotes")
 EM = 12.0
 """In points, as every length here is."""
 
@@ -98,7 +98,7 @@ class Flow:
     @property
     def has_text(self) -> bool:
         """Whether the line that is being poured has."""
-        return any(text.strip() for text, _ in reversed(self._spans))
+        return any(text.strip() for text, __ in reversed(self._spans))
 
     def add(self, text: str, font: Font) -> None:
         before = self._spans[-1][0] if self._spans else ""
@@ -148,7 +148,7 @@ class Flow:
 
     def _end_line(self, setting: Setting) -> bool:
         spans, self._spans = _without_drop_cap(self._spans), []
-        plain = _on_one_line("".join(text for text, _ in spans))
+        plain = _on_one_line("".join(text for text, __ in spans))
         if not plain.strip(_INVISIBLE):
             return False
         fonts = [font for text, font in spans if text.strip()]
@@ -191,10 +191,10 @@ def _on_one_line(text: str) -> str:
 
 def _without_drop_cap(spans: list[tuple[str, Font]]) -> list[tuple[str, Font]]:
     """A large first letter is set like the rest of its word."""
-    first = next((at for at, (text, _) in enumerate(spans[:-1]) if any(map(str.isalnum, text))), None)
+    first = next((at for at, (text, __) in enumerate(spans[:-1]) if any(map(str.isalnum, text))), None)
     if first is None:
         return spans
-    initial, rest = "".join(text for text, _ in spans[: first + 1]), spans[first + 1 :]
+    initial, rest = "".join(text for text, __ in spans[: first + 1]), spans[first + 1 :]
     if _INITIAL.fullmatch(initial) and spans[first][1].size > 1.2 * rest[0][1].size:
         return [(initial, rest[0][1]), *rest]
     return spans

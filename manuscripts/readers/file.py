@@ -12,7 +12,7 @@ from manuscripts.readers.docx.parts import is_docx
 from manuscripts.readers.epub.spine import read_epub
 from manuscripts.readers.markdown import read_markdown
 from schemas.errors import InkgateError
-from schemas.words import Words
+from schemas.words import _, ngettext
 
 MOST_LINES = 2_000_000
 MARKDOWN = (".md", ".markdown")
@@ -37,8 +37,12 @@ def read_file(raw: bytes, name: str, encoding: str | None) -> Document:
         other = "zip"
     if other:
         raise InkgateError(
-            f"{name} is a {other} file, which cannot be imported. Unpack it, or save it as .txt, .md, .docx or .epub.",
-            f"{name} 是 {other} 文件，无法导入。请先解压，或另存为 .txt、.md、.docx 或 .epub。",
+            _(
+                "{name} is a {other} file, which cannot be imported. Unpack it, or save it as .txt, .md, .docx "
+                "or .epub.",
+                name=name,
+                other=other,
+            ),
         )
     return _read_text(raw, name, encoding)
 
@@ -47,22 +51,29 @@ def _read_text(raw: bytes, name: str, encoding: str | None) -> Document:
     text, used, unreadable = decode_leniently(raw, name, encoding)
     if (
         text.count("\n") > MOST_LINES
-        and sum(1 for _ in islice(re.finditer(r"\S.*", text), MOST_LINES + 1)) > MOST_LINES
+        and sum(1 for __ in islice(re.finditer(r"\S.*", text), MOST_LINES + 1)) > MOST_LINES
     ):
         raise InkgateError(
-            f"{name} has more than {MOST_LINES:,} lines, which is the limit. Import it in parts.",
-            f"{name} 超过了 {MOST_LINES:,} 行的上限。请分成几部分导入。",
+            _(
+                "{name} has more than {most_lines:,} lines, which is the limit. Import it in parts.",
+                name=name,
+                most_lines=MOST_LINES,
+            ),
         )
     document = (
         read_markdown(text, used) if name.lower().endswith(MARKDOWN) else Document(list(lines_of(text)), "txt", used)
     )
     if unreadable:
-        places = listed([line.number for line in document.lines if "\ufffd" in line.text])
+        damaged = [line.number for line in document.lines if "\ufffd" in line.text]
+        where = ngettext("line {lines}", "lines {lines}", len(damaged), lines=listed(damaged))
         document.warnings.append(
-            Words(
-                f"{name}: {unreadable} character(s) are not valid {used}, and were replaced with \ufffd, "
-                f"on line(s) {places}.",
-                f"{name} 有 {unreadable} 个字符不是有效的 {used} 编码，已用 \ufffd 代替，在第 {places} 行。",
+            ngettext(
+                "{name}: {count} character is not valid {encoding}, and was replaced with �, on {where}.",
+                "{name}: {count} characters are not valid {encoding}, and were replaced with �, on {where}.",
+                unreadable,
+                name=name,
+                encoding=used,
+                where=where,
             )
         )
     return document

@@ -11,7 +11,7 @@ from manuscripts.lines import PAGE_TOP, Document, Line, printable
 from manuscripts.manuscript import listed
 from manuscripts.numerals import CHINESE, value_of
 from manuscripts.readers.file import MARKDOWN
-from schemas.words import Words
+from schemas.words import _
 
 _SUFFIXES = (".txt", ".text", ".docx", *MARKDOWN)
 _OPENINGS = re.compile(
@@ -64,7 +64,7 @@ def _order(entry: Path) -> tuple[int, list[int], str]:
 def joined(folder: Path, parts: dict[Path, Document], passed_over: list[Path]) -> Document:
     """With a chapter to a file, each file is one whatever it says. Files that hold several are split as one text."""
     encodings = Counter(part.encoding for part in parts.values())
-    whole = Document([], "folder", ", ".join(name for name, _ in encodings.most_common()))
+    whole = Document([], "folder", ", ".join(name for name, __ in encodings.most_common()))
     several = any(_holds_several(part.lines) for part in parts.values())
     whole.chapter_level, volume = 0 if several else _CHAPTER, folder
     in_volumes = len({file.parent for file in parts}) > 1
@@ -86,7 +86,7 @@ def joined(folder: Path, parts: dict[Path, Document], passed_over: list[Path]) -
         whole.asides += part.asides
         whole.warnings += part.warnings
     if names := listed(sorted(entry.relative_to(folder).as_posix() for entry in passed_over)):
-        whole.warnings.append(Words(f"Not read, as not chapter files: {names}.", f"不是章节文件，未读取：{names}。"))
+        whole.warnings.append(_("Not read, as not chapter files: {names}.", names=names))
     return whole
 
 

@@ -12,13 +12,13 @@ from itertools import pairwise
 
 from manuscripts.emphasis import as_markdown, as_runs
 from manuscripts.lines import Document, Line, lines_of, printable
-from schemas.words import Words
+from schemas.words import _
 
 _KINDS = {
-    "front": Words("A file's front matter", "文件头信息"),
-    "comment": Words("Comments and struck-out text", "批注和删去的文字"),
-    "footnote": Words("Footnotes", "脚注"),
-    "link": Words("Pictures and the addresses of links", "图片和链接地址"),
+    "front": _("A file's front matter"),
+    "comment": _("Comments and struck-out text"),
+    "footnote": _("Footnotes"),
+    "link": _("Pictures and the addresses of links"),
 }
 _PLACE = r"<?(?:https?:|data:|mailto:|\#|\.{0,2}/|[\w%/ -]{1,200}\.[a-z]{2,5}\b)"
 _CODE = r"``[^`\n]+``|`[^`\n]+`"

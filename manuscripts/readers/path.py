@@ -12,6 +12,7 @@ from manuscripts.readers.file import read_file
 from manuscripts.readers.folder import files_in, joined
 from manuscripts.splitting.splitter import split
 from schemas.errors import InkgateError
+from schemas.words import _
 
 
 def read_manuscript(
@@ -20,7 +21,7 @@ def read_manuscript(
     encoding: str | None = None,
     pattern: str | None = None,
     keep_notices: bool = False,
-    passes_over: Callable[[Path], bool] = lambda _: False,
+    passes_over: Callable[[Path], bool] = lambda __: False,
 ) -> Manuscript:
     """`passes_over` names the folders inside a folder that are no part of it."""
     headings = _compiled(pattern) if pattern else None
@@ -52,8 +53,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
         return re.compile(pattern)
     except (re.error, OverflowError, RecursionError) as error:
         raise InkgateError(
-            f"--pattern is not a valid regular expression: {error}. Mend it and try again.",
-            f"--pattern 不是有效的正则表达式：{error}。请改正后重试。",
+            _("--pattern is not a valid regular expression: {error}. Mend it and try again.", error=error),
         ) from None
 
 
@@ -61,29 +61,40 @@ def _files(path: Path, passes_over: Callable[[Path], bool]) -> tuple[list[Path],
     files, passed_over = files_in(path, passes_over) if path.is_dir() else ([path] if path.is_file() else [], [])
     if not files and path.is_dir():
         raise InkgateError(
-            f"{path} holds no .txt, .md or .docx files. Name the manuscript, or the folder of its chapters.",
-            f"{path} 中没有 .txt、.md 或 .docx 文件。请指定稿件文件，或存放各章的目录。",
+            _(
+                "{path} holds no .txt, .md or .docx files. Name the manuscript, or the folder of its chapters.",
+                path=path,
+            ),
         )
     if not files:
-        raise InkgateError(f"{path} is missing, or is not a file. Check the path.", f"找不到文件 {path}。请检查路径。")
+        raise InkgateError(_("{path} is missing, or is not a file. Check the path.", path=path))
     if (size := sum(file.stat().st_size for file in files)) > MOST_BYTES:
         raise InkgateError(
-            f"{path} is {size / 2**20:,.1f} MB, over the limit of {MOST_BYTES >> 20} MB. Import it in parts.",
-            f"{path} 有 {size / 2**20:,.1f} MB，超过了 {MOST_BYTES >> 20} MB 的上限。请分成几部分导入。",
+            _(
+                "{path} is {size:,.1f} MB, over the limit of {most_bytes} MB. Import it in parts.",
+                path=path,
+                size=size / 2**20,
+                most_bytes=MOST_BYTES >> 20,
+            ),
         )
     return files, passed_over
 
 
 def _no_chapters(path: Path, pattern: str | None, *, empty: bool) -> InkgateError:
     if empty:
-        return InkgateError(f"{path} has no text in it. Check the path.", f"{path} 中没有文字。请检查路径。")
+        return InkgateError(_("{path} has no text in it. Check the path.", path=path))
     if pattern:
         return InkgateError(
-            f"No heading in {path}, with text below it, begins with {pattern}. Mend --pattern, or leave it out.",
-            f"{path} 中没有以 {pattern} 开头且带正文的标题。请改正 --pattern，或不指定。",
+            _(
+                "No heading in {path}, with text below it, begins with {pattern}. Mend --pattern, or leave it out.",
+                path=path,
+                pattern=pattern,
+            ),
         )
     return InkgateError(
-        f"No chapter headings were found in {path}. Put a line such as “Chapter 1” above each chapter, or say how "
-        "its headings begin, as in --pattern 'Day \\d+'.",
-        f"在 {path} 中没有找到章节标题。请在每章前加一行“第1章”这样的标题，或说明标题的写法，如 --pattern '第.+夜'。",
+        _(
+            "No chapter headings were found in {path}. Put a line such as “Chapter 1” above each chapter, or "
+            "say how its headings begin, as in --pattern 'Day \\d+'.",
+            path=path,
+        ),
     )

@@ -12,21 +12,9 @@ from manuscripts.manuscript import listed
 from manuscripts.readers.blocks import Block, Flow
 from manuscripts.readers.scene_breaks import TYPED_BREAK, mark_scene_breaks
 from manuscripts.readers.title_looks import TitleFinder
-from schemas.words import Words
+from schemas.words import _
 
 _FULL_STOP = re.compile(r"""(?:(?<!\.)\.|。)[”"’'」』]?$|[!?！？…—][”"」』]$""")
-_PROSE = Words(
-    "Set as a heading, but read as a paragraph of the story: {}.",
-    "以下段落用了标题样式，但读来是正文，已按正文导入：{}。",
-)
-_GUESSED = Words(
-    "Taken for a chapter's title by its looks, though it is set unlike the others: {}.",
-    "以下各行的格式与其他标题不同，但看来是标题，已按标题导入：{}。",
-)
-_DOUBTED = Words(
-    "Left in the text, though it looks like a title: {}. If it is one, set it as the other titles are.",
-    "以下各行像是标题，已留在正文中：{}。若确是标题，请改成与其他标题相同的格式。",
-)
 
 
 def document_of(flow: Flow, format: Literal["docx", "epub"]) -> Document:
@@ -39,7 +27,20 @@ def document_of(flow: Flow, format: Literal["docx", "epub"]) -> Document:
     (titles := TitleFinder(flow.blocks)).mark()
     _put_titles_below_numbers(flow.blocks)
     mark_scene_breaks(flow.blocks)
-    document.warnings += _naming(_PROSE, prose) + _naming(_GUESSED, titles.guessed) + _naming(_DOUBTED, titles.doubted)
+    if named := _named(prose):
+        document.warnings.append(_("Set as a heading, but read as a paragraph of the story: {lines}.", lines=named))
+    if named := _named(titles.guessed):
+        document.warnings.append(
+            _("Taken for a chapter's title by its looks, though it is set unlike the others: {lines}.", lines=named)
+        )
+    if named := _named(titles.doubted):
+        document.warnings.append(
+            _(
+                "Left in the text, though it looks like a title: {lines}. If it is one, set it as the other titles "
+                "are.",
+                lines=named,
+            )
+        )
     return document
 
 
@@ -53,9 +54,8 @@ def _put_titles_below_numbers(blocks: list[Block]) -> None:
                 title.level = number.level + 1
 
 
-def _naming(told: Words, lines: Sequence[Line]) -> list[Words]:
-    places = listed([f"“{line.text.strip()[:30]}” (L{line.number})" for line in lines], most=3)
-    return [Words(told.en.format(places), told.zh.format(places))] if lines else []
+def _named(lines: Sequence[Line]) -> str:
+    return listed([f"“{line.text.strip()[:30]}” (L{line.number})" for line in lines], most=3)
 
 
 def _prose_among_headings(blocks: list[Block]) -> list[Block]:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from manuscripts.manuscript import Aside, Section, listed
 from manuscripts.wording import alike
-from schemas.words import Words
+from schemas.words import Words, _, ngettext
 
 _MOST_COMPARED = 8
 
@@ -27,12 +27,14 @@ def without_copies(sections: list[Section]) -> tuple[list[Section], list[Aside],
             continue
         if _size(section) > 1.1 * _size(first):
             first.paragraphs, section.paragraphs = section.paragraphs, first.paragraphs
-        what = Words("A chapter that appears twice", "重复出现的章节")
+        what = _("A chapter that appears twice")
         copies.append(Aside(what, _where(section), [section.heading, *section.paragraphs]))
         pairs.append(f"{_named(first)} = {_where(section)}")
-    twice = Words(
-        f"Duplicate chapter(s), taken once, with the copy set aside: {listed(pairs)}.",
-        f"有章节重复出现，只收入一次，另一份另行保存：{listed(pairs)}。",
+    twice = ngettext(
+        "Duplicate chapter, taken once, with the copy set aside: {pairs}.",
+        "Duplicate chapters, taken once, with the copies set aside: {pairs}.",
+        len(pairs),
+        pairs=listed(pairs),
     )
     return kept, copies, [twice] if pairs else []
 
@@ -53,19 +55,16 @@ def irregularities(sections: list[Section]) -> list[Words]:
     short = [_named(chapter) for chapter in chapters if _size(chapter) < usual / 20]
     first = chapters[0].number if chapters else None
     told = [
-        (missing, "Missing chapter number(s): {}.", "缺少章号：{}。"),
-        (
-            repeated,
-            "A number is used twice, for different texts; both are kept: {}.",
-            "章号重复而正文不同，均已保留：{}。",
-        ),
-        (disordered, "Out of order, and kept in the file's order: {}.", "章号顺序有误，仍按文件中的顺序：{}。"),
-        (restarts, "The numbers start again with no volume heading, at {}.", "章号重新起算，但没有卷名：{}。"),
-        ([str(first)] if first and first > 1 else [], "The first heading's number is {}.", "第一个标题的章号是 {}。"),
-        (long, "Unusually long, so a heading may have been missed: {}.", "篇幅异常长，可能漏认了标题：{}。"),
-        (short, "Unusually short: {}.", "篇幅异常短：{}。"),
+        missing and _("Missing chapter numbers: {numbers}.", numbers=listed(missing)),
+        repeated
+        and _("A number is used twice, for different texts; both are kept: {chapters}.", chapters=listed(repeated)),
+        disordered and _("Out of order, and kept in the file's order: {chapters}.", chapters=listed(disordered)),
+        restarts and _("The numbers start again with no volume heading, at {chapters}.", chapters=listed(restarts)),
+        first and first > 1 and _("The first heading's number is {number}.", number=first),
+        long and _("Unusually long, so a heading may have been missed: {chapters}.", chapters=listed(long)),
+        short and _("Unusually short: {chapters}.", chapters=listed(short)),
     ]
-    return [Words(en.format(listed(what)), zh.format(listed(what))) for what, en, zh in told if what]
+    return [warning for warning in told if isinstance(warning, Words)]
 
 
 def _numbering(sections: list[Section]) -> tuple[list[str], list[str], list[str], list[str]]:

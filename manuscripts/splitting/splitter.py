@@ -16,23 +16,16 @@ from manuscripts.splitting.outline import Outline, Outliner
 from manuscripts.splitting.reader_notes import back_matter_at, is_posted_note, less_plea, posted_note_at, without_notes
 from manuscripts.splitting.run_in import with_headings_freed
 from manuscripts.splitting.unwrapping import Layout, layout_of, paragraphs_of
-from schemas.words import Words
+from schemas.words import Words, _, ngettext
 
-_FRONT, _BACK = Words("Front matter", "卷首内容"), Words("Back matter", "卷尾内容")
-_NOTICES = Words("Page markers, running titles and site notices", "分页标记、页眉和网站声明")
-_NOTES, _FOOTNOTES = Words("Notes to readers", "作者写给读者的话"), Words("Footnotes and endnotes", "脚注和尾注")
-_PREFIXED = Words(
-    "Headings as they were, before a prefix or a plea for votes was taken off", "去掉前缀或求票语之前的标题"
-)
-_CONTENTS, _EMPTY = Words("Contents list", "目录"), Words("Headings with no text", "没有正文的标题")
+_FRONT, _BACK = _("Front matter"), _("Back matter")
+_NOTICES = _("Page markers, running titles and site notices")
+_NOTES, _FOOTNOTES = _("Notes to readers"), _("Footnotes and endnotes")
+_PREFIXED = _("Headings as they were, before a prefix or a plea for votes was taken off")
+_CONTENTS, _EMPTY = _("Contents list"), _("Headings with no text")
 _PAGE_OF = re.compile(r"\(第?\d+/\d+[页頁]?\)$")
-_BY_LAYOUT = Words(
-    "The headings have no numbers, and were found by their spacing alone. Check the list, or give --pattern.",
-    "标题没有章号，仅凭排版认出。请核对章节列表，或用 --pattern 指定。",
-)
-_TWO_LEVELS = Words(
-    "Two levels of heading were taken for volumes and chapters. If they are chapters and scenes, give --pattern '{} '.",
-    "两级标题已按卷和章导入。若其实是章和小节，请加 --pattern '{} '。",
+_BY_LAYOUT = _(
+    "The headings have no numbers, and were found by their spacing alone. Check the list, or give --pattern."
 )
 
 
@@ -54,9 +47,12 @@ class Split:
             self.asides.append(aside(what, lines))
             count, sample = len(lines), f"{lines[0].where}: {lines[0].text[:40]}"
             self.warnings.append(
-                Words(
-                    f"{what.en}: {count:,} line(s) set aside, from line {sample}",
-                    f"{what.zh}：{count:,} 行另行保存，不计入正文；首行 {sample}",
+                ngettext(
+                    "{what}: {count:,} line set aside, from line {sample}",
+                    "{what}: {count:,} lines set aside, from line {sample}",
+                    count,
+                    what=what,
+                    sample=sample,
                 )
             )
 
@@ -103,12 +99,20 @@ def split(document: Document, pattern: re.Pattern[str] | None = None, *, keep_no
     if outline.by_layout:
         result.warnings.append(_BY_LAYOUT)
     if marks := "#" * outline.other_level:
-        result.warnings.append(Words(_TWO_LEVELS.en.format(marks), _TWO_LEVELS.zh.format(marks)))
+        result.warnings.append(
+            _(
+                "Two levels of heading were taken for volumes and chapters. If they are chapters and scenes, give "
+                "--pattern '{marks} '.",
+                marks=marks,
+            )
+        )
     if places := listed([lines[each.at].where for each in outline.passed_over]):
         result.warnings.append(
-            Words(
-                f"Line(s) {places} look like headings but are out of sequence, so they were left in the text.",
-                f"第 {places} 行像是标题，但与前后章号不连贯，已留在正文中。",
+            ngettext(
+                "Line {lines} looks like a heading but is out of sequence, so it was left in the text.",
+                "Lines {lines} look like headings but are out of sequence, so they were left in the text.",
+                len(outline.passed_over),
+                lines=places,
             )
         )
     return result
@@ -198,7 +202,7 @@ def _take_titles_below(cuts: list[_Cut], layout: Layout) -> None:
         untitled = [cut for cut in cuts if cut.label.kind == kind and not cut.label.title and cut.body]
         titles = [(cut, count) for cut in untitled if (count := _title_lines(cut, layout))]
         chapters = sum(cut.label.kind == kind for cut in cuts)
-        different = len({cut.body[0].text for cut, _ in titles})
+        different = len({cut.body[0].text for cut, __ in titles})
         habit = different >= 0.7 * len(untitled) and (kind == "volume" or 2 * len(titles) > chapters)
         for cut, count in titles:
             if habit or cut.body[0].level:

@@ -11,7 +11,7 @@ from manuscripts.manuscript import Section
 from manuscripts.markup import templates_in
 from manuscripts.writers.edition import Edition, subheading
 from schemas.base import now
-from schemas.words import Words
+from schemas.words import _
 
 _TEMPLATES = Path(__file__).with_name("epub_templates")
 
@@ -34,8 +34,8 @@ def write_epub(edition: Edition) -> bytes:
         "edition": edition,
         "pages": pages,
         "contents": contents,
-        "contents_title": Words("Contents", "目录").say(edition.language),
-        "language": Words("en", "zh").say(edition.language),
+        "contents_title": _("Contents").say(edition.language),
+        "language": edition.language,
         # The same in each export as the book grows, so that a reader's library replaces its copy.
         "identifier": uuid.uuid5(uuid.NAMESPACE_URL, f"inkgate:{edition.title}:{edition.sections[0].heading}").urn,
         "modified": now(),

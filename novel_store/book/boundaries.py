@@ -8,6 +8,7 @@ from novel_store.book import paths
 from novel_store.disk import grouping
 from novel_store.disk.files import joined
 from schemas.errors import InkgateError
+from schemas.words import _
 from schemas.workflow import READING, Target
 
 STORY_FILES = (f"{paths.CARDS}/*", f"{paths.LEDGERS}/*", paths.EVENTS, paths.KNOWLEDGE, paths.REVEALS)
@@ -17,8 +18,11 @@ STORY_FILES = (f"{paths.CARDS}/*", f"{paths.LEDGERS}/*", paths.EVENTS, paths.KNO
 class BoundaryError(InkgateError):
     def __init__(self, owner: str, path: str) -> None:
         super().__init__(
-            f"{owner} may not write {path}. If a folder on that path is a link out of the book, replace the link.",
-            f"{owner} 无权写入 {path}。若路径中有指向书稿之外的链接，请换成普通文件夹。",
+            _(
+                "{owner} may not write {path}. If a folder on that path is a link out of the book, replace the link.",
+                owner=owner,
+                path=path,
+            ),
         )
 
 

@@ -26,7 +26,7 @@ from schemas.intent import AuthorSetup, StyleProfile
 from schemas.project import Project, StateMode
 from schemas.settings import BOOK_FORMAT, BookSettings
 from schemas.settlement import Settlement
-from schemas.words import Language, language_of
+from schemas.words import Language, _, language_of
 from schemas.workflow import READING, Target
 
 LOCK_SECONDS = 30
@@ -65,9 +65,12 @@ class Book:
         inside = sorted(found.parent.name for found in start.glob(f"*/{paths.SETTINGS}")) if not root else []
         plain = [name for name in inside if re.fullmatch(r"\w[\w.-]*", name)]
         raise InkgateError(
-            f"There is no book at {start}: it has no {paths.SETTINGS}. Go to a book's folder, name one with --root, "
-            "or start one.",
-            f"{start} 不是书稿目录：没有 {paths.SETTINGS}。请进入书稿目录、用 --root 指定，或新建一本。",
+            _(
+                "There is no book at {start}: it has no {settings}. Go to a book's folder, name one with "
+                "--root, or start one.",
+                start=start,
+                settings=paths.SETTINGS,
+            ),
             next_command=f"inkgate --root {plain[0]} status" if plain else "inkgate init DIR",
         )
 
@@ -96,8 +99,10 @@ class Book:
                 return lock
             time.sleep(0.005)
         raise InkgateError(
-            f"Another command has been writing to this book for {LOCK_SECONDS} s. Try again when it ends.",
-            f"另一条命令已占用这本书 {LOCK_SECONDS} 秒。请等它结束后重试。",
+            _(
+                "Another command has been writing to this book for {lock_seconds} s. Try again when it ends.",
+                lock_seconds=LOCK_SECONDS,
+            ),
         )
 
     def notice_changes(self) -> None:
@@ -165,8 +170,11 @@ class Book:
     def _settings(self, data: dict[str, Any]) -> BookSettings:
         if isinstance(data.get("format"), int) and data["format"] > BOOK_FORMAT:
             raise InkgateError(
-                f"{paths.SETTINGS}: format {data['format']} was written by a newer Inkgate. Upgrade Inkgate.",
-                f"{paths.SETTINGS}：format {data['format']} 来自更新的版本。请升级 Inkgate。",
+                _(
+                    "{settings}: format {format} was written by a newer Inkgate. Upgrade Inkgate.",
+                    settings=paths.SETTINGS,
+                    format=data["format"],
+                ),
             )
         return validate(BookSettings, data, paths.SETTINGS)
 

@@ -10,7 +10,7 @@ from schemas.errors import InkgateError
 from schemas.intent import LengthRange, RatioRange
 from schemas.project import Quality
 from schemas.settings import BookSettings, LengthRule
-from schemas.words import Language, language_of
+from schemas.words import Language, _, language_of
 
 N = TypeVar("N", int, float)
 
@@ -20,8 +20,7 @@ def check_ready_to_write(book: Book) -> None:
     resolve_limits(book, None)
     if not book.setup().author_confirmed:
         raise InkgateError(
-            f"The set-up in {paths.SETUP} has not been confirmed. Read it, then confirm it.",
-            f"{paths.SETUP} 中的设定尚未确认。请过目后确认。",
+            _("The set-up in {setup} has not been confirmed. Read it, then confirm it.", setup=paths.SETUP),
             next_command="inkgate setup --confirm",
         )
 

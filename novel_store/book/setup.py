@@ -13,6 +13,7 @@ from novel_store.disk.loading import validate
 from schemas.base import now
 from schemas.errors import InkgateError
 from schemas.intent import AuthorSetup
+from schemas.words import _
 
 
 def create_book(root: Path, fields: dict[str, Any]) -> Book:
@@ -21,8 +22,7 @@ def create_book(root: Path, fields: dict[str, Any]) -> Book:
     book = Book(root)
     if is_book(book.root):
         raise InkgateError(
-            f"{root} is already a book. Choose another folder.",
-            f"{root} 已经是一本书。请换一个目录。",
+            _("{root} is already a book. Choose another folder.", root=root),
             next_command="inkgate status",
         )
     book.root.mkdir(parents=True, exist_ok=True)
@@ -47,8 +47,7 @@ def change_setup(book: Book, fields: dict[str, Any], *, confirm: bool) -> Author
         setup = validate(AuthorSetup, data, paths.SETUP)
         if not setup.project_title.strip() and setup.author_confirmed:
             raise InkgateError(
-                f"{paths.SETUP}: project_title is blank. Give the book a title.",
-                f"{paths.SETUP} 的 project_title 是空的。请填写书名。",
+                _("{setup}: project_title is blank. Give the book a title.", setup=paths.SETUP),
                 next_command="inkgate setup --name TITLE --confirm",
             )
         writer = Writer(book.root, "setup", [paths.SETUP, paths.PROJECT])

@@ -11,7 +11,7 @@ from schemas.base import now
 from schemas.intent import AuthorSetup, Recognition, StyleProfile
 from schemas.settings import BOOK_FORMAT, BookSettings
 from schemas.stages import STAGES
-from schemas.words import Language, Words, language_of
+from schemas.words import Language, Words, _, language_of
 
 _FOR_AGENTS = ("AGENTS.md", "CLAUDE.md")
 OPTIONAL = (".gitignore", *_FOR_AGENTS)
@@ -23,14 +23,8 @@ _DEFAULT_LENGTH: dict[Language, tuple[int, int]] = {"en": (1200, 2500), "zh": (2
 def skeleton(setup: AuthorSetup) -> dict[str, str]:
     """By path. `inkgate.toml` comes last, so a book that has it has everything."""
     language = language_of(setup.language)
-    intent = Words(
-        "<!-- What this book is for, where it is going, what must never happen. Every role reads this. -->\n",
-        "<!-- 这本书想写什么、要走向哪里、什么绝不能发生。每个角色都会读到。 -->\n",
-    )
-    policy = Words(
-        "<!-- What reviewers should be strict about, and what they should let pass. -->\n",
-        "<!-- 审读时哪些要从严，哪些可以放过。 -->\n",
-    )
+    intent = _("<!-- What this book is for, where it is going, what must never happen. Every role reads this. -->\n")
+    policy = _("<!-- What reviewers should be strict about, and what they should let pass. -->\n")
     return {
         **{f"{folder}/.gitkeep": "" for folder in paths.FOLDERS},
         ".gitignore": f"{paths.SCRATCH}/\n",
@@ -75,49 +69,43 @@ def _project(setup: AuthorSetup, language: Language) -> dict[str, object]:
 
 
 def settings_text(language: Language, usual: BookSettings) -> str:
-    def note(en: str, zh: str) -> str:
-        return "# " + Words(en, zh).say(language)
+    def note(words: Words) -> str:
+        return "# " + words.say(language)
 
     lines = [
         f"format = {BOOK_FORMAT}",
         "\n[models]",
         note(
-            "Names only. Endpoints and keys stay in your own configuration.",
-            "这里只写模型名。接口地址和密钥放在你自己的配置里。",
+            _("Names only. Endpoints and keys stay in your own configuration."),
         ),
         note(
-            "Roles: planner, writer, editor, archivist, auditor, reviewer.",
-            "角色：planner、writer、editor、archivist、auditor、reviewer。",
+            _("Roles: planner, writer, editor, archivist, auditor, reviewer."),
         ),
         '# default = "MODEL"',
         '# writer = "ENDPOINT/MODEL"',
         "\n[context]",
-        note("Tokens of context for each role.", "每个角色的上下文预算（token）。"),
+        note(_("Tokens of context for each role.")),
         *(f"{name} = {tokens}" for name, tokens in usual.context.model_dump().items()),
         "\n[spending]",
-        note("A chapter waits for you rather than go past this.", "一章用到这么多 token 就停下来等你。"),
+        note(_("A chapter waits for you rather than go past this.")),
         f"chapter_tokens = {usual.spending.chapter_tokens}",
         note(
-            "Also: chapter_cost, batch_tokens, batch_cost, book_tokens, book_cost.",
-            "还可以设 chapter_cost、batch_tokens、batch_cost、book_tokens、book_cost。",
+            _("Also: chapter_cost, batch_tokens, batch_cost, book_tokens, book_cost."),
         ),
         "\n[length]",
         note(
-            '"words", "characters" (all but spaces) or "han".',
-            '字数规则："characters"（不计空白）、"han"（只计汉字）或 "words"。',
+            _('"words", "characters" (all but spaces) or "han".'),
         ),
         f'rule = "{usual.length.rule or usual_rule(language)}"',
         note(
-            "Whether `quality` in canonloom.json sets the limits that your set-up leaves unset.",
-            "设定里没填的篇幅和对话比例，是否沿用 canonloom.json 的 quality。",
+            _("Whether `quality` in canonloom.json sets the limits that your set-up leaves unset."),
         ),
         f"project_defaults = {str(usual.length.project_defaults).lower()}",
         "\n[review]",
-        note("How often a chapter may go back to S3 before you decide.", "一章最多退回 S3 几次，之后交给你裁定。"),
+        note(_("How often a chapter may go back to S3 before you decide.")),
         f"repairs = {usual.review.repairs}",
         note(
-            'Who hears a disagreement between S4 and S5 first: "auditor" or "author".',
-            'S4 与 S5 有分歧时先交给谁："auditor" 或 "author"。',
+            _('Who hears a disagreement between S4 and S5 first: "auditor" or "author".'),
         ),
         f'disagreements = "{usual.review.disagreements}"',
     ]

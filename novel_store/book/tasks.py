@@ -5,7 +5,7 @@ from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
 from schemas.base import now
 from schemas.calls import Request
-from schemas.words import Language, Words
+from schemas.words import Language, _
 from schemas.workflow import Target
 
 
@@ -43,16 +43,12 @@ def write_current_task(book: Book, writer: Writer, command: str) -> None:
 
 def current_task(language: Language, command: str, tasks: list[str]) -> str:
     if tasks:
-        instruction = Words(
-            "Answer each task below in a fresh context that has read nothing else, then hand in the answer as its "
-            "file describes.",
-            "请在一个全新的、未读过其他内容的上下文中分别完成下列任务，再按任务文件的说明提交。",
+        instruction = _(
+            "Answer each task below in a fresh context that has read nothing else, then hand in the "
+            "answer as its file describes."
         )
     else:
-        instruction = Words(
-            "No task waits for an agent. Choosing, resolving and approving are the author's.",
-            "目前没有需要代理完成的任务。选择、裁定和批准只能由作者做出。",
-        )
+        instruction = _("No task waits for an agent. Choosing, resolving and approving are the author's.")
     listed = "".join(f"- {task_path(task)}\n" for task in tasks)
     return (
         f"# Inkgate task\n\nCOMMAND: {command}\nLANGUAGE: {'en' if language == 'en' else 'zh-CN'}\n"

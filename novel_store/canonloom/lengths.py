@@ -6,7 +6,7 @@ from novel_store.book.folder import Book
 from novel_store.book.limits import resolve_limits
 from schemas.intent import AuthorSetup
 from schemas.settings import BOOK_FORMAT, BookSettings, Length
-from schemas.words import Words
+from schemas.words import Words, _
 
 
 def settings_for(book: Book) -> BookSettings:
@@ -24,9 +24,10 @@ def misfit(book: Book, settings: BookSettings, number: int, prose: Prose) -> Wor
     if limits.rule != "words" or (limits.min_length or 0) <= size <= (limits.max_length or size):
         return None
     span = f"{limits.min_length or 0}–{limits.max_length or '∞'}"
-    return Words(
-        f"The chapter length, {span}, is now counted in words, and chapter {number} has {size}. "
-        "Change it with `inkgate setup --chapter-min N --chapter-max N`.",
-        f"每章篇幅 {span} 现在按词计，而第 {number} 章有 {size} 词。"
-        "可用 inkgate setup --chapter-min N --chapter-max N 修改。",
+    return _(
+        "The chapter length, {span}, is now counted in words, and chapter {number} has {size}. Change it "
+        "with `inkgate setup --chapter-min N --chapter-max N`.",
+        span=span,
+        number=number,
+        size=size,
     )

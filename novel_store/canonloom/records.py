@@ -13,7 +13,7 @@ from novel_store.story.names import normalise
 from novel_store.story.narrative import ID_FIELDS, check_narrative_state, records_in
 from schemas.base import Json
 from schemas.delta import TAKEN_FROM, Change, Event, Fact, Knowledge, Move
-from schemas.words import Language, Words
+from schemas.words import Language, _
 
 Records = dict[str, list[Json]]
 """By file."""
@@ -33,7 +33,7 @@ def read_records(book: Book) -> Records:
     """Raise, naming the line, rather than take over a project without part of its state."""
     present = [path for path in ID_FIELDS if book.has(path)]
     check_narrative_state(book, present)
-    return {path: [record for _, record in records_in(book, path)] if path in present else [] for path in ID_FIELDS}
+    return {path: [record for __, record in records_in(book, path)] if path in present else [] for path in ID_FIELDS}
 
 
 def people_in(records: Records) -> list[str]:
@@ -93,8 +93,8 @@ class Translator:
         if action.casefold() in _DIES:
             yield Fact(id="", subject=subject, aspect="life", value="dead")
         # What an event changed is free text that nothing will ever replace, so it says when it was so.
-        when = Words(f"after chapter {_chapter_of(record)}", f"第 {_chapter_of(record)} 章之后")
-        when = when if _chapter_of(record) else Words("before the story", "故事开始之前")
+        when = _("after chapter {chapter_of}", chapter_of=_chapter_of(record))
+        when = when if _chapter_of(record) else _("before the story")
         for change in _texts(record.get("changes")):
             about = self._cast.first_in(change) or subject
             yield Fact(id="", subject=about, aspect="status", key=when.say(self._language), value=change)
@@ -124,11 +124,9 @@ class Translator:
         payoff = _text(record.get("expected_payoff"))
         # A secret's date forbids an earlier reveal, which only `allowed_reveal` asks for.
         due = number_in(payoff) if not is_secret or record.get("allowed_reveal") == "HIDDEN" else None
-        notes = [Words(f"to be paid off: {payoff}", f"预定兑现：{payoff}")] if payoff and not due else []
+        notes = [_("to be paid off: {payoff}", payoff=payoff)] if payoff and not due else []
         if is_secret:
-            notes.append(
-                Words("the protagonist knows", "主角已知") if hero else Words("kept from the protagonist", "主角不知")
-            )
+            notes.append(_("the protagonist knows") if hero else _("kept from the protagonist"))
         opening = Move(
             id="",
             ledger="secret" if is_secret else "thread",

@@ -13,7 +13,7 @@ from novel_store.canonloom.works import Found, find_chapters
 from novel_store.disk.files import to_json
 from schemas.base import now
 from schemas.settings import BookSettings
-from schemas.words import Words
+from schemas.words import Words, _, ngettext, sentences
 
 TAKING_OVER = "workspace/taking-over"
 """There from the first write of a takeover until after its last."""
@@ -67,20 +67,20 @@ def _add_what_is_missing(book: Book, writer: Writer, files: dict[str, str], unse
 
 
 def _summary(settled: int, begun: list[int]) -> Words:
-    listed = ", ".join(map(str, begun))
-    more = Words(f", and chapter {listed} under way", f"，第 {listed} 章尚未写完") if begun else Words("", "")
-    return Words(
-        f"Opened this CanonLoom project, adding files only: {settled} chapter(s) settled{more.en}.",
-        f"已接手这个 CanonLoom 项目（只增加文件）：定稿 {settled} 章{more.zh}。",
+    opened = ngettext(
+        "Opened this CanonLoom project, adding files only: {count} chapter settled.",
+        "Opened this CanonLoom project, adding files only: {count} chapters settled.",
+        settled,
     )
+    more = ngettext(
+        "Chapter {chapters} is under way.", "Chapters {chapters} are under way.", len(begun), chapters=begun
+    )
+    return sentences(opened, more) if begun else opened
 
 
 def _unread(records: list[str]) -> list[Words]:
     names = ", ".join(records)
-    note = Words(
-        f"These records have a blank field or an unknown status, and are not in story state: {names}.",
-        f"这些记录有空白字段或未知状态，没有收入故事状态：{names}。",
-    )
+    note = _("These records have a blank field or an unknown status, and are not in story state: {names}.", names=names)
     return [note] if records else []
 
 

@@ -14,7 +14,7 @@ from novel_store.book.paths import ChapterPaths
 from novel_store.disk.files import to_json
 from schemas.base import Json
 from schemas.errors import InkgateError
-from schemas.words import Words
+from schemas.words import Words, _, ngettext
 
 _NUMBERED = re.compile(r"(?:chapter|chap|ch|c|第)?[-_ ]*(\d{1,6})(?:[-_ ]*[章回].*|[-_ ]+\D.*)?", re.IGNORECASE)
 _FOLDERS = {"manuscript": ".md", "drafts": ".md", "plan/chapter-contracts": ".json", "workspace/selections": ".json"}
@@ -76,17 +76,20 @@ def find_chapters(book: Book) -> tuple[list[Found], list[Words]]:
             found[number] = Found(book, number, name)
         elif not number or name != paths.work_id(number):
             notes.append(
-                Words(
-                    f"{name} has no chapter number of its own, so its files are kept and are not part of the book.",
-                    f"{name} 没有自己的章号：它的文件原样保留，但不算书中的章节。",
+                _(
+                    "{name} has no chapter number of its own, so its files are kept and are not part of the book.",
+                    name=name,
                 )
             )
     if renamed := [chapter for chapter in found.values() if chapter.work_id != chapter.own.work_id]:
         old, new = renamed[0].work_id, renamed[0].own.work_id
         notes.append(
-            Words(
-                f"{len(renamed)} chapter(s) were copied to Inkgate's names, such as {old} to {new}. Edit the copies.",
-                f"有 {len(renamed)} 章已按 Inkgate 的命名另存一份（如 {old} → {new}）。今后请编辑新的那份。",
+            ngettext(
+                "{count} chapter was copied to Inkgate's name for it: {old} to {new}. Edit the copy.",
+                "{count} chapters were copied to Inkgate's names, such as {old} to {new}. Edit the copies.",
+                len(renamed),
+                old=old,
+                new=new,
             )
         )
     return [found[number] for number in sorted(found)], notes

@@ -21,6 +21,7 @@ from schemas.base import Json, digest
 from schemas.contract import Contract
 from schemas.errors import InkgateError
 from schemas.steps import Decided, Entry, Step
+from schemas.words import _
 from schemas.workflow import Position
 
 
@@ -128,14 +129,16 @@ class Chapter(Work):
     def check_contract(self, contract: Contract, name: str) -> None:
         if contract.id != self.paths.work_id:
             raise InkgateError(
-                f'{name}: id: should be "{self.paths.work_id}". Mend it and try again.',
-                f'{name} 有误：id 应为 "{self.paths.work_id}"。请改正后重试。',
+                _('{name}: id: should be "{work_id}". Mend it and try again.', name=name, work_id=self.paths.work_id),
             )
         for reference in contract.evidence_refs:
             if not self.book.holds(reference):
                 raise InkgateError(
-                    f"{name}: evidence_refs: {reference} is not a file in this book. Mend the path or remove it.",
-                    f"{name} 有误：evidence_refs 中的 {reference} 不是本书中的文件。请改正或删去。",
+                    _(
+                        "{name}: evidence_refs: {reference} is not a file in this book. Mend the path or remove it.",
+                        name=name,
+                        reference=reference,
+                    ),
                 )
 
     @together()

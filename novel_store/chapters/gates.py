@@ -5,6 +5,7 @@ from novel_store.chapters.chapter import Chapter
 from novel_store.chapters.route import due
 from schemas.errors import InkgateError
 from schemas.stages import STAGE_TITLES
+from schemas.words import _
 
 
 def check_unedited(chapter: Chapter) -> None:
@@ -13,8 +14,10 @@ def check_unedited(chapter: Chapter) -> None:
     if chapter.stale:
         path = chapter.paths.contract if chapter.contract_edited else chapter.text_path
         raise InkgateError(
-            f"{path} has changed since it was reviewed, which voids its reviews. It must be checked again first.",
-            f"{path} 在审读之后有改动，原审读作废，须重新检查。",
+            _(
+                "{path} has changed since it was reviewed, which voids its reviews. It must be checked again first.",
+                path=path,
+            ),
             next_command=f"inkgate review {chapter.number}",
         )
 
@@ -25,26 +28,30 @@ def check_gates(chapter: Chapter) -> None:
     check_unedited(chapter)
     if progress.frozen and (pipeline := progress.frozen.pipeline).reduced:
         raise InkgateError(
-            f"Chapter {number} was written under an eval's condition, {pipeline.name}, which leaves out gates. It "
-            "cannot be settled until it has passed them all in a real book.",
-            f"第 {number} 章是在评测条件 {pipeline.name} 下写的，没有经过全部关卡。"
-            "须在真正的书稿里通过各道关卡，才能定稿。",
+            _(
+                "Chapter {number} was written under an eval's condition, {name}, which leaves out gates. It "
+                "cannot be settled until it has passed them all in a real book.",
+                number=number,
+                name=pipeline.name,
+            ),
             next_command=f"inkgate review {number}",
         )
     stage, waiting_for = due(progress)
     if waiting_for in ("finding", "split"):
         first = progress.awaiting_author()[0]
         raise InkgateError(
-            f"Chapter {number} has not passed every gate: {first.id} waits for you to fix, accept or dismiss it. "
-            f"{first.issue}",
-            f"第 {number} 章尚未通过全部关卡：{first.id} 等你裁定（修改、接受或驳回）。{first.issue}",
+            _(
+                "Chapter {number} has not passed every gate: {id} waits for you to fix, accept or dismiss it. {issue}",
+                number=number,
+                id=first.id,
+                issue=first.issue,
+            ),
             next_command=f"inkgate show {number}",
         )
     if stage != "S6":
         title = STAGE_TITLES[stage]
         raise InkgateError(
-            f"Chapter {number} has not passed every gate: it stands at {title.en}.",
-            f"第 {number} 章尚未通过全部关卡：目前在 {title.zh}。",
+            _("Chapter {number} has not passed every gate: it stands at {title}.", number=number, title=title),
             next_command=f"inkgate show {number}" if waiting_for else "inkgate continue",
         )
     expected = artifacts(progress, own, with_context=False)
@@ -52,10 +59,12 @@ def check_gates(chapter: Chapter) -> None:
     for path in (own.revised, own.proposal, *([] if progress.reopened == "adopt" else reports)):
         if chapter.read_artifact(path) != expected[path]:
             raise InkgateError(
-                f"{path} is missing, or is not what the gates produced. Editing it decides nothing: use `resolve` for "
-                "a finding, and `approve --edit` for a state change. `repair` puts the file back.",
-                f"{path} 丢失，或与关卡的记录不符。直接改它不起作用：裁定问题请用 resolve，"
-                "修改状态变更请用 approve --edit。repair 可以还原该文件。",
+                _(
+                    "{path} is missing, or is not what the gates produced. Editing it decides nothing: use "
+                    "`resolve` for a finding, and `approve --edit` for a state change. `repair` puts the file "
+                    "back.",
+                    path=path,
+                ),
                 next_command="inkgate repair",
             )
     check_manuscript(chapter, progress.current.text)
@@ -69,11 +78,9 @@ def check_manuscript(chapter: Chapter, *wanted: str) -> None:
         return
     if settled:
         raise InkgateError(
-            f"{path} has an edit of yours that has not been taken in.",
-            f"{path} 有你的改动尚未收入。",
+            _("{path} has an edit of yours that has not been taken in.", path=path),
             next_command="inkgate sync",
         )
     raise InkgateError(
-        f"{path} already holds another text, which will not be overwritten. Move it away first.",
-        f"{path} 已有另一份文字，不会被覆盖。请先把它移走。",
+        _("{path} already holds another text, which will not be overwritten. Move it away first.", path=path),
     )

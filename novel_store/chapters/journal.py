@@ -14,6 +14,7 @@ from novel_store.disk.memo import stamp_of
 from schemas.base import digest, now
 from schemas.errors import InkgateError
 from schemas.steps import Entry, Step
+from schemas.words import _
 from schemas.workflow import Target
 
 _KINDS = "|".join(step.model_fields["kind"].default for step in get_args(get_args(Step)[0]))
@@ -23,10 +24,11 @@ _STEP_FILE = rf"\d{{3,}}-(?:{_KINDS})\.json"
 class DamagedJournal(InkgateError):
     def __init__(self, damaged: list[str]) -> None:
         super().__init__(
-            f"{damaged[0]} was changed, or the record before it is missing. Records under runs/ cannot be edited. "
-            "Put it back, or let `repair` set it aside and the chapter go on from the step before.",
-            f"{damaged[0]} 被改动过，或它之前的记录丢失。runs/ 下的记录不可编辑。"
-            "请还原它，或用 repair 把它移开，从上一步继续。",
+            _(
+                "{first} was changed, or the record before it is missing. Records under runs/ cannot be edited. Put "
+                "it back, or let `repair` set it aside and the chapter go on from the step before.",
+                first=damaged[0],
+            ),
             next_command="inkgate repair",
         )
         self.damaged = damaged
@@ -86,11 +88,11 @@ def journal_is_lost(book: Book, target: Target) -> bool:
 def read_journal(book: Book, target: Target, only_run: str | None = None) -> list[Entry]:
     numbered = _chain(book, target, [only_run] if only_run else runs_of(book, target))
     entries: list[Entry] = []
-    for place, (_, path) in enumerate(numbered):
+    for place, (__, path) in enumerate(numbered):
         try:
             entries.append(book.memo.get(_key(book, path, entries), partial(_read, book, path, entries)))
         except (InkgateError, KeyError, TypeError, ValueError, OSError):
-            raise DamagedJournal([path for _, path in numbered[place:]]) from None
+            raise DamagedJournal([path for __, path in numbered[place:]]) from None
     return entries
 
 

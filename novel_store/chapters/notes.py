@@ -4,6 +4,7 @@ from novel_store.chapters.work import Work
 from schemas.decision import Decision
 from schemas.notes import checked_note
 from schemas.steps import Decided
+from schemas.words import _
 
 
 def standing_notes(work: Work) -> dict[int, Decision]:
@@ -25,5 +26,5 @@ def check_room_for_note(work: Work, decision: Decision) -> None:
 
 def check_withdrawal(work: Work, decision: Decision) -> Decided:
     if decision.note not in standing_notes(work):
-        raise work.refusal("has no such note that still stands", "没有这条仍然有效的意见", "inkgate notes")
+        raise work.refusal(_("{work} has no such note that still stands.", work=work.name), "inkgate notes")
     return Decided(decision=decision)

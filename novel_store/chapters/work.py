@@ -17,7 +17,7 @@ from schemas.decision import Decision
 from schemas.errors import InkgateError
 from schemas.stages import STAGE_TITLES
 from schemas.steps import Decided, Entry, Halted, Step
-from schemas.words import Words
+from schemas.words import Words, _
 from schemas.workflow import Position, Target
 
 
@@ -72,7 +72,7 @@ class WorkProgress(ABC):
 
     def standing_notes(self) -> set[str]:
         """The author's words that a model may yet be given."""
-        notes = {why for _, why in self.latest_rejections()} | {self.request.why if self.request else ""}
+        notes = {why for __, why in self.latest_rejections()} | {self.request.why if self.request else ""}
         return set() if self.selection else notes - {""}
 
     def _withdraw(self, note: str) -> None:
@@ -177,8 +177,7 @@ class Work(ABC):
         prose = self.book.prose(path)
         if prose.sha256 != sha256:
             raise InkgateError(
-                f"{path} was changed. It is a record: put it back, and edit the draft instead.",
-                f"{path} 被改动过。它是存档：请还原，改稿请编辑草稿。",
+                _("{path} was changed. It is a record: put it back, and edit the draft instead.", path=path),
             )
         return prose
 
@@ -188,9 +187,8 @@ class Work(ABC):
         writer.write(f"{self.paths.run(self.progress.run)}/kept/{copy}", (self.book.root / path).read_bytes())
         fence()
 
-    def refusal(self, en: str, zh: str, command: str = "") -> InkgateError:
-        command = command or f"inkgate show {self.target}"
-        return InkgateError(f"{self.name.en} {en}.", f"{self.name.zh}{zh}。", next_command=command)
+    def refusal(self, why: Words, command: str = "") -> InkgateError:
+        return InkgateError(why, next_command=command or f"inkgate show {self.target}")
 
 
 def marked_at(book: Book, target: Target) -> int | None:
@@ -202,12 +200,12 @@ def marked_at(book: Book, target: Target) -> int | None:
 
 def name_of(target: Target) -> Words:
     if isinstance(target, int):
-        return Words(f"Chapter {target}", f"第 {target} 章")
-    level, _, number = target.partition("-")
+        return _("Chapter {target}", target=target)
+    level, __, number = target.partition("-")
     return {
-        "reading": Words("The read-through", "通读"),
-        "idea": Words("The idea", "全书构思"),
-        "project": Words("The project's plan", "全书大纲"),
-        "volume": Words(f"Volume {number}", f"第 {number} 卷"),
-        "arc": Words(f"Arc {number}", f"第 {number} 个情节段"),
+        "reading": _("The read-through"),
+        "idea": _("The idea"),
+        "project": _("The project's plan"),
+        "volume": _("Volume {number}", number=number),
+        "arc": _("Arc {number}", number=number),
     }[level]

@@ -8,7 +8,7 @@ from novel_store.calls.spending import Spend, spent
 from novel_store.decisions.batch_route import next_move
 from novel_store.story.ahead import frontier
 from schemas.batch import Batch
-from schemas.words import Language, Words
+from schemas.words import Language, Words, _, ngettext
 from schemas.workflow import Target
 
 
@@ -31,9 +31,12 @@ class BatchReport:
     def lines(self, language: Language) -> list[str]:
         span, count = f"{self.first}–{self.last}", f"{self.written}/{self.last - self.first + 1}"
         cost = cost_in_words(self.spent)
-        head = Words(
-            f"Batch {span}: {count} written, {self.settled} settled; {cost.en}.",
-            f"批次 {span}：已写 {count} 章，定稿 {self.settled} 章；{cost.zh}。",
+        head = _(
+            "Batch {span}: {count} written, {settled} settled; {cost}.",
+            span=span,
+            count=count,
+            settled=self.settled,
+            cost=cost,
         )
         left = time_left(self.seconds_left).say(language) if self.seconds_left else ""
         return [line for line in (head.say(language), self.detail or left) if line]
@@ -63,15 +66,12 @@ def batch_report(book: Book, batch: Batch) -> BatchReport:
 
 
 def cost_in_words(spend: Spend) -> Words:
-    money = (
-        Words(f", costing {spend.cost:,.2f}", f"，费用 {spend.cost:,.2f}") if spend.cost is not None else Words("", "")
+    used = ngettext(
+        "{count:,} call, {tokens:,} tokens", "{count:,} calls, {tokens:,} tokens", spend.calls, tokens=spend.tokens
     )
-    return Words(
-        f"{spend.calls:,} call{'s' * (spend.calls != 1)}, {spend.tokens:,} tokens{money.en}",
-        f"调用 {spend.calls:,} 次，{spend.tokens:,} token{money.zh}",
-    )
+    return used if spend.cost is None else _("{used}, costing {cost:,.2f}", used=used, cost=spend.cost)
 
 
 def time_left(seconds: float) -> Words:
     left = timedelta(seconds=round(seconds))
-    return Words(f"about {left} left", f"约剩 {left}")
+    return _("about {left} left", left=left)

@@ -17,17 +17,15 @@ from schemas.batch import Batch
 from schemas.decision import Decision, DecisionKind
 from schemas.errors import InkgateError
 from schemas.stages import WAIT_TITLES
-from schemas.words import Words
+from schemas.words import NOTHING, Words, _, ngettext
 from schemas.workflow import Target
-
-_NOTHING = Words("", "")
 
 
 @dataclass(frozen=True)
 class Move:
     do: Literal["drive", "wait", "end"]
     reason: str = ""
-    message: Words = _NOTHING
+    message: Words = NOTHING
     target: Target | None = None
     decision: Decision | None = None
     next: str = "inkgate continue"
@@ -35,7 +33,7 @@ class Move:
 
 def next_move(book: Book, batch: Batch) -> Move:
     if batch.state == "cancelled":
-        return Move("end", "cancelled", Words("It was cancelled.", "已取消。"))
+        return Move("end", "cancelled", _("It was cancelled."))
     try:
         return _next_move(book, batch)
     except InkgateError as error:
@@ -51,7 +49,7 @@ def _next_move(book: Book, batch: Batch) -> Move:
         if at.runnable:
             return Move("drive", target=number)
         if batch.state == "paused" and (at.ended or chapter.written):
-            return Move("wait", "paused", Words("It is paused.", "已暂停。"), next="inkgate resume")
+            return Move("wait", "paused", _("It is paused."), next="inkgate resume")
         if not chapter.written:
             if at.ended and number - unsettled >= batch.ahead:
                 return _approvals(book, "window", number - 1)
@@ -63,10 +61,8 @@ def _next_move(book: Book, batch: Batch) -> Move:
     if batch.approve_clean and unsettled <= last:
         return _approvals(book, "approval", last)
     if last < batch.last:
-        return Move(
-            "end", "ending", Words(f"The book is planned to end at chapter {last}.", f"全书按大纲止于第 {last} 章。")
-        )
-    return Move("end", "finished", Words("Every chapter is written.", "各章都已写完。"))
+        return Move("end", "ending", _("The book is planned to end at chapter {last}.", last=last))
+    return Move("end", "finished", _("Every chapter is written."))
 
 
 def _is_clean(chapter: Chapter) -> bool:
@@ -103,16 +99,21 @@ def _held_up(work: Work, command: str) -> Move:
     if halt and at.cause:
         what = halt.message
     elif at.waiting_for:
-        what = Words(f"It waits for {WAIT_TITLES[at.waiting_for].en}.", f"等待{WAIT_TITLES[at.waiting_for].zh}。")
+        what = _("It waits for {wait_title}.", wait_title=WAIT_TITLES[at.waiting_for])
     else:
-        what = Words("It was cancelled.", "已取消。")
-    message = Words(f"{name.en}: {what.en}", f"{name.zh}：{what.zh}")
+        what = _("It was cancelled.")
+    message = _("{name}: {what}", name=name, what=what)
     return Move("wait", at.waiting_for or at.outcome or "repair", message, work.target, next=command)
 
 
 def _approvals(book: Book, reason: str, last: int) -> Move:
     first = load_chapter(book, book.next_chapter())
     span = f"{first.number}–{last}" if last > first.number else str(last)
-    message = Words(f"Chapter(s) {span} wait for your decision.", f"第 {span} 章等你决定。")
+    message = ngettext(
+        "Chapter {span} waits for your decision.",
+        "Chapters {span} wait for your decision.",
+        max(1, last - first.number + 1),
+        span=span,
+    )
     command = "inkgate continue" if outdated(first) else next_command(first.number, first.progress, first.position())
     return Move("wait", reason, message, first.number, next=command)

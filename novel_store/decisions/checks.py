@@ -26,6 +26,7 @@ from schemas.decision import Decision
 from schemas.errors import InkgateError
 from schemas.stages import STAGE_TITLES, STAGES
 from schemas.steps import Decided
+from schemas.words import _
 
 
 def check_decision(work: Work, decision: Decision) -> Decided:
@@ -45,7 +46,7 @@ def check_decision(work: Work, decision: Decision) -> Decided:
     if decision.kind == "revision":
         step.notes = _broken_by_rewrites(work) if decision.finding else []
         if not (step.notes or decision.why.strip()):
-            raise work.refusal("cannot be revised without notes. Give them in --why", "缺少修改意见，请用 --why 给出")
+            raise work.refusal(_("{work} cannot be revised without notes. Give them in --why.", work=work.name))
     return step
 
 
@@ -61,8 +62,7 @@ def _check_open_chapter(chapter: Chapter, decision: Decision) -> Decided:
         return Decided(decision=decision, contract=_check_work(chapter, decision))
     if outcome in ("unstarted", "rejected"):
         raise InkgateError(
-            f"Chapter {number} has not been started.",
-            f"第 {number} 章尚未开始。",
+            _("Chapter {number} has not been started.", number=number),
             next_command=f"inkgate work {number}",
         )
     match decision.kind:
@@ -81,9 +81,9 @@ def _check_open_chapter(chapter: Chapter, decision: Decision) -> Decided:
         case "resume":
             _check_resume(chapter, decision)
         case "restore" if not chapter.progress.reopened:
-            raise chapter.refusal("has no settled version to bring back", "没有可以恢复的定稿")
+            raise chapter.refusal(_("{work} has no settled version to bring back.", work=chapter.name))
         case "cancel" if outcome:
-            raise chapter.refusal("is cancelled already", "已经取消")
+            raise chapter.refusal(_("{work} is cancelled already.", work=chapter.name))
     return Decided(decision=decision)
 
 
@@ -117,8 +117,7 @@ def _check_work(chapter: Chapter, decision: Decision) -> Contract | None:
         return None
     if not book.next_chapter() <= number <= (expected := frontier(book)):
         raise InkgateError(
-            f"Chapter {number} cannot be started: the next chapter is {expected}.",
-            f"现在不能写第 {number} 章：下一章是第 {expected} 章。",
+            _("Chapter {number} cannot be started: the next chapter is {expected}.", number=number, expected=expected),
             next_command=f"inkgate work {expected}",
         )
     return chapter.read_contract() if book.has(chapter.paths.contract) else None
@@ -156,17 +155,18 @@ def _check_resolve(chapter: Chapter, decision: Decision) -> None:
     if not finding or not decision.resolution:
         names = ", ".join(other.id for other in progress.findings()) or "-"
         raise chapter.refusal(
-            f"needs one of its findings ({names}) and one of fix, accept or dismiss",
-            f"须指定一个现有问题（{names}），以及 fix、accept、dismiss 之一",
+            _(
+                "{work} needs one of its findings ({names}) and one of fix, accept or dismiss.",
+                work=chapter.name,
+                names=names,
+            ),
         )
     _check_seen(chapter, decision)
     if finding.rule == EMPTY_RULE and decision.resolution != "fix":
-        raise chapter.refusal(
-            "is empty, and cannot pass. Write it, or use --fix", "是空的，不能放行。请补写，或用 --fix"
-        )
+        raise chapter.refusal(_("{work} is empty, and cannot pass. Write it, or use --fix.", work=chapter.name))
     waiver = progress.waiver(finding)
     if decision.resolution == (waiver.resolution if waiver else "fix" if finding in progress.ordered else None):
-        raise chapter.refusal(f"already has that decision on {finding.id}", f"的 {finding.id} 已作过同样的裁定")
+        raise chapter.refusal(_("{work} already has that decision on {id}.", work=chapter.name, id=finding.id))
 
 
 def _check_approve(chapter: Chapter, decision: Decision) -> None:
@@ -175,34 +175,38 @@ def _check_approve(chapter: Chapter, decision: Decision) -> None:
     assert version.delta, "the gates were checked"
     if chapter.progress.outcome == "cancelled":
         raise InkgateError(
-            f"Chapter {chapter.number} was cancelled. Take it up again first.",
-            f"第 {chapter.number} 章已取消，请先恢复。",
+            _("Chapter {number} was cancelled. Take it up again first.", number=chapter.number),
             next_command=f"inkgate work {chapter.number}",
         )
     if chapter.number > (first := chapter.book.next_chapter()):
         command = f"inkgate approve {first}-{chapter.number}"
-        raise chapter.refusal(f"cannot be approved before chapter {first}", f"不能先于第 {first} 章批准", command)
+        raise chapter.refusal(
+            _("{work} cannot be approved before chapter {first}.", work=chapter.name, first=first), command
+        )
     if reasons := outdated(chapter):
-        raise InkgateError(*explain(chapter, reasons), next_command=f"inkgate review {chapter.number}")
+        raise InkgateError(explain(chapter, reasons), next_command=f"inkgate review {chapter.number}")
     if version.approval:
-        raise chapter.refusal("is approved already", "已经批准")
+        raise chapter.refusal(_("{work} is approved already.", work=chapter.name))
     if (decision.seen, decision.seen_delta) != (version.text, version.delta.sha256):
         raise chapter.refusal(
-            "is no longer the text, or the state changes, that you saw. Look at it again",
-            "的正文或状态变更已不是你看过的那一版，请重新查看",
+            _("{work} is no longer the text, or the state changes, that you saw. Look at it again.", work=chapter.name),
         )
     unconfirmed = approved(chapter, decision).unconfirmed
     if unconfirmed and chapter.book.state_mode() == "required":
         names = ", ".join(item.id for item in unconfirmed)
         raise chapter.refusal(
-            f"has state changes that would stay unconfirmed ({names}), and story state is required. Skip or edit each",
-            f"有将保持未确认的状态变更（{names}），而本书要求故事状态完整。请逐条跳过或修改",
+            _(
+                "{work} has state changes that would stay unconfirmed ({names}), and story state is required. "
+                "Skip or edit each.",
+                work=chapter.name,
+                names=names,
+            ),
         )
 
 
 def _check_rework(chapter: Chapter, decision: Decision) -> None:
     if not chapter.progress.version and not chapter.stale:
-        raise chapter.refusal("has no text yet", "还没有正文")
+        raise chapter.refusal(_("{work} has no text yet.", work=chapter.name))
     _check_contract_file(chapter)
     if decision.kind == "revision":
         _check_seen(chapter, decision)
@@ -210,12 +214,12 @@ def _check_rework(chapter: Chapter, decision: Decision) -> None:
 
 def _check_retry(chapter: Chapter, decision: Decision) -> None:
     if decision.stage is None:
-        raise chapter.refusal("needs the stage to retry", "须指定要重做的阶段")
+        raise chapter.refusal(_("{work} needs the stage to retry.", work=chapter.name))
     if decision.stage != "options":
         _check_contract_file(chapter)
     if decision.stage == "S6":
         check_gates(chapter)
-    reached, _ = due(chapter.progress)
+    reached, __ = due(chapter.progress)
     version = chapter.progress.version
     # A chapter that has gone back to S3 has still been through the stages that sent it there.
     if version and version.strict:
@@ -223,6 +227,10 @@ def _check_retry(chapter: Chapter, decision: Decision) -> None:
     if STAGES.index(decision.stage) > STAGES.index(reached):
         title = STAGE_TITLES[reached]
         raise chapter.refusal(
-            f"has not reached {decision.stage}: it stands at {title.en}",
-            f"还没到 {decision.stage}：目前在 {title.zh}",
+            _(
+                "{work} has not reached {stage}: it stands at {title}.",
+                work=chapter.name,
+                stage=decision.stage,
+                title=title,
+            ),
         )

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from novel_store.disk.typed import table_of, unquoted
 from schemas.errors import Wrong
 from schemas.spellings import meant
+from schemas.words import _
 
 DEEPEST = 20
 _YAML_QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'"""
@@ -85,8 +86,7 @@ def read_fields(lines: list[Line]) -> Any:
         if "block" in str(getattr(error, "context", "")):
             mark = getattr(error, "problem_mark", mark)
         raise Wrong(
-            "this is not a line of `field: value`. Check its colon, its indent, and its quotes and brackets",
-            "这一行不是“字段: 值”的写法。请检查冒号和缩进，以及引号、括号是否成对",
+            _("this is not a line of `field: value`. Check its colon, its indent, and its quotes and brackets"),
             mark.line if mark else 0,
         ) from None
 

@@ -15,7 +15,7 @@ from manuscripts.decoding import decode, merged
 from novel_store.disk.typed import TYPED, as_meant, straightened, table_of
 from schemas.base import storable
 from schemas.errors import InkgateError, Wrong, faults
-from schemas.words import Words
+from schemas.words import NOTHING, Words, _, sentences
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -25,13 +25,14 @@ def read_text(path: Path, name: str, *, record: bool = False) -> str:
     try:
         text = decode(path.read_bytes(), name)
     except FileNotFoundError:
-        raise InkgateError(
-            f"{name} is missing. Check the path, or restore the file.", f"找不到 {name}。请检查路径，或恢复该文件。"
-        ) from None
+        raise InkgateError(_("{name} is missing. Check the path, or restore the file.", name=name)) from None
     except OSError as error:
         raise InkgateError(
-            f"{name} cannot be read ({error.strerror}). Check that it is a file that you may open.",
-            f"无法读取 {name}（{error.strerror}）。请确认它是文件，且有权打开。",
+            _(
+                "{name} cannot be read ({strerror}). Check that it is a file that you may open.",
+                name=name,
+                strerror=error.strerror,
+            ),
         ) from None
     return text if record else merged(text, name)
 
@@ -48,21 +49,18 @@ def parse(text: str, name: str, *, typed: bool = False) -> Any:
         return loads(text)
     except (ValueError, RecursionError) as error:
         merged(text, name)
-        en, zh = _look_alike(text, str(error))
-        raise InkgateError(
-            f"{name} is not valid {kind}: {error}.{en} Mend it there and try again.",
-            f"{name} 不是有效的 {kind}：{error}。{zh}请改正后重试。",
-        ) from None
+        what = _("{name} is not valid {kind}: {error}.", name=name, kind=kind, error=error)
+        raise InkgateError(sentences(what, _look_alike(text, str(error)), _("Mend it there and try again."))) from None
 
 
-def _look_alike(text: str, error: str) -> tuple[str, str]:
+def _look_alike(text: str, error: str) -> Words:
     """A full-width comma or a no-break space looks right to whoever is sent to that line."""
     place = re.search(r"line (\d+),? column (\d+)", error)
     found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
     if found.isascii() or found.isalnum():
-        return "", ""
+        return NOTHING
     called = f"«{found}» ({unicodedata.name(found, ascii(found))})"
-    return f" It has {called} where a plain one belongs.", f"那里是 {called}，应改用英文半角符号。"
+    return _("It has {character} where a plain one belongs.", character=called)
 
 
 def _json(text: str, *, typed: bool) -> Any:
@@ -74,7 +72,7 @@ def validate(model: type[M], data: object, name: str) -> M:
     try:
         return model.model_validate(plainly(model, data, name) if model in TYPED else data)
     except ValidationError as error:
-        raise _refusal(name, Words(faults(error), faults(error, "zh"))) from None
+        raise _refusal(name, faults(error)) from None
 
 
 def plainly(model: type[BaseModel], data: object, name: str) -> Any:
@@ -86,7 +84,7 @@ def plainly(model: type[BaseModel], data: object, name: str) -> Any:
 
 
 def _refusal(name: str, why: Words) -> InkgateError:
-    return InkgateError(f"{name}: {why.en}. Mend it and try again.", f"{name} 有误：{why.zh}。请改正后重试。")
+    return InkgateError(_("{name}: {why}. Mend it and try again.", name=name, why=why))
 
 
 def load(model: type[M], text: str, name: str) -> M:

@@ -21,7 +21,7 @@ from schemas.cards import Card, LedgerEntry
 from schemas.errors import InkgateError, Wrong, faults
 from schemas.plans import Outline
 from schemas.spellings import meant
-from schemas.words import Language, Words
+from schemas.words import Language, Words, _
 
 LONGEST_FRONT = 500_000
 STAMP_KEY = "inkgate"
@@ -31,10 +31,7 @@ _FENCE = re.compile(r"^[^\S\n]?(?:\\?[-－]{2,}|[-－]*[—–―─][-－—–
 _STAMP = re.compile(
     r"^[^\S\n]*inkgate[:：][^\S\n]*[\"'“”]?(?P<moment>\d{1,12})-(?P<hash>\w+)[\"'“”]?[^\S\n]*\n?", re.MULTILINE
 )
-_REMARK = Words(
-    "edit anything above this line, then run `inkgate sync`. What follows is rewritten.",
-    "这一行以上都可以改，改完运行 inkgate sync。以下内容会被重写。",
-)
+_REMARK = _("edit anything above this line, then run `inkgate sync`. What follows is rewritten.")
 _DIVIDER = re.compile(r"^\\?<!(?:--|[—–]) ?inkgate:(?P<said>.*?)(?: \[(?P<hash>\w{6})\])? ?(?:--|[—–])>", re.MULTILINE)
 _HISTORY_LINE = re.compile(
     r"^[-*] +(?:(?P<ref>a?\d+\.\S*) .*|\d+ earlier: see `inkgate state NAME`|更早的 \d+ 条见 inkgate state 名字)\n?",
@@ -83,13 +80,13 @@ class Sheet:
             if second and (proper or likely):
                 return _Parts(before, front, text[second.end() :], before.count("\n") + 2)
             if proper or (likely and not before.strip()):
-                raise self.error(1, "the front matter has no closing ---", "开头的 YAML 缺少结尾的 ---")
+                raise self.error(1, _("the front matter has no closing ---"))
         # With no fence above them, lines may as well be prose, unless they begin with a name and all are fields.
         opening = before if first and _fields_in(before) else text.partition("\n\n")[0]
         if (found := _fields_in(opening)) and found[0] in ("name", "title") and (all(found) or STAMP_KEY in found):
             return _Parts("", opening, text[first.end() if first and opening == before else len(opening) :])
         if _STAMP.search(text):
-            raise self.error(1, "the fields must stand between two lines of ---", "字段须写在两行 --- 之间")
+            raise self.error(1, _("the fields must stand between two lines of ---"))
         return _Parts("", "", text)
 
     @property
@@ -100,13 +97,13 @@ class Sheet:
     def lines(self) -> list[Line]:
         if len(self.front) > LONGEST_FRONT:
             most = f"{LONGEST_FRONT:,}"
-            raise self.error(1, f"the front matter is over {most} characters", f"开头的字段超过了 {most} 个字符")
+            raise self.error(1, _("the front matter is over {most} characters", most=most))
         return lines_of(self.front)
 
     @cached_property
     def notes(self) -> str:
         """The author's own text, but for any that they typed on a line of the history."""
-        before, _, body, _ = self._parts
+        before, __, body, __ = self._parts
         divider = _DIVIDER.search(body)
         above, below = (body[: divider.start()], body[divider.end() :]) if divider else (body, "")
         said = divider["said"].replace(_REMARK.en, "").replace(_REMARK.zh, "") if divider else ""
@@ -128,15 +125,15 @@ class Sheet:
     def read(self, model: type[M], **defaults: object) -> M:
         try:
             if not isinstance(fields := read_fields(self.lines), dict):
-                raise Wrong("the front matter must be lines of `field: value`", "开头应当是一行行的“字段: 值”", 0)
+                raise Wrong(_("the front matter must be lines of `field: value`"), 0)
             typed = as_meant(model, {key: value for key, value in fields.items() if key != STAMP_KEY})
             return model.model_validate(typed | {key: value for key, value in defaults.items() if not typed.get(key)})
         except Wrong as error:
             line = self._parts.first_line + error.where if isinstance(error.where, int) else self.line_of(error.where)
-            raise self.error(line, *error.words) from None
+            raise self.error(line, error.words) from None
         except ValidationError as error:
             place = [str(part) for part in error.errors()[0]["loc"]]
-            raise self.error(self.line_of(*place[:2]), faults(error), faults(error, "zh")) from None
+            raise self.error(self.line_of(*place[:2]), faults(error)) from None
 
     def line_of(self, *keys: str) -> int:
         """The line of a field, or of one under it, however the author spelled it."""
@@ -146,10 +143,15 @@ class Sheet:
             at = min(lines, key=lambda pair: (not at and pair[1].indent > 0, pair[0]), default=(at, None))[0]
         return self._parts.first_line + at
 
-    def error(self, line: int, en: str, zh: str) -> InkgateError:
+    def error(self, line: int, what: Words) -> InkgateError:
         return InkgateError(
-            f"{self.path}, line {line}: {en}. The file is left as it is: mend it, then {self.then}.",
-            f"{self.path} 第 {line} 行：{zh}。文件保持原样，请改正后再 {self.then}。",
+            _(
+                "{path}, line {line}: {what}. The file is left as it is: mend it, then {then}.",
+                path=self.path,
+                line=line,
+                what=what,
+                then=self.then,
+            ),
             next_command=f"inkgate {self.then}",
         )
 

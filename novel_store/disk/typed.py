@@ -20,6 +20,7 @@ from schemas.intent import AuthorSetup, Dialogue, StyleProfile, Surface
 from schemas.plans import Outline
 from schemas.settings import BookSettings
 from schemas.spellings import meant
+from schemas.words import _
 
 TYPED = (AuthorSetup, StyleProfile, Contract, BookSettings, Outline, Card, LedgerEntry)
 _CANONLOOMS: dict[type[BaseModel], str] = {
@@ -149,7 +150,7 @@ def _joined(name: str, first: Any, second: Any) -> Any:
         return first + [entry for entry in second if entry not in first]
     if isinstance(first, dict) and isinstance(second, dict):
         return {key: _joined(key, first.get(key), second.get(key)) for key in first | second}
-    raise Wrong(f"{name} is given twice, with different values", f"{name} 写了两次，内容不同", name)
+    raise Wrong(_("{name} is given twice, with different values", name=name), name)
 
 
 def _entries(value: Any, field: str) -> Any:

@@ -30,6 +30,7 @@ from schemas.delta import Delta
 from schemas.errors import InkgateError
 from schemas.extraction import Extracted
 from schemas.settlement import Confirmation
+from schemas.words import _
 
 STYLE = "style"
 _CHAPTERS = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?")
@@ -61,7 +62,7 @@ def choose(book: Book, names: list[str] | None) -> Chosen:
         return Chosen(whole=set(waiting), style=has_style)
     chosen = Chosen()
     for name in names:
-        number, _, item = name.partition(".")
+        number, __, item = name.partition(".")
         if span := _CHAPTERS.fullmatch(name):
             chosen.whole |= (found := {each for each in waiting if int(span[1]) <= each <= int(span[2] or span[1])})
             if not found:
@@ -87,8 +88,7 @@ def _names(proposed: Delta) -> list[str]:
 
 def _nothing(name: str) -> InkgateError:
     return InkgateError(
-        f"Nothing that was extracted waits under {name}.",
-        f"{name} 没有待确认的提取结果。",
+        _("Nothing that was extracted waits under {name}.", name=name),
         next_command="inkgate confirm",
     )
 

@@ -15,7 +15,7 @@ from novel_store.extraction.recognition import write_recognition
 from schemas.decision import Decision
 from schemas.extraction import Agenda
 from schemas.steps import Decided, Entry, Read, Step
-from schemas.words import Words
+from schemas.words import Words, _
 from schemas.workflow import READING, Position
 
 
@@ -55,12 +55,12 @@ class Reading(Work):
     def doing(self) -> Words:
         agenda = self.progress.agenda
         if agenda.phase not in ("extract", "audit"):
-            return Words("reading the style", "辨认文风")
+            return _("reading the style")
         first, last = agenda.chapters[0], agenda.chapters[-1]
         if agenda.phase == "extract":
-            return Words(f"extracting chapter {first} of {agenda.extract_to}", f"提取第 {first}/{agenda.extract_to} 章")
+            return _("extracting chapter {first} of {extract_to}", first=first, extract_to=agenda.extract_to)
         span = f"{first}–{last}" if last > first else str(first)
-        return Words(f"auditing chapter {span} of {agenda.audit_to}", f"审校第 {span}/{agenda.audit_to} 章")
+        return _("auditing chapter {span} of {audit_to}", span=span, audit_to=agenda.audit_to)
 
     def position(self) -> Position:
         outcome, steps = self.progress.outcome, len(self.progress.entries)
@@ -110,14 +110,15 @@ def check_reading_decision(reading: Reading, decision: Decision) -> Decided:
         if decision.assignment.last >= reading.book.next_chapter():
             last = decision.assignment.last
             raise reading.refusal(
-                f"cannot reach chapter {last}: it is not settled", f"读不到第 {last} 章：它尚未定稿", "inkgate status"
+                _("{work} cannot reach chapter {last}: it is not settled.", work=reading.name, last=last),
+                "inkgate status",
             )
         unfinished = None if progress.outcome else progress.agenda
         return Decided(decision=decision, agenda=agenda_for(reading.book, decision.assignment, unfinished))
     if decision.kind not in ("work", "resume", "cancel"):
-        raise reading.refusal(f"takes no `{decision.kind}`", f"不能 {decision.kind}", "inkgate status")
+        raise reading.refusal(_("{work} takes no `{kind}`.", work=reading.name, kind=decision.kind), "inkgate status")
     if progress.outcome:
-        raise reading.refusal("is not under way", "没有在进行", "inkgate status")
+        raise reading.refusal(_("{work} is not under way.", work=reading.name), "inkgate status")
     if decision.kind != "cancel":
         check_under_way(reading, decision)
     return Decided(decision=decision)

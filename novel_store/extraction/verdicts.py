@@ -12,6 +12,7 @@ from novel_store.story.items import unconfirmed
 from novel_store.story.withholding import known_to
 from schemas.delta import Change, Use
 from schemas.errors import InkgateError
+from schemas.words import _
 
 
 @dataclass
@@ -112,10 +113,13 @@ class _Pool:
                     self.skipped.add(ref)
 
     def _unknown(self, ref: str) -> InkgateError:
-        waiting = ", ".join(self.unconfirmed)
+        waiting = list(self.unconfirmed) or _("none")
         return InkgateError(
-            f"{ref} is not a proposal of the plan or of a settled chapter. Unconfirmed: {waiting or 'none'}.",
-            f"{ref} 不是大纲或已定稿章节的待确认条目。待确认：{waiting or '无'}。",
+            _(
+                "{ref} is not a proposal of the plan or of a settled chapter. Unconfirmed: {waiting}.",
+                ref=ref,
+                waiting=waiting,
+            ),
             next_command="inkgate status",
         )
 
@@ -144,8 +148,7 @@ def _confirming(pool: _Pool, named: list[str], asked: set[str], vouched: set[str
     for ref in (ref for ref in named if ref in left.follows):
         cause = left.follows[ref]
         raise InkgateError(
-            f"{ref} depends on {cause}, which is not canon. Confirm both, if both are true.",
-            f"{ref} 依赖于 {cause}，而后者还不是设定。若两条都成立，请一并确认。",
+            _("{ref} depends on {cause}, which is not canon. Confirm both, if both are true.", ref=ref, cause=cause),
             next_command=f"inkgate confirm {cause} {' '.join(named)}",
         )
     wanted = {ref for ref in (*asked, *returning) if ref in left.kept}

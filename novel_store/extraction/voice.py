@@ -8,7 +8,7 @@ from novel_store.book.folder import Book
 from novel_store.disk.files import to_json
 from schemas.extraction import Voice
 from schemas.intent import StyleProfile
-from schemas.words import Words
+from schemas.words import _, pgettext
 
 _UNSET: tuple[object, ...] = (None, "", [], "project-defined")
 
@@ -29,10 +29,13 @@ def _narrative(book: Book, voice: Voice) -> dict[str, Any]:
     by_aspect: dict[str, list[str]] = {}
     for manner in voice.manners:
         by_aspect.setdefault(manner.aspect, []).append(manner.value)
-    share = Words(f"about {voice.dialogue_share:.0%} of the text", f"约占全文的 {voice.dialogue_share:.0%}")
+    share = _("about {dialogue_share:.0%} of the text", dialogue_share=voice.dialogue_share)
     by_aspect.setdefault("dialogue", []).append(share.say(book.language()))
     return {
         "voice_keywords": by_aspect.pop("voice", []),
-        **{aspect: Words("; ", "；").say(book.language()).join(values) for aspect, values in by_aspect.items()},
+        **{
+            aspect: pgettext("between clauses", "; ").say(book.language()).join(values)
+            for aspect, values in by_aspect.items()
+        },
         "samples": list(dict.fromkeys(f"«{manner.evidence.quote}»" for manner in voice.manners))[:5],
     }

@@ -13,6 +13,7 @@ from novel_store.disk.loading import validate
 from schemas.base import now
 from schemas.batch import Batch
 from schemas.errors import InkgateError
+from schemas.words import _
 
 
 def batch_path(name: str) -> str:
@@ -33,8 +34,10 @@ def new_batch(book: Book, **fields: Any) -> Batch:
     if running := active_batch(book):
         span = f"{running.first}–{running.last}"
         raise InkgateError(
-            f"This book already has a batch, for chapters {span}. Go on with that one, or `cancel` it first.",
-            f"这本书已有一个批次（第 {span} 章）。请继续它，或先 cancel。",
+            _(
+                "This book already has a batch, for chapters {span}. Go on with that one, or `cancel` it first.",
+                span=span,
+            ),
             next_command="inkgate resume" if running.state == "paused" else "inkgate status",
         )
     return validate(Batch, {"id": f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}Z", "started_at": now(), **fields}, "batch")
@@ -50,8 +53,6 @@ def save_batch(book: Book, batch: Batch) -> None:
 def changing_batch(book: Book) -> Iterator[Batch]:
     with book.lock():
         if not (batch := active_batch(book)):
-            raise InkgateError(
-                "No batch is running.", "没有正在进行的批次。", next_command="inkgate batch --chapters 10"
-            )
+            raise InkgateError(_("No batch is running."), next_command="inkgate batch --chapters 10")
         yield (changed := batch.model_copy(deep=True))
         save_batch(book, changed)

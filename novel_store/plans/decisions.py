@@ -10,6 +10,7 @@ from novel_store.story.ahead import frontier
 from schemas.decision import Decision
 from schemas.plans import Outline
 from schemas.steps import Decided
+from schemas.words import _
 
 
 def check_plan_decision(plan: Plan, decision: Decision) -> Decided:
@@ -19,8 +20,11 @@ def check_plan_decision(plan: Plan, decision: Decision) -> Decided:
     elif progress.outcome in ("unstarted", "planned"):
         path = plan_path(plan.target)
         raise plan.refusal(
-            f"is not being planned now. Edit {path} in your own editor, or plan it",
-            f"现在没有在规划。请直接编辑 {path}，或开始规划",
+            _(
+                "{work} is not being planned now. Edit {path} in your own editor, or plan it.",
+                work=plan.name,
+                path=path,
+            ),
             f"inkgate planning {plan.target}",
         )
     elif decision.kind in ("work", "resume"):
@@ -35,7 +39,7 @@ def check_plan_decision(plan: Plan, decision: Decision) -> Decided:
     elif decision.kind in ("reject", "defer"):
         check_seen(plan, decision)
     elif decision.kind != "cancel":
-        raise plan.refusal(f"is a plan, and takes no `{decision.kind}`", f"是大纲，不能 {decision.kind}")
+        raise plan.refusal(_("{work} is a plan, and takes no `{kind}`.", work=plan.name, kind=decision.kind))
     return Decided(decision=decision)
 
 
@@ -46,12 +50,16 @@ def _check_start(plan: Plan, decision: Decision) -> None:
     unwritten = frontier(book)
     if decision.end_at and (plan.target != "project" or decision.end_at < unwritten):
         raise plan.refusal(
-            f"cannot end the book at chapter {decision.end_at}: only the project's plan can, at {unwritten} or later",
-            f"不能让全书止于第 {decision.end_at} 章：只有全书大纲可以，且不早于第 {unwritten} 章",
+            _(
+                "{work} cannot end the book at chapter {end_at}: only the project's plan can, at {unwritten} or later.",
+                work=plan.name,
+                end_at=decision.end_at,
+                unwritten=unwritten,
+            ),
             "inkgate planning --end-at N",
         )
     if "-" in plan.target and node_named(book, plan.target).span[-1] < unwritten:
-        raise plan.refusal("has been written already", "已经写完", "inkgate planning")
+        raise plan.refusal(_("{work} has been written already.", work=plan.name), "inkgate planning")
 
 
 def _fitting(plan: Plan, outline: Outline) -> Outline:
@@ -61,7 +69,11 @@ def _fitting(plan: Plan, outline: Outline) -> Outline:
         if (outline.first_chapter, outline.last_chapter) != (node.span.start, node.span[-1]):
             given, parent = f"{node.span.start}–{node.span[-1]}", plan_path(node.parent)
             raise plan.refusal(
-                f"must cover chapters {given}, as {parent} says. Change that first, if you mean to",
-                f"须正好是第 {given} 章，这是 {parent} 定的。若要改动，请先改那里",
+                _(
+                    "{work} must cover chapters {given}, as {parent} says. Change that first, if you mean to.",
+                    work=plan.name,
+                    given=given,
+                    parent=parent,
+                ),
             )
     return outline

@@ -6,6 +6,7 @@ from novel_store.disk.front_matter import yaml_lines
 from novel_store.disk.sheets import Sheet
 from schemas.errors import InkgateError
 from schemas.plans import Outline
+from schemas.words import _
 
 
 def render_outline(outline: Outline) -> str:
@@ -28,7 +29,7 @@ def outline_at(book: Book, path: str) -> Outline | None:
     if not book.has(path):
         return None
     if not book.holds(path):
-        raise InkgateError(f"{path} is not a file in this book. Replace it.", f"{path} 不是本书中的文件。请替换。")
+        raise InkgateError(_("{path} is not a file in this book. Replace it.", path=path))
     text = book.text(path)
     return book.memo.get((Outline, text), lambda: parse_outline(text, path))
 

@@ -8,6 +8,7 @@ from novel_store.book.paths import plan_path
 from novel_store.plans.files import outline_of
 from schemas.errors import InkgateError
 from schemas.plans import Outline, Part
+from schemas.words import _
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,7 @@ def node_named(book: Book, name: str) -> Node:
         if node.name == name:
             return node
     raise InkgateError(
-        f"The plan has no {name}: the level above it must be planned first.",
-        f"大纲里没有 {name}：须先规划它的上一级。",
+        _("The plan has no {name}: the level above it must be planned first.", name=name),
         next_command="inkgate planning",
     )
 
@@ -53,10 +53,14 @@ def detail_of(book: Book, node: Node) -> Outline | None:
     if (outline.first_chapter, outline.last_chapter) != (node.span.start, node.span[-1]):
         own, above = f"{outline.first_chapter}–{outline.last_chapter}", f"{node.span.start}–{node.span[-1]}"
         raise InkgateError(
-            f"{plan_path(node.name)} covers chapters {own}, and {plan_path(node.parent)} gives it {above}. "
-            "Mend either, or plan it again.",
-            f"{plan_path(node.name)} 写的是第 {own} 章，而 {plan_path(node.parent)} 给它的是第 {above} 章。"
-            "请改正其一，或重新规划。",
+            _(
+                "{plan_path} covers chapters {own}, and {other_plan_path} gives it {above}. Mend either, or "
+                "plan it again.",
+                plan_path=plan_path(node.name),
+                own=own,
+                other_plan_path=plan_path(node.parent),
+                above=above,
+            ),
             next_command=f"inkgate planning {node.name}",
         )
     return outline

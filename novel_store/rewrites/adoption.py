@@ -18,6 +18,7 @@ from schemas.delta import SUMMARIES, Change, Delta, Entity
 from schemas.errors import InkgateError
 from schemas.extraction import Extracted
 from schemas.settlement import Settlement, UnreadEdit
+from schemas.words import _
 
 
 def adopted_record(number: int, prose: Prose, by: str, why: str) -> Settlement:
@@ -99,8 +100,10 @@ def adopt_text(book: Book, number: int, by: str, why: str) -> None:
         prose = book.prose(chapter.paths.manuscript)
         if not prose.paragraphs:
             raise InkgateError(
-                f"{chapter.paths.manuscript} is empty. Put its text back, or delete it and let `repair` restore it.",
-                f"{chapter.paths.manuscript} 是空的。请放回正文，或删掉它再用 repair 还原。",
+                _(
+                    "{manuscript} is empty. Put its text back, or delete it and let `repair` restore it.",
+                    manuscript=chapter.paths.manuscript,
+                ),
             )
         if chapter.store(prose) != old.text_sha256 or not old.unread:
             commit(book, record := record_of_edit(book, number, by, why))

@@ -15,7 +15,7 @@ from novel_store.story.state import State
 from schemas.delta import Change, Delta, Use
 from schemas.findings import Evidence
 from schemas.impact import Reliance
-from schemas.words import Language, Words
+from schemas.words import Language, Words, _
 
 
 def built_on(book: Book, delta: Delta, state: State, language: Language) -> list[Reliance]:
@@ -35,7 +35,7 @@ def _borrowed_names(book: Book, delta: Delta, state: State) -> Iterator[Reliance
     items: list[Change | Use] = [*delta.items, *delta.uses]
     quotes = {name: item.span.quote for item in reversed(items) if item.span for name in references(item).values()}
     sql = "SELECT DISTINCT since / 2 FROM names WHERE since > ? AND folded IN (SELECT value FROM json_each(?))"
-    for (number,) in state.query(sql, (2 * book.next_chapter(), json.dumps([name for _, name in quotes]))):
+    for (number,) in state.query(sql, (2 * book.next_chapter(), json.dumps([name for __, name in quotes]))):
         earlier = standing_version(book, number)
         for card in earlier[1].items if earlier else ():
             for name in names_given(card):
@@ -68,15 +68,17 @@ def outdated(chapter: Chapter, instead: dict[int, Delta] | None = None) -> list[
             continue
         if (version := versions[number]) and reliance.claim not in _claims((instead or {}).get(number, version[1])):
             reasons.append(
-                Words(
-                    f"«{reliance.quote}» relies on what has changed in chapter {number}: «{quote}».",
-                    f"«{reliance.quote}» 依赖的事实在第 {number} 章已改动：«{quote}»。",
+                _(
+                    "«{quote}» relies on what has changed in chapter {number}: «{other_quote}».",
+                    quote=reliance.quote,
+                    number=number,
+                    other_quote=quote,
                 )
             )
     ending = next((source.text for source in progress.frozen.package.sources if source.section == "ending"), "")
     if (last := versions[chapter.number - 1]) and not ends_with(last[0], ending):
         number = chapter.number - 1
-        reasons.append(Words(f"The ending of chapter {number} has changed.", f"第 {number} 章的结尾已改动。"))
+        reasons.append(_("The ending of chapter {number} has changed.", number=number))
     return reasons
 
 
@@ -88,7 +90,9 @@ def cost_of_checking(chapter: Chapter) -> int:
 
 def explain(chapter: Chapter, reasons: list[Words]) -> Words:
     tokens = f"{cost_of_checking(chapter):,}"
-    return Words(
-        f"{reasons[0].en} Checking chapter {chapter.number} again takes about {tokens} tokens.",
-        f"{reasons[0].zh}重查第 {chapter.number} 章约需 {tokens} token。",
+    return _(
+        "{first} Checking chapter {number} again takes about {tokens} tokens.",
+        first=reasons[0],
+        number=chapter.number,
+        tokens=tokens,
     )

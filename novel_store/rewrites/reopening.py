@@ -9,21 +9,21 @@ from novel_store.story.passages import settled_text
 from schemas.contract import Contract
 from schemas.decision import Decision
 from schemas.steps import Accepted, Decided
-from schemas.words import Words
+from schemas.words import _
 
 
 def check_reopening(chapter: Chapter, decision: Decision) -> Decided:
     book, number = chapter.book, chapter.number
     if not book.is_settled(number):
-        raise chapter.refusal("is not settled", "尚未定稿")
+        raise chapter.refusal(_("{work} is not settled.", work=chapter.name))
     if decision.kind not in ("retry", "review", "revision", "restore", "adopt") or decision.stage == "S6":
         raise chapter.refusal(
-            "is already settled. `retry S0` rewrites it", "已经定稿，重写请用 retry S0", "inkgate work"
+            _("{work} is already settled. `retry S0` rewrites it.", work=chapter.name), "inkgate work"
         )
     if decision.kind == "retry" and not decision.stage:
-        raise chapter.refusal("needs the stage to retry", "须指定要重做的阶段")
+        raise chapter.refusal(_("{work} needs the stage to retry.", work=chapter.name))
     if decision.kind == "restore" and not earlier_version(book, number):
-        raise chapter.refusal("has no earlier version to bring back", "没有更早的版本可以恢复")
+        raise chapter.refusal(_("{work} has no earlier version to bring back.", work=chapter.name))
     check_ready_to_write(book)
     check_manuscript(chapter)
     record, prose = standing_record(book, number), settled_text(book, number)
@@ -39,6 +39,6 @@ def check_reopening(chapter: Chapter, decision: Decision) -> Decided:
 
 def as_it_stands(chapter: Chapter) -> Contract:
     """For a chapter that was never written to a contract."""
-    same = Words("As the author has it", "依作者原稿").say(chapter.book.language())
+    same = _("As the author has it").say(chapter.book.language())
     fields = dict.fromkeys(("objective", "viewpoint", "time", "location", "exit_state"), same)
     return Contract.model_validate({"id": chapter.paths.work_id, "required_changes": [], **fields})

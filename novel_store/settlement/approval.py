@@ -14,6 +14,7 @@ from schemas.decision import Decision
 from schemas.delta import SUMMARIES, Change, Delta, Grounded, Move, Use
 from schemas.errors import InkgateError
 from schemas.findings import Finding
+from schemas.words import _
 
 _FIXED_FIELDS = {*Grounded.model_fields, "kind", "dropped_aliases"}
 
@@ -81,11 +82,10 @@ def _check_names(proposed: Delta, approval: Decision) -> None:
     for name in [*approval.skip, *approval.edits]:
         if name not in names:
             raise InkgateError(
-                f"There is no state change called {name}. They are: {', '.join(names)}.",
-                f"没有名为 {name} 的状态变更。现有：{'、'.join(names)}。",
+                _("There is no state change called {name}. They are: {names}.", name=name, names=names),
             )
         if name in approval.skip and name in approval.edits:
-            raise InkgateError(f"{name} cannot be both skipped and edited.", f"{name} 不能既跳过又修改。")
+            raise InkgateError(_("{name} cannot be both skipped and edited.", name=name))
 
 
 def _check_ledgers(proposed: Delta, edited: Mapping[str, Change], skip: list[str], known: Known) -> None:
@@ -96,8 +96,11 @@ def _check_ledgers(proposed: Delta, edited: Mapping[str, Change], skip: list[str
             now = {**items, **edited, name: old}
             if left := [ref for ref in now if ref not in skip and name in prerequisites(now, [ref], known)]:
                 raise InkgateError(
-                    f"{name} cannot move to another ledger without {', '.join(left)}. Edit or skip those too.",
-                    f"{name} 不能单独移到别的账本：{'、'.join(left)} 依赖于它。请一并修改或跳过。",
+                    _(
+                        "{name} cannot move to another ledger without {left}. Edit or skip those too.",
+                        name=name,
+                        left=left,
+                    ),
                 )
 
 
@@ -114,7 +117,11 @@ def _known(item: str, changes: dict[str, str], fields: list[str]) -> dict[str, s
     for name in changes:
         if name not in fields:
             raise InkgateError(
-                f"{item} has no field {name}. Write --edit {item}.FIELD=VALUE, with one of: {', '.join(fields)}.",
-                f"{item} 没有字段 {name}。请写成 --edit {item}.字段=值，可用字段：{'、'.join(fields)}。",
+                _(
+                    "{item} has no field {name}. Write --edit {item}.FIELD=VALUE, with one of: {fields}.",
+                    item=item,
+                    name=name,
+                    fields=fields,
+                ),
             )
     return changes

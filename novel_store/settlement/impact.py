@@ -15,7 +15,7 @@ from novel_store.story.state import State
 from schemas.delta import Change, Delta, Fact
 from schemas.findings import Evidence
 from schemas.impact import Impact
-from schemas.words import Words
+from schemas.words import Words, _
 
 _MOST_PASSAGES = 500
 
@@ -80,7 +80,7 @@ def _telltales(fact: Fact, subject: str, state: State) -> list[list[str]]:
 def issue_of(impact: Impact) -> Words:
     number, was, now = impact.against.chapter, impact.was, impact.now
     if not now:
-        return Words(f"Chapter {number} no longer has: {was}", f"第 {number} 章已不再有：{was}")
+        return _("Chapter {number} no longer has: {was}", number=number, was=was)
     if not was:
-        return Words(f"Chapter {number} now has: {now}", f"第 {number} 章现在有：{now}")
-    return Words(f"Chapter {number} had «{was}», and now has «{now}».", f"第 {number} 章原是 «{was}»，现在是 «{now}»。")
+        return _("Chapter {number} now has: {now}", number=number, now=now)
+    return _("Chapter {number} had «{was}», and now has «{now}».", number=number, was=was, now=now)

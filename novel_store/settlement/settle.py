@@ -13,6 +13,7 @@ from schemas.delta import TAKEN_FROM
 from schemas.errors import InkgateError
 from schemas.settlement import Settlement
 from schemas.steps import Decided, Settled
+from schemas.words import _
 
 
 def settle(chapter: Chapter) -> None:
@@ -41,8 +42,7 @@ def _approved(chapter: Chapter) -> Settlement:
     reviewed = {report.text_sha256 for report in reports}
     if not approval or {approval.seen, *reviewed} != {version.text} or approval.seen_delta != version.delta.sha256:
         raise InkgateError(
-            f"This exact text of chapter {chapter.number} has not been reviewed and approved.",
-            f"第 {chapter.number} 章的这一稿尚未经过审读和批准。",
+            _("This exact text of chapter {number} has not been reviewed and approved.", number=chapter.number),
             next_command=f"inkgate show {chapter.number}",
         )
     taken = approved(chapter, approval)

@@ -12,6 +12,7 @@ from novel_store.story.rows import start_of
 from novel_store.story.state import State
 from schemas.delta import Delta
 from schemas.errors import InkgateError
+from schemas.words import _
 
 _OF_THE_STORY = ("continuity", "canon", "information", "character")
 """The findings that dispute what is true, and not how it is told."""
@@ -20,8 +21,11 @@ _OF_THE_STORY = ("continuity", "canon", "information", "character")
 class Parked(InkgateError):
     def __init__(self, chapter: int, behind: int) -> None:
         super().__init__(
-            f"Chapter {chapter} is parked until chapter {behind} has passed its gates.",
-            f"第 {chapter} 章暂停，等第 {behind} 章通过各道关卡。",
+            _(
+                "Chapter {chapter} is parked until chapter {behind} has passed its gates.",
+                chapter=chapter,
+                behind=behind,
+            ),
             next_command=f"inkgate work {behind}",
         )
 

@@ -13,6 +13,7 @@ from schemas.base import now
 from schemas.delta import Change
 from schemas.errors import InkgateError
 from schemas.settlement import AuthorDelta, TakenFile
+from schemas.words import _
 
 
 def sync(book: Book, by: str, why: str = "", holds_from: int | None = None) -> dict[str, Change]:
@@ -21,19 +22,22 @@ def sync(book: Book, by: str, why: str = "", holds_from: int | None = None) -> d
         chapter = holds_from or book.next_chapter()
         if chapter > book.next_chapter():
             raise InkgateError(
-                f"A change cannot hold from chapter {chapter}: the next chapter is {book.next_chapter()}.",
-                f"改动不能从第 {chapter} 章起生效：下一章是第 {book.next_chapter()} 章。",
+                _(
+                    "A change cannot hold from chapter {chapter}: the next chapter is {next_chapter}.",
+                    chapter=chapter,
+                    next_chapter=book.next_chapter(),
+                ),
             )
         with story(book) as state:
             edits = read_edits(book, state)
         if not edits:
             return {}
-        files = {sheet.path: TakenFile(shelf=page[0], name=page[1], text=sheet.text) for sheet, page, _ in edits}
-        items = [item for _, _, changes in edits for item in changes]
+        files = {sheet.path: TakenFile(shelf=page[0], name=page[1], text=sheet.text) for sheet, page, __ in edits}
+        items = [item for __, __, changes in edits for item in changes]
         prefix = _commit(
             book, AuthorDelta(origin="sync", at=now(), by=by, why=why, chapter=chapter, items=items, files=files)
         )
-        pages, taken = [page for _, page, _ in edits], {sheet for sheet, _, _ in edits}
+        pages, taken = [page for __, page, __ in edits], {sheet for sheet, __, __ in edits}
         with story(book) as state:
             write_pages(book, Writer(book.root, "sync", STORY_FILES), state, pages, taken)
             took_effect = {row.ref for row in state.ever("r.since = ?", start_of(chapter))}

@@ -14,7 +14,7 @@ from novel_store.story.state import State
 from schemas.base import sha256
 from schemas.cards import Card, LedgerEntry
 from schemas.errors import InkgateError
-from schemas.words import Language, Words
+from schemas.words import Language, _
 
 Page = tuple[str, str]
 """A shelf (`entity`, or a ledger), and a name on it."""
@@ -146,5 +146,5 @@ def _lines(rows: list[Row], language: Language) -> list[str]:
     latest = rows[-60:]
     lines = [f"- {row.ref}  {row.line(language)}" + (f"  «{row.quote}»" if row.quote else "") for row in latest]
     earlier = len(rows) - len(latest)
-    more = Words(f"- {earlier} earlier: see `inkgate state NAME`", f"- 更早的 {earlier} 条见 inkgate state 名字")
+    more = _("- {earlier} earlier: see `inkgate state NAME`", earlier=earlier)
     return [" ".join(line.split("\n")) for line in ([more.say(language)] if earlier else []) + lines]

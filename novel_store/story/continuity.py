@@ -14,7 +14,8 @@ from novel_store.story.rows import Row
 from novel_store.story.state import State, slot
 from schemas.delta import LIFE_CYCLES, OPEN_STATES, Change, Delta, Entity, Fact, Grounded, Knowledge, Move, Use
 from schemas.findings import Category, Finding, Span
-from schemas.words import Language, Words
+from schemas.vocabulary import VOCABULARY
+from schemas.words import Language, Words, _
 
 _GONE = ("lost", "destroyed")
 _PLAIN_VALUE = 10
@@ -128,12 +129,10 @@ class Continuity:
     def _contradiction(self, fact: Fact, subject: str, value: str, before: Row) -> Iterator[Breach]:
         was = before.value
         if fact.aspect in ("trait", "kin") and not agree(was, value):
-            what = Words(f"{subject}'s {fact.key}", f"{subject}的{fact.key}")
+            what = _("{subject}'s {key}", subject=subject, key=fact.key)
             if fact.aspect == "kin":
-                what = Words(f"What {before.key} is to {subject}", f"{before.key}与{subject}的关系")
-            issue = Words(
-                f"{what.en} was “{was}”, and here is “{value}”.", f"{what.zh}原是“{was}”，这里成了“{value}”。"
-            )
+                what = _("What {key} is to {subject}", key=before.key, subject=subject)
+            issue = _("{what} was “{was}”, and here is “{value}”.", what=what, was=was, value=value)
             # A long value is a description, and whether two of those agree is for the auditor to judge.
             plain = max(estimate_tokens(was), estimate_tokens(value)) <= _PLAIN_VALUE
             yield Breach("fixed-trait" if fact.aspect == "trait" else "kinship", issue, before, value, certain=plain)
@@ -142,19 +141,24 @@ class Continuity:
         elif fact.aspect == "holder" and was == "destroyed" and value not in _GONE:
             yield _gone(subject, before, value)
         elif fact.aspect == "time" and was.isdecimal() and value.isdecimal() and int(value) < int(was):
-            issue = Words(
-                f"Time runs backward: the story had reached {before.key} (day {was}), and this is "
-                f"{fact.key} (day {value}).",
-                f"时间倒流：故事已到{before.key}（第 {was} 天），这里却是{fact.key}（第 {value} 天）。",
+            issue = _(
+                "Time runs backward: the story had reached {key} (day {was}), and this is {fact_key} (day {value}).",
+                key=before.key,
+                was=was,
+                fact_key=fact.key,
+                value=value,
             )
             # Within one chapter, the later date may have been only spoken of.
             yield Breach("time-backward", issue, before, value, certain=before.chapter < self._chapter)
         elif fact.aspect == "place" and fact.key:
             for other in [before, *reversed(self._state.history("place", subject)[-20:])]:
                 if normalise(other.key) == normalise(fact.key) and not self._same_place(other.value, value):
-                    issue = Words(
-                        f"At {fact.key}, {subject} is both at {other.value} and at {value}.",
-                        f"{fact.key}，{subject}既在{other.value}又在{value}。",
+                    issue = _(
+                        "At {key}, {subject} is both at {value} and at {other_value}.",
+                        key=fact.key,
+                        subject=subject,
+                        value=other.value,
+                        other_value=value,
                     )
                     yield Breach("two-places", issue, other, value)
                     break
@@ -163,7 +167,7 @@ class Continuity:
         """A room is in its house, and the house in its town."""
 
         def around(place: str) -> Iterator[str]:
-            for _ in range(5):
+            for __ in range(5):
                 yield place
                 if not (row := self._get("place", place)):
                     return
@@ -188,9 +192,7 @@ class Continuity:
             yield _gone(thing, held, who)
         elif (holder := self._state.get("entity", held.value)) and holder.key == "character":
             on_stage = any(u.frame == "present" and self._name(u.who) == held.value for u in self._delta.uses)
-            issue = Words(
-                f"{who} uses {thing}, which {held.value} has.", f"{who}用到了{thing}，而它在{held.value}手里。"
-            )
+            issue = _("{who} uses {thing}, which {value} has.", who=who, thing=thing, value=held.value)
             # With its holder in the chapter, it may simply have been passed across.
             yield Breach("lacks-item", issue, held, who, certain=not on_stage)
 
@@ -199,18 +201,16 @@ class Continuity:
         now, stance = self._get("ledger", use.what, "secret"), self._get("knowledge", who, use.what)
         if secret and now and now.value != "revealed" and not (stance and stance.value in ("knows", "suspects")):
             truth = secret.details.get("text") or secret.subject
-            issue = Words(
-                f"{who} relies on something they have not learned: {truth}", f"{who}用到了自己尚未得知的事：{truth}"
-            )
+            issue = _("{who} relies on something they have not learned: {truth}", who=who, truth=truth)
             first = self._state.history("ledger", use.what, "secret")[0]
             yield Breach("unlearned", issue, stance or first, who, category="information")
 
     def _move(self, move: Move) -> Iterator[Breach]:
         before, name = self._get("ledger", move.name, move.ledger), move.name
-        _, closed = LIFE_CYCLES[move.ledger]
+        __, closed = LIFE_CYCLES[move.ledger]
         entry = before.details if before else {}
         if not before and move.status in ("fulfilled", "settled", "paid"):
-            issue = Words(f"«{name}» is paid off, but was never set up.", f"“{name}”得到兑现，但前文没有铺垫。")
+            issue = _("«{name}» is paid off, but was never set up.", name=name)
             yield Breach("no-set-up", issue, None, name, category="reader_promise", certain=False)
         elif before and move.ledger == "secret":
             if (
@@ -218,14 +218,13 @@ class Continuity:
                 and move.status != before.value
                 and self._chapter < entry.get("due", 0)
             ):
-                issue = Words(
-                    f"«{name}» comes out here, and is not to before chapter {entry['due']}.",
-                    f"“{name}”在这里揭开了，而它在第 {entry['due']} 章之前不该揭开。",
-                )
+                issue = _("«{name}» comes out here, and is not to before chapter {due}.", name=name, due=entry["due"])
                 yield Breach("told-too-early", issue, before, category="information")
         elif before and before.value in ("settled", "forgiven") and move.status not in (*closed, "incurred"):
-            issue = Words(
-                f"«{name}» is treated as still owing, and was {before.value}.", f"“{name}”已经了结，这里却当作还欠着。"
+            issue = _(
+                "«{name}» is treated as still owing, and was {status}.",
+                name=name,
+                status=VOCABULARY[f"status.{before.value}"],
             )
             yield Breach("debt-reopened", issue, before)
         self._note(
@@ -245,12 +244,9 @@ class Continuity:
             return
         for rival in rivals[:1]:
             for name in (name for name in new if is_misspelling(name, rival.subject)):
-                issue = Words(f"{rival.subject} is called {name} here.", f"{rival.subject}在这里写成了{name}。")
+                issue = _("{subject} is called {name} here.", subject=rival.subject, name=name)
                 if not known:
-                    issue = Words(
-                        f"{name} is new, and easily taken for {rival.subject}.",
-                        f"新人物{name}容易与{rival.subject}混淆。",
-                    )
+                    issue = _("{name} is new, and easily taken for {subject}.", name=name, subject=rival.subject)
                 first = self._state.history("entity", rival.subject)[0]
                 yield Breach("name-drift", issue, first, name, certain=bool(known))
 
@@ -260,9 +256,10 @@ class Continuity:
         for row in self._state.rows(late, self._chapter - 1, order="r.id DESC LIMIT 50"):
             now, due = self._get("ledger", row.subject, row.key), row.details["due"]
             if now and now.value in OPEN_STATES and now.details["due"] == due:
-                issue = Words(
-                    f"«{row.subject}» was due by chapter {due}, and this chapter ends with it still open.",
-                    f"“{row.subject}”应在第 {due} 章前了结，到本章结束仍然悬着。",
+                issue = _(
+                    "«{subject}» was due by chapter {due}, and this chapter ends with it still open.",
+                    subject=row.subject,
+                    due=due,
                 )
                 first = self._state.history("ledger", row.subject, row.key)[0]
                 breaches.append(Breach("overdue", issue, first, str(due), category="reader_promise", certain=False))
@@ -270,17 +267,13 @@ class Continuity:
 
 
 def _dead(who: str, death: Row) -> Breach:
-    return Breach("dead-acting", Words(f"{who} acts here, and is dead.", f"{who}已经死了，这里却在行动。"), death)
+    return Breach("dead-acting", _("{who} acts here, and is dead.", who=who), death)
 
 
 def _gone(thing: str, loss: Row, who: str) -> Breach:
-    fate = Words(loss.value, "已经丢失" if loss.value == "lost" else "已经毁掉")
-    return Breach(
-        "lacks-item",
-        Words(f"{who} has {thing}, which was {fate.en}.", f"{thing}{fate.zh}，这里却在{who}手里。"),
-        loss,
-        who,
-    )
+    lost = _("{who} has {thing}, which was lost.", who=who, thing=thing)
+    destroyed = _("{who} has {thing}, which was destroyed.", who=who, thing=thing)
+    return Breach("lacks-item", lost if loss.value == "lost" else destroyed, loss, who)
 
 
 def _within(one: str, other: str) -> bool:

@@ -33,6 +33,7 @@ from schemas.delta import LIFE_CYCLES, Change, Entity, Fact, Knowledge, Ledger, 
 from schemas.errors import InkgateError, Wrong
 from schemas.spellings import meant
 from schemas.vocabulary import VOCABULARY
+from schemas.words import Words, _
 
 _SHELVES = ("entity", *get_args(Ledger))
 
@@ -56,7 +57,7 @@ def hand_edits(book: Book, state: State) -> list[Sheet]:
 def remove_orphans(book: Book, writer: Writer, state: State) -> None:
     """Remove the pages of what is no longer in the story, unless the author has written in them."""
     wanted = {path_of(state, page) for page in all_pages(state)}
-    for path, _ in _files(book):
+    for path, __ in _files(book):
         with suppress(InkgateError):
             if path not in wanted and not (sheet := Sheet(path, book.text(path))).edited and not is_written_in(sheet):
                 writer.remove(path)
@@ -72,7 +73,7 @@ def _files(book: Book) -> Iterator[tuple[str, str]]:
 
 def all_sheets(book: Book) -> Iterator[Sheet]:
     """Those that can be read at all."""
-    for path, _ in _files(book):
+    for path, __ in _files(book):
         with suppress(InkgateError):
             yield Sheet(path, book.text(path))
 
@@ -110,8 +111,11 @@ def read_edits(book: Book, state: State) -> list[tuple[Sheet, Page, list[Change]
         if other != sheet.path:
             raise sheet.error(
                 sheet.line_of("name"),
-                f"{other} is about {page[1]} too. Keep one of the two files, or change this one's name field",
-                f"{other} 写的也是{page[1]}。请只留一个文件，或改掉这个文件的 name",
+                _(
+                    "{other} is about {page} too. Keep one of the two files, or change this one's name field",
+                    other=other,
+                    page=page[1],
+                ),
             )
         edits.append((sheet, page, changes))
     return edits
@@ -129,16 +133,15 @@ def read_edit(state: State, sheet: Sheet) -> tuple[Page, list[Change]]:
     try:
         return page, list(_entry_changes(state, shelf, typed, LedgerEntry.model_validate(before), notes, notes_before))
     except Wrong as error:
-        raise sheet.error(sheet.line_of(str(error.where)), *error.words) from None
+        raise sheet.error(sheet.line_of(str(error.where)), error.words) from None
 
 
 def _one_of(field: str, typed: str, allowed: Sequence[str]) -> str:
     if found := meant(typed, allowed):
         return found
-    chinese = "、".join(VOCABULARY[f"{'stance' if field == 'who' else field}.{name}"].zh for name in allowed)
-    raise Wrong(
-        f"{field}: «{typed}» is not one of: {', '.join(allowed)}", f"{field}: 不能是“{typed}”，只能是{chinese}", field
-    )
+    group = "stance" if field == "who" else field
+    names = [Words(name, VOCABULARY[f"{group}.{name}"].zh) for name in allowed]
+    raise Wrong(_("{field}: «{typed}» is not one of: {allowed}", field=field, typed=typed, allowed=names), field)
 
 
 def _as_shown(state: State, sheet: Sheet, page: Page) -> tuple[dict[str, Any], str]:
@@ -154,8 +157,7 @@ def _as_shown(state: State, sheet: Sheet, page: Page) -> tuple[dict[str, Any], s
         if same_file and normalise(state.named(name)) != normalise(page[1]):
             raise sheet.error(
                 sheet.line_of("name"),
-                f"the name must stay {name}; add others to aliases",
-                f"名字须保持为 {name}，别名请写进 aliases",
+                _("the name must stay {name}; add others to aliases", name=name),
             )
     return {"name": page[1]}, ""
 
@@ -199,6 +201,6 @@ def _entry_changes(
         yield Move.model_validate({"id": "", "ledger": ledger, "name": entry.name, "status": status, **changed})
     for who in before.who | entry.who if ledger == "secret" else ():
         if entry.who.get(who) != before.who.get(who):
-            stance, _, belief = (entry.who.get(who) or "unaware").replace("：", ":", 1).partition(":")
+            stance, __, belief = (entry.who.get(who) or "unaware").replace("：", ":", 1).partition(":")
             said = {"who": who, "secret": entry.name, "stance": _one_of("who", stance, get_args(Stance))}
             yield Knowledge.model_validate({"id": "", "belief": belief.strip(), **said})

@@ -9,7 +9,7 @@ from typing import Any
 
 from manuscripts.prose import HAN, Prose
 from novel_store.story.state import State
-from schemas.words import Words
+from schemas.words import Words, _
 
 WINDOW = 8
 """The latest chapters are compared with this many at the start of the book."""
@@ -17,19 +17,19 @@ WINDOW = 8
 Measure = dict[str, Any]
 
 _MARKS = {
-    "dashes": (re.compile(r"—+|--"), "破折号"),
-    "ellipses": (re.compile(r"…+|\.{3,}"), "省略号"),
-    "exclamation marks": (re.compile(r"[!！]+"), "感叹号"),
+    "dashes": (re.compile(r"—+|--"), _("dashes")),
+    "ellipses": (re.compile(r"…+|\.{3,}"), _("ellipses")),
+    "exclamation marks": (re.compile(r"[!！]+"), _("exclamation marks")),
 }
 # The end of a clause, since its start is usually a name.
 _TAIL = re.compile(rf"\b(?:[a-z’']+ ){{3}}[a-z’']+(?=[.,;!?])|{HAN.pattern}{{5}}(?=[，。！？；])")
 _SHAPES = {
-    "question": (re.compile(r"[?？]\W*$"), Words("a question", "一个问句")),
-    "speech": (re.compile(r"^[“\"「]|[”\"」]$"), Words("a line of dialogue", "一句对话")),
-    "trailing": (re.compile(r"(?:…|—|\.\.\.)\W*$"), Words("a sentence that trails off", "一句没说完的话")),
+    "question": (re.compile(r"[?？]\W*$"), _("a question")),
+    "speech": (re.compile(r"^[“\"「]|[”\"」]$"), _("a line of dialogue")),
+    "trailing": (re.compile(r"(?:…|—|\.\.\.)\W*$"), _("a sentence that trails off")),
     "short": (
         re.compile(rf"^(?:(?:\S+ ){{1,5}}\S+|(?:{HAN.pattern}|\W){{1,10}})$"),
-        Words("a very short paragraph", "单独成段的短句"),
+        _("a very short paragraph"),
     ),
 }
 
@@ -38,7 +38,7 @@ def measure_habits(prose: Prose) -> Measure:
     body, paragraphs = prose.body, [paragraph.text for paragraph in prose.paragraphs] or [""]
     return {
         "size": len(body),
-        "marks": {name: len(pattern.findall(body)) for name, (pattern, _) in _MARKS.items()},
+        "marks": {name: len(pattern.findall(body)) for name, (pattern, __) in _MARKS.items()},
         "phrases": sorted(set(_TAIL.findall(body))),
         "opening": _shape(paragraphs[0]),
         "ending": _shape(paragraphs[-1]),
@@ -48,7 +48,7 @@ def measure_habits(prose: Prose) -> Measure:
 def _shape(paragraph: str) -> str:
     """A kind of paragraph, or else its first words."""
     first = paragraph[:3] if HAN.match(paragraph) else " ".join(paragraph.split()[:2])
-    return next((name for name, (pattern, _) in _SHAPES.items() if pattern.search(paragraph)), f"«{first}»")
+    return next((name for name, (pattern, __) in _SHAPES.items() if pattern.search(paragraph)), f"«{first}»")
 
 
 @dataclass(frozen=True)
@@ -70,14 +70,11 @@ class Habits:
 
     def thickening(self) -> list[Words]:
         warnings = []
-        for name, (_, chinese) in _MARKS.items():
+        for name, (__, marks) in _MARKS.items():
             before, lately = _rate(name, self.early), _rate(name, self.recent)
             if lately > 8 or (self.early and lately > 2 and lately > 1.5 * before):
                 warnings.append(
-                    Words(
-                        f"Use far fewer {name}: {lately:.1f} per 1,000 characters lately.",
-                        f"少用{chinese}：近几章每千字 {lately:.1f} 处。",
-                    )
+                    _("Use far fewer {marks}: {lately:.1f} per 1,000 characters lately.", marks=marks, lately=lately)
                 )
         return warnings
 
@@ -85,24 +82,20 @@ class Habits:
         chapters, total = Counter(chain.from_iterable(each["phrases"] for each in self.recent)), len(self.recent)
         common = [(phrase, count) for phrase, count in chapters.items() if count >= max(3, total // 2)]
         return {
-            phrase: Words(
-                f"“{phrase}” is in {count} of the last {total} chapters.",
-                f"“{phrase}”在最近 {total} 章里有 {count} 章出现。",
-            )
+            phrase: _("“{phrase}” is in {count} of the last {total} chapters.", phrase=phrase, count=count, total=total)
             for phrase, count in sorted(common, key=lambda pair: (-pair[1], pair[0]))[:8]
         }
 
     def worn_shapes(self) -> dict[tuple[str, str], Words]:
         """By place (`opening` or `ending`) and shape, what three of the last four chapters have in common."""
         worn = {}
-        for place, where in (("opening", Words("open", "开头")), ("ending", Words("end", "结尾"))):
+        for place in ("opening", "ending"):
             for shape, count in Counter(measure[place] for measure in self.recent[-4:]).items():
-                what = _SHAPES[shape][1] if shape in _SHAPES else Words(shape, shape)
+                what = _SHAPES[shape][1] if shape in _SHAPES else shape
                 if count >= 3:
-                    worn[place, shape] = Words(
-                        f"{count} recent chapters {where.en} with {what.en}.",
-                        f"近来有 {count} 章的{where.zh}都是{what.zh}。",
-                    )
+                    opens = _("{count} recent chapters open with {what}.", count=count, what=what)
+                    ends = _("{count} recent chapters end with {what}.", count=count, what=what)
+                    worn[place, shape] = opens if place == "opening" else ends
         return worn
 
     def warnings(self) -> list[Words]:

@@ -10,16 +10,16 @@ from novel_store.story.rows import Row
 from novel_store.story.state import State
 from schemas.delta import Change, Entity, Event, Fact, Item, Knowledge, Move
 from schemas.plans import Proposals
-from schemas.words import Language, Words
+from schemas.words import Language, _
 
 DOMAINS = {
-    "cards": Words("Cards", "人物与事物"),
-    "graph": Words("Facts", "事实"),
-    "desire": Words("Desires", "欲望"),
-    "cost": Words("Costs", "代价"),
-    "secret": Words("Secrets", "信息差"),
-    "thread": Words("Threads", "伏笔"),
-    "events": Words("Events", "事件"),
+    "cards": _("Cards"),
+    "graph": _("Facts"),
+    "desire": _("Desires"),
+    "cost": _("Costs"),
+    "secret": _("Secrets"),
+    "thread": _("Threads"),
+    "events": _("Events"),
 }
 
 

@@ -18,6 +18,7 @@ from novel_store.story.state import State
 from schemas.base import Json
 from schemas.delta import TAKEN_FROM
 from schemas.errors import InkgateError
+from schemas.words import _
 
 _FILES = {"event": (paths.EVENTS, "event_id"), "knowledge": (paths.KNOWLEDGE, "knowledge_id")}
 _REQUIRED = {
@@ -127,7 +128,7 @@ def _reveals_of(book: Book, state: State, rows: list[Row]) -> Iterator[Json]:
     origins = _origins(book, [*firsts, *firsts.values()])
     for row, first in firsts.items():
         if row.ref not in origins:
-            path, _, name = origins.get(first.ref, "").partition("#")
+            path, __, name = origins.get(first.ref, "").partition("#")
             reveal = _reveal(state, row, first)
             advanced = {key: value for key in _ADVANCING if (value := reveal[key]) not in (False, "OPEN")}
             yield {"setup_id": name, **advanced} if path == paths.REVEALS else reveal
@@ -153,8 +154,7 @@ def _reveals(book: Book) -> tuple[Json, list[Json]]:
     listed = document.get("reveals")
     if not isinstance(listed, list) or not all(isinstance(reveal, dict) for reveal in listed):
         raise InkgateError(
-            f"{paths.REVEALS}: reveals: should be a list of objects. Mend it and try again.",
-            f"{paths.REVEALS} 有误：reveals 应为对象的列表。请改正后重试。",
+            _("{reveals}: reveals: should be a list of objects. Mend it and try again.", reveals=paths.REVEALS),
         )
     return document, listed
 
@@ -182,13 +182,9 @@ def check_narrative_state(book: Book, files: Iterable[str] = tuple(_REQUIRED)) -
         fields, seen = _REQUIRED[path], set()
         for where, record in records_in(book, path):
             if missing := [name for name in fields if not isinstance(record, dict) or name not in record]:
-                raise InkgateError(
-                    f"{where}: {missing[0]} is missing. Mend it.", f"{where} 缺少 {missing[0]}。请改正。"
-                )
+                raise InkgateError(_("{where}: {first} is missing. Mend it.", where=where, first=missing[0]))
             if (name := str(record[fields[0]])) in seen:
-                raise InkgateError(
-                    f"{where}: {fields[0]} is used twice. Mend it.", f"{where} 的 {fields[0]} 重复。请改正。"
-                )
+                raise InkgateError(_("{where}: {first} is used twice. Mend it.", where=where, first=fields[0]))
             seen.add(name)
 
 
@@ -197,7 +193,7 @@ def unprojected(book: Book, state: State) -> dict[str, list[Row]]:
     missing = {}
     for path, fields in _REQUIRED.items():
         present = {
-            str(r.get(fields[0])) for _, r in (records_in(book, path) if book.has(path) else []) if isinstance(r, dict)
+            str(r.get(fields[0])) for __, r in (records_in(book, path) if book.has(path) else []) if isinstance(r, dict)
         }
         if path == paths.REVEALS:
             entries = [row for row in state.entries() if row.key in ("secret", "thread")]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from novel_store.book.paths import SETTLEMENTS, work_id
 from schemas.delta import OPEN_STATES
 from schemas.findings import Evidence
-from schemas.words import Language, Words
+from schemas.words import Language, _
 
 FOREVER = 2**40
 _DEFINING, _GENDER = frozenset(("entity", "life", "place")), frozenset(("gender", "性别"))
@@ -89,18 +89,14 @@ class Row(NamedTuple):
             return f"{self.key} «{self.subject}» {self.value}: {self._entry(language)}"
         if self.kind == "entity":
             aliases = self.details["aliases"]
-            also = (
-                Words(f"; also called {', '.join(aliases)}", f"；又称{'、'.join(aliases)}").say(language)
-                if aliases
-                else ""
-            )
+            also = _("; also called {aliases}", aliases=aliases).say(language) if aliases else ""
             return f"{self.subject} ({self.key}{also}) {self.value}".rstrip()
         if self.kind == "knowledge":
             return f"{self.subject} {self.value} «{self.key}»{self._told(language)}"
         if self.kind == "event":
             return " ".join(part for part in (self.subject, self.key, self.value) if part)
         said = f"{self.subject} · {self.kind}{f'({self.key})' if self.key else ''}: {self.value}"
-        held = Words(f" (only according to {self.believer})", f"（只是{self.believer}的说法）")
+        held = _(" (only according to {believer})", believer=self.believer)
         return said + (held.say(language) if self.believer else "")
 
     def _entry(self, language: Language) -> str:
@@ -108,16 +104,10 @@ class Row(NamedTuple):
         shown = ("latest", "debtor", "creditor", "gain", "trigger", "notes")
         notes = [f"{name}: {entry[name]}" for name in shown if entry.get(name)]
         if due := entry.get("due"):
-            early = Words(f"not to come out before chapter {due}", f"第 {due} 章之前不得揭开")
-            notes.append(
-                (early if self.key == "secret" else Words(f"due by chapter {due}", f"第 {due} 章到期")).say(language)
-            )
+            early = _("not to come out before chapter {due}", due=due)
+            notes.append((early if self.key == "secret" else _("due by chapter {due}", due=due)).say(language))
         if self.key == "secret":
-            known = (
-                Words("the reader knows", "读者已知")
-                if entry.get("reader_knows")
-                else Words("kept from the reader", "读者不知")
-            )
+            known = _("the reader knows") if entry.get("reader_knows") else _("kept from the reader")
             notes.append(known.say(language))
         text = "" if entry.get("text") == self.subject else str(entry.get("text", ""))
         return " ".join(filter(None, [text, f"({'; '.join(notes)})" if notes else ""]))
@@ -125,7 +115,7 @@ class Row(NamedTuple):
     def _told(self, language: Language) -> str:
         belief, source = self.details.get("belief"), self.details.get("source")
         return (f": {belief}" if belief else "") + (
-            Words(f" (from {source})", f"（得自{source}）").say(language) if source else ""
+            _(" (from {source})", source=source).say(language) if source else ""
         )
 
 

@@ -14,7 +14,7 @@ from novel_store.rewrites.adoption import is_edited
 from novel_store.settlement.loading import open_chapters
 from novel_store.transfer.extras import slots
 from schemas.errors import InkgateError
-from schemas.words import Words
+from schemas.words import NOTHING, _, ngettext, sentences
 
 
 def edition_of(
@@ -35,27 +35,38 @@ def edition_of(
         section.heading, section.paragraphs = text.heading, text.paragraphs
     language = language_in(list(chosen.values()))
     for section in sections:
-        section.heading = section.title(0, language) or Words("Extra", "番外").say(language)
+        section.heading = section.title(0, language) or _("Extra").say(language)
     warnings = []
     irrecoverable = [number for number in edited if not book.has(book.archived(number))]
     if (left_out := [number for number in edited if number not in irrecoverable]) and not drafts:
         warnings.append(
-            Words(
-                f"Your edits to chapter(s) {listed(left_out)} are left out until `inkgate sync` takes them in.",
-                f"你对第 {listed(left_out)} 章的修改尚未用 inkgate sync 收入，没有导出。",
+            ngettext(
+                "Your edits to chapter {chapters} are left out until `inkgate sync` takes them in.",
+                "Your edits to chapters {chapters} are left out until `inkgate sync` takes them in.",
+                len(left_out),
+                chapters=listed(left_out),
             )
         )
     if (shown := listed(irrecoverable)) and not drafts:
         warnings.append(
-            Words(
-                f"The settled text of chapter(s) {shown} is lost, so they are exported with your edits.",
-                f"第 {shown} 章定稿时的正文已丢失，导出的是你修改后的文字。",
+            ngettext(
+                "The settled text of chapter {chapters} is lost, so it is exported with your edits.",
+                "The settled text of chapters {chapters} is lost, so they are exported with your edits.",
+                len(irrecoverable),
+                chapters=shown,
             )
         )
     if chapters and chapters[-1] > numbers[-1]:
-        warnings.append(Words(f"The book ends at chapter {numbers[-1]}.", f"全书目前只到第 {numbers[-1]} 章。"))
-    if shown := listed([number for number in chosen if number in unsettled]):
-        warnings.append(Words(f"Chapter(s) {shown} are drafts, not yet settled.", f"第 {shown} 章是尚未定稿的草稿。"))
+        warnings.append(_("The book ends at chapter {last}.", last=numbers[-1]))
+    if drafted := [number for number in chosen if number in unsettled]:
+        warnings.append(
+            ngettext(
+                "Chapter {chapters} is a draft, not yet settled.",
+                "Chapters {chapters} are drafts, not yet settled.",
+                len(drafted),
+                chapters=listed(drafted),
+            )
+        )
     return Edition(" ".join(printable(book.setup().project_title).split()) or "-", language, sections, warnings)
 
 
@@ -94,8 +105,11 @@ def _volume(whole: list[Section], number: int) -> list[Section]:
     starts = [at for at, section in enumerate(whole) if section.kind == "volume"]
     if number > len(starts):
         raise InkgateError(
-            f"There is no volume {number}: the book has {len(starts)}. Give another, or a range in --chapters.",
-            f"没有第 {number} 卷：全书共 {len(starts)} 卷。请换一卷，或用 --chapters 指定范围。",
+            _(
+                "There is no volume {number}: the book has {count}. Give another, or a range in --chapters.",
+                number=number,
+                count=len(starts),
+            ),
         )
     bounds = [0, *starts[1:], len(whole)]
     return whole[bounds[number - 1] : bounds[number]]
@@ -111,11 +125,7 @@ def _between(whole: list[Section], chapters: range) -> list[Section]:
 
 
 def _nothing_to_export(numbers: list[int], *, has_drafts: bool) -> InkgateError:
-    ends = Words(f"The book ends at chapter {numbers[-1]}.", f"全书目前只到第 {numbers[-1]} 章。") if numbers else None
-    ends = ends or Words("No chapter is settled yet.", "还没有定稿的章节。")
-    hint = Words(" --drafts adds the open ones.", "加 --drafts 可导出未定稿的章节。") if has_drafts else Words("", "")
-    return InkgateError(
-        f"There is nothing to export. {ends.en}{hint.en}",
-        f"没有可导出的内容。{ends.zh}{hint.zh}",
-        next_command="inkgate status",
-    )
+    ends = _("The book ends at chapter {last}.", last=numbers[-1]) if numbers else None
+    ends = ends or _("No chapter is settled yet.")
+    hint = _("--drafts adds the open ones.") if has_drafts else NOTHING
+    return InkgateError(sentences(_("There is nothing to export."), ends, hint), next_command="inkgate status")

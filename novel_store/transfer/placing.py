@@ -12,6 +12,7 @@ from novel_store.plans.batch_file import active_batch
 from novel_store.settlement.loading import open_chapters
 from novel_store.story.passages import settled_text
 from schemas.errors import InkgateError
+from schemas.words import _, ngettext
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,14 @@ def place(book: Book, manuscript: Manuscript, *, append: bool) -> Placing:
     if not placing:
         if following > 1 and not append and chapters[0].number != following:
             raise InkgateError(
-                f"This book has {following - 1} chapter(s), and {manuscript.path.name} neither begins with them nor "
-                "goes on from their numbers. Import it into a new book, or give --append to put it after them.",
-                f"这本书已有 {following - 1} 章，而 {manuscript.path.name} 既不以这些章开头，章号也接不上。"
-                "请导入一本新书，或加 --append 接在后面。",
+                ngettext(
+                    "This book has {count} chapter, and {name} neither begins with them nor goes on from their "
+                    "numbers. Import it into a new book, or give --append to put it after them.",
+                    "This book has {count} chapters, and {name} neither begins with them nor goes on from their "
+                    "numbers. Import it into a new book, or give --append to put it after them.",
+                    following - 1,
+                    name=manuscript.path.name,
+                ),
             )
         placing = Placing(following, range(following, following + len(chapters)))
     if placing.new:
@@ -64,10 +69,12 @@ def _overlap(book: Book, manuscript: Manuscript, first: int) -> Placing | None:
     new = range(following, first + len(chapters))
     if new and following - 1 in unlike:
         raise InkgateError(
-            f"The manuscript and the book part ways: its “{shared[unlike[0]].heading}” is not the book's chapter "
-            f"{unlike[0]}. Import it into a new book, or put the new chapters in a file apart and give --append.",
-            f"稿件与这本书对不上：其中的“{shared[unlike[0]].heading}”不是书中的第 {unlike[0]} 章。"
-            "请导入一本新书，或把新增的章节单独存成文件，加 --append 导入。",
+            _(
+                "The manuscript and the book part ways: its “{heading}” is not the book's chapter {first}. "
+                "Import it into a new book, or put the new chapters in a file apart and give --append.",
+                heading=shared[unlike[0]].heading,
+                first=unlike[0],
+            ),
         )
     return Placing(first, new, differing)
 
@@ -84,21 +91,21 @@ def _has_had(book: Book, number: int, prose: Prose) -> bool:
 def _check_room(book: Book, manuscript: Manuscript, new: range) -> None:
     if active_batch(book):
         raise InkgateError(
-            "A batch is writing this book's next chapters. Let it finish, or cancel it, and import again.",
-            "有批次正在写这本书的后续章节。请等它结束或取消它，再导入。",
+            _("A batch is writing this book's next chapters. Let it finish, or cancel it, and import again."),
             next_command="inkgate cancel",
         )
     for number in (chapter.number for chapter in open_chapters(book) if chapter.number >= new.start):
         raise InkgateError(
-            f"Chapter {number} is open, and the import would take its place. Set it aside (its drafts are kept), "
-            "and import again.",
-            f"第 {number} 章正在写，导入会占用它的位置。请先搁置它（草稿会保留），再导入。",
+            _(
+                "Chapter {number} is open, and the import would take its place. Set it aside (its drafts are "
+                "kept), and import again.",
+                number=number,
+            ),
             next_command=f"inkgate reject {number} --set-aside",
         )
     sources = {file.resolve() for file in manuscript.files}
     for path in (chapter_paths(number).manuscript for number in new):
         if book.has(path) and (book.root / path).resolve() not in sources:
             raise InkgateError(
-                f"{path} is there already, though not a settled chapter. Move it away, and import again.",
-                f"{path} 已存在，但不是已定稿的章节。请先移走，再导入。",
+                _("{path} is there already, though not a settled chapter. Move it away, and import again.", path=path),
             )

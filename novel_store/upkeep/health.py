@@ -37,7 +37,7 @@ from schemas.base import now
 from schemas.errors import InkgateError
 from schemas.intent import AuthorSetup, Recognition
 from schemas.plans import PLAN_NAME
-from schemas.words import Words
+from schemas.words import Words, _, ngettext
 from schemas.workflow import READING, Target
 
 
@@ -66,7 +66,7 @@ def repair(book: Book) -> tuple[list[Problem], list[Problem]]:
     with book.lock():
         discard_index(book)
         # One repair can uncover the next: a journal must be readable before its artifacts can be compared.
-        for _ in range(3):
+        for __ in range(3):
             for problem in diagnose(book):
                 if problem.mend:
                     problem.mend()
@@ -88,16 +88,10 @@ def _writer(book: Book, *allowed: str) -> Writer:
     return Writer(book.root, "repair", allowed)
 
 
-_MISSING = Words("is missing", "丢失")
-_UNFINISHED = Words(
-    "was deleted while it was unfinished. What it had finished is kept: start the rest again",
-    "在完成之前被删除。已完成的部分都还在，其余请重新开始",
-)
-_UNREAD = Words(
-    "has an edit whose state changes you have not approved: `inkgate sync` proposes them",
-    "改动之后的状态变更尚未批准，可用 inkgate sync 重新提取",
-)
-_EDITED = Words("was edited: `inkgate sync` takes it in", "有改动，可用 inkgate sync 收入")
+_MISSING = _("is missing")
+_UNFINISHED = _("was deleted while it was unfinished. What it had finished is kept: start the rest again")
+_UNREAD = _("has an edit whose state changes you have not approved: `inkgate sync` proposes them")
+_EDITED = _("was edited: `inkgate sync` takes it in")
 
 
 def _structure(book: Book) -> Iterator[Problem]:
@@ -153,7 +147,7 @@ def _unsettled(book: Book) -> Iterator[Problem]:
             if isinstance(work := load_work(book, target), Chapter):
                 yield from _chapter(work)
         except DamagedJournal as error:
-            what = Words("was changed, or follows a missing record", "被改动过，或之前的记录丢失")
+            what = _("was changed, or follows a missing record")
             yield Problem(error.damaged[0], what, partial(_set_aside, book, target, error.damaged))
         except InkgateError as error:
             yield Problem(paths.work_id(target), error.words)
@@ -162,7 +156,7 @@ def _unsettled(book: Book) -> Iterator[Problem]:
 def _chapter(chapter: Chapter) -> Iterator[Problem]:
     book, own, progress = chapter.book, chapter.paths, chapter.progress
     if progress.outcome == "settled" and not book.has(own.settlement):
-        yield Problem(own.settlement, Words("is missing. Restore it from a backup", "丢失，请从备份恢复"))
+        yield Problem(own.settlement, _("is missing. Restore it from a backup"))
     if progress.outcome in (None, "cancelled"):
         if not book.has(own.marker):
             yield Problem(own.marker, _MISSING, chapter.project)
@@ -170,7 +164,7 @@ def _chapter(chapter: Chapter) -> Iterator[Problem]:
             authors_to_edit = isinstance(wanted, StoredText) or path == own.contract or "/options/" in path
             if wanted is None or (book.has(path) and (authors_to_edit or chapter.read_artifact(path) == wanted)):
                 continue
-            what = Words("is not what the gates produced", "与关卡的记录不符") if book.has(path) else _MISSING
+            what = _("is not what the gates produced") if book.has(path) else _MISSING
             writer = _writer(book, path, f"{own.runs}/*")
             yield Problem(path, what, partial(chapter.write_artifact, writer, path, wanted, {}))
     if book.has(own.contract):
@@ -205,7 +199,7 @@ def _settled(book: Book) -> Iterator[Problem]:
         mend = partial(index_chapters, book, _writer(book, paths.CHAPTER_INDEX), unindexed)
         yield Problem(paths.CHAPTER_INDEX, _lacks(unindexed[0]), mend)
     for number in sorted(set(book.chapters_in("manuscript", ".md")) - set(settled)):
-        what = Words("has no settlement record, so it is not part of the book", "没有定稿记录，不算书中的章节")
+        what = _("has no settlement record, so it is not part of the book")
         yield Problem(paths.chapter_paths(number).manuscript, what)
 
 
@@ -217,22 +211,21 @@ def _lost(book: Book) -> Iterator[Problem]:
             what = STEPS_LOST if isinstance(target, int) else _UNFINISHED
             yield Problem(paths.work_paths(target).runs, what, partial(restart_journal, book, target))
     if names := listed([paths.work_id(target) for target in deleted_runs(book)]):
-        what = Words(
-            f"no longer has all the prompts, replies and steps of {names}. What they cost still counts",
-            f"中 {names} 的提示词、回复或步骤记录已被删除。它们的花费仍然计入",
+        what = _(
+            "no longer has all the prompts, replies and steps of {names}. What they cost still counts", names=names
         )
         yield Problem("runs", what, notice=True)
     if names := listed([name for name in spent_by(book, "batch") if name and not book.has(batch_path(name))]):
-        what = Words(
-            f"no longer has the range, limits, notes and standing approval of {names}. `inkgate batch` starts another",
-            f"中批次 {names} 的范围、上限、意见和预先批准已被删除。可用 inkgate batch 另起一批",
+        what = _(
+            "no longer has the range, limits, notes and standing approval of {names}. `inkgate batch` starts another",
+            names=names,
         )
         yield Problem(paths.BATCHES, what, notice=True)
     yield from _unkept(book)
 
 
 def _unkept(book: Book) -> Iterator[Problem]:
-    charged = {target for target, _ in charged_runs(book)}
+    charged = {target for target, __ in charged_runs(book)}
     uncopied, textless, uncounted = list[int](), list[int](), list[int]()
     for number in book.settled():
         with suppress(InkgateError):
@@ -243,18 +236,22 @@ def _unkept(book: Book) -> Iterator[Problem]:
     if uncopied:
         yield Problem(paths.ARCHIVE, _lacks(uncopied[0]), partial(migrate, book))
     if names := listed(textless):
-        what = Words(
-            f"has lost the settled text of chapter(s) {names}. `inkgate sync` takes in what manuscript/ holds",
-            f"中第 {names} 章定稿时的正文已丢失。可用 inkgate sync 收入 manuscript/ 里的现稿",
+        what = ngettext(
+            "has lost the settled text of chapter {chapters}. `inkgate sync` takes in what manuscript/ holds",
+            "has lost the settled text of chapters {chapters}. `inkgate sync` takes in what manuscript/ holds",
+            len(textless),
+            chapters=names,
         )
         yield Problem(paths.ARCHIVE, what, notice=True)
     if has_uncharged_runs(book):
-        what = Words("lacks calls that are on record under runs/", "缺少 runs/ 下已有记录的调用")
+        what = _("lacks calls that are on record under runs/")
         yield Problem(paths.SPENDING, what, partial(migrate, book))
     elif names := listed(uncounted):
-        what = Words(
-            f"does not know what chapter(s) {names} cost: their calls were deleted. Totals and limits leave it out",
-            f"中没有第 {names} 章的花费：调用记录已被删除，合计和上限都不含这部分",
+        what = ngettext(
+            "does not know what chapter {chapters} cost: its calls were deleted. Totals and limits leave it out",
+            "does not know what chapters {chapters} cost: their calls were deleted. Totals and limits leave it out",
+            len(uncounted),
+            chapters=names,
         )
         yield Problem(paths.SPENDING, what, notice=True)
 
@@ -275,7 +272,7 @@ def _story(book: Book) -> Iterator[Problem]:
             for page in all_pages(state):
                 if not book.has(path := path_of(state, page)):
                     yield Problem(path, _MISSING, partial(restore, page))
-            for sheet, _, _ in read_edits(book, state):
+            for sheet, __, __ in read_edits(book, state):
                 yield Problem(sheet.path, _EDITED, notice=True)
             for path, rows in unprojected(book, state).items() if book.state_mode() != "disabled" else []:
                 yield Problem(path, _lacks(rows[0].chapter), partial(project, rows))
@@ -285,7 +282,7 @@ def _story(book: Book) -> Iterator[Problem]:
 
 
 def _lacks(chapter: int) -> Words:
-    return Words(f"lacks entries, the first from chapter {chapter}", f"缺少条目，最早的在第 {chapter} 章")
+    return _("lacks entries, the first from chapter {chapter}", chapter=chapter)
 
 
 def _restore_manuscript(book: Book, number: int) -> None:
@@ -297,5 +294,5 @@ def _leftovers(book: Book) -> Iterator[Problem]:
     for file in book.root.rglob(f".*{PARTIAL_SUFFIX}"):
         # A reply is recorded without the lock, so a young one may be a write that is still going on.
         if file.exists() and time() - file.stat().st_mtime > 60:
-            what = Words("is left over from a write that was cut short", "是一次中断的写入留下的")
+            what = _("is left over from a write that was cut short")
             yield Problem(file.relative_to(book.root).as_posix(), what, file.unlink, notice=True)

@@ -14,18 +14,17 @@ from schemas.contract import Contract
 from schemas.decision import Decision, DecisionKind
 from schemas.errors import InkgateError
 from schemas.steps import Decided, Halted, HandEdited, Step
-from schemas.words import Words
+from schemas.words import Words, _, joined, verbatim
 from schemas.workflow import Target
 
-STEPS_LOST = Words(
-    "was deleted, and with it the chapter's reviews and your decisions on them. Any contract and text are kept, to be "
-    "checked again.",
-    "已被删除，本章的审读结果和你对它们的裁定随之丢失。已有的契约和正文都还在，须重新检查。",
+STEPS_LOST = _(
+    "was deleted, and with it the chapter's reviews and your decisions on them. Any contract and "
+    "text are kept, to be checked again."
 )
 
 
 def steps_lost(chapter: int) -> Words:
-    return Words(*(f"{paths.work_paths(chapter).runs} {words}" for words in STEPS_LOST))
+    return joined([paths.work_paths(chapter).runs, STEPS_LOST], verbatim(" "))
 
 
 def restart_journal(book: Book, target: Target) -> None:

@@ -14,7 +14,7 @@ from novel_store.disk.typed import unread
 from schemas.contract import Contract
 from schemas.errors import InkgateError
 from schemas.plans import PLAN_NAME
-from schemas.words import Words
+from schemas.words import Words, _
 
 _FREE = ("canon", paths.LEDGERS, "plan/volumes", "plan/arcs")
 """Where a file of any name is read."""
@@ -77,20 +77,21 @@ def _readers(book: Book, *, thorough: bool) -> Iterator[tuple[str, Callable[[], 
 
 
 def _is_a_copy(path: str) -> Words:
-    return Words(
-        f"{path} looks like a copy made by a sync tool or a file manager, so it is not read. Move what you want of it "
-        "into the original and delete it or, if it is no copy, rename it.",
-        f"{path} 像是同步工具或文件管理器留下的副本，没有读取。"
-        "请把需要的内容并入原文件后删掉它；若不是副本，请改个名字。",
+    return _(
+        "{path} looks like a copy made by a sync tool or a file manager, so it is not read. Move what you "
+        "want of it into the original and delete it or, if it is no copy, rename it.",
+        path=path,
     )
 
 
 def _not_read(path: str, keys: list[str]) -> Words:
-    hint = Words("Check the spelling.", "请检查拼写。")
+    hint = _("Check the spelling.")
     if path.startswith(paths.CARDS):
-        hint = Words("A trait goes under `traits:`, indented.", "特征须缩进写在 traits: 下面。")
-    shown = [*keys[:20], *("…" for _ in keys[20:21])]
-    return Words(
-        f"{path}: nothing reads {', '.join(shown)}: there is no such field here. It is kept in the file. {hint.en}",
-        f"{path}：{'、'.join(shown)} 不是这里的字段，不会被读取，但仍留在文件里。{hint.zh}",
+        hint = _("A trait goes under `traits:`, indented.")
+    shown = [*keys[:20], *("…" for __ in keys[20:21])]
+    return _(
+        "{path}: nothing reads {shown}: there is no such field here. It is kept in the file. {hint}",
+        path=path,
+        shown=shown,
+        hint=hint,
     )

@@ -13,7 +13,7 @@ from novel_store.book.folder import Book
 from novel_store.plans.batch_file import latest_batch
 from novel_store.story.ahead import frontier
 from schemas.base import Closed
-from schemas.words import Words
+from schemas.words import _
 from workers.config import load_config
 from workers.home import Home
 
@@ -45,7 +45,7 @@ class NewBatch(Size, Limits):
 @routes.drives("/batch/start")
 async def start(driver: Driver, book: Book, asked: NewBatch) -> None:
     if asked.first != (first := frontier(book)):
-        raise stale(Words(f"The next chapter has become {first}", f"下一章已变成第 {first} 章"))
+        raise stale(_("The next chapter has become {first}.", first=first))
     await sequences.start_batch(driver, book, **asked.model_dump(exclude={"first"}))
 
 
@@ -54,7 +54,7 @@ class Which(Closed):
 
     def check(self, book: Book) -> None:
         if (latest := latest_batch(book)) and latest.id != self.batch:
-            raise stale(Words("Another batch has been started", "已经开始了另一个批次"))
+            raise stale(_("Another batch has been started."))
 
 
 class Steering(Which):
@@ -65,7 +65,7 @@ class Steering(Which):
 @routes.posts("/batch/steer")
 def steer(book: Book, asked: Steering) -> object:
     asked.check(book)
-    _, note = batches.steer(book, asked.note, asked.chapters)
+    __, note = batches.steer(book, asked.note, asked.chapters)
     return note
 
 

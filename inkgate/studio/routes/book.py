@@ -15,7 +15,7 @@ from novel_store.plans.batch_file import batch_path
 from schemas.base import Closed, Json, digest
 from schemas.errors import InkgateError
 from schemas.intent import AuthorSetup
-from schemas.words import Words
+from schemas.words import _
 from workers.home import Home
 from workers.processes import book_key, engine_is_up
 
@@ -64,12 +64,12 @@ def change(book: Book, asked: NewSetup) -> None:
     exists = is_book(book.root)
     fixed = _NOT_TYPED | ({"language"} if exists else set())
     if unknown := ", ".join(sorted(asked.fields.keys() - (AuthorSetup.model_fields.keys() - fixed))):
-        raise InkgateError(f"The set-up has no field to change called {unknown}.", f"设定里没有可修改的 {unknown}。")
+        raise InkgateError(_("The set-up has no field to change called {unknown}.", unknown=unknown))
     if not str(asked.fields.get("project_title", "-")).strip():
-        raise InkgateError("The title is blank. Give the book one.", "书名是空的。请填写。")
+        raise InkgateError(_("The title is blank. Give the book one."))
     if not exists:
         create_book(book.root, asked.fields)
     with book.lock():
         if exists and asked.seen != digest(book.setup().data()):
-            raise stale(Words("The set-up has changed", "设定有了改动"))
+            raise stale(_("The set-up has changed."))
         change_setup(book, asked.fields, confirm=asked.confirm)

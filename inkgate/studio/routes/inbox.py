@@ -23,7 +23,7 @@ from novel_store.story.ahead import frontier
 from schemas.base import Closed, Json
 from schemas.decision import Resolution
 from schemas.errors import InkgateError
-from schemas.words import Words
+from schemas.words import Words, _
 from schemas.workflow import READING, Target
 from workers.home import Home
 from workers.identity import BATCH, workflow_id
@@ -119,7 +119,7 @@ class Planning(Closed):
 async def plan(driver: Driver, book: Book, asked: Planning) -> None:
     target = asked.target or ("project" if asked.end_at else due_plan(book))
     if not isinstance(target, str):
-        raise InkgateError("The next chapters are planned already.", "接下来的几章已经有大纲。")
+        raise InkgateError(_("The next chapters are planned already."))
     await sequences.plan(driver, book, target, asked.why, asked.end_at, auto=False, follow=False)
 
 

@@ -14,7 +14,7 @@ from novel_store.book.folder import Book
 from novel_store.extraction.confirming import STYLE
 from novel_store.extraction.extracted import SUMMARY, extracted_chapters
 from schemas.base import Closed, Json, digest
-from schemas.words import Words
+from schemas.words import _
 
 routes = Routes()
 
@@ -72,7 +72,7 @@ def confirm(book: Book, asked: Named) -> None:
         now = {row["ref"]: row["seen"] for row in rows_of(proposed(book, list(asked.items)))}
         for ref, seen in asked.items.items():
             if now.get(ref) != seen:
-                raise stale(Words(f"Proposal {ref} has changed, or was decided,", f"待确认条目 {ref} 已有变化或已处理"))
+                raise stale(_("Proposal {ref} has changed, or was decided.", ref=ref))
         decide_proposals(book, list(asked.items), asked.why, drop=asked.drop)
 
 
@@ -84,5 +84,5 @@ class Whole(Verdict):
 def confirm_all(book: Book, asked: Whole) -> None:
     with book.lock():
         if asked.seen != _everything(book, chapters := extracted_chapters(book)) or not chapters:
-            raise stale(Words("What was extracted has changed", "提取结果有了变化"))
+            raise stale(_("What was extracted has changed."))
         decide_proposals(book, [f"{chapters[0]}-{chapters[-1]}"], asked.why, drop=asked.drop)

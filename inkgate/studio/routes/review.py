@@ -24,7 +24,7 @@ from schemas.decision import Decision, Resolution
 from schemas.delta import LIFE_CYCLES
 from schemas.errors import InkgateError
 from schemas.stages import Stage
-from schemas.words import Words
+from schemas.words import Words, _
 
 routes = Routes()
 
@@ -84,7 +84,7 @@ def differences(book: Book, asked: Comparing) -> Json:
     if not asked.version:
         return {"paragraphs": compare(present, Prose(asked.text))}
     if asked.version not in {version.sha256 for version in versions_of(chapter)}:
-        raise chapter.refusal("has no such version", "没有这个版本")
+        raise chapter.refusal(_("{work} has no such version.", work=chapter.name))
     return {"paragraphs": compare(chapter.stored(asked.version), present)}
 
 
@@ -140,7 +140,7 @@ class NewText(Seen):
 async def save(driver: Driver, book: Book, asked: NewText) -> Words | None:
     number, prose = asked.chapter, Prose(asked.text)
     if not prose.paragraphs:
-        raise InkgateError("The text is empty, so it was not saved.", "正文是空的，没有保存。")
+        raise InkgateError(_("The text is empty, so it was not saved."))
     with book.lock():
         check_sight(chapter := load_chapter(book, number), asked.sight, text_only=True)
         edit_text(book, number, prose)
@@ -150,8 +150,5 @@ async def save(driver: Driver, book: Book, asked: NewText) -> Words | None:
         elif adopt_typos(book, [number], asked.why):
             await sequences.adopt_and_read(driver, book, [number], asked.why)
     except InkgateError as error:
-        return Words(
-            f"Your text is saved, and has yet to be checked. {error.words.en}",
-            f"正文已保存，但还没有检查。{error.words.zh}",
-        )
+        return _("Your text is saved, and has yet to be checked. {error}", error=error.words)
     return None

@@ -16,14 +16,14 @@ from manuscripts.readers.docx.numbering import Numbering
 from manuscripts.readers.docx.parts import Properties, Styles, W, is_on, main_part, number_in, part_beside, read_part
 from manuscripts.readers.scene_breaks import BREAK_STYLE
 from manuscripts.readers.typeset import document_of
-from schemas.words import Words
+from schemas.words import Words, _
 
-_CONTENTS = Words("Contents list", "目录")
-_PICTURES, _SYMBOLS = Words("picture(s) or text box(es)", "张图片或文本框"), Words("symbol(s)", "个特殊符号")
+_CONTENTS = _("Contents list")
+_PICTURES, _SYMBOLS = _("Pictures or text boxes"), _("Symbols")
 _COUNTED = {
-    Words("note(s) or comment(s)", "条注释或批注"): ("footnoteReference", "endnoteReference", "commentReference"),
-    Words("tracked deletion(s)", "处修订中删去的文字"): ("del",),
-    Words("embedded document(s) or object(s)", "个嵌入的文档或对象"): ("altChunk", "object"),
+    _("Notes or comments"): ("footnoteReference", "endnoteReference", "commentReference"),
+    _("Tracked deletions"): ("del",),
+    _("Embedded documents or objects"): ("altChunk", "object"),
 }
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _GONE = (f"{W}del", f"{W}moveFrom")
@@ -52,7 +52,9 @@ def read_docx(archive: Archive) -> Document:
     for pieces in _paragraphs(body):
         reader.read(pieces)
     document = document_of(reader.flow, "docx")
-    reader.left_out.update({what: sum(1 for _ in body.iter(*(W + t for t in tags))) for what, tags in _COUNTED.items()})
+    reader.left_out.update(
+        {what: sum(1 for __ in body.iter(*(W + t for t in tags))) for what, tags in _COUNTED.items()}
+    )
     for what, count in reader.left_out.items():
         document.warnings += left_in_source(what, count)
     return document
@@ -97,10 +99,10 @@ class _Reader:
         flow, own = self.flow, self._styles.of_paragraph(pieces[-1])
         following, setting = flow.number + len(pieces), _setting(pieces[-1], own)
         spans = [span for piece in pieces for span in self._spans(piece)]
-        text = "".join(text for text, _, omitted in spans if not omitted)
+        text = "".join(text for text, __, omitted in spans if not omitted)
         if _is_in_contents(pieces[-1], setting, text):
             flow.omit(_CONTENTS, text)
-        elif text.strip() or not any(omitted for _, _, omitted in spans):
+        elif text.strip() or not any(omitted for __, __, omitted in spans):
             self._lay_out(pieces[-1], own, setting, spans)
         else:
             self._pour([span for span in spans if span.omitted], setting)

@@ -12,6 +12,7 @@ from manuscripts.readers.blocks import EM, HIDDEN, NOTES, STRUCK, Above, Block, 
 from manuscripts.readers.epub.footnotes import NoteFinder, text_of, types_of
 from manuscripts.readers.epub.styles import Style, StyleSheets, font_size, points
 from manuscripts.readers.scene_breaks import BREAK_STYLE
+from schemas.words import _
 
 _BLOCKS = frozenset(
     "body p div li tr dt dd pre blockquote section article aside header footer figure figcaption caption center hr "
@@ -49,7 +50,7 @@ def parse_page(archive: Archive, path: str) -> etree._Element:
         parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
         root = etree.fromstring(re.sub(rb"<(title|script|style)\b[^<>]*/>", b"", content) + b"<div></div>", parser)
         if root is None or any(error.level_name == "FATAL" for error in parser.error_log):
-            raise archive.broken(f"{path} in it cannot be read whole", f"其中的 {path} 无法完整读取") from None
+            raise archive.broken(_("{path} in it cannot be read whole", path=path)) from None
         return root
 
 

@@ -18,10 +18,10 @@ from manuscripts.readers.epub.pages import Page, PageReader, parse_page
 from manuscripts.readers.typeset import document_of
 from manuscripts.splitting.front_and_back_matter import RIGHTS, is_publishers
 from schemas.errors import InkgateError
-from schemas.words import Words
+from schemas.words import Words, _
 
-_PUBLISHERS = Words("Title, contents and publisher's pages", "扉页、目录和版权页等")
-_NON_LINEAR = Words("Pages outside the reading order", "不在阅读顺序中的页面")
+_PUBLISHERS = _("Title, contents and publisher's pages")
+_NON_LINEAR = _("Pages outside the reading order")
 _STORY_TYPES = frozenset("chapter prologue epilogue part volume division".split())
 _NOTE_TYPES = frozenset("notes footnotes endnotes rearnotes".split())
 _PUBLISHERS_TYPES = frozenset(
@@ -50,7 +50,7 @@ def read_epub(archive: Archive) -> Document:
         _number_pages(story)
     flow.blocks = [block for page in story for block in page.blocks]
     document = document_of(flow, "epub")
-    document.warnings += left_in_source(Words("picture(s)", "张图片"), reader.pictures)
+    document.warnings += left_in_source(_("Pictures"), reader.pictures)
     return document
 
 
@@ -59,14 +59,14 @@ class _Package:
         self._archive = archive
         roots = [each.get("full-path") for each in _named(archive.xml("META-INF/container.xml"), "rootfile")]
         if not roots or not roots[0]:
-            raise archive.broken("it names no package", "其中没有指明内容清单")
+            raise archive.broken(_("it names no package"))
         archive.check_inside(opf := path_from("", roots[0]))
         package = archive.xml(opf)
         items = {item.get("id"): item for item in _named(package, "item") if item.get("href")}
         paths = {key: path_from(opf, item.get("href", "")) for key, item in items.items()}
         texts = {key for key, item in items.items() if "html" in item.get("media-type", "html")}
         spine = [(paths[key], each) for each in _named(package, "itemref") if (key := each.get("idref")) in texts]
-        self.spine = list(dict.fromkeys(path for path, _ in spine))
+        self.spine = list(dict.fromkeys(path for path, __ in spine))
         linear = {path for path, each in spine if each.get("linear") != "no"}
         self.non_linear = set(self.spine) - linear if linear else set()
         self._check_readable()
@@ -92,8 +92,7 @@ class _Package:
         locked = archive.xml(listing).iter("{*}*") if archive.has(listing) else ()
         if {unquote(element.get("URI", "")) for element in locked} & set(self.spine):
             raise InkgateError(
-                f"{archive.name} is locked with DRM. Import the manuscript that it was made from.",
-                f"{archive.name} 有 DRM 加密。请导入制作它所用的原稿。",
+                _("{name} is locked with DRM. Import the manuscript that it was made from.", name=archive.name),
             )
 
 
