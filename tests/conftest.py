@@ -1,11 +1,17 @@
+import gc
 import os
+import shutil
+import sys
+import tempfile
 import threading
+from contextlib import closing
 
 import pytest
 
 from tests.support.books import make_book
 from tests.support.command import Command
 from tests.support.endpoint import Endpoint
+from tests.support.forking import Forker
 from tests.support.inbox import Inbox
 from tests.support.stages import Stages
 from workers.engine import stop_engine
@@ -14,6 +20,34 @@ from workers.processes import live_workers
 
 # How to get the Temporal server is the one thing that a machine may need to tell the tests.
 _KEPT = ("INKGATE_TEMPORAL", "INKGATE_CONDA_CHANNEL")
+_MEMORY = "/dev/shm"
+
+
+def _memory_can_hold_the_tests():
+    if not (sys.platform == "linux" and os.access(_MEMORY, os.W_OK)):
+        return False
+    return shutil.disk_usage(_MEMORY).free > 2**30 and not os.statvfs(_MEMORY).f_flag & os.ST_NOEXEC
+
+
+def pytest_configure():
+    # The tests write a great many small files, and flush each. No test can tell whether they reached a disk.
+    if _memory_can_hold_the_tests():
+        os.environ.setdefault("TMPDIR", _MEMORY)
+        tempfile.tempdir = None
+    os.environ.setdefault("GOGC", "400")  # for the Temporal servers
+    gc.set_threshold(100_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What is loaded by now stays to the end, and need not be walked again.
+
+
+@pytest.fixture(scope="session", autouse=True)
+def forked_workers():
+    with pytest.MonkeyPatch.context() as patch, closing(Forker()) as forker:
+        if sys.platform == "linux":  # Elsewhere it is unsafe to fork, or impossible.
+            patch.setattr("workers.engine.spawn", forker.spawn)
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -1,0 +1,82 @@
+"""Workers that are forked from a process which has already imported what they need.
+
+Each is a process of its own, with the environment, the log and the entry point that `spawn` would give it, and can be
+killed like any other. It only skips the imports, which take longer than most tests. Commands that a test runs as
+programs, such as the storm's, still start their workers from nothing.
+"""
+
+import gc
+import json
+import os
+import runpy
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from importlib import import_module
+
+import psutil
+
+from workers.processes import birth
+
+_PRELOADED = ("workers.worker", "activities.llm.openai_backend", "openai.resources")
+
+
+class Forker:
+    def __init__(self):
+        self._parent, self._lock = None, threading.Lock()
+
+    def spawn(self, command, log, environment):
+        log.parent.mkdir(parents=True, exist_ok=True)
+        with self._lock:
+            self._parent = self._parent or subprocess.Popen(
+                [sys.executable, "-P", "-X", "utf8", __file__], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+            )
+            request = [command[command.index("-m") + 1 :], str(log), environment]
+            print(json.dumps(request), file=self._parent.stdin, flush=True)
+            return tuple(json.loads(self._parent.stdout.readline()))
+
+    def close(self):
+        if self._parent:
+            self._parent.communicate()
+
+
+def _fork_on_request():
+    """Return only in a child, with what it is to run."""
+    gc.disable()
+    for name in _PRELOADED:
+        import_module(name)
+    gc.freeze()
+    gc.enable()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for line in sys.stdin:
+        _reap()
+        if not (pid := os.fork()):
+            return json.loads(line)
+        print(json.dumps([pid, birth(psutil.Process(pid))]), flush=True)
+    _reap()
+    sys.exit()
+
+
+def _reap():
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+
+
+def _run(arguments, log, environment):
+    os.setsid()
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    os.chdir(os.path.dirname(log))
+    os.environ.clear()
+    os.environ.update(environment)
+    with open(os.devnull) as nothing, open(log, "ab") as output:
+        for number, file in enumerate((nothing, output, output)):
+            os.dup2(file.fileno(), number)
+    sys.argv = arguments
+    runpy.run_module(arguments[0], run_name="__main__")
+
+
+if __name__ == "__main__":
+    _run(*_fork_on_request())
