@@ -14,7 +14,7 @@ from activities.checks.edges import paragraphs_of
 from activities.checks.endings import looks_cut, whole_sentences
 from activities.llm.backend import Backend
 from activities.llm.budget import Outlay, check_budget, require_prices
-from activities.llm.failures import AskAgain, CallFailed, NotYetCalled
+from activities.llm.failures import AskAgain, CallCancelled, CallFailed, NotYetCalled
 from activities.llm.models import Models
 from activities.llm.parsing import A, read_answer, without_reasoning
 from activities.llm.routing import Route
@@ -199,6 +199,9 @@ class Caller:
             except CallFailed as failure:
                 call.failure, failure.model = f"{failure.cause}: {failure.detail}", backend.model
                 call.wasted = failure.usage
+                raise
+            except CallCancelled as cancelled:
+                call.failure, call.wasted = "cancelled", cancelled.usage
                 raise
             finally:
                 if call.reply or call.failure:

@@ -1,5 +1,6 @@
 """Why a call failed, sorted by what can be done about it."""
 
+import asyncio
 import re
 from typing import Literal
 
@@ -45,6 +46,13 @@ class AskAgain(CallFailed):
     def __init__(self, model: str) -> None:
         super().__init__("unusable", "the reply cannot be used")
         self.model = model
+
+
+class CallCancelled(asyncio.CancelledError):
+    """A call was given up while its reply was arriving. What had been written is charged for."""
+
+    def __init__(self, usage: Usage) -> None:
+        self.usage = usage
 
 
 class NotYetCalled(Exception):

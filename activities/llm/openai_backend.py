@@ -14,7 +14,7 @@ from socksio import SOCKSError
 
 from activities.llm.connection import connection_failure, open_client, retry_after
 from activities.llm.dialect import LEAST_OUTPUT, Dialect, room_left
-from activities.llm.failures import CallFailed, cause_of_error, finish_of, is_blocked
+from activities.llm.failures import CallCancelled, CallFailed, cause_of_error, finish_of, is_blocked
 from activities.llm.prices import prices_at
 from activities.llm.profiles import strict_schema, with_profile
 from activities.llm.stream import Gathered
@@ -106,6 +106,10 @@ class OpenAIBackend:
         try:
             async with asyncio.timeout(self._endpoint.deadline_seconds):
                 await self._receive(client, self._body(request, dialect, allowance), got)
+        except asyncio.CancelledError:
+            if got.tokens or got.reported:
+                raise CallCancelled(self._usage(request, got)) from None
+            raise
         except openai.APIStatusError as error:
             response = error.response
             got.add_body(response.text)

@@ -42,7 +42,7 @@ def test_death_at_each_write_of_a_migration_leaves_a_book_that_the_release_refus
         whole = snapshot(open_book(unpacked(tmp_path / "whole").root))
         writes = len(renames)
         # The first death is before any write. After that each opening makes one write more, and dies.
-        for fatal in (1, *[2] * (writes - 1)):  # noqa: B007
+        for fatal in (1, *[2] * (writes - 1)):
             renames.clear()
             with suppress(Killed):
                 open_book(book.root)

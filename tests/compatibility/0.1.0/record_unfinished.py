@@ -8,8 +8,9 @@ import threading
 import zipfile
 from collections import Counter
 
-from evals.benchmarks.long_book import simulated_chapter
 from evals.benchmarks.rig import rig
+
+from evals.benchmarks.long_book import simulated_chapter
 from evals.sim.model import SimulatedModel
 from evals.sim.server import SimServer
 
