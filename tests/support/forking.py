@@ -15,6 +15,7 @@ import sys
 import threading
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
 import psutil
 
@@ -68,10 +69,10 @@ def _reap():
 def _run(arguments, log, environment):
     os.setsid()
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    os.chdir(os.path.dirname(log))
+    os.chdir(Path(log).parent)
     os.environ.clear()
     os.environ.update(environment)
-    with open(os.devnull) as nothing, open(log, "ab") as output:
+    with Path(os.devnull).open() as nothing, Path(log).open("ab") as output:
         for number, file in enumerate((nothing, output, output)):
             os.dup2(file.fileno(), number)
     sys.argv = arguments
