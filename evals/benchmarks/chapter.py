@@ -72,6 +72,12 @@ async def count_activities(client: Client, book: Book, number: int) -> int:
     )
 
 
+async def time_both(client: Client, book: Book, number: int) -> tuple[float, float, int]:
+    chapter = await time_chapter(client, book, number)
+    activities = await count_activities(client, book, number)
+    return chapter, await time_bare(client, number, activities), activities
+
+
 async def against_bare(bench: Rig, book: Book, around: int) -> bool:
     """The two take turns, so that a busy moment falls on both alike."""
     address = json.loads(bench.inkgate("engine", "start", "--json", book=book.root.name))["address"]
@@ -79,13 +85,11 @@ async def against_bare(bench: Rig, book: Book, around: int) -> bool:
     numbers = range(first, first + ROUNDS + 1)
     unsandboxed = UnsandboxedWorkflowRunner()  # As a book's worker is.
     async with Worker(client, task_queue="bare", workflows=[Bare], activities=[nothing], workflow_runner=unsandboxed):
-        # The first of each warms its worker up.
-        await time_chapter(client, book, first)
-        await time_bare(client, first, activities := await count_activities(client, book, first))
-        pairs = [(await time_bare(client, n, activities), await time_chapter(client, book, n)) for n in numbers[1:]]
+        rounds = [await time_both(client, book, number) for number in numbers]
     assert book.settled()[-ROUNDS - 1 :] == list(numbers) and around in numbers
-    bare, chapter = (1000 * statistics.median(times) for times in zip(*pairs, strict=True))
-    taken = f"{chapter:.0f} ms against {bare:.0f} ms, with {activities} activities each"
+    # The first of each warms its worker up.
+    chapter, bare, activities = map(statistics.median, zip(*rounds[1:], strict=True))
+    taken = f"{1000 * chapter:.0f} ms against {1000 * bare:.0f} ms, with {activities:.0f} activities each"
     return report(f"chapter {around:,} ÷ bare workflow", chapter / bare, LIMIT, taken)
 
 
