@@ -56,9 +56,14 @@ class Attempt:
 
     def check(self, prose: Prose) -> list[Finding]:
         checks = self.frozen.pipeline.checks
-        findings = quick_check(prose, self.limits) if "text" in checks else []
+        findings = self.check_text(prose) if "text" in checks else []
         with self.story() as state:
             return [*findings, *(echoes(prose, self.limits, state) if "echoes" in checks else ())]
+
+    def check_text(self, prose: Prose) -> list[Finding]:
+        """S2, S4 and S6 each ask, mostly of the same text."""
+        key = (quick_check, prose.sha256, self.limits.model_dump_json())
+        return self.chapter.book.memo.get(key, partial(quick_check, prose, self.limits))
 
     def check_continuity(self, delta: Delta, prose: Prose) -> list[Finding]:
         if (mode := self.frozen.package.state_mode) == "disabled" or "continuity" not in self.frozen.pipeline.checks:

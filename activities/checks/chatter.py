@@ -8,11 +8,16 @@ import re
 
 from activities.checks.lines import Line
 
+_NOT_MID_WORD = r"(?!(?<=[a-z])[a-z])"
+
 
 def _pattern(source: str) -> re.Pattern[str]:
-    """In `source`, alternatives may be spread over lines. English ones are whole words."""
+    """In `source`, alternatives may be spread over lines. English ones are whole words.
+
+    It is for text in lower case: told to ignore case, a pattern of many alternatives is several times slower.
+    """
     joined = "|".join(part.strip() for part in source.strip().splitlines())
-    return re.compile(rf"(?:(?<![a-z])|(?![a-z]))(?:{joined})(?:(?![a-z])|(?<![a-z]))", re.IGNORECASE)
+    return re.compile(f"{_NOT_MID_WORD}(?:{joined}){_NOT_MID_WORD}")
 
 
 _SPELT = (
@@ -44,13 +49,13 @@ _LABEL_WORDS = _pattern(
     """
 )
 _LINKING_WORDS = _pattern("in|this|that's|that|here|is")
-_THE_END_OF = re.compile(rf"(?:end of {_CHAPTER}|to be continued in {_CHAPTER}|word ?count|字[数數]) ?[:(–—-]", re.I)
+_THE_END_OF = re.compile(rf"(?:end of {_CHAPTER}|to be continued in {_CHAPTER}|word ?count|字[数數]) ?[:(–—-]")
 
 _SORRY = r"(?:(?:i'm )?sorry|i apologi[sz]e)\W+(?:but )?i (?:can'?t|cannot|am unable to)"
 _NEVER_STORY = _pattern(
     rf"""
     ^as an ai(?: language model|.{{0,30}}(?:cannot|can't|unable))|^\{{ ?"\w+" ?:|^<\|\w+\|>$
-    ^作为(?:一个|一名)?(?:AI|人工智能|语言模型).{{0,10}}(?:无法|不能)
+    ^作为(?:一个|一名)?(?:ai|人工智能|语言模型).{{0,10}}(?:无法|不能)
     ^{_SORRY} (?:assist|fulfill?|comply(?!,)|.{{0,30}}th(?:is|at) (?:request|content|story|chapter))
     ^(?:很|非常)?抱歉,我(?:无法|不能).{{0,12}}(?:请求|要求|创作|生成|内容)
     ^(?:正文|正文如下|正文开始):?$
@@ -142,30 +147,30 @@ def has_title(heading: Line) -> bool:
 
 def is_sign_off(line: Line) -> bool:
     """Whether a line only says that the text is over, or how long it is."""
-    words = line.words
+    words = line.words.lower()
     if line.is_speech or len(words) > _LONGEST_LABEL or not _CLOSING.search(words):
         return False
     rest = _LABEL_WORDS.sub("", words)
     if _OF_THE_TEXT.search(words):
         rest = _LINKING_WORDS.sub("", rest)
-    elif not line.is_set_off and re.search(r"(?: end|story|完|结束)[.。!?]+$", words):
+    elif not line.is_set_off and re.search(r"(?: end|story|完|结束)[.。!?]+$", line.words):
         return False  # A narrator can say `The end.`
     return bool(_THE_END_OF.match(words)) or not re.search(r"\w", rest)
 
 
 def is_bookkeeping(line: Line) -> bool:
     """A sign-off that names a chapter or a length, as no sign or screen in a story would."""
-    return is_sign_off(line) and bool(_OF_THE_TEXT.search(line.words))
+    return is_sign_off(line) and bool(_OF_THE_TEXT.search(line.words.lower()))
 
 
 def opens_notes(line: Line) -> bool:
     """Whether a line is, or begins with, the label of a note or a trailer."""
-    return not line.is_speech and bool(_NOTES.fullmatch(re.split(r"[:)\]】–—]| - ", line.words)[0].strip()))
+    return not line.is_speech and bool(_NOTES.fullmatch(re.split(r"[:)\]】–—]| - ", line.words.lower())[0].strip()))
 
 
 def heads_analysis(line: Line) -> bool:
     """Whether a line is a heading that a model's notes might have, and so might a document in the story."""
-    return line.is_set_off and len(line.words) < _LONGEST_LABEL / 4 and bool(_ANALYSIS.search(line.words))
+    return line.is_set_off and len(line.words) < _LONGEST_LABEL / 4 and bool(_ANALYSIS.search(line.words.lower()))
 
 
 def is_remark(*lines: Line, apart: int = 0) -> bool:
@@ -176,12 +181,12 @@ def is_remark(*lines: Line, apart: int = 0) -> bool:
     first = lines[0]
     if len(first.text) > _LONGEST_REMARK or first.is_speech:
         return False
-    if _NEVER_STORY.match(first.unmarked) or opens_notes(first):
+    if _NEVER_STORY.match(first.unmarked.lower()) or opens_notes(first):
         return True
-    texts = [_SPOKEN.sub("", line.words[:_LONGEST_REMARK]) for line in lines]
+    texts = [_SPOKEN.sub("", line.words[:_LONGEST_REMARK]).lower() for line in lines]
 
     def count(pattern: re.Pattern[str]) -> int:
-        return len({match[0].lower() for text in texts for match in pattern.finditer(text)})
+        return len({match[0] for text in texts for match in pattern.finditer(text)})
 
     the_text, craft = count(_THE_TEXT), count(_CRAFT)
     if not (the_text or craft or apart):

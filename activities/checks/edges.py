@@ -151,12 +151,13 @@ def _is_talk(block: list[Line], apart: int) -> bool:
         return is_remark(first, apart=apart)
     if heads_analysis(first) and apart and not any(line.is_speech or line.is_rule for line in rest):
         return is_remark(*block, apart=apart)
-    if not all(line.is_rule or line.is_listed or line.is_set_off or is_remark(line, apart=2) for line in rest):
-        return False
-    if is_remark(first, apart=min(apart, 1)):
-        return True
-    headed = first.is_heading or first.is_bold or first.is_listed
-    return bool(headed and (apart or first.is_heading) and is_remark(*block, apart=apart))
+    remark = is_remark(first, apart=min(apart, 1))
+    headed = first.is_heading or bool(apart and (first.is_bold or first.is_listed))
+    return (
+        (remark or headed)
+        and all(line.is_rule or line.is_listed or line.is_set_off or is_remark(line, apart=2) for line in rest)
+        and (remark or is_remark(*block, apart=apart))
+    )
 
 
 def _without_labels(lines: list[Line], start: int, end: int) -> dict[int, str]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 _MARKUP = re.compile(r"^(?:#+|>+|[-+•] |\d{1,2}[.)] )+|[*_`~]|</?(?:[biup]|em|strong|center|small|h\d)>|<!--|-->")
+_UNUSUAL = re.compile(r"[^\w -~。、“”]")
+_UNSEEN = ("Cf", "So", "Mn")
 _ORNAMENTS = " -‐–—―=·•|/\\()[]{}<>【】〔〕〖〗"
 _BRACKETED = re.compile(r"[(\[【〔<].*[)\]】〕>][.。]?")
 _EMPHASISED = re.compile(r"[*_`].*[*_`][.。]?|>.*|[-—–=~]{2}.*[-—–=~]{2}|[-—–] .* [-—–]")
@@ -25,8 +27,8 @@ class Line:
     def plain(self) -> str:
         """With one form of each space, digit and mark, and with no emoji or invisible character."""
         text = unicodedata.normalize("NFKC", self.text).replace("’", "'").replace("&nbsp;", " ")
-        kept = (char for char in text if unicodedata.category(char) not in ("Cf", "So", "Mn"))
-        return " ".join("".join(kept).split())
+        kept = _UNUSUAL.sub(lambda found: "" if unicodedata.category(found[0]) in _UNSEEN else found[0], text)
+        return " ".join(kept.split())
 
     @cached_property
     def unmarked(self) -> str:
