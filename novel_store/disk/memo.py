@@ -1,8 +1,8 @@
 """Remembering what was worked out from a file, for as long as the file stays the same."""
 
 import os
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -26,12 +26,10 @@ class Memo:
     """A key must name everything that its value depends on. Values are shared, so nobody may change one."""
 
     def __init__(self, size: int) -> None:
-        self._size = size
-        self._values: OrderedDict[Hashable, Any] = OrderedDict()
+        self._holder: Callable[[Hashable], list[Any]] = lru_cache(size)(lambda _: [])
 
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
-        value: T = self._values.pop(key) if key in self._values else make()
-        self._values[key] = value
-        if len(self._values) > self._size:
-            self._values.popitem(last=False)
-        return value
+        holder: list[T] = self._holder(key)
+        if not holder:
+            holder.append(make())
+        return holder[0]
