@@ -15,7 +15,7 @@ from novel_store.book.folder import Book
 from novel_store.book.limits import check_ready_to_write
 from novel_store.book.tasks import open_tasks
 from novel_store.chapters.chapter import Chapter
-from novel_store.chapters.choosing import resumes_anything
+from novel_store.chapters.decision_checks import resumes_anything
 from novel_store.chapters.proofs import issue_proof, proven_by
 from novel_store.chapters.work import Work, marked_at
 from novel_store.decisions.batch_route import Move, next_move

@@ -9,7 +9,7 @@ from inkgate.operations.choices import decision
 from inkgate.operations.plans import due_plan
 from novel_store.book.folder import Book
 from novel_store.book.paths import work_paths
-from novel_store.chapters.notes import standing_notes
+from novel_store.chapters.decision_checks import standing_notes
 from novel_store.chapters.work import name_of
 from novel_store.decisions.open_work import load_work
 from novel_store.plans.batch_file import active_batch, changing_batch

@@ -2,10 +2,15 @@
 
 from novel_store.book.limits import check_ready_to_write
 from novel_store.chapters.chapter import Chapter
-from novel_store.chapters.choosing import check_choice, check_seen, check_under_way
+from novel_store.chapters.decision_checks import (
+    check_choice,
+    check_room_for_note,
+    check_seen,
+    check_under_way,
+    check_withdrawal,
+)
 from novel_store.chapters.gates import check_gates, check_unedited
 from novel_store.chapters.journal import new_run_id
-from novel_store.chapters.notes import check_room_for_note, check_withdrawal
 from novel_store.chapters.progress import EMPTY_RULE
 from novel_store.chapters.route import due
 from novel_store.chapters.work import Work

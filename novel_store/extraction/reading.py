@@ -6,7 +6,7 @@ from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
 from novel_store.book.tasks import withdraw_tasks, write_current_task
-from novel_store.chapters.choosing import check_under_way
+from novel_store.chapters.decision_checks import check_under_way
 from novel_store.chapters.journal import current_run, read_journal
 from novel_store.chapters.work import Work, WorkProgress
 from novel_store.disk.files import to_json
