@@ -15,6 +15,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from manuscripts.prose import Prose
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer, boundary
+from novel_store.book.paths import INSTANT, work_id, work_paths
 from novel_store.book.watch import Watch
 from novel_store.disk.connection import Connection
 from novel_store.disk.files import joined
@@ -228,3 +229,7 @@ class Book:
             known += 1
         self._next = known
         return known
+
+
+def runs_of(book: Book, target: Target) -> list[str]:
+    return book.names(work_paths(target).runs, r"\d{6}" if target == READING else f"{INSTANT}-{work_id(target)}")

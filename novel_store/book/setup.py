@@ -5,9 +5,9 @@ from typing import Any
 
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
-from novel_store.book.cursor import move_cursor
 from novel_store.book.folder import Book, is_book
 from novel_store.book.skeleton import skeleton
+from novel_store.book.tasks import move_cursor
 from novel_store.disk.files import to_json
 from novel_store.disk.loading import validate
 from schemas.base import now

@@ -1,10 +1,14 @@
-"""Tasks for the `agent` backend: a file that holds the question, and the answer that is handed in for it."""
+"""What a coding agent reads: the `agent` backend's task files, the current task, and CanonLoom's single cursor."""
+
+from typing import Any
 
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
+from novel_store.disk.files import to_json
 from schemas.base import now
 from schemas.calls import Request
+from schemas.errors import InkgateError
 from schemas.words import Language, _
 from schemas.workflow import Target
 
@@ -54,3 +58,12 @@ def current_task(language: Language, command: str, tasks: list[str]) -> str:
         f"# Inkgate task\n\nCOMMAND: {command}\nLANGUAGE: {'en' if language == 'en' else 'zh-CN'}\n"
         f"CREATED_AT: {now()}\n\n## Agent instruction\n\n{instruction.say(language)}\n\n{listed}"
     )
+
+
+def move_cursor(book: Book, writer: Writer, fields: dict[str, Any]) -> None:
+    try:
+        project = book.data(paths.PROJECT)
+    except InkgateError:
+        return  # Perhaps half-way through an edit. It stays as it is, and `diagnose` reports it.
+    if isinstance(project, dict):
+        writer.write(paths.PROJECT, to_json(project | fields | {"updated_at": now()}), may_lag=True)

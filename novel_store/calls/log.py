@@ -2,9 +2,8 @@
 
 from contextlib import suppress
 
-from novel_store.book.folder import Book
+from novel_store.book.folder import Book, runs_of
 from novel_store.book.paths import CALL_KEY, work_paths
-from novel_store.book.runs import runs_of
 from novel_store.calls.charges import add_charges, charges_name
 from novel_store.disk.files import to_json
 from novel_store.disk.grouping import together

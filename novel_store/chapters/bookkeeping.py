@@ -4,10 +4,9 @@ from typing import Any
 
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
-from novel_store.book.cursor import move_cursor
 from novel_store.book.folder import Book
 from novel_store.book.paths import chapter_paths
-from novel_store.book.tasks import write_current_task
+from novel_store.book.tasks import move_cursor, write_current_task
 from novel_store.calls.log import CallLog, totals
 from novel_store.chapters.progress import Progress
 from novel_store.disk.files import to_json

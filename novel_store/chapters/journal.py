@@ -5,9 +5,8 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import get_args
 
-from novel_store.book.folder import Book
+from novel_store.book.folder import Book, runs_of
 from novel_store.book.paths import work_id, work_paths
-from novel_store.book.runs import runs_of
 from novel_store.disk.files import PARTIAL_SUFFIX, json_bytes
 from novel_store.disk.grouping import fence
 from novel_store.disk.memo import stamp_of

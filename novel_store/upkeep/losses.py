@@ -3,8 +3,7 @@
 from contextlib import suppress
 
 from novel_store.book import paths
-from novel_store.book.folder import Book
-from novel_store.book.runs import runs_of
+from novel_store.book.folder import Book, runs_of
 from novel_store.book.tasks import withdraw_tasks
 from novel_store.calls.charges import CHARGES_FILE, charged_run, charges_name
 from novel_store.chapters.chapter import Chapter

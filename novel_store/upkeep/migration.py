@@ -11,8 +11,7 @@ from manuscripts.decoding import encoding_of
 from manuscripts.prose import Prose
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
-from novel_store.book.folder import Book
-from novel_store.book.runs import runs_of
+from novel_store.book.folder import Book, runs_of
 from novel_store.calls.log import CallLog
 from novel_store.disk.files import make_folder, to_json
 from schemas.errors import InkgateError

@@ -8,7 +8,7 @@ import pytest
 from activities.llm.budget import Outlay, check_budget
 from activities.llm.failures import OverBudget
 from inkgate.operations import choices
-from novel_store.book.runs import runs_of
+from novel_store.book.folder import runs_of
 from novel_store.calls.log import calls_of, tokens_spent
 from novel_store.calls.spending import spent
 from novel_store.disk import files
