@@ -120,7 +120,7 @@ class Settled(Record):
 
 
 class Read(Record):
-    """What came of one sitting of a reading. It opens a run, and says all that the next sitting needs."""
+    """What came of one step of a reading. It opens a run, and says all that the next step needs."""
 
     kind: Literal["read"] = "read"
     extracted: Extracted | None = None

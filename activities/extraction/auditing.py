@@ -16,7 +16,7 @@ from activities.reviewing import misquote
 from manuscripts.prose import Prose
 from novel_store.book.folder import Book
 from novel_store.extraction.extracted import as_read
-from novel_store.extraction.proposed_story import supposed_story
+from novel_store.extraction.proposed_story import proposed_story
 from novel_store.story.passages import settled_text
 from novel_store.story.rows import start_of
 from schemas.base import now
@@ -32,14 +32,14 @@ _FEWEST_QUESTIONS, _MOST_QUESTIONS = 8, 40
 async def audit_chapter(book: Book, number: int, caller: Caller) -> ChapterAudit:
     record, language, budget = book.settlement(number), book.language(), book.settings().context.others
     prose = settled_text(book, number, record.text_sha256)
-    with supposed_story(book, start_of(number)) as state:
+    with proposed_story(book, start_of(number)) as state:
         ruled = check_continuity(as_read(book, record), state, prose, language, strict=False)
         ruled = [f for f in ruled if f.against and f.rule != "overdue" and f.complaint not in record.dismissed]
         facts = state_for(Memory(book, state, number, language, []), prose)
     doubts = await _doubts(caller, number, prose, facts) if number > 1 else []
     # The auditor may clear a breach that a rule is sure of. One that it is not sure of is the auditor's to raise.
     alarms, breached = [f for f in ruled if f.blocking], [f.against.ref for f in ruled if f.against]
-    with supposed_story(book, start_of(number)) as state:
+    with proposed_story(book, start_of(number)) as state:
         refs = dict.fromkeys([*breached, *(ref.strip("[] ") for doubt in doubts for ref in doubt.cites)])
         suspect = [row for ref in refs for row in state.rows("r.ref = ?", ref)]
         evidence = evidence_for(Memory(book, state, number, language, []), prose, suspect, [d.words for d in doubts])

@@ -11,7 +11,7 @@ from activities.llm.caller import Caller
 from activities.prompts.library import prompt_for
 from novel_store.book.folder import Book
 from novel_store.extraction.agenda import next_step
-from novel_store.extraction.proposed_story import supposed_story
+from novel_store.extraction.proposed_story import proposed_story
 from novel_store.extraction.reading import Reading
 from novel_store.story.passages import settled_text
 from novel_store.story.recaps import recaps_due
@@ -41,7 +41,7 @@ async def step(reading: Reading, caller: Caller, audits: dict[str, Any]) -> Read
 
 async def _extract(book: Book, number: int, caller: Caller) -> Extracted:
     prose = settled_text(book, number)
-    with supposed_story(book, start_of(number)) as state:
+    with proposed_story(book, start_of(number)) as state:
         package = state_for(Memory(book, state, number, book.language(), []), prose)
         archivist = Archivist(prose, recaps_due(state, number), keeps_state=True)
     prompt = prompt_for("archivist", package, "others", chapter=number, prose=prose, more="", **archivist.prompt_values)

@@ -10,7 +10,7 @@ from inkgate.cli.display import how_to_decide, show_items
 from inkgate.operations.proposals import Proposed, decide_proposals, preview_proposals, proposed
 from inkgate.operations.status import book_status
 from novel_store.chapters.work import name_of
-from novel_store.extraction.verdicts import Verdict
+from novel_store.extraction.consequences import Consequences
 from novel_store.story.dependents import by_cause
 from schemas.delta import Change
 from schemas.words import Words
@@ -39,48 +39,48 @@ def confirm(
     out = console(context, as_json)
     book, names = out.book(), None if everything or not items else items
     if dry_run or not (items or everything):
-        verdict = preview_proposals(book, names, drop=drop) if items or everything else None
-        _list(out, proposed(book, names), verdict, names, whole=dry_run)
+        outcome = preview_proposals(book, names, drop=drop) if items or everything else None
+        _list(out, proposed(book, names), outcome, names, whole=dry_run)
         return
-    verdict = decide_proposals(book, names, why, drop=drop)
-    chosen, status = verdict.decided, book_status(book)
+    outcome = decide_proposals(book, names, why, drop=drop)
+    chosen, status = outcome.decided, book_status(book)
     if as_json:
         done = {"dropped" if drop else "confirmed": chosen, "left": status.unconfirmed}
-        out.json(done | _reach(verdict) | {"next": status.next})
+        out.json(done | _reach(outcome) | {"next": status.next})
         return
     out.say(f"{out.text(Words('Dropped', '已放弃') if drop else Words('Confirmed', '已确认'))}: {len(chosen)}")
-    show_items(out, {ref: chosen[ref] for ref in chosen if ref not in verdict.along} if len(chosen) <= _MOST else {})
-    _consequences(out, verdict, _MOST)
-    out.next("inkgate confirm" if verdict.held else status.next)
+    show_items(out, {ref: chosen[ref] for ref in chosen if ref not in outcome.along} if len(chosen) <= _MOST else {})
+    _show_consequences(out, outcome, _MOST)
+    out.next("inkgate confirm" if outcome.held else status.next)
 
 
-def _reach(verdict: Verdict | None) -> dict[str, object]:
-    if not verdict:
+def _reach(outcome: Consequences | None) -> dict[str, object]:
+    if not outcome:
         return {}
-    return {"along": by_cause(verdict.along), "renamed": by_cause(verdict.renamed), "held": list(verdict.held)}
+    return {"along": by_cause(outcome.along), "renamed": by_cause(outcome.renamed), "held": list(outcome.held)}
 
 
-def _consequences(out: Console, verdict: Verdict, most: int | None) -> None:
-    for cause, refs in by_cause(verdict.along).items():
+def _show_consequences(out: Console, outcome: Consequences, most: int | None) -> None:
+    for cause, refs in by_cause(outcome.along).items():
         dropped = Words(
             f"These depend on {cause}, and go with it ({len(refs)}):", f"{len(refs)} 条依赖于 {cause}，随之一并放弃："
         )
         taken = Words(f"These come in with {cause} ({len(refs)}):", f"{len(refs)} 条与 {cause} 相连，一并确认：")
-        out.say(dropped if verdict.drop else taken)
-        show_items(out, {ref: verdict.decided[ref].model_copy(update={"follows": None}) for ref in refs[:most]})
-    for cause, refs in by_cause(verdict.renamed).items():
+        out.say(dropped if outcome.drop else taken)
+        show_items(out, {ref: outcome.decided[ref].model_copy(update={"follows": None}) for ref in refs[:most]})
+    for cause, refs in by_cause(outcome.renamed).items():
         out.say(
             Words(
                 f"These stop using a name that {cause} gives: {', '.join(refs)}",
                 f"这些条目不再使用 {cause} 给出的名字：{'、'.join(refs)}",
             )
         )
-    if count := len(verdict.held):
+    if count := len(outcome.held):
         out.say(
             Words(f"These stay out of canon until you decide each ({count}):", f"{count} 条暂不成为设定，须逐条裁定：")
         )
-        show_items(out, dict(list(verdict.held.items())[:most]))
-        _how_to_decide(out, verdict.held)
+        show_items(out, dict(list(outcome.held.items())[:most]))
+        _how_to_decide(out, outcome.held)
 
 
 def _how_to_decide(out: Console, items: dict[str, Change]) -> None:
@@ -88,20 +88,22 @@ def _how_to_decide(out: Console, items: dict[str, Change]) -> None:
         out.say(how_to_decide(flagged))
 
 
-def _list(out: Console, waiting: Proposed, verdict: Verdict | None, names: list[str] | None, *, whole: bool) -> None:
-    listed = " ".join([*(names or ["--all"]), *(["--drop"] if verdict and verdict.drop else [])])
+def _list(
+    out: Console, waiting: Proposed, outcome: Consequences | None, names: list[str] | None, *, whole: bool
+) -> None:
+    listed = " ".join([*(names or ["--all"]), *(["--drop"] if outcome and outcome.drop else [])])
     command = f"inkgate confirm {listed}"
-    if not (names or waiting.summaries or waiting.style or (verdict and verdict.drop)):
+    if not (names or waiting.summaries or waiting.style or (outcome and outcome.drop)):
         undecidable = [ref for ref, item in waiting.unconfirmed.items() if item.flagged or item.follows]
         if len(undecidable) == len(waiting.unconfirmed):
             command = f"inkgate confirm {undecidable[0]} --drop --dry-run" if undecidable else "inkgate status"
     if out.as_json:
-        out.json(vars(waiting) | _reach(verdict) | {"next": command})
+        out.json(vars(waiting) | _reach(outcome) | {"next": command})
         return
     whole = whole or len(waiting.summaries) <= _LISTED_WHOLE
     left = dict(waiting.unconfirmed)
-    if verdict:
-        left = {ref: item for ref, item in verdict.decided.items() if ref not in verdict.along}
+    if outcome:
+        left = {ref: item for ref, item in outcome.decided.items() if ref not in outcome.along}
     by_chapter: dict[str, list[str]] = {}
     for ref in left:
         by_chapter.setdefault(ref.partition(".")[0], []).append(ref)
@@ -119,7 +121,7 @@ def _list(out: Console, waiting: Proposed, verdict: Verdict | None, names: list[
             out.say(Words(f"    {aspect}: {value} (unverified)", f"    {aspect}: {value}（未核实）"))
         span = f"{voice.chapter_length.min_cjk}–{voice.chapter_length.max_cjk}"
         out.say(Words(f"    Chapter length: {span}", f"    每章篇幅：{span}"))
-    _consequences(out, verdict, None) if verdict else _how_to_decide(out, waiting.unconfirmed)
+    _show_consequences(out, outcome, None) if outcome else _how_to_decide(out, waiting.unconfirmed)
     out.say(f"{out.text(Words('Unconfirmed', '未确认'))}: {len(waiting.unconfirmed)}")
     if not whole:
         out.say(

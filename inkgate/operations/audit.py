@@ -6,9 +6,9 @@ from pathlib import Path
 from manuscripts.markup import templates_in
 from novel_store.book.folder import Book
 from novel_store.extraction.audits import audit_of, echo_of, still_stands
+from novel_store.extraction.consequences import chapter_of
 from novel_store.extraction.extracted import confirmed_facts
 from novel_store.extraction.proposed_story import flagged_up_to
-from novel_store.extraction.verdicts import chapter_of
 from schemas.extraction import ChapterAudit
 from schemas.findings import Evidence, Finding
 from schemas.words import Words

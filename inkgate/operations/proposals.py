@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from inkgate.operations.choices import author
 from novel_store.book.folder import Book
 from novel_store.extraction.confirming import choose, confirm_extracted
+from novel_store.extraction.consequences import Consequences, consequences_of
 from novel_store.extraction.extracted import SUMMARY, proposed_voice, undecided
 from novel_store.extraction.proposed_story import flagged_up_to
-from novel_store.extraction.verdicts import Verdict, verdict_on
 from novel_store.story import authors
 from novel_store.story.index import story
 from novel_store.story.items import unconfirmed
@@ -37,17 +37,17 @@ def proposed(book: Book, names: list[str] | None = None) -> Proposed:
     return Proposed(items, summaries, proposed_voice(book) if chosen.style else None)
 
 
-def preview_proposals(book: Book, names: list[str] | None, *, drop: bool = False) -> Verdict:
+def preview_proposals(book: Book, names: list[str] | None, *, drop: bool = False) -> Consequences:
     """What deciding them would do. None means all of them."""
     chosen = choose(book, names)
-    return verdict_on(book, chosen.named, chosen.whole, everything=names is None, drop=drop)
+    return consequences_of(book, chosen.named, chosen.whole, everything=names is None, drop=drop)
 
 
-def decide_proposals(book: Book, names: list[str] | None, why: str = "", *, drop: bool = False) -> Verdict:
+def decide_proposals(book: Book, names: list[str] | None, why: str = "", *, drop: bool = False) -> Consequences:
     """One name that fits nothing refuses the lot."""
     with book.lock():
-        chosen, verdict = choose(book, names), preview_proposals(book, names, drop=drop)
-        confirm_extracted(book, chosen, verdict, author(), why)
-        if others := {ref: item for ref, item in verdict.decided.items() if ref not in verdict.extracted}:
+        chosen, outcome = choose(book, names), preview_proposals(book, names, drop=drop)
+        confirm_extracted(book, chosen, outcome, author(), why)
+        if others := {ref: item for ref, item in outcome.decided.items() if ref not in outcome.extracted}:
             authors.confirm(book, others, author(), why, drop=drop)
-        return verdict
+        return outcome

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import cast
+from typing import Any, cast
 
 from novel_store.book import paths
 from novel_store.book.boundaries import STORY_FILES, Writer
 from novel_store.book.folder import Book
 from novel_store.disk.files import to_json
+from novel_store.extraction.consequences import Consequences, chapter_of
 from novel_store.extraction.extracted import (
     SUMMARY,
     confirmed_facts,
@@ -17,8 +18,6 @@ from novel_store.extraction.extracted import (
     with_proposals,
 )
 from novel_store.extraction.recognition import write_recognition
-from novel_store.extraction.verdicts import Verdict, chapter_of
-from novel_store.extraction.voice import take_voice
 from novel_store.story.authors import sync
 from novel_store.story.cards import all_pages, write_pages
 from novel_store.story.dependents import G
@@ -28,12 +27,15 @@ from novel_store.story.rows import end_of
 from schemas.base import now
 from schemas.delta import Delta
 from schemas.errors import InkgateError
-from schemas.extraction import Extracted
+from schemas.extraction import Extracted, Voice
+from schemas.intent import StyleProfile
 from schemas.settlement import Confirmation
-from schemas.words import _
+from schemas.words import _, pgettext
 
 STYLE = "style"
 _CHAPTERS = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?")
+
+_UNSET: tuple[object, ...] = (None, "", [], "project-defined")
 
 
 @dataclass
@@ -93,15 +95,15 @@ def _nothing(name: str) -> InkgateError:
     )
 
 
-def confirm_extracted(book: Book, chosen: Chosen, verdict: Verdict, by: str, why: str = "") -> None:
+def confirm_extracted(book: Book, chosen: Chosen, outcome: Consequences, by: str, why: str = "") -> None:
     """Cut short, it is finished by being run again."""
-    refs = [*verdict.decided, *verdict.held]
-    chapters = sorted({*chosen.chapters, *(chapter_of(ref) for ref in refs if ref in verdict.extracted)})
-    rewritten = sorted(set(map(chapter_of, verdict.rewritten)) - {0})
+    refs = [*outcome.decided, *outcome.held]
+    chapters = sorted({*chosen.chapters, *(chapter_of(ref) for ref in refs if ref in outcome.extracted)})
+    rewritten = sorted(set(map(chapter_of, outcome.rewritten)) - {0})
     if not (chapters or rewritten or chosen.style):
         return
     owned = [f"{paths.SETTLEMENTS}/chapter-*", f"{paths.DRAFT_STATE}/*", paths.RECOGNITION, paths.STYLE, paths.PROJECT]
-    writer, drop = Writer(book.root, "confirm", [*owned, *STORY_FILES]), verdict.drop
+    writer, drop = Writer(book.root, "confirm", [*owned, *STORY_FILES]), outcome.drop
     with book.lock():
         # First, so that a card which is being edited is not compared with facts that it never showed.
         sync(book, by)
@@ -110,28 +112,28 @@ def confirm_extracted(book: Book, chosen: Chosen, verdict: Verdict, by: str, why
                 take_voice(book, writer, voice)
             writer.remove(paths.VOICE)
         for number in rewritten:
-            _rewrite(book, writer, number, verdict)
+            _rewrite(book, writer, number, outcome)
         # What is depended on is the first to enter, and the last to go.
         for number in filter(book.is_settled, reversed(chapters) if drop else chapters):
             _decide(
-                book, writer, number, chosen, verdict, Confirmation(at=now(), by=by, why=why, items=[], dropped=drop)
+                book, writer, number, chosen, outcome, Confirmation(at=now(), by=by, why=why, items=[], dropped=drop)
             )
         _project(book, writer, chapters + rewritten)
         for number in chapters:
             if not _open_items(book, number, [number]):
                 writer.remove(paths.chapter_paths(number).extracted)
         if chapters or chosen.style:
-            count = len(verdict.extracted & verdict.decided.keys()) + len(chosen.whole) + chosen.style
+            count = len(outcome.extracted & outcome.decided.keys()) + len(chosen.whole) + chosen.style
             write_recognition(
                 book, writer, {"at": now(), "by": by, "why": why, "dropped" if drop else "confirmed": count}
             )
 
 
-def _decide(book: Book, writer: Writer, number: int, chosen: Chosen, verdict: Verdict, said: Confirmation) -> None:
+def _decide(book: Book, writer: Writer, number: int, chosen: Chosen, outcome: Consequences, said: Confirmation) -> None:
     record = book.settlement(number).model_copy()
     proposed = undecided(book, record)
     refs = [f"{number}.{item.id}" for item in (*proposed.items, *(confirmed_facts(record) if said.dropped else ()))]
-    items, held = ([group[ref] for ref in refs if ref in group] for group in (verdict.decided, verdict.held))
+    items, held = ([group[ref] for ref in refs if ref in group] for group in (outcome.decided, outcome.held))
     summary = bool(proposed.summary) and (number in chosen.whole or SUMMARY in chosen.items.get(number, ()))
     said.items = [*([SUMMARY] if summary else []), *(item.id for item in (*items, *held))]
     if not said.items:
@@ -142,18 +144,18 @@ def _decide(book: Book, writer: Writer, number: int, chosen: Chosen, verdict: Ve
             update={"items": [i for i in record.delta.items if i.id not in said.items]}
         )
     else:
-        proposed.uses = [verdict.uses[ref] for use in proposed.uses if (ref := f"{number}.{use.id}") in verdict.uses]
+        proposed.uses = [outcome.uses[ref] for use in proposed.uses if (ref := f"{number}.{use.id}") in outcome.uses]
         record.unconfirmed = [*record.unconfirmed, *held]
         record.delta = with_proposals(record.delta, proposed, items, summary=summary)
     record.confirmations = [*(record.confirmations or []), said]
     writer.write(paths.chapter_paths(number).settlement, to_json(record.data()))
 
 
-def _rewrite(book: Book, writer: Writer, number: int, verdict: Verdict) -> None:
+def _rewrite(book: Book, writer: Writer, number: int, outcome: Consequences) -> None:
     """Have what still waits stop naming what is dropped."""
 
     def followed(pieces: list[G]) -> list[G]:
-        now = (verdict.rewritten.get(f"{number}.{piece.id}", piece) for piece in pieces)
+        now = (outcome.rewritten.get(f"{number}.{piece.id}", piece) for piece in pieces)
         return cast("list[G]", [piece for piece in now if piece])
 
     own, record = paths.chapter_paths(number), book.settlement(number)
@@ -171,3 +173,31 @@ def _project(book: Book, writer: Writer, chapters: list[int]) -> None:
         if chapters and book.state_mode() != "disabled":
             moments = ", ".join(str(end_of(number)) for number in chapters)
             write_narrative_state(book, writer, state, state.ever(f"r.since IN ({moments})"))
+
+
+def take_voice(book: Book, writer: Writer, voice: Voice) -> None:
+    book.style(), book.project()  # Each raises if its file is broken, before anything is written.
+    profile, project = book.typed(StyleProfile, paths.STYLE), book.data(paths.PROJECT)
+    for section, proposed in (("narrative", _narrative(book, voice)), ("rhythm", voice.rhythm.data())):
+        own = profile.get(section) or {}
+        profile[section] = own | {name: value for name, value in proposed.items() if own.get(name) in _UNSET}
+    writer.write(paths.STYLE, to_json(profile))
+    # The project's default, which a length in the author's own set-up outranks.
+    project["quality"] = (project.get("quality") or {}) | {"chapter_length": voice.chapter_length.data()}
+    writer.write(paths.PROJECT, to_json(project))
+
+
+def _narrative(book: Book, voice: Voice) -> dict[str, Any]:
+    by_aspect: dict[str, list[str]] = {}
+    for manner in voice.manners:
+        by_aspect.setdefault(manner.aspect, []).append(manner.value)
+    share = _("about {dialogue_share:.0%} of the text", dialogue_share=voice.dialogue_share)
+    by_aspect.setdefault("dialogue", []).append(share.say(book.language()))
+    return {
+        "voice_keywords": by_aspect.pop("voice", []),
+        **{
+            aspect: pgettext("between clauses", "; ").say(book.language()).join(values)
+            for aspect, values in by_aspect.items()
+        },
+        "samples": list(dict.fromkeys(f"«{manner.evidence.quote}»" for manner in voice.manners))[:5],
+    }

@@ -22,8 +22,8 @@ from schemas.settlement import AuthorDelta, Settlement
 
 
 @contextmanager
-def supposed_story(book: Book, moment: int) -> Iterator[State]:
-    index = _SupposedIndex(book, moment)
+def proposed_story(book: Book, moment: int) -> Iterator[State]:
+    index = _ProposedIndex(book, moment)
     try:
         index.refresh(recheck=True)
         yield State(index.query, moment)
@@ -33,11 +33,11 @@ def supposed_story(book: Book, moment: int) -> Iterator[State]:
 
 def flagged_up_to(book: Book, last: int) -> dict[str, Finding]:
     """By ref, the contradictions that wait for the author."""
-    with supposed_story(book, end_of(last)) as state:
+    with proposed_story(book, end_of(last)) as state:
         return {ref: item.flagged for ref, item in unconfirmed_in(state).items() if item.flagged}
 
 
-class _SupposedIndex(Index):
+class _ProposedIndex(Index):
     """It reaches only as far as has been asked, so each new extraction is added at its end and nothing is replayed."""
 
     file = f"{paths.SCRATCH}/supposed.sqlite"

@@ -1,4 +1,4 @@
-"""A reading as a piece of work. Each sitting is a run that stands alone, so the last run is all that is ever read."""
+"""A reading as a piece of work. Each step is a run that stands alone, so the last run is all that is ever read."""
 
 from dataclasses import dataclass, field
 

@@ -7,7 +7,7 @@ from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
 from novel_store.disk.files import to_json
 from novel_store.extraction.extracted import extracted_chapters, proposed_voice
-from novel_store.extraction.proposed_story import supposed_story
+from novel_store.extraction.proposed_story import proposed_story
 from novel_store.story.rows import end_of
 from schemas.base import now
 from schemas.errors import InkgateError
@@ -43,7 +43,7 @@ def write_recognition(book: Book, writer: Writer, decision: dict[str, Any] | Non
 def _as_it_ends(book: Book, last: int) -> dict[str, list[dict[str, Any]]]:
     language = book.language()
     lists: dict[str, list[dict[str, Any]]] = {"entities": [], "facts": [], "ledger": []}
-    with supposed_story(book, end_of(last)) as state:
+    with proposed_story(book, end_of(last)) as state:
         for row in state.rows("r.kind != 'event' AND r.paragraph > 0"):
             told = {"ref": row.ref, "statement": row.line(language), "chapter": row.chapter, "quote": row.quote}
             lists[_LISTS.get(row.kind, "facts")].append(told)

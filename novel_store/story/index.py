@@ -57,7 +57,7 @@ def story(
     index = Index(book)
     try:
         index.refresh(recheck=recheck)
-        index.suppose(proposals)
+        index.apply_proposals(proposals)
         yield State(index.query, moment) if proposals else index.state(moment)
     finally:
         index.put_away()
@@ -90,7 +90,7 @@ class Index:
             return self._run(sql, values)
         except sqlite3.DatabaseError:
             self._rebuild()
-            self.suppose(self._proposals)
+            self.apply_proposals(self._proposals)
             return self._run(sql, values)
 
     def refresh(self, *, recheck: bool) -> None:
@@ -114,7 +114,7 @@ class Index:
         connection = self._connect()
         return State(self.query, moment, connection.memo(moment), connection.rows)
 
-    def suppose(self, proposals: Sequence[Proposal]) -> None:
+    def apply_proposals(self, proposals: Sequence[Proposal]) -> None:
         self._proposals = proposals
         if proposals:
             self._run("PRAGMA cache_spill = OFF", ())  # Spilling would shut readers out.

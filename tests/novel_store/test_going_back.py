@@ -12,7 +12,7 @@ from inkgate.studio.shelf import Shelf
 from novel_store.book.folder import Book
 from novel_store.calls.spending import spent, spent_by
 from novel_store.disk import files
-from novel_store.extraction.proposed_story import supposed_story
+from novel_store.extraction.proposed_story import proposed_story
 from novel_store.rewrites.adoption import adopt_text
 from novel_store.story.index import INDEX, story
 from novel_store.story.passages import find_passages
@@ -31,7 +31,7 @@ def hand_over(book, name):
 def known(book):
     with story(book) as state:
         holder, passages = state.get("holder", "brass key").value, [find_passages(state, [[n]], 9) for n in HEIRS]
-    with supposed_story(book, end_of(book.next_chapter())) as state:
+    with proposed_story(book, end_of(book.next_chapter())) as state:
         return holder, passages, state.get("holder", "brass key").value, book.next_chapter()
 
 

@@ -48,26 +48,26 @@ def extracted(book: Book, asked: Paged) -> Json:
     return page | shown | {"rows": rows_of(proposed(book, names)), "doubtful": doubtful}
 
 
-class Verdict(Closed):
+class ConfirmOrDrop(Closed):
     drop: bool = False
     why: Why = ""
 
 
-class Named(Verdict):
+class SomeProposals(ConfirmOrDrop):
     items: Annotated[dict[str, str], Field(min_length=1)]
     """The hash of each, by its name."""
 
 
 @routes.posts("/confirm/preview")
-def dry_run(book: Book, asked: Named) -> Json:
+def dry_run(book: Book, asked: SomeProposals) -> Json:
     """What else would go with them."""
-    verdict = preview_proposals(book, list(asked.items), drop=asked.drop)
-    along = [{"ref": ref, "item": verdict.decided[ref].data()} for ref in list(verdict.along)[:_LISTED]]
-    return {"along": along, "count": len(verdict.along), "renamed": len(verdict.renamed)}
+    outcome = preview_proposals(book, list(asked.items), drop=asked.drop)
+    along = [{"ref": ref, "item": outcome.decided[ref].data()} for ref in list(outcome.along)[:_LISTED]]
+    return {"along": along, "count": len(outcome.along), "renamed": len(outcome.renamed)}
 
 
 @routes.posts("/confirm")
-def confirm(book: Book, asked: Named) -> None:
+def confirm(book: Book, asked: SomeProposals) -> None:
     with book.lock():
         now = {row["ref"]: row["seen"] for row in rows_of(proposed(book, list(asked.items)))}
         for ref, seen in asked.items.items():
@@ -76,12 +76,12 @@ def confirm(book: Book, asked: Named) -> None:
         decide_proposals(book, list(asked.items), asked.why, drop=asked.drop)
 
 
-class Whole(Verdict):
+class AllProposals(ConfirmOrDrop):
     seen: str
 
 
 @routes.posts("/extracted")
-def confirm_all(book: Book, asked: Whole) -> None:
+def confirm_all(book: Book, asked: AllProposals) -> None:
     with book.lock():
         if asked.seen != _everything(book, chapters := extracted_chapters(book)) or not chapters:
             raise stale(_("What was extracted has changed."))

@@ -16,7 +16,7 @@ from schemas.words import _
 
 
 @dataclass
-class Verdict:
+class Consequences:
     """Everything is by its ref, in the order of the chapters."""
 
     drop: bool
@@ -42,7 +42,9 @@ def chapter_of(ref: str) -> int:
     return int(source) if source.isdecimal() and len(source) < 10 else 0
 
 
-def verdict_on(book: Book, named: list[str], whole: Collection[int], *, everything: bool, drop: bool) -> Verdict:
+def consequences_of(
+    book: Book, named: list[str], whole: Collection[int], *, everything: bool, drop: bool
+) -> Consequences:
     """`named` are refs, and `whole` chapters of the extraction. `everything` adds all that is unconfirmed."""
     pool = _Pool(book, named, whole, everything=everything, drop=drop)
     named = [ref for ref in named if ref in pool.items]
@@ -124,23 +126,23 @@ class _Pool:
         )
 
 
-def _dropping(pool: _Pool, asked: set[str]) -> Verdict:
+def _dropping(pool: _Pool, asked: set[str]) -> Consequences:
     waiting = {ref: piece for ref, piece in pool.pieces.items() if ref in asked or ref not in pool.skipped}
-    left, verdict = without(waiting, asked, pool.known), Verdict(True, pool.extracted)
-    verdict.along = {ref: cause for ref, cause in left.follows.items() if ref in pool.items}
-    verdict.decided = {
+    left, outcome = without(waiting, asked, pool.known), Consequences(True, pool.extracted)
+    outcome.along = {ref: cause for ref, cause in left.follows.items() if ref in pool.items}
+    outcome.decided = {
         ref: item.model_copy(update={"follows": left.follows.get(ref)})
         for ref, item in pool.items.items()
         if ref in asked or ref in left.follows
     }
-    pool.flag(verdict.decided)
-    verdict.renamed = {ref: cause for ref, cause in left.renamed.items() if ref in pool.items}
-    verdict.rewritten = dict.fromkeys(left.follows.keys() - pool.items.keys())
-    verdict.rewritten |= {ref: left.kept[ref] for ref in left.renamed}
-    return verdict
+    pool.flag(outcome.decided)
+    outcome.renamed = {ref: cause for ref, cause in left.renamed.items() if ref in pool.items}
+    outcome.rewritten = dict.fromkeys(left.follows.keys() - pool.items.keys())
+    outcome.rewritten |= {ref: left.kept[ref] for ref in left.renamed}
+    return outcome
 
 
-def _confirming(pool: _Pool, named: list[str], asked: set[str], vouched: set[str]) -> Verdict:
+def _confirming(pool: _Pool, named: list[str], asked: set[str], vouched: set[str]) -> Consequences:
     pool.flag(pool.items)
     returning = _left_out_with(pool, named)
     doubtful = {ref for ref, item in pool.items.items() if item.flagged or not item.verified or ref in pool.skipped}
@@ -152,19 +154,19 @@ def _confirming(pool: _Pool, named: list[str], asked: set[str], vouched: set[str
             next_command=f"inkgate confirm {cause} {' '.join(named)}",
         )
     wanted = {ref for ref in (*asked, *returning) if ref in left.kept}
-    verdict = Verdict(False, pool.extracted)
-    verdict.along = prerequisites(left.kept, wanted, pool.known) | {r: returning[r] for r in wanted - asked}
+    outcome = Consequences(False, pool.extracted)
+    outcome.along = prerequisites(left.kept, wanted, pool.known) | {r: returning[r] for r in wanted - asked}
     for ref in pool.pieces:
         if isinstance(kept := left.kept.get(ref), Use):
-            verdict.uses[ref] = kept
-        elif kept and (ref in wanted or ref in verdict.along):
+            outcome.uses[ref] = kept
+        elif kept and (ref in wanted or ref in outcome.along):
             fields = {"edited": kept.edited or not kept.span, "flagged": None, "follows": None}
-            verdict.decided[ref] = kept.model_copy(update=fields)
+            outcome.decided[ref] = kept.model_copy(update=fields)
         elif ref in asked:
-            verdict.held[ref] = pool.items[ref].model_copy(update={"follows": left.follows.get(ref)})
-    verdict.along = {ref: verdict.along[ref] for ref in verdict.decided if ref in verdict.along}
-    verdict.renamed = {ref: cause for ref, cause in left.renamed.items() if ref in verdict.decided}
-    return verdict
+            outcome.held[ref] = pool.items[ref].model_copy(update={"follows": left.follows.get(ref)})
+    outcome.along = {ref: outcome.along[ref] for ref in outcome.decided if ref in outcome.along}
+    outcome.renamed = {ref: cause for ref, cause in left.renamed.items() if ref in outcome.decided}
+    return outcome
 
 
 def _left_out_with(pool: _Pool, named: list[str]) -> dict[str, str]:
