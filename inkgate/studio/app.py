@@ -11,7 +11,7 @@ from starlette.types import ASGIApp
 
 from inkgate.studio.guard import Guard
 from inkgate.studio.routes import batch, book, choose, inbox, proposals, review, story
-from inkgate.studio.shelf import Shelf
+from inkgate.studio.served_book import ServedBook
 from schemas.vocabulary import VOCABULARY
 
 STATIC = Path(__file__).parent / "static"
@@ -36,5 +36,5 @@ def make_app(root: Path, token: str, host: str) -> ASGIApp:
     routes = [route for part in (book, inbox, proposals, batch, choose, review, story) for route in part.routes.all]
     routes += [Route("/vocabulary.js", vocabulary), Route("/{name:path}", static)]
     app = Starlette(routes=[Mount(f"/{token}", routes=routes)])
-    app.state.shelf = Shelf(root)
+    app.state.served = ServedBook(root)
     return Guard(app, token, host)

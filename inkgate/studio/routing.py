@@ -14,7 +14,7 @@ from starlette.routing import Route
 
 from inkgate.operations.driver import Driver
 from inkgate.operations.plain import plain
-from inkgate.studio.shelf import Shelf
+from inkgate.studio.served_book import ServedBook
 from manuscripts.decoding import decode
 from novel_store.book.folder import Book
 from novel_store.disk.loading import parse, validate
@@ -63,8 +63,8 @@ class Routes:
 
     def reads(self, path: str) -> Callable[[Callable[[Book, A], object]], None]:
         def add(read: Callable[[Book, A], object]) -> None:
-            def run(shelf: Shelf, asked: A) -> object:
-                with shelf.for_reading() as book:
+            def run(served: ServedBook, asked: A) -> object:
+                with served.for_reading() as book:
                     return read(book, asked)
 
             self._add("GET", path, read, run)
@@ -75,7 +75,7 @@ class Routes:
         """For what needs no engine."""
 
         def add(act: Callable[[Book, A], object]) -> None:
-            self._add("POST", path, act, lambda shelf, asked: act(shelf.fresh(), asked) or {})
+            self._add("POST", path, act, lambda served, asked: act(served.fresh(), asked) or {})
 
         return add
 
@@ -90,12 +90,12 @@ class Routes:
                 await driver.tell_batch()
                 return {"told": [*told, *([said] if said else [])]}
 
-            self._add("POST", path, act, lambda shelf, asked: asyncio.run(whole(shelf.fresh(), asked)))
+            self._add("POST", path, act, lambda served, asked: asyncio.run(whole(served.fresh(), asked)))
 
         return add
 
     def _add(
-        self, method: str, path: str, declared: Callable[..., object], run: Callable[[Shelf, Any], object]
+        self, method: str, path: str, declared: Callable[..., object], run: Callable[[ServedBook, Any], object]
     ) -> None:
         model = get_type_hints(declared)["asked"]
 
@@ -106,7 +106,7 @@ class Routes:
             except InkgateError as error:
                 return _refused(error, 400)
             try:
-                return _json(await run_in_threadpool(run, request.app.state.shelf, asked), 200)
+                return _json(await run_in_threadpool(run, request.app.state.served, asked), 200)
             except InkgateError as error:
                 return _refused(error, 409)
             except OSError as error:

@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from inkgate.operations.unsynced import unsynced
-from inkgate.studio.shelf import Shelf
+from inkgate.studio.served_book import Shelf
 from novel_store.book.folder import Book
 from novel_store.calls.spending import spent, spent_by
 from novel_store.disk import files

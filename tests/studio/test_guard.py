@@ -64,7 +64,7 @@ def test_no_route_reads_outside_the_book(client, studio, stages, book, tmp_path)
     (manuscript := book.root / "manuscript/chapter-001.md").unlink()
     manuscript.symlink_to(outside)
     assert "leads out of the book" in client.get("review/1", 409)["error"][0]
-    assert "leads out of the book" in client.refusal("review/1/text", sight={"seen": None}, text="Mine.")
+    assert "leads out of the book" in client.refusal("review/1/text", snapshot={"seen": None}, text="Mine.")
     assert outside.read_text() == "# Diary\n\nNot for the studio.\n"
 
 

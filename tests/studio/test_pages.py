@@ -101,20 +101,20 @@ def test_the_story_is_read_as_of_any_chapter_with_no_engine(client, stages, endp
 
 def test_a_decision_on_what_has_changed_is_refused_with_the_reason(client, stages, book):
     stages.decide("work")
-    saw = client.get("choose/1")["sight"]
+    saw = client.get("choose/1")["snapshot"]
     title = stages.progress.options.get("b").contract.title
     replace_in(book, "workspace/options/chapter-001-b.json", f'"title": "{title}"', '"title": "By hand"')
-    assert "options have changed" in client.refusal("choose/1", kind="select", options=["b"], sight=saw)
+    assert "options have changed" in client.refusal("choose/1", kind="select", options=["b"], snapshot=saw)
     assert client.get("choose/1")["options"][1]["contract"]["title"] == "By hand"
 
     stages.decide("select", options=["a"])
-    saw, steps = client.get("review/1")["sight"], len(stages.progress.entries)
-    assert "state changes have changed" in client.refusal("review/1/approve", sight=saw | {"seen_delta": "0" * 64})
+    saw, steps = client.get("review/1")["snapshot"], len(stages.progress.entries)
+    assert "state changes have changed" in client.refusal("review/1/approve", snapshot=saw | {"seen_delta": "0" * 64})
     (book.root / stages.chapter.text_path).write_text(
         stages.text().replace("\n\n", "\n\nA line from another editor.\n\n", 1)
     )
     for path, body in (("approve", {}), ("decide", {"kind": "retry", "stage": "S0"}), ("text", {"text": "Mine."})):
-        assert "its text has changed" in client.refusal(f"review/1/{path}", sight=saw, **body)
+        assert "its text has changed" in client.refusal(f"review/1/{path}", snapshot=saw, **body)
     assert "A line from another editor." in stages.text()
     assert len(stages.progress.entries) == steps
     assert "set-up has changed" in client.refusal("setup", fields={"genre": "farce"}, seen="0" * 64)

@@ -8,7 +8,7 @@ from inkgate.operations import batches, sequences
 from inkgate.operations.cost import estimate
 from inkgate.operations.driver import Driver
 from inkgate.studio.routing import Number, Routes, Why
-from inkgate.studio.sight import stale
+from inkgate.studio.snapshot import stale
 from novel_store.book.folder import Book
 from novel_store.plans.batch_file import latest_batch
 from novel_store.story.ahead import frontier
@@ -49,7 +49,7 @@ async def start(driver: Driver, book: Book, asked: NewBatch) -> None:
     await sequences.start_batch(driver, book, **asked.model_dump(exclude={"first"}))
 
 
-class Which(Closed):
+class BatchRequest(Closed):
     batch: str
 
     def check(self, book: Book) -> None:
@@ -57,7 +57,7 @@ class Which(Closed):
             raise stale(_("Another batch has been started."))
 
 
-class Steering(Which):
+class Steering(BatchRequest):
     note: Why
     chapters: Number = 5
 
@@ -70,23 +70,23 @@ def steer(book: Book, asked: Steering) -> object:
 
 
 @routes.posts("/batch/pause")
-def pause(book: Book, asked: Which) -> None:
+def pause(book: Book, asked: BatchRequest) -> None:
     asked.check(book)
     batches.pause(book)
 
 
-class Resuming(Which, Limits):
+class ResumeRequest(BatchRequest, Limits):
     pass
 
 
 @routes.drives("/batch/resume")
-async def resume(driver: Driver, book: Book, asked: Resuming) -> None:
+async def resume(driver: Driver, book: Book, asked: ResumeRequest) -> None:
     asked.check(book)
     batches.resume(book, asked.max_tokens, asked.max_cost)
     await sequences.go_on_with_everything(driver, book, follow=False)
 
 
 @routes.drives("/batch/cancel")
-async def cancel(driver: Driver, book: Book, asked: Which) -> None:
+async def cancel(driver: Driver, book: Book, asked: BatchRequest) -> None:
     asked.check(book)
     await sequences.cancel(driver, book, None, "")

@@ -4,8 +4,8 @@ from contextlib import suppress
 from typing import Any
 
 from inkgate.studio.routing import Nothing, Routes
-from inkgate.studio.shelf import stamp
-from inkgate.studio.sight import stale
+from inkgate.studio.served_book import stamp
+from inkgate.studio.snapshot import stale
 from manuscripts.prose import UNITS
 from novel_store.book import paths
 from novel_store.book.folder import Book, is_book

@@ -8,7 +8,7 @@ from inkgate.operations import choices, plans
 from inkgate.operations.driver import Driver
 from inkgate.operations.status import book_status
 from inkgate.studio.routing import Routes, Subject, Why
-from inkgate.studio.sight import Sight, check_sight, sight_of
+from inkgate.studio.snapshot import Snapshot, check_snapshot, snapshot_of
 from novel_store.book.folder import Book
 from novel_store.chapters.chapter import Chapter
 from novel_store.decisions.open_work import load_plan
@@ -22,7 +22,7 @@ from schemas.decision import Decision
 routes = Routes()
 
 
-class Which(Closed):
+class OptionsRequest(Closed):
     target: Subject
 
     def load(self, book: Book) -> Chapter | Plan:
@@ -30,12 +30,12 @@ class Which(Closed):
 
 
 @routes.reads("/choose/{target}")
-def options(book: Book, asked: Which) -> Json:
+def options(book: Book, asked: OptionsRequest) -> Json:
     work, status = asked.load(book), book_status(book)
     progress = work.progress
     stands = [vars(c) for c in status.open if c.chapter == asked.target]
     stands += [vars(plan) for plan in status.planning if plan.target == asked.target]
-    shown = next(iter(stands), {}) | {"sight": sight_of(work), "deferred": progress.deferred, "options": []}
+    shown = next(iter(stands), {}) | {"snapshot": snapshot_of(work), "deferred": progress.deferred, "options": []}
     if isinstance(work, Plan):
         shown |= {"outline": outline_of(book, work.target)}
     else:
@@ -62,9 +62,9 @@ def _in_words(contract: Contract) -> Json:
     return {"beats": contract.beat_lines(), "required_changes": required}
 
 
-class Choice(Which):
+class Choice(OptionsRequest):
     kind: Literal["select", "merge", "edit", "reject", "defer"]
-    sight: Sight
+    snapshot: Snapshot
     options: list[str] = Field(default=[])
     fields: dict[str, Any] = Field(default={})
     """For `edit`, the author's own wording. With none, `why` is a note for the planner."""
@@ -74,8 +74,8 @@ class Choice(Which):
 @routes.drives("/choose/{target}")
 async def choose(driver: Driver, book: Book, asked: Choice) -> None:
     work = asked.load(book)
-    check_sight(work, asked.sight)
-    await driver.decide(asked.target, asked.sight.bind(_decision(work, asked)))
+    check_snapshot(work, asked.snapshot)
+    await driver.decide(asked.target, asked.snapshot.bind(_decision(work, asked)))
 
 
 def _decision(work: Chapter | Plan, asked: Choice) -> Decision:

@@ -109,21 +109,21 @@ async def withdraw(driver: Driver, book: Book, asked: Withdrawal) -> Words:
     return await notes.withdraw(driver, book, asked.id)
 
 
-class Planning(Closed):
+class PlanRequest(Closed):
     target: Subject | None = None
     why: Why = ""
     end_at: Number | None = None
 
 
 @routes.drives("/plan")
-async def plan(driver: Driver, book: Book, asked: Planning) -> None:
+async def plan(driver: Driver, book: Book, asked: PlanRequest) -> None:
     target = asked.target or ("project" if asked.end_at else due_plan(book))
     if not isinstance(target, str):
         raise InkgateError(_("The next chapters are planned already."))
     await sequences.plan(driver, book, target, asked.why, asked.end_at, auto=False, follow=False)
 
 
-class Mending(Closed):
+class ResolveRequest(Closed):
     chapter: Number
     finding: str
     resolution: Resolution
@@ -131,7 +131,7 @@ class Mending(Closed):
 
 
 @routes.drives("/affected")
-async def resolve(driver: Driver, book: Book, asked: Mending) -> None:
+async def resolve(driver: Driver, book: Book, asked: ResolveRequest) -> None:
     await sequences.resolve_impact(
         driver, book, asked.chapter, asked.finding, asked.resolution, asked.why, follow=False
     )

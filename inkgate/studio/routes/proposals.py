@@ -7,8 +7,8 @@ from pydantic import Field
 from inkgate.operations.overview import page_of
 from inkgate.operations.proposals import Proposed, decide_proposals, preview_proposals, proposed
 from inkgate.studio.routing import Paged, Routes, Why
-from inkgate.studio.shelf import stamp
-from inkgate.studio.sight import stale
+from inkgate.studio.served_book import stamp
+from inkgate.studio.snapshot import stale
 from novel_store.book import paths
 from novel_store.book.folder import Book
 from novel_store.extraction.confirming import STYLE

@@ -12,7 +12,7 @@ from inkgate.operations.show import view
 from inkgate.operations.status import standing
 from inkgate.operations.versions import compare, versions_of
 from inkgate.studio.routing import Number, Routes, Why
-from inkgate.studio.sight import Sight, check_sight, sight_of
+from inkgate.studio.snapshot import Snapshot, check_snapshot, snapshot_of
 from manuscripts.prose import Prose, length
 from novel_store.book.folder import Book
 from novel_store.book.limits import resolve_limits
@@ -31,21 +31,21 @@ routes = Routes()
 _IMPACTS_SHOWN = 20
 
 
-class Which(Closed):
+class ChapterRequest(Closed):
     chapter: Number
 
 
 @routes.reads("/review/{chapter}")
-def review(book: Book, asked: Which) -> Json:
+def review(book: Book, asked: ChapterRequest) -> Json:
     chapter = load_chapter(book, asked.chapter)
-    sight, shown, progress = sight_of(chapter), view(chapter), chapter.progress
+    snapshot, shown, progress = snapshot_of(chapter), view(chapter), chapter.progress
     # The two are read one after the other. If the text moved between them, no decision on this page may pass.
-    sight.seen = shown.hash or sight.seen
+    snapshot.seen = shown.hash or snapshot.seen
     prose, rule, settled = Prose(shown.prose or ""), resolve_limits(book, None).rule, shown.state == "settled"
     record = book.settlement(chapter.number) if settled else None
     cross = progress.version.cross if progress.version and shown.findings else None
     return vars(shown) | {
-        "sight": sight,
+        "snapshot": snapshot,
         "title": prose.title or (shown.contract and shown.contract.title),
         "paragraphs": prose.paragraphs,
         "length": length(prose.body, rule),
@@ -70,7 +70,7 @@ def review(book: Book, asked: Which) -> Json:
     }
 
 
-class Comparing(Which):
+class CompareRequest(ChapterRequest):
     version: str = ""
     """The hash of an earlier text, to compare with the present one; or else…"""
     text: str = ""
@@ -78,7 +78,7 @@ class Comparing(Which):
 
 
 @routes.posts("/review/{chapter}/compare")
-def differences(book: Book, asked: Comparing) -> Json:
+def differences(book: Book, asked: CompareRequest) -> Json:
     chapter = load_chapter(book, asked.chapter)
     present = Prose(view(chapter).prose or "")
     if not asked.version:
@@ -88,21 +88,21 @@ def differences(book: Book, asked: Comparing) -> Json:
     return {"paragraphs": compare(chapter.stored(asked.version), present)}
 
 
-class Seen(Which):
-    sight: Sight
+class SeenChapter(ChapterRequest):
+    snapshot: Snapshot
     why: Why = ""
 
     def load(self, book: Book) -> Chapter:
-        check_sight(chapter := load_chapter(book, self.chapter), self.sight)
+        check_snapshot(chapter := load_chapter(book, self.chapter), self.snapshot)
         return chapter
 
 
-class Approval(Seen):
+class Approval(SeenChapter):
     skip: list[str] = Field(default=[])
     edits: dict[str, dict[str, str]] = Field(default={})
 
     def decision(self, chapter: Chapter) -> Decision:
-        return self.sight.bind(choices.decision(chapter, "approve", self.why, skip=self.skip, edits=self.edits))
+        return self.snapshot.bind(choices.decision(chapter, "approve", self.why, skip=self.skip, edits=self.edits))
 
 
 @routes.posts("/review/{chapter}/preview")
@@ -118,7 +118,7 @@ async def approve(driver: Driver, book: Book, asked: Approval) -> None:
     await driver.follow(asked.chapter)
 
 
-class Ruling(Seen):
+class DecisionRequest(SeenChapter):
     kind: Literal["resolve", "revision", "review", "retry", "reject", "defer", "restore"]
     finding: str | None = None
     resolution: Resolution | None = None
@@ -126,13 +126,13 @@ class Ruling(Seen):
 
 
 @routes.drives("/review/{chapter}/decide")
-async def decide(driver: Driver, book: Book, asked: Ruling) -> None:
+async def decide(driver: Driver, book: Book, asked: DecisionRequest) -> None:
     fields = asked.model_dump(include={"finding", "resolution", "stage"})
     decided = choices.decision(asked.load(book), asked.kind, asked.why, **fields)
-    await driver.decide(asked.chapter, asked.sight.bind(decided))
+    await driver.decide(asked.chapter, asked.snapshot.bind(decided))
 
 
-class NewText(Seen):
+class NewText(SeenChapter):
     text: str
 
 
@@ -142,7 +142,7 @@ async def save(driver: Driver, book: Book, asked: NewText) -> Words | None:
     if not prose.paragraphs:
         raise InkgateError(_("The text is empty, so it was not saved."))
     with book.lock():
-        check_sight(chapter := load_chapter(book, number), asked.sight, text_only=True)
+        check_snapshot(chapter := load_chapter(book, number), asked.snapshot, text_only=True)
         edit_text(book, number, prose)
     try:
         if not book.is_settled(number) or chapter.progress.reopened:

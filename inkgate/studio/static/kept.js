@@ -1,16 +1,16 @@
 // What the author has typed and not yet sent. It outlives a refusal, a reload and the studio itself.
 
-let shelf = "";
+let prefix = "";
 const unstored = new Map();
 
 export function keepFor(bookKey) {
-  shelf = `inkgate:${bookKey}:`;
+  prefix = `inkgate:${bookKey}:`;
 }
 
 export function recall(name, otherwise = null) {
   if (unstored.has(name)) return unstored.get(name) ?? otherwise;
   try {
-    return JSON.parse(localStorage.getItem(shelf + name)) ?? otherwise;
+    return JSON.parse(localStorage.getItem(prefix + name)) ?? otherwise;
   } catch {
     return otherwise;
   }
@@ -19,8 +19,8 @@ export function recall(name, otherwise = null) {
 /** To keep null is to forget. */
 export function keep(name, value) {
   try {
-    if (value == null) localStorage.removeItem(shelf + name);
-    else localStorage.setItem(shelf + name, JSON.stringify(value));
+    if (value == null) localStorage.removeItem(prefix + name);
+    else localStorage.setItem(prefix + name, JSON.stringify(value));
     unstored.delete(name);
   } catch {
     unstored.set(name, value); // The browser's storage is full, or turned off.

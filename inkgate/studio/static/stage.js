@@ -36,7 +36,7 @@ export function route() {
 }
 
 export const link = (path, params = {}) => `#/${path}${query(params)}`;
-export const sameSight = (one, other) => JSON.stringify(one.sight) === JSON.stringify(other.sight);
+export const sameSight = (one, other) => JSON.stringify(one.snapshot) === JSON.stringify(other.snapshot);
 
 export function linkWith(changes) {
   const { name, parts, params } = route();

@@ -19,7 +19,7 @@ export function draw(data, { parts: [target] }) {
   const { options, recommended } = data;
   const open = needsDecision(data) && options.length > 0;
   const onward = () => go(link(/^\d/.test(target) ? `review/${target}` : "inbox"));
-  const decide = (kind, more, taken) => send(`choose/${target}`, { kind, sight: data.sight, ...more }, taken);
+  const decide = (kind, more, taken) => send(`choose/${target}`, { kind, snapshot: data.snapshot, ...more }, taken);
   const acts = { target, decide, onward };
   const withReason = (kind) => () =>
     ask(t(`choose.${kind}`), {

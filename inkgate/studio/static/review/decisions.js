@@ -16,7 +16,7 @@ import { approvalOf, forget, itemsOf, orphans } from "./verdicts.js";
 
 export const isAtRest = (view) => needsDecision(view) || (view.cancelled && Boolean(view.findings.length));
 export const decide = (view, fields, taken) =>
-  send(`review/${view.chapter}/decide`, { sight: view.sight, ...fields }, taken);
+  send(`review/${view.chapter}/decide`, { snapshot: view.snapshot, ...fields }, taken);
 
 export function decisionBar(view, tab) {
   if (tab === "editor") return null;
@@ -111,7 +111,7 @@ function more(view) {
 /** First what it would do, by a dry run; then the approval, of those very hashes. */
 async function approve(view) {
   const { chapter } = view;
-  const approval = { sight: view.sight, ...approvalOf(view) };
+  const approval = { snapshot: view.snapshot, ...approvalOf(view) };
   const effect = await post(`review/${chapter}/preview`, approval);
   const named = (items, ids) => items.filter(({ id }) => ids.includes(id)).map(said);
   const part = (title, rows) => rows.length > 0 && h("section", h("h3.label", title), rows);

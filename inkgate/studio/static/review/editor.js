@@ -38,7 +38,7 @@ export function editor(view) {
     };
     if (text === view.prose) return taken();
     const refused = (error) => fill(trouble, h("p", error.message), commandOf(error));
-    return whileBusy(save, () => send(`review/${chapter}/text`, { sight: { seen: base }, text }, taken), refused);
+    return whileBusy(save, () => send(`review/${chapter}/text`, { snapshot: { seen: base }, text }, taken), refused);
   };
   const discard = () =>
     ask(t("editor.discard"), {

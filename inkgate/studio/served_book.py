@@ -38,7 +38,7 @@ def stamp(root: Path, path: str) -> str:
     return ""
 
 
-class Shelf:
+class ServedBook:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._turn = threading.Lock()

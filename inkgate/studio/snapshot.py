@@ -8,7 +8,7 @@ from schemas.errors import InkgateError
 from schemas.words import Words, _, sentences
 
 
-class Sight(Closed):
+class Snapshot(Closed):
     seen: str | None
     """The hash of the text or, before there is one, of the options."""
     seen_delta: str | None = None
@@ -21,21 +21,21 @@ class Sight(Closed):
         return decided.model_copy(update={"seen": self.seen, "seen_delta": seen_delta})
 
 
-def sight_of(work: Chapter | Plan) -> Sight:
+def snapshot_of(work: Chapter | Plan) -> Snapshot:
     book, at, progress = work.book, work.position(), work.progress
     if isinstance(work, Chapter):
         if book.is_settled(work.number) and not work.progress.reopened:
             text, delta = book.prose(work.paths.manuscript), book.settlement(work.number).delta
-            return Sight(seen=text.sha256, seen_delta=delta.sha256)
+            return Snapshot(seen=text.sha256, seen_delta=delta.sha256)
         if (path := work.text_path) and book.has(path):
-            return Sight(seen=book.prose(path).sha256, seen_delta=None if work.stale else at.seen_delta)
+            return Snapshot(seen=book.prose(path).sha256, seen_delta=None if work.stale else at.seen_delta)
     offered = progress.options.options if progress.options and not progress.selection else []
     files = [book.text(path) for option in offered if book.has(path := work.paths.option(option.option_id))]
-    return Sight(seen=at.seen, seen_files=digest(files) if files else None)
+    return Snapshot(seen=at.seen, seen_files=digest(files) if files else None)
 
 
-def check_sight(work: Chapter | Plan, saw: Sight, *, text_only: bool = False) -> None:
-    if (now := sight_of(work)) == saw or (text_only and now.seen == saw.seen):
+def check_snapshot(work: Chapter | Plan, saw: Snapshot, *, text_only: bool = False) -> None:
+    if (now := snapshot_of(work)) == saw or (text_only and now.seen == saw.seen):
         return
     if saw.seen_files:
         raise stale(_("{work}: its options have changed, or one was chosen.", work=work.name))
