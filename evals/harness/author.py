@@ -108,7 +108,7 @@ class Author:
                 await_answer(name, self._book, self._tell, self._stop)
                 self._record(number, [], began)
                 continue
-            # What stopped it in an earlier sitting may have been mended since, so it is tried once more.
+            # What stopped it under an earlier command may have been mended since, so it is tried once more.
             if halt and at.cause and at.waiting_for != "agent" and acted:
                 return Hold(name, halt.message)
             if at.outcome == "unstarted":

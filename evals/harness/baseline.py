@@ -8,8 +8,8 @@ from evals.harness.results import CHECK_TITLES, COST_TITLES, SCORE_TITLES, Resul
 from schemas.errors import InkgateError
 from schemas.words import NOTHING, Words, _
 
-Verdict = Literal["better", "same", "worse", "unrated"]
-VERDICT_TITLES: dict[Verdict, Words] = {
+Trend = Literal["better", "same", "worse", "unrated"]
+TREND_TITLES: dict[Trend, Words] = {
     "better": _("better"),
     "same": _("same"),
     "worse": _("worse"),
@@ -26,7 +26,7 @@ class Difference:
     measure: str
     baseline: float
     now: float
-    verdict: Verdict
+    verdict: Trend
 
 
 @dataclass(frozen=True)
@@ -77,24 +77,24 @@ def _judge(result: Result) -> tuple[str, str, str]:
     return name, result.plan.label if name == "agent" else "", result.rubric_sha256
 
 
-def _rows(was: TrialResult, now: TrialResult, same_judge: bool) -> Iterator[tuple[str, float, float, Verdict]]:
+def _rows(was: TrialResult, now: TrialResult, same_judge: bool) -> Iterator[tuple[str, float, float, Trend]]:
     old, new = was.scores, now.scores
     # A mean may hide a check that fell, so the checks are rated and the means are not.
     yield "deterministic", old.deterministic, new.deterministic, "unrated"
     if old.judged is not None and new.judged is not None:
         rated = same_judge and old.deviation is not None and new.deviation is not None
-        apart = _verdict(new.clearly_above(old), old.clearly_above(new))
+        apart = _trend(new.clearly_above(old), old.clearly_above(new))
         yield "judged", old.judged, new.judged, apart if rated else "unrated"
         yield "combined", old.combined or 0, new.combined or 0, "unrated"
     for name, check in now.checks.items():
         if (before := was.checks[name]).total or check.total:
             first, second = (round(100 * each.share, 1) for each in (before, check))
-            yield name, first, second, _verdict(second > first, second < first)
+            yield name, first, second, _trend(second > first, second < first)
     for cost in COST_TITLES:
         first, second = getattr(was.costs, cost), getattr(now.costs, cost)
-        dearer = _verdict(first > COST_MARGIN * second, second > COST_MARGIN * first)
+        dearer = _trend(first > COST_MARGIN * second, second > COST_MARGIN * first)
         yield cost, first, second, "unrated" if cost == "seconds" else dearer  # Time is mostly the provider's.
 
 
-def _verdict(better: bool, worse: bool) -> Verdict:
+def _trend(better: bool, worse: bool) -> Trend:
     return "worse" if worse else "better" if better else "same"

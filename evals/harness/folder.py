@@ -26,7 +26,7 @@ def read_result(file: Path) -> Result:
     return read_model(Result, file, str(file))
 
 
-class Shelf:
+class EvalFolder:
     def __init__(self, folder: Path | None) -> None:
         """By default it is in the current folder or, from inside a book, beside the book."""
         around = book_around(Path.cwd())

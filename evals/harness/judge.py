@@ -23,7 +23,7 @@ from activities.llm.models import Models
 from activities.prompts.library import labelled
 from activities.reviewing import misquote
 from evals.harness.author import Hold, await_answer, stop_workers
-from evals.harness.results import CRITERIA, Mark, Reading
+from evals.harness.results import CRITERIA, JudgeReading, Mark
 from evals.harness.run import Run
 from evals.harness.trial import Trial, change_settings
 from manuscripts.prose import Prose
@@ -59,18 +59,18 @@ class Judgement(Answer):
     pull: Marked
 
 
-class Readings(Record):
+class JudgeReadings(Record):
     """`readings.json`, which is kept outside the judge's book since it names the conditions."""
 
     rubric_sha256: str = ""
-    read: dict[str, dict[int, Reading]] = {}
+    read: dict[str, dict[int, JudgeReading]] = {}
     spoiled: dict[str, int] = {}
     """How often a reading's replies could not be used. Those are on record, so the next try needs another key."""
 
 
-def readings_of(run: Run) -> Readings:
+def readings_of(run: Run) -> JudgeReadings:
     file = run.folder / "readings.json"
-    return read_model(Readings, file, str(file)) if file.exists() else Readings()
+    return read_model(JudgeReadings, file, str(file)) if file.exists() else JudgeReadings()
 
 
 def rubric(language: Language) -> str:
@@ -192,10 +192,10 @@ def _misquotes(prose: Prose, judgement: Judgement) -> list[Misquote]:
     return [misquote(prose, m.quote) for m in marks if m.quote.strip() and not locate(prose, m.paragraph, m.quote)]
 
 
-def _reading(prose: Prose, judgement: Judgement) -> Reading:
+def _reading(prose: Prose, judgement: Judgement) -> JudgeReading:
     marks = {}
     for name in CRITERIA:
         marked: Marked = getattr(judgement, name)
         span = locate(prose, marked.paragraph, marked.quote)
         marks[name] = Mark(score=marked.score, reason=marked.reason, quote=span.quote if span else "")
-    return Reading(marks=marks)
+    return JudgeReading(marks=marks)

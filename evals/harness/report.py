@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from evals.harness import plots, results
-from evals.harness.baseline import TITLES, VERDICT_TITLES, Comparison
+from evals.harness.baseline import TITLES, TREND_TITLES, Comparison
 from evals.harness.judge import rubric, rubric_sha256
 from evals.harness.results import Result
 from manuscripts.markup import templates_in
@@ -32,7 +32,7 @@ def render_report(result: Result, comparison: Comparison | None, language: Langu
         plots=plots,
         results=results,
         titles=TITLES,
-        verdicts=VERDICT_TITLES,
+        verdicts=TREND_TITLES,
         conditions=_CONDITIONS,
         prose=Prose,
         rubric=rubric(language) if result.rubric_sha256 == rubric_sha256() else None,

@@ -136,7 +136,7 @@ class Mark(Record):
     """The story's own words. Blank if the judge's could not be found."""
 
 
-class Reading(Record):
+class JudgeReading(Record):
     marks: dict[Criterion, Mark] = Field(min_length=len(CRITERIA))
 
     @property
@@ -163,7 +163,7 @@ class Scores(Record):
         return "–" if (score := getattr(self, name)) is None else f"{score:.1f}{spread}"
 
     @classmethod
-    def of(cls, checks: dict[CheckName, Check], readings: list[Reading]) -> "Scores":
+    def of(cls, checks: dict[CheckName, Check], readings: list[JudgeReading]) -> "Scores":
         """All of a case's conditions are scored on the same checks, so none gains by having more to count."""
         fixed = 100 * mean(check.share for name, check in checks.items() if check.total or name not in LABELLED)
         if not (read := [reading.score for reading in readings]):
@@ -188,7 +188,7 @@ class TrialResult(Record):
     costs: Costs
     other_alarms: list[str] = []
     """Blocking findings on no labelled sentence. Nobody has said whether they are right, so they are not scored."""
-    readings: list[Reading] = []
+    readings: list[JudgeReading] = []
     chapters: list[str] = []
 
     @field_validator("checks")

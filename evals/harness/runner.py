@@ -1,4 +1,4 @@
-"""One sitting of `inkgate eval`: finding or starting the run that is asked for, and taking it as far as it will go."""
+"""`inkgate eval`: finding or starting the run that is asked for, and taking it as far as it will go."""
 
 import json
 import threading
@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 from activities.llm.routing import Route, route
 from evals.harness.author import INTERRUPTED, Author, Hold
 from evals.harness.cases import Case, find_case, shipped_cases
-from evals.harness.folder import Shelf
+from evals.harness.folder import EvalFolder
 from evals.harness.judge import Judge, readings_of
 from evals.harness.results import Plan
 from evals.harness.run import Run
@@ -52,10 +52,10 @@ def is_finished(run: Run) -> bool:
     return all(trial.finished and len(read.get(trial.name, {})) == run.plan.readings for trial in run.trials)
 
 
-def open_run(shelf: Shelf, asked: Request) -> tuple[Run, bool]:
+def open_run(stored: EvalFolder, asked: Request) -> tuple[Run, bool]:
     """The latest run, if it is unfinished and fits the request, or else a new one; and whether it is new."""
     cases = list({case.folder: case for case in map(find_case, asked.cases)}.values())
-    latest = next((run for run in shelf.runs()[-1:] if not (asked.new or is_finished(run))), None)
+    latest = next((run for run in stored.runs()[-1:] if not (asked.new or is_finished(run))), None)
     try:
         routes = _routes(asked)
     except InkgateError:
@@ -68,7 +68,7 @@ def open_run(shelf: Shelf, asked: Request) -> tuple[Run, bool]:
         return latest, False
     cases = cases or [case for case in shipped_cases() if language_of(case.setup.language) == asked.language]
     _check_names(cases)
-    folder = shelf.new_folder()
+    folder = stored.new_folder()
     plan = Plan(
         id=folder.name,
         started_at=now(),

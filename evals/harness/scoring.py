@@ -8,7 +8,7 @@ from evals.harness.cases import Allowance, CaseChapter
 from evals.harness.gate_checks import flagged_plants, sound_repairs
 from evals.harness.integrity import complete_artifacts, located_quotes, writes_in_bounds
 from evals.harness.judge import readings_of, rubric_sha256
-from evals.harness.results import COST_TITLES, Check, CheckName, Costs, Reading, Result, Scores, TrialResult
+from evals.harness.results import COST_TITLES, Check, CheckName, Costs, JudgeReading, Result, Scores, TrialResult
 from evals.harness.run import Run
 from evals.harness.trace import Trace
 from evals.harness.trial import Trial
@@ -30,7 +30,7 @@ def score_run(run: Run) -> Result:
     )
 
 
-def score_trial(trial: Trial, readings: list[Reading]) -> TrialResult:
+def score_trial(trial: Trial, readings: list[JudgeReading]) -> TrialResult:
     book, trace, given = trial.book, trial.trace(), trial.chapters()
     opened = {number: _readable(book, number) for number in given}
     chapters = [chapter for chapter in opened.values() if chapter]

@@ -82,7 +82,7 @@ class Trial:
         self.assign()
 
     def assign(self) -> None:
-        """Done at each sitting, since it names the book's place, and a run may have been moved."""
+        """Done by each command, since it names the book's place, and a run may have been moved."""
         assigned = AssignedCondition(book=str(self.book.root), condition=self.condition)
         write_atomically(assignment_file(self.book), to_json(assigned.data()))
 

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 from rich.cells import cell_len
 
-from evals.harness.baseline import TITLES, VERDICT_TITLES, Comparison, Incomparable, compare
+from evals.harness.baseline import TITLES, TREND_TITLES, Comparison, Incomparable, compare
 from evals.harness.cases import shipped_cases
-from evals.harness.folder import RESULT_FILE, Shelf
+from evals.harness.folder import RESULT_FILE, EvalFolder
 from evals.harness.report import render_report
 from evals.harness.results import CHECK_TITLES, COST_TITLES, LABELLED, SCORE_TITLES, Plan, Result, judges_verdict
 from evals.harness.run import PLAN_FILE
@@ -43,10 +43,10 @@ def _conditions(given: list[str]) -> list[Condition]:
     return [name for name in CONDITIONS if names & {name, "all"}]
 
 
-def _open(context: typer.Context, folder: Path | None, as_json: bool) -> tuple[Console, Shelf]:
+def _open(context: typer.Context, folder: Path | None, as_json: bool) -> tuple[Console, EvalFolder]:
     out = console(context, as_json)
     out.take_language()
-    return out, Shelf(folder)
+    return out, EvalFolder(folder)
 
 
 def _eval(verb: str, folder: Path | None, *more: str | None) -> str:
@@ -84,9 +84,9 @@ def evaluate(
             raise typer.BadParameter(f"put the options after `{context.invoked_subcommand}`")
         return
     conditions = _conditions(condition or [])
-    out, shelf = _open(context, folder, as_json)
-    settings, baseline = book.settings() if (book := out.book_if_any()) else None, shelf.baseline()
-    run, is_new = open_run(shelf, Request(out.language, settings, case or [], conditions, readings, judge, label, new))
+    out, stored = _open(context, folder, as_json)
+    settings, baseline = book.settings() if (book := out.book_if_any()) else None, stored.baseline()
+    run, is_new = open_run(stored, Request(out.language, settings, case or [], conditions, readings, judge, label, new))
     what = f"{run.plan.id}: {', '.join(run.plan.cases)} × {', '.join(run.plan.conditions)}"
     calls = least_calls(run)
     started = _("Run {what}. At least {calls} model calls.", what=what, calls=calls)
@@ -163,7 +163,7 @@ def _say_comparison(out: Console, comparison: Comparison) -> None:
         [
             f"{row.case}/{row.condition}  {out.text(TITLES[row.measure])}",
             *(f"{value:,.10g}" for value in (row.baseline, row.now)),
-            out.text(VERDICT_TITLES[row.verdict]),
+            out.text(TREND_TITLES[row.verdict]),
         ]
         for row in comparison.notable
     ]
@@ -198,21 +198,21 @@ def cases(context: typer.Context, as_json: AsJson = False) -> None:
 @subcommands.command("list")
 def list_runs(context: typer.Context, folder: Folder = None, as_json: AsJson = False) -> None:
     """List the runs, the archived ones too, and say which is the baseline."""
-    out, shelf = _open(context, folder, as_json)
+    out, stored = _open(context, folder, as_json)
     states = {
         "archived": _("archived"),
         "finished": _("finished"),
         "unfinished": _("unfinished"),
     }
-    plans = [(result.plan, "archived") for result in shelf.archived()]
-    plans += [(run.plan, "finished" if is_finished(run) else "unfinished") for run in shelf.runs()]
-    frozen = baseline.plan.id if (baseline := shelf.baseline()) else None
+    plans = [(result.plan, "archived") for result in stored.archived()]
+    plans += [(run.plan, "finished" if is_finished(run) else "unfinished") for run in stored.runs()]
+    frozen = baseline.plan.id if (baseline := stored.baseline()) else None
     for plan, state in () if as_json else plans:
         mark = out.text(_(", the baseline")) if plan.id == frozen else ""
         out.say(f"{plan.id}  {out.text(states[state])}{mark}", bold=True)
         out.say(f"  {', '.join(plan.cases)} × {', '.join(plan.conditions)}\n  {out.text(plan.answered_by)}")
     if not plans:
-        out.say(_("There is no run in {folder}.", folder=shelf.folder))
+        out.say(_("There is no run in {folder}.", folder=stored.folder))
     command = _eval("report" if plans and plans[-1][1] == "finished" else "", folder)
     out.end(command, runs=[plan.data() | {"state": state} for plan, state in plans], baseline=frozen)
 
@@ -227,21 +227,21 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Score a run again from its files, finished or not, and write its HTML report. No model is called."""
-    out, shelf = _open(context, folder, as_json)
+    out, stored = _open(context, folder, as_json)
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise typer.BadParameter("the file's name must end in .html", param_hint="--output")
-    result, run = shelf.result(which)
-    page = output or (run.folder / "report.html" if run else shelf.folder / "reports" / f"{result.plan.id}.html")
-    named = Output(output.resolve(), "eval report", shelf.folder) if output else None
-    _report(out, result, shelf.baseline(baseline), page, folder, keep_result=bool(run and not output), named=named)
+    result, run = stored.result(which)
+    page = output or (run.folder / "report.html" if run else stored.folder / "reports" / f"{result.plan.id}.html")
+    named = Output(output.resolve(), "eval report", stored.folder) if output else None
+    _report(out, result, stored.baseline(baseline), page, folder, keep_result=bool(run and not output), named=named)
 
 
 @subcommands.command()
 def freeze(context: typer.Context, which: Which = None, folder: Folder = None, as_json: AsJson = False) -> None:
     """Make a finished run the baseline that later ones are compared with."""
-    out, shelf = _open(context, folder, as_json)
-    shelf.freeze(result := shelf.result(which)[0])
-    name, file = result.plan.id, shelf.baseline_file
+    out, stored = _open(context, folder, as_json)
+    stored.freeze(result := stored.result(which)[0])
+    name, file = result.plan.id, stored.baseline_file
     out.say(_("Run {name} is the baseline: {file}", name=name, file=file))
     out.end(_eval("", folder), run=name, baseline=str(file))
 
@@ -255,9 +255,9 @@ def compare_run(
     as_json: AsJson = False,
 ) -> None:
     """Compare a run with the baseline. Exit 1 if any measure is worse."""
-    out, shelf = _open(context, folder, as_json)
-    result = shelf.result(which)[0]
-    if not (frozen := shelf.baseline(baseline)):
+    out, stored = _open(context, folder, as_json)
+    result = stored.result(which)[0]
+    if not (frozen := stored.baseline(baseline)):
         raise InkgateError(_("No baseline has been frozen."), next_command=_eval("freeze", folder))
     _say_comparison(out, comparison := compare(result, frozen))
     command = _eval(
@@ -276,8 +276,8 @@ def archive(
     as_json: AsJson = False,
 ) -> None:
     """Pack a run into a zip file and remove its folder. It can still be listed, compared and reported."""
-    out, shelf = _open(context, folder, as_json)
-    packed = shelf.archive(run := shelf.run(which))
+    out, stored = _open(context, folder, as_json)
+    packed = stored.archive(run := stored.run(which))
     out.say(_("Run {id} is in {packed}.", id=run.plan.id, packed=packed))
     out.end(_eval("list", folder), run=run.plan.id, archive=str(packed))
 
@@ -298,4 +298,4 @@ def submit(
         )
     hand_in(Book.find(above[2]), task.name, read_text(file, str(file)))
     out.say(_("The answer is stored."))
-    out.end(_eval("", None if run.parents[1] == Shelf(None).folder else run.parents[1]), task=task.stem)
+    out.end(_eval("", None if run.parents[1] == EvalFolder(None).folder else run.parents[1]), task=task.stem)

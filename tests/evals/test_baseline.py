@@ -2,15 +2,15 @@ import pytest
 
 from evals.harness.baseline import Incomparable, compare
 from evals.harness.cases import find_case
-from evals.harness.folder import Shelf
+from evals.harness.folder import EvalFolder
 from evals.harness.judge import rubric_sha256
 from evals.harness.results import (
     CRITERIA,
     Check,
     Costs,
+    JudgeReading,
     Mark,
     Plan,
-    Reading,
     Result,
     Scores,
     TrialResult,
@@ -19,7 +19,7 @@ from evals.harness.results import (
 
 
 def result(marks=(6, 7), faults=1, tokens=100, seconds=1, case="a", judge="m", simulated=False):
-    readings = [Reading(marks=dict.fromkeys(CRITERIA, Mark(score=mark, reason="-"))) for mark in marks]
+    readings = [JudgeReading(marks=dict.fromkeys(CRITERIA, Mark(score=mark, reason="-"))) for mark in marks]
     checks = {"contradictions": Check(total=4, faults=["-"] * faults)}
     trial = TrialResult(
         case="ferry",
@@ -69,7 +69,7 @@ def test_unlike_runs_are_not_compared(now):
 
 
 def test_the_published_result_is_of_todays_case_rubric_and_scoring():
-    published = Shelf(None).baseline("published")
+    published = EvalFolder(None).baseline("published")
     assert published.finished and not published.plan.simulated and published.rubric_sha256 == rubric_sha256()
     for trial in published.trials:
         assert trial.case_sha256 == find_case(trial.case).sha256

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from lxml import html
 
-from evals.harness.folder import Shelf
+from evals.harness.folder import EvalFolder
 from evals.sim.server import error
 from tests.support.books import snapshot
 from tests.support.command import Command
@@ -29,7 +29,7 @@ def test_an_eval_stops_goes_on_and_is_frozen_compared_and_archived(inkgate, book
     assert CAUGHT in plain["chapters"][0] and CAUGHT not in economy["chapters"][0]
     assert not [t for t in (plain, economy) for name in ("artifacts", "boundaries") if t["checks"][name]["faults"]]
     assert (economy["costs"]["calls"], economy["costs"]["decisions"]) == (4, 1) and economy["costs"]["seconds"] > 0
-    run = Shelf(None).run(None)
+    run = EvalFolder(None).run(None)
     assert run.folder.parents[1] == tmp_path / "inkgate-evals" and snapshot(book) == before
     assert [trial.book.settled() for trial in run.trials] == [[], [1]]
     assert not live_workers(Home.current())
@@ -73,7 +73,7 @@ def test_a_bad_request_is_named_and_starts_nothing(alone, capsys, tmp_path, isol
 def test_evals_are_kept_beside_a_canonloom_project_that_has_yet_to_be_taken_over(book, monkeypatch):
     (book.root / "inkgate.toml").unlink()
     monkeypatch.chdir(book.root / "drafts")
-    assert Shelf(None).folder == book.root.parent / "inkgate-evals"
+    assert EvalFolder(None).folder == book.root.parent / "inkgate-evals"
 
 
 def test_no_model(capsys, tmp_path):

@@ -8,7 +8,7 @@ import pytest
 
 from evals.harness.author import Author
 from evals.harness.cases import Case
-from evals.harness.results import CRITERIA, Check, Mark, Reading, Scores
+from evals.harness.results import CRITERIA, Check, JudgeReading, Mark, Scores
 from evals.harness.scoring import score_trial
 from tests.support.books import append_to, replace_in, snapshot
 from tests.support.endpoint import Endpoint, claim, extraction
@@ -141,7 +141,7 @@ def test_an_unreviewed_chapter_is_held_to_the_same_limits_and_details(tmp_path, 
 
 
 def reading(score):
-    return Reading(marks=dict.fromkeys(CRITERIA, Mark(score=score, reason="-")))
+    return JudgeReading(marks=dict.fromkeys(CRITERIA, Mark(score=score, reason="-")))
 
 
 def test_the_two_scores_are_kept_apart_and_combined_half_and_half():
