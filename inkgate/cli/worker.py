@@ -6,7 +6,7 @@ import typer
 
 from inkgate.cli.arguments import console
 from inkgate.cli.following import driver_for
-from inkgate.operations.service import take_up
+from inkgate.operations.sequences import take_up
 from workers.home import Home
 from workers.service import run_service
 

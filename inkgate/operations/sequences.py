@@ -109,3 +109,11 @@ async def resolve_impact(
             await driver.follow(number)
     else:
         resolve_finding(book, number, name, resolution, author(), why)
+
+
+async def take_up(book: Book, driver: Driver) -> None:
+    """Unlike `continue`, this decides nothing: what was cancelled, has failed or is being edited stays as it is."""
+    for work in (*open_beside_chapters(book), *(chapter for chapter in open_chapters(book) if not chapter.stale)):
+        if (at := work.position()).runnable or at.retry_in:
+            await driver.wake(work.target)
+    await driver.tell_batch()

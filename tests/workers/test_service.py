@@ -14,7 +14,7 @@ import pytest
 
 from evals.storm.checks import Grants, Inspector
 from inkgate.operations.choices import decision
-from inkgate.operations.service import take_up
+from inkgate.operations.sequences import take_up
 from novel_store.decisions.checks import record_decision
 from novel_store.decisions.open_work import load_reading
 from schemas.extraction import Assignment
