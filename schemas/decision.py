@@ -1,13 +1,18 @@
-"""An author's decision: the payload of the `decide` signal."""
+"""An author's decision, which is the payload of the `decide` signal, and the limit on the note that it carries."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import Field
 
 from schemas.base import Closed, NonBlank
+from schemas.errors import InkgateError
 from schemas.extraction import Assignment
-from schemas.notes import LONGEST_NOTE
 from schemas.stages import Stage
+from schemas.words import _
+
+LONGEST_NOTE = 20_000
+"""In characters. It also holds for all the notes that stand together for a batch, a chapter or a plan."""
 
 DecisionKind = Literal[
     "work", "select", "merge", "edit", "reject", "defer", "resolve", "approve",
@@ -16,6 +21,28 @@ DecisionKind = Literal[
 Resolution = Literal["fix", "accept", "dismiss"]
 
 _HASH = r"^[0-9a-f]{64}$"
+
+
+def checked_note(text: str, standing: Iterable[str] = ()) -> str:
+    if len(text) > LONGEST_NOTE:
+        raise InkgateError(
+            _(
+                "The note has {count:,} characters, and the limit is {longest_note:,}. Nothing was done. Shorten it.",
+                count=len(text),
+                longest_note=LONGEST_NOTE,
+            ),
+        )
+    if text and (total := len(text) + sum(map(len, standing))) > LONGEST_NOTE:
+        raise InkgateError(
+            _(
+                "With the notes that already stand, this one makes {total:,} characters, and the limit is "
+                "{longest_note:,}. Nothing was done. Shorten it, or withdraw another.",
+                total=total,
+                longest_note=LONGEST_NOTE,
+            ),
+            next_command="inkgate notes",
+        )
+    return text
 
 
 class Decision(Closed):

@@ -6,7 +6,7 @@ import typer
 
 from inkgate.cli.console import Console
 from novel_store.book.paths import chapter_of
-from schemas.notes import LONGEST_NOTE, checked_note
+from schemas.decision import LONGEST_NOTE, checked_note
 from schemas.plans import PLAN_NAME
 from schemas.workflow import LAST_CHAPTER, Target
 

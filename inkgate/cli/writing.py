@@ -15,7 +15,7 @@ from inkgate.operations.tasks import hand_in
 from manuscripts.decoding import decode
 from novel_store.disk.loading import read_text
 from novel_store.extraction.extracted import extracted_chapters, is_unread
-from schemas.notes import checked_note
+from schemas.decision import checked_note
 from schemas.stages import Stage
 from schemas.words import _
 from schemas.workflow import Target

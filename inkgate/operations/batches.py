@@ -13,8 +13,8 @@ from novel_store.settlement.loading import load_chapter
 from novel_store.story.ahead import frontier
 from schemas.base import now
 from schemas.batch import Batch, Note
+from schemas.decision import checked_note
 from schemas.errors import InkgateError
-from schemas.notes import checked_note
 from schemas.words import _
 
 

@@ -20,8 +20,8 @@ from novel_store.book.folder import Book
 from novel_store.disk.loading import parse, validate
 from novel_store.upkeep.opening import catch_up
 from schemas.base import Closed, Json
+from schemas.decision import checked_note
 from schemas.errors import InkgateError
-from schemas.notes import checked_note
 from schemas.plans import PLAN_NAME
 from schemas.words import Words, _
 from schemas.workflow import LAST_CHAPTER, Target

@@ -14,10 +14,9 @@ from novel_store.rewrites.reopening import as_it_stands
 from novel_store.settlement.records import commit
 from novel_store.story.chapter_index import index_chapters, indexed_chapters
 from schemas.contract import Contract
-from schemas.decision import Decision
+from schemas.decision import LONGEST_NOTE, Decision
 from schemas.delta import Change
 from schemas.errors import InkgateError
-from schemas.notes import LONGEST_NOTE
 from schemas.steps import Decided, Drafted, HandEdited, Step
 
 

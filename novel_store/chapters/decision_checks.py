@@ -4,8 +4,7 @@ A decision's note stands until a model has been given it, and can be withdrawn u
 """
 
 from novel_store.chapters.work import Work
-from schemas.decision import Decision
-from schemas.notes import checked_note
+from schemas.decision import Decision, checked_note
 from schemas.steps import Decided
 from schemas.words import _
 

@@ -9,8 +9,8 @@ from inkgate.operations import batches, choices
 from inkgate.operations.notes import list_notes, withdraw
 from inkgate.studio.server import Studio
 from novel_store.plans.batch_file import save_batch
+from schemas.decision import LONGEST_NOTE
 from schemas.errors import InkgateError
-from schemas.notes import LONGEST_NOTE
 from tests.support.books import replace_in, snapshot
 from tests.support.endpoint import claim
 from tests.support.stages import Stages
