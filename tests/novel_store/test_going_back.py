@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from inkgate.operations.unsynced import unsynced
-from inkgate.studio.served_book import Shelf
+from inkgate.studio.served_book import ServedBook
 from novel_store.book.folder import Book
 from novel_store.calls.spending import spent, spent_by
 from novel_store.disk import files
@@ -42,7 +42,7 @@ def known_afresh(book, tmp_path):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_whatever_is_checked_out_an_open_book_knows_what_a_fresh_copy_does(book, tmp_path, seed):
-    random, shelf = Random(seed), Shelf(book.root)
+    random, served = Random(seed), ServedBook(book.root)
     settled(book, *OPENING)
     commits = [commit(book)]
     for _ in range(8):
@@ -51,7 +51,7 @@ def test_whatever_is_checked_out_an_open_book_knows_what_a_fresh_copy_does(book,
         for _ in range(random.randrange(3)):
             hand_over(book, random.choice(HEIRS))
             commits.append(commit(book))
-        with shelf.for_reading() as studios:
+        with served.for_reading() as studios:
             first, second = random.sample([book, studios], 2)
             assert known(first) == known(second) == known_afresh(book, tmp_path)
 

@@ -47,7 +47,7 @@ def test_notes_edits_and_errors_stay_out_of_every_history(inkgate, book, endpoin
     with Studio(book.root, port=0).in_background() as studio:
         page = (client := Client(studio)).get("review/1")
         note = f"[1] «{page['paragraphs'][0]['text']}» {PRIVATE} would not say so."
-        client.post("review/1/decide", kind="revision", why=note, sight=page["sight"])
+        client.post("review/1/decide", kind="revision", why=note, snapshot=page["snapshot"])
     inkgate("continue")
     inkgate("approve", 1, "--edit", f"summary={PRIVATE} crosses.", "--why", f"For {PRIVATE}.")
     inkgate("batch", "--chapters", 2, "--ahead", 1, "--why", f"{PRIVATE} by night.")
