@@ -1,4 +1,8 @@
-"""Italics and bold: Markdown's marks in a book, and runs of styled text in EPUB and DOCX."""
+"""Italics and bold: Markdown's marks in a book, and runs of styled text in EPUB and DOCX.
+
+A CommonMark parser will not do: it finds no emphasis in 他说**“走。”**然后, where a mark has punctuation on one side
+and no space on the other, as is usual in Chinese.
+"""
 
 import re
 from itertools import groupby

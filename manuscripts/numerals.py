@@ -1,4 +1,8 @@
-"""Numbers as headings write them: in digits, in Chinese, in Roman numerals and in English words."""
+"""Numbers as headings write them: in digits, in Chinese, in Roman numerals and in English words.
+
+The libraries for these write well, but do not read what old books print: cn2an takes 一百一 for 110 and refuses 卅 and
+貳拾參, roman refuses XXXX, and no parser of English numbers gives a pattern with which to find one in a line.
+"""
 
 import re
 
@@ -59,20 +63,6 @@ def _chinese(numeral: str) -> int:
         else:
             total, digits = (total + digits or 1) * 10_000, 0
     return total + digits
-
-
-def in_chinese(number: int) -> str:
-    """From 1 to 9,999."""
-    places = zip(f"{number:04d}", ("千", "百", "十", ""), strict=True)
-    written = "".join("零一二三四五六七八九"[int(digit)] + unit * (digit != "0") for digit, unit in places)
-    return re.sub("^一十", "十", re.sub("零+", "零", written).strip("零"))
-
-
-def in_roman(number: int) -> str:
-    """From 1 to 3,999."""
-    shapes = ["", *"a aa aaa ab b ba baa baaa ac".split()]
-    places = zip(f"{number:04d}", ("M??", "CDM", "XLC", "IVX"), strict=True)
-    return "".join(shapes[int(digit)].translate(str.maketrans("abc", signs)) for digit, signs in places)
 
 
 def in_english(number: int, *, ordinal: bool = False) -> str:

@@ -3,8 +3,10 @@
 from random import Random
 
 import pytest
+from cn2an import an2cn
+from roman import toRoman
 
-from manuscripts.numerals import in_chinese, in_english, in_roman, value_of
+from manuscripts.numerals import in_english, value_of
 from manuscripts.readers.path import read_manuscript
 from tests.support.documents import docx, heading, para, run, story, style, styled
 from tests.support.manuscripts import outline, prose, warnings
@@ -362,7 +364,7 @@ def test_a_numbered_list_in_a_chapter_stays_in_it():
 
 def test_a_number_that_is_written_out_reads_back():
     for number in range(1, 1000):
-        written = in_chinese(9 * number), in_roman(4 * number), in_english(number), in_english(number, ordinal=True)
+        written = an2cn(9 * number), toRoman(4 * number), in_english(number), in_english(number, ordinal=True)
         assert list(map(value_of, written)) == [9 * number, 4 * number, number, number]
 
 

@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 
+from cn2an import an2cn
 from lxml import etree
+from roman import toRoman
 
-from manuscripts.numerals import in_chinese, in_english, in_roman
+from manuscripts.numerals import in_english
 from manuscripts.readers.docx.parts import Properties, W, number_in, properties_in
 
 _LEVELS = range(9)
@@ -67,10 +69,10 @@ def _written(number: int, format: str) -> str:
     if not 0 < number < 10_000:
         return str(number)
     if format.startswith(_CHINESE_FORMATS):
-        return in_chinese(number)
+        return str(an2cn(number))
     if format in ("cardinalText", "ordinalText") and number < 1000:
         return in_english(number, ordinal=format == "ordinalText").title()
     if format.endswith(("Roman", "Letter")) and number < 4000:
-        letters = in_roman(number) if format.endswith("Roman") else chr(65 + (number - 1) % 26) * ((number + 25) // 26)
+        letters = toRoman(number) if format.endswith("Roman") else chr(65 + (number - 1) % 26) * ((number + 25) // 26)
         return letters.lower() if format.startswith("lower") else letters
     return f"{number:02d}" if format == "decimalZero" else str(number)
