@@ -21,7 +21,8 @@ _STEP_FILE = rf"\d{{3,}}-(?:{_KINDS})\.json"
 
 
 class DamagedJournal(InkgateError):
-    def __init__(self, damaged: list[str]) -> None:
+    def __init__(self, every_step: list[str], first_damaged: int) -> None:
+        damaged = every_step[first_damaged:]
         super().__init__(
             _(
                 "{first} was changed, or the record before it is missing. Records under runs/ cannot be edited. Put "
@@ -30,7 +31,7 @@ class DamagedJournal(InkgateError):
             ),
             next_command="inkgate repair",
         )
-        self.damaged = damaged
+        self.damaged, self.every_step = damaged, every_step
 
 
 def new_run_id(target: Target) -> str:
@@ -91,7 +92,7 @@ def read_journal(book: Book, target: Target, only_run: str | None = None) -> lis
         try:
             entries.append(book.memo.get(_key(book, path, entries), partial(_read, book, path, entries)))
         except (InkgateError, KeyError, TypeError, ValueError, OSError):
-            raise DamagedJournal([path for __, path in numbered[place:]]) from None
+            raise DamagedJournal([path for __, path in numbered], place) from None
     return entries
 
 

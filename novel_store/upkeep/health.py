@@ -16,7 +16,7 @@ from novel_store.book.skeleton import OPTIONAL, skeleton
 from novel_store.calls.spending import spent_by
 from novel_store.chapters.artifacts import StoredText, artifacts
 from novel_store.chapters.chapter import Chapter
-from novel_store.chapters.journal import DamagedJournal, journal_is_lost
+from novel_store.chapters.journal import DamagedJournal, journal_is_lost, read_journal
 from novel_store.decisions.open_work import load_work
 from novel_store.disk.files import PARTIAL_SUFFIX, to_json
 from novel_store.plans.batch_file import batch_path, latest_batch
@@ -53,7 +53,7 @@ class Problem:
 
 def diagnose(book: Book) -> list[Problem]:
     with book.lock():
-        checks = (_structure, _settings, _unsettled, _settled, _lost, _leftovers, _unread)
+        checks = (_structure, _settings, _journals, _settled, _lost, _leftovers, _unread)
         found = [problem for check in checks for problem in check(book)]
         # Story state cannot be read while a file that it follows from is missing or broken, and that is said already.
         told = {problem.what for problem in found}
@@ -138,7 +138,7 @@ def _unread(book: Book) -> Iterator[Problem]:
     yield from (Problem(path, words, notice=True) for path, words in notices(book))
 
 
-def _unsettled(book: Book) -> Iterator[Problem]:
+def _journals(book: Book) -> Iterator[Problem]:
     begun = {*book.chapters_in("runs", ""), *book.chapters_in("plan/chapter-contracts", ".json")}
     chapters = sorted((begun - set(book.settled())) | set(book.open_chapters()))
     targets: list[Target] = [*chapters, *(name for name in book.names("runs") if PLAN_NAME.fullmatch(name))]
@@ -147,10 +147,20 @@ def _unsettled(book: Book) -> Iterator[Problem]:
             if isinstance(work := load_work(book, target), Chapter):
                 yield from _chapter(work)
         except DamagedJournal as error:
-            what = _("was changed, or follows a missing record")
-            yield Problem(error.damaged[0], what, partial(_set_aside, book, target, error.damaged))
+            yield _damaged(book, target, error, error.damaged)
         except InkgateError as error:
             yield Problem(paths.work_id(target), error.words)
+    for number in sorted(begun.difference(chapters)):
+        try:
+            read_journal(book, number)
+        except DamagedJournal as error:
+            # Its first steps alone would show it as still being written, and a settled chapter needs none of them.
+            yield _damaged(book, number, error, error.every_step)
+
+
+def _damaged(book: Book, target: Target, error: DamagedJournal, steps: list[str]) -> Problem:
+    what = _("was changed, or follows a missing record")
+    return Problem(error.damaged[0], what, partial(_set_aside, book, target, steps))
 
 
 def _chapter(chapter: Chapter) -> Iterator[Problem]:

@@ -204,3 +204,12 @@ def test_repair_makes_the_archive_and_the_charges_again_from_what_is_left(stages
     assert [problem.path for problem in mended] == ["memory/archive", "memory/spending"] and not remaining
     assert stages.book.has(stages.book.archived(1)) and spent(stages.book).calls == 5
     assert before.keys() <= snapshot(stages.book).keys()
+
+
+def test_a_settled_chapter_whose_journal_was_altered_can_be_edited_after_a_repair(stages, book):
+    stages.settle()
+    [step] = book.root.glob("runs/chapter-001/*/steps/*-S5.json")
+    step.write_text("{}")
+    assert "S5.json was changed" in said(book) and repair(book)[1] == []
+    append_to(book, FIRST, f"\n{EDIT}\n")
+    take_in(stages, 1)
