@@ -1,7 +1,6 @@
 """S6: check everything once more, and settle."""
 
 from activities.attempt import Attempt
-from activities.checks.quick import quick_check
 from novel_store.settlement.loading import load_chapter
 from novel_store.settlement.settle import settle
 from schemas.errors import InkgateError
@@ -22,7 +21,7 @@ def _check_again(attempt: Attempt) -> None:
     number, prose, delta = attempt.chapter.number, attempt.prose(), attempt.progress.current.delta
     assert delta, "S6 is due only after S4"
     # The author may have changed canon while the chapter waited.
-    for finding in quick_check(prose, attempt.limits) + attempt.check_continuity(delta, prose):
+    for finding in attempt.check_text(prose) + attempt.check_continuity(delta, prose):
         if finding.blocking and not (attempt.progress.waiver(finding) or attempt.is_allowed(finding)):
             raise InkgateError(
                 _("Chapter {number} does not pass the checks: {issue}", number=number, issue=finding.issue),
