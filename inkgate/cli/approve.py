@@ -14,7 +14,7 @@ from inkgate.operations.canon import Effect, preview
 from novel_store.chapters.chapter import Chapter
 from novel_store.settlement.loading import load_chapter
 from schemas.decision import Decision
-from schemas.words import Words
+from schemas.words import _
 
 
 def approve(
@@ -53,15 +53,10 @@ def _preview(out: Console, chapter: Chapter, approval: Decision) -> None:
     if out.as_json:
         out.json(effect)
         return
-    out.say(
-        Words(
-            f"Would write {effect.text}, with these. Nothing has been changed.",
-            f"将写入 {effect.text} 及下列内容。现在没有做任何改动。",
-        )
-    )
+    out.say(_("Would write {text}, with these. Nothing has been changed.", text=effect.text))
     show_delta(out, effect.delta)
     for name, old in effect.replaces.items():
-        out.say(Words(f"{name} replaces: {old}", f"{name} 将取代：{worded(old, 'zh')}"))
+        out.say(_("{name} replaces: {old}", name=name, old=worded(old, out.language)))
     _consequences(out, effect)
     show_impacts(out, effect.impact)
     out.next(effect.next)
@@ -70,16 +65,12 @@ def _preview(out: Console, chapter: Chapter, approval: Decision) -> None:
 def _consequences(out: Console, effect: Effect) -> None:
     skipped = {item.id: item for item in effect.skipped}
     for cause, names in effect.dangling.items():
-        out.say(Words(f"These depend on {cause}, and are left out with it:", f"这些条目依赖于 {cause}，随之一并跳过："))
+        out.say(_("These depend on {cause}, and are left out with it:", cause=cause))
         show_items(out, {name: skipped[name] for name in names})
     for cause, names in effect.renamed.items():
-        out.say(
-            Words(f"A name changes with {cause} in: {', '.join(names)}", f"随 {cause} 改名的条目：{'、'.join(names)}")
-        )
+        out.say(_("A name changes with {cause} in: {names}", cause=cause, names=names))
     if effect.unconfirmed:
-        out.say(
-            Words("These stay out of canon, for `inkgate confirm`:", "这些条目暂不成为设定，留待 inkgate confirm：")
-        )
+        out.say(_("These stay out of canon, for `inkgate confirm`:"))
         show_items(out, {item.id: item for item in effect.unconfirmed})
     for warning in effect.rechecks.values():
         out.say(warning)

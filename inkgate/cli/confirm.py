@@ -13,7 +13,7 @@ from novel_store.chapters.work import name_of
 from novel_store.extraction.consequences import Consequences
 from novel_store.story.dependents import by_cause
 from schemas.delta import Change
-from schemas.words import Words
+from schemas.words import _
 
 _LISTED_WHOLE = 3
 """Of more chapters than this, only the summaries and the contradictions are listed."""
@@ -48,7 +48,8 @@ def confirm(
         done = {"dropped" if drop else "confirmed": chosen, "left": status.unconfirmed}
         out.json(done | _reach(outcome) | {"next": status.next})
         return
-    out.say(f"{out.text(Words('Dropped', '已放弃') if drop else Words('Confirmed', '已确认'))}: {len(chosen)}")
+    count = len(chosen)
+    out.say(_("Dropped: {count}", count=count) if drop else _("Confirmed: {count}", count=count))
     show_items(out, {ref: chosen[ref] for ref in chosen if ref not in outcome.along} if len(chosen) <= _MOST else {})
     _show_consequences(out, outcome, _MOST)
     out.next("inkgate confirm" if outcome.held else status.next)
@@ -62,23 +63,14 @@ def _reach(outcome: Consequences | None) -> dict[str, object]:
 
 def _show_consequences(out: Console, outcome: Consequences, most: int | None) -> None:
     for cause, refs in by_cause(outcome.along).items():
-        dropped = Words(
-            f"These depend on {cause}, and go with it ({len(refs)}):", f"{len(refs)} 条依赖于 {cause}，随之一并放弃："
-        )
-        taken = Words(f"These come in with {cause} ({len(refs)}):", f"{len(refs)} 条与 {cause} 相连，一并确认：")
+        dropped = _("These depend on {cause}, and go with it ({count}):", cause=cause, count=len(refs))
+        taken = _("These come in with {cause} ({count}):", cause=cause, count=len(refs))
         out.say(dropped if outcome.drop else taken)
         show_items(out, {ref: outcome.decided[ref].model_copy(update={"follows": None}) for ref in refs[:most]})
     for cause, refs in by_cause(outcome.renamed).items():
-        out.say(
-            Words(
-                f"These stop using a name that {cause} gives: {', '.join(refs)}",
-                f"这些条目不再使用 {cause} 给出的名字：{'、'.join(refs)}",
-            )
-        )
+        out.say(_("These stop using a name that {cause} gives: {refs}", cause=cause, refs=refs))
     if count := len(outcome.held):
-        out.say(
-            Words(f"These stay out of canon until you decide each ({count}):", f"{count} 条暂不成为设定，须逐条裁定：")
-        )
+        out.say(_("These stay out of canon until you decide each ({count}):", count=count))
         show_items(out, dict(list(outcome.held.items())[:most]))
         _how_to_decide(out, outcome.held)
 
@@ -114,20 +106,15 @@ def _list(
         show_items(out, {ref: item for ref, item in own.items() if whole or item.flagged})
     show_items(out, left)
     if voice := waiting.style:
-        out.say(Words("style", "文风（style）"), bold=True)
+        out.say(_("style"), bold=True)
         for manner in voice.manners:
             out.say(f"    {manner.aspect}: {manner.value}\n        [{manner.evidence.ref}] «{manner.evidence.quote}»")
         for aspect, value in voice.unverified.items():
-            out.say(Words(f"    {aspect}: {value} (unverified)", f"    {aspect}: {value}（未核实）"))
+            out.say(_("    {aspect}: {value} (unverified)", aspect=aspect, value=value))
         span = f"{voice.chapter_length.min_cjk}–{voice.chapter_length.max_cjk}"
-        out.say(Words(f"    Chapter length: {span}", f"    每章篇幅：{span}"))
+        out.say(_("    Chapter length: {span}", span=span))
     _show_consequences(out, outcome, None) if outcome else _how_to_decide(out, waiting.unconfirmed)
-    out.say(f"{out.text(Words('Unconfirmed', '未确认'))}: {len(waiting.unconfirmed)}")
+    out.say(_("Unconfirmed: {count}", count=len(waiting.unconfirmed)))
     if not whole:
-        out.say(
-            Words(
-                "`inkgate confirm 1-5 --dry-run` lists the items of those chapters, with their quotes.",
-                "inkgate confirm 1-5 --dry-run 可列出这几章的各条内容及其引文。",
-            )
-        )
+        out.say(_("`inkgate confirm 1-5 --dry-run` lists the items of those chapters, with their quotes."))
     out.next(command)

@@ -7,7 +7,7 @@ import typer
 from inkgate.cli.arguments import AsJson, Number, console
 from inkgate.operations.context import context_of
 from schemas.context import Audience
-from schemas.words import Words
+from schemas.words import _
 
 
 def show_context(
@@ -23,15 +23,13 @@ def show_context(
         out.json(shown)
         return
     for source in shown.sources:
-        pinned = out.text(Words("pinned; ", "必选；")) if source.pinned else ""
+        pinned = out.text(_("pinned; ")) if source.pinned else ""
         out.say(f"[{source.label}] {source.text}\n    ← {pinned}{source.reason}; {source.path} {source.sha256[:8]}")
     for left in shown.left_out:
-        out.say(Words(f"Left out: [{left.label}] {left.reason}", f"未收入：[{left.label}] {left.reason}"))
+        out.say(_("Left out: [{label}] {reason}", label=left.label, reason=left.reason))
     tokens = f"{shown.tokens:,} / {shown.budget:,}"
     out.say(
-        Words(
-            f"{shown.role}: about {tokens} tokens, and the contract.", f"{shown.role}：约 {tokens} token，另加契约。"
-        ),
+        _("{role}: about {tokens} tokens, and the contract.", role=shown.role, tokens=tokens),
         bold=True,
     )
     out.next("inkgate status")

@@ -24,7 +24,7 @@ from novel_store.book.setup import create_book
 from novel_store.chapters.chapter import Chapter
 from novel_store.settlement.loading import load_chapter
 from schemas.errors import InkgateError
-from schemas.words import Words, language_of
+from schemas.words import _, language_of, verbatim
 from workers.home import Home
 from workers.processes import live_workers
 
@@ -33,34 +33,30 @@ def play(out: Console, folder: Path | None) -> None:
     recording = load_recording(out.language)
     out.root = folder = folder or _unused_folder()
     if folder.is_dir() and any(folder.iterdir()):
-        raise InkgateError(f"{folder} is not empty. Name a new folder.", f"{folder} 不是空目录。请换一个新目录。")
+        raise InkgateError(_("{folder} is not empty. Name a new folder.", folder=folder))
     book = create_book(folder, recording.setup)
     for path, text in recording.files.items():
         Writer(book.root, "demo", recording.files).write(path, text)
     out.say(book.setup().project_title, bold=True)
     out.say(f"{book.setup().premise}\n")
     out.say(
-        Words(
-            f"REPLAY. Temporal and the gates are real, and no model is called. The story is model-written: its replies "
-            f"and the author's decisions are replayed from real runs with {recording.model}.",
-            f"【回放】Temporal 和各道关卡都是真的，但不调用任何模型。故事由模型写成：回复和作者的决定都回放自真实的运行"
-            f"（{recording.model}）。",
+        _(
+            "REPLAY. Temporal and the gates are real, and no model is called. The story is model-written: its "
+            "replies and the author's decisions are replayed from real runs with {model}.",
+            model=recording.model,
         )
     )
     with _replaying(book, folder_of(out.language)):
         asyncio.run(_write(out, book, recording))
     out.say(
-        Words(
-            f"\nThe three chapters are in {folder / 'manuscript'}. `inkgate engine stop` stops the server.\n"
-            "To write with your own model, set OPENAI_BASE_URL, OPENAI_API_KEY and INKGATE_MODEL, try them with "
-            "`inkgate models --check`, and start a book.",
-            f"\n三章正文在 {folder / 'manuscript'}。inkgate engine stop 可以停止服务。\n"
-            "要用自己的模型写作：设置 OPENAI_BASE_URL、OPENAI_API_KEY 和 INKGATE_MODEL，"
-            "用 inkgate models --check 试一下，"
-            "然后新建一本书。",
+        _(
+            "\nThe three chapters are in {folder}. `inkgate engine stop` stops the server.\nTo write with your "
+            "own model, set OPENAI_BASE_URL, OPENAI_API_KEY and INKGATE_MODEL, try them with `inkgate models "
+            "--check`, and start a book.",
+            folder=folder / "manuscript",
         )
     )
-    out.next(out.text(Words('inkgate init my-book --premise "..."', 'inkgate init 我的书 --premise "……"')))
+    out.next(out.text(_('inkgate init my-book --premise "..."')))
 
 
 def _unused_folder() -> Path:
@@ -85,7 +81,7 @@ def _replaying(book: Book, replies: Path) -> Iterator[None]:
 async def _write(out: Console, book: Book, recording: Recording) -> None:
     driver = driver_for(out, book)
     if ui := (await driver.engine()).ui:
-        out.say(Words(f"Watch it in Temporal's web UI: {ui}", f"可以在 Temporal 的网页界面观看：{ui}"))
+        out.say(_("Watch it in Temporal's web UI: {ui}", ui=ui))
     for number, decisions in enumerate(recording.decisions, 1):
         for fields in decisions:
             chapter = load_chapter(book, number)
@@ -99,13 +95,13 @@ async def _write(out: Console, book: Book, recording: Recording) -> None:
             await driver.follow(number)
             chapter = load_chapter(book, number)
             if chapter.position().cause:
-                raise InkgateError(*[standing(chapter).detail] * 2, next_command="inkgate status")
+                raise InkgateError(verbatim(standing(chapter).detail), next_command="inkgate status")
     await driver.finished(len(recording.decisions))
 
 
 def _edit_by_hand(out: Console, chapter: Chapter, prose: Prose) -> None:
     path, changed = chapter.paths.revised, prose.changed_since(chapter.stored(chapter.progress.current.text))
-    out.say(Words(f"\nThe author edits {path}, and misremembers:", f"\n作者改了 {path}，却记岔了："), bold=True)
+    out.say(_("\nThe author edits {path}, and misremembers:", path=path), bold=True)
     for paragraph in (paragraph for paragraph in prose.paragraphs if paragraph.paragraph in changed):
         out.say(f"    [{paragraph.paragraph}] {paragraph.text}")
     Writer(chapter.book.root, "demo", [path]).write(path, prose.text)
@@ -118,7 +114,7 @@ def _announce(out: Console, chapter: Chapter, fields: dict[str, Any]) -> None:
         out.say("".join(f"\n    {paragraph.text}\n" for paragraph in opening) + "\n    …\n")
         items = version.delta.items
         few = [item for kind in ("fact", "ledger", "knowledge") for item in [i for i in items if i.kind == kind][:2]]
-        out.say(Words(f"Some of its {len(items)} state changes:", f"{len(items)} 条状态变更中的几条："), bold=True)
+        out.say(_("Some of its {count} state changes:", count=len(items)), bold=True)
         show_items(out, {item.id: item for item in items if item in few or item.id in fields.get("skip", [])})
     else:
         tell_what_waits(out, chapter)
@@ -128,7 +124,7 @@ def _announce(out: Console, chapter: Chapter, fields: dict[str, Any]) -> None:
     words += [f'--why "{fields["why"]}"'] if "why" in fields else []
     out.say(f"\n$ {' '.join(words)}", bold=True)
     if out.interactive:
-        input(out.text(Words("(Enter to go on) ", "（按回车继续）")))
+        input(out.text(_("(Enter to go on) ")))
 
 
 def demo(

@@ -66,7 +66,7 @@ def show_chapter(out: Console, view: ChapterView) -> None:
         out.say(
             _("Changed since the review: {changed}. `{review}` checks against them.", changed=changed, review=review)
         )
-    calls, tokens = view.spent["calls"], view.spent["input_tokens"] + view.spent["output_tokens"]
+    calls, tokens = int(view.spent["calls"]), view.spent["input_tokens"] + view.spent["output_tokens"]
     out.say(
         ngettext(
             "\n{count} model call, {tokens:,} tokens. {detail}",

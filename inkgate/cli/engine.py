@@ -11,7 +11,7 @@ from inkgate.operations.status import book_status
 from novel_store.book.folder import Book
 from schemas.errors import InkgateError
 from schemas.lazy import lazy_import
-from schemas.words import _
+from schemas.words import _, ngettext
 from workers.home import Home
 from workers.processes import live_server, live_workers, log_tail, worker_log
 
@@ -43,7 +43,11 @@ def stop(context: typer.Context, as_json: AsJson = False) -> None:
     out.take_language()
     stopped = engine.stop_engine(Home.current())
     if stopped:
-        said = _("Stopped the engine ({count} process(es)). Nothing is lost.", count=len(stopped))
+        said = ngettext(
+            "Stopped the engine ({count} process). Nothing is lost.",
+            "Stopped the engine ({count} processes). Nothing is lost.",
+            len(stopped),
+        )
     else:
         said = _("The engine was not running, so there was nothing to stop.")
     out.say(said)

@@ -8,7 +8,7 @@ import typer
 from inkgate.cli.arguments import AsJson, chapter_range, console
 from inkgate.operations.exports import export_book
 from manuscripts.prose import UNITS
-from schemas.words import Words
+from schemas.words import _, ngettext
 
 Format = Literal["txt", "md", "epub", "docx"]
 
@@ -37,12 +37,18 @@ def export(
         out.json(report)
         return
     for warning in report.warnings:
-        out.say(Words(f"Warning: {warning}", f"注意：{warning}"))
+        out.say(_("Warning: {warning}", warning=warning))
     count, unit = len(report.chapters), UNITS[report.length_rule]
+    chapters = ngettext("{count} chapter", "{count} chapters", count)
+    extras = ngettext("{count} extra", "{count} extras", report.extras)
     out.say(
-        Words(
-            f"Wrote {count} chapter(s) and {report.extras} extra(s), {report.length:,} {unit.en}, to {report.path}.",
-            f"已导出 {count} 章、序跋番外 {report.extras} 篇，共 {report.length:,} {unit.zh}：{report.path}",
+        _(
+            "Wrote {chapters} and {extras}, {length:,} {unit}, to {path}.",
+            chapters=chapters,
+            extras=extras,
+            length=report.length,
+            unit=unit,
+            path=report.path,
         )
     )
     out.next(report.next)

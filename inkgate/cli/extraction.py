@@ -22,7 +22,7 @@ from novel_store.book.folder import Book
 from novel_store.rewrites.adoption import edited_chapters
 from schemas.errors import InkgateError
 from schemas.extraction import Assignment
-from schemas.words import Words
+from schemas.words import _, ngettext
 from schemas.workflow import READING
 from workers.config import load_config
 from workers.home import Home
@@ -41,7 +41,7 @@ def extract_after_import(out: Console, book: Book, imported: dict[str, Any], *, 
     try:
         require_models(book, Home.current())
     except InkgateError as error:
-        out.say(Words(f"Nothing is extracted yet. {error.words.en}", f"尚未提取。{error.words.zh}"))
+        out.say(_("Nothing is extracted yet. {error}", error=error.words))
         out.end("inkgate extract", **imported)
     else:
         _extract(out, book, detach=detach, also={name: value for name, value in imported.items() if name != "next"})
@@ -56,7 +56,7 @@ def _extract(
         out.end("inkgate extract" if expected else "inkgate status", estimate=expected)
         return
     if not expected:
-        out.say(Words("Every chapter has been read already.", "各章都已提取过。"))
+        out.say(_("Every chapter has been read already."))
 
     async def read(driver: Driver) -> None:
         if expected:
@@ -118,16 +118,18 @@ def _estimate(out: Console, book: Book, assignment: Assignment) -> Estimate | No
     if not (agenda := agenda_of(book, assignment)).phase:
         return None
     expected = estimate_reading(book, load_config(Home.current()), agenda)
-    tell_estimate(out, expected, Words("with full context", "按上下文用满推算"))
+    tell_estimate(out, expected, _("with full context"))
     return expected
 
 
 def _warn_of_edits(out: Console, book: Book) -> None:
-    if edited := ", ".join(map(str, edited_chapters(book))):
+    if edited := edited_chapters(book):
         out.say(
-            Words(
-                f"Your edits to chapter(s) {edited} are not audited until `inkgate sync` has taken them in.",
-                f"你对第 {edited} 章的改动，须先用 inkgate sync 收入才会审校。",
+            ngettext(
+                "Your edits to chapter {chapters} are not audited until `inkgate sync` has taken them in.",
+                "Your edits to chapters {chapters} are not audited until `inkgate sync` has taken them in.",
+                len(edited),
+                chapters=edited,
             )
         )
 
@@ -141,7 +143,7 @@ def _write_page(book: Book, report: AuditReport, output: Output | None) -> None:
 
 def _print_report(out: Console, report: AuditReport, page: str) -> None:
     for finding in (*report.findings, *report.unverified):
-        note = out.text(Words(" (unverified)", "（未核实）")) if finding in report.unverified else ""
+        note = out.text(_(" (unverified)")) if finding in report.unverified else ""
         out.say(f"\n{finding.id} {finding.severity}{note}", bold=True)
         out.say(f"  {finding.issue}")
         here = out.text(place_of(finding.chapter, finding.paragraph)) if finding.paragraph else "?"
@@ -152,23 +154,13 @@ def _print_report(out: Console, report: AuditReport, page: str) -> None:
             out.say(f"  {out.text(how_to_decide(' '.join(finding.holds)))}")
         elif refs := " ".join(finding.confirmed):
             out.say(
-                Words(
-                    f"  You have confirmed this. If it is a slip, `inkgate confirm {refs} --drop` takes it back.",
-                    f"  这一条你已确认。若是笔误，用 inkgate confirm {refs} --drop 撤回。",
+                _(
+                    "  You have confirmed this. If it is a slip, `inkgate confirm {refs} --drop` takes it back.",
+                    refs=refs,
                 )
             )
     out.say(f"\n{out.text(report.headline)} {page}")
     if count := len(report.echoes):
-        out.say(
-            Words(
-                f"The page also has {count} that disagree only with a sentence which is itself flagged.",
-                f"页面里另有 {count} 处只与已被标出的句子不符。",
-            )
-        )
+        out.say(_("The page also has {count} that disagree only with a sentence which is itself flagged.", count=count))
     if count := len(report.cleared):
-        out.say(
-            Words(
-                f"The page also has {count} that a rule raised and the auditor cleared.",
-                f"页面里另有 {count} 处由规则提出、审核认为无碍的。",
-            )
-        )
+        out.say(_("The page also has {count} that a rule raised and the auditor cleared.", count=count))

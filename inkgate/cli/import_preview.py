@@ -9,7 +9,7 @@ from inkgate.cli.console import Console, quoted
 from inkgate.operations.imports import Entry, ImportReport, preview, read_source, take_in
 from manuscripts.prose import UNITS
 from novel_store.book.folder import Book
-from schemas.words import Words
+from schemas.words import _, ngettext
 
 _SHOWN_AT_EACH_END = 10
 
@@ -43,12 +43,18 @@ def offer(out: Console, book: Book | None, asked: ImportRequest, *, dry_run: boo
         return _done(out, book, report)
     _show(out, report := preview(book, manuscript, out.language, append=asked.append), whole=dry_run)
     if not book:
-        out.say(Words("Nothing was changed. To import it, start a book.", "未做任何改动。要导入，请先新建一本书。"))
+        out.say(_("Nothing was changed. To import it, start a book."))
         return replace(report, next=f"inkgate init DIR --language {'en' if report.language == 'en' else 'zh-CN'}")
-    if not dry_run and out.interactive and typer.confirm(out.text(Words("Import it?", "确认导入？"))):
+    if not dry_run and out.interactive and typer.confirm(out.text(_("Import it?"))):
         return _done(out, book, take_in(book, manuscript, asked.why, append=asked.append))
     count = len(report.new)
-    out.say(Words(f"Nothing was changed. It would add {count} chapter(s).", f"未做任何改动。导入将新增 {count} 章。"))
+    out.say(
+        ngettext(
+            "Nothing was changed. It would add {count} chapter.",
+            "Nothing was changed. It would add {count} chapters.",
+            count,
+        )
+    )
     return replace(report, next=asked.approving_command())
 
 
@@ -56,13 +62,16 @@ def _done(out: Console, book: Book, report: ImportReport) -> ImportReport:
     if report.new:
         span = f"{report.new[0]}–{report.new[-1]}" if report.new[1:] else report.new[0]
         out.say(
-            Words(
-                f"Imported chapter(s) {span}. The source, and anything set aside, is in {report.source}/.",
-                f"已导入第 {span} 章。原稿和另存的内容在 {report.source}/。",
+            ngettext(
+                "Imported chapter {span}. The source, and anything set aside, is in {source}/.",
+                "Imported chapters {span}. The source, and anything set aside, is in {source}/.",
+                len(report.new),
+                span=span,
+                source=report.source,
             )
         )
     else:
-        out.say(Words("The book has all of these chapters already.", "这些章节书中都已有了。"))
+        out.say(_("The book has all of these chapters already."))
     return replace(report, next="inkgate work" if book.setup().author_confirmed else "inkgate setup --confirm")
 
 
@@ -81,19 +90,25 @@ def _show(out: Console, report: ImportReport, *, whole: bool) -> None:
         skipped = not shown
     chapters, total = sum(entry.kind == "chapter" for entry in entries), sum(entry.length for entry in entries)
     extras, volumes, unit = len(entries) - chapters, len(report.volumes), UNITS[report.length_rule]
+    parts = [
+        ngettext("{count} chapter", "{count} chapters", chapters),
+        ngettext("{count} extra", "{count} extras", extras),
+        ngettext("{count} volume", "{count} volumes", volumes),
+    ]
     out.say(
-        Words(
-            f"{chapters} chapter(s), {extras} extra(s), {volumes} volume(s); {total:,} {unit.en}. "
-            f"Encoding: {report.encoding}.",
-            f"共 {chapters} 章，另有序跋番外 {extras} 篇，分 {volumes} 卷；{total:,} {unit.zh}。"
-            f"编码：{report.encoding}。",
+        _(
+            "{parts}; {total:,} {unit}. Encoding: {encoding}.",
+            parts=parts,
+            total=total,
+            unit=unit,
+            encoding=report.encoding,
         ),
         bold=True,
     )
     for warning in report.warnings:
-        out.say(Words(f"Warning: {warning}", f"注意：{warning}"))
+        out.say(_("Warning: {warning}", warning=warning))
 
 
 def _row(out: Console, entry: Entry) -> str:
-    where = f"{entry.file}:{entry.line}" if entry.file else out.text(Words(f"line {entry.line}", f"第 {entry.line} 行"))
+    where = f"{entry.file}:{entry.line}" if entry.file else out.text(_("line {line}", line=entry.line))
     return f"{entry.chapter or '+':>7}  {entry.heading}  ({where}; {entry.length:,})"

@@ -7,7 +7,7 @@ import typer
 
 from inkgate.cli.arguments import AsJson, console
 from inkgate.operations.model_check import RoleModel, list_models
-from schemas.words import Words
+from schemas.words import NOTHING, Words, _
 from workers.home import Home
 
 
@@ -29,29 +29,24 @@ def models(
         for row in firsts:
             out.say(_model_line(row))
         if fallbacks:
-            out.say(Words("Fallbacks:", "备用模型："))
+            out.say(_("Fallbacks:"))
         for row in fallbacks:
             out.say(_model_line(row))
         for detail in {row.model: row.detail for row in reversed(rows) if row.ok is False}.values():
             out.say(detail)
-        out.say(Words(f"Your configuration: {home.config}", f"你的配置文件：{home.config}"))
+        out.say(_("Your configuration: {config}", config=home.config))
         if not ready:
-            out.say(
-                Words(
-                    "Mend that first. To rehearse with no model of your own, run `inkgate sim` in another terminal.",
-                    "请先改好上面的设置。若还没有模型，可在另一个终端运行 inkgate sim 来演练。",
-                )
-            )
+            out.say(_("Mend that first. To rehearse with no model of your own, run `inkgate sim` in another terminal."))
         out.next(command)
     if check and not ready:
         raise SystemExit(1)
 
 
 def _model_line(row: RoleModel) -> Words:
-    price = Words("no price", "没有价格") if row.base_url or row.program else Words("", "")
+    price = _("no price") if row.base_url or row.program else NOTHING
     if row.prices:
         sent, received = (f"{'$' * row.list_prices}{row.prices[side]:g}" for side in ("input", "output"))
-        price = Words(f"{sent} in, {received} out per million", f"每百万 token 输入 {sent}、输出 {received}")
+        price = _("{sent} in, {received} out per million", sent=sent, received=received)
     verdict = f"ok, {row.detail}" if row.ok else row.cause or ""
     head = f"{row.role:<10} {row.model or '-'}  {row.base_url or row.program or ''}"
     return Words(*("  ".join(filter(None, [head, words, verdict])).rstrip() for words in price))

@@ -14,14 +14,14 @@ from inkgate.operations.impact import reach_of
 from inkgate.operations.plans import view_plan
 from inkgate.operations.proofs import offers
 from novel_store.decisions.open_work import load_plan
-from schemas.words import Words
+from schemas.words import _, ngettext
 from schemas.workflow import READING
 
 _CHANGES = {
-    "proposed": Words("If the new version is approved, it breaks:", "新版本一旦批准，会影响："),
-    "edited": Words("Your edit takes out sentences that these rely on:", "你的改动删去了下列各处依赖的句子："),
-    "settled": Words("Still to fix or accept since it was rewritten:", "重写之后仍待修改或接受的："),
-    "none": Words("Nothing has changed. A rewrite could break:", "目前没有改动。若重写，可能影响："),
+    "proposed": _("If the new version is approved, it breaks:"),
+    "edited": _("Your edit takes out sentences that these rely on:"),
+    "settled": _("Still to fix or accept since it was rewritten:"),
+    "none": _("Nothing has changed. A rewrite could break:"),
 }
 
 
@@ -44,7 +44,7 @@ def show(context: typer.Context, subject: Subject, as_json: AsJson = False) -> N
         return
     show_chapter(out, view) if isinstance(view, showing.ChapterView) else show_plan(out, view)
     if proofs := ", ".join(f"{offer.name} {offer.signal['proof']}" for offer in offered):
-        out.say(Words(f"Proofs, to decide in Temporal's UI: {proofs}", f"在 Temporal 界面里作决定所需的凭证：{proofs}"))
+        out.say(_("Proofs, to decide in Temporal's UI: {proofs}", proofs=proofs))
     out.next(view.next)
 
 
@@ -70,5 +70,5 @@ def impact(context: typer.Context, number: Number, as_json: AsJson = False) -> N
     out.say(_CHANGES[reach.change])
     show_impacts(out, reach.findings, with_issue=reach.change != "none")
     count = len({finding.chapter for finding in reach.findings})
-    out.say(Words(f"{count} later chapter(s).", f"共 {count} 章。"))
+    out.say(ngettext("{count} later chapter.", "{count} later chapters.", count))
     out.next(reach.next)

@@ -7,7 +7,7 @@ import typer
 from evals.sim.model import SimulatedModel
 from evals.sim.server import SimServer
 from inkgate.cli.arguments import console
-from schemas.words import Words
+from schemas.words import _
 
 
 def sim(
@@ -23,11 +23,6 @@ def sim(
     out = console(context)
     model = SimulatedModel(seed=seed, plant=plant, twins=twins)
     with SimServer(model, port=port, latency=latency, faults=faults) as server:
-        out.say(
-            Words(
-                "A simulated model: it proves the engine, never the writing. Use it with",
-                "模拟模型：只能检验引擎，不能检验文笔。用法：",
-            )
-        )
+        out.say(_("A simulated model: it proves the engine, never the writing. Use it with"))
         out.say(f"  OPENAI_BASE_URL={server.url} INKGATE_MODEL=sim")
         server.serve_forever()

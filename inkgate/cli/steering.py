@@ -10,7 +10,7 @@ from inkgate.cli.status import print_status
 from inkgate.operations import batches
 from inkgate.operations.notes import list_notes
 from inkgate.operations.status import book_status
-from schemas.words import Words
+from schemas.words import _
 
 _SHOWN = 400
 
@@ -25,12 +25,7 @@ def steer(
     out = console(context, as_json)
     name, given = batches.steer(out.book(), note, chapters)
     span = f"{given.first}–{given.last}"
-    out.say(
-        Words(
-            f"The note holds for chapters {span}. `inkgate withdraw {name}` takes it back.",
-            f"这条意见用于第 {span} 章。要撤回，请用 inkgate withdraw {name}。",
-        )
-    )
+    out.say(_("The note holds for chapters {span}. `inkgate withdraw {name}` takes it back.", span=span, name=name))
     out.end("inkgate status", note=given, id=name)
 
 
@@ -49,7 +44,7 @@ def notes(context: typer.Context, as_json: AsJson = False) -> None:
         out.say(f"{note.id}  {note.about}  {note.kind}", bold=True)
         out.say(textwrap.indent(note.text[:_SHOWN] + "…" * (len(note.text) > _SHOWN), "    "))
     if listed:
-        out.say(Words("`inkgate withdraw ID` takes one back.", "要撤回某一条，请用 inkgate withdraw 编号。"))
+        out.say(_("`inkgate withdraw ID` takes one back."))
     else:
-        out.say(Words("No note stands.", "没有仍然有效的意见。"))
+        out.say(_("No note stands."))
     out.end("inkgate status", notes=listed)

@@ -11,7 +11,7 @@ from novel_store.extraction.extracted import confirmed_facts
 from novel_store.extraction.proposed_story import flagged_up_to
 from schemas.extraction import ChapterAudit
 from schemas.findings import Evidence, Finding
-from schemas.words import Words
+from schemas.words import Words, _, ngettext, translator
 
 PAGE = "reviews/audit.html"
 
@@ -55,15 +55,19 @@ class AuditReport:
     @property
     def headline(self) -> Words:
         count, total = len(self.findings), self.last - self.first + 1
-        return Words(
-            f"{count} contradiction(s) in {self.audited} of {total} chapter(s) audited.",
-            f"已审校 {self.audited}/{total} 章，发现 {count} 处矛盾。",
+        found = ngettext("{count} contradiction", "{count} contradictions", count)
+        return ngettext(
+            "{found} in {audited} of {count} chapter audited.",
+            "{found} in {audited} of {count} chapters audited.",
+            total,
+            found=found,
+            audited=self.audited,
         )
 
 
 def audit_report(book: Book, chapters: range) -> AuditReport:
     audits = [audit for number in filter(book.is_settled, chapters) if (audit := audit_of(book, number))]
-    findings, unverified, cleared, echoes = (list[AuditFinding]() for _ in range(4))
+    findings, unverified, cleared, echoes = (list[AuditFinding]() for __ in range(4))
     waiting: dict[int, dict[str, Finding]] = {}
     if accused := [audit.chapter for audit in audits if audit.findings]:
         for ref, flag in flagged_up_to(book, accused[-1]).items():
@@ -102,8 +106,8 @@ def _shown(book: Book, audit: ChapterAudit, finding: Finding, waiting: dict[str,
 
 def place_of(chapter: int, paragraph: int | None) -> Words:
     if not paragraph:
-        return Words("your own canon", "你写下的设定")
-    return Words(f"chapter {chapter}, paragraph {paragraph}", f"第 {chapter} 章第 {paragraph} 段")
+        return _("your own canon")
+    return _("chapter {chapter}, paragraph {paragraph}", chapter=chapter, paragraph=paragraph)
 
 
 def audit_page(book: Book, report: AuditReport) -> str:
@@ -114,7 +118,7 @@ def audit_page(book: Book, report: AuditReport) -> str:
         report=report,
         title=book.setup().project_title,
         language=language,
-        say=lambda en, zh: Words(en, zh).say(language),
+        _=translator(language),
         place=lambda chapter, paragraph: place_of(chapter, paragraph).say(language),
         heading=lambda chapter: book.settlement(chapter).title,
     )

@@ -13,6 +13,7 @@ from novel_store.story.state import State
 from schemas.base import Json
 from schemas.delta import OPEN_STATES
 from schemas.errors import InkgateError
+from schemas.words import NOTHING, _, sentences
 
 
 @contextmanager
@@ -20,9 +21,7 @@ def asking(book: Book, at: int | None) -> Iterator["Questions"]:
     """About the story as chapter `at` leaves it, or as it stands now."""
     last = book.next_chapter() - 1
     if at is not None and at > last:
-        raise InkgateError(
-            f"Chapter {at} is not settled: the last is {last}.", f"第 {at} 章尚未定稿：最新是第 {last} 章。"
-        )
+        raise InkgateError(_("Chapter {at} is not settled: the last is {last}.", at=at, last=last))
     # Chapter 0 leaves the story as the author set it up.
     with story(book, LATEST if at is None else max(2, end_of(at))) as state:
         yield Questions(book, state, last if at is None else at)
@@ -47,12 +46,9 @@ class Questions:
         near = sorted({entity for spelling, entity in self.state.names if normalise(name) in normalise(spelling)})
         if len(near) == 1:
             return near[0]
-        hint = ", ".join(near[:8])
-        raise InkgateError(
-            f"Nothing in the story is called {name}." + (f" Perhaps: {hint}." if hint else ""),
-            f"故事里没有叫 {name} 的人或物。" + (f"也许是：{hint}。" if hint else ""),
-            next_command="inkgate state",
-        )
+        unknown = _("Nothing in the story is called {name}.", name=name)
+        hint = _("Perhaps: {names}.", names=near[:8]) if near else NOTHING
+        raise InkgateError(sentences(unknown, hint), next_command="inkgate state")
 
     def entry(self, row: Row) -> Json:
         is_open = row.value in OPEN_STATES
@@ -88,8 +84,7 @@ class Questions:
             ]
             if not secrets and not person:
                 raise InkgateError(
-                    f"No secret or person matches {about}.",
-                    f"没有与 {about} 相符的秘密或人物。",
+                    _("No secret or person matches {about}.", about=about),
                     next_command="inkgate who-knows",
                 )
         return [self.secret(row) for row in secrets]
@@ -119,8 +114,7 @@ class Questions:
             )
         if not rows:
             raise InkgateError(
-                f"No fact matches {' '.join(words)}.",
-                f"没有与 {' '.join(words)} 相符的事实。",
+                _("No fact matches {words}.", words=" ".join(words)),
                 next_command="inkgate state",
             )
         return [self.told(row) | self._grounds(row) for row in rows]
@@ -139,7 +133,7 @@ class Questions:
             entity = self.state.resolve(word)
             groups.append([word, *(spelling for spelling, owner in self.state.names if owner == entity)])
         if not groups:
-            raise InkgateError("Give a word to search for.", "请给出要查找的词。")
+            raise InkgateError(_("Give a word to search for."))
         return [
             {
                 "chapter": chapter,

@@ -103,7 +103,7 @@ class Sheet:
     @cached_property
     def notes(self) -> str:
         """The author's own text, but for any that they typed on a line of the history."""
-        before, __, body, __ = self._parts
+        before, __, body = self._parts[:3]
         divider = _DIVIDER.search(body)
         above, below = (body[: divider.start()], body[divider.end() :]) if divider else (body, "")
         said = divider["said"].replace(_REMARK.en, "").replace(_REMARK.zh, "") if divider else ""

@@ -282,7 +282,7 @@ def _story(book: Book) -> Iterator[Problem]:
             for page in all_pages(state):
                 if not book.has(path := path_of(state, page)):
                     yield Problem(path, _MISSING, partial(restore, page))
-            for sheet, __, __ in read_edits(book, state):
+            for sheet, *__ in read_edits(book, state):
                 yield Problem(sheet.path, _EDITED, notice=True)
             for path, rows in unprojected(book, state).items() if book.state_mode() != "disabled" else []:
                 yield Problem(path, _lacks(rows[0].chapter), partial(project, rows))

@@ -187,7 +187,7 @@ def test_a_reading_goes_on_from_the_files_and_its_commands_report(inkgate, book,
     monkeypatch.setenv("INKGATE_MODEL", "agent")
     assert inkgate("extract", "--dry-run", "--json").json["estimate"]["tokens"] > 0
     started = inkgate("import", novel, "--yes", "--json")
-    assert "Estimate for 2 chapter(s)" in started.err and len(started.json["chapters"]) == 2
+    assert "Estimate for 2 chapters" in started.err and len(started.json["chapters"]) == 2
     [task] = started.json["reading"]["tasks"]
     (tmp_path / "answer").write_text(json.dumps(extraction()))
     assert inkgate("submit", task, tmp_path / "answer", "--json").json["extracted"] == [1]

@@ -81,7 +81,7 @@ def test_a_withdrawn_steering_note_leaves_even_a_chapter_that_it_has_stopped(sta
     take_back(stages, "Bring the sister back.")
     assert stages.run().waiting_for == "approval"
     assert "sister" not in endpoint.prompts("writer")[-1] and "Slow down." in endpoint.prompts("writer")[-1]
-    assert "Chapter(s) 1 had been given it" in take_back(stages, "Slow down.")
+    assert "Chapter 1 had been given it" in take_back(stages, "Slow down.")
 
 
 def test_notes_for_the_planner_can_be_withdrawn(stages, endpoint):

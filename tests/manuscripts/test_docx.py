@@ -84,7 +84,7 @@ def test_a_paragraph_that_is_left_out_is_kept_and_told_and_is_no_scene_break(fon
     manuscript = with_passage(LEFT + para("He died.", font=font) + CAME)
     assert manuscript.chapters[0].paragraphs[4:-4] == ["She left.", "Winter came."]
     assert [(aside.what.en, aside.lines) for aside in manuscript.asides] == [(told, ["He died."])]
-    assert f"{told}: 1 line(s) set aside, from line 7: He died." in warnings(manuscript)
+    assert f"{told}: 1 line set aside, from line 7: He died." in warnings(manuscript)
 
 
 @pytest.mark.parametrize(
@@ -257,7 +257,7 @@ def test_a_folder_of_documents_keeps_its_scene_breaks_and_tells_what_is_left_out
         folder = docx(body, name=f"novel/{number}.docx").parent
     manuscript = read_manuscript(folder)
     assert [chapter.paragraphs[4:] for chapter in manuscript.chapters] == [["She left.", "* * *", "Winter came."]] * 2
-    assert "Struck-out text: 2 line(s) set aside, from line 1.docx:8" in warnings(manuscript)
+    assert "Struck-out text: 2 lines set aside, from line 1.docx:8" in warnings(manuscript)
 
 
 def test_a_line_that_may_be_a_title_is_told():

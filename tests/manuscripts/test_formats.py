@@ -24,7 +24,7 @@ def test_an_epub_is_read_in_the_order_of_its_spine_with_several_chapters_to_a_pa
     assert outline(manuscript) == [("chapter", "Chapter 1: The Ferry"), ("chapter", "Chapter 2 The Bell")]
     assert manuscript.chapters[0].paragraphs[1:] == ["* * *", "It was _very_ **cold**\xa0now.", prose("en", 2)]
     assert manuscript.chapters[1].paragraphs == ["One", "two", "三四"]
-    assert "1 picture(s)" in warnings(manuscript)
+    assert "Pictures, left only in the kept source: 1." in warnings(manuscript)
 
 
 def test_an_epubs_contents_name_the_chapters_that_its_pages_do_not_mark():
@@ -89,7 +89,7 @@ def test_tracked_changes_are_read_as_accepted_and_told():
     )
     manuscript = read_manuscript(zipped({"word/document.xml": word(body)}, "novel.docx"))
     assert manuscript.chapters[0].paragraphs == ["New rope."]
-    assert "1 tracked deletion(s)" in warnings(manuscript)
+    assert "Tracked deletions, left only in the kept source: 1." in warnings(manuscript)
 
 
 @pytest.mark.parametrize("name", ["{}.txt", "ch{}.md", "book_{}.txt", "第{}章.txt", "{} - Tide.txt"])

@@ -59,7 +59,7 @@ def test_importing_again_adds_only_what_is_new_and_keeps_the_authors_edits(bare,
     longer = novel(["Prologue"], seed=1) + chapters(5).replace("Tide 1\n\n", "Tide 1\n\nA new opening.\n\n")
     report = bare("import", saved(longer, "longer.txt", "utf-16"), *YES, "--json").json
     assert report["new"] == [4, 5]
-    assert "another version of chapter(s) 1," in report["warnings"][0]
+    assert "another version of chapter 1," in report["warnings"][0]
     assert all(snapshot(book)[path] == content for path, content in before.items() if path.startswith("manuscript"))
     assert len(story_of(book)) == 6
 

@@ -125,7 +125,7 @@ def test_a_contents_list_is_not_the_book(contents, first):
 def test_a_contents_list_at_the_end_is_set_aside():
     manuscript = read(chapters(3) + "Contents\nChapter 1: Tide 1\nChapter 2: Tide 2\nChapter 3: Tide 3\n")
     assert [len(chapter.paragraphs) for chapter in manuscript.chapters] == [1, 1, 1]
-    assert "Contents list: 4 line(s)" in warnings(manuscript)
+    assert "Contents list: 4 lines" in warnings(manuscript)
 
 
 def test_chapters_of_one_sentence_that_restart_are_no_contents_list():
@@ -143,15 +143,15 @@ def test_a_copy_is_taken_once_in_its_fuller_text_and_odd_numbers_are_told():
     assert numbers(manuscript) == [1, 2, 3, 6, 6]
     assert manuscript.chapters[1].paragraphs == [two]
     assert manuscript.asides[0].lines == ["Chapter 2", two[:300] + "."]
-    for told in ("Duplicate chapter(s)", "Missing chapter number(s): 4–5.", "A number is used twice"):
+    for told in ("Duplicate chapter,", "Missing chapter numbers: 4–5.", "A number is used twice"):
         assert told in warnings(manuscript)
 
 
 def test_a_heading_that_the_story_quotes_is_left_in_it_and_told():
     manuscript = read(novel(["Chapter 1", "Chapter 2", "Chapter 5", "Chapter 3", "Chapter 4", "Chapter 5"]))
     assert numbers(manuscript) == [1, 2, 3, 4, 5]
-    assert "Line(s) 11 look like headings" in warnings(manuscript)
-    assert "Line(s) 6 look like" in warnings(read(novel(["第一章 渡", "第九回 戏文", "第二章 钟"], "zh")))
+    assert "Line 11 looks like a heading" in warnings(manuscript)
+    assert "Line 6 looks like" in warnings(read(novel(["第一章 渡", "第九回 戏文", "第二章 钟"], "zh")))
 
 
 @pytest.mark.parametrize(
@@ -341,7 +341,7 @@ def test_a_few_bad_bytes_cost_one_character_each_and_a_warning(encoding, bad, na
     before, after = "第一章\n他不在了，我也不去。\n她在", "山上，一人一刀。\n"
     manuscript = read(before.encode(encoding) + bad + after.encode(encoding), encoding=named)
     assert manuscript.chapters[0].paragraphs[1] == "她在\ufffd山上，一人一刀。"
-    assert "on line(s) 3" in warnings(manuscript)
+    assert "on line 3" in warnings(manuscript)
 
 
 def test_a_damaged_file_that_is_not_utf8_is_refused_until_its_encoding_is_named():

@@ -56,7 +56,7 @@ def test_an_edited_chapter_is_still_left_out_synced_approved_and_restored(bare, 
     assert [bare(*question, "--json").json for question in questions] == answers
     append_to(book, FIRST, f"\n{EDIT}\n")
     text, warning = exported(bare)
-    assert EDIT not in text and "chapter(s) 1 are left out" in warning
+    assert EDIT not in text and "chapter 1 are left out" in warning
     take_in(stages, 1)
     assert stages.approve().outcome == "settled"
     delete(book)
@@ -171,8 +171,8 @@ def test_a_released_book_that_has_already_lost_its_runs_keeps_what_its_files_all
     for number in (1, 3):  # The third still has its settled text in drafts/.
         append_to(released, f"manuscript/chapter-00{number}.md", f"\n{EDIT}\n")
     text, warnings = exported(inkgate)
-    assert text.count(EDIT) == 1 and "chapter(s) 3 are left out" in warnings and "chapter(s) 1 is lost" in warnings
-    assert "settled text of chapter(s) 1." in said(released) and "chapter(s) 3, 4, 5 cost" in said(released)
+    assert text.count(EDIT) == 1 and "chapter 3 are left out" in warnings and "chapter 1 is lost" in warnings
+    assert "settled text of chapter 1." in said(released) and "chapters 3, 4, 5 cost" in said(released)
     for number in (1, 3):
         take_in(stages := Stages(released, endpoint), number)
         assert stages.approve().outcome == "settled"

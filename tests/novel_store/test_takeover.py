@@ -57,7 +57,7 @@ def assert_nothing_is_lost(before, book):
 @pytest.mark.parametrize("command", ["status", "diagnose", "show 3"])
 def test_any_command_opens_it_by_adding_files(bare, book, command):
     before = snapshot(book)
-    assert "2 chapter(s) settled, and chapter 3 under way" in bare(*command.split()).err
+    assert "2 chapters settled. Chapter 3 is under way" in bare(*command.split()).err
     opened = snapshot(book)
     assert opened.items() > before.items()
     assert bare("diagnose", "--json").json["problems"] == [] and not bare("status").err

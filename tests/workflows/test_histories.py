@@ -13,6 +13,7 @@ from inkgate.operations import driver
 from inkgate.studio.server import Studio
 from manuscripts.prose import Prose
 from schemas.errors import InkgateError
+from schemas.words import verbatim
 from tests.support.studio import Client
 from workers.connection import connect
 from workers.identity import task_queue, workflow_id
@@ -63,7 +64,7 @@ def test_notes_edits_and_errors_stay_out_of_every_history(inkgate, book, endpoin
 
 
 @pytest.mark.parametrize(
-    "fault", [InkgateError(PRIVATE, PRIVATE), KeyError(PRIVATE), OSError(errno.ENOSPC, PRIVATE, f"{PRIVATE}.md")]
+    "fault", [InkgateError(verbatim(PRIVATE)), KeyError(PRIVATE), OSError(errno.ENOSPC, PRIVATE, f"{PRIVATE}.md")]
 )
 async def test_a_failure_says_nothing_of_the_book(fault):
     async def fail():

@@ -102,7 +102,7 @@ class _Reader:
         text = "".join(text for text, __, omitted in spans if not omitted)
         if _is_in_contents(pieces[-1], setting, text):
             flow.omit(_CONTENTS, text)
-        elif text.strip() or not any(omitted for __, __, omitted in spans):
+        elif text.strip() or not any(omitted for *__, omitted in spans):
             self._lay_out(pieces[-1], own, setting, spans)
         else:
             self._pour([span for span in spans if span.omitted], setting)
