@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property
 
 from schemas.base import sha256
@@ -109,8 +110,6 @@ class Prose:
 
     def changed_since(self, earlier: "Prose") -> set[int]:
         """The paragraphs that are new, and those on either side of a cut."""
-        from difflib import SequenceMatcher
-
         old, new = ([paragraph.text for paragraph in prose.paragraphs] for prose in (earlier, self))
         changed: set[int] = set()
         for action, __, __, first, last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():

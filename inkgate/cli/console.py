@@ -12,8 +12,7 @@ from pathlib import Path
 
 from inkgate.operations.plain import plain
 from novel_store.book.folder import Book
-from novel_store.canonloom.takeover import take_over_if_foreign
-from novel_store.upkeep.opening import open_book
+from novel_store.upkeep.opening import open_book, take_over_if_foreign
 from schemas.errors import InkgateError
 from schemas.words import Language, Words, next_step
 

@@ -5,10 +5,10 @@ import typer
 from inkgate.cli.arguments import AsJson, console
 from inkgate.cli.console import Console
 from novel_store.book.folder import Book
-from novel_store.canonloom.takeover import take_over_if_foreign
 from novel_store.upkeep import health
 from novel_store.upkeep.health import Problem
 from novel_store.upkeep.migration import migrate_if_old
+from novel_store.upkeep.opening import take_over_if_foreign
 from schemas.words import _
 
 

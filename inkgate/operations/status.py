@@ -13,20 +13,32 @@ from novel_store.chapters.chapter import Chapter
 from novel_store.chapters.journal import journal_is_lost
 from novel_store.chapters.work import Work
 from novel_store.decisions.open_work import open_plans, open_reading
+from novel_store.extraction.extracted import is_unread
+from novel_store.extraction.reading import Reading
 from novel_store.plans.batch_file import latest_batch
+from novel_store.plans.plan import Plan
 from novel_store.settlement.broken_passages import open_findings, resolve_command
 from novel_store.settlement.loading import open_chapters
+from novel_store.story.ahead import Parked, frontier
 from novel_store.story.index import story
 from novel_store.story.items import unconfirmed
 from novel_store.upkeep.notices import notices
 from schemas.impact import Impact
+from schemas.lazy import lazy_import
 from schemas.stages import WAIT_TITLES, Stage, WaitingFor
 from schemas.words import NOTHING, Words, _, sentences
 
 if TYPE_CHECKING:
-    from novel_store.decisions.batch_report import BatchReport
-    from novel_store.extraction.reading import Reading
-    from novel_store.plans.plan import Plan
+    from novel_store.decisions import batch_report
+    from novel_store.rewrites import dependence
+    from novel_store.upkeep import losses
+    from workers import home, processes
+else:
+    batch_report = lazy_import("novel_store.decisions.batch_report")
+    losses = lazy_import("novel_store.upkeep.losses")
+    dependence = lazy_import("novel_store.rewrites.dependence")
+    home = lazy_import("workers.home")
+    processes = lazy_import("workers.processes")
 
 _STOPPED = _("The engine stopped. Nothing is lost.")
 
@@ -66,7 +78,7 @@ class Status:
     next: str
     open: list[OpenChapter]
     planning: list[OpenPlan]
-    batch: "BatchReport | None"
+    batch: "batch_report.BatchReport | None"
     """The latest, until a chapter after it is begun."""
     unconfirmed: list[str]
     affected: list[Impact]
@@ -118,8 +130,6 @@ def _first_unread(book: Book, chapters: set[int]) -> int | None:
         return None
     with story(book) as state:
         brought -= {n for (n,) in state.query("SELECT DISTINCT since / 2 FROM rows WHERE since % 2", ())}
-    from novel_store.extraction.extracted import is_unread
-
     return next((number for number in sorted(brought) if is_unread(book, number)), None)
 
 
@@ -129,19 +139,18 @@ def _idle(book: Book) -> str:
     return "inkgate planning" if begun and not book.has(plan_path("arc-1")) else "inkgate work"
 
 
-def _batch(book: Book, chapters: list[OpenChapter]) -> "BatchReport | None":
+def _batch(book: Book, chapters: list[OpenChapter]) -> "batch_report.BatchReport | None":
     batch = latest_batch(book)
     if not batch or (batch.ended and max([book.next_chapter() - 1, *(c.chapter for c in chapters)]) > batch.last):
         return None
-    from novel_store.decisions.batch_report import batch_report
 
-    report = batch_report(book, batch)
+    report = batch_report.batch_report(book, batch)
     if report.state == "running" and not _engine_is_up(book):
         return replace(report, state="stale", detail=_STOPPED.say(book.language()), seconds_left=None)
     return report
 
 
-def _plan(plan: "Plan | Reading") -> OpenPlan:
+def _plan(plan: Plan | Reading) -> OpenPlan:
     state, detail = _state(plan)
     at, said = plan.position(), detail.say(plan.book.language())
     return OpenPlan(plan.target, state, at.waiting_for, said, _tasks(plan), plan.next_command())
@@ -181,19 +190,15 @@ def standing(chapter: Chapter) -> OpenChapter:
 
 def _lost(book: Book, number: int) -> OpenChapter:
     """Its steps were deleted after this command, or the studio, had opened the book."""
-    from novel_store.upkeep.losses import steps_lost
-
-    detail = steps_lost(number).say(book.language())
+    detail = losses.steps_lost(number).say(book.language())
     return OpenChapter(number, "S0", 1, "stale", None, None, detail, None, [], "inkgate continue")
 
 
 def _held_back(chapter: Chapter) -> tuple[State, Words, str] | None:
-    from novel_store.rewrites.dependence import explain, outdated
-    from novel_store.story.ahead import Parked, frontier
-
     if chapter.number > (unwritten := frontier(chapter.book)):
         return "waiting", Parked(chapter.number, unwritten).words, f"inkgate work {unwritten}"
-    return ("stale", explain(chapter, reasons), "inkgate continue") if (reasons := outdated(chapter)) else None
+    reasons = dependence.outdated(chapter)
+    return ("stale", dependence.explain(chapter, reasons), "inkgate continue") if reasons else None
 
 
 def _state(work: Work) -> tuple[State, Words]:
@@ -213,8 +218,4 @@ def _state(work: Work) -> tuple[State, Words]:
 
 
 def _engine_is_up(book: Book) -> bool:
-    # Imported here, since a book with nothing running has no use for it.
-    from workers.home import Home
-    from workers.processes import engine_is_up
-
-    return engine_is_up(Home.current(), book.root)
+    return processes.engine_is_up(home.Home.current(), book.root)

@@ -3,12 +3,19 @@
 import json
 import os
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
 from novel_store.disk.memo import stamp_of
 from schemas.errors import InkgateError
+from schemas.lazy import lazy_import
+
+if TYPE_CHECKING:
+    from novel_store.rewrites import adoption
+else:
+    adoption = lazy_import("novel_store.rewrites.adoption")
 
 _UNEDITED = f"{paths.SCRATCH}/unedited.json"
 """The stamps of each text, and its record, that were last found to agree. A checkout may put back either alone."""
@@ -40,9 +47,7 @@ def _known(book: Book) -> set[str]:
 
 
 def _differs(book: Book, number: int) -> bool:
-    from novel_store.rewrites.adoption import awaits_sync
-
     try:
-        return awaits_sync(book, number)
+        return adoption.awaits_sync(book, number)
     except InkgateError:
         return True  # `sync` says what is wrong with it.

@@ -8,9 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import filterfalse
 from pathlib import Path
-from typing import Any
-
-from filelock import BaseFileLock, FileLock, Timeout
+from typing import TYPE_CHECKING, Any
 
 from manuscripts.prose import Prose
 from novel_store.book import paths
@@ -24,11 +22,17 @@ from novel_store.disk.loading import M, load, parse, plainly, read_model, read_t
 from novel_store.disk.memo import Memo
 from schemas.errors import InkgateError
 from schemas.intent import AuthorSetup, StyleProfile
+from schemas.lazy import lazy_import
 from schemas.project import Project, StateMode
 from schemas.settings import BOOK_FORMAT, BookSettings
 from schemas.settlement import Settlement
 from schemas.words import Language, _, language_of
 from schemas.workflow import READING, Target
+
+if TYPE_CHECKING:
+    import filelock
+else:
+    filelock = lazy_import("filelock")
 
 LOCK_SECONDS = 30
 _REMEMBERED = 400
@@ -89,13 +93,13 @@ class Book:
                 self._locked = False
                 lock.release()
 
-    def _acquire(self) -> BaseFileLock:
-        lock = self.memo.get(FileLock, lambda: FileLock(self.root / paths.SCRATCH / "book.lock"))
+    def _acquire(self) -> "filelock.BaseFileLock":
+        lock = self.memo.get(filelock.FileLock, lambda: filelock.FileLock(self.root / paths.SCRATCH / "book.lock"))
         deadline = time.monotonic() + LOCK_SECONDS
         while time.monotonic() < deadline:
             # This fails if the book has been moved meanwhile. Left to wait, the lock would make its folder again.
             self.file(paths.SCRATCH).mkdir(exist_ok=True)
-            with suppress(Timeout):
+            with suppress(filelock.Timeout):
                 lock.acquire(blocking=False)
                 return lock
             time.sleep(0.005)

@@ -5,7 +5,6 @@ from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
 from novel_store.book.limits import resolve_limits
-from novel_store.book.paths import SETTINGS, SETTLEMENTS
 from novel_store.book.skeleton import settings_text, skeleton
 from novel_store.canonloom.canon import propose_the_rest, take_cards, take_records, write_missing_pages
 from novel_store.canonloom.chapters import settle_all, take_up
@@ -16,9 +15,6 @@ from schemas.base import now
 from schemas.intent import AuthorSetup
 from schemas.settings import BOOK_FORMAT, BookSettings, Length
 from schemas.words import Words, _, ngettext, sentences
-
-TAKING_OVER = "workspace/taking-over"
-"""There from the first write of a takeover until after its last."""
 
 LOG = "logs/workflows/takeover.json"
 ORIGINALS = "memory/archive/canonloom"
@@ -37,7 +33,7 @@ def take_over(book: Book) -> list[Words]:
     texts = {found.number: found.prose("revised") or found.prose("draft") for found in unsettled}
 
     writer = Writer(book.root, "takeover", ["*"])
-    writer.write(TAKING_OVER, "")
+    writer.write(paths.TAKING_OVER, "")
     _add_what_is_missing(book, writer, skeleton(setup), unsettled)
     for found in chapters:
         found.copy_to_own_name(writer)
@@ -53,7 +49,7 @@ def take_over(book: Book) -> list[Words]:
     notes += [*misfits.values(), *_last_misfit(book, settings, settled)][:1]
     writer.write(LOG, to_json({"at": now(), "notes": [note.say(book.language()) for note in notes]}))
     writer.write(paths.SETTINGS, settings_text(book.language(), settings))
-    writer.remove(TAKING_OVER)
+    writer.remove(paths.TAKING_OVER)
     return notes
 
 
@@ -89,19 +85,6 @@ def _unread(records: list[str]) -> list[Words]:
 def _last_misfit(book: Book, settings: BookSettings, settled: list[Found]) -> list[Words]:
     texts = ((found.number, book.prose(found.own.manuscript)) for found in settled[-1:])
     return [note for number, text in texts if (note := misfit(book, settings, number, text))]
-
-
-def take_over_if_foreign(book: Book) -> list[Words]:
-    """Make a book of a project that only CanonLoom has worked on, and return what its author should be told."""
-
-    def foreign() -> bool:
-        # A book that has merely lost its settings is for `repair`.
-        return not book.has(SETTINGS) and (book.has(TAKING_OVER) or not book.has(SETTLEMENTS))
-
-    if not foreign():
-        return []
-    with book.lock():
-        return take_over(book) if foreign() else []
 
 
 def settings_for(book: Book) -> BookSettings:

@@ -6,12 +6,18 @@ taken apart as a person would, and YAML is given its value in quotes. A rewrite 
 
 import json
 import re
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from novel_store.disk.typed import table_of, unquoted
 from schemas.errors import Wrong
+from schemas.lazy import lazy_import
 from schemas.spellings import meant
 from schemas.words import _
+
+if TYPE_CHECKING:
+    from ruamel import yaml
+else:
+    yaml = lazy_import("ruamel.yaml")
 
 DEEPEST = 20
 _YAML_QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'"""
@@ -72,16 +78,13 @@ def _line(text: str) -> Line:
 
 def read_fields(lines: list[Line]) -> Any:
     """Every value is text, a list or a table. A `Wrong` names the line, counted from 0."""
-    from ruamel.yaml import YAML  # slow to import, and needed only for a file that a hand has touched
-    from ruamel.yaml.error import YAMLError
-
     following, written = Line(""), []
     for line in reversed(lines):
         written.append(_as_yaml(line, following))
         following = following if line.blank else line
     try:
-        return _data(YAML(typ="base").compose("\n".join(reversed(written))), DEEPEST, set())
-    except (YAMLError, ValueError, RecursionError) as error:
+        return _data(yaml.YAML(typ="base").compose("\n".join(reversed(written))), DEEPEST, set())
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
         if "block" in str(getattr(error, "context", "")):
             mark = getattr(error, "problem_mark", mark)

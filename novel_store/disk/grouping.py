@@ -7,22 +7,20 @@ So a death or an error leaves just what the same writes would have left one by o
 import errno
 from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from novel_store.disk import files
 from novel_store.disk.memo import stamp_at
 
-if TYPE_CHECKING:
-    from concurrent.futures import Future, ThreadPoolExecutor
-
 
 class _Write(NamedTuple):
     path: Path
-    partial: "Future[Path]"
+    partial: Future[Path]
     may_lag: bool
     replaces: str
     """The stamp of the file that was there when the write was asked for."""
@@ -101,7 +99,5 @@ def _sync(folders: set[Path]) -> None:
 
 
 @cache
-def _threads() -> "ThreadPoolExecutor":
-    from concurrent.futures import ThreadPoolExecutor  # readers do without this import
-
+def _threads() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(6, "write")

@@ -8,6 +8,14 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from schemas.lazy import lazy_import
+
+if TYPE_CHECKING:
+    from rapidfuzz import fuzz
+else:
+    fuzz = lazy_import("rapidfuzz.fuzz")
 
 _JUNK = re.compile(
     r"(?:\.|~\$|@eaDir$|@SynoResource|__MACOSX$|\$RECYCLE\.BIN$|#recycle$|lost\+found$|System Volume Information$)"
@@ -83,8 +91,6 @@ def _is_copy(file: Path, original: Path, *, marked: bool) -> bool:
         return False
     if marked:
         return bool(other_title) or not title
-    from rapidfuzz import fuzz  # `status` seldom gets this far.
-
     return (named and title == other_title) or bool(text.strip() and fuzz.ratio(text, other) >= _ALIKE)
 
 

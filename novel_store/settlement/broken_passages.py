@@ -1,8 +1,7 @@
 """The findings that a rewrite leaves in later chapters, in `issues/`, until the author fixes or accepts each."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from manuscripts.wording import TextChange
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
@@ -10,6 +9,9 @@ from novel_store.disk.files import to_json
 from novel_store.story.ahead import standing_path
 from schemas.impact import Impact, Impacts
 from schemas.settlement import Settlement
+
+if TYPE_CHECKING:
+    from manuscripts.wording import TextChange
 
 
 def findings_of(book: Book, chapter: int) -> list[Impact]:
@@ -43,7 +45,7 @@ def resolve_command(finding: Impact) -> str:
     return f"inkgate resolve {finding.chapter} {finding.id} --fix"
 
 
-def file_findings(book: Book, writer: Writer, record: Settlement, change: TextChange, *, revised: bool) -> None:
+def file_findings(book: Book, writer: Writer, record: Settlement, change: "TextChange", *, revised: bool) -> None:
     """What a new version of a chapter closes, and what it opens. Doing it twice does no harm.
 
     `revised` says that the editor was asked to mend the chapter's own findings.
@@ -66,7 +68,7 @@ def file_findings(book: Book, writer: Writer, record: Settlement, change: TextCh
             _save(writer, chapter, findings)
 
 
-def _follow(finding: Impact, change: TextChange, *, undone: bool, revised: bool) -> None:
+def _follow(finding: Impact, change: "TextChange", *, undone: bool, revised: bool) -> None:
     """Close a finding whose passage has changed, and open it again if that passage comes back."""
     if finding.resolution and not undone:
         return

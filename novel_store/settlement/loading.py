@@ -1,8 +1,15 @@
 """Loading a chapter, which finishes whatever a killed process left half done."""
 
+from typing import TYPE_CHECKING
+
 from novel_store.book.folder import Book
 from novel_store.chapters.chapter import Chapter
-from novel_store.settlement.settle import committed, finish_settlement
+from schemas.lazy import lazy_import
+
+if TYPE_CHECKING:
+    from novel_store.settlement import settle
+else:
+    settle = lazy_import("novel_store.settlement.settle")
 
 
 def load_chapter(book: Book, number: int) -> Chapter:
@@ -15,10 +22,17 @@ def load_chapter(book: Book, number: int) -> Chapter:
         if chapter.behind and chapter.progress.entries:
             chapter.project()
         if committed(chapter):
-            finish_settlement(chapter)
+            settle.finish_settlement(chapter)
         return chapter
 
 
 def open_chapters(book: Book) -> list[Chapter]:
     chapters = [load_chapter(book, number) for number in book.open_chapters()]
     return [chapter for chapter in chapters if chapter.progress.outcome in (None, "cancelled")]
+
+
+def committed(chapter: Chapter) -> bool:
+    """Whether this run's record has been written, and its projection not finished."""
+    if chapter.progress.outcome is not None or not chapter.book.has(chapter.paths.settlement):
+        return False
+    return chapter.book.settlement(chapter.number).run_id == chapter.progress.run

@@ -5,6 +5,7 @@ from novel_store.chapters.gates import check_gates, check_manuscript
 from novel_store.disk.grouping import together
 from novel_store.settlement.approval import approved
 from novel_store.settlement.carrying import change_of, followed, followed_or_unquoted
+from novel_store.settlement.projections import project_settlement
 from novel_store.settlement.records import commit, earlier_version
 from novel_store.settlement.standing import standing_record
 from novel_store.story.passages import settled_text
@@ -81,16 +82,7 @@ def _keep_decisions(chapter: Chapter, record: Settlement) -> None:
     record.kept_summaries = old.authors_summaries or None
 
 
-def committed(chapter: Chapter) -> bool:
-    """Whether this run's record has been written, and its projection not finished."""
-    if chapter.progress.outcome is not None or not chapter.book.has(chapter.paths.settlement):
-        return False
-    return chapter.book.settlement(chapter.number).run_id == chapter.progress.run
-
-
 @together()
 def finish_settlement(chapter: Chapter) -> None:
-    from novel_store.settlement.projections import project_settlement
-
     project_settlement(chapter, chapter.book.settlement(chapter.number))
     chapter.record(Settled())

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count, takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from manuscripts.prose import Prose
 from novel_store.book import paths
@@ -17,14 +17,23 @@ from novel_store.disk.connection import Connection
 from novel_store.disk.databases import discard, raise_if_disk_refused
 from novel_store.disk.loading import parse, validate
 from novel_store.disk.memo import stamp_of
+from novel_store.story.fold import Fold
 from novel_store.story.names import normalise
 from novel_store.story.recaps import index_recaps
+from novel_store.story.reliance import reliances
 from novel_store.story.rows import FOREVER, end_of, source_path, start_of
 from novel_store.story.state import State
 from schemas.base import sha256
 from schemas.delta import Change, Delta
 from schemas.findings import Finding
+from schemas.lazy import lazy_import
 from schemas.settlement import AuthorDelta, Settlement
+
+if TYPE_CHECKING:
+    from novel_store.story import passages, withholding
+else:
+    withholding = lazy_import("novel_store.story.withholding")
+    passages = lazy_import("novel_store.story.passages")
 
 VERSION = 8
 INDEX = f"{paths.SCRATCH}/index.sqlite"
@@ -121,11 +130,9 @@ class Index:
             self._run("BEGIN IMMEDIATE", ())
         for chapter, prose, delta, disputed in proposals:
             if not self._run("SELECT 1 FROM chapters WHERE since = ?", (end_of(chapter),)):
-                from novel_store.story.withholding import flagged_by_reviewers, withhold  # Few readers need this.
-
                 before = State(self._run, start_of(chapter))
-                flags = flagged_by_reviewers(delta, before, disputed)
-                self._apply_chapter(chapter, *withhold(chapter, delta, before, flags), prose)
+                flags = withholding.flagged_by_reviewers(delta, before, disputed)
+                self._apply_chapter(chapter, *withholding.withhold(chapter, delta, before, flags), prose)
                 index_recaps(self._run, chapter, delta, replaced=False)
                 source = (f"{paths.work_id(chapter)}.json", PROPOSED, end_of(chapter), "")
                 self._run("INSERT INTO sources VALUES (?, ?, ?, ?)", source)
@@ -251,10 +258,6 @@ class Index:
             self._run(f"UPDATE {table} SET until = ? WHERE until BETWEEN ? AND ?", (FOREVER, moment, FOREVER - 1))
 
     def _apply(self, moment: int, name: str, record: Settlement | AuthorDelta) -> None:
-        # Imported here, since a question asked of an index that is up to date needs none of these.
-        from novel_store.story.fold import Fold
-        from novel_store.story.passages import settled_text, unindex_chapter
-
         if isinstance(record, AuthorDelta):
             # A later version of the chapter has taken over those of its quoted changes that still stand.
             texts = self._run("SELECT sha256 FROM chapters WHERE since = ?", (moment,))
@@ -273,15 +276,13 @@ class Index:
         prose = None
         if indexed != [(record.text_sha256, record.delta.summary)]:
             for digest, *_ in indexed:
-                unindex_chapter(self._run, record.chapter, settled_text(self._book, record.chapter, digest), digest)
-            prose = settled_text(self._book, record.chapter, record.text_sha256)
+                passages.unindex_chapter(
+                    self._run, record.chapter, passages.settled_text(self._book, record.chapter, digest), digest
+                )
+            prose = passages.settled_text(self._book, record.chapter, record.text_sha256)
         self._apply_chapter(record.chapter, record.delta, record.unconfirmed, prose)
 
     def _apply_chapter(self, chapter: int, delta: Delta, unconfirmed: Sequence[Change], prose: Prose | None) -> None:
-        from novel_store.story.fold import Fold
-        from novel_store.story.passages import index_chapter
-        from novel_store.story.reliance import reliances
-
         moment = end_of(chapter)
         Fold(self._run, str(chapter), moment).apply(delta.items)
         for place, item in reliances(delta, State(self._run, moment)):
@@ -293,7 +294,7 @@ class Index:
                 "INSERT INTO unconfirmed VALUES (?, ?, ?)", (f"{chapter}.{item.id}", moment, json.dumps(item.data()))
             )
         if prose:
-            index_chapter(self._run, chapter, prose, delta)
+            passages.index_chapter(self._run, chapter, prose, delta)
 
 
 def _order(source: tuple[Any, ...]) -> tuple[int, bool, int, str]:

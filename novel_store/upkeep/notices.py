@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic import BaseModel
 
@@ -11,10 +11,17 @@ from novel_store.book import paths
 from novel_store.book.folder import Book
 from novel_store.disk.litter import copies_among, is_junk
 from novel_store.disk.typed import unread
+from novel_store.plans.files import outline_of
 from schemas.contract import Contract
 from schemas.errors import InkgateError
+from schemas.lazy import lazy_import
 from schemas.plans import PLAN_NAME
 from schemas.words import Words, _
+
+if TYPE_CHECKING:
+    from novel_store.story import edits
+else:
+    edits = lazy_import("novel_store.story.edits")
 
 _FREE = ("canon", paths.LEDGERS, "plan/volumes", "plan/arcs")
 """Where a file of any name is read."""
@@ -66,14 +73,11 @@ def _readers(book: Book, *, thorough: bool) -> Iterator[tuple[str, Callable[[], 
         yield path, partial(keys, partial(book.shared, Contract, path))
     if not thorough:
         return
-    from novel_store.plans.files import outline_of  # `status` does without these imports.
-    from novel_store.story.edits import all_sheets, unread_keys
-
     for folder in ("plan", "plan/volumes", "plan/arcs"):
         for name in (file[:-3] for file in book.names(folder, rf"(?:{PLAN_NAME.pattern})\.md")):
             yield paths.plan_path(name), partial(keys, partial(outline_of, book, name))
-    for sheet in all_sheets(book):
-        yield sheet.path, partial(unread_keys, sheet)
+    for sheet in edits.all_sheets(book):
+        yield sheet.path, partial(edits.unread_keys, sheet)
 
 
 def _is_a_copy(path: str) -> Words:

@@ -1,15 +1,24 @@
 """Opening a book, which finishes whatever a killed process left half done."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from novel_store.book.folder import Book
-from novel_store.book.paths import IMPORTING, chapter_paths
-from novel_store.canonloom.takeover import take_over_if_foreign
+from novel_store.book.paths import IMPORTING, SETTINGS, SETTLEMENTS, TAKING_OVER, chapter_paths
 from novel_store.chapters.journal import journal_is_lost
 from novel_store.settlement.loading import load_chapter
-from novel_store.transfer.importing import finish_import
-from novel_store.upkeep.losses import restart_journal
 from novel_store.upkeep.migration import migrate_if_old
+from schemas.lazy import lazy_import
+from schemas.words import Words
+
+if TYPE_CHECKING:
+    from novel_store.canonloom import takeover
+    from novel_store.transfer import importing
+    from novel_store.upkeep import losses
+else:
+    takeover = lazy_import("novel_store.canonloom.takeover")
+    importing = lazy_import("novel_store.transfer.importing")
+    losses = lazy_import("novel_store.upkeep.losses")
 
 
 def open_book(root: Path | None) -> Book:
@@ -24,11 +33,24 @@ def catch_up(book: Book) -> None:
     book.settings()
     migrate_if_old(book)
     if book.has(IMPORTING):
-        finish_import(book)
+        importing.finish_import(book)
     for number in book.open_chapters():
         if journal_is_lost(book, number):
             with book.lock():
                 if journal_is_lost(book, number):
-                    restart_journal(book, number)
+                    losses.restart_journal(book, number)
         elif book.has(chapter_paths(number).settlement):
             load_chapter(book, number)
+
+
+def take_over_if_foreign(book: Book) -> list[Words]:
+    """Make a book of a project that only CanonLoom has worked on, and return what its author should be told."""
+
+    def foreign() -> bool:
+        # A book that has merely lost its settings is for `repair`.
+        return not book.has(SETTINGS) and (book.has(TAKING_OVER) or not book.has(SETTLEMENTS))
+
+    if not foreign():
+        return []
+    with book.lock():
+        return takeover.take_over(book) if foreign() else []
