@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from activities.checks.claims import lowered
-from activities.checks.continuity import check_continuity
-from activities.checks.echoes import echoes
 from activities.checks.quick import quick_check
+from activities.checks.whole_book import check_continuity, echoes
 from activities.context.compiler import about_the_text
 from activities.llm.caller import Caller
 from activities.prompts.library import labelled, prompt_for

@@ -1,13 +1,27 @@
-"""Options: the planner offers directions, or merges and edits them as the author asked."""
+"""Options: the planner offers directions for a chapter. Outlines for a plan are checked and chosen in the same way."""
+
+import re
+from string import ascii_lowercase
+from typing import TypeVar
 
 from activities.attempt import Attempt
-from activities.choosing import check_offer, letter, shortlist
 from activities.context.compiler import compile_context
 from activities.prompts.library import prompt_for
+from novel_store.chapters.work import Work
 from schemas.contract import Contract, Option, Options
+from schemas.decision import Decision
 from schemas.pipeline import pipeline_of
 from schemas.replies import Direction, Directions
-from schemas.steps import Proposed
+from schemas.steps import Decided, Proposed
+
+T = TypeVar("T")
+
+_GAP = re.compile(
+    r"\b(?:and so on|etc|go(?:es)? on likewise|continues? (?:likewise|similarly|in (?:the same|this) (?:way|vein))"
+    r"|same as (?:above|before|option \w)|tbd|to be (?:decided|determined))\W*$"
+    r"|(?:以此类推|依此类推|余下类似|后续类似|其余同理|同上|待定|待补充)\W*$|^\W*略?\W*$",
+    re.IGNORECASE,
+)
 
 
 async def propose(attempt: Attempt) -> Proposed:
@@ -47,3 +61,44 @@ def _option(name: str, work_id: str, direction: Direction) -> Option:
     return Option(
         option_id=name, summary=direction.summary, risks=[direction.risk] if direction.risk else [], contract=contract
     )
+
+
+def letter(place: int) -> str:
+    return ascii_lowercase[place % 26] * (1 + place // 26)
+
+
+def check_offer(offered: int, asked: int, recommended: int, lines: list[str]) -> None:
+    if offered < min(2, asked):
+        raise ValueError(f"options: {asked} were asked for")
+    if not 1 <= recommended <= offered:
+        raise ValueError(f"recommended: must be from 1 to {offered}")
+    if vague := gaps(lines):
+        raise ValueError(f"«{vague[0]}» leaves a gap; say what happens")
+
+
+def shortlist(options: list[T], recommended: int, count: int) -> tuple[list[T], int]:
+    """No more than were asked for, with the recommended one among them, and its place."""
+    if recommended <= count:
+        return options[:count], recommended - 1
+    return [*options[: count - 1], options[recommended - 1]], count - 1
+
+
+def delegated_choice(work: Work, recommended: str, why: str) -> Decided:
+    """The planner's recommendation, recorded in the name of the author who delegated the choice."""
+    entries = work.progress.entries
+    decisions = (entry.step.decision for entry in reversed(entries) if isinstance(entry.step, Decided))
+    decision = Decision(
+        id=f"delegated-{len(entries)}",
+        kind="select",
+        by=next(decision for decision in decisions if decision.delegated).by,
+        why=why[:2000],
+        seen=work.position().seen,
+        delegated=True,
+        options=[recommended],
+    )
+    return Decided(decision=decision)
+
+
+def gaps(lines: list[str]) -> list[str]:
+    """The lines that stand in for planning which was not done."""
+    return [line for line in lines if _GAP.search(line)]

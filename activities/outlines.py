@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from activities.choosing import check_offer, delegated_choice, letter, shortlist
 from activities.context.compiler import compile_context
 from activities.context.plan import describe, part_line
 from activities.llm.caller import Caller
+from activities.options import check_offer, delegated_choice, letter, shortlist
 from activities.prompts.library import prompt_for
 from novel_store.plans.files import outline_of
 from novel_store.plans.plan import Plan
@@ -24,7 +24,7 @@ _MOST_TO_CLOSE = 20
 
 
 @dataclass(frozen=True)
-class Commission:
+class OutlineRequest:
     """What the planner is asked for."""
 
     level: str
@@ -42,7 +42,7 @@ async def outline(plan: Plan, caller: Caller) -> Outlined | Decided:
     book, progress, request = plan.book, plan.progress, plan.progress.request
     if progress.options and not request:
         return delegated_choice(plan, progress.options.recommended, progress.options.why)
-    asked, pipeline = _commission(plan), pipeline_of(book.setup().automation_mode)
+    asked, pipeline = _request(plan), pipeline_of(book.setup().automation_mode)
     package = compile_context(book, frontier(book), None, pipeline, replanning=True)
     kept, language = progress.options.options if request and progress.options else [], package.limits.language
     count = 1 if request else pipeline.options if asked.level == "idea" else 2
@@ -77,7 +77,7 @@ async def outline(plan: Plan, caller: Caller) -> Outlined | Decided:
     return Outlined(options=options)
 
 
-def _commission(plan: Plan) -> Commission:
+def _request(plan: Plan) -> OutlineRequest:
     book, level, language = plan.book, plan.target.partition("-")[0], plan.book.language()
     old, first = outline_of(book, plan.target) or Outline(), frontier(book)
     above, named, last, start = "", [], None, old.first_chapter if old.parts else first
@@ -104,10 +104,10 @@ def _commission(plan: Plan) -> Commission:
         )
         to_close = {row.subject: row.line(language) for row in weightiest[:_MOST_TO_CLOSE] if level != "idea"}
         founding = level == "project" and not old.parts and not state.names
-    return Commission(level, first, last, base, above, to_close, founding)
+    return OutlineRequest(level, first, last, base, above, to_close, founding)
 
 
-def _check_parts(where: str, option: Planned, asked: Commission) -> None:
+def _check_parts(where: str, option: Planned, asked: OutlineRequest) -> None:
     total, longest = sum(part.chapters for part in option.parts), LONGEST_PART[asked.level]
     if not option.parts or any(part.chapters > longest for part in option.parts):
         raise ValueError(f"{where}: give parts, each of at most {longest} chapter(s)")
@@ -118,7 +118,7 @@ def _check_parts(where: str, option: Planned, asked: Commission) -> None:
         raise ValueError(f"{where}: no part closes {', '.join(f'«{name}»' for name in left)}")
 
 
-def _option(name: str, planned: Planned, asked: Commission, language: Language) -> PlanOption:
+def _option(name: str, planned: Planned, asked: OutlineRequest, language: Language) -> PlanOption:
     spelled = {normalise(entry): entry for entry in asked.to_close}
     parts = [
         Part(

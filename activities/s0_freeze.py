@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from activities.attempt import Attempt
-from activities.choosing import delegated_choice
 from activities.context.compiler import compile_context
 from activities.context.pasted import pasted_context
+from activities.options import delegated_choice
 from novel_store.book.conditions import pipeline_for
 from novel_store.book.folder import Book
 from novel_store.story.edits import hand_edits

@@ -6,8 +6,8 @@ would look up; code looks that up in the earlier chapters; and a fresh call judg
 
 from typing import Any
 
-from activities.checks.continuity import check_continuity
 from activities.checks.contradictions import cleared_by, combined, contradiction_from
+from activities.checks.whole_book import check_continuity
 from activities.context.memory import Memory
 from activities.context.written_chapter import evidence_for, state_for
 from activities.llm.caller import Caller, Misquote

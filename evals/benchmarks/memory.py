@@ -5,7 +5,7 @@ import sys
 import time
 from os.path import commonprefix
 
-from activities.checks.continuity import check_continuity
+from activities.checks.whole_book import check_continuity
 from activities.context.compiler import about_the_text, compile_context, cost
 from evals.benchmarks.long_book import LATE, short_and_long
 from evals.rig import Rig, report, rig

@@ -1,6 +1,6 @@
 import pytest
 
-from activities.checks.continuity import check_continuity
+from activities.checks.whole_book import check_continuity
 from evals.benchmarks.long_book import simulated_chapter, write_record
 from evals.sim.model import SimulatedModel
 from novel_store.story.drift import agree, is_misspelling

@@ -1,18 +1,31 @@
-"""A chapter against the habits of the whole book. None of this blocks."""
+"""A chapter against the rest of the book: the continuity rules, which can block, and its habits, which cannot."""
 
 from collections.abc import Iterator
 
 from activities.checks.limits import found, occurrences
 from activities.checks.quotes import whole
 from manuscripts.prose import Prose
+from novel_store.story.continuity import Continuity
 from novel_store.story.habits import Habits, measure_habits
 from novel_store.story.passages import reused_sentences
 from novel_store.story.state import State
 from schemas.context import Limits
+from schemas.delta import Delta
 from schemas.findings import Evidence, Finding
-from schemas.words import _
+from schemas.words import Language, _
 
 _MOST_OF_A_KIND = 4
+
+
+def check_continuity(delta: Delta, state: State, prose: Prose, language: Language, *, strict: bool) -> list[Finding]:
+    """`state` is at the start of the chapter. When `strict`, an uncertain breach blocks too."""
+    rules = Continuity(delta, state)
+    breaches = [(item.span, breach) for item, breach in rules.breaches()]
+    breaches += [(whole(prose, prose.sentences[-1]), breach) for breach in rules.overdue()]
+    findings: dict[str, Finding] = {}
+    for span, breach in breaches:
+        findings.setdefault(breach.complaint, breach.finding(span, language, strict=strict))
+    return list(findings.values())
 
 
 def echoes(prose: Prose, limits: Limits, state: State) -> Iterator[Finding]:
