@@ -3,7 +3,9 @@
 import asyncio
 import os
 import threading
-from collections.abc import Callable, Coroutine
+from collections import Counter
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import structlog
@@ -19,27 +21,44 @@ T = TypeVar("T")
 log = structlog.get_logger()
 
 
+class RunningActivities:
+    """What this worker has in hand, to be held against what Temporal believes that it has."""
+
+    def __init__(self) -> None:
+        self.changes = Counter[str | None]()
+        """For each workflow, how often one of its activities has begun or ended."""
+        self._attempts: list[activity.Info] = []
+
+    def has(self, run_id: str, activity_id: str) -> bool:
+        return any((each.workflow_run_id, each.activity_id) == (run_id, activity_id) for each in self._attempts)
+
+    @contextmanager
+    def holding(self, attempt: activity.Info) -> Iterator[None]:
+        self._attempts.append(attempt)
+        self.changes[attempt.workflow_id] += 1
+        try:
+            yield
+        finally:
+            self._attempts.remove(attempt)
+            self.changes[attempt.workflow_id] += 1
+
+
 class BookThread:
     """It has an event loop of its own, on which model calls overlap, and which may wait for the book's lock."""
 
     def __init__(self) -> None:
-        self.running: set[tuple[str | None, str]] = set()
-        """The workflow and the id of each activity that has yet to return."""
+        self.running = RunningActivities()
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="book", daemon=True)
         self._thread.start()
 
     async def run(self, target: Target, stage: Stage | None, work: Coroutine[Any, Any, T]) -> T:
         """Do an activity's work, with heartbeats. It goes on if Temporal gives up: its call is being paid for."""
-        info = activity.info()
-        self.running.add(name := (info.workflow_id, info.activity_id))
-        try:
+        with self.running.holding(activity.info()):
             doing = self._start(labelled(target, stage, work))
             while not (await asyncio.wait([doing], timeout=HEARTBEAT_SECONDS))[0]:
                 activity.heartbeat()
             return doing.result()
-        finally:
-            self.running.discard(name)
 
     async def call(self, target: Target, work: Callable[[], T]) -> T:
         async def called() -> T:

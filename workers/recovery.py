@@ -1,60 +1,69 @@
 """Setting Temporal right where it is behind: after a worker has died, an upgrade, a checkout or a move."""
 
 import asyncio
-import os
-import socket
-from collections.abc import AsyncIterator, Container
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from datetime import timedelta
 
 import psutil
+from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.enums.v1 import PendingActivityState
 from temporalio.api.workflow.v1 import PendingActivityInfo
+from temporalio.api.workflowservice.v1 import ResetStickyTaskQueueRequest
 from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus, WorkflowHandle
 from temporalio.exceptions import ApplicationError
-from temporalio.service import RPCError
+from temporalio.service import RPCError, RPCStatusCode
 
+from activities.running import RunningActivities
 from novel_store.book import paths
 from novel_store.book.folder import Book
-from novel_store.book.watch import Watch
 from novel_store.chapters.work import marked_at
 from novel_store.plans.batch_file import active_batch
 from schemas.errors import InkgateError
 from schemas.workflow import READING, WAKE_SIGNAL, Target
+from workers.home import Home
 from workers.identity import BATCH, task_queue, workflow_id, workflows_fingerprint
+from workers.processes import live_workers
 from workers.starting import signal_or_start
 from workflows.visibility import BOOK
 
-_LOOK_SECONDS = 2
+_LOOK_SECONDS = 0.5
+_CLOCKS_DIFFER_SECONDS = 10
 _RPC_TIMEOUT = timedelta(seconds=5)
 
-Running = Container[tuple[str | None, str]]
-"""The workflow and the id of each activity that this worker is running."""
+_Mark = tuple[int | None, int, list[int]]
+"""It changes with each step in the files, each activity that begins or ends here, and the book's set of workers."""
 
 
 class Recovery:
-    def __init__(self, client: Client, book: Book, running: Running) -> None:
+    def __init__(self, client: Client, book: Book, home: Home, running: RunningActivities) -> None:
         self._client = client
         self._book = book
+        self._home = home
         self._running = running
-        self._marks: dict[Target, int | None] = {}
-        self._resting: dict[Target, int | None] = {}
-        self._missed: set[tuple[str, str, int]] = set()
+        self._marks: dict[Target, _Mark] = {}
+        self._sound: set[Target] = set()
+        """Since its mark last changed, it was seen to wait for someone, or for a call that is being made here."""
+        self._missed: dict[Target, set[tuple[str, int]]] = {}
+        """The attempts that were Temporal's to wait for at the last look, and that this worker did not have."""
 
     async def take_over(self) -> None:
         """Before the worker starts. A history that other workflow code wrote is not replayed: the files are enough."""
-        with suppress(InkgateError):
+        with suppress(InkgateError, OSError, RPCError):
             await asyncio.gather(*map(self._take_over, self._open_work()))
+            await self._wake_those_without_work()
 
     async def keep_watch(self) -> None:
         """For as long as the worker runs."""
-        markers = Watch(self._book.root, paths.OPEN_CHAPTERS)
+        has_lost_work = False
         while True:
             await asyncio.sleep(_LOOK_SECONDS)
-            with suppress(InkgateError, RPCError):
-                if markers.changes() is None:
+            with suppress(InkgateError, OSError, RPCError):
+                if has_lost_work:  # At the last look, so a workflow that finished its work has had time to end.
                     await self._wake_those_without_work()
+                was_open = self._marks.keys()
                 await self._look_at_the_stalled()
+                has_lost_work = bool(was_open - self._marks.keys())
 
     async def end_all(self) -> None:
         """A book is known by where it is, so no worker will ever take these up. `continue` starts others."""
@@ -65,52 +74,73 @@ class Recovery:
 
     async def _take_over(self, target: Target) -> None:
         with suppress(RPCError):
-            described = await (handle := self._handle(target)).describe(rpc_timeout=_RPC_TIMEOUT)
-            code = described.raw_info.most_recent_worker_version_stamp.build_id
-            if described.status == WorkflowExecutionStatus.RUNNING and code not in ("", workflows_fingerprint()):
-                await handle.terminate(reason="Inkgate was upgraded. A new run goes on from the files.")
+            if not (described := await self._describe_if_running(target)):
+                return
+            if described.raw_info.most_recent_worker_version_stamp.build_id in ("", workflows_fingerprint()):
+                await self._forget_last_worker(described)
+                await self._fail_abandoned(target, described)
+            else:
+                await self._handle(target).terminate(reason="Inkgate was upgraded. A new run goes on from the files.")
                 searchable = described.typed_search_attributes.get(BOOK) is not None
                 await signal_or_start(self._client, self._book, target, WAKE_SIGNAL, searchable=searchable)
-            else:
-                await self._fail_abandoned(described)
+
+    async def _forget_last_worker(self, described: WorkflowExecutionDescription) -> None:
+        """Temporal would offer the next task to that one first, and wait for it."""
+        execution = WorkflowExecution(workflow_id=described.id, run_id=described.run_id)
+        request = ResetStickyTaskQueueRequest(namespace=self._client.namespace, execution=execution)
+        await self._client.workflow_service.reset_sticky_task_queue(request, timeout=_RPC_TIMEOUT)
 
     async def _look_at_the_stalled(self) -> None:
-        """Work that has taken no step since the last look, and is not known to wait for someone."""
-        before = self._marks
-        self._marks = {target: marked_at(self._book, target) for target in self._open_work() if target != BATCH}
-        self._resting = {target: mark for target, mark in self._resting.items() if self._marks.get(target) == mark}
-        for target, mark in self._marks.items():
-            if before.get(target) != mark or target in self._resting:
-                continue
-            with suppress(RPCError):  # There is none since the database was lost.
-                described = await self._handle(target).describe(rpc_timeout=_RPC_TIMEOUT)
-                pending = described.raw_description
-                if not (pending.pending_activities or pending.HasField("pending_workflow_task")):
-                    self._resting[target] = mark
-                await self._fail_abandoned(described)
+        """Work in which nothing has happened since the last look. Temporal is asked until it is known to be sound."""
+        workers = [worker.pid for worker in live_workers(self._home, self._book.root)]
+        before, self._marks = self._marks, {target: self._mark(target, workers) for target in self._open_work()}
+        still = {target for target, mark in self._marks.items() if before.get(target) == mark}
+        self._sound &= still
+        self._missed = {target: missed for target, missed in self._missed.items() if target in still}
+        for target in still - self._sound:
+            with suppress(RPCError):
+                await self._look_at(target)
 
-    async def _fail_abandoned(self, described: WorkflowExecutionDescription) -> None:
+    def _mark(self, target: Target, workers: list[int]) -> _Mark:
+        return marked_at(self._book, target), self._running.changes[workflow_id(self._book, target)], workers
+
+    async def _look_at(self, target: Target) -> None:
+        described = await self._describe_if_running(target)
+        if described and self._not_in_hand(described):
+            await self._fail_abandoned(target, described)
+        elif not (described and described.raw_description.HasField("pending_workflow_task")):
+            self._sound.add(target)
+
+    async def _describe_if_running(self, target: Target) -> WorkflowExecutionDescription | None:
+        try:
+            described = await self._handle(target).describe(rpc_timeout=_RPC_TIMEOUT)
+        except RPCError as error:
+            if error.status != RPCStatusCode.NOT_FOUND:
+                raise
+            return None
+        return described if described.status == WorkflowExecutionStatus.RUNNING else None
+
+    def _not_in_hand(self, described: WorkflowExecutionDescription) -> list[PendingActivityInfo]:
+        pending = described.raw_description.pending_activities
+        return [each for each in pending if not self._running.has(described.run_id, each.activity_id)]
+
+    async def _fail_abandoned(self, target: Target, described: WorkflowExecutionDescription) -> None:
         """Temporal then tries the activity again, with no wait for a heartbeat to be missed."""
-        for pending in described.raw_description.pending_activities:
-            if self._is_abandoned(described.id, pending):
+        missed_before, self._missed[target] = self._missed.get(target, set()), set()
+        for pending in self._not_in_hand(described):
+            if pending.state == PendingActivityState.PENDING_ACTIVITY_STATE_SCHEDULED:
+                continue
+            if pending.last_worker_identity != self._client.identity:
+                reason = None if _has_a_worker(pending) else "Its worker stopped"
+            else:  # At a first look, the task or its result may only be still on its way.
+                self._missed[target].add(attempt := (pending.activity_id, pending.attempt))
+                reason = "Its task or its result was lost" if attempt in missed_before else None
+            if reason:
                 handle = self._client.get_async_activity_handle(
                     workflow_id=described.id, run_id=described.run_id, activity_id=pending.activity_id
                 )
-                soon = timedelta(milliseconds=10)
-                await handle.fail(ApplicationError("Its worker stopped", type="abandoned", next_retry_delay=soon))
-
-    def _is_abandoned(self, workflow: str, pending: PendingActivityInfo) -> bool:
-        pid, _, host = pending.last_worker_identity.partition("@")
-        if pending.state == PendingActivityState.PENDING_ACTIVITY_STATE_SCHEDULED or host != socket.gethostname():
-            return False
-        if int(pid) != os.getpid():
-            return not _is_working(int(pid))
-        # The task, or its result, was lost on the way. At a first look it may only be still on its way.
-        attempt = (workflow, pending.activity_id, pending.attempt)
-        if attempt[:2] not in self._running and attempt not in self._missed:
-            self._missed.add(attempt)
-            return False
-        return attempt[:2] not in self._running
+                failure = ApplicationError(reason, type="abandoned", next_retry_delay=timedelta(milliseconds=10))
+                await handle.fail(failure, rpc_timeout=_RPC_TIMEOUT)
 
     async def _wake_those_without_work(self) -> None:
         """One that a checkout has left with no work reads the files, and ends."""
@@ -134,7 +164,10 @@ class Recovery:
             yield self._client.get_workflow_handle(workflow.id)
 
 
-def _is_working(pid: int) -> bool:
-    with suppress(psutil.NoSuchProcess):
-        return psutil.Process(pid).status() not in (psutil.STATUS_ZOMBIE, psutil.STATUS_STOPPED)
+def _has_a_worker(pending: PendingActivityInfo) -> bool:
+    """A book's queue belongs to one machine, and a worker's identity begins with its process id."""
+    with suppress(psutil.Error, ValueError):
+        process = psutil.Process(int(pending.last_worker_identity.partition("@")[0]))
+        took_the_id_since = process.create_time() > pending.last_started_time.seconds + _CLOCKS_DIFFER_SECONDS
+        return not took_the_id_since and process.status() not in (psutil.STATUS_ZOMBIE, psutil.STATUS_STOPPED)
     return False

@@ -30,6 +30,10 @@ _TUNING = (
     "--sqlite-pragma", "synchronous=NORMAL",
     "--dynamic-config-value", "history.transferProcessorMaxPollRPS=1000",
     "--dynamic-config-value", "system.enableActivityEagerExecution=true",
+    # The defaults suit a cluster: they hold each retry back by a second, and split each queue in four.
+    "--dynamic-config-value", 'history.timerProcessorMaxTimeShift="20ms"',
+    "--dynamic-config-value", "matching.numTaskqueueReadPartitions=1",
+    "--dynamic-config-value", "matching.numTaskqueueWritePartitions=1",
 )  # fmt: skip
 
 

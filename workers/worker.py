@@ -75,7 +75,7 @@ async def serve(book: Book, home: Home, target: ClientConnectConfig, *, managed:
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
     models, client, thread = Models(book, config, home.state), await connect(target), BookThread()
     # It reads the folder from the worker's own thread, so it shares nothing with the activities.
-    await (recovery := Recovery(client, Book(book.root), thread.running)).take_over()
+    await (recovery := Recovery(client, Book(book.root), home, thread.running)).take_over()
     async with make_worker(client, book, models, thread):
         # What is loaded by now lives as long as the process, and the collector need not walk it again and again.
         gc.freeze()

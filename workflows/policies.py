@@ -9,7 +9,9 @@ from schemas.workflow import HEARTBEAT_SECONDS
 
 # There is no limit on attempts: an activity decides for itself when a model has failed too often, and what
 # is left (a dead worker, a full disk) ends when someone mends it.
-_RETRY = RetryPolicy(initial_interval=timedelta(milliseconds=500), maximum_interval=timedelta(seconds=30))
+_RETRY = RetryPolicy(
+    initial_interval=timedelta(milliseconds=500), backoff_coefficient=1.3, maximum_interval=timedelta(seconds=30)
+)
 
 # A model call has a deadline of its own. Heartbeats are billed on Temporal Cloud, so they are rare, and notice only
 # a machine that has died: a worker that replaces another on the same machine gives its activities up at once.
@@ -25,6 +27,9 @@ LONG_WAIT = timedelta(days=30)
 """A chapter that has waited this long for its author simply waits again."""
 
 NOTIFY = ActivityConfig(start_to_close_timeout=timedelta(minutes=1), retry_policy=RetryPolicy(maximum_attempts=3))
-WORKFLOW_TASK = timedelta(seconds=5)
+WORKFLOW_TASK = timedelta(seconds=3)
+"""A task that a dead worker held is given out again after this long, by when a new worker has only just started."""
+LONGEST_HISTORY = 1000
+"""Events. A new worker must replay them well within a workflow task, so a longer history is continued as new."""
 LOOK_AGAIN = timedelta(minutes=1)
 """How soon a batch notices that a child was terminated, and so will never wake it."""

@@ -68,7 +68,7 @@ class StagedWorkflow:
                 await self._tell_batch()
                 if not self._signalled():
                     return None
-            elif workflow.info().is_continue_as_new_suggested() and not self._signalled():
+            elif _history_is_long() and not self._signalled():
                 workflow.continue_as_new(self._work.model_copy(update={"decision": None}))
             elif self._at.cause:
                 await self._wait()
@@ -97,7 +97,7 @@ class StagedWorkflow:
         await self._wait()
         await self._read_signals()
         goes_on = self._at.is_on_course and self._at.verdict.follows(before)
-        if not goes_on or workflow.info().is_continue_as_new_suggested():
+        if not goes_on or _history_is_long():
             raise Interrupted
         return self._at.verdict
 
@@ -183,3 +183,7 @@ class StagedWorkflow:
         if at.runnable:  # After a checkout it may come to rest at the very place where it did before.
             self._told = None
         visibility.publish(self._work, at)
+
+
+def _history_is_long() -> bool:
+    return workflow.info().get_current_history_length() > policies.LONGEST_HISTORY

@@ -18,6 +18,7 @@ from evals.storm.checks import Kind
 from evals.storm.faults import draw
 from evals.storm.lane import Tally, weather
 
+RESUME_SECONDS = 6
 _CHECKS: dict[Kind, str] = {
     "chapters": "chapters lost or doubled",
     "torn": "torn files",
@@ -57,6 +58,8 @@ def tell(tally: Tally, kills: int) -> list[bool]:
         high = sorted(taken)[len(taken) * 95 // 100]
         print(f"  {name:<24} {statistics.median(taken):5.1f} {high:5.1f} {max(taken):5.1f}   of {len(taken)}")
     met = [report("kills", tally.blows.total(), kills, at_least=True)]
+    if everything:
+        met.append(report("median seconds to the next step", statistics.median(everything), RESUME_SECONDS))
     for kind, name in _CHECKS.items():
         found = sorted(what for each, what in tally.breaches if each == kind)
         met.append(report(name, len(found), 0, "".join(f"\n         {what}" for what in found[:10])))

@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import TypeVar
 
 from temporalio.client import WorkflowExecutionStatus
 from temporalio.service import RPCError
@@ -43,9 +44,12 @@ from workers.processes import engine_is_up, live_workers
 from workers.program import Tell
 from workers.starting import RPC_TIMEOUT, signal_or_start
 
+T = TypeVar("T")
+
 _POLL_SECONDS = 0.03
 _BATCH_POLL_SECONDS = 0.5
-_HEALTH_SECONDS = 1.0
+_HEALTH_SECONDS = 0.25
+_DESCRIBE_SECONDS = 1.0
 _NEEDS_NO_MODEL = ("approve", "cancel", "defer", "restore", "withdraw")
 
 
@@ -62,6 +66,7 @@ class Driver:
         self._steps_told: dict[Target, str] = {}
         """The seal of the last step that was told."""
         self._trouble_told: set[str] = set()
+        self._described_at = time.monotonic()
 
     def keep_models(self) -> None:
         """For handing in an answer, which may come from any shell and must never change who serves the book."""
@@ -150,7 +155,7 @@ class Driver:
 
     async def follow_batch(self, on_move: Callable[[Batch, Move], None]) -> None:
         """Until it can write no further. `on_move` hears of each new thing that it works on, and each new stage."""
-        told, checked = None, time.monotonic()
+        told = None
         while batch := active_batch(self._book):
             move = next_move(self._book, batch)
             if move.do == "wait":
@@ -161,10 +166,8 @@ class Driver:
                 told = now
                 on_move(batch, move)
             await asyncio.sleep(_BATCH_POLL_SECONDS)
-            if time.monotonic() - checked > 3 * _HEALTH_SECONDS:
-                checked = time.monotonic()
-                if (trouble := await self._trouble(BATCH)) and active_batch(self._book):
-                    raise trouble
+            if (trouble := await self._trouble(BATCH)) and active_batch(self._book):
+                raise trouble
 
     async def finished(self, target: Target) -> None:
         """Wait for a workflow to close, which it does a moment after the files are written."""
@@ -177,7 +180,8 @@ class Driver:
     async def _send(self, target: Target, name: str, *payload: object) -> None:
         engine = await self.engine()
         try:
-            await signal_or_start(engine.client, self._book, target, name, *payload, searchable=engine.searchable)
+            sending = signal_or_start(engine.client, self._book, target, name, *payload, searchable=engine.searchable)
+            await self._unless_stopped(sending)
         except RPCError as error:
             raise InkgateError(
                 _("Temporal did not take the request ({message}). Nothing is lost: try again.", message=error.message),
@@ -204,21 +208,36 @@ class Driver:
                 checked, trouble = time.monotonic(), await self._trouble(target)
 
     async def _trouble(self, target: Target) -> InkgateError | None:
-        stopped = InkgateError(
-            _("The engine stopped. Nothing is lost."),
-            next_command="inkgate continue",
-        )
         if not engine_is_up(self._home, self._book.root):
-            return stopped
+            return _stopped()
+        if time.monotonic() - self._described_at < _DESCRIBE_SECONDS:
+            return None
+        self._described_at = time.monotonic()
         handle = (await self.engine()).client.get_workflow_handle(workflow_id(self._book, target))
         try:
-            described = await handle.describe(rpc_timeout=RPC_TIMEOUT)
-        except RPCError:
-            return stopped
+            described = await self._unless_stopped(handle.describe(rpc_timeout=RPC_TIMEOUT))
+        except (InkgateError, RPCError):
+            return _stopped()
         for pending in described.raw_description.pending_activities:
             said = f"{pending.activity_type.name}: {pending.last_failure.message}"
             if pending.last_failure.message and said not in self._trouble_told:
                 self._trouble_told.add(said)
                 self._tell(_("  {said}; trying again", said=said))
         going = (WorkflowExecutionStatus.RUNNING, WorkflowExecutionStatus.CONTINUED_AS_NEW)
-        return None if described.status in going else stopped
+        return None if described.status in going else _stopped()
+
+    async def _unless_stopped(self, request: Awaitable[T]) -> T:
+        """The SDK would go on for ten seconds, trying a server that has died."""
+        asking = asyncio.ensure_future(request)
+        while not (await asyncio.wait([asking], timeout=_HEALTH_SECONDS))[0]:
+            if not engine_is_up(self._home, self._book.root):
+                asking.cancel()
+                raise _stopped()
+        return asking.result()
+
+
+def _stopped() -> InkgateError:
+    return InkgateError(
+        _("The engine stopped. Nothing is lost."),
+        next_command="inkgate continue",
+    )
