@@ -2,7 +2,7 @@
 
 from novel_store.book import paths
 from novel_store.book.folder import Book
-from novel_store.disk.sheets import Sheet
+from novel_store.disk.markdown_files import MarkdownFile
 from schemas.plans import PLAN_NAME
 
 
@@ -25,4 +25,4 @@ def note_paths(book: Book, *folders: str, with_cards: bool = False) -> list[str]
 
 def _has_front_matter(book: Book, path: str) -> bool:
     """A level of the plan has. Without, a file of its name is a note like any other."""
-    return bool(Sheet(path, book.text(path), then="continue").front)
+    return bool(MarkdownFile(path, book.text(path), then="continue").front)

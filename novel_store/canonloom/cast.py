@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from manuscripts.prose import HAN
 from novel_store.book.folder import Book
 from novel_store.disk.front_matter import yaml_lines
-from novel_store.disk.sheets import Sheet
+from novel_store.disk.markdown_files import MarkdownFile
 from novel_store.story.edits import hand_edits, read_edit
 from novel_store.story.index import story
 from novel_store.story.names import mentions, normalise
@@ -29,18 +29,20 @@ def read_cards(book: Book, people: list[str]) -> Cards:
     """As `sync` reads them. A card that one of `people` stands for is a character's, with that name for an alias."""
     cards, entities = Cards(), dict[str, Entity]()
     with story(book) as state:
-        for sheet in hand_edits(book, state):
+        for markdown in hand_edits(book, state):
             try:
-                (shelf, name), items = read_edit(state, sheet)
-                if normalise(name) in entities and not sheet.front:
+                (shelf, name), items = read_edit(state, markdown)
+                if normalise(name) in entities and not markdown.front:
                     # Two cards under one heading, such as "Character", are told apart by their files' names.
-                    [front] = yaml_lines({"name": PurePosixPath(sheet.path).stem})
-                    (shelf, name), items = read_edit(state, Sheet(sheet.path, f"---\n{front}---\n{sheet.text}"))
+                    [front] = yaml_lines({"name": PurePosixPath(markdown.path).stem})
+                    (shelf, name), items = read_edit(
+                        state, MarkdownFile(markdown.path, f"---\n{front}---\n{markdown.text}")
+                    )
             except InkgateError as error:
                 cards.unread.append(error.words)
                 continue
             cards.items += items
-            cards.files[sheet.path] = TakenFile(shelf=shelf, name=name, text=sheet.text)
+            cards.files[markdown.path] = TakenFile(shelf=shelf, name=name, text=markdown.text)
             entities |= {normalise(item.name): item for item in items if isinstance(item, Entity)}
     cast = Cast([(spelling, each.name) for each in entities.values() for spelling in (each.name, *each.aliases)])
     for person in people:

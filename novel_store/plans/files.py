@@ -3,7 +3,7 @@
 from novel_store.book.folder import Book
 from novel_store.book.paths import plan_path
 from novel_store.disk.front_matter import yaml_lines
-from novel_store.disk.sheets import Sheet
+from novel_store.disk.markdown_files import MarkdownFile
 from schemas.errors import InkgateError
 from schemas.plans import Outline
 from schemas.words import _
@@ -20,9 +20,9 @@ def render_outline(outline: Outline) -> str:
 
 
 def parse_outline(text: str, name: str) -> Outline:
-    sheet = Sheet(name, text, then="continue")
-    outline = sheet.read(Outline)
-    return outline.model_copy(update={"notes": "\n\n".join(filter(None, [outline.notes, sheet.notes]))})
+    markdown = MarkdownFile(name, text, then="continue")
+    outline = markdown.read(Outline)
+    return outline.model_copy(update={"notes": "\n\n".join(filter(None, [outline.notes, markdown.notes]))})
 
 
 def outline_at(book: Book, path: str) -> Outline | None:

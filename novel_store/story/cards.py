@@ -7,7 +7,7 @@ from typing import Any, get_args
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
-from novel_store.disk.sheets import Sheet, render_sheet
+from novel_store.disk.markdown_files import MarkdownFile, render_sheet
 from novel_store.story.names import normalise
 from novel_store.story.rows import FOREVER, Row
 from novel_store.story.state import State
@@ -95,22 +95,24 @@ def all_pages(state: State) -> list[Page]:
     return entries + [("entity", row.subject) for row in state.rows("r.kind = 'entity'")]
 
 
-def awaits_sync(state: State, sheet: Sheet) -> bool:
+def awaits_sync(state: State, markdown: MarkdownFile) -> bool:
     """Whether a hand has changed the file since Inkgate wrote it or last took it in."""
-    if not sheet.edited:
+    if not markdown.edited:
         return False
-    taken = state.query("SELECT sha256 FROM files WHERE path = ? ORDER BY rowid DESC LIMIT 1", (sheet.path,))
-    return taken != [(sha256(sheet.text),)]
+    taken = state.query("SELECT sha256 FROM files WHERE path = ? ORDER BY rowid DESC LIMIT 1", (markdown.path,))
+    return taken != [(sha256(markdown.text),)]
 
 
-def write_pages(book: Book, writer: Writer, state: State, pages: Iterable[Page], taken: Container[Sheet] = ()) -> None:
+def write_pages(
+    book: Book, writer: Writer, state: State, pages: Iterable[Page], taken: Container[MarkdownFile] = ()
+) -> None:
     """Bring files up to date, except any that holds an edit which has not been taken in, now or earlier."""
     language = book.language()
     [(moment,)] = state.query("SELECT coalesce(max(since), 0) FROM sources", ())
     for page in pages:
         path = path_of(state, page)
         try:
-            old = Sheet(path, book.text(path)) if book.has(path) else None
+            old = MarkdownFile(path, book.text(path)) if book.has(path) else None
             if old and old not in taken and awaits_sync(state, old):
                 continue
             typed = old.notes if old else ""
@@ -120,26 +122,26 @@ def write_pages(book: Book, writer: Writer, state: State, pages: Iterable[Page],
             fields, notes, rows = shown
             notes = notes if typed in notes else typed
             text = render_sheet(fields, notes, _lines(rows, language), moment, old, language)
-            if not (old and old.unstamped == Sheet(path, text).unstamped and not old.edited):
+            if not (old and old.unstamped == MarkdownFile(path, text).unstamped and not old.edited):
                 writer.write(path, text)
         elif old and not is_written_in(old):
             writer.remove(path)  # It has turned out to be someone else.
 
 
-def is_written_in(sheet: Sheet) -> bool:
+def is_written_in(markdown: MarkdownFile) -> bool:
     """Whether it holds words of the author's that story state could not give back."""
-    return bool(sheet.notes) or sheet.holds_the_authors_words([*Card.model_fields, *LedgerEntry.model_fields])
+    return bool(markdown.notes) or markdown.holds_the_authors_words([*Card.model_fields, *LedgerEntry.model_fields])
 
 
-def notes_in(state: State, sheet: Sheet) -> str:
+def notes_in(state: State, markdown: MarkdownFile) -> str:
     """With whatever was typed on a line of the history, or among them in their shape."""
     typed = []
-    for found in sheet.doubtful_history:
+    for found in markdown.doubtful_history:
         line, rows = found[0].strip(), state.ever("r.ref = ?", found["ref"])
         written = [own for row in rows for language in get_args(Language) for own in _lines([row], language)]
         if found["ref"] and normalise(line) not in map(normalise, written):
             typed.append(min([line, *(line.removeprefix(own) for own in written)], key=len).strip())
-    return "\n\n".join(filter(None, [sheet.notes, *typed]))
+    return "\n\n".join(filter(None, [markdown.notes, *typed]))
 
 
 def _lines(rows: list[Row], language: Language) -> list[str]:

@@ -10,8 +10,8 @@ from typing import Any, get_args
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
+from novel_store.disk.markdown_files import MarkdownFile
 from novel_store.disk.memo import stamp_of
-from novel_store.disk.sheets import Sheet
 from novel_store.disk.typed import unread
 from novel_store.story.cards import (
     ENTRY_FIELDS,
@@ -38,13 +38,13 @@ from schemas.words import Words, _
 _SHELVES = ("entity", *get_args(Ledger))
 
 
-def hand_edits(book: Book, state: State) -> list[Sheet]:
+def hand_edits(book: Book, state: State) -> list[MarkdownFile]:
     clean, edited, newly_clean = dict(state.query("SELECT path, stamp FROM clean", ())), [], []
     for path, stamp in _files(book):
         if clean.get(path) != stamp:
-            sheet = Sheet(path, book.text(path))
-            if sheet.text.strip() and awaits_sync(state, sheet):
-                edited.append(sheet)
+            markdown = MarkdownFile(path, book.text(path))
+            if markdown.text.strip() and awaits_sync(state, markdown):
+                edited.append(markdown)
             else:
                 newly_clean.append((path, stamp))
     for at in range(0, len(newly_clean), 400):
@@ -59,7 +59,11 @@ def remove_orphans(book: Book, writer: Writer, state: State) -> None:
     wanted = {path_of(state, page) for page in all_pages(state)}
     for path, __ in _files(book):
         with suppress(InkgateError):
-            if path not in wanted and not (sheet := Sheet(path, book.text(path))).edited and not is_written_in(sheet):
+            if (
+                path not in wanted
+                and not (markdown := MarkdownFile(path, book.text(path))).edited
+                and not is_written_in(markdown)
+            ):
                 writer.remove(path)
 
 
@@ -71,69 +75,69 @@ def _files(book: Book) -> Iterator[tuple[str, str]]:
                     yield f"{folder}/{name}", stamp_of(found)
 
 
-def all_sheets(book: Book) -> Iterator[Sheet]:
+def all_sheets(book: Book) -> Iterator[MarkdownFile]:
     """Those that can be read at all."""
     for path, __ in _files(book):
         with suppress(InkgateError):
-            yield Sheet(path, book.text(path))
+            yield MarkdownFile(path, book.text(path))
 
 
-def _shelf_of(sheet: Sheet) -> str:
-    return "entity" if sheet.path.startswith(paths.CARDS) else PurePosixPath(sheet.path).parent.name
+def _shelf_of(markdown: MarkdownFile) -> str:
+    return "entity" if markdown.path.startswith(paths.CARDS) else PurePosixPath(markdown.path).parent.name
 
 
-def _typed(sheet: Sheet) -> Card | LedgerEntry:
-    heading = sheet.notes.partition("\n")[0]
-    name = (heading.startswith("#") and heading.strip("# ")) or PurePosixPath(sheet.path).stem
-    return sheet.read(Card, name=name) if _shelf_of(sheet) == "entity" else sheet.read(LedgerEntry, name=name)
+def _typed(markdown: MarkdownFile) -> Card | LedgerEntry:
+    heading = markdown.notes.partition("\n")[0]
+    name = (heading.startswith("#") and heading.strip("# ")) or PurePosixPath(markdown.path).stem
+    return markdown.read(Card, name=name) if _shelf_of(markdown) == "entity" else markdown.read(LedgerEntry, name=name)
 
 
-def unread_keys(sheet: Sheet) -> list[str]:
+def unread_keys(markdown: MarkdownFile) -> list[str]:
     """Those that are no field, and those that are a field only in another ledger."""
-    shelf = _shelf_of(sheet)
+    shelf = _shelf_of(markdown)
     if shelf == "entity":
-        return list(unread(_typed(sheet))) if sheet.holds_the_authors_words(Card.model_fields) else []
+        return list(unread(_typed(markdown))) if markdown.holds_the_authors_words(Card.model_fields) else []
     own = ("name", "status", "text", *ENTRY_FIELDS[shelf], *(["who"] if shelf == "secret" else []))
-    if not sheet.holds_the_authors_words(own):
+    if not markdown.holds_the_authors_words(own):
         return []
-    entry = _typed(sheet)
+    entry = _typed(markdown)
     return [*unread(entry), *(name for name in LedgerEntry.model_fields if name not in own and getattr(entry, name))]
 
 
-def read_edits(book: Book, state: State) -> list[tuple[Sheet, Page, list[Change]]]:
+def read_edits(book: Book, state: State) -> list[tuple[MarkdownFile, Page, list[Change]]]:
     """Every edited file. Of two for one card, neither may silently override the other."""
     edits, files = [], dict[Page, str]()
-    for sheet in hand_edits(book, state):
-        page, changes = read_edit(state, sheet)
-        other = files.setdefault((page[0], normalise(page[1])), sheet.path)
-        if other == sheet.path and sheet.shown_moment is not None and book.has(own := path_of(state, page)):
+    for markdown in hand_edits(book, state):
+        page, changes = read_edit(state, markdown)
+        other = files.setdefault((page[0], normalise(page[1])), markdown.path)
+        if other == markdown.path and markdown.shown_moment is not None and book.has(own := path_of(state, page)):
             other = own
-        if other != sheet.path:
-            raise sheet.error(
-                sheet.line_of("name"),
+        if other != markdown.path:
+            raise markdown.error(
+                markdown.line_of("name"),
                 _(
                     "{other} is about {page} too. Keep one of the two files, or change this one's name field",
                     other=other,
                     page=page[1],
                 ),
             )
-        edits.append((sheet, page, changes))
+        edits.append((markdown, page, changes))
     return edits
 
 
-def read_edit(state: State, sheet: Sheet) -> tuple[Page, list[Change]]:
+def read_edit(state: State, markdown: MarkdownFile) -> tuple[Page, list[Change]]:
     """Compare the file with what it showed when it was written, so that later chapters' changes are not undone."""
-    shelf, typed, notes = _shelf_of(sheet), _typed(sheet), notes_in(state, sheet)
+    shelf, typed, notes = _shelf_of(markdown), _typed(markdown), notes_in(state, markdown)
     page = (shelf, (state.resolve(typed.name) if shelf == "entity" else None) or typed.name)
-    before, notes_before = _as_shown(state, sheet, page)
-    if notes and path_of(state, page) != sheet.path and (now := fields_of(state, page)) and now[1] not in notes:
+    before, notes_before = _as_shown(state, markdown, page)
+    if notes and path_of(state, page) != markdown.path and (now := fields_of(state, page)) and now[1] not in notes:
         notes = f"{now[1]}\n\n{notes}"  # A new file for a known name adds to what the old one said.
     if isinstance(typed, Card):
         return page, list(_card_changes(typed, Card.model_validate(before), notes, notes_before))
     try:
         return page, list(_entry_changes(state, shelf, typed, LedgerEntry.model_validate(before), notes, notes_before))
     except Wrong as error:
-        raise sheet.error(sheet.line_of(str(error.where)), error.words) from None
+        raise markdown.error(markdown.line_of(str(error.where)), error.words) from None
 
 
 def _one_of(field: str, typed: str, allowed: Sequence[str]) -> str:
@@ -144,19 +148,21 @@ def _one_of(field: str, typed: str, allowed: Sequence[str]) -> str:
     raise Wrong(_("{field}: «{typed}» is not one of: {allowed}", field=field, typed=typed, allowed=names), field)
 
 
-def _as_shown(state: State, sheet: Sheet, page: Page) -> tuple[dict[str, Any], str]:
-    shown = fields_of(state.at(sheet.shown_moment), page) if sheet.shown_moment is not None else None
-    if shown and path_of(state, page) == sheet.path:
+def _as_shown(state: State, markdown: MarkdownFile, page: Page) -> tuple[dict[str, Any], str]:
+    shown = fields_of(state.at(markdown.shown_moment), page) if markdown.shown_moment is not None else None
+    if shown and path_of(state, page) == markdown.path:
         return shown[0], shown[1]
     # A copy of a card under a new name is a new card. The card itself cannot change its name: chapters use it.
     for kind, key, name in state.query(
         "SELECT DISTINCT kind, key, subject FROM rows WHERE kind IN ('entity', 'ledger')", ()
     ):
         shelf = key if kind == "ledger" else kind
-        same_file = sheet.shown_moment is not None and shelf == page[0] and path_of(state, (shelf, name)) == sheet.path
+        same_file = (
+            markdown.shown_moment is not None and shelf == page[0] and path_of(state, (shelf, name)) == markdown.path
+        )
         if same_file and normalise(state.named(name)) != normalise(page[1]):
-            raise sheet.error(
-                sheet.line_of("name"),
+            raise markdown.error(
+                markdown.line_of("name"),
                 _("the name must stay {name}; add others to aliases", name=name),
             )
     return {"name": page[1]}, ""

@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from manuscripts.prose import Prose
 from novel_store.book import paths
 from novel_store.book.folder import Book
-from novel_store.disk.connection import Connection
-from novel_store.disk.databases import discard, raise_if_disk_refused
+from novel_store.disk.databases import Connection, discard, raise_if_disk_refused
 from novel_store.disk.loading import parse, validate
 from novel_store.disk.memo import stamp_of
 from novel_store.story.fold import Fold

@@ -282,8 +282,8 @@ def _story(book: Book) -> Iterator[Problem]:
             for page in all_pages(state):
                 if not book.has(path := path_of(state, page)):
                     yield Problem(path, _MISSING, partial(restore, page))
-            for sheet, *__ in read_edits(book, state):
-                yield Problem(sheet.path, _EDITED, notice=True)
+            for markdown, *__ in read_edits(book, state):
+                yield Problem(markdown.path, _EDITED, notice=True)
             for path, rows in unprojected(book, state).items() if book.state_mode() != "disabled" else []:
                 yield Problem(path, _lacks(rows[0].chapter), partial(project, rows))
         check_narrative_state(book)

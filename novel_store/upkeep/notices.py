@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from novel_store.book import paths
 from novel_store.book.folder import Book
-from novel_store.disk.litter import copies_among, is_junk
+from novel_store.disk.stray_files import copies_among, is_junk
 from novel_store.disk.typed import unread
 from novel_store.plans.files import outline_of
 from schemas.contract import Contract
@@ -76,8 +76,8 @@ def _readers(book: Book, *, thorough: bool) -> Iterator[tuple[str, Callable[[], 
     for folder in ("plan", "plan/volumes", "plan/arcs"):
         for name in (file[:-3] for file in book.names(folder, rf"(?:{PLAN_NAME.pattern})\.md")):
             yield paths.plan_path(name), partial(keys, partial(outline_of, book, name))
-    for sheet in edits.all_sheets(book):
-        yield sheet.path, partial(edits.unread_keys, sheet)
+    for markdown in edits.all_sheets(book):
+        yield markdown.path, partial(edits.unread_keys, markdown)
 
 
 def _is_a_copy(path: str) -> Words:

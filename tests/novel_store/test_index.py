@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from novel_store.book.folder import Book
-from novel_store.disk.connection import Connection
+from novel_store.disk.databases import Connection
 from novel_store.story.authors import sync
 from novel_store.story.index import INDEX, Proposal, discard_index, story
 from novel_store.story.rows import end_of

@@ -6,7 +6,7 @@ from activities.context.brief import brief
 from activities.context.notes import canon_notes, plans
 from novel_store.book import paths
 from novel_store.disk.loading import read_model
-from novel_store.disk.sheets import Sheet
+from novel_store.disk.markdown_files import MarkdownFile
 from novel_store.plans.files import outline_of
 from novel_store.settlement.loading import load_chapter
 from novel_store.story.edits import read_edit
@@ -49,7 +49,7 @@ def files(name, words):
 def meaning(book, path):
     if path in (CARD, ENTRY):
         with story(book) as state:
-            return read_edit(state, Sheet(path, book.text(path)))
+            return read_edit(state, MarkdownFile(path, book.text(path)))
     if path in (paths.REVEALS, paths.KNOWLEDGE):
         return [record for _, record in records_in(book, path)]
     return {

@@ -48,7 +48,7 @@ class _Parts(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sheet:
+class MarkdownFile:
     path: str
     text: str
     then: str = "sync"
@@ -163,7 +163,7 @@ def _fields_in(text: str) -> list[str | None]:
 
 
 def render_sheet(
-    fields: dict[str, Any], notes: str, history: list[str], moment: int, old: Sheet | None, language: Language
+    fields: dict[str, Any], notes: str, history: list[str], moment: int, old: MarkdownFile | None, language: Language
 ) -> str:
     front = "".join(yaml_lines(fields))
     if old and old.holds_the_authors_words(fields):
