@@ -17,7 +17,7 @@ from inkgate.operations.sequences import adopt_and_read
 from inkgate.operations.versions import restoring
 from novel_store.rewrites.adoption import edited_chapters
 from novel_store.story import authors
-from novel_store.upkeep.notices import notices
+from novel_store.upkeep.ignored import ignored_in
 from schemas.decision import Resolution
 from schemas.words import _, ngettext
 
@@ -48,7 +48,7 @@ def sync(
         )
     )
     show_items(out, changes)
-    noticed = [out.text(notice.words) for notice in notices(book)]
+    noticed = [out.text(notice.words) for notice in ignored_in(book)]
     for notice in noticed:
         out.say(notice)
     to_read = adopt_typos(book, edited, why)

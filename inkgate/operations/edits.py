@@ -15,7 +15,7 @@ from novel_store.disk.loading import read_text
 from novel_store.rewrites.adoption import adopt_text, needs_new_delta
 from novel_store.settlement.loading import load_chapter
 from novel_store.story.authors import sync
-from novel_store.upkeep.notices import notices
+from novel_store.upkeep.ignored import ignored_in
 from schemas.errors import InkgateError
 from schemas.words import Words, _, ngettext
 
@@ -73,7 +73,7 @@ def take_in_edits(book: Book, tell: Callable[[Words], None]) -> None:
         if mode == "required":
             raise
         tell(_("Going on without your edits to cards and ledgers. {error}", error=error.words))
-    for notice in notices(book, thorough=bool(changes)):
+    for notice in ignored_in(book, thorough=bool(changes)):
         tell(notice.words)
 
 

@@ -22,7 +22,7 @@ from novel_store.settlement.loading import open_chapters
 from novel_store.story.ahead import Parked, frontier
 from novel_store.story.index import story
 from novel_store.story.items import unconfirmed
-from novel_store.upkeep.notices import notices
+from novel_store.upkeep.ignored import ignored_in
 from schemas.impact import Impact
 from schemas.lazy import lazy_import
 from schemas.stages import WAIT_TITLES, Stage, WaitingFor
@@ -119,7 +119,7 @@ def book_status(book: Book) -> Status:
     idle = _idle(book) if setup.author_confirmed else "inkgate setup --confirm"
     title, count, command = setup.project_title, len(settled), [*commands, idle][0]
     waiting = proposals, affected, reading, extracted, style, edited, unread
-    noticed = [notice.words.say(book.language()) for notice in notices(book, thorough=False)]
+    noticed = [notice.words.say(book.language()) for notice in ignored_in(book, thorough=False)]
     return Status(title, count, command, chapters, plans, batch, *waiting, noticed)
 
 

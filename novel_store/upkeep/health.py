@@ -30,9 +30,9 @@ from novel_store.story.index import discard_index, story
 from novel_store.story.narrative import check_narrative_state, unprojected, write_narrative_state
 from novel_store.story.rows import Row
 from novel_store.transfer.extras import EXTRAS
+from novel_store.upkeep.ignored import ignored_in
 from novel_store.upkeep.losses import STEPS_LOST, charged_runs, deleted_runs, has_uncharged_runs, restart_journal
 from novel_store.upkeep.migration import migrate, spare_copy
-from novel_store.upkeep.notices import notices
 from schemas.base import now
 from schemas.errors import InkgateError
 from schemas.intent import AuthorSetup, Recognition
@@ -135,7 +135,7 @@ def _unread(book: Book) -> Iterator[Problem]:
                 book.text(path)
         except InkgateError as error:
             yield Problem(folder, error.words)
-    yield from (Problem(path, words, notice=True) for path, words in notices(book))
+    yield from (Problem(path, words, notice=True) for path, words in ignored_in(book))
 
 
 def _journals(book: Book) -> Iterator[Problem]:

@@ -11,7 +11,7 @@ from novel_store.book import paths
 from novel_store.book.folder import Book
 from novel_store.plans.batch_file import save_batch
 from novel_store.story.authors import sync
-from novel_store.upkeep.notices import notices
+from novel_store.upkeep.ignored import ignored_in
 from tests.support.books import replace_in, snapshot
 from tests.support.command import Command
 
@@ -105,7 +105,7 @@ def test_a_copy_of_the_authors_text_is_reported(book, form):
         put(book, f"{stem}.md", "Mira keeps the tide table, and her eyes are grey.\n")
         put(book, copy := f"{folder}/{form.format(name, '.md')}", "Mira keeps the tide table, and her eyes are red.\n")
         copies.add(copy)
-    assert {notice.path for notice in notices(book)} == copies
+    assert {notice.path for notice in ignored_in(book)} == copies
 
 
 def test_status_sync_and_diagnose_name_the_copy(bare, book):
@@ -138,4 +138,4 @@ def test_a_real_file_whose_name_looks_like_a_copy_is_read(book):
         "Squad 7",
     }
     assert {note.path for note in (*canon_notes(book, "", with_cards=True), *plans(book))} == set(real)
-    assert notices(book) == []
+    assert ignored_in(book) == []

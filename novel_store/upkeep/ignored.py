@@ -28,18 +28,18 @@ _FREE = ("canon", paths.LEDGERS, "plan/volumes", "plan/arcs")
 _TEXTS = (".md", ".json", ".txt")
 
 
-class Notice(NamedTuple):
+class Ignored(NamedTuple):
     path: str
     words: Words
 
 
-def notices(book: Book, *, thorough: bool = True) -> list[Notice]:
+def ignored_in(book: Book, *, thorough: bool = True) -> list[Ignored]:
     """Unless `thorough`, cards and plans are not opened. A file that cannot be read is for its own reader to refuse."""
-    found = [Notice(path, _is_a_copy(path)) for path in _copies(book)]
+    found = [Ignored(path, _is_a_copy(path)) for path in _copies(book)]
     for path, keys_of in _readers(book, thorough=thorough):
         with suppress(InkgateError):
             if keys := keys_of():
-                found.append(Notice(path, _not_read(path, keys)))
+                found.append(Ignored(path, _not_read(path, keys)))
     return found
 
 
