@@ -50,6 +50,13 @@ def forked_workers():
         yield
 
 
+@pytest.fixture
+def tmp_path(tmp_path):
+    """pytest uses a name again once it has cleared it away, but Temporal knows a book by where it is."""
+    (folder := tmp_path / os.urandom(4).hex()).mkdir()
+    return folder
+
+
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path):
     """No test sees the user's keys, servers, configuration or engine, and each stops what it started."""
