@@ -6,10 +6,16 @@ A book's own files are decoded strictly. A manuscript has been through many hand
 import codecs
 import re
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from schemas.errors import InkgateError
+from schemas.lazy import lazy_import
 from schemas.words import _
+
+if TYPE_CHECKING:
+    import chardet
+else:
+    chardet = lazy_import("chardet")
 
 _USUAL = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp1252")
 _LEAST_CONFIDENCE = 0.001
@@ -42,8 +48,6 @@ def encoding_of(raw: bytes) -> str | None:
     with suppress(UnicodeDecodeError):
         if "\0" not in raw.decode():
             return "utf-8"
-    import chardet
-
     found = chardet.detect(raw, include_encodings=_USUAL, no_match_encoding="utf-8", compat_names=False)
     if found["encoding"] == "cp1252" and (quotes := re.search(_CHINESE_QUOTES, raw)):
         return quotes.lastgroup

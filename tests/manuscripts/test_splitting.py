@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from evals.benchmarks.manuscripts import TRUTH, true_lines
 from manuscripts.headings import label_of
 from manuscripts.readers.path import read_manuscript
 from schemas.errors import InkgateError
@@ -373,8 +374,6 @@ SAMPLES = Path(__file__).parents[3] / "shared/samples/manuscripts"
 
 @pytest.mark.skipif(not SAMPLES.is_dir(), reason="the sample manuscripts are not beside the checkout")
 def test_the_real_manuscripts_split_at_their_true_lines():
-    from evals.benchmarks.manuscripts import TRUTH, true_lines
-
     for name, truth in TRUTH.items():
         manuscript = read_manuscript(SAMPLES / name)
         assert numbers(manuscript) == list(range(1, truth.chapters + 1)), name
