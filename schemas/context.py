@@ -42,6 +42,10 @@ class Limits(Record):
     rhythm: Rhythm
 
     @property
+    def length_range(self) -> str:
+        return f"{self.min_length or 0}–{self.max_length or '∞'}"
+
+    @property
     def target(self) -> int:
         """The length to aim for."""
         if self.min_length and self.max_length:

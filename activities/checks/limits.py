@@ -76,7 +76,7 @@ def language(prose: Prose, limits: Limits) -> Iterator[Finding]:
 
 def chapter_length(prose: Prose, limits: Limits) -> Iterator[Finding]:
     size, unit = length(prose.body, limits.rule), UNITS[limits.rule]
-    cites = Citation(label="length", text=f"{limits.min_length or 0}–{limits.max_length or '∞'}")
+    cites = Citation(label="length", text=limits.length_range)
     gap = abs(limits.target - size)
     if limits.min_length and size < limits.min_length:
         issue = _(

@@ -114,7 +114,7 @@ def _print_setup(out: Console, book: Book) -> None:
     for source in brief(book, out.language):
         out.say(source.text if source.section in ("book", "style") else f"[{source.label}] {source.text}")
     span, unit, mode = (
-        f"{limits.min_length or 0}–{limits.max_length or '∞'}",
+        limits.length_range,
         UNITS[limits.rule],
         chosen.automation_mode,
     )

@@ -2,12 +2,11 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from novel_store.book.folder import Book
 from novel_store.disk.loading import M
-from novel_store.disk.memo import stamp_of
 from schemas.errors import InkgateError
 from schemas.words import _
 
@@ -30,12 +29,6 @@ class ConfinedBook(Book):
                 ),
             )
         return path
-
-
-def stamp(root: Path, path: str) -> str:
-    with suppress(OSError):
-        return stamp_of((root / path).stat())
-    return ""
 
 
 class ServedBook:

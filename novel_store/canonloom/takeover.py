@@ -101,7 +101,7 @@ def misfit(book: Book, settings: BookSettings, number: int, prose: Prose) -> Wor
     limits, size = resolve_limits(book, None, settings), length(prose.body, "words")
     if limits.rule != "words" or (limits.min_length or 0) <= size <= (limits.max_length or size):
         return None
-    span = f"{limits.min_length or 0}–{limits.max_length or '∞'}"
+    span = limits.length_range
     return _(
         "The chapter length, {span}, is now counted in words, and chapter {number} has {size}. Change it "
         "with `inkgate setup --chapter-min N --chapter-max N`.",

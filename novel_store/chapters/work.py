@@ -9,7 +9,7 @@ from manuscripts.prose import Prose
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
 from novel_store.book.paths import WorkPaths, work_paths
-from novel_store.book.tasks import answer_path
+from novel_store.book.tasks import answer_path, withdraw_tasks, write_current_task
 from novel_store.chapters.journal import append_entry, clear_false_starts, new_run_id, remember_last
 from novel_store.disk.files import to_json
 from novel_store.disk.grouping import fence, flush
@@ -96,7 +96,7 @@ class WorkProgress(ABC):
 
 
 class Work(ABC):
-    """A snapshot. Get one from `opening`, which first finishes what a dead process left undone."""
+    """A snapshot. Get one from `load_work`, which first finishes what a dead process left undone."""
 
     book: Book
     target: Target
@@ -145,6 +145,16 @@ class Work(ABC):
         with suppress(InkgateError):
             return bool(self.book.data(self.paths.marker) != {"projected": len(self.progress.entries)})
         return True
+
+    def _finish_projection(self, writer: Writer, next_command: str) -> None:
+        """For a plan or a reading. The marker comes last, since it says that the rest is written."""
+        halt = self.progress.halt if not self.progress.outcome else None
+        withdraw_tasks(self.book, self.target, keep=halt.tasks if halt else [])
+        write_current_task(self.book, writer, next_command)
+        if self.progress.outcome:
+            writer.remove(self.paths.marker)
+        else:
+            self._mark(writer)
 
     def _mark(self, writer: Writer) -> None:
         # One that lags after a power cut only has the last step projected again. One that is missing would hide it.

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from novel_store.book import paths
 from novel_store.book.folder import Book
-from novel_store.disk.memo import stamp_of
+from novel_store.disk.memo import stamp_at
 from novel_store.extraction.audits import flags_of
 from novel_store.extraction.extracted import extracted_chapters, undecided, with_proposals
 from novel_store.story.index import Index
@@ -58,7 +58,7 @@ class _ProposedIndex(Index):
         for own in map(paths.chapter_paths, extracted_chapters(self._book)):
             if (name := f"{own.work_id}.json") in stamps:
                 files = [self._book.root / path for path in (own.extracted, own.audit)]
-                stamps[name] += "".join(f"+{stamp_of(file.stat()) if file.exists() else ''}" for file in files)
+                stamps[name] += "".join(f"+{stamp_at(file)}" for file in files)
         return stamps
 
     def _catch_up(self) -> None:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
-from novel_store.book.tasks import withdraw_tasks, write_current_task
 from novel_store.chapters.decision_checks import check_under_way
 from novel_store.chapters.journal import current_run, read_journal
 from novel_store.chapters.work import Work, WorkProgress
@@ -86,14 +85,9 @@ class Reading(Work):
         writer = self.book.writer(step.kind, READING)
         if isinstance(step, Read):
             self._file(writer, step)
-        halt = progress.halt if not progress.outcome else None
-        withdraw_tasks(self.book, READING, keep=halt.tasks if halt else [])
-        write_current_task(self.book, writer, self.next_command())
         if progress.outcome:
             write_recognition(self.book, writer)
-            writer.remove(self.paths.marker)
-        else:
-            self._mark(writer)
+        self._finish_projection(writer, self.next_command())
 
     def _file(self, writer: Writer, step: Read) -> None:
         if step.extracted:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
-from novel_store.book.tasks import withdraw_tasks, write_current_task
 from novel_store.chapters.journal import read_journal
 from novel_store.chapters.work import Work, WorkProgress
 from novel_store.disk.files import to_json
@@ -106,13 +105,7 @@ class Plan(Work):
             self._set_aside_below(writer, progress.options.from_chapter)
             self._replace(writer, paths.plan_path(self.target), render_outline(progress.chosen.outline))
             self._propose(writer, progress.chosen)
-        halt = progress.halt if not progress.outcome else None
-        withdraw_tasks(self.book, self.target, keep=halt.tasks if halt else [])
-        write_current_task(self.book, writer, self.next_command())
-        if progress.outcome:
-            writer.remove(self.paths.marker)
-        else:
-            self._mark(writer)
+        self._finish_projection(writer, self.next_command())
 
     def _replace(self, writer: Writer, path: str, text: str) -> None:
         if self.book.has(path) and (self.book.root / path).read_bytes() != text.encode("utf-8", "replace"):

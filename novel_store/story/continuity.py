@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from manuscripts.prose import estimate_tokens
-from novel_store.story.drift import agree, is_misspelling
+from novel_store.story.drift import agree, is_misspelling, one_holds_other
 from novel_store.story.names import normalise
 from novel_store.story.rows import Row
 from novel_store.story.state import State, slot
@@ -173,8 +173,8 @@ class Continuity:
                     return
                 place = row.value
 
-        return any(_within(outer, other) for outer in around(one)) or any(
-            _within(outer, one) for outer in around(other)
+        return any(one_holds_other(outer, other) for outer in around(one)) or any(
+            one_holds_other(outer, one) for outer in around(other)
         )
 
     def _dead_acting(self, use: Use) -> Iterator[Breach]:
@@ -274,7 +274,3 @@ def _gone(thing: str, loss: Row, who: str) -> Breach:
     lost = _("{who} has {thing}, which was lost.", who=who, thing=thing)
     destroyed = _("{who} has {thing}, which was destroyed.", who=who, thing=thing)
     return Breach("lacks-item", lost if loss.value == "lost" else destroyed, loss, who)
-
-
-def _within(one: str, other: str) -> bool:
-    return normalise(one) in normalise(other) or normalise(other) in normalise(one)

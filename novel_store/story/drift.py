@@ -23,9 +23,13 @@ def agree(one: str, other: str) -> bool:
     if any(set(pattern.findall(one)) != set(pattern.findall(other)) for pattern in (_NUMBER, _NEGATION)):
         return False
     if HAN.search(one + other):
-        return normalise(one) in normalise(other) or normalise(other) in normalise(one)
+        return one_holds_other(one, other)
     words, others = (set(re.findall(r"\w+", value)) for value in (one, other))
     return words <= others or others <= words
+
+
+def one_holds_other(one: str, other: str) -> bool:
+    return normalise(one) in normalise(other) or normalise(other) in normalise(one)
 
 
 def _plain(value: str) -> str:

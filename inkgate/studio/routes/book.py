@@ -4,13 +4,13 @@ from contextlib import suppress
 from typing import Any
 
 from inkgate.studio.routing import Nothing, Routes
-from inkgate.studio.served_book import stamp
 from inkgate.studio.snapshot import stale
 from manuscripts.prose import UNITS
 from novel_store.book import paths
 from novel_store.book.folder import Book, is_book
 from novel_store.book.limits import resolve_limits
 from novel_store.book.setup import change_setup, create_book
+from novel_store.disk.memo import stamp_at
 from novel_store.plans.batch_file import batch_path
 from schemas.base import Closed, Json, digest
 from schemas.errors import InkgateError
@@ -31,7 +31,7 @@ def _pulse(book: Book) -> str:
     watched += [batch_path(name) for name in book.names(paths.BATCHES, paths.INSTANT)[-1:]]
     for own in map(paths.chapter_paths, book.open_chapters()):
         watched += [own.marker, own.draft, own.revised, own.contract]
-    return digest([[stamp(book.root, path) for path in watched], engine_is_up(Home.current(), book.root)])
+    return digest([[stamp_at(book.file(path)) for path in watched], engine_is_up(Home.current(), book.root)])
 
 
 @routes.reads("/book")

@@ -7,10 +7,10 @@ from pydantic import Field
 from inkgate.operations.overview import page_of
 from inkgate.operations.proposals import Proposed, decide_proposals, preview_proposals, proposed
 from inkgate.studio.routing import Paged, Routes, Why
-from inkgate.studio.served_book import stamp
 from inkgate.studio.snapshot import stale
 from novel_store.book import paths
 from novel_store.book.folder import Book
+from novel_store.disk.memo import stamp_at
 from novel_store.extraction.confirming import STYLE
 from novel_store.extraction.extracted import SUMMARY, extracted_chapters
 from schemas.base import Closed, Json, digest
@@ -34,7 +34,7 @@ def rows_of(waiting: Proposed) -> list[Json]:
 
 def _everything(book: Book, chapters: list[int]) -> str:
     """Stands for the whole extraction without reading it."""
-    return digest([chapters, stamp(book.root, paths.DRAFT_STATE)])
+    return digest([chapters, stamp_at(book.file(paths.DRAFT_STATE))])
 
 
 @routes.reads("/extracted")
