@@ -123,11 +123,12 @@ class Stages:
         try:
             with structlog.contextvars.bound_contextvars(run=work.progress.run, attempt=at.attempt):
                 return await _until(_moved_on(work), doing)
-        except NotYetCalled:
-            return None
         except OSError:
             raise
         except Exception as error:
+            # A stage that was said to need no model would be run again and again, so there it is a fault.
+            if isinstance(error, NotYetCalled) and not at.local:
+                return None
             if caller.will_retry(error):
                 raise
             if not isinstance(error, AwaitingAgent | CallFailed | InkgateError):

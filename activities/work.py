@@ -14,6 +14,8 @@ from activities.running import BookThread
 from activities.stage_locks import StageLocks
 from activities.stages import Stages
 from novel_store.book.folder import Book
+from novel_store.calls.log import tokens_spent
+from novel_store.calls.spending import charges_of
 from novel_store.decisions.open_work import load_work
 from novel_store.plans.batch_file import active_batch
 from schemas.stages import STAGES, Stage
@@ -49,11 +51,14 @@ class WorkActivities:
     @activity.defn(name=LOCATE_ACTIVITY)
     async def locate(self, target: Target) -> Position:
         """Where the files say that the workflow is to enter the process."""
-        return await self._thread.call(target, lambda: self._with_batch(load_work(self._book, target).position()))
+        return await self._thread.call(
+            target, lambda: self._annotated(target, load_work(self._book, target).position())
+        )
 
     @activity.defn(name=DECIDE_ACTIVITY)
     async def record_decision(self, signalled: DecisionInput) -> Position:
-        return await self._thread.call(signalled.target, lambda: self._with_batch(decide(self._book, signalled)))
+        target = signalled.target
+        return await self._thread.call(target, lambda: self._annotated(target, decide(self._book, signalled)))
 
     def _stage_activity(self, name: str, stage: Stage) -> Callable[..., Any]:
         @activity.defn(name=name)
@@ -71,7 +76,7 @@ class WorkActivities:
             raise self._to_retry(failure, attempt) from None
         if result.failure not in _MERE_WAITS:
             raise ApplicationError(f"{result.failure}: see inkgate status", type=HALTED, non_retryable=True)
-        result.at = result.at and self._with_batch(result.at)
+        result.at = result.at and self._annotated(given.target, result.at)
         return result
 
     def _to_retry(self, failure: CallFailed, attempt: int) -> ApplicationError:
@@ -85,6 +90,7 @@ class WorkActivities:
             f"{failure.model}: {said}", type=failure.cause, next_retry_delay=timedelta(seconds=pause)
         )
 
-    def _with_batch(self, at: Position) -> Position:
+    def _annotated(self, target: Target, at: Position) -> Position:
         at.batch = self._batch_workflow if not at.runnable and active_batch(self._book) else None
+        at.tokens = 0 if at.runnable or at.ended else tokens_spent(charges_of(self._book, target))
         return at

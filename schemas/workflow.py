@@ -93,6 +93,8 @@ class Position(Record):
     verdict: Verdict = Verdict()
     batch: str | None = None
     """The workflow to wake when this one comes to rest."""
+    tokens: int = 0
+    """What it has cost so far, once it waits."""
     about: str | None = None
     """For a reading, what it is doing."""
 

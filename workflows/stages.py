@@ -39,7 +39,6 @@ class StagedWorkflow:
     def __init__(self, work: WorkInput) -> None:
         self._work = work
         self._at = Position(stage="options", ended=True)
-        self._tokens = 0
         self._told: Position | None = None
         self._decisions: list[Any] = [work.decision] if work.decision else []
         self._woken = False
@@ -122,7 +121,6 @@ class StagedWorkflow:
             if not (isinstance(cause, ApplicationError) and cause.type == HALTED):
                 raise
             self._woken, result = self._woken or not given.call, StageResult()
-        self._tokens += result.tokens
         return result  # type: ignore[no-any-return]
 
     async def _unless_overtaken(self, activities: Awaitable[T]) -> T:
@@ -146,7 +144,7 @@ class StagedWorkflow:
             await workflow.wait_condition(
                 self._signalled,
                 timeout=self._at.retry_in or policies.LONG_WAIT,
-                timeout_summary=timeline.wait(self._at, self._tokens),
+                timeout_summary=timeline.wait(self._at),
             )
         if self._at.retry_in and not self._signalled():
             self._decisions.append(DecisionSignal(kind="resume", standing="rest").payload())

@@ -47,8 +47,8 @@ def ordered_fix(found: Verdict) -> str:
     return f"The author asks for {found.fixes} fixed → S3"
 
 
-def wait(at: Position, tokens: int) -> str:
-    return position(at) + (f" · {tokens:,} tokens so far" if tokens else "")
+def wait(at: Position) -> str:
+    return position(at) + (f" · {at.tokens:,} tokens so far" if at.tokens else "")
 
 
 def decision(payload: object) -> str:

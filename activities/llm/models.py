@@ -1,6 +1,5 @@
 """The backends of one worker. Each is kept, so that it remembers what its server has refused."""
 
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,8 +31,6 @@ class Models:
         """By run and key, the replies that are paid for and that the disk would not take."""
         self._book = book
         self._backends: dict[str, Backend] = {}
-        if config.endpoints:  # The SDK takes a second to import. Only they need it, and not in the middle of a stage.
-            import_module("activities.llm.openai_backend")
 
     def routes(self, role: Role) -> tuple[Route, Route | None]:
         """A role's model, and its fallback."""

@@ -80,9 +80,11 @@ async def test_the_workflow_and_the_files_always_agree(inkgate, book, endpoint, 
         with suppress(InkgateError):  # Not every decision may be taken at every point.
             await act(driver, book, rng)
         at = (await driver.follow(1)).position()
-        while (await handle.query("position", result_type=Position)) != at:
+        while (await handle.query("position", result_type=Position)).model_copy(update={"tokens": 0}) != at:
             assert (await handle.describe()).status == WorkflowExecutionStatus.RUNNING
             await asyncio.sleep(0.02)
+        # One that would have waited for something else has failed, and still answers the query.
+        assert (await handle.describe()).status in (WorkflowExecutionStatus.RUNNING, WorkflowExecutionStatus.COMPLETED)
         waits.add(at.waiting_for)
         if not at.ended and rng.random() < 0.25:
             await handle.terminate()  # as good as a lost database

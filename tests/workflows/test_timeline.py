@@ -77,6 +77,9 @@ def test_each_call_beside_another_has_its_own_retries_and_its_own_cost(inkgate, 
     assert not any("repair" in label for label in labels(history_of(book)))
     inkgate("continue")
     assert endpoint.roles().count("reviewer") == 5
+    # The three reviews that were read again from the record are not counted again.
+    tokens = inkgate("cost", "--json").json["total"]["tokens"]
+    eventually(lambda: labels(history_of(book))[-1].endswith(f" · {tokens:,} tokens so far"))
 
 
 def test_the_worker_answers_while_an_activity_waits_for_the_books_lock(inkgate, book, endpoint):
