@@ -22,25 +22,25 @@ from schemas.replies import JointAudit, SummarisedAudit
 from schemas.steps import Audited
 
 
-class Reading(NamedTuple):
+class CallResult(NamedTuple):
     """What one of S4's calls made of the text."""
 
     delta: Delta | None
     findings: list[Finding]
 
 
-async def call(attempt: Attempt, role: str) -> Reading:
+async def call(attempt: Attempt, role: str) -> CallResult:
     prose = attempt.prose()
     if role == "archivist":
-        return Reading(await _extract(attempt, prose), [])
+        return CallResult(await _extract(attempt, prose), [])
     if attempt.frozen.pipeline.joint_audit:
         return await _jointly(attempt, prose)
-    return Reading(None, await Review(attempt, "auditor", prose).run("auditor", "auditor"))
+    return CallResult(None, await Review(attempt, "auditor", prose).run("auditor", "auditor"))
 
 
-def verdict(attempt: Attempt, readings: dict[str, Reading]) -> Audited:
+def verdict(attempt: Attempt, results: dict[str, CallResult]) -> Audited:
     prose, progress = attempt.prose(), attempt.progress
-    delta = next((reading.delta for reading in readings.values() if reading.delta), Delta())
+    delta = next((result.delta for result in results.values() if result.delta), Delta())
     if progress.reopened == "adopt":
         delta = _keeping_what_stands(attempt, delta, prose)
         ruled = [lowered(finding) for finding in attempt.check_continuity(delta, prose)]
@@ -50,9 +50,9 @@ def verdict(attempt: Attempt, readings: dict[str, Reading]) -> Audited:
         return Audited(report=attempt.report(prose, [], findings, metrics), delta=None)
     delta = _keeping_what_stands(attempt, delta, prose)
     ruled = attempt.check_continuity(delta, prose)
-    judged = [finding for reading in readings.values() for finding in reading.findings]
+    judged = [finding for result in results.values() for finding in result.findings]
     findings += ruled + [finding for finding in judged if not any(_repeats(finding, rule) for rule in ruled)]
-    report = attempt.report(prose, [role for role in readings if role == "auditor"], findings, metrics)
+    report = attempt.report(prose, [role for role in results if role == "auditor"], findings, metrics)
     return Audited(report=report, delta=delta, built_on=_built_on(attempt, delta))
 
 
@@ -102,7 +102,7 @@ def _repeats(judged: Finding, ruled: Finding) -> bool:
     return same
 
 
-async def _jointly(attempt: Attempt, prose: Prose) -> Reading:
+async def _jointly(attempt: Attempt, prose: Prose) -> CallResult:
     archivist, review = _archivist(attempt, prose), Review(attempt, "auditor", prose)
     shape: type[SummarisedAudit] = JointAudit if archivist.keeps_state else SummarisedAudit
     answers = await attempt.caller.answers(
@@ -114,4 +114,4 @@ async def _jointly(attempt: Attempt, prose: Prose) -> Reading:
         check=archivist.check,
         misquotes=lambda answer: archivist.misquotes(answer) + review.misquotes(answer),
     )
-    return Reading(archivist.delta(answers[-1]), review.findings(answers))
+    return CallResult(archivist.delta(answers[-1]), review.findings(answers))

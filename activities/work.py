@@ -12,7 +12,7 @@ from activities.llm.failures import CallFailed
 from activities.llm.models import Models
 from activities.running import BookThread
 from activities.stage_locks import StageLocks
-from activities.stages import Stages
+from activities.stage_runner import StageRunner
 from novel_store.book.folder import Book
 from novel_store.calls.log import tokens_spent
 from novel_store.calls.spending import charges_of
@@ -40,7 +40,7 @@ class WorkActivities:
         self._batch_workflow = batch_workflow
         self._book = book
         self._retry = models.config.retry
-        self._stages = Stages(book, models)
+        self._stages = StageRunner(book, models)
         self._thread = thread
         self._locks = StageLocks(book)
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from temporalio import workflow
 
 from workflows import timeline
-from workflows.stages import Interrupted, StagedWorkflow
+from workflows.staged import Interrupted, StagedWorkflow
 
 with workflow.unsafe.imports_passed_through():
     from schemas.stages import Stage

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from temporalio import workflow
 
-from workflows.stages import Interrupted, StagedWorkflow
+from workflows.staged import Interrupted, StagedWorkflow
 
 with workflow.unsafe.imports_passed_through():
     from schemas.workflow import PLAN_WORKFLOW, Position, WorkInput

@@ -3,7 +3,7 @@
 import asyncio
 
 from activities.llm.models import Models
-from activities.stages import Stages as StageRunner
+from activities.stage_runner import StageRunner
 from inkgate.operations import choices
 from novel_store.decisions.checks import record_decision
 from novel_store.decisions.open_work import load_work

@@ -58,7 +58,7 @@ _LOOK_SECONDS = 0.2
 log = structlog.get_logger()
 
 
-class Stages:
+class StageRunner:
     """A passing failure is raised while `may_retry`, as is a failure of the disk. Any other halts the work."""
 
     def __init__(self, book: Book, models: Models) -> None:
@@ -109,7 +109,7 @@ class Stages:
 
     async def _answer(self, work: Work, at: Position, caller: Caller, name: str) -> object:
         """What a call came to. It is remembered, to spare the verdict from building its prompt a second time."""
-        known: dict[str, object] = self._book.memo.get((Stages, work.progress.entries[-1].seal), dict)
+        known: dict[str, object] = self._book.memo.get((StageRunner, work.progress.entries[-1].seal), dict)
         if name not in known and isinstance(work, Chapter):
             known[name] = await _CALLS[at.stage](Attempt(work, caller, at.stage, at.attempt), name)
         elif name not in known:
