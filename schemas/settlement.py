@@ -63,6 +63,7 @@ class TakenFile(Record):
     """A card or ledger file, as the author left it."""
 
     shelf: str
+    """The kind of page: `entity`, or a ledger."""
     """`entity`, or the ledger."""
     name: str
     text: str

@@ -31,18 +31,18 @@ def read_cards(book: Book, people: list[str]) -> Cards:
     with story(book) as state:
         for markdown in hand_edits(book, state):
             try:
-                (shelf, name), items = read_edit(state, markdown)
+                (page_kind, name), items = read_edit(state, markdown)
                 if normalise(name) in entities and not markdown.front:
                     # Two cards under one heading, such as "Character", are told apart by their files' names.
                     [front] = yaml_lines({"name": PurePosixPath(markdown.path).stem})
-                    (shelf, name), items = read_edit(
+                    (page_kind, name), items = read_edit(
                         state, MarkdownFile(markdown.path, f"---\n{front}---\n{markdown.text}")
                     )
             except InkgateError as error:
                 cards.unread.append(error.words)
                 continue
             cards.items += items
-            cards.files[markdown.path] = TakenFile(shelf=shelf, name=name, text=markdown.text)
+            cards.files[markdown.path] = TakenFile(shelf=page_kind, name=name, text=markdown.text)
             entities |= {normalise(item.name): item for item in items if isinstance(item, Entity)}
     cast = Cast([(spelling, each.name) for each in entities.values() for spelling in (each.name, *each.aliases)])
     for person in people:

@@ -17,7 +17,7 @@ from schemas.errors import InkgateError
 from schemas.words import Language, _
 
 Page = tuple[str, str]
-"""A shelf (`entity`, or a ledger), and a name on it."""
+"""A kind of page (`entity`, or a ledger), and a name of that kind."""
 
 SINGLES = ("life", "place", "holder")
 GROUPS = {"traits": "trait", "status": "status", "kin": "kin", "relations": "relation", "rules": "rule"}
@@ -30,34 +30,34 @@ ENTRY_FIELDS = {
 _RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
-def folder_of(shelf: str) -> str:
-    return paths.CARDS if shelf == "entity" else f"{paths.LEDGERS}/{shelf}"
+def folder_of(page_kind: str) -> str:
+    return paths.CARDS if page_kind == "entity" else f"{paths.LEDGERS}/{page_kind}"
 
 
 def path_of(state: State, page: Page) -> str:
     """The file that the author chose for it, or else one named for it that is legal on every system."""
-    shelf, name = page
+    page_kind, name = page
     for (path,) in state.query(
-        "SELECT path FROM files WHERE shelf = ? AND folded = ? ORDER BY rowid DESC", (shelf, normalise(name))
+        "SELECT path FROM files WHERE shelf = ? AND folded = ? ORDER BY rowid DESC", (page_kind, normalise(name))
     ):
         return str(path)
     stem = re.sub(r"[\W_]+", "-", re.sub("['’]", "", name.casefold())).strip("-")
     if not stem or len(stem) > 40 or _RESERVED.fullmatch(stem) or normalise(stem.replace("-", " ")) != normalise(name):
         stem = f"{stem[:40]}-{sha256(normalise(name))[:6]}".lstrip("-")
-    return f"{folder_of(shelf)}/{stem}.md"
+    return f"{folder_of(page_kind)}/{stem}.md"
 
 
 def fields_of(state: State, page: Page) -> tuple[dict[str, Any], str, list[Row]] | None:
     """A page's front matter, its notes, and the rows that it rests on. None if there is no such thing yet."""
-    shelf, name = page
-    if shelf != "entity":
-        history = state.history("ledger", name, shelf)
+    page_kind, name = page
+    if page_kind != "entity":
+        history = state.history("ledger", name, page_kind)
         if not history:
             return None
-        entry, knowers = history[-1].details, state.knowers(name) if shelf == "secret" else []
+        entry, knowers = history[-1].details, state.knowers(name) if page_kind == "secret" else []
         fields = {"name": history[-1].subject, "status": history[-1].value, "text": entry.get("text", "")}
-        fields |= {field: entry.get(field) or None for field in ENTRY_FIELDS[shelf]}
-        if shelf == "secret":
+        fields |= {field: entry.get(field) or None for field in ENTRY_FIELDS[page_kind]}
+        if page_kind == "secret":
             fields["who"] = {
                 row.subject: ": ".join(filter(None, [row.value, row.details["belief"]])) for row in knowers
             }

@@ -17,7 +17,7 @@ from novel_store.story.names import normalise
 from schemas.delta import LIFE_CYCLES, Change, Entity, Event, Fact, Knowledge, Move, Use
 
 Name = tuple[str, str]
-"""A shelf (`entity`, or a ledger), and a folded name on it."""
+"""A kind of page (`entity`, or a ledger), and a normalised name of that kind."""
 Known = Mapping[Name, str]
 """The names that the story has already, each with the name of its card or entry."""
 G = TypeVar("G", bound=Change | Use)
@@ -39,20 +39,22 @@ def references(item: Change | Use) -> dict[str, Name]:
     """By field, the cards and ledger entries that an item names."""
     match item:
         case Entity():
-            shelves = {"name": CARD}
+            page_kinds = {"name": CARD}
         case Fact():
-            shelves = {"subject": CARD, "believer": CARD}
-            shelves |= {"key": CARD} if item.aspect in ("kin", "relation") else {}
-            shelves |= {"value": CARD} if item.aspect in ("place", "holder") else {}
+            page_kinds = {"subject": CARD, "believer": CARD}
+            page_kinds |= {"key": CARD} if item.aspect in ("kin", "relation") else {}
+            page_kinds |= {"value": CARD} if item.aspect in ("place", "holder") else {}
         case Move():
-            shelves = {"name": item.ledger, "debtor": CARD, "creditor": CARD}
+            page_kinds = {"name": item.ledger, "debtor": CARD, "creditor": CARD}
         case Knowledge():
-            shelves = {"who": CARD, "secret": "secret", "source": CARD}
+            page_kinds = {"who": CARD, "secret": "secret", "source": CARD}
         case Event():
-            shelves = {"subject": CARD, "object": CARD}
+            page_kinds = {"subject": CARD, "object": CARD}
         case Use():
-            shelves = {"who": CARD, "what": "secret" if item.how == "knows" else CARD}
-    return {name: (shelf, normalise(value)) for name, shelf in shelves.items() if (value := getattr(item, name))}
+            page_kinds = {"who": CARD, "what": "secret" if item.how == "knows" else CARD}
+    return {
+        name: (page_kind, normalise(value)) for name, page_kind in page_kinds.items() if (value := getattr(item, name))
+    }
 
 
 def names_given(item: Change | Use) -> list[Name]:

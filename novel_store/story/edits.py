@@ -35,7 +35,7 @@ from schemas.spellings import meant
 from schemas.vocabulary import VOCABULARY
 from schemas.words import Words, _
 
-_SHELVES = ("entity", *get_args(Ledger))
+_PAGE_KINDS = ("entity", *get_args(Ledger))
 
 
 def hand_edits(book: Book, state: State) -> list[MarkdownFile]:
@@ -68,7 +68,7 @@ def remove_orphans(book: Book, writer: Writer, state: State) -> None:
 
 
 def _files(book: Book) -> Iterator[tuple[str, str]]:
-    for folder in (folder_of(shelf) for shelf in _SHELVES):
+    for folder in (folder_of(page_kind) for page_kind in _PAGE_KINDS):
         if (book.root / folder).resolve().is_relative_to(book.root):
             for name in (name for name in book.originals(folder) if name.lower().endswith(".md")):
                 if S_ISREG((found := os.lstat(f"{book.root}/{folder}/{name}")).st_mode):
@@ -82,22 +82,24 @@ def all_sheets(book: Book) -> Iterator[MarkdownFile]:
             yield MarkdownFile(path, book.text(path))
 
 
-def _shelf_of(markdown: MarkdownFile) -> str:
+def _page_kind_of(markdown: MarkdownFile) -> str:
     return "entity" if markdown.path.startswith(paths.CARDS) else PurePosixPath(markdown.path).parent.name
 
 
 def _typed(markdown: MarkdownFile) -> Card | LedgerEntry:
     heading = markdown.notes.partition("\n")[0]
     name = (heading.startswith("#") and heading.strip("# ")) or PurePosixPath(markdown.path).stem
-    return markdown.read(Card, name=name) if _shelf_of(markdown) == "entity" else markdown.read(LedgerEntry, name=name)
+    return (
+        markdown.read(Card, name=name) if _page_kind_of(markdown) == "entity" else markdown.read(LedgerEntry, name=name)
+    )
 
 
 def unread_keys(markdown: MarkdownFile) -> list[str]:
     """Those that are no field, and those that are a field only in another ledger."""
-    shelf = _shelf_of(markdown)
-    if shelf == "entity":
+    page_kind = _page_kind_of(markdown)
+    if page_kind == "entity":
         return list(unread(_typed(markdown))) if markdown.holds_the_authors_words(Card.model_fields) else []
-    own = ("name", "status", "text", *ENTRY_FIELDS[shelf], *(["who"] if shelf == "secret" else []))
+    own = ("name", "status", "text", *ENTRY_FIELDS[page_kind], *(["who"] if page_kind == "secret" else []))
     if not markdown.holds_the_authors_words(own):
         return []
     entry = _typed(markdown)
@@ -127,15 +129,17 @@ def read_edits(book: Book, state: State) -> list[tuple[MarkdownFile, Page, list[
 
 def read_edit(state: State, markdown: MarkdownFile) -> tuple[Page, list[Change]]:
     """Compare the file with what it showed when it was written, so that later chapters' changes are not undone."""
-    shelf, typed, notes = _shelf_of(markdown), _typed(markdown), notes_in(state, markdown)
-    page = (shelf, (state.resolve(typed.name) if shelf == "entity" else None) or typed.name)
+    page_kind, typed, notes = _page_kind_of(markdown), _typed(markdown), notes_in(state, markdown)
+    page = (page_kind, (state.resolve(typed.name) if page_kind == "entity" else None) or typed.name)
     before, notes_before = _as_shown(state, markdown, page)
     if notes and path_of(state, page) != markdown.path and (now := fields_of(state, page)) and now[1] not in notes:
         notes = f"{now[1]}\n\n{notes}"  # A new file for a known name adds to what the old one said.
     if isinstance(typed, Card):
         return page, list(_card_changes(typed, Card.model_validate(before), notes, notes_before))
     try:
-        return page, list(_entry_changes(state, shelf, typed, LedgerEntry.model_validate(before), notes, notes_before))
+        return page, list(
+            _entry_changes(state, page_kind, typed, LedgerEntry.model_validate(before), notes, notes_before)
+        )
     except Wrong as error:
         raise markdown.error(markdown.line_of(str(error.where)), error.words) from None
 
@@ -156,9 +160,11 @@ def _as_shown(state: State, markdown: MarkdownFile, page: Page) -> tuple[dict[st
     for kind, key, name in state.query(
         "SELECT DISTINCT kind, key, subject FROM rows WHERE kind IN ('entity', 'ledger')", ()
     ):
-        shelf = key if kind == "ledger" else kind
+        page_kind = key if kind == "ledger" else kind
         same_file = (
-            markdown.shown_moment is not None and shelf == page[0] and path_of(state, (shelf, name)) == markdown.path
+            markdown.shown_moment is not None
+            and page_kind == page[0]
+            and path_of(state, (page_kind, name)) == markdown.path
         )
         if same_file and normalise(state.named(name)) != normalise(page[1]):
             raise markdown.error(

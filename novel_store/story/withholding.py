@@ -16,9 +16,9 @@ from schemas.words import Language
 def known_to(state: State, items: Iterable[Change | Use]) -> Known:
     """Every card's names, and those of the ledger entries that these items name."""
     known = {(CARD, normalise(spelling)): entity for spelling, entity in state.names}
-    for shelf, name in {name for item in items for name in references(item).values() if name[0] != CARD}:
-        if entry := state.get("ledger", name, shelf):
-            known[shelf, name] = entry.subject
+    for page_kind, name in {name for item in items for name in references(item).values() if name[0] != CARD}:
+        if entry := state.get("ledger", name, page_kind):
+            known[page_kind, name] = entry.subject
     return known
 
 
