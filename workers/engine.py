@@ -135,7 +135,7 @@ def _ensure_worker(home: Home, book: Book, config: UserConfig, address: str, vet
         if worker.address == address and (up_to_date or vet or not worker.managed):
             current.append(worker)
         elif worker.managed:
-            worker.stop(patience=5)
+            worker.stop(grace_seconds=5)
     if current:
         return None if any(worker.ready for worker in current) else current[0]
     if vet:

@@ -39,12 +39,12 @@ class Process(Record):
             with suppress(psutil.Error):
                 process.terminate()
 
-    def stop(self, patience: float = 10) -> None:
+    def stop(self, grace_seconds: float = 10) -> None:
         for end in (psutil.Process.terminate, psutil.Process.kill):
             if process := self.find():
                 with suppress(psutil.Error):
                     end(process)
-            deadline = time.monotonic() + patience
+            deadline = time.monotonic() + grace_seconds
             while self.find() and time.monotonic() < deadline:
                 time.sleep(0.02)
 
