@@ -1,6 +1,5 @@
 """Which settled chapters the author has edited, found without reading the whole book each time."""
 
-import json
 import os
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 else:
     adoption = lazy_import("novel_store.rewrites.adoption")
 
-_UNEDITED = f"{paths.SCRATCH}/unedited.json"
+_UNEDITED = f"{paths.SCRATCH}/unedited.txt"
 """The stamps of each text, and its record, that were last found to agree. A checkout may put back either alone."""
 
 
@@ -36,14 +35,23 @@ def unsynced(book: Book, chapters: list[int]) -> list[int]:
             unedited.add(stamp)
     if unedited - known:
         with suppress(InkgateError, OSError):  # A book on a full or read-only disk still has a status.
-            Writer(book.root, "status", [_UNEDITED]).write(_UNEDITED, json.dumps(sorted(unedited)))
+            _remember(book, unedited, known)
     return edited
 
 
 def _known(book: Book) -> set[str]:
-    with suppress(InkgateError, TypeError):
-        return set(book.data(_UNEDITED))
+    with suppress(InkgateError):
+        return set(book.text(_UNEDITED).split("\n"))
     return set()
+
+
+def _remember(book: Book, unedited: set[str], known: set[str]) -> None:
+    """Lines are added until most are out of date. One that a death cuts short is no file's stamp."""
+    writer = Writer(book.root, "status", [_UNEDITED])
+    if len(known - unedited) < len(known & unedited):
+        writer.replace_end(_UNEDITED, b"", "".join(f"\n{stamp}" for stamp in sorted(unedited - known)).encode())
+    else:
+        writer.write(_UNEDITED, "\n".join(sorted(unedited)))
 
 
 def _differs(book: Book, number: int) -> bool:

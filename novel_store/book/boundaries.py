@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from novel_store.book import paths
-from novel_store.disk import grouping
+from novel_store.disk import files, grouping
 from novel_store.disk.files import joined
 from schemas.errors import InkgateError
 from schemas.words import _
@@ -30,7 +30,8 @@ def boundary(kind: str, target: Target) -> list[str]:
     own = paths.work_paths(target)
     common = [f"{own.runs}/*", f"{own.archive}/*", own.marker, paths.CURRENT_TASK]
     if kind == "call":
-        return [*common, f"{paths.AGENT_TASKS}/{own.work_id}.*", f"{paths.SPENDING}/{own.work_id}.*"]
+        named = [f"{folder}/{own.work_id}.*" for folder in (paths.AGENT_TASKS, paths.SPENDING)]
+        return [*common, *named, f"{paths.SHARED_LINES}/*"]
     if target == READING:
         proposed = [f"{paths.DRAFT_STATE}/*{paths.EXTRACTED}", paths.VOICE, paths.RECOGNITION]
         return common + ([*proposed, f"reviews/*{paths.AUDITED}"] if kind == "read" else [paths.RECOGNITION])
@@ -92,6 +93,15 @@ class Writer:
 
     def write(self, path: str, content: str | bytes, *, may_lag: bool = False) -> None:
         grouping.write(self.check(path), content, may_lag=may_lag, within=self._root)
+
+    def replace_end(self, path: str, old: bytes, new: bytes) -> None:
+        """For a file that grows with the book. The caller must know what a death leaves of `new`, and mend it."""
+        grouping.flush()
+        file = self.check(path)
+        if file.is_symlink() or file.stat().st_nlink > 1:  # Its content is also someone else's, such as a backup's.
+            self.write(path, file.read_bytes().removesuffix(old) + new)
+        else:
+            files.replace_end(file, old, new)
 
     def remove(self, path: str) -> None:
         grouping.flush()

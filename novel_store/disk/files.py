@@ -1,5 +1,6 @@
-"""Writes that are whole or absent, whenever the process dies."""
+"""Writes that are whole or absent, whenever the process dies, and one that adds to a long file."""
 
+import errno
 import json
 import os
 import time
@@ -36,6 +37,29 @@ def write_atomically(path: Path, content: str | bytes, *, may_lag: bool = False,
         sync_folder(path.parent)
 
 
+def replace_end(path: Path, old: bytes, new: bytes) -> None:
+    """Write `new` over the `old` with which a file ends. An error undoes it, but a death can leave part of it there."""
+    with path.open("r+b", buffering=0) as file:
+        start = file.seek(-len(old), os.SEEK_END)
+        if file.read() != old:
+            raise OSError(errno.EBUSY, "It was changed while Inkgate was writing it", str(path))
+        file.seek(start)
+        try:
+            _write_and_sync(file.fileno(), new)
+        except OSError:
+            file.truncate(start + len(old))
+            file.seek(start)
+            file.write(old)
+            raise
+
+
+def _write_and_sync(descriptor: int, content: bytes) -> None:
+    left = memoryview(content)
+    while left:
+        left = left[os.write(descriptor, left) :]
+    os.fsync(descriptor)
+
+
 def make_folder(folder: Path, within: Path | None) -> None:
     """And those above it, but never `within`: a book that has been moved or deleted must not grow back."""
     if not within:
@@ -56,10 +80,7 @@ def write_beside(path: Path, content: str | bytes, within: Path | None = None) -
     try:
         try:
             # A lone surrogate, which JSON from a model can hold, has no UTF-8 form.
-            left = memoryview(content.encode("utf-8", "replace") if isinstance(content, str) else content)
-            while left:
-                left = left[os.write(descriptor, left) :]
-            os.fsync(descriptor)
+            _write_and_sync(descriptor, content.encode("utf-8", "replace") if isinstance(content, str) else content)
         finally:
             os.close(descriptor)
     except BaseException:

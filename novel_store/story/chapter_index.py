@@ -1,7 +1,7 @@
 """CanonLoom's `index/chapter-index.json`."""
 
 import re
-from textwrap import indent
+from contextlib import suppress
 from typing import Any
 
 from manuscripts.prose import length
@@ -12,34 +12,32 @@ from novel_store.disk.files import to_json
 from novel_store.story.passages import settled_text
 from schemas.errors import InkgateError
 
-_HEAD = re.compile(
-    rb'\{\n  "schema_version": "0.2",\n  "generated_at": "[^"]*",\n  "chapter_count": (\d+),\n(?=  "chapters")'
-)
-_TAIL = b"\n    }\n  ]\n}\n"
+_END = re.compile(rb'(?<=\n    \})\n  \],\n  "chapter_count": (\d+),\n  "generated_at": "[^"]*"\n\}\n\Z')
 
 
 def index_chapters(book: Book, writer: Writer, numbers: list[int]) -> None:
     new, at = [_entry(book, number) for number in numbers], book.settlement(numbers[-1]).settled_at
     present = (book.root / paths.CHAPTER_INDEX).read_bytes() if book.has(paths.CHAPTER_INDEX) else b""
-    head = _HEAD.match(present)
-    # The file grows with the book, so the next chapter is added to it without parsing it.
-    if (
-        head
-        and present.endswith(_TAIL)
-        and numbers == [int(head[1]) + 1]
-        and f'"{new[0]["id"]}"'.encode() not in present
-    ):
-        opening = to_json(_header(at, numbers[0])).removesuffix("\n}\n") + ",\n"
-        closing = "\n    },\n" + indent(to_json(new[0]), "    ") + "  ]\n}\n"
-        writer.write(paths.CHAPTER_INDEX, opening.encode() + present[head.end() : -len(_TAIL)] + closing.encode())
+    end = _END.search(present[-200:])
+    # The file grows with the book, so its count comes last, and the next chapter is written over that.
+    if end and numbers == [int(end[1]) + 1] and f'"{new[0]["id"]}"'.encode() not in present:
+        added = _document(new, numbers[0], at).partition('"chapters": [')[2]
+        writer.replace_end(paths.CHAPTER_INDEX, end[0], f",{added}".encode())
         return
-    try:
-        entries = {str(entry["id"]): entry for entry in book.data(paths.CHAPTER_INDEX)["chapters"]}
-    except (InkgateError, KeyError, TypeError):
-        entries = {}  # It is derived: `repair` fills in the other chapters.
-    entries |= {entry["id"]: entry for entry in new}
+    entries = _entries(book) | {entry["id"]: entry for entry in new}
     chapters = [entries[name] for name in sorted(entries, key=lambda name: (len(name), name))]
-    writer.write(paths.CHAPTER_INDEX, to_json(_header(at, len(chapters)) | {"chapters": chapters}))
+    writer.write(paths.CHAPTER_INDEX, _document(chapters, len(chapters), at))
+
+
+def _entries(book: Book) -> dict[str, Any]:
+    """The index is derived, so one that a death has left half-written is made again."""
+    with suppress(InkgateError, KeyError, TypeError):
+        return {str(entry["id"]): entry for entry in book.data(paths.CHAPTER_INDEX)["chapters"]}
+    entries = {}
+    for number in book.settled():
+        with suppress(InkgateError):  # `diagnose` names a record that cannot be read.
+            entries[paths.work_id(number)] = _entry(book, number)
+    return entries
 
 
 def indexed_chapters(book: Book) -> set[str]:
@@ -49,8 +47,8 @@ def indexed_chapters(book: Book) -> set[str]:
         return set()
 
 
-def _header(at: str, count: int) -> dict[str, Any]:
-    return {"schema_version": "0.2", "generated_at": at, "chapter_count": count}
+def _document(chapters: list[dict[str, Any]], count: int, at: str) -> str:
+    return to_json({"schema_version": "0.2", "chapters": chapters, "chapter_count": count, "generated_at": at})
 
 
 def _entry(book: Book, number: int) -> dict[str, Any]:

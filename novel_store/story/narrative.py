@@ -1,6 +1,7 @@
 """Events, knowledge and reveals, projected into CanonLoom's `memory/narrative-state/`. Other records there are kept."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
@@ -42,14 +43,8 @@ def write_narrative_state(book: Book, writer: Writer, state: State, rows: list[R
     for kind, (path, key) in _FILES.items():
         _confirm_originals(book, writer, path, {origins[r.ref] for r in rows if r.kind == kind and r.ref in origins})
         records = {row.ref: _record(state, row) for row in rows if row.kind == kind and row.ref not in origins}
-        present = _in_utf8(book, path) if records and book.has(path) else b""
-        # Looked for as bytes: the file grows with the book, and is never parsed here.
-        ours = f'{{"{key}": "'.encode()
-        if any(ours + f"{prefix}.".encode() in present for prefix in {ref.partition(".")[0] for ref in records}):
-            records = {ref: record for ref, record in records.items() if ours + f'{ref}"'.encode() not in present}
         if records:
-            added = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records.values())
-            writer.write(path, present + (b"\n" if present[-1:] not in (b"", b"\n") else b"") + added.encode())
+            _add(book, writer, path, key, records)
     touched = [state.get("ledger", row.subject, row.key) for row in rows if row.kind == "ledger"]
     touched += [state.get("ledger", row.key, "secret") for row in rows if row.kind == "knowledge"]
     if reveals := list(_reveals_of(book, state, [row for row in touched if row])):
@@ -57,9 +52,40 @@ def write_narrative_state(book: Book, writer: Writer, state: State, rows: list[R
             _update_reveals(book, writer, reveals)
 
 
-def _in_utf8(book: Book, path: str) -> bytes:
+def _add(book: Book, writer: Writer, path: str, key: str, records: dict[str, Json]) -> None:
+    """The file grows with the book, so it is searched as bytes, and added to where it stands."""
+    raw = book.file(path).read_bytes() if book.has(path) else b""
+    whole = raw.removesuffix(torn := _torn_line(raw))
+    present, ours = _in_utf8(whole, path), f'{{"{key}": "'.encode()
+    if any(ours + f"{prefix}.".encode() in present for prefix in {ref.partition(".")[0] for ref in records}):
+        records = {ref: record for ref, record in records.items() if ours + f'{ref}"'.encode() not in present}
+    lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records.values())
+    added = (b"\n" if present[-1:] not in (b"", b"\n") else b"") + lines.encode()
+    if added and whole.endswith(b"\n") and present == whole and len(torn) <= len(added):
+        writer.replace_end(path, torn, added)
+    elif added:
+        writer.write(path, present + added)
+
+
+def _torn_line(raw: bytes) -> bytes:
+    """What a death left of the last record that Inkgate added. After a power cut that may end in zeros."""
+    last = raw[raw.rfind(b"\n") + 1 :]
+    begun = last.rstrip(b"\0")
+    openings = (f'{{"{key}": "'.encode() for _, key in _FILES.values())
+    ours = any(opening.startswith(begun) or re.match(opening + rb"a?\d*(\.|$)", begun) for opening in openings)
+    with suppress(ValueError):
+        if json.loads(last.decode(errors="replace")):
+            return b""  # An editor has saved the file without its last line break.
+    return last if ours and last != raw and b"\0" not in raw[:4] else b""
+
+
+def _text(book: Book, path: str) -> str:
+    raw = book.file(path).read_bytes() if book.file(path).is_file() else b""
+    return decode(raw.removesuffix(torn), path) if (torn := _torn_line(raw)) else book.text(path)
+
+
+def _in_utf8(raw: bytes, path: str) -> bytes:
     """One whose encoding cannot be told is added to as it is: a settlement must not stop half-way."""
-    raw = (book.root / path).read_bytes()
     with suppress(UnicodeDecodeError):
         if b"\0" not in raw[:100] and not raw.decode().startswith("\ufeff"):
             return raw
@@ -86,7 +112,7 @@ def _confirm_originals(book: Book, writer: Writer, path: str, origins: set[str])
                 return json.dumps(record | fields, ensure_ascii=False)
         return line
 
-    lines = book.text(path).split("\n") if origins and book.has(path) else []
+    lines = _text(book, path).split("\n") if origins and book.has(path) else []
     if (changed := [confirmed(line) for line in lines]) != lines:
         writer.write(path, "\n".join(changed))
         flush()
@@ -96,7 +122,7 @@ def withdraw_narrative_state(book: Book, writer: Writer, chapter: int) -> None:
     """Take out a chapter's records, and all of Inkgate's reveals, so that they can be written again."""
     for path, key in _FILES.values():
         if book.has(path):
-            lines = book.text(path).splitlines(keepends=True)
+            lines = _text(book, path).splitlines(keepends=True)
             writer.write(path, "".join(line for line in lines if not line.startswith(f'{{"{key}": "{chapter}.')))
     with suppress(InkgateError):
         document, listed = _reveals(book)
@@ -162,17 +188,17 @@ def _reveals(book: Book) -> tuple[Json, list[Json]]:
 def _update_reveals(book: Book, writer: Writer, changed: list[Json]) -> None:
     document, listed = _reveals(book)
     new = {reveal["setup_id"]: reveal for reveal in changed}
-    for reveal in listed:
-        reveal.update(new.pop(str(reveal.get("setup_id")), {}))
+    updated = [reveal | new.pop(str(reveal.get("setup_id")), {}) for reveal in listed]
     # What is left without all its fields is news of a reveal that its author has deleted.
     added = [reveal for reveal in new.values() if "introduced_in" in reveal]
-    writer.write(paths.REVEALS, to_json(document | {"reveals": [*listed, *added]}))
+    if added or updated != listed:  # CanonLoom wants one document, in which entries change, so it is written whole.
+        writer.write(paths.REVEALS, to_json(document | {"reveals": [*updated, *added]}))
 
 
 def records_in(book: Book, path: str) -> list[tuple[str, Any]]:
     if path == paths.REVEALS:
         return [(f"{path}, entry {number}", reveal) for number, reveal in enumerate(_reveals(book)[1], 1)]
-    lines = [(f"{path}, line {number}", line) for number, line in enumerate(book.text(path).split("\n"), 1)]
+    lines = [(f"{path}, line {number}", line) for number, line in enumerate(_text(book, path).split("\n"), 1)]
     return [(where, parse(line, where)) for where, line in lines if line.strip()]
 
 

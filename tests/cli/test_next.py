@@ -36,7 +36,7 @@ def test_status_tells_of_an_edit_that_is_not_synced_and_of_chapters_that_nobody_
         after = bare("status", "--json").json
         assert (after["edited"], after["next"]) == ([2], "inkgate sync")
     (book.root / path).write_text(text)
-    (book.root / ".inkgate/unedited.json").write_text("[broken")
+    (book.root / ".inkgate/unedited.txt").write_text("[broken")
     assert bare("status", "--json").json["edited"] == []
 
 
