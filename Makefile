@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCH ?= chapter memory rewrites books studio manuscripts
+BENCH ?= chapter disk memory rewrites books studio manuscripts
 
 .PHONY: messages demo test check bench docs
 

@@ -4,6 +4,7 @@ import json
 import sys
 import threading
 import time
+from collections import Counter
 from pathlib import Path
 
 import psutil
@@ -14,6 +15,7 @@ from novel_store.book.paths import chapter_paths
 from novel_store.calls.spending import spent_by
 
 FAULTS = 0.05
+KB_A_CHAPTER = 300
 
 
 def peak_memory(pid: int, until: threading.Event, peaks: list[int]) -> None:
@@ -36,11 +38,25 @@ def size(folder: Path) -> int:
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
 
 
-def night(bench: Rig, length: int) -> list[bool]:
-    bench.new_book("--language", "zh-CN", "--chapter-min", 2500, "--chapter-max", 3500)
-    # Short pauses, so that the figure is the engine's time and not the back-off's.
+def sizes(book: Book) -> Counter[str]:
+    return Counter({name: size(book.root / name) for name in ("", "runs", ".inkgate")})
+
+
+def report_disk(span: str, taken: Counter[str], chapters: int) -> bool:
+    whole, runs, index = (taken[name] / chapters / 1000 for name in ("", "runs", ".inkgate"))
+    parts = f"of which runs/ {runs:,.0f} and the index {index:,.0f}"
+    return report(f"KB of disk for each of {span}", round(whole), KB_A_CHAPTER, parts)
+
+
+def retry_quickly(bench: Rig) -> None:
+    """Short pauses, so that a figure is the engine's time and not the back-off's."""
     (bench.folder / "home").mkdir(exist_ok=True)
     (bench.folder / "home/config.toml").write_text("[retry]\nfirst_seconds = 0.05\n")
+
+
+def night(bench: Rig, length: int) -> list[bool]:
+    bench.new_book("--language", "zh-CN", "--chapter-min", 2500, "--chapter-max", 3500)
+    retry_quickly(bench)
     [worker] = json.loads(bench.inkgate("engine", "start", "--json"))["workers"]
     done, peaks, began = threading.Event(), list[int](), time.monotonic()
     threading.Thread(target=peak_memory, args=(worker["pid"], done, peaks)).start()
@@ -58,8 +74,6 @@ def night(bench: Rig, length: int) -> list[bool]:
         return [False]
     early, late = range(length // 20 + 1, length // 10 + 1), range(length - length // 20 + 1, length + 1)
     each = f"{seconds(book, late) / len(late):.2f} s a chapter against {seconds(book, early) / len(early):.2f} s"
-    shares = {name: size(book.root / name) / settled / 1000 for name in ("", "runs", ".inkgate")}
-    print("Disk, per chapter: {:,.0f} KB, of which runs/ {:,.0f} and the index {:,.0f}.".format(*shares.values()))
     return [
         report("time, late ÷ early", seconds(book, late) / seconds(book, early), 1.25, each),
         report(
@@ -69,6 +83,7 @@ def night(bench: Rig, length: int) -> list[bool]:
             f"{tokens(book, late) // len(late):,} a chapter",
         ),
         report("the worker's peak MB", max(peaks) / 1e6, 300),
+        report_disk(f"{settled:,} chapters", sizes(book), settled),
     ]
 
 
