@@ -19,7 +19,7 @@ from schemas.stages import STAGES
 from schemas.steps import Audited, Checked, Reviewed
 
 _STEP = re.compile(r"runs/chapter-(\d+)/[^/]+/steps/\d+-([\w-]+)\.json")
-_RECORD = re.compile(r"(?:runs/[^/]+/[^/]+/(?:steps|calls)|memory/archive)/.*")
+_RECORD = re.compile(r"(?:runs/[^/]+/[^/]+/(?:steps|calls)|runs/shared|memory/archive)/.*")
 _REVIEWS = ("quick", "repair", "strict", "independent", "cross-validation")
 
 
@@ -50,7 +50,7 @@ def writes_in_bounds(book: Book, trace: Trace) -> Check:
     for event in trace.events:
         bounds = Writer(book.root, "eval", _allowed(event))
         for path in (*event.added, *event.changed, *event.removed):
-            rewritten = path not in event.added and _RECORD.fullmatch(path) and not path.endswith(".prompt.md")
+            rewritten = path not in event.added and _RECORD.fullmatch(path)
             try:
                 bounds.check(path)
             except BoundaryError:

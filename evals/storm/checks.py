@@ -14,12 +14,13 @@ from typing import Any, Literal
 
 from evals.sim.model import FLAWS
 from evals.storm.witness import Heard
+from novel_store.calls.prompts import read_prompt
 from novel_store.disk.files import PARTIAL_SUFFIX
 
 Kind = Literal["chapters", "torn", "unapproved", "repeated", "wasted", "stuck"]
 Breach = tuple[Kind, str]
 
-_NEVER_CHANGED = re.compile(r"runs/.*/(steps|calls)/.*(?<!\.prompt\.md)$|manuscript/|memory/(archive|deltas)/")
+_NEVER_CHANGED = re.compile(r"runs/shared/|runs/.*/(steps|calls)/|manuscript/|memory/(archive|deltas)/")
 _AUTHORS = re.compile(r"intent/|inkgate\.toml")
 _CANON = re.compile(r"manuscript/|index/|memory/(deltas|ledgers|narrative-state)/|canon/")
 _CITED = re.compile(r'(?:"(?:id|chapter_id|acquired_in|introduced_in)": "chapter-(\d+)"|^- (\d+)\.\w+  )', re.MULTILINE)
@@ -96,7 +97,10 @@ class Inspector:
                 return bool(json.loads(text) if path.endswith(".json") else tomllib.loads(text))
         except ValueError:
             return False
-        if named := re.search(r"[-/]([0-9a-f]{12,16})(?:\.prompt)?\.md$", path):
+        if named := re.search(r"-([0-9a-f]{12})\.prompt\.md$", path):
+            # Only the product can put a prompt's parts together, but the hash shows whether it did.
+            return hash_of((read_prompt(self._book, path) or "").encode()).startswith(named[1])
+        if named := re.search(r"[-/]([0-9a-f]{8,16})\.md$", path):
             return hash_of(content).startswith(named[1])
         if prose := re.match(r"(?:drafts|manuscript)/(chapter-\d+)", path):
             return (self._book / f"memory/archive/{prose[1]}/texts/{hash_of(content)[:16]}.md").exists()

@@ -5,6 +5,7 @@ from contextlib import suppress
 from novel_store.book.folder import Book, runs_of
 from novel_store.book.paths import CALL_KEY, work_paths
 from novel_store.calls.charges import add_charges, charges_name
+from novel_store.calls.prompts import read_prompt, store_prompt
 from novel_store.disk.files import to_json
 from novel_store.disk.grouping import together
 from schemas.calls import Call, Request
@@ -31,10 +32,15 @@ class CallLog:
             earlier = sum(name.startswith(f"{request.key}.failed") for name in self._names())
             name = f"{request.key}.failed-{earlier + 1}"
         with self._book.charges.writing(charges_name(self._target, self._run)), together():
-            # The charge takes its place first, so that no reply is ever on record and uncounted.
+            # The reply takes its place last, so that none is ever on record uncounted, or without its prompt.
+            if not self._book.has(prompt := self._prompt_path(request.key)):
+                store_prompt(self._book, self._writer, prompt, request)
             add_charges(self._book, self._target, self._run, {name: call})
             self._writer.write(f"{self._folder}/{name}.json", to_json(call.data()))
-            self._writer.write(f"{self._folder}/{request.key}.prompt.md", request.prompt.text, may_lag=True)
+
+    def prompt(self, key: str) -> str | None:
+        """None if a file that holds part of it has been changed or deleted."""
+        return read_prompt(self._book.root, self._prompt_path(key))
 
     def calls(self) -> list[Call]:
         calls = (self._book.shared(Call, f"{self._folder}/{name}") for name in self._names())
@@ -51,6 +57,9 @@ class CallLog:
             with suppress(InkgateError):
                 calls[name.removesuffix(".json")] = self._book.read(Call, f"{self._folder}/{name}")
         add_charges(self._book, self._target, self._run, calls)
+
+    def _prompt_path(self, key: str) -> str:
+        return f"{self._folder}/{key}.prompt.md"
 
     def _names(self) -> list[str]:
         return self._book.names(self._folder, rf"{CALL_KEY}(?:\.failed-\d+)?\.json")

@@ -1,15 +1,19 @@
 """A chapter's latest artifacts, in CanonLoom's formats. They are a pure view of its progress."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 from novel_store.book import paths
 from novel_store.book.paths import ChapterPaths
 from novel_store.chapters.progress import TAKEN_OVER, Progress, Version
 from schemas.base import Json
+from schemas.context import LeftOut, Source
 from schemas.findings import CrossCheck, Finding, Report
 from schemas.steps import Frozen, Repaired
 
-_LISTED = {"label", "section", "path", "sha256", "reason", "pinned", "audiences"}
+_RECORDS_DESCRIBED = 12
+
+Piece = TypeVar("Piece", Source, LeftOut)
 
 
 @dataclass(frozen=True)
@@ -81,9 +85,20 @@ def _approval(progress: Progress, own: ChapterPaths) -> Json | None:
 
 
 def _context(progress: Progress, frozen: Frozen, own: ChapterPaths) -> Json:
+    """File by file, as CanonLoom lists it. The journal has every piece, and `inkgate context` shows them."""
     package = frozen.package
-    sources = package.model_dump(include={"sources": {"__all__": _LISTED}})["sources"]
-    by_file = {source["path"]: source for source in reversed(sources)}
+    included = [
+        {"path": path, "sha256": pieces[0].sha256, "reason": _reasons(pieces)}
+        for path, pieces in _by_file(package.sources).items()
+    ]
+    excluded = [
+        {
+            "path": path,
+            "audiences": sorted({a for piece in pieces for a in piece.audiences}),
+            "reason": _reasons(pieces),
+        }
+        for path, pieces in _by_file(package.left_out).items()
+    ]
     return {
         "schema_version": "0.2",
         "context_id": f"context-{own.work_id}",
@@ -91,14 +106,30 @@ def _context(progress: Progress, frozen: Frozen, own: ChapterPaths) -> Json:
         "compiled_at": next(entry.at for entry in progress.entries if entry.step is frozen),
         "contract_ref": own.contract,
         "style_profile_ref": paths.STYLE,
-        "selection_reason": "Pinned parts first; then what bears on this chapter, while each role's budget lasts.",
+        "selection_reason": "Pinned parts first; then what bears on this chapter, while each role's budget lasts. "
+        f"Of {paths.SETTLEMENTS}/, the latest {_RECORDS_DESCRIBED} are described here; `inkgate context` has all.",
         "budgets": package.budgets,
         "limits": package.limits.data(),
-        "included_files": sorted(by_file),
-        "included_sources": sources,
-        "provenance": [{key: source[key] for key in ("path", "sha256", "reason")} for source in by_file.values()],
-        "excluded_files": package.model_dump(include={"left_out"})["left_out"],
+        "included_files": sorted({piece.path for piece in package.sources}),
+        "included_sources": included,
+        "provenance": included,
+        "excluded_files": excluded,
     }
+
+
+def _by_file(pieces: list[Piece]) -> dict[str, list[Piece]]:
+    """Late in a book, facts come from hundreds of settlement records. The older ones are left to the journal."""
+    files: dict[str, list[Piece]] = {}
+    for piece in pieces:
+        files.setdefault(piece.path, []).append(piece)
+    records = sorted((len(path), path) for path in files if path.startswith(f"{paths.SETTLEMENTS}/"))
+    for _, path in records[:-_RECORDS_DESCRIBED]:
+        del files[path]
+    return files
+
+
+def _reasons(pieces: list[Piece]) -> str:
+    return "; ".join(dict.fromkeys(piece.reason for piece in pieces))
 
 
 def _repair(repair: Repaired, own: ChapterPaths) -> Json:

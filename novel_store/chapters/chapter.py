@@ -6,7 +6,7 @@ from contextlib import suppress
 from manuscripts.prose import Prose
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
-from novel_store.book.paths import ChapterPaths, chapter_paths
+from novel_store.book.paths import TYPED, ChapterPaths, chapter_paths
 from novel_store.book.tasks import withdraw_tasks
 from novel_store.chapters.artifacts import Artifacts, StoredText, artifacts
 from novel_store.chapters.bookkeeping import keep_books
@@ -17,6 +17,7 @@ from novel_store.chapters.work import Work
 from novel_store.disk.files import json_bytes
 from novel_store.disk.grouping import together
 from novel_store.disk.memo import T
+from novel_store.disk.tables import record_a_line
 from schemas.base import Json, digest
 from schemas.contract import Contract
 from schemas.errors import InkgateError
@@ -203,9 +204,8 @@ class Chapter(Work):
                     return False
                 self.keep(writer, path)
         if wanted is not None:
-            writer.write(
-                path, self.stored(wanted.sha256).text if isinstance(wanted, StoredText) else json_bytes(wanted)
-            )
+            as_json = json_bytes if path.startswith(TYPED) else record_a_line
+            writer.write(path, self.stored(wanted.sha256).text if isinstance(wanted, StoredText) else as_json(wanted))
         elif present:
             writer.remove(path)
         return wanted is not None

@@ -7,9 +7,10 @@ from typing import get_args
 
 from novel_store.book.folder import Book, runs_of
 from novel_store.book.paths import work_id, work_paths
-from novel_store.disk.files import PARTIAL_SUFFIX, json_bytes
+from novel_store.disk.files import PARTIAL_SUFFIX
 from novel_store.disk.grouping import fence
 from novel_store.disk.memo import stamp_of
+from novel_store.disk.tables import as_table, from_table, record_a_line
 from schemas.base import digest, now
 from schemas.errors import InkgateError
 from schemas.steps import Entry, Step
@@ -18,6 +19,8 @@ from schemas.workflow import Target
 
 _KINDS = "|".join(step.model_fields["kind"].default for step in get_args(get_args(Step)[0]))
 _STEP_FILE = rf"\d{{3,}}-(?:{_KINDS})\.json"
+# A frozen context has hundreds of pieces, which are stored as tables. Inkgate 0.1 stored them as lists.
+_TABLES, _REPEATING = ("sources", "left_out"), ("section", "path", "sha256", "reason", "pinned", "audiences")
 
 
 class DamagedJournal(InkgateError):
@@ -104,6 +107,8 @@ def _read(book: Book, path: str, before: list[Entry]) -> Entry:
     data = book.data(path)
     if data["seal"] != _seal(before, data):
         raise ValueError("the seal is broken")
+    if package := data["step"].get("package"):
+        package |= {name: from_table(package[name]) for name in _TABLES if isinstance(package[name], dict)}
     return Entry.model_validate(data)
 
 
@@ -111,9 +116,11 @@ def append_entry(book: Book, target: Target, entries: list[Entry], run: str, ste
     """Add a step. The caller holds the book's lock, and has read `entries` under it."""
     entry = Entry(number=len(entries) + 1, run=run, at=now(), step=step)
     data = entry.model_dump(mode="json")
+    if package := data["step"].get("package"):
+        package |= {name: as_table(package[name], _REPEATING) for name in _TABLES}
     entry.seal = data["seal"] = _seal(entries, data)
     fence()
-    book.writer(step.kind, target).write(_path(target, entry), json_bytes(data))
+    book.writer(step.kind, target).write(_path(target, entry), record_a_line(data))
     fence()
     return entry
 

@@ -13,6 +13,8 @@ from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book, runs_of
 from novel_store.calls.log import CallLog
+from novel_store.chapters.artifacts import artifacts
+from novel_store.chapters.chapter import Chapter
 from novel_store.disk.files import make_folder, to_json
 from schemas.errors import InkgateError
 from schemas.settings import BOOK_FORMAT
@@ -70,12 +72,22 @@ def archive_spare_copies(book: Book, writer: Writer) -> None:
                 writer.write(path, prose.text)
 
 
+def list_open_contexts_by_file(book: Book, _: Writer) -> None:
+    """An open chapter's files must agree with its journal, and its context package used to list every piece."""
+    for number in book.open_chapters():
+        with suppress(InkgateError):
+            own = (chapter := Chapter(book, number)).paths
+            if book.has(own.context) and (wanted := artifacts(chapter.progress, own).get(own.context)):
+                chapter.write_artifact(book.writer("S0", number), own.context, wanted)
+
+
 MIGRATIONS = [
     state_the_format,
     count_spending,
     move_texts_to_the_archive,
     follow_replaced_records,
     archive_spare_copies,
+    list_open_contexts_by_file,
 ]
 
 

@@ -115,7 +115,7 @@ def record_anew(book):
 TEARABLE = [
     "manuscript/*.md", "drafts/*.md", "memory/archive/*/texts/*.md", "runs/*/*/calls/*.prompt.md",
     "runs/*/*/steps/*.json", "canon/entities/*.md", "memory/narrative-state/events.jsonl", "canonloom.json",
-    "tasks/current.md",
+    "tasks/current.md", "runs/shared/*/*.md",
 ]  # fmt: skip
 HARMS = {
     **{f"{pattern} is cut": ("torn", cut(pattern)) for pattern in TEARABLE},
