@@ -1,7 +1,8 @@
-"""What an author reads for each term of story state, in the terminal and in the studio."""
+"""What an author reads for each code word, in the terminal and in the studio."""
 
-from schemas.words import _
+from schemas.words import Words, _, pgettext, verbatim
 
+# The terms of story state, which an author may also type in a card or a ledger entry.
 VOCABULARY = {
     "ledger.desire": _("Desire"),
     "ledger.cost": _("Cost"),
@@ -58,3 +59,54 @@ VOCABULARY = {
     "entry.trigger": _("trigger"),
     "entry.notes": _("notes"),
 }
+TERMS = VOCABULARY | {
+    "severity.BLOCKER": _("Blocker"),
+    "severity.MAJOR": _("Major"),
+    "severity.MINOR": _("Minor"),
+    "severity.ADVISORY": _("Advice"),
+    "category.structure": _("structure"),
+    "category.character": _("character"),
+    "category.prose": _("prose"),
+    "category.continuity": _("continuity"),
+    "category.causal": _("cause and effect"),
+    "category.canon": _("canon"),
+    "category.information": _("who knows what"),
+    "category.format": _("form"),
+    "category.reader_promise": _("promise to the reader"),
+    "role.planner": _("Planner"),
+    "role.writer": _("Writer"),
+    "role.editor": _("Editor"),
+    "role.archivist": _("Archivist"),
+    "role.auditor": _("Auditor"),
+    "role.reviewer": _("Reviewer"),
+    "voice.viewpoint": _("viewpoint"),
+    "voice.tense": _("tense"),
+    "voice.distance": _("distance"),
+    "voice.register": _("register"),
+    "voice.dialogue": _("dialogue"),
+    "voice.structure": _("structure"),
+    "voice.voice": _("voice"),
+    "contract.objective": _("Aim"),
+    "contract.viewpoint": pgettext("contract", "Viewpoint"),
+    "contract.time": _("Time"),
+    "contract.location": _("Place"),
+    "contract.beat": _("Beat"),
+    "contract.required": _("Must"),
+    "contract.forbidden": _("Must not"),
+    "contract.exit": _("Ends"),
+    "summary.arc": _("The arc"),
+    "summary.volume": _("The volume"),
+    "summary.summary": _("Summary"),
+    "domain.summary": _("Summary"),
+    "domain.cards": _("People and things"),
+    "domain.graph": _("Facts"),
+    "domain.desire": _("Desires"),
+    "domain.cost": _("Costs"),
+    "domain.secret": _("Secrets"),
+    "domain.thread": _("Threads"),
+    "domain.events": _("Events"),
+}
+
+
+def term(group: str, code: str) -> Words:
+    return TERMS.get(f"{group}.{code}") or verbatim(code)

@@ -12,11 +12,24 @@ from starlette.types import ASGIApp
 from inkgate.studio.guard import Guard
 from inkgate.studio.routes import batch, book, choose, inbox, proposals, review, story
 from inkgate.studio.served_book import ServedBook
-from schemas.vocabulary import VOCABULARY
+from schemas.vocabulary import TERMS
+from schemas.words import Words, chinese
 
 STATIC = Path(__file__).parent / "static"
 # Named here, since Windows takes these from a registry in which .js is often text/plain.
 _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+# Each start has a new token, and so new addresses.
+_KEPT = {"Cache-Control": "private, max-age=86400"}
+
+
+def catalogue_module() -> str:
+    """For say.js. Chinese has one plural form, so a counted message goes under its English singular alone."""
+    messages = {key if isinstance(key, str) else key[0]: text for key, text in vars(chinese())["_catalog"].items()}
+    terms: dict[str, dict[str, Words]] = {}
+    for key, words in TERMS.items():
+        group, code = key.split(".")
+        terms.setdefault(group, {})[code] = words
+    return f"export const CHINESE = {json.dumps(messages)};\nexport const TERMS = {json.dumps(terms)};\n"
 
 
 def make_app(root: Path, token: str, host: str) -> ASGIApp:
@@ -26,15 +39,13 @@ def make_app(root: Path, token: str, host: str) -> ASGIApp:
     async def static(request: Request) -> Response:
         if not (file := files.get(request.path_params["name"] or "index.html")):
             return PlainTextResponse("Not Found", 404)
-        # Each start has a new token, and so new addresses.
-        return Response(file.read_bytes(), 200, {"Cache-Control": "private, max-age=86400"}, _TYPES[file.suffix])
+        return Response(file.read_bytes(), 200, _KEPT, _TYPES[file.suffix])
 
-    async def vocabulary(_: Request) -> Response:
-        pairs = {key: [words.en, words.zh] for key, words in VOCABULARY.items()}
-        return Response(f"export const VOCABULARY = {json.dumps(pairs)};", media_type=_TYPES[".js"])
+    async def catalogue(request: Request) -> Response:
+        return Response(catalogue_module(), headers=_KEPT, media_type=_TYPES[".js"])
 
     routes = [route for part in (book, inbox, proposals, batch, choose, review, story) for route in part.routes.all]
-    routes += [Route("/vocabulary.js", vocabulary), Route("/{name:path}", static)]
+    routes += [Route("/catalogue.js", catalogue), Route("/{name:path}", static)]
     app = Starlette(routes=[Mount(f"/{token}", routes=routes)])
     app.state.served = ServedBook(root)
     return Guard(app, token, host)

@@ -1,35 +1,30 @@
+import json
 import random
-import re
+from typing import get_args
 
 from evals.benchmarks.long_book import extend, simulated_chapter
 from inkgate.operations import choices
 from inkgate.operations.impact import reach_of
 from inkgate.operations.versions import compare
-from inkgate.studio.app import STATIC
+from inkgate.studio.app import catalogue_module
 from manuscripts.prose import Prose
 from novel_store.decisions.checks import record_decision
 from novel_store.decisions.open_work import load_reading
 from schemas.delta import LIFE_CYCLES
 from schemas.extraction import Assignment
-from schemas.stages import ROLES, STAGES
-from schemas.vocabulary import VOCABULARY
+from schemas.findings import Category, Severity
+from schemas.stages import ROLES
 from tests.support.books import bring, replace_in
 from tests.support.endpoint import extraction
 from tests.support.stages import Stages
 
 
-def test_every_word_that_the_page_uses_is_in_both_languages():
-    entry = r'^  "?([\w.]+)"?: \[\s*"(.+?)",\s*"(.+?)",?\s*\],$'
-    words = {key: pair for key, *pair in re.findall(entry, (STATIC / "words.js").read_text("utf-8"), re.MULTILINE)}
-    words |= {key: (pair.en, pair.zh) for key, pair in VOCABULARY.items()}
-    source = "".join(file.read_text("utf-8") for file in STATIC.rglob("*.js"))
-    used = set(re.findall(r'\bt\(\s*"([\w.]+)"', source))
-    used |= {f"stage.{stage}" for stage in STAGES} | {f"role.{role}" for role in ROLES}
-    used |= {f"status.{state}" for groups in LIFE_CYCLES.values() for group in groups for state in group}
-    assert len(used) > 200
-    assert used <= words.keys()
-    for key, (english, chinese) in words.items():
-        assert set(re.findall(r"\{\d\}", english)) == set(re.findall(r"\{\d\}", chinese)), key
+def test_the_page_is_served_the_catalogue_and_a_term_for_each_code_word():
+    messages, terms = (json.loads(line.partition(" = ")[2].rstrip(";")) for line in catalogue_module().splitlines())
+    assert messages["Inbox"] == "待办" and messages["{count} finding"] == "{count} 条"
+    assert set(ROLES) <= terms["role"].keys()
+    assert {state for groups in LIFE_CYCLES.values() for group in groups for state in group} <= terms["status"].keys()
+    assert terms["severity"].keys() == set(get_args(Severity)) and terms["category"].keys() == set(get_args(Category))
 
 
 def test_a_comparison_holds_both_texts_whole():

@@ -1,6 +1,6 @@
 // Asking the studio. Addresses are relative, so each carries the token in the page's own.
 
-import { pick, t } from "./say.js";
+import { _, pick } from "./say.js";
 
 class Refusal extends Error {
   constructor(message, command) {
@@ -15,9 +15,14 @@ async function request(address, options) {
     response = await fetch(`api/${address}`, options);
     answer = response.status === 403 ? null : await response.json();
   } catch {
-    throw new Refusal(t("gone"));
+    throw new Refusal(
+      _("The studio has closed. Start it with “inkgate studio” and open the new link; what you typed is kept."),
+    );
   }
-  if (!answer) throw new Refusal(t("gone"));
+  if (!answer)
+    throw new Refusal(
+      _("The studio has closed. Start it with “inkgate studio” and open the new link; what you typed is kept."),
+    );
   if (!response.ok) throw new Refusal(pick(answer.error), answer.next);
   return answer;
 }

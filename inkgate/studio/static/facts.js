@@ -1,7 +1,7 @@
 // Story state in an author's words, and the sentences that it rests on.
 
 import { h, joined } from "./dom.js";
-import { inBook, t } from "./say.js";
+import { _, commaList, inBook, term } from "./say.js";
 import { link } from "./stage.js";
 
 /** A state change, in the shape that the index gives what already holds. */
@@ -16,13 +16,15 @@ function rowOf(item) {
   return { ...item, kind, subject, key, value };
 }
 
-export const dueOf = ({ key, due }) => due > 0 && t(key === "secret" ? "notBefore" : "dueBy", due);
+export const dueOf = ({ key, due }) =>
+  due > 0 &&
+  (key === "secret" ? _("not to come out before chapter {due}", { due }) : _("due by chapter {due}", { due }));
 
 export function termsOf(row) {
   return [
-    row.debtor && row.creditor && t("owes", row.debtor, row.creditor),
-    row.gain && t("inReturn", row.gain),
-    row.trigger && t("triggered", row.trigger),
+    row.debtor && row.creditor && _("{debtor} owes {creditor}", { debtor: row.debtor, creditor: row.creditor }),
+    row.gain && _("for {gain}", { gain: row.gain }),
+    row.trigger && _("falls due: {trigger}", { trigger: row.trigger }),
   ];
 }
 
@@ -30,44 +32,51 @@ function partsOf(row) {
   const { kind, key, value } = row;
   switch (kind) {
     case "entity":
-      return [t(`type.${key}`), value, row.aliases?.length > 0 && t("alsoCalled", row.aliases.join(t("comma")))];
+      return [
+        term("type", key),
+        value,
+        row.aliases?.length > 0 && _("also called {aliases}", { aliases: commaList(row.aliases) }),
+      ];
     case "ledger":
       return [
-        t(`status.${value}`),
+        term("status", value),
         row.latest ?? row.text,
         ...termsOf(row),
         dueOf(row),
-        row.reader_knows && t("readerKnows"),
+        row.reader_knows && _("the reader knows"),
       ];
     case "knowledge":
       return [
-        t(`stance.${value}`),
+        term("stance", value),
         key,
-        row.belief && t("thinks", row.belief),
-        row.source && t("learnedFrom", row.source),
+        row.belief && _("thinks: {belief}", { belief: row.belief }),
+        row.source && _("from {source}", { source: row.source }),
       ];
     case "event":
       return [null, [key, value].filter(Boolean).join(" ")];
     case "life":
-      return [null, value ? t(`life.${value}`) : t("noLonger")];
+      return [null, value ? term("life", value) : _("no longer")];
     case "time":
-      return [t("aspect.time"), [key, /^\d+$/.test(value) ? t("day", value) : value].filter(Boolean).join(" · ")];
+      return [
+        term("aspect", "time"),
+        [key, /^\d+$/.test(value) ? _("day {day}", { day: value }) : value].filter(Boolean).join(" · "),
+      ];
     case "trait":
     case "status":
-      return [key, value || t("noLonger")];
+      return [key, value || _("no longer")];
     case "kin":
     case "relation":
-      return [t("towards", row.subject), value || t("noLonger")];
+      return [_("to {subject}", { subject: row.subject }), value || _("no longer")];
     default:
-      return [[t(`aspect.${kind}`), key].filter(Boolean).join(" · "), value || t("noLonger")];
+      return [[term("aspect", kind), key].filter(Boolean).join(" · "), value || _("no longer")];
   }
 }
 
 export function statement(row, { about } = {}) {
   const [label, words, ...notes] = partsOf(row);
   notes.push(
-    row.believer && t("accordingTo", row.believer),
-    row.frame && row.frame !== "present" && t(`frame.${row.frame}`),
+    row.believer && _("only according to {believer}", { believer: row.believer }),
+    row.frame && row.frame !== "present" && term("frame", row.frame),
   );
   // A tie says what the other person is to its subject, so the other comes first.
   const first = ["kin", "relation"].includes(row.kind) ? row.key : row.subject;
@@ -83,7 +92,7 @@ export const said = (item) =>
   item.kind === "summary"
     ? h(
         "p.statement",
-        item.name !== "summary" && h("span.label", t(`summary.${item.name}`)),
+        item.name !== "summary" && h("span.label", term("summary", item.name)),
         " ",
         inBook("span", item.text),
       )
@@ -93,7 +102,7 @@ export const placeOf = (chapter, paragraph) =>
   h(
     "a.place",
     { href: link(`review/${chapter}`, { p: paragraph }) },
-    paragraph ? t("place", chapter, paragraph) : t("chapter", chapter),
+    paragraph ? _("Ch. {chapter}, ¶ {paragraph}", { chapter, paragraph }) : _("Chapter {number}", { number: chapter }),
   );
 
 export const quotation = (quote, ...source) =>
@@ -101,15 +110,15 @@ export const quotation = (quote, ...source) =>
 
 /** An earlier sentence or, with no paragraph, something that the author set down. */
 export const evidence = ({ chapter, paragraph, quote }) =>
-  quotation(quote, paragraph ? placeOf(chapter, paragraph) : t("yourCanon"));
+  quotation(quote, paragraph ? placeOf(chapter, paragraph) : _("set down by you"));
 
 /** Why a change is kept out of canon: the contradiction that it is flagged for, or what it depends on. */
 export const whyHeld = ({ flagged, follows }) => [
   flagged && [
-    h("p.warning", inBook("span", flagged.issue), " ", t("flagged.held")),
+    h("p.warning", inBook("span", flagged.issue), " ", _("It changes nothing until you decide.")),
     flagged.against && evidence(flagged.against),
   ],
-  follows && h("p.quiet", t("along.depends", follows)),
+  follows && h("p.quiet", _("Depends on {follows}", { follows })),
 ];
 
-export const groundsOf = (row) => (row.paragraph ? evidence(row) : h("p.quiet", t("yourCanon")));
+export const groundsOf = (row) => (row.paragraph ? evidence(row) : h("p.quiet", _("set down by you")));

@@ -3,8 +3,9 @@
 // A field is {name, type, value, options, required, hint}. It is labelled by the word `field.NAME`, or its `label`.
 
 import { fill, h } from "./dom.js";
+import { fieldName } from "./field_names.js";
 import { keep, recall } from "./kept.js";
-import { t } from "./say.js";
+import { _ } from "./say.js";
 import { commandOf } from "./stage.js";
 import { modal, whileBusy } from "./widgets.js";
 
@@ -29,7 +30,7 @@ function control({ name, type = "line", options, required, placeholder, min = 1,
   );
 }
 
-export const optionsOf = (group, values) => values.map((value) => [value, t(`${group}.${value}`)]);
+export const optionsOf = (names, values = Object.keys(names)) => values.map((value) => [value, names[value]]);
 
 /** `changed` hears of the fields that differ from what they began as. */
 export function fields(described, typed, changed) {
@@ -43,7 +44,7 @@ export function fields(described, typed, changed) {
     h(
       "label.field",
       { class: `${type === "check" ? "check" : ""} ${half ? "half" : ""}` },
-      h("span", label ?? t(`field.${name}`)),
+      h("span", label ?? fieldName(name)),
       inputs[place],
       hint && h("small", hint),
     ),
@@ -77,7 +78,7 @@ export function form({ memory, fields: described = [], intro, outro, confirm, ot
 
 export function ask(title, options) {
   const close = () => dialog.close();
-  const others = h("button", { type: "button", onclick: close }, t("notNow"));
+  const others = h("button", { type: "button", onclick: close }, _("Not now"));
   const intro = typeof options.intro === "string" ? h("p.quiet", options.intro) : options.intro;
   const dialog = modal(title, form({ confirm: title, ...options, intro, others, done: close }));
 }

@@ -3,30 +3,41 @@
 import { h } from "./dom.js";
 import { evidence, quotation, placeOf } from "./facts.js";
 import { ask, reason } from "./forms.js";
-import { inBook, t } from "./say.js";
+import { _, inBook, pgettext } from "./say.js";
 import { button, send, stop } from "./widgets.js";
+
+const resolutionNames = () => ({
+  fix: _("Fix"),
+  accept: _("Accept"),
+  dismiss: _("Dismiss"),
+});
+const resolutionHints = () => ({
+  fix: _("The editor repairs it, and the chapter is checked again."),
+  accept: _("It is true, and the text stands anyway."),
+  dismiss: _("The finding is wrong."),
+});
 
 export const RESOLUTIONS = { fix: "f", accept: "y", dismiss: "x" };
 
 /** The three ways to decide a finding. `decide(resolution, why)` sends one. */
 export function resolutions(memory, issue, decide, offered = Object.keys(RESOLUTIONS)) {
   const open = (resolution) =>
-    ask(t(`resolve.${resolution}`), {
+    ask(resolutionNames()[resolution], {
       memory,
-      intro: [inBook("p.serif", issue), h("p.quiet", t(`resolving.${resolution}`))],
+      intro: [inBook("p.serif", issue), h("p.quiet", resolutionHints()[resolution])],
       fields: [reason()],
       run: ({ why }) => decide(resolution, why),
     });
   return h(
     ".actions.small",
-    offered.map((each) => button(t(`resolve.${each}`), () => open(each), { key: RESOLUTIONS[each] })),
+    offered.map((each) => button(resolutionNames()[each], () => open(each), { key: RESOLUTIONS[each] })),
   );
 }
 
 export function impact(found, place, { supposed } = {}) {
   const { id, chapter, was, now, against } = found;
   const decide = (resolution, why) => send("affected", { chapter, finding: id, resolution, why });
-  const change = (word, said) => said && h("p.statement", h("span.label", t(word)), " ", inBook("span", said));
+  const change = (label, said) => said && h("p.statement", h("span.label", label), " ", inBook("span", said));
   return h(
     "article.impact",
     stop(`impact-${place}`),
@@ -38,8 +49,8 @@ export function impact(found, place, { supposed } = {}) {
     h(
       "div",
       supposed
-        ? change("impact.restsOn", was)
-        : [change("impact.was", was), change("impact.now", now || t("impact.gone"))],
+        ? change(_("Rests on"), was)
+        : [change(_("Was"), was), change(pgettext("impact", "Now"), now || _("gone"))],
       evidence(against),
     ),
   );

@@ -1,15 +1,44 @@
 // Shortcuts. An element with data-key answers to that key; one inside a data-stop does so only while that has the focus.
 
 import { h } from "./dom.js";
-import { t } from "./say.js";
+import { _ } from "./say.js";
 import { go, link } from "./stage.js";
 import { modal } from "./widgets.js";
 
-const HELP = {
-  anywhere: { "g i": "inbox", "g c": "chapters", "g s": "story", "/": "search", "j k": "step", "Ctrl Enter": "send" },
-  choosing: { s: "select", e: "editOption", m: "merge", r: "reject", d: "defer" },
-  reviewing: { "1–5": "tabs", "f y x": "finding", n: "note", "y x e": "change", a: "approve", "[ ]": "turn" },
-};
+const shortcuts = () => [
+  [
+    _("Anywhere"),
+    {
+      "g i": _("Inbox"),
+      "g c": _("Chapters"),
+      "g s": _("Story"),
+      "/": _("Search"),
+      "j k": _("Next, previous entry"),
+      "Ctrl Enter": _("Send a form, or save the text"),
+    },
+  ],
+  [
+    _("Choosing"),
+    {
+      s: _("Select the option you are on"),
+      e: _("Edit it"),
+      m: _("Merge"),
+      r: _("Reject all"),
+      d: _("Defer"),
+    },
+  ],
+  [
+    _("Reviewing"),
+    {
+      "1–5": _("Turn to a tab"),
+      "f y x": _("Fix, accept, dismiss a finding"),
+      n: _("Note on the selected words"),
+      "y x e": _("Apply, skip, edit a state change"),
+      a: _("Approve"),
+      "[ ]": _("Previous, next chapter"),
+    },
+  ],
+];
 let leading = "";
 
 export function showKeys() {
@@ -19,11 +48,11 @@ export function showKeys() {
         "dt",
         key.split(" ").map((k) => h("kbd", k)),
       ),
-      h("dd", t(`keys.${what}`)),
+      h("dd", what),
     ]);
   modal(
-    t("keys"),
-    Object.entries(HELP).map(([group, keys]) => [h("h3", t(`keys.${group}`)), h("dl.keys", rows(keys))]),
+    _("Shortcuts"),
+    shortcuts().map(([group, keys]) => [h("h3", group), h("dl.keys", rows(keys))]),
   );
 }
 

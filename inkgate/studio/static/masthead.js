@@ -3,9 +3,30 @@
 import { fill, h } from "./dom.js";
 import { keep, recall } from "./kept.js";
 import { showKeys } from "./keys.js";
-import { inBook, languages, t, tagOf } from "./say.js";
+import { _, inBook, languages, pgettext, tagOf } from "./say.js";
 import { link, route, show } from "./stage.js";
 import { modal, segments } from "./widgets.js";
+
+const sectionNames = () => ({
+  inbox: _("Inbox"),
+  chapters: _("Chapters"),
+  story: _("Story"),
+  setup: _("Set-up"),
+});
+const choiceNames = () => ({
+  theme: _("Paper"),
+  system: _("As the system"),
+  light: _("Light"),
+  dark: _("Dark"),
+  face: _("Typeface"),
+  serif: _("Serif"),
+  sans: _("Sans-serif"),
+  size: _("Size"),
+  small: _("Small"),
+  medium: _("Medium"),
+  large: _("Large"),
+  larger: _("Larger"),
+});
 
 const SECTIONS = { inbox: ["inbox", "choose", "proposals"], chapters: ["chapters", "review"], setup: ["setup"] };
 const CHOICES = {
@@ -21,11 +42,11 @@ export function drawMasthead(book) {
   languages.page = recall("prefers.language", languages.book);
   root.lang = tagOf(languages.page);
   for (const name in CHOICES) root.dataset[name] = preferred(name);
-  document.title = `${book.title} · ${t("inkgate")}`;
+  document.title = `${book.title} · ${_("Inkgate")}`;
 
   const here = Object.keys(SECTIONS).find((name) => SECTIONS[name].includes(route().name)) ?? "story";
   const way = (name, path, key) =>
-    h("a", { href: link(path), "aria-current": here === name && "page", "data-key": `g ${key}` }, t(`nav.${name}`));
+    h("a", { href: link(path), "aria-current": here === name && "page", "data-key": `g ${key}` }, sectionNames()[name]);
   const prefer = (name, value) => {
     keep(`prefers.${name}`, value);
     drawMasthead(book);
@@ -48,15 +69,23 @@ export function drawMasthead(book) {
       ),
     h(
       ".tools",
-      h("button.bare", { onclick: switchLanguage, lang: tagOf(other), id: "language" }, t("otherLanguage")),
+      h(
+        "button.bare",
+        { onclick: switchLanguage, lang: tagOf(other), id: "language" },
+        other === "zh" ? "中文" : "English",
+      ),
       h(
         "button.bare.serif",
-        { onclick: () => showReading(prefer), "aria-label": t("reading"), title: t("reading") },
+        {
+          onclick: () => showReading(prefer),
+          "aria-label": pgettext("settings", "Reading"),
+          title: pgettext("settings", "Reading"),
+        },
         "Aa",
       ),
       h(
         "button.bare.wide-only",
-        { onclick: showKeys, "data-key": "?", "aria-label": t("keys"), title: t("keys") },
+        { onclick: showKeys, "data-key": "?", "aria-label": _("Shortcuts"), title: _("Shortcuts") },
         "?",
       ),
     ),
@@ -67,8 +96,8 @@ function showReading(prefer) {
   const row = ([name, values]) =>
     h(
       ".field",
-      h("span", t(`reading.${name}`)),
-      segments(values, preferred(name), "reading", (value) => prefer(name, value)),
+      h("span", choiceNames()[name]),
+      segments(values, preferred(name), choiceNames(), (value) => prefer(name, value)),
     );
-  modal(t("reading"), h(".fields", Object.entries(CHOICES).map(row)));
+  modal(pgettext("settings", "Reading"), h(".fields", Object.entries(CHOICES).map(row)));
 }

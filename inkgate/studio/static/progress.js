@@ -1,8 +1,26 @@
 // Where a chapter or a plan stands, and what would move it on.
 
 import { h } from "./dom.js";
-import { inBook, t } from "./say.js";
+import { _, inBook } from "./say.js";
 import { button, send } from "./widgets.js";
+
+const stageNames = () => ({
+  options: _("Thinking of directions"),
+  S0: _("Freezing the contract"),
+  S1: _("Drafting"),
+  S2: _("Quick check"),
+  S3: _("Repairing"),
+  S4: _("Strict check"),
+  S5: _("Independent review"),
+  S5b: _("Cross-checking"),
+  S6: _("Settling"),
+});
+const waitNames = () => ({
+  selection: _("Waiting for you to choose a direction"),
+  approval: _("Waiting for your approval"),
+  finding: _("A finding needs your decision"),
+  split: _("The reviewers disagree"),
+});
 
 const GATES = ["options", "S0", "S1", "S2", "S3", "S4", "S5", "S5b", "S6"];
 const DECISIONS = ["selection", "approval", "finding", "split"];
@@ -14,16 +32,16 @@ export function gates({ stage, state }) {
   const gate = (name, place) =>
     h("li", {
       class: place < reached ? "passed" : place === reached ? `here ${state}` : "",
-      title: t(`stage.${name}`),
+      title: stageNames()[name],
     });
-  return h("ol.gates", { role: "img", "aria-label": t(`stage.${stage}`) }, GATES.map(gate));
+  return h("ol.gates", { role: "img", "aria-label": stageNames()[stage] }, GATES.map(gate));
 }
 
 /** The usual cases are worded here, so that they follow the page's language. */
 export function standing(work) {
-  if (work.state === "running" && work.stage) return h("span", t(`stage.${work.stage}`), "…");
+  if (work.state === "running" && work.stage) return h("span", stageNames()[work.stage], "…");
   if (!needsDecision(work)) return inBook("span", work.detail);
-  return h("span", (work.deferred || work.cause === "deferred") && t("deferred"), t(`waiting.${work.waiting_for}`));
+  return h("span", (work.deferred || work.cause === "deferred") && _("Deferred. "), waitNames()[work.waiting_for]);
 }
 
 export const tasksOf = ({ tasks = [], next }) =>
@@ -31,7 +49,7 @@ export const tasksOf = ({ tasks = [], next }) =>
   h(
     "p.quiet",
     tasks.map((task) => [h("code", task), " "]),
-    t("inTerminal"),
+    _("In a terminal:"),
     " ",
     h("code", next),
   );
@@ -39,8 +57,8 @@ export const tasksOf = ({ tasks = [], next }) =>
 export const goOn = (work, target) =>
   work.state !== "running" &&
   !needsDecision(work) &&
-  button(t("goOn"), () => send("work", { target }), { kind: "primary" });
+  button(_("Go on"), () => send("work", { target }), { kind: "primary" });
 
 export const inTemporal = ({ link, workflow }) =>
   link &&
-  h("a.quiet.workflow", { href: link, target: "_blank", rel: "noreferrer", title: workflow }, t("workflow"), " ↗");
+  h("a.quiet.workflow", { href: link, target: "_blank", rel: "noreferrer", title: workflow }, _("Workflow"), " ↗");

@@ -1,7 +1,8 @@
 // Two languages are in play: the page's, which the author can switch, and the book's.
 
 import { h } from "./dom.js";
-import { WORDS } from "./words.js";
+// The server writes this module from the catalogue and the vocabulary that the terminal uses too.
+import { CHINESE, TERMS } from "./catalogue.js";
 
 export const languages = { page: "en", book: "en" };
 export const tagOf = (language) => (language === "zh" ? "zh-CN" : "en");
@@ -9,26 +10,43 @@ export const tagOf = (language) => (language === "zh" ? "zh-CN" : "en");
 /** Of a pair [English, Chinese], the one that the page is in. */
 export const pick = (pair) => pair[languages.page === "zh" ? 1 : 0];
 
-/** "{0}" stands for the first value, and "{0|cat|cats}" for the word that agrees with it. */
-export function t(key, ...values) {
-  if (!Object.hasOwn(WORDS, key)) return key.slice(key.indexOf(".") + 1);
-  return pick(WORDS[key]).replace(/\{(\d)(?:\|(.*?)\|(.*?))?\}/g, (_, place, one, many) =>
-    one === undefined ? values[place] : values[place] === 1 ? one : many,
-  );
-}
+const translated = (id) => (languages.page === "zh" ? CHINESE[id] : undefined);
+const filled = (message, values) => message.replace(/\{(\w+)\}/g, (place, name) => values[name]);
+
+/** A message in the page's language. These three are as in schemas/words.py, and `make messages` gathers their uses. */
+export const _ = (message, values) => filled(translated(message) ?? message, values);
+export const pgettext = (context, message, values) => filled(translated(`${context}\x04${message}`) ?? message, values);
+export const ngettext = (one, many, count, values) =>
+  filled(translated(one) ?? (count === 1 ? one : many), { ...values, count });
+
+/** What an author reads for a code word, such as the "part_paid" of the group "status". */
+export const term = (group, code) => pick(TERMS[group][code] ?? [code, code]);
+export const terms = (group) => Object.fromEntries(Object.keys(TERMS[group]).map((code) => [code, term(group, code)]));
+
+/** The same for a label that a finding cites, such as "beat-2". */
+export const labelName = (label) =>
+  label.replace(/^([a-z]+)-?/, (whole, name) => (name in TERMS.contract ? `${term("contract", name)} ` : whole)).trim();
+
+export const commaList = (items) => items.join(pick([", ", "、"]));
 
 export const figure = (number) => Math.round(number).toLocaleString("en");
 export const money = (cost) => cost.toFixed(cost < 1 ? 3 : 2);
 
 export function duration(seconds) {
   const minutes = Math.max(1, Math.round(seconds / 60));
-  return minutes < 90 ? t("minutes", minutes) : t("hours", Math.round(minutes / 6) / 10);
+  return minutes < 90 ? _("{minutes} min", { minutes }) : _("{hours} h", { hours: Math.round(minutes / 6) / 10 });
 }
 
 export function nameOf(target) {
-  if (/^\d+$/.test(target)) return t("chapter", target);
+  if (/^\d+$/.test(target)) return _("Chapter {number}", { number: target });
   const [level, number] = target.split("-");
-  return t(`plan.${level}`, number);
+  return {
+    idea: _("The idea"),
+    project: _("The book’s plan"),
+    volume: _("Volume {number}", { number }),
+    arc: _("Arc {number}", { number }),
+    reading: _("Reading the book through"),
+  }[level];
 }
 
 /** A chapter's title without the number that its heading may begin with. */

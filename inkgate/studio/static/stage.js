@@ -5,7 +5,7 @@
 
 import { query } from "./api.js";
 import { fill, h } from "./dom.js";
-import { t } from "./say.js";
+import { _ } from "./say.js";
 
 const PAGES = {
   inbox: "pages/inbox",
@@ -74,7 +74,10 @@ export async function show(why) {
     return true;
   }
   const behind = !failure && stays && why !== "asked" && page.holds?.(shown.data, data);
-  announce(behind && t("behind"), behind && h("button", { onclick: () => show("asked") }, t("showLatest")));
+  announce(
+    behind && _("This has changed since you opened it. What you typed is kept."),
+    behind && h("button", { onclick: () => show("asked") }, _("Show it as it is now")),
+  );
   if (why === "pulse" && stays) {
     if (behind || JSON.stringify(data) === JSON.stringify(shown.data)) return true;
     if (isBusy()) return false;
@@ -87,7 +90,8 @@ export async function show(why) {
   return true;
 }
 
-export const commandOf = (refusal) => refusal.command && h("p.quiet", t("inTerminal"), " ", h("code", refusal.command));
+export const commandOf = (refusal) =>
+  refusal.command && h("p.quiet", _("In a terminal:"), " ", h("code", refusal.command));
 
 export function announce(message, ...more) {
   if (banner.firstChild?.textContent !== message) fill(banner, message && [h("span", message), more]);

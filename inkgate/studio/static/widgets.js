@@ -2,14 +2,14 @@
 
 import { post } from "./api.js";
 import { h } from "./dom.js";
-import { pick, t } from "./say.js";
+import { _, pick } from "./say.js";
 import { commandOf, linkWith, show } from "./stage.js";
 
 const NOTICE_MILLISECONDS = 6000;
 
 export function toast(message, refusal) {
   const toasts = document.getElementById("toasts");
-  const close = h("button.bare", { onclick: () => note.remove(), "aria-label": t("close") }, "×");
+  const close = h("button.bare", { onclick: () => note.remove(), "aria-label": _("Close") }, "×");
   const said = h("div", h("p", message), refusal && commandOf(refusal));
   const note = h(".toast", { class: refusal && "refused", role: refusal && "alert" }, said, close);
   for (const old of toasts.querySelectorAll(".refused")) old.remove();
@@ -44,22 +44,22 @@ export function button(label, work, { kind, key, ...attributes } = {}) {
 }
 
 export function modal(title, ...content) {
-  const close = h("button.bare.close", { onclick: () => dialog.close(), "aria-label": t("close") }, "×");
+  const close = h("button.bare.close", { onclick: () => dialog.close(), "aria-label": _("Close") }, "×");
   const dialog = h("dialog", { onclose: () => dialog.remove(), "aria-label": title }, h("h2", title), content, close);
   document.body.append(dialog);
   dialog.showModal();
   return dialog;
 }
 
-/** One of a few values. Each is named by the word `group.value`. */
-export function segments(values, chosen, group, choose, keys = []) {
+/** One of a few values. `names` has what is shown for each. */
+export function segments(values, chosen, names, choose, keys = []) {
   const buttons = values.map((value, place) => {
     const onclick = () => {
       buttons.forEach((other, at) => other.setAttribute("aria-pressed", at === place));
       choose(value);
     };
     const attributes = { type: "button", "aria-pressed": `${value === chosen}`, "data-key": keys[place], onclick };
-    return h("button", attributes, t(`${group}.${value || "any"}`));
+    return h("button", attributes, value ? names[value] : _("All"));
   });
   return h(".segments", { role: "group" }, buttons);
 }
@@ -76,7 +76,7 @@ export function tabs(entries) {
 }
 
 /** For a page of rows, with its `size` and `total`; or, where they are not counted, with whether there are `more`. */
-export function pager({ page, size, total, more }, name = "page", [back, on] = ["previous", "next"]) {
+export function pager({ page, size, total, more }, name = "page", [back, on] = [_("Previous"), _("Next")]) {
   const pages = total === undefined ? page + 1 + more : Math.ceil(total / size);
   const to = (number, label) =>
     number >= 0 && number < pages && number !== page
@@ -88,9 +88,9 @@ export function pager({ page, size, total, more }, name = "page", [back, on] = [
     h(
       "nav.pager",
       counted && pages > 2 && to(0, "«"),
-      to(page - 1, t(back)),
+      to(page - 1, back),
       h("span", counted ? `${page + 1} / ${pages}` : page + 1),
-      to(page + 1, t(on)),
+      to(page + 1, on),
       counted && pages > 2 && to(pages - 1, "»"),
     )
   );

@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { bareTitle, inBook, nameOf, t } from "../say.js";
+import { _, bareTitle, inBook, nameOf } from "../say.js";
 import { go, link } from "../stage.js";
 import { empty, heading, pager, stop } from "../widgets.js";
 
@@ -29,7 +29,7 @@ export function draw(contents) {
         ),
         summary && inBook("p.serif.clamp", summary),
       ),
-      contents.open.includes(chapter) && h("span.label", t("chapters.open")),
+      contents.open.includes(chapter) && h("span.label", _("In hand")),
     );
   const jump = (event) => {
     event.preventDefault();
@@ -38,10 +38,10 @@ export function draw(contents) {
   const number = h("input", { name: "chapter", type: "number", min: 1, max: contents.last, required: true });
   return h(
     ".column",
-    heading(null, h("h1", t("chapters.title"))),
+    heading(null, h("h1", _("Contents"))),
     contents.total > contents.size &&
-      h(".controls", h("form", { onsubmit: jump }, h("label", t("chapters.jump"), number)), pager(contents)),
-    rows.length ? rows.map(row) : empty(t("chapters.none")),
+      h(".controls", h("form", { onsubmit: jump }, h("label", _("Go to chapter"), number)), pager(contents)),
+    rows.length ? rows.map(row) : empty(_("No chapter has been written yet.")),
     pager(contents),
   );
 }

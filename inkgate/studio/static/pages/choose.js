@@ -2,12 +2,22 @@
 
 import { get } from "../api.js";
 import { h, joined } from "../dom.js";
+import { fieldName } from "../field_names.js";
 import { said as proposed } from "../facts.js";
 import { ask, linesOf, reason } from "../forms.js";
 import { goOn, needsDecision, standing, tasksOf } from "../progress.js";
-import { inBook, nameOf, t } from "../say.js";
+import { _, inBook, nameOf, pgettext } from "../say.js";
 import { go, link, sameSight } from "../stage.js";
 import { button, empty, heading, send, stop } from "../widgets.js";
+
+const decisionNames = () => ({
+  reject: _("Reject them all"),
+  defer: _("Defer"),
+});
+const decisionHints = () => ({
+  reject: _("The planner is told why, and offers others."),
+  defer: _("It waits, and spends nothing."),
+});
 
 const LINES = ["cast", "beats", "required_changes", "forbidden_changes"];
 
@@ -22,20 +32,28 @@ export function draw(data, { parts: [target] }) {
   const decide = (kind, more, taken) => send(`choose/${target}`, { kind, snapshot: data.snapshot, ...more }, taken);
   const acts = { target, decide, onward };
   const withReason = (kind) => () =>
-    ask(t(`choose.${kind}`), {
+    ask(decisionNames()[kind], {
       memory: `${kind}.${target}`,
-      intro: t(`choosing.${kind}`),
+      intro: decisionHints()[kind],
       fields: [reason()],
       run: ({ why }) => decide(kind, { why }),
     });
   return h(
     ".choose",
-    heading(nameOf(target), h("h1", t(data.outline && !options.length ? "choose.planned" : "choose.title"))),
-    data.deferred && h("p.centred.quiet", t("deferred")),
+    heading(
+      nameOf(target),
+      h("h1", data.outline && !options.length ? _("The plan as it stands") : _("Which way from here?")),
+    ),
+    data.deferred && h("p.centred.quiet", _("Deferred. ")),
     !open && waiting(data, target),
     open &&
       data.why &&
-      h("p.why", h("span.label", t("choose.why", recommended.toUpperCase())), " ", inBook("span", data.why)),
+      h(
+        "p.why",
+        h("span.label", _("Why {recommended}", { recommended: recommended.toUpperCase() })),
+        " ",
+        inBook("span", data.why),
+      ),
     h(
       ".options",
       options.map((option) => card(option, option.option_id === recommended, open && acts)),
@@ -43,26 +61,29 @@ export function draw(data, { parts: [target] }) {
     open &&
       h(
         ".actions.centred",
-        options.length > 1 && button(t("choose.merge"), () => merge(options, acts), { key: "m" }),
-        button(t("choose.reject"), withReason("reject"), { key: "r" }),
-        !data.deferred && button(t("choose.defer"), withReason("defer"), { key: "d" }),
+        options.length > 1 && button(_("Merge options"), () => merge(options, acts), { key: "m" }),
+        button(_("Reject them all"), withReason("reject"), { key: "r" }),
+        !data.deferred && button(_("Defer"), withReason("defer"), { key: "d" }),
       ),
   );
 }
 
 function waiting(data, target) {
   if (data.chosen)
-    return empty(t("choose.chosen"), h("a.button.primary", { href: link(`review/${target}`) }, t("read")));
+    return empty(
+      _("A direction has been chosen."),
+      h("a.button.primary", { href: link(`review/${target}`) }, _("Read")),
+    );
   if (data.state) return empty(h("p", { class: data.state }, standing(data)), tasksOf(data), goOn(data, target));
   if (data.outline) return h(".column", h("article.option", inBook("h2", data.outline.title), outline(data.outline)));
   return empty(
-    t("choose.unstarted"),
-    button(t("begin"), () => send("work", { target }), { kind: "primary" }),
+    _("This has not been begun."),
+    button(_("Begin"), () => send("work", { target }), { kind: "primary" }),
   );
 }
 
 const part = (name, ...content) =>
-  content.flat().some(Boolean) && h("section", h("h3.label", t(`field.${name}`)), content);
+  content.flat().some(Boolean) && h("section", h("h3.label", fieldName(name)), content);
 const said = (text) => text && inBook("p", text);
 const listed = (tag, lines) =>
   lines?.length > 0 &&
@@ -78,7 +99,7 @@ function card(option, recommended, acts) {
     { ...stop(`option-${letter}`), class: recommended && "recommended" },
     h(
       "header",
-      h("p.kicker", h("b", letter.toUpperCase()), recommended && t("choose.recommended")),
+      h("p.kicker", h("b", letter.toUpperCase()), recommended && _("Recommended")),
       inBook("h2", (contract ?? option.outline).title),
     ),
     contract ? direction(option) : outline(option.outline, option.proposals),
@@ -86,9 +107,9 @@ function card(option, recommended, acts) {
     acts &&
       h(
         ".actions",
-        button(t("choose.select"), () => select(option, acts), { kind: "primary", key: "s" }),
-        button(t("edit"), () => edit(option, acts), { key: "e" }),
-        button(t("choose.askPlanner"), () => askPlanner(option, acts), { kind: "bare" }),
+        button(_("Select"), () => select(option, acts), { kind: "primary", key: "s" }),
+        button(_("Edit"), () => edit(option, acts), { key: "e" }),
+        button(_("Ask for a change"), () => askPlanner(option, acts), { kind: "bare" }),
       ),
   );
 }
@@ -108,7 +129,7 @@ function direction({ summary, contract }) {
     h(
       "div",
       part("exit_state", said(contract.exit_state)),
-      h("details", h("summary", t("choose.contract")), part("objective", said(contract.objective)), changes),
+      h("details", h("summary", _("The contract")), part("objective", said(contract.objective)), changes),
     ),
   ];
 }
@@ -127,7 +148,7 @@ function outline({ goal, ending, parts, first_chapter: first, notes }, proposals
 }
 
 function select({ option_id: letter, contract, outline: planned }, { target, decide, onward }) {
-  ask(t("choose.select"), {
+  ask(_("Select"), {
     memory: `select.${target}`,
     intro: inBook("p.serif", `${letter.toUpperCase()} · ${(contract ?? planned).title ?? ""}`),
     fields: [reason()],
@@ -136,9 +157,9 @@ function select({ option_id: letter, contract, outline: planned }, { target, dec
 }
 
 function askPlanner({ option_id: letter }, { target, decide }) {
-  ask(t("choose.askPlanner"), {
+  ask(_("Ask for a change"), {
     memory: `askPlanner.${target}`,
-    fields: [reason({ label: t("field.forPlanner"), required: true })],
+    fields: [reason({ label: _("A note for the planner"), required: true })],
     run: ({ why }) => decide("edit", { options: [letter], why }),
   });
 }
@@ -150,10 +171,10 @@ function merge(options, { target, decide }) {
     value: true,
     label: `${name.toUpperCase()} · ${(contract ?? planned).title ?? ""}`,
   });
-  ask(t("choose.merge"), {
+  ask(_("Merge options"), {
     memory: `merge.${target}`,
-    intro: t("choosing.merge"),
-    fields: [...options.map(box), reason({ label: t("field.takeFromEach") })],
+    intro: _("The planner makes one new option of these, which you can then select."),
+    fields: [...options.map(box), reason({ label: _("What to take from each") })],
     run: ({ why, ...boxes }) => decide("merge", { options: Object.keys(boxes).filter((name) => boxes[name]), why }),
   });
 }
@@ -161,7 +182,7 @@ function merge(options, { target, decide }) {
 function contractFields(contract) {
   const field = (name, more) =>
     LINES.includes(name)
-      ? { name, type: "text", value: contract[name].join("\n"), hint: t("oneALine") }
+      ? { name, type: "text", value: contract[name].join("\n"), hint: _("One to a line.") }
       : { name, value: contract[name], required: name !== "title", ...more };
   return [
     ...["title", "viewpoint", "time", "location"].map((name) =>
@@ -175,23 +196,23 @@ function contractFields(contract) {
 
 function outlineFields(planned) {
   const parts = planned.parts.flatMap(({ title, chapters, goal }, place) => [
-    { name: `title.${place}`, label: t("field.part", place + 1), value: title, half: true },
+    { name: `title.${place}`, label: _("Part {number}", { number: place + 1 }), value: title, half: true },
     {
       name: `chapters.${place}`,
-      label: t("field.chapters"),
+      label: pgettext("field", "Chapters"),
       type: "number",
       value: chapters,
       required: true,
       half: true,
     },
-    { name: `goal.${place}`, label: t("field.goal"), type: "text", value: goal },
+    { name: `goal.${place}`, label: _("Aim"), type: "text", value: goal },
   ]);
   const whole = ["goal", "ending", "notes"].map((name) => ({ name, type: "text", value: planned[name] }));
   return [{ name: "title", value: planned.title }, ...whole, ...parts];
 }
 
 function edit({ option_id: letter, contract, outline: planned }, { target, decide, onward }) {
-  function run(_, { why = "", ...changes }) {
+  function run(_values, { why = "", ...changes }) {
     const fields = {};
     for (const [name, typed] of Object.entries(changes)) {
       const [field, place] = name.split(".");
@@ -200,10 +221,10 @@ function edit({ option_id: letter, contract, outline: planned }, { target, decid
     }
     return decide(Object.keys(fields).length ? "edit" : "select", { options: [letter], fields, why }, onward);
   }
-  ask(t("choose.edit", letter.toUpperCase()), {
+  ask(_("Edit option {letter}", { letter: letter.toUpperCase() }), {
     memory: `option.${target}.${letter}`,
     fields: [...(contract ? contractFields(contract) : outlineFields(planned)), reason()],
-    confirm: t("choose.editAndSelect"),
+    confirm: _("Select it, as edited"),
     run,
   });
 }

@@ -6,7 +6,7 @@ import { dueOf } from "../facts.js";
 import { ask, numberOf, reason } from "../forms.js";
 import { impact } from "../impacts.js";
 import { gates, goOn, inTemporal, needsDecision, standing, tasksOf } from "../progress.js";
-import { bareTitle, figure, inBook, nameOf, pick, t } from "../say.js";
+import { _, bareTitle, figure, inBook, nameOf, ngettext, pick, term } from "../say.js";
 import { go, link } from "../stage.js";
 import { button, heading, pager, send, stop, toast } from "../widgets.js";
 import { batchCard, startBatch } from "./batch.js";
@@ -28,35 +28,51 @@ export function draw(inbox) {
     h(
       "div",
       heading(
-        t("nav.inbox"),
-        h("h1", count ? t("inbox.count", count) : t(running.length ? "inbox.busy" : "inbox.clear")),
+        _("Inbox"),
+        h(
+          "h1",
+          count
+            ? ngettext("{count} thing waits for you", "{count} things wait for you", count)
+            : running.length
+              ? _("The writing goes on")
+              : _("Nothing waits for you"),
+        ),
       ),
       !inbox.confirmed &&
-        notice(t("inbox.unconfirmedSetup"), h("a.button.primary", { href: link("setup") }, t("nav.setup"))),
+        notice(
+          _("Writing begins once you have confirmed the set-up."),
+          h("a.button.primary", { href: link("setup") }, _("Set-up")),
+        ),
       inbox.no_model && notice(inBook("span", pick(inbox.no_model))),
       inbox.notices.slice(0, 5).map((said) => notice(inBook("span", said))),
       extracted &&
         notice(
-          inbox.extracted ? t("extracted.waiting", inbox.extracted) : t("extracted.styleWaits"),
-          h("a.button.primary", { href: link("proposals") }, t("extracted.look")),
+          inbox.extracted
+            ? ngettext(
+                "Story state extracted from {count} chapter waits for you to confirm it.",
+                "Story state extracted from {count} chapters waits for you to confirm it.",
+                inbox.extracted,
+              )
+            : _("A style profile waits for you to confirm it."),
+          h("a.button.primary", { href: link("proposals") }, _("Look through it")),
         ),
       waiting.map(entry),
       inbox.batch && batchCard(inbox.batch),
-      section(t("inbox.running"), running.map(entry)),
-      section(t("notes.standing"), inbox.notes.map(standingNote)),
+      section(_("Being written"), running.map(entry)),
+      section(_("Your notes that still stand"), inbox.notes.map(standingNote)),
       section(
-        t("inbox.affected"),
+        _("Broken by a rewrite"),
         affected.rows.map((found, place) => impact(found, place)),
         pager(affected, "affected"),
       ),
       section(
-        t("inbox.unconfirmed"),
+        _("Not yet canon"),
         unconfirmed.rows.map(proposal),
         together(unconfirmed.rows),
         pager(unconfirmed, "unconfirmed"),
       ),
       lastWritten(inbox),
-      section(t("inbox.due"), inbox.due.map(fallingDue)),
+      section(_("Falling due"), inbox.due.map(fallingDue)),
     ),
     aside(inbox),
   );
@@ -70,9 +86,9 @@ function entry(work) {
   const page =
     target !== "reading" && link(`${(work.stage ?? "options") === "options" ? "choose" : "review"}/${target}`);
   const cancel = () =>
-    ask(t("cancel"), {
+    ask(_("Stop"), {
       memory: `cancel.${target}`,
-      intro: t("cancel.intro"),
+      intro: _("What is done is kept, and you can take it up again."),
       fields: [reason()],
       run: ({ why }) => send("cancel", { target, why }),
     });
@@ -97,26 +113,28 @@ function entry(work) {
     h(
       ".actions",
       needsDecision(work) &&
-        h("a.button.primary", { href: page }, t(work.waiting_for === "selection" ? "choose" : "read")),
+        h("a.button.primary", { href: page }, work.waiting_for === "selection" ? _("Choose") : _("Read")),
       goOn(work, target),
-      !needsDecision(work) && work.cause !== "cancelled" && button(t("cancel"), cancel, { kind: "bare" }),
+      !needsDecision(work) && work.cause !== "cancelled" && button(_("Stop"), cancel, { kind: "bare" }),
     ),
   );
 }
 
 function fallingDue(row) {
-  const when = row.overdue ? h("b.late", t("timeline.lateBy", row.at - row.due)) : dueOf(row);
+  const when = row.overdue
+    ? h("b.late", ngettext("{count} chapter overdue", "{count} chapters overdue", row.at - row.due))
+    : dueOf(row);
   const name = inBook("a", { href: link("timeline") }, row.name);
-  return h("p.falling", name, h("span.quiet", joined([t(`ledger.${row.ledger}`), when])));
+  return h("p.falling", name, h("span.quiet", joined([term("ledger", row.ledger), when])));
 }
 
 function lastWritten({ latest, premise }) {
-  if (!latest) return premise && h("section.recap", h("h2.rule", t("field.premise")), inBook("p", premise));
+  if (!latest) return premise && h("section.recap", h("h2.rule", _("Premise")), inBook("p", premise));
   const { chapter, title, summary } = latest;
   const name = joined([nameOf(chapter), bareTitle(title) && inBook("span", bareTitle(title))]);
   return h(
     "section.recap",
-    h("h2.rule", t("inbox.leftOff")),
+    h("h2.rule", _("Where you left off")),
     h("h3", h("a", { href: link(`review/${chapter}`) }, name)),
     inBook("p", summary),
   );
@@ -130,29 +148,31 @@ function aside(inbox) {
   const write = () => send("work", { target: unwritten }, () => go(link(`choose/${unwritten}`)));
   return h(
     "aside",
-    h("p.tally", h("b", figure(inbox.settled)), t("inbox.settled", inbox.settled)),
+    h("p.tally", h("b", figure(inbox.settled)), ngettext("chapter settled", "chapters settled", inbox.settled)),
     h(
       ".stack",
-      mayBegin && !begun && button(t("inbox.write", unwritten), write, { kind: "primary" }),
-      mayBegin && button(t("batch.start"), () => startBatch(unwritten)),
-      confirmed && button(t("inbox.plan"), plan),
-      button(t("inbox.sync"), () => send("sync", {}, () => toast(t("inbox.synced"))), { title: t("inbox.syncHint") }),
+      mayBegin && !begun && button(_("Write chapter {unwritten}", { unwritten }), write, { kind: "primary" }),
+      mayBegin && button(_("Start a batch"), () => startBatch(unwritten)),
+      confirmed && button(_("Plan ahead"), plan),
+      button(_("Take in my edits"), () => send("sync", {}, () => toast(_("Your edits are taken in."))), {
+        title: _("What you changed in cards, ledgers or the manuscript, in your own editor"),
+      }),
     ),
   );
 }
 
 function plan() {
   const targets = [
-    ["", t("plan.due")],
+    ["", _("Whatever the next chapters lack")],
     ["idea", nameOf("idea")],
     ["project", nameOf("project")],
   ];
-  ask(t("inbox.plan"), {
+  ask(_("Plan ahead"), {
     memory: "plan",
     fields: [
       { name: "target", options: targets, half: true },
       { name: "end_at", type: "number", half: true },
-      reason({ label: t("field.forPlanner") }),
+      reason({ label: _("A note for the planner") }),
     ],
     run: ({ target, end_at: end, why }) => send("plan", { target: target || null, end_at: numberOf(end), why }),
   });

@@ -4,7 +4,7 @@ import { get, post } from "../api.js";
 import { h, joined } from "../dom.js";
 import { evidence, placeOf, quotation, said, whyHeld } from "../facts.js";
 import { ask, reason } from "../forms.js";
-import { inBook, nameOf, t } from "../say.js";
+import { _, inBook, nameOf, ngettext, term } from "../say.js";
 import { link } from "../stage.js";
 import { button, empty, heading, pager, send, stop } from "../widgets.js";
 
@@ -15,14 +15,24 @@ async function decide(rows, drop) {
   const verdict = { items: Object.fromEntries(rows.map((row) => [row.ref, row.seen])), drop };
   const { along, count, renamed } = await post("confirm/preview", verdict);
   if (!count && !renamed) return send("confirm", verdict);
-  return ask(t(drop ? "drop" : "confirm"), {
+  return ask(drop ? _("Drop") : _("Confirm"), {
     memory: "along",
     intro: h(
       ".effect",
-      count > 0 && h("p", t(drop ? "along.dropped" : "along.confirmed", count)),
+      count > 0 &&
+        h(
+          "p",
+          drop
+            ? ngettext(
+                "{count} more depends on it, and will be dropped too.",
+                "{count} more depend on it, and will be dropped too.",
+                count,
+              )
+            : _("{count} more will be confirmed with it.", { count }),
+        ),
       along.map(({ item }) => h("section", said(item))),
       count > along.length && h("p.quiet", "…"),
-      renamed > 0 && h("p", t("along.renamed", renamed)),
+      renamed > 0 && h("p", _("{renamed} will stop using a name that it gives.", { renamed })),
     ),
     run: () => send("confirm", verdict),
   });
@@ -31,8 +41,8 @@ async function decide(rows, drop) {
 const choices = (row) =>
   h(
     ".actions.small",
-    button(t(row.item.flagged ? "flagged.true" : "confirm"), () => decide([row], false), { key: "y" }),
-    button(t(row.item.flagged ? "flagged.slip" : "drop"), () => decide([row], true), { key: "x" }),
+    button(row.item.flagged ? _("It is true") : _("Confirm"), () => decide([row], false), { key: "y" }),
+    button(row.item.flagged ? _("It is a slip") : _("Drop"), () => decide([row], true), { key: "x" }),
   );
 
 export function proposal(row) {
@@ -43,9 +53,9 @@ export function proposal(row) {
     : h(
         "p.quiet",
         joined([
-          source === "plan" ? t("fromPlan") : nameOf(source),
-          row.item.kind === "summary" && t("domain.summary"),
-          claimed && t("unfound", claimed),
+          source === "plan" ? _("Proposed by the plan") : nameOf(source),
+          row.item.kind === "summary" && _("Summary"),
+          claimed && _("Its quote is not in the text: “{claimed}”", { claimed }),
         ]),
       );
   const shown = h("div", said(row.item), grounds, whyHeld(row.item));
@@ -59,7 +69,7 @@ export function together(listed) {
     rows.length > 1 &&
     h(
       ".actions",
-      button(t("confirmThese", rows.length), () => decide(rows, false)),
+      button(_("Confirm these {count}", { count: rows.length }), () => decide(rows, false)),
     )
   );
 }
@@ -68,36 +78,35 @@ function voice(row) {
   const { manners, unverified, chapter_length: length } = row.item;
   const manner = (aspect, value) => h("p.statement", h("span.label", aspect), " ", inBook("span", value));
   const described = [
-    manners.map((each) => [manner(t(`voice.${each.aspect}`), each.value), evidence(each.evidence)]),
-    Object.entries(unverified).map(([aspect, value]) =>
-      manner(`${t(`voice.${aspect}`)} (${t("finding.unverified")})`, value),
-    ),
-    manner(t("extracted.length"), `${length.min_cjk}–${length.max_cjk}`),
+    manners.map((each) => [manner(term("voice", each.aspect), each.value), evidence(each.evidence)]),
+    Object.entries(unverified).map(([aspect, value]) => manner(`${term("voice", aspect)} (${_("unverified")})`, value)),
+    manner(_("Chapter length"), `${length.min_cjk}–${length.max_cjk}`),
   ];
-  return [
-    h("h2.rule", t("extracted.style")),
-    h("article.change", stop("proposal-style"), h(".effect", described), choices(row)),
-  ];
+  return [h("h2.rule", _("Style")), h("article.change", stop("proposal-style"), h(".effect", described), choices(row))];
 }
 
 export function draw(data) {
   const [style, rows] = [true, false].map((wanted) => data.rows.filter((row) => (row.ref === "style") === wanted));
   if (!data.total && !style.length)
-    return empty(t("extracted.none"), h("a.button", { href: link("inbox") }, t("nav.inbox")));
+    return empty(_("Nothing that was extracted is waiting."), h("a.button", { href: link("inbox") }, _("Inbox")));
   const all = () =>
-    ask(t("extracted.all", data.total), {
+    ask(ngettext("Confirm all of {count} chapter", "Confirm all of {count} chapters", data.total), {
       memory: "extracted",
-      intro: t("extracted.allIntro"),
+      intro: _("Whatever has a quote and contradicts nothing becomes canon. The rest stays for you to decide."),
       fields: [reason()],
       run: ({ why }) => send("extracted", { seen: data.seen, why }),
     });
   return h(
     ".column.broad",
-    heading(t("inbox.unconfirmed"), h("h1", t("extracted.title"))),
+    heading(_("Not yet canon"), h("h1", _("Read from your chapters"))),
     style.map(voice),
     data.total > 0 && [
       h("h2.rule", nameOf(data.chapter)),
-      h(".controls", button(t("extracted.all", data.total), all), pager(data)),
+      h(
+        ".controls",
+        button(ngettext("Confirm all of {count} chapter", "Confirm all of {count} chapters", data.total), all),
+        pager(data),
+      ),
       rows.map(proposal),
       together(rows.filter(({ ref }) => !data.doubtful.includes(ref))),
       pager(data),

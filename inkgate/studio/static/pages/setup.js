@@ -3,7 +3,7 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { form, linesOf, numberOf, optionsOf } from "../forms.js";
-import { languages, pick, t, tagOf } from "../say.js";
+import { _, commaList, languages, pick, tagOf } from "../say.js";
 import { go, link } from "../stage.js";
 import { heading, send, toast } from "../widgets.js";
 
@@ -14,7 +14,7 @@ function described({ setup, seen, limits, unit }) {
   const half = (name, more) => ({ name, value: setup[name], half: true, ...more });
   const bound = (name, usual) => ({
     ...half(name, { type: "number", min: 0, value: setup.chapter_length?.[name], placeholder: usual }),
-    hint: unit ? pick(unit) : t("setup.unit"),
+    hint: unit ? pick(unit) : _("Words, or Chinese characters."),
   });
   return [
     { name: "project_title", value: setup.project_title, required: true, half: !seen },
@@ -26,24 +26,33 @@ function described({ setup, seen, limits, unit }) {
           ["zh-CN", "中文"],
         ],
       }),
-    { name: "premise", type: "text", value: setup.premise, placeholder: t("setup.premiseExample") },
+    {
+      name: "premise",
+      type: "text",
+      value: setup.premise,
+      placeholder: _("A tide clerk finds one name too many in her book."),
+    },
     half("genre"),
     half("audience"),
-    half("pov", { placeholder: t("setup.povExample") }),
-    half("tone", { value: setup.tone.join(t("comma")) }),
-    { name: "content_boundaries", type: "text", value: setup.content_boundaries.join("\n"), hint: t("oneALine") },
+    half("pov", { placeholder: _("Close third, past tense") }),
+    half("tone", { value: commaList(setup.tone) }),
+    { name: "content_boundaries", type: "text", value: setup.content_boundaries.join("\n"), hint: _("One to a line.") },
     bound("min_cjk", limits?.min_length),
     bound("max_cjk", limits?.max_length),
     {
       name: "automation_mode",
       value: setup.automation_mode,
-      options: optionsOf("mode", ["economy", "standard", "deep"]),
+      options: optionsOf({
+        economy: _("Economy: two options, four calls a chapter"),
+        standard: _("Standard: three options, five calls"),
+        deep: _("Deep: five options, four reviewers, about ten calls"),
+      }),
     },
     !setup.author_confirmed && {
       name: "confirm",
       type: "check",
-      label: t("setup.confirm"),
-      hint: t("setup.confirmHint"),
+      label: _("I confirm this set-up"),
+      hint: _("Nothing is written, or spent, until you do."),
     },
   ];
 }
@@ -66,18 +75,35 @@ export function draw(data) {
     const { confirm = false, ...typed } = seen ? changes : values;
     return send("setup", { fields: stored(typed), seen, confirm }, () => {
       forget();
-      toast(t("saved"));
+      toast(_("Saved."));
       if (confirm) go(link("inbox"));
     });
   }
   return h(
     ".column",
     heading(
-      t("nav.setup"),
-      h("h1", t(seen ? "setup.title" : "setup.new")),
-      seen && h("p.quiet", t(setup.author_confirmed ? "setup.confirmed" : "inbox.unconfirmedSetup")),
+      _("Set-up"),
+      h("h1", seen ? _("What this book is") : _("Begin a book")),
+      seen &&
+        h(
+          "p.quiet",
+          setup.author_confirmed
+            ? _("Changes hold from the next chapter on.")
+            : _("Writing begins once you have confirmed the set-up."),
+        ),
     ),
-    !seen && h(".notice", h("p", t(data.crowded ? "setup.crowded" : "setup.folder"), " ", h("code", data.folder))),
-    form({ memory: "setup", fields: described(data), confirm: t(seen ? "save" : "setup.create"), run }),
+    !seen &&
+      h(
+        ".notice",
+        h(
+          "p",
+          data.crowded
+            ? _("This folder already has files. They will be left alone, and the book made among them, in")
+            : _("The book will be made in"),
+          " ",
+          h("code", data.folder),
+        ),
+      ),
+    form({ memory: "setup", fields: described(data), confirm: seen ? _("Save") : _("Make the book"), run }),
   );
 }

@@ -1,12 +1,19 @@
 // What the chapter would change in the story, by domain. Nothing here is fact until the author approves it.
 
 import { fill, h, joined } from "../dom.js";
+import { fieldName } from "../field_names.js";
 import { placeOf, quotation, said, whyHeld } from "../facts.js";
 import { fields, optionsOf } from "../forms.js";
-import { t } from "../say.js";
+import { _, commaList, ngettext, term, terms } from "../say.js";
 import { redraw } from "../stage.js";
 import { button, empty, segments, stop } from "../widgets.js";
 import { approvalOf, forget, isQuoted, itemsOf, orphans, setVerdict, verdictOn } from "./verdicts.js";
+
+const choiceNames = () => ({
+  apply: _("Apply"),
+  skip: _("Skip"),
+  edit: _("Edit"),
+});
 
 const DOMAINS = ["summary", "cards", "graph", "desire", "cost", "secret", "thread", "events"];
 
@@ -14,20 +21,20 @@ export function tally(view) {
   const { skip, edits } = approvalOf(view);
   const edited = Object.keys(edits).length;
   return joined([
-    t("changes.count", view.delta.items.length),
-    skip.length && t("changes.skipped", skip.length),
-    edited && t("changes.edited", edited),
+    ngettext("{count} state change", "{count} state changes", view.delta.items.length),
+    skip.length && _("{count} skipped", { count: skip.length }),
+    edited && _("{edited} edited", { edited }),
   ]);
 }
 
 export function changes(view) {
-  if (!view.delta) return empty(t("changes.notYet"));
+  if (!view.delta) return empty(_("State changes are read from the text at the strict check."));
   const settled = view.state === "settled";
   const group = (title, rows) => rows.length > 0 && h("section", h("h2.rule", title, h("small", rows.length)), rows);
   const within = (domain) => itemsOf(view).filter((item) => (view.domains[item.id] ?? "summary") === domain);
   const groups = DOMAINS.map((domain) =>
     group(
-      t(`domain.${domain}`),
+      term("domain", domain),
       within(domain).map((item) => change(view, item, settled)),
     ),
   );
@@ -35,12 +42,12 @@ export function changes(view) {
     ".column.broad",
     !settled &&
       group(
-        t("changes.orphans"),
+        _("Your decisions on changes that are no longer proposed"),
         orphans(view).map(([key, verdict]) => orphan(view, key, verdict)),
       ),
-    groups.some(Boolean) ? groups : empty(t("changes.none")),
+    groups.some(Boolean) ? groups : empty(_("This chapter changes nothing in the story’s state.")),
     group(
-      t("changes.wereSkipped"),
+      _("Skipped"),
       view.skipped.map((item) => h("article.change.skip", h("div", said(item), whyHeld(item)))),
     ),
   );
@@ -49,7 +56,8 @@ export function changes(view) {
 function change(view, item, settled) {
   const grounds = item.span
     ? quotation(item.span.quote, placeOf(view.chapter, item.span.paragraph))
-    : !isQuoted(item) && h("p.warning", t("changes.unquoted"));
+    : !isQuoted(item) &&
+      h("p.warning", _("Its quote is not in the text, so it stays unconfirmed. Choose Edit to vouch for it."));
   const form = h(".editing");
   const row = h(
     "article.change",
@@ -62,7 +70,7 @@ function change(view, item, settled) {
     return segments(
       ["apply", "skip", "edit"],
       verdictOn(view, item).does,
-      "does",
+      choiceNames(),
       (does) => {
         record({ does });
         draw();
@@ -88,13 +96,13 @@ function change(view, item, settled) {
 function editable(view, item) {
   const line = (name, more) => ({ name, value: item[name], half: true, ...more });
   const long = (name) => ({ name, value: item[name], type: "text" });
-  const among = (name, group, values) => line(name, { options: optionsOf(group, values) });
+  const among = (name, group, values) => line(name, { options: optionsOf(terms(group), values) });
   switch (item.kind) {
     case "entity":
       return [
         line("name"),
         among("type", "type", ["character", "item", "place", "group", "other"]),
-        line("aliases", { value: item.aliases.join(t("comma")), half: false }),
+        line("aliases", { value: commaList(item.aliases), half: false }),
         long("description"),
       ];
     case "fact":
@@ -110,7 +118,11 @@ function editable(view, item) {
         long("text"),
         line("name", { half: false }),
         among("status", "status", view.life_cycles[item.ledger].flat()),
-        line("due", { type: "number", min: 0, label: t(item.ledger === "secret" ? "field.earliest" : "field.due") }),
+        line("due", {
+          type: "number",
+          min: 0,
+          label: item.ledger === "secret" ? _("Not before chapter") : _("Due by chapter"),
+        }),
         ...(item.ledger === "cost" ? ["debtor", "creditor", "gain", "trigger"].map((name) => line(name)) : []),
         item.ledger === "secret" && line("reader_knows", { type: "check" }),
       ];
@@ -134,10 +146,10 @@ function orphan(view, key, { item, does, edits }) {
     forget(view, [key]);
     redraw();
   };
-  const typed = does === "edit" ? Object.entries(edits).map(([name, value]) => `${t(`field.${name}`)}: ${value}`) : [];
+  const typed = does === "edit" ? Object.entries(edits).map(([name, value]) => `${fieldName(name)}: ${value}`) : [];
   return h(
     "article.change",
-    h("div", said(item), h("p.warning", joined([t(`does.${does}`), ...typed]))),
-    h(".actions.small", button(t("discard"), discard)),
+    h("div", said(item), h("p.warning", joined([choiceNames()[does], ...typed]))),
+    h(".actions.small", button(_("Discard"), discard)),
   );
 }

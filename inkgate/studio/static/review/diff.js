@@ -2,17 +2,24 @@
 
 import { post } from "../api.js";
 import { fill, h } from "../dom.js";
-import { inBook, t } from "../say.js";
+import { _, inBook, ngettext } from "../say.js";
 import { empty } from "../widgets.js";
 import { finding } from "./findings.js";
 import { marked, points } from "./marks.js";
+
+const originNames = () => ({
+  draft: _("the first draft"),
+  repair: _("a repair"),
+  edit: _("your edit"),
+  settled: _("the settled text"),
+});
 
 const TAGS = { cut: "del", added: "ins" };
 
 /** Unchanged paragraphs are folded away, but for those next to a change. */
 function laidOut(paragraphs) {
   const changed = paragraphs.map((pieces) => pieces.some(([kind]) => kind !== "same"));
-  if (!changed.includes(true)) return empty(t("diff.same"));
+  if (!changed.includes(true)) return empty(_("The two are the same."));
   const drawn = [];
   let folded = null;
   paragraphs.forEach((pieces, place) => {
@@ -34,7 +41,11 @@ function laidOut(paragraphs) {
     } else {
       if (!folded) drawn.push((folded = h("details.folded", h("summary"))));
       folded.append(line);
-      folded.firstChild.textContent = t("diff.unchanged", folded.children.length - 1);
+      folded.firstChild.textContent = ngettext(
+        "{count} paragraph unchanged",
+        "{count} paragraphs unchanged",
+        folded.children.length - 1,
+      );
     }
   });
   return drawn;
@@ -52,10 +63,10 @@ export async function compareInto(element, chapter, body) {
 
 export function repairs(view) {
   const { versions, repaired, chapter } = view;
-  if (!versions.length) return empty(t("diff.none"));
+  if (!versions.length) return empty(_("The text stands as it was first written."));
   const diff = h(".diff");
   const options = versions.map(({ sha256, origin }, place) =>
-    h("option", { value: sha256 }, `${place + 1} · ${t(`version.${origin}`)}`),
+    h("option", { value: sha256 }, `${place + 1} · ${originNames()[origin]}`),
   );
   // What the editor was given is the draft, or the author's own edit of it.
   const began = versions.findLast(({ origin }) => origin !== "repair") ?? versions[0];
@@ -70,13 +81,13 @@ export function repairs(view) {
     { class: repaired.length > 0 && "annotated" },
     h(
       ".controls",
-      h("label", t("diff.from"), from),
-      h("span.quiet", h("del", t("diff.cut")), " ", h("ins", t("diff.added"))),
+      h("label", _("Changes since"), from),
+      h("span.quiet", h("del", _("cut")), " ", h("ins", _("added"))),
     ),
     repaired.length > 0 &&
       h(
         "aside.margin.loose",
-        h("h3.label", t("diff.why")),
+        h("h3.label", _("What was repaired")),
         repaired.map((found) => finding(view, found, { past: true })),
       ),
     diff,

@@ -3,7 +3,7 @@
 import { fill, h } from "../dom.js";
 import { ask } from "../forms.js";
 import { keep, recall } from "../kept.js";
-import { inBook, t } from "../say.js";
+import { _, inBook, pgettext } from "../say.js";
 import { commandOf, go, link, redraw } from "../stage.js";
 import { button, send, whileBusy } from "../widgets.js";
 import { compareInto } from "./diff.js";
@@ -16,18 +16,25 @@ export function editor(view) {
   const note = h("span.quiet");
   const trouble = h(".trouble", { role: "alert" });
   const tell = () =>
-    fill(note, t(recall(memory) ? "editor.unsaved" : view.state === "settled" ? "editor.settled" : "editor.open"));
+    fill(
+      note,
+      recall(memory)
+        ? _("Not saved yet, and kept in this browser.")
+        : view.state === "settled"
+          ? _("This chapter is settled. More than a typo gets new state changes to approve.")
+          : _("Your words are checked, and never repaired unasked."),
+    );
   const remember = () => {
     keep(memory, area.value === view.prose ? null : { base, text: area.value });
     tell();
   };
   const area = inBook("textarea.manuscript", {
     id: "manuscript",
-    "aria-label": t("tab.editor"),
+    "aria-label": pgettext("tab", "Edit"),
     value: unsaved?.text ?? view.prose,
     oninput: remember,
   });
-  const save = h("button.primary", t("editor.save"));
+  const save = h("button.primary", _("Save and check"));
   const onsubmit = (event) => {
     event.preventDefault();
     const text = area.value;
@@ -41,9 +48,9 @@ export function editor(view) {
     return whileBusy(save, () => send(`review/${chapter}/text`, { snapshot: { seen: base }, text }, taken), refused);
   };
   const discard = () =>
-    ask(t("editor.discard"), {
+    ask(_("Discard my edit"), {
       memory: "discard",
-      intro: t("editor.discardIntro"),
+      intro: _("What you have typed and not saved will be lost."),
       run() {
         keep(memory, null);
         redraw();
@@ -60,12 +67,20 @@ export function editor(view) {
     { onsubmit },
     base !== view.hash && conflict(chapter, area.value, rebase),
     area,
-    h("footer.bar", trouble, note, h(".actions", button(t("editor.discard"), discard, { kind: "bare" }), save)),
+    h("footer.bar", trouble, note, h(".actions", button(_("Discard my edit"), discard, { kind: "bare" }), save)),
   );
 }
 
 function conflict(chapter, text, rebase) {
   const diff = h(".diff");
   compareInto(diff, chapter, { text });
-  return h("section.conflict", h(".notice", h("p", t("editor.conflict")), button(t("editor.rebase"), rebase)), diff);
+  return h(
+    "section.conflict",
+    h(
+      ".notice",
+      h("p", _("You began this edit on an earlier text. Saving it now would make these changes to the present one.")),
+      button(_("Use mine all the same"), rebase),
+    ),
+    diff,
+  );
 }

@@ -3,10 +3,23 @@
 import { h } from "../dom.js";
 import { evidence, placeOf, quotation } from "../facts.js";
 import { RESOLUTIONS, resolutions } from "../impacts.js";
-import { inBook, t } from "../say.js";
+import { _, inBook, labelName, term } from "../say.js";
 import { link } from "../stage.js";
 import { stop } from "../widgets.js";
 import { decide, isAtRest } from "./decisions.js";
+
+const statusNames = () => ({
+  accepted_risk: _("accepted"),
+  rejected: _("dismissed"),
+  pending_decision: _("split"),
+  unverified: _("unverified"),
+  ordered: _("to be fixed"),
+});
+const verdictNames = () => ({
+  upheld: _("A fresh auditor agrees."),
+  disputed: _("A fresh auditor disagrees."),
+  referred: _("Only the independent review raised it."),
+});
 
 const WAIVED = { accepted_risk: "accept", rejected: "dismiss" };
 
@@ -24,34 +37,37 @@ export function finding(view, found, { quoted = false, past = false, remark } = 
     { ...stop(`finding-${id}`), class: past ? "waived" : toneOf(found) },
     h(
       "header",
-      h("b", t(`severity.${found.severity}`)),
-      h("span", t(`category.${found.category}`)),
-      !past && (ordered || status !== "open") && h("span.stamp", t(`finding.${ordered ? "ordered" : status}`)),
+      h("b", term("severity", found.severity)),
+      h("span", term("category", found.category)),
+      !past && (ordered || status !== "open") && h("span.stamp", statusNames()[ordered ? "ordered" : status]),
       h("span.id", id),
     ),
     quoted && span && quotation(span.quote, !past && placeOf(view.chapter, span.paragraph)),
     inBook("p", found.issue),
-    !span && found.claimed_quote && h("p.quiet", t("unfound", found.claimed_quote)),
+    !span &&
+      found.claimed_quote &&
+      h("p.quiet", _("Its quote is not in the text: “{claimed_quote}”", { claimed_quote: found.claimed_quote })),
     found.against ? evidence(found.against) : cited(found),
-    found.fix && h("p.fix", h("span.label", t("finding.suggests")), " ", inBook("span", found.fix)),
+    found.fix && h("p.fix", h("span.label", _("Suggestion")), " ", inBook("span", found.fix)),
     ruling &&
       !quoted &&
       h(
         "p.verdict",
-        h("b", t(`verdict.${ruling.verdict}`)),
+        h("b", verdictNames()[ruling.verdict]),
         " ",
-        h("a", { href: link(`review/${view.chapter}/reports`) }, t("reports.see")),
+        h("a", { href: link(`review/${view.chapter}/reports`) }, _("See both reports")),
       ),
     remark && h("p.quiet", remark),
     !past && isAtRest(view) && resolutions(`finding.${view.chapter}.${id}`, found.issue, resolve, offered),
   );
 }
 
-const cited = ({ cites, raised_by: by }) => cites && by !== "code" && h(".cited", quotation(cites.text, cites.label));
+const cited = ({ cites, raised_by: by }) =>
+  cites && by !== "code" && h(".cited", quotation(cites.text, labelName(cites.label)));
 
 export const verdict = (view, { verdict: kind, reason, span }) =>
   h(
     ".verdict",
-    h("p", h("b", t(`verdict.${kind}`)), " ", reason && inBook("span", reason)),
+    h("p", h("b", verdictNames()[kind]), " ", reason && inBook("span", reason)),
     span && quotation(span.quote, placeOf(view.chapter, span.paragraph)),
   );

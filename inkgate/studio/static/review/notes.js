@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { quotation } from "../facts.js";
 import { ask } from "../forms.js";
 import { keep, recall } from "../kept.js";
-import { inBook, t } from "../say.js";
+import { _, inBook } from "../say.js";
 import { redraw } from "../stage.js";
 import { button, stop, toast } from "../widgets.js";
 import { rangeOf } from "./marks.js";
@@ -35,11 +35,13 @@ export function inWords(view) {
 }
 
 export function addNote(view, { id, paragraph, from, quote, text: old }) {
-  ask(t("note.title"), {
+  ask(_("A note for the editor"), {
     memory: `note.${view.chapter}.${id ?? paragraph}`,
     intro: quotation(quote),
-    fields: [{ name: "note", type: "text", value: old, required: true, placeholder: t("note.example") }],
-    confirm: t("note.keep"),
+    fields: [
+      { name: "note", type: "text", value: old, required: true, placeholder: _("She would not say this aloud.") },
+    ],
+    confirm: _("Keep the note"),
     run({ note: text }) {
       const others = notesOf(view).filter((note) => note.id !== id);
       keepNotes(view, [...others, { id: id ?? Date.now(), paragraph, from, quote, text }]);
@@ -60,13 +62,13 @@ export function noteCard(view, note) {
   return h(
     "article.finding.noted",
     stop(`note-${note.id}`),
-    h("header", h("b", t("note.yours"))),
-    !note.range && quotation(note.quote, t("note.adrift")),
+    h("header", h("b", _("Your note"))),
+    !note.range && quotation(note.quote, _("no longer in the text")),
     inBook("p", note.text),
     h(
       ".actions.small",
-      button(t("edit"), () => addNote(view, note), { key: "e" }),
-      button(t("remove"), remove),
+      button(_("Edit"), () => addNote(view, note), { key: "e" }),
+      button(_("Remove"), remove),
     ),
   );
 }
@@ -92,7 +94,7 @@ function selected() {
 export function noteButton(view) {
   const onclick = () => {
     const passage = selected();
-    if (!passage) return toast(t("note.how"));
+    if (!passage) return toast(_("Select some words, or a paragraph’s number, to leave a note."));
     const { paragraph, from, end } = passage;
     return addNote(view, { paragraph, from, quote: view.paragraphs[paragraph - 1].text.slice(from, end).trim() });
   };
@@ -101,7 +103,7 @@ export function noteButton(view) {
   return h(
     "button.primary",
     { id: "add-note", "data-key": "n", hidden: true, onclick, onpointerdown, onmousedown: onpointerdown },
-    t("note.add"),
+    _("Add a note"),
   );
 }
 

@@ -4,7 +4,7 @@ import { get } from "../api.js";
 import { h, joined } from "../dom.js";
 import { recall } from "../kept.js";
 import { gates, goOn, standing, tasksOf } from "../progress.js";
-import { bareTitle, figure, inBook, nameOf, t } from "../say.js";
+import { _, bareTitle, figure, inBook, nameOf, pgettext } from "../say.js";
 import { link, sameSight } from "../stage.js";
 import { empty, heading, tabs } from "../widgets.js";
 import { changes } from "./changes.js";
@@ -13,6 +13,14 @@ import { repairs } from "./diff.js";
 import { editor } from "./editor.js";
 import { reports } from "./reports.js";
 import { text } from "./text.js";
+
+const tabNames = () => ({
+  text: _("Text"),
+  repairs: _("Repairs"),
+  reports: _("Reports"),
+  changes: _("State changes"),
+  editor: pgettext("tab", "Edit"),
+});
 
 const VIEWS = { text, repairs, reports, changes, editor };
 
@@ -26,8 +34,10 @@ export function draw(view, { parts: [, named], params }) {
   const tab = Object.hasOwn(VIEWS, named) ? named : "text";
   const counts = { reports: view.findings.length, changes: view.delta?.items.length, repairs: view.versions.length };
   const label = (name) => [
-    t(`tab.${name}`),
-    name === "editor" && recall(`text.${chapter}`) && h("i.dot", { title: t("editor.unsaved") }),
+    tabNames()[name],
+    name === "editor" &&
+      recall(`text.${chapter}`) &&
+      h("i.dot", { title: _("Not saved yet, and kept in this browser.") }),
   ];
   const entries = Object.keys(VIEWS).map((name) => ({
     href: link(`review/${chapter}/${name}`),
@@ -37,8 +47,11 @@ export function draw(view, { parts: [, named], params }) {
   }));
   const title = bareTitle(view.title);
   const about = [
-    view.hash && t(`length.${view.rule}`, figure(view.length)),
-    state === "settled" ? t("settled") : standing(view),
+    view.hash &&
+      (view.rule === "words"
+        ? _("{count} words", { count: figure(view.length) })
+        : _("{count} characters", { count: figure(view.length) })),
+    state === "settled" ? _("Settled") : standing(view),
   ];
   return h(
     ".review",
@@ -67,6 +80,6 @@ function unwritten(view) {
   return empty(
     view.contract && inBook("p", view.contract.objective),
     tasksOf(view),
-    choosing ? h("a.button.primary", { href: link(`choose/${view.chapter}`) }, t("choose")) : goOn(view, view.chapter),
+    choosing ? h("a.button.primary", { href: link(`choose/${view.chapter}`) }, _("Choose")) : goOn(view, view.chapter),
   );
 }

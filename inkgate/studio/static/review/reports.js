@@ -1,12 +1,13 @@
 // The two reviews side by side. Neither saw the other, and they are never averaged.
 
 import { h } from "../dom.js";
-import { inBook, t } from "../say.js";
+import { _, inBook, labelName, ngettext } from "../say.js";
 import { empty } from "../widgets.js";
 import { finding, verdict } from "./findings.js";
 
 export function reports(view) {
-  if (view.state === "settled") return [empty(t("reports.settled")), contract(view)];
+  if (view.state === "settled")
+    return [empty(_("This chapter is settled. Its reports are kept in the book’s reviews folder.")), contract(view)];
   const card = (found, remark) => finding(view, found, { quoted: true, remark });
   const first = view.findings.filter((found) => found.stage !== "S5");
   const second = view.findings.filter((found) => found.stage === "S5");
@@ -15,20 +16,27 @@ export function reports(view) {
   const unpaired = new Set(first);
   const rows = second.map((found) => {
     const twin = twinOf(found);
-    if (unpaired.delete(twin)) return [card(twin, t("reports.both")), card(found)];
+    if (unpaired.delete(twin)) return [card(twin, _("Both raised this.")), card(found)];
     return [
       h(
         ".absent",
-        h("p.quiet", t(twin ? "reports.both" : "reports.notRaised")),
+        h("p.quiet", twin ? _("Both raised this.") : _("Not raised here.")),
         found.ruling && verdict(view, found.ruling),
       ),
       card(found),
     ];
   });
   for (const found of unpaired)
-    rows.push([card(found), h(".absent", h("p.quiet", t(view.reviewed ? "reports.notRaised" : "reports.notYet")))]);
+    rows.push([
+      card(found),
+      h(".absent", h("p.quiet", view.reviewed ? _("Not raised here.") : _("Has not read this text yet."))),
+    ]);
   const head = (stage, count, done) =>
-    h("header", h("h2", t(`reports.${stage}`)), h("p.quiet", done ? t("reports.count", count) : t("reports.notYet")));
+    h(
+      "header",
+      h("h2", stage === "S4" ? _("Strict check") : _("Independent review")),
+      h("p.quiet", done ? ngettext("{count} finding", "{count} findings", count) : _("Has not read this text yet.")),
+    );
   return [
     h(
       ".reports",
@@ -36,7 +44,9 @@ export function reports(view) {
       rows.map((sides) =>
         h(
           ".pair",
-          sides.map((side, place) => h("div", { "data-side": t(place ? "reports.S5" : "reports.S4") }, side)),
+          sides.map((side, place) =>
+            h("div", { "data-side": place ? _("Independent review") : _("Strict check") }, side),
+          ),
         ),
       ),
     ),
@@ -45,16 +55,13 @@ export function reports(view) {
 }
 
 function contract({ contract: lines }) {
-  const row = ([label, line]) => [
-    h("dt", label.replace(/^[a-z]+/, (name) => t(`contract.${name}`)).replace("-", " ")),
-    inBook("dd", line),
-  ];
+  const row = ([label, line]) => [h("dt", labelName(label)), inBook("dd", line)];
   return (
     lines &&
     h(
       "details.column.unfold",
       { id: "contract" },
-      h("summary", t("choose.contract")),
+      h("summary", _("The contract")),
       h("dl.parts", Object.entries(lines).map(row)),
     )
   );

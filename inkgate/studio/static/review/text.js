@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { impact } from "../impacts.js";
-import { inBook, t } from "../say.js";
+import { _, inBook, ngettext } from "../say.js";
 import { link } from "../stage.js";
 import { finding, toneOf } from "./findings.js";
 import { marked, points, rangeOf } from "./marks.js";
@@ -22,7 +22,18 @@ export function text(view, { p: sought }) {
   const paragraphs = view.paragraphs.map((each) => paragraph(view, each, located, notes, Number(sought)));
   return [
     view.changed_sources.length > 0 &&
-      h(".column", h(".notice", h("p", t("review.changedSources", view.changed_sources.join(", "))))),
+      h(
+        ".column",
+        h(
+          ".notice",
+          h(
+            "p",
+            _("Changed since the review: {changed_sources}. “Check again”, under More, reads it against them.", {
+              changed_sources: view.changed_sources.join(", "),
+            }),
+          ),
+        ),
+      ),
     impacts(view),
     h(
       ".leaf",
@@ -40,9 +51,19 @@ function impacts({ impact: found, impacts: count, chapter }) {
   return h(
     "details.column.unfold",
     { id: "impacts", open: own },
-    h("summary", t(own ? "review.broken" : "review.wouldBreak", count)),
+    h(
+      "summary",
+      own
+        ? ngettext("A rewrite has broken {count} passage here", "A rewrite has broken {count} passages here", count)
+        : ngettext(
+            "This version breaks {count} passage in later chapters",
+            "This version breaks {count} passages in later chapters",
+            count,
+          ),
+    ),
     found.map((each, place) => impact(each, place)),
-    count > found.length && h("p", h("a", { href: own ? link("inbox") : link("impact", { chapter }) }, t("seeAll"))),
+    count > found.length &&
+      h("p", h("a", { href: own ? link("inbox") : link("impact", { chapter }) }, _("See them all"))),
   );
 }
 
@@ -66,7 +87,7 @@ function paragraph(view, { paragraph: number, start, text: words }, located, not
     ...touching.filter(({ span }) => span.paragraph === number).map((found) => finding(view, found)),
     ...own.map((note) => noteCard(view, note)),
   ];
-  const label = t("note.onParagraph", number);
+  const label = _("Note on paragraph {number}", { number });
   return h(
     ".paragraph",
     { "data-paragraph": number, class: number === sought && "sought" },

@@ -3,19 +3,19 @@
 import { get } from "../api.js";
 import { h, joined } from "../dom.js";
 import { groundsOf, statement } from "../facts.js";
-import { inBook, t } from "../say.js";
+import { _, commaList, inBook, term, terms } from "../say.js";
 import { link } from "../stage.js";
 import { empty, heading, pager, stop } from "../widgets.js";
 import { filter, finder, slider, storyPage } from "./frame.js";
 
-const aliases = (card) => card.aliases?.length > 0 && t("alsoCalled", card.aliases.join(t("comma")));
+const aliases = (card) => card.aliases?.length > 0 && _("also called {aliases}", { aliases: commaList(card.aliases) });
 
 export const { load, draw } = storyPage({
   load: ({ params }) => get(params.name ? "story/card" : "story/cards", params),
   controls: (data, params, set) => [
     !params.name && [
-      finder("q", params, set, t("cards.find")),
-      filter("type", "type", ["", "character", "item", "place", "group"], params, set),
+      finder("q", params, set, _("A name, or some words")),
+      filter("type", terms("type"), ["", "character", "item", "place", "group"], params, set),
     ],
     slider(data, set),
   ],
@@ -27,20 +27,22 @@ function all(data, at) {
     h(
       "article.card",
       stop(`card-${card.ref}`),
-      h("p.label", joined([t(`type.${card.key}`), card.dead && t("life.dead")])),
+      h("p.label", joined([term("type", card.key), card.dead && term("life", "dead")])),
       h("h3", inBook("a", { href: link("cards", { name: card.subject, at }), "data-key": "Enter" }, card.subject)),
       inBook("p.serif.clamp", card.value),
       h("p.quiet.clamp", aliases(card)),
     );
-  return data.rows.length ? [h(".cards", data.rows.map(face)), pager(data)] : empty(t("cards.none"));
+  return data.rows.length
+    ? [h(".cards", data.rows.map(face)), pager(data)]
+    : empty(_("There is nobody, and nothing, of this kind yet."));
 }
 
 function whole(data, at) {
   const { subject: name, key: type, value: description } = data.entity;
   const ways = [
     aliases(data.entity),
-    h("a", { href: link("graph", { name, at }) }, t("story.graph")),
-    h("a", { href: link("search", { q: name }) }, t("cards.inText")),
+    h("a", { href: link("graph", { name, at }) }, _("Relationships")),
+    h("a", { href: link("search", { q: name }) }, _("In the text")),
   ];
   const fact = (row) =>
     h(
@@ -50,13 +52,13 @@ function whole(data, at) {
         "summary",
         { "data-stop": true },
         h("div", statement(row, { about: name })),
-        h("span.quiet", t("chapter", row.chapter)),
+        h("span.quiet", _("Chapter {number}", { number: row.chapter })),
       ),
       groundsOf(row),
     );
   return h(
     ".column",
-    heading(t(`type.${type}`), inBook("h1", name), inBook("p.lead", description), h("p.quiet", joined(ways))),
+    heading(term("type", type), inBook("h1", name), inBook("p.lead", description), h("p.quiet", joined(ways))),
     data.rows.map(fact),
     pager(data),
   );

@@ -1,9 +1,19 @@
 // What the story's pages share: their tabs, and controls that change the page's body without disturbing themselves.
 
 import { fill, h } from "../dom.js";
-import { t } from "../say.js";
+import { _, pgettext } from "../say.js";
 import { link, linkWith, route } from "../stage.js";
 import { empty, segments, tabs } from "../widgets.js";
+
+const tabNames = () => ({
+  timeline: _("Timeline"),
+  secrets: _("Who knows"),
+  graph: _("Relationships"),
+  cards: pgettext("story", "Cards"),
+  search: _("Search"),
+  impact: _("Impact"),
+  spend: _("Spend"),
+});
 
 const TABS = ["timeline", "secrets", "graph", "cards", "search", "impact", "spend"];
 const SLIDING = TABS.slice(0, 4);
@@ -20,7 +30,7 @@ export function storyPage({ load, controls = () => null, body }) {
         tabs(
           TABS.map((tab) => ({
             href: link(tab, SLIDING.includes(tab) ? { at } : {}),
-            label: t(`story.${tab}`),
+            label: tabNames()[tab],
             current: tab === name,
           })),
         ),
@@ -52,7 +62,7 @@ export function storyPage({ load, controls = () => null, body }) {
 
 export function slider({ at, last }, set) {
   if (!last) return null;
-  const said = (chapter) => (chapter ? t("story.asOf", chapter) : t("story.atStart"));
+  const said = (chapter) => (chapter ? _("As of chapter {chapter}", { chapter }) : _("Before chapter 1"));
   const output = h("output", said(at));
   const oninput = ({ target: { valueAsNumber: chapter } }) => {
     output.textContent = said(chapter);
@@ -83,5 +93,5 @@ export function finder(name, params, set, placeholder, more = {}) {
   return h("input", { ...attributes, value: params[name] ?? "", oninput: later, oncompositionend: later, ...more });
 }
 
-export const filter = (name, group, values, params, set) =>
-  segments(values, params[name] ?? values[0], group, (value) => set({ [name]: value }));
+export const filter = (name, names, values, params, set) =>
+  segments(values, params[name] ?? values[0], names, (value) => set({ [name]: value }));

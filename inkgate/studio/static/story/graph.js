@@ -3,7 +3,7 @@
 import { get } from "../api.js";
 import { h, svg } from "../dom.js";
 import { groundsOf, statement } from "../facts.js";
-import { inBook, languages, t, tagOf } from "../say.js";
+import { _, inBook, languages, ngettext, tagOf, term } from "../say.js";
 import { link, linkWith } from "../stage.js";
 import { empty, pager } from "../widgets.js";
 import { finder, slider, storyPage } from "./frame.js";
@@ -15,11 +15,16 @@ export const { load, draw } = storyPage({
   load: ({ params }) => get("story/graph", params),
   // The slider keeps to whoever is in the middle.
   controls: (data, params, set) => [
-    finder("name", params, set, t("graph.find")),
+    finder("name", params, set, _("Put someone in the middle")),
     slider(data, (changes) => set({ name: document.getElementById("finder").value.trim() || data.centre, ...changes })),
   ],
   body(data, params) {
-    if (!data.nodes.length) return empty(data.centre ? t("graph.notYet", data.centre) : t("cards.none"));
+    if (!data.nodes.length)
+      return empty(
+        data.centre
+          ? _("{centre} has yet to come into the story.", { centre: data.centre })
+          : _("There is nobody, and nothing, of this kind yet."),
+      );
     const tie = (row) =>
       h("details.tie", { id: `tie-${row.id ?? row.ref}` }, h("summary", statement(row)), groundsOf(row));
     return h(
@@ -30,9 +35,9 @@ export const { load, draw } = storyPage({
         inBook("h2", data.centre),
         h(
           "p.quiet",
-          t("graph.count", data.total),
+          ngettext("{count} tie", "{count} ties", data.total),
           " · ",
-          h("a", { href: link("cards", { name: data.centre, at: params.at }) }, t("graph.card")),
+          h("a", { href: link("cards", { name: data.centre, at: params.at }) }, _("Card")),
         ),
         data.rows.filter((row) => [row.source, row.target].includes(data.centre)).map(tie),
         pager(data),
@@ -55,7 +60,7 @@ function clipped(text, room) {
 
 function labelOf({ kind, value }) {
   if (kind === "kin" || kind === "relation") return value;
-  return kind === "ledger" ? t("ledger.cost") : t(`aspect.${kind}`);
+  return kind === "ledger" ? term("ledger", "cost") : term("aspect", kind);
 }
 
 /** Those tied to the centre stand around it, each with those who are tied only to them a little further out. */
@@ -95,7 +100,7 @@ function picture({ centre, nodes, rows }) {
   const drawn = [...pairs.values()].map((row) => edge(row, centre, places));
   return svg(
     "svg",
-    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "group", "aria-label": t("story.graph"), lang: tagOf(languages.book) },
+    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "group", "aria-label": _("Relationships"), lang: tagOf(languages.book) },
     drawn.map(({ path }) => path),
     drawn.map(({ label }) => label),
     nodes.filter(({ name }) => places.has(name)).map((each) => node(each, places.get(each.name), each.name === centre)),
@@ -132,7 +137,7 @@ function node({ name, type }, { x, y }, central) {
   return svg(
     "a.node",
     { class: `${type} ${central ? "central" : ""}`, href: linkWith({ name, page: null }) },
-    svg("title", `${name} · ${t(`type.${type}`)}`),
+    svg("title", `${name} · ${term("type", type)}`),
     shape,
     svg("text", { x, y: y < MIDDLE.y ? y - size - 9 : y + size + 21 }, clipped(name, 20)),
   );

@@ -4,16 +4,20 @@ import { get } from "../api.js";
 import { h } from "../dom.js";
 import { placeOf } from "../facts.js";
 import { marked, rangeOf } from "../review/marks.js";
-import { inBook, t } from "../say.js";
+import { _, inBook } from "../say.js";
 import { empty, pager, stop } from "../widgets.js";
 import { finder, storyPage } from "./frame.js";
 
 export const { load, draw } = storyPage({
   load: async ({ params }) => (params.q ? get("story/search", params) : null),
-  controls: (_, params, set) => finder("q", params, set, t("search.find"), { class: "large", autofocus: !params.q }),
+  controls: (_data, params, set) =>
+    finder("q", params, set, _("Words, or a name"), { class: "large", autofocus: !params.q }),
   body(data) {
-    if (!data) return empty(t("search.intro"));
-    if (!data.rows.length) return empty(t("search.none"));
+    if (!data)
+      return empty(
+        _("Finds the settled paragraphs that have all your words, the latest first. A name also finds its aliases."),
+      );
+    if (!data.rows.length) return empty(_("No settled paragraph has all of these."));
     const sought = new RegExp(
       data.words
         .map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"))

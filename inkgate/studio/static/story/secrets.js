@@ -3,14 +3,14 @@
 import { get } from "../api.js";
 import { h, joined } from "../dom.js";
 import { dueOf, groundsOf, statement } from "../facts.js";
-import { inBook, t } from "../say.js";
+import { _, commaList, inBook, term } from "../say.js";
 import { empty, modal, pager } from "../widgets.js";
 import { filter, finder, slider, storyPage } from "./frame.js";
 
 const COLUMNS = 8;
 const STANCES = ["knows", "suspects", "believes", "unaware"];
 
-const sign = (stance) => h("i.stance", { class: stance, role: "img", "aria-label": t(`stance.${stance}`) });
+const sign = (stance) => h("i.stance", { class: stance, role: "img", "aria-label": term("stance", stance) });
 const explain = (secret, views) => () =>
   modal(
     secret.name,
@@ -21,21 +21,21 @@ const explain = (secret, views) => () =>
 export const { load, draw } = storyPage({
   load: ({ params }) => get("story/secrets", params),
   controls: (data, params, set) => [
-    finder("q", params, set, t("secrets.find")),
-    filter("show", "show", ["open", "all"], params, set),
+    finder("q", params, set, _("A secret, or a person")),
+    filter("show", { open: _("Open"), all: _("Closed too") }, ["open", "all"], params, set),
     slider(data, set),
   ],
   body(data) {
-    if (!data.rows.length) return empty(t("secrets.none"));
+    if (!data.rows.length) return empty(_("There is no such secret at this point."));
     const counts = new Map();
     for (const { who } of data.rows.flatMap((secret) => secret.who)) counts.set(who, (counts.get(who) ?? 0) + 1);
     const people = [...counts.keys()].sort((one, other) => counts.get(other) - counts.get(one)).slice(0, COLUMNS);
     const crowded = counts.size > COLUMNS;
     const head = [
       h("td"),
-      h("th", t("secrets.reader")),
+      h("th", _("The reader")),
       people.map((name) => inBook("th", name)),
-      crowded && h("th", t("secrets.others")),
+      crowded && h("th", _("Others")),
     ];
     return [
       h(
@@ -51,8 +51,8 @@ export const { load, draw } = storyPage({
       ),
       h(
         "p.legend",
-        STANCES.map((stance) => h("span", sign(stance), t(`stance.${stance}`))),
-        h("span", t("secrets.since")),
+        STANCES.map((stance) => h("span", sign(stance), term("stance", stance))),
+        h("span", _("The number is the chapter since when.")),
       ),
       pager(data),
     ];
@@ -75,7 +75,7 @@ function row(secret, people, crowded) {
       { scope: "row" },
       inBook("h3", secret.name),
       inBook("p.serif.clamp", secret.text),
-      h("p.quiet", joined([t(`status.${secret.status}`), dueOf(secret)])),
+      h("p.quiet", joined([term("status", secret.status), dueOf(secret)])),
     ),
     h("td", sign(secret.reader_knows || secret.status === "revealed" ? "knows" : "unaware")),
     people.map(cell),
@@ -86,7 +86,7 @@ function row(secret, people, crowded) {
           h(
             "button.bare",
             { onclick: explain(secret, others) },
-            others.length > 2 ? `+${others.length}` : others.map(({ who }) => who).join(t("comma")),
+            others.length > 2 ? `+${others.length}` : commaList(others.map(({ who }) => who)),
           ),
       ),
   );

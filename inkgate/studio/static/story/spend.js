@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { h, joined } from "../dom.js";
-import { figure, money, nameOf, t } from "../say.js";
+import { _, figure, money, nameOf, term } from "../say.js";
 import { link } from "../stage.js";
 import { empty, pager } from "../widgets.js";
 import { storyPage } from "./frame.js";
@@ -13,7 +13,7 @@ export const { load, draw } = storyPage({
   load: ({ params }) => get("story/spend", params),
   body(data) {
     const roles = Object.entries(data.roles);
-    if (!roles.length) return empty(t("spend.none"));
+    if (!roles.length) return empty(_("Nothing has been spent."));
     const sum = (of) => roles.reduce((total, [, spent]) => total + (of(spent) ?? 0), 0);
     const priced = roles.some(([, spent]) => spent.cost != null);
     const tally = (amount, what) => h("p.tally", h("b", amount), what);
@@ -22,24 +22,25 @@ export const { load, draw } = storyPage({
       ".spend",
       h(
         ".tallies",
-        tally(figure(sum(tokensOf)), t("spend.tokens")),
-        tally(figure(sum((spent) => spent.calls)), t("spend.calls")),
-        priced && tally(money(sum((spent) => spent.cost)), t("spend.cost")),
+        tally(figure(sum(tokensOf)), _("tokens")),
+        tally(figure(sum((spent) => spent.calls)), _("calls")),
+        priced && tally(money(sum((spent) => spent.cost)), _("cost")),
       ),
-      sum((spent) => spent.unpriced_calls) > 0 && h("p.quiet", t("spend.unpriced")),
-      h("h2.rule", t("spend.byChapter")),
+      sum((spent) => spent.unpriced_calls) > 0 &&
+        h("p.quiet", _("Some calls have no price, and are left out of the cost. Prices are set in config.toml.")),
+      h("h2.rule", _("Tokens for each chapter")),
       chart(data.rows),
-      pager(data, "page", ["spend.later", "spend.earlier"]),
+      pager(data, "page", [_("Later"), _("Earlier")]),
       h(
         ".pair",
         table(
-          t("spend.chapter"),
+          _("Chapter"),
           byChapter.map(({ chapter, spent }) => [h("a", { href: link(`review/${chapter}`) }, nameOf(chapter)), spent]),
           priced,
         ),
         table(
-          t("spend.role"),
-          roles.map(([role, spent]) => [t(`role.${role}`), spent]),
+          _("Role"),
+          roles.map(([role, spent]) => [term("role", role), spent]),
           priced,
         ),
       ),
@@ -51,7 +52,7 @@ function chart(rows) {
   const most = Math.max(1, ...rows.map(({ spent }) => tokensOf(spent)));
   const share = (kind, tokens = 0) => h("i", { class: kind, style: { height: `${(100 * tokens) / most}%` } });
   const bar = ({ chapter, spent }) => {
-    const title = joined([nameOf(chapter), t("tokens", figure(tokensOf(spent)))]).join("");
+    const title = joined([nameOf(chapter), _("{amount} tokens", { amount: figure(tokensOf(spent)) })]).join("");
     const numbered = rows.length <= 12 || chapter % 10 === 0;
     return h(
       "a",
@@ -63,12 +64,12 @@ function chart(rows) {
   };
   return [
     h(".chart", h("span.quiet", figure(most)), rows.map(bar)),
-    h("p.legend", h("span", h("i.in"), t("spend.read")), h("span", h("i.out"), t("spend.written"))),
+    h("p.legend", h("span", h("i.in"), _("tokens read")), h("span", h("i.out"), _("tokens written"))),
   ];
 }
 
 function table(title, rows, priced) {
-  const heads = [title, t("spend.calls"), t("spend.read"), t("spend.written"), priced && t("spend.cost")];
+  const heads = [title, _("calls"), _("tokens read"), _("tokens written"), priced && _("cost")];
   const row = ([name, spent]) =>
     h(
       "tr",

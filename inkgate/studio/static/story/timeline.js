@@ -3,20 +3,26 @@
 import { get } from "../api.js";
 import { h, joined } from "../dom.js";
 import { dueOf, groundsOf, termsOf } from "../facts.js";
-import { inBook, t } from "../say.js";
+import { _, inBook, ngettext, term, terms } from "../say.js";
 import { empty, pager } from "../widgets.js";
 import { filter, slider, storyPage } from "./frame.js";
+
+const showNames = () => ({
+  open: _("Open"),
+  overdue: _("Overdue"),
+  all: _("Closed too"),
+});
 
 export const { load, draw } = storyPage({
   load: ({ params }) => get("story/timeline", params),
   controls: (data, params, set) => [
-    filter("ledger", "domain", ["", "desire", "cost", "secret", "thread"], params, set),
-    filter("show", "show", ["open", "overdue", "all"], params, set),
+    filter("ledger", terms("domain"), ["", "desire", "cost", "secret", "thread"], params, set),
+    filter("show", showNames(), ["open", "overdue", "all"], params, set),
     slider(data, set),
   ],
   body(data) {
     const { rows, at, overdue } = data;
-    if (!rows.length) return empty(t("timeline.none"));
+    if (!rows.length) return empty(_("The ledgers have nothing of this kind."));
     const first = Math.min(at, ...rows.map((row) => row.steps[0].chapter));
     // One far-off date must not squeeze all that has happened into a corner.
     const reach = Math.min(Math.max(at + 1, ...rows.map((row) => row.due ?? 0)), at + Math.max(10, at - first));
@@ -30,11 +36,21 @@ export const { load, draw } = storyPage({
       { style: { "--now": x(at) } },
       h(
         ".axis",
-        h("p.quiet", joined([t("timeline.count", data.total), overdue && h("b.late", t("timeline.overdue", overdue))])),
+        h(
+          "p.quiet",
+          joined([
+            ngettext("{count} entry", "{count} entries", data.total),
+            overdue && h("b.late", _("{overdue} overdue", { overdue })),
+          ]),
+        ),
         h(".track", ticks),
       ),
       rows.map((row) => entry(row, at, x, reach)),
-      h("p.legend", h("span", h("i.point"), t("timeline.step")), h("span", h("i.point.due"), t("timeline.due"))),
+      h(
+        "p.legend",
+        h("span", h("i.point"), _("a chapter in which it moved")),
+        h("span", h("i.point.due"), _("when it falls due")),
+      ),
       pager(data),
     );
   },
@@ -45,8 +61,10 @@ function entry(row, at, x, reach) {
   const line = (kind, from, to) =>
     h("i.line", { class: kind, style: { left: x(from), width: `calc(${x(to)} - ${x(from)})` } });
   const point = (kind, chapter, title) => h("i.point", { class: kind, title, style: { left: x(chapter) } });
-  const stepped = (step) => `${t("chapter", step.chapter)} · ${t(`status.${step.value}`)}`;
-  const when = overdue ? h("b.late", t("timeline.lateBy", at - due)) : open && dueOf(row);
+  const stepped = (step) => `${_("Chapter {number}", { number: step.chapter })} · ${term("status", step.value)}`;
+  const when = overdue
+    ? h("b.late", ngettext("{count} chapter overdue", "{count} chapters overdue", at - due))
+    : open && dueOf(row);
   return h(
     "details.strand",
     { class: `${row.ledger} ${open ? "" : "closed"}`, id: `entry-${row.ref}` },
@@ -56,7 +74,7 @@ function entry(row, at, x, reach) {
       h(
         "div",
         inBook("h3", row.name),
-        h("p.quiet", joined([h("span.kind", t(`ledger.${row.ledger}`)), t(`status.${row.status}`), when])),
+        h("p.quiet", joined([h("span.kind", term("ledger", row.ledger)), term("status", row.status), when])),
       ),
       h(
         ".track",
