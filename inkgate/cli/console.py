@@ -1,35 +1,21 @@
-"""What a command prints: words in the book's language, or JSON."""
+"""What a command works with: its book, and its output in words or as JSON."""
 
-import dataclasses
 import json
 import os
-import re
 import shlex
 import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
 
+from inkgate.cli.printer import Printer
 from inkgate.operations.plain import plain
 from novel_store.book.folder import Book
 from novel_store.upkeep.opening import open_book, take_over_if_foreign
 from schemas.errors import InkgateError
-from schemas.words import Language, Words, next_step
-
-# A model's text must not be able to drive the terminal.
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def _system_language() -> Language:
-    return "zh" if (os.environ.get("LC_ALL") or os.environ.get("LANG") or "").startswith("zh") else "en"
-
-
-@dataclasses.dataclass
-class Console:
-    root: Path | None = None
-    as_json: bool = False
-    language: Language = dataclasses.field(default_factory=_system_language)
-
+class Console(Printer):
     def book(self) -> Book:
         self.language = (found := Book.find(self.root)).language()
         for note in take_over_if_foreign(found):
@@ -55,21 +41,6 @@ class Console:
     def interactive(self) -> bool:
         return sys.stdin.isatty() and sys.stdout.isatty() and not self.as_json
 
-    def say(self, words: Words | str = "", *, bold: bool = False, error: bool = False) -> None:
-        """With --json, standard output holds the JSON alone."""
-        stream = sys.stderr if error or self.as_json else sys.stdout
-        text = _CONTROL.sub("", self.text(words))
-        styled = bold and stream.isatty() and os.name == "posix" and "NO_COLOR" not in os.environ
-        print(f"\x1b[1m{text}\x1b[0m" if styled else text, file=stream, flush=True)
-
-    def text(self, words: Words | str) -> str:
-        return words if isinstance(words, str) else words.say(self.language)
-
-    def next(self, command: str, *, error: bool = False) -> None:
-        if self.root and self.root.resolve() != Path.cwd().resolve() and not command.startswith("inkgate init"):
-            command = command.replace("inkgate ", f"inkgate --root {quoted(self.root)} ", 1)
-        self.say(next_step(command), bold=True, error=error)
-
     def end(self, command: str, /, **fields: object) -> None:
         """Name the next command: in words or, with --json, in one object with these fields."""
         if self.as_json:
@@ -84,10 +55,8 @@ class Console:
         subprocess.run([*command, str(path)], check=False)
 
     def json(self, data: object) -> None:
-        print(json.dumps(data, default=plain, ensure_ascii=False, indent=2), flush=True)
+        print(json_text(data), flush=True)
 
 
-def quoted(path: Path | str) -> str:
-    if re.fullmatch(r"[\w./:~-]+", str(path).replace(os.sep, "/")):
-        return str(path)
-    return f'"{path}"' if os.name == "nt" else shlex.quote(str(path))
+def json_text(data: object) -> str:
+    return json.dumps(data, default=plain, ensure_ascii=False, indent=2)

@@ -15,7 +15,8 @@ from evals.harness.run import PLAN_FILE
 from evals.harness.runner import Request, carry_on, is_finished, least_calls, open_run
 from evals.harness.scoring import score_run
 from inkgate.cli.arguments import AsJson, console
-from inkgate.cli.console import Console, quoted
+from inkgate.cli.console import Console
+from inkgate.cli.printer import quoted
 from inkgate.operations.outputs import Output
 from inkgate.operations.tasks import hand_in
 from novel_store.book.folder import Book

@@ -9,7 +9,7 @@ from typing import Any
 
 from inkgate.cli.console import Console
 from inkgate.cli.display import show_finding, show_findings, show_impacts, show_options, show_plan
-from inkgate.cli.status import print_status
+from inkgate.cli.status import leave_status, print_status
 from inkgate.operations import sequences
 from inkgate.operations.driver import Driver
 from inkgate.operations.plans import view_plan
@@ -126,6 +126,8 @@ def session(
             if not beside and (chapter.waiting_for != "approval" or len(status.open) == 1):
                 tell_what_waits(out, load_chapter(book, chapter.chapter))
         print_status(out, status)
+    if status.is_at_rest:
+        leave_status(book)
     states = [each.state for each in (*status.open, *status.planning, status.reading) if each]
     if "failed" in states or (follow_batch and status.batch and status.batch.waiting_for == "repair"):
         raise SystemExit(1)

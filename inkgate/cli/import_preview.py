@@ -5,7 +5,8 @@ from pathlib import Path
 
 import typer
 
-from inkgate.cli.console import Console, quoted
+from inkgate.cli.console import Console
+from inkgate.cli.printer import quoted
 from inkgate.operations.imports import Entry, ImportReport, preview, read_source, take_in
 from manuscripts.prose import UNITS
 from novel_store.book.folder import Book

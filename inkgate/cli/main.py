@@ -4,9 +4,12 @@ import atexit
 import gc
 import io
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from inkgate.cli.last_status import last_status
+from inkgate.cli.printer import Printer
 from schemas.lazy import lazy_import
 
 if TYPE_CHECKING:
@@ -35,25 +38,33 @@ def _main(arguments: list[str] | None) -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     gc.set_threshold(100_000)  # Starting up makes many objects and no garbage.
 
-    out, arguments = console.Console(), base.storable(sys.argv[1:] if arguments is None else arguments)
+    _run(sys.argv[1:] if arguments is None else arguments)
+
+
+def _run(words: list[str]) -> None:
+    if asked := _bare_status(words):
+        with suppress(OSError):
+            if last := last_status(asked.root):
+                last.print(asked)
+                raise SystemExit(0)
+    out = console.Console(asked.root, as_json=asked.as_json) if asked else console.Console()
     try:
-        _run(out, arguments)
+        if asked:
+            status.show_status(out)
+            raise SystemExit(0)
+        program.program()(base.storable(words), prog_name="inkgate", obj=out)
     except errors.InkgateError as error:
         _fail(out, error)
     except OSError as error:
         _fail(out, errors.InkgateError.of_system(error))
 
 
-def _run(out: "console.Console", arguments: list[str]) -> None:
+def _bare_status(arguments: list[str]) -> Printer | None:
+    """Scripts and shell prompts call `status` all day, so its usual forms do without Typer."""
     root, words = (arguments[1], arguments[2:]) if arguments[2:] and arguments[0] == "--root" else (None, arguments)
-    if words in (["status"], ["status", "--json"]):
-        # Scripts and shell prompts call it all day, and loading Typer would take a fifth of its time.
-
-        out.root, out.as_json = Path(root) if root else None, "--json" in words
-        status.show_status(out)
-        raise SystemExit(0)
-
-    program.program()(arguments, prog_name="inkgate", obj=out)
+    if words not in (["status"], ["status", "--json"]):
+        return None
+    return Printer(Path(root) if root else None, as_json="--json" in words)
 
 
 def _fail(out: "console.Console", error: "errors.InkgateError") -> None:

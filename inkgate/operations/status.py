@@ -95,6 +95,12 @@ class Status:
     notices: list[str]
     """Copies of the author's files, and keys in their settings, that nothing reads."""
 
+    @property
+    def is_at_rest(self) -> bool:
+        """Whether it follows from the book's files alone, and not from the engine's being alive or dead."""
+        works = (*self.open, *self.planning, self.reading, self.batch)
+        return not any(work and work.state in ("running", "stale") for work in works)
+
 
 def book_status(book: Book) -> Status:
     setup = book.setup()

@@ -126,7 +126,7 @@ class Book:
 
     def holds(self, path: str) -> bool:
         """Whether a path that someone typed, links followed, is a file inside the book."""
-        target = (self.root / path).resolve()
+        target = self.file(path).resolve()
         return target.is_relative_to(self.root) and target.is_file()
 
     def text(self, path: str) -> str:
@@ -144,7 +144,7 @@ class Book:
         return plainly(model, self.data(path), path)
 
     def read(self, model: type[M], path: str) -> M:
-        return read_model(model, self.root / path, path)
+        return read_model(model, self.file(path), path)
 
     def shared(self, model: type[M], path: str) -> M:
         """`read`, for a file that is read often and a caller that will not change what it gets."""
