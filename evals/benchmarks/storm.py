@@ -16,7 +16,7 @@ from pathlib import Path
 from evals.rig import report
 from evals.storm.checks import Kind
 from evals.storm.faults import draw
-from evals.storm.lane import Tally, weather
+from evals.storm.run import Tally, run_storm
 
 RESUME_SECONDS = 6
 _CHECKS: dict[Kind, str] = {
@@ -37,8 +37,8 @@ def _clear_up_when_terminated() -> None:
     """Each book has processes and a mount of its own, which would otherwise stay behind."""
 
     def leave(*_: object) -> None:
-        for lane in active_children():
-            lane.terminate()
+        for process in active_children():
+            process.terminate()
         raise SystemExit(1)
 
     signal.signal(signal.SIGTERM, leave)
@@ -50,14 +50,14 @@ def _listed(counts: Counter[str]) -> str:
 
 def tell(tally: Tally, kills: int) -> list[bool]:
     print(f"In all: {_listed(tally.counts)}. The full disk was {tally.disk}.")
-    print(f"Killed: {_listed(tally.blows)}.\nThe kills fell in: {_listed(tally.moments)}.")
+    print(f"Killed: {_listed(tally.kills)}.\nThe kills fell in: {_listed(tally.moments)}.")
     print(f"Calls lost in flight: {tally.lost.total()} ({_listed(tally.lost)}).")
     print("Seconds from the kill, or from room on the disk, to the next step (median, 95th percentile, worst):")
     everything = [seconds for taken in tally.resumed.values() for seconds in taken]
     for name, taken in [*sorted(tally.resumed.items()), *([("any", everything)] if everything else [])]:
         high = sorted(taken)[len(taken) * 95 // 100]
         print(f"  {name:<24} {statistics.median(taken):5.1f} {high:5.1f} {max(taken):5.1f}   of {len(taken)}")
-    met = [report("kills", tally.blows.total(), kills, at_least=True)]
+    met = [report("kills", tally.kills.total(), kills, at_least=True)]
     if everything:
         met.append(report("median seconds to the next step", statistics.median(everything), RESUME_SECONDS))
     for kind, name in _CHECKS.items():
@@ -80,11 +80,11 @@ def main() -> bool:
     until, total = given.minutes and time.time() + 60 * given.minutes, Tally()
     shares = {given.seed + n: len(range(n, given.kills, given.books)) for n in range(min(given.books, given.kills))}
     keep = given.keep or Path(tempfile.gettempdir(), f"inkgate-failed-storm-{os.getpid()}")
-    each = partial(weather, until=until, mount=not given.no_mount, keep=keep)
+    each = partial(run_storm, until=until, mount=not given.no_mount, keep=keep)
     _clear_up_when_terminated()
     with ProcessPoolExecutor(len(shares), initializer=_clear_up_when_terminated) as pool:
-        for lane in [pool.submit(each, draw(n, seed), seed, tell=partial(_tell, seed)) for seed, n in shares.items()]:
-            total.add(lane.result())
+        for future in [pool.submit(each, draw(n, seed), seed, tell=partial(_tell, seed)) for seed, n in shares.items()]:
+            total.add(future.result())
     if total.breaches:
         print(f"Each book that failed is in {keep}, with its logs.")
     return all(tell(total, given.kills))

@@ -32,7 +32,7 @@ class Author(threading.Thread):
         self.last_batch = threading.Event()
         self.gone = threading.Event()
         self.breaches: list[Breach] = []
-        self.diary: list[str] = []
+        self.command_log: list[str] = []
 
     def run(self) -> None:
         said: dict[str, Any] = {}
@@ -88,7 +88,7 @@ class Author(threading.Thread):
         self._on_start(command)
         out, err = command.communicate()
         ending = " | ".join(err.splitlines()[-2:]) if command.returncode > 0 else ""
-        self.diary.append(f"{time.strftime('%X')} {' '.join(words)}: exit {command.returncode} {ending}")
+        self.command_log.append(f"{time.strftime('%X')} {' '.join(words)}: exit {command.returncode} {ending}")
         if "Traceback" in err:
             self.breaches.append(("stuck", f"`{words[0]}` ended in a traceback: {err[-2000:]}"))
         with suppress(ValueError):

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from evals.sim.model import FLAWS
-from evals.storm.witness import Heard
+from evals.storm.recorder import ReceivedCall
 from novel_store.calls.prompts import read_prompt
 from novel_store.disk.files import PARTIAL_SUFFIX
 
@@ -143,22 +143,22 @@ class Inspector:
         events = (self._book / "memory/narrative-state/events.jsonl").read_text(encoding="utf-8").splitlines()
         yield from _once_each("events.jsonl", approved, [json.loads(line)["event_id"] for line in events])
 
-    def against(self, heard: list[Heard]) -> Iterator[Breach]:
+    def against(self, received: list[ReceivedCall]) -> Iterator[Breach]:
         """Hold the book against the model's log of requests."""
-        yield from self._written_for_it(heard)
-        yield from self._paid_once(heard)
+        yield from self._written_for_it(received)
+        yield from self._check_paid_once(received)
 
-    def _written_for_it(self, heard: list[Heard]) -> Iterator[Breach]:
+    def _written_for_it(self, received: list[ReceivedCall]) -> Iterator[Breach]:
         said: dict[int, str] = defaultdict(str)
-        for call in heard:
+        for call in received:
             said[call.chapter] += call.reply if call.role in ("writer", "editor") else ""
         for file in self._book.glob("manuscript/*.md"):
             _, *paragraphs = file.read_text(encoding="utf-8").strip().split("\n\n")
             if not all(paragraph in said[int(file.stem.partition("-")[2])] for paragraph in paragraphs):
                 yield "chapters", f"manuscript/{file.name} has text that the model did not write for it"
 
-    def _paid_once(self, heard: list[Heard]) -> Iterator[Breach]:
-        for call in heard:
+    def _check_paid_once(self, received: list[ReceivedCall]) -> Iterator[Breach]:
+        for call in received:
             if call.repeated:
                 yield "repeated", f"chapter {call.chapter}: the {call.role} was asked {call.prompt} again"
         # A call that is made again with a slightly different prompt is paid for twice all the same.

@@ -1,4 +1,4 @@
-"""What a storm does, drawn from its seed. Where each blow then lands is up to the machine's timing."""
+"""What a storm does, drawn from its seed. Where each kill then lands is up to the machine's timing."""
 
 from dataclasses import dataclass
 from random import Random
@@ -14,7 +14,7 @@ _FULL_DISKS, _AGAIN = 0.08, 0.08
 
 
 @dataclass(frozen=True)
-class Blow:
+class Kill:
     target: Target
     """For `database`, the server is killed and its files are deleted."""
     aim: Aim = "anywhere"
@@ -24,7 +24,7 @@ class Blow:
     """The disk fills at that moment instead, this many seconds before the kill, and stays full as long after it."""
     spare: int = 0
     again: bool = False
-    """The next blow does not wait for the book to recover from this one."""
+    """The next kill does not wait for the book to recover from this one."""
 
     @property
     def name(self) -> str:
@@ -35,13 +35,13 @@ class Blow:
         return {"all": ["worker", "server", "command"], "database": ["server"]}.get(self.target, [self.target])
 
 
-def draw(kills: int, seed: int) -> list[Blow]:
-    random, blows = Random(seed), list[Blow]()
+def draw(kills: int, seed: int) -> list[Kill]:
+    random, planned = Random(seed), list[Kill]()
     for _ in range(kills):
         [target] = random.choices(list(_TARGETS), list(_TARGETS.values()))
         [aim] = random.choices(list(_AIMS), [weight for weight, _ in _AIMS.values()])
-        aim = "anywhere" if blows and blows[-1].again else aim
+        aim = "anywhere" if planned and planned[-1].again else aim
         full = random.uniform(1, 3) if random.random() < _FULL_DISKS else 0
         spare = random.choice([0, random.randrange(60_000)])
-        blows.append(Blow(target, aim, random.uniform(0, _AIMS[aim][1]), full, spare, random.random() < _AGAIN))
-    return blows
+        planned.append(Kill(target, aim, random.uniform(0, _AIMS[aim][1]), full, spare, random.random() < _AGAIN))
+    return planned

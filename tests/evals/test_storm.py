@@ -11,9 +11,9 @@ from evals.benchmarks.storm import tell
 from evals.sim.model import FLAWS, SimulatedModel
 from evals.storm.checks import Grants, Inspector, hash_of
 from evals.storm.disk import disk
-from evals.storm.faults import Blow, draw
-from evals.storm.lane import Tally, weather
-from evals.storm.witness import Witness
+from evals.storm.faults import Kill, draw
+from evals.storm.recorder import RecordingServer
+from evals.storm.run import Tally, run_storm
 from novel_store.book.folder import Book
 from tests.support.books import append_to, change_json, make_book, replace_in
 from tests.support.stages import Stages
@@ -21,22 +21,22 @@ from tests.support.stages import Stages
 
 @pytest.mark.timeout(400)
 def test_a_short_storm_harms_nothing():
-    blows = [
-        Blow("worker", "settlement"),
-        Blow("command", "reply", full_disk=1.5),
-        Blow("server", delay=0.3, again=True),
-        Blow("all", delay=0.5),
-        Blow("database", "reply"),
+    planned = [
+        Kill("worker", "settlement"),
+        Kill("command", "reply", full_disk=1.5),
+        Kill("server", delay=0.3, again=True),
+        Kill("all", delay=0.5),
+        Kill("database", "reply"),
     ]
-    tally = weather(blows, seed=3, batch=3)
+    tally = run_storm(planned, seed=3, batch=3)
     assert tally.breaches == set()
-    assert tally.blows.total() == len(blows) and tally.counts["chapters"] >= 3
+    assert tally.kills.total() == len(planned) and tally.counts["chapters"] >= 3
 
 
-def test_a_seed_draws_one_storm_with_every_kind_of_blow():
-    blows = draw(200, seed=1)
-    assert blows == draw(200, seed=1) != draw(200, seed=2)
-    assert len({blow.name for blow in blows if not blow.full_disk}) == 5 and any(blow.full_disk for blow in blows)
+def test_a_seed_draws_one_storm_with_every_kind_of_kill():
+    planned = draw(200, seed=1)
+    assert planned == draw(200, seed=1) != draw(200, seed=2)
+    assert len({kill.name for kill in planned if not kill.full_disk}) == 5 and any(kill.full_disk for kill in planned)
 
 
 def test_a_breach_or_too_few_kills_fails_the_benchmark():
@@ -64,8 +64,8 @@ def test_a_full_disk_refuses_writes_until_it_is_freed(mount):
 
 
 @pytest.fixture
-def witness(book):
-    server = Witness(SimulatedModel())
+def recorder(book):
+    server = RecordingServer(SimulatedModel())
     server.book = book.root
     with server.in_background():
         yield server
@@ -73,11 +73,11 @@ def witness(book):
 
 @pytest.fixture(scope="module")
 def sound(tmp_path_factory):
-    """Two settled chapters, and what the model heard."""
-    book, witness = make_book(tmp_path_factory.mktemp("sound") / "book"), Witness(SimulatedModel())
-    with witness.in_background():
-        Stages(book, witness).settle(2)
-    return book.root, witness.heard
+    """Two settled chapters, and what the model received."""
+    book, recorder = make_book(tmp_path_factory.mktemp("sound") / "book"), RecordingServer(SimulatedModel())
+    with recorder.in_background():
+        Stages(book, recorder).settle(2)
+    return book.root, recorder.received
 
 
 def the(book, pattern):
@@ -146,14 +146,14 @@ CHANGES = {
 
 @pytest.mark.parametrize("name", [*HARMS, *CHANGES])
 def test_each_harm_is_found(sound, tmp_path, name):
-    root, heard = sound
+    root, received = sound
     book, (kind, harm) = Book(shutil.copytree(root, tmp_path / "copy")), (HARMS | CHANGES)[name]
     inspector = Inspector(book.root, Grants(standing={1, 2, 3}))
-    assert [*inspector.at_the_end(2), *inspector.against(heard)] == []
+    assert [*inspector.at_the_end(2), *inspector.against(received)] == []
     harm(book)
     # Any but a change to a file that was seen before must be found at first sight.
     inspector = inspector if name in CHANGES else Inspector(book.root, Grants(standing={1, 2, 3}))
-    found = inspector.look() if kind == "torn" else [*inspector.at_the_end(2), *inspector.against(heard)]
+    found = inspector.look() if kind == "torn" else [*inspector.at_the_end(2), *inspector.against(received)]
     assert kind in {kind for kind, _ in found}
 
 
@@ -169,18 +169,18 @@ def test_only_what_the_author_approved_may_be_settled(book, endpoint, stages):
     assert not list(Inspector(book.root, Grants(texts={1: hash_of(text)})).look())
 
 
-def test_the_model_sees_a_recorded_call_that_is_repeated(book, witness, monkeypatch):
-    stages = Stages(book, witness)
+def test_the_model_sees_a_recorded_call_that_is_repeated(book, recorder, monkeypatch):
+    stages = Stages(book, recorder)
     stages.write(until="S2")
     the(book, "runs/*/*/steps/*-S1.json").unlink()
     the(book, "drafts/*.md").unlink()
     monkeypatch.setattr("novel_store.calls.log.CallLog.recorded", lambda *_: None)
     stages.run(until="S2")
-    assert [kind for kind, _ in Inspector(book.root, Grants()).against(witness.heard)] == ["repeated"]
+    assert [kind for kind, _ in Inspector(book.root, Grants()).against(recorder.received)] == ["repeated"]
 
 
-def test_the_model_knows_which_of_its_replies_the_book_lacks(book, witness):
-    Stages(book, witness).write(until="S2")
-    assert not list(witness.lost())
+def test_the_model_knows_which_of_its_replies_the_book_lacks(book, recorder):
+    Stages(book, recorder).write(until="S2")
+    assert not list(recorder.lost())
     the(book, "runs/*/*/calls/S1-*.json").unlink()
-    assert [call.role for call, _ in witness.lost()] == ["writer"]
+    assert [call.role for call, _ in recorder.lost()] == ["writer"]

@@ -1,4 +1,4 @@
-"""The simulated model as a witness: what it was asked, and whether the book already held the answer."""
+"""The simulated model, recording what it was asked, and whether the book already held the answer."""
 
 import json
 import time
@@ -13,7 +13,7 @@ from schemas.base import sha256
 
 
 @dataclass
-class Heard:
+class ReceivedCall:
     prompt: str
     """The start of the prompt's hash, with which the name of its record ends."""
     role: str
@@ -25,31 +25,31 @@ class Heard:
     faulty: bool = False
 
 
-class Witness(SimServer):
+class RecordingServer(SimServer):
     def __init__(self, model: SimulatedModel, *, latency: float = 0, faults: float = 0) -> None:
         super().__init__(model, latency=latency, faults=faults)
         self.book = Path()
-        self.heard: list[Heard] = []
+        self.received: list[ReceivedCall] = []
 
     def respond(self, exchange: Exchange) -> Response:
         asked = exchange.asked
         prompt, whole = sha256(f"{asked.system}\n\n{asked.user}\n")[:12], self.model.answer(asked)
         work = "[!c]*" if asked.role == "outliner" else f"chapter-{asked.chapter:03d}"
         repeated = any(text == whole for _, text in self._recorded(work, prompt))
-        self.heard.append(heard := Heard(prompt, asked.role, asked.chapter, time.monotonic(), repeated))
+        self.received.append(received := ReceivedCall(prompt, asked.role, asked.chapter, time.monotonic(), repeated))
         response = super().respond(exchange)
-        heard.reply, heard.faulty = exchange.reply, exchange.reply != whole
+        received.reply, received.faulty = exchange.reply, exchange.reply != whole
         return response
 
-    def lost(self) -> Iterator[tuple[Heard, float]]:
+    def lost(self) -> Iterator[tuple[ReceivedCall, float]]:
         """Each reply that was sent and is not in the book, and when its prompt was next asked."""
         kept, asked_again = Counter(self._recorded("*", "*")), dict[str, float]()
-        for heard in reversed(self.heard):
-            if kept[heard.prompt, heard.reply]:
-                kept[heard.prompt, heard.reply] -= 1
-            elif heard.reply:
-                yield heard, asked_again.get(heard.prompt, time.monotonic())
-            asked_again[heard.prompt] = heard.at
+        for received in reversed(self.received):
+            if kept[received.prompt, received.reply]:
+                kept[received.prompt, received.reply] -= 1
+            elif received.reply:
+                yield received, asked_again.get(received.prompt, time.monotonic())
+            asked_again[received.prompt] = received.at
 
     def _recorded(self, work: str, prompt: str) -> Iterator[tuple[str, str]]:
         for file in self.book.glob(f"runs/{work}/*/calls/*-{prompt}.json"):

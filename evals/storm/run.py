@@ -1,4 +1,4 @@
-"""One book in the storm, with its own disk, engine and model: each blow is aimed, struck, checked and waited out."""
+"""One book in the storm, with its own disk, engine and model: each kill is aimed, struck, checked and waited out."""
 
 import json
 import shutil
@@ -17,8 +17,8 @@ from evals.sim.model import SimulatedModel
 from evals.storm.author import Author
 from evals.storm.checks import Breach, Grants, Inspector
 from evals.storm.disk import Disk, disk
-from evals.storm.faults import Blow
-from evals.storm.witness import Witness
+from evals.storm.faults import Kill
+from evals.storm.recorder import RecordingServer
 from workers.processes import Process, load
 
 FAULTS, PLANTED, LATENCY = 0.05, 0.15, 0.05
@@ -35,7 +35,7 @@ class Stuck(Exception):
 class Tally:
     disk: str = ""
     counts: Counter[str] = field(default_factory=Counter)
-    blows: Counter[str] = field(default_factory=Counter)
+    kills: Counter[str] = field(default_factory=Counter)
     moments: Counter[str] = field(default_factory=Counter)
     lost: Counter[str] = field(default_factory=Counter)
     resumed: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
@@ -43,14 +43,14 @@ class Tally:
 
     def add(self, other: "Tally") -> None:
         self.disk = other.disk
-        for name in ("counts", "blows", "moments", "lost", "breaches"):
+        for name in ("counts", "kills", "moments", "lost", "breaches"):
             getattr(self, name).update(getattr(other, name))
         for name, seconds in other.resumed.items():
             self.resumed[name] += seconds
 
 
-def weather(
-    blows: Sequence[Blow],
+def run_storm(
+    planned: Sequence[Kill],
     seed: int,
     *,
     batch: int = 6,
@@ -59,33 +59,33 @@ def weather(
     keep: Path | None = None,
     tell: Callable[[str], None] = lambda _: None,
 ) -> Tally:
-    """Take one book through the blows, or as many as come before the time `until`, and then to its batch's end."""
-    witness = Witness(SimulatedModel(seed=seed, plant=PLANTED), latency=LATENCY, faults=FAULTS)
-    with disk(64 + 2 * len(blows), mount=mount) as made, rig(sim=witness, within=made.folder) as bench:
-        lane = Lane(bench, witness, made, batch, Random(seed), tell)
+    """Take one book through the kills, or as many as come before the time `until`, and then to its batch's end."""
+    recorder = RecordingServer(SimulatedModel(seed=seed, plant=PLANTED), latency=LATENCY, faults=FAULTS)
+    with disk(64 + 2 * len(planned), mount=mount) as made, rig(sim=recorder, within=made.folder) as bench:
+        run = StormRun(bench, recorder, made, batch, Random(seed), tell)
         try:
-            lane.begin("zh-CN" if seed % 2 else "en")
-            left = list(blows)
+            run.begin("zh-CN" if seed % 2 else "en")
+            left = list(planned)
             while left and not (until and time.time() > until):
-                left.remove(blow := next(filter(lane.is_ripe, left), left[0]))
-                lane.strike(blow)
-            lane.finish()
+                left.remove(kill := next(filter(run.is_possible, left), left[0]))
+                run.strike(kill)
+            run.finish()
         except Stuck as stuck:
-            lane.breach(("stuck", f"{stuck}, after: {lane.author.diary[-3:]}"))
+            run.breach(("stuck", f"{stuck}, after: {run.author.command_log[-3:]}"))
         finally:
-            lane.end()
-        if keep and lane.tally.breaches:
+            run.end()
+        if keep and run.tally.breaches:
             shutil.copytree(bench.folder, keep / f"seed-{seed}", dirs_exist_ok=True)
-            (keep / f"seed-{seed}/commands.log").write_text("\n".join(lane.author.diary), encoding="utf-8")
-    return lane.tally
+            (keep / f"seed-{seed}/commands.log").write_text("\n".join(run.author.command_log), encoding="utf-8")
+    return run.tally
 
 
-class Lane:
+class StormRun:
     def __init__(
-        self, bench: Rig, witness: Witness, disk: Disk, batch: int, random: Random, tell: Callable[[str], None]
+        self, bench: Rig, recorder: RecordingServer, disk: Disk, batch: int, random: Random, tell: Callable[[str], None]
     ) -> None:
-        self._bench, self._witness, self._disk, self._random, self._tell = bench, witness, disk, random, tell
-        self._book = witness.book = bench.folder / "book"
+        self._bench, self._recorder, self._disk, self._random, self._tell = bench, recorder, disk, random, tell
+        self._book = recorder.book = bench.folder / "book"
         self._grants = grants = Grants()
         self._inspector = Inspector(self._book, grants)
         self._spare: int | None = None
@@ -103,9 +103,9 @@ class Lane:
         self.author.start()
         self._await_step("the first batch did not begin")
 
-    def is_ripe(self, blow: Blow) -> bool:
+    def is_possible(self, kill: Kill) -> bool:
         """One that is aimed at a settlement lets others go first, while the next is whole chapters away."""
-        if blow.aim != "settlement":
+        if kill.aim != "settlement":
             return True
         written_ahead = len(list(self._book.glob("workspace/open/chapter-*.json"))) > 1
         number = self._next_chapter()
@@ -114,31 +114,31 @@ class Lane:
     def _next_chapter(self) -> int:
         return len(list(self._book.glob("memory/deltas/chapter-*.json"))) + 1
 
-    def strike(self, blow: Blow) -> None:
-        if blow.full_disk:
-            self._aim(blow)
-            self._spare = blow.spare
-            self._disk.fill(blow.spare, self._processes())
+    def strike(self, kill: Kill) -> None:
+        if kill.full_disk:
+            self._aim(kill)
+            self._spare = kill.spare
+            self._disk.fill(kill.spare, self._processes())
             self.tally.counts["full disks"] += 1
             # Long enough for whatever failed to be tried again.
-            time.sleep(blow.full_disk)
-        commands, struck = self._kill(blow)
-        if blow.full_disk:
-            time.sleep(blow.full_disk)
+            time.sleep(kill.full_disk)
+        commands, struck = self._kill(kill)
+        if kill.full_disk:
+            time.sleep(kill.full_disk)
             self._look()
             self._spare = None
             self._disk.free(self._processes())
             struck = time.monotonic()
         # Work that was in hand may still be written down, and that is no sign of recovery.
         self._await("the command did not notice", lambda: self.author.commands > commands)
-        if not blow.again:
-            self._await_step(f"the book did not go on after {blow}")
-            self.tally.resumed[blow.name].append(time.monotonic() - struck)
+        if not kill.again:
+            self._await_step(f"the book did not go on after {kill}")
+            self.tally.resumed[kill.name].append(time.monotonic() - struck)
 
-    def _kill(self, blow: Blow) -> tuple[int, float]:
+    def _kill(self, kill: Kill) -> tuple[int, float]:
         """Return how many commands had been begun, and the time. A victim that ends first is not counted."""
         while True:
-            victims = self._victims(blow) if blow.full_disk else self._aim(blow)
+            victims = self._victims(kill) if kill.full_disk else self._aim(kill)
             commands, killed = self.author.commands, []
             for victim in victims:
                 with suppress(psutil.NoSuchProcess):
@@ -147,41 +147,43 @@ class Lane:
                         killed.append(victim)
             if killed:
                 break
-        struck, moment = time.monotonic(), "disk full" if blow.full_disk else self._moment()
-        self._struck.append((struck, blow.name))
+        struck, moment = time.monotonic(), "disk full" if kill.full_disk else self._moment()
+        self._struck.append((struck, kill.name))
         self._recovering = True
-        if blow.target == "database":
+        if kill.target == "database":
             for file in (self._bench.folder / "home/engine").glob("temporal-*"):
                 file.unlink(missing_ok=True)
         self._await("a process outlived its kill", lambda: not any(map(_alive, killed)))
         self._look()
-        self.tally.blows[blow.target] += 1
+        self.tally.kills[kill.target] += 1
         self.tally.moments[moment] += 1
         self.tally.counts["processes killed"] += len(killed)
-        self._tell(f"kill {self.tally.blows.total()}: {blow.name}, in {moment}")
+        self._tell(f"kill {self.tally.kills.total()}: {kill.name}, in {moment}")
         return commands, struck
 
-    def _victims(self, blow: Blow) -> list[psutil.Process]:
+    def _victims(self, kill: Kill) -> list[psutil.Process]:
         def of(part: str) -> list[psutil.Process]:
             if part != "command":
                 return self._recorded(part)
             return [command] if (command := self.author.command) and _alive(command) else []
 
-        self._await(f"there is no {blow.target} to kill", lambda: any(map(of, blow.parts)), every=0.1)
-        return [process for part in blow.parts for process in of(part)]
+        self._await(f"there is no {kill.target} to kill", lambda: any(map(of, kill.parts)), every=0.1)
+        return [process for part in kill.parts for process in of(part)]
 
-    def _aim(self, blow: Blow) -> list[psutil.Process]:
-        """Wait for the blow's moment, and return its victims."""
-        if blow.target == "command" and blow.aim != "anywhere":
+    def _aim(self, kill: Kill) -> list[psutil.Process]:
+        """Wait for the kill's moment, and return its victims."""
+        if kill.target == "command" and kill.aim != "anywhere":
             self._await("no command reached the engine", self._command_is_connected, every=0.1)
-        victims = self._victims(blow)
+        victims = self._victims(kill)
         name = f"chapter-{self._next_chapter():03d}"
-        heard = len(self._witness.heard)
-        if blow.aim == "settlement":
+        received = len(self._recorder.received)
+        if kill.aim == "settlement":
             self._await("nothing was settled", (self._book / f"memory/deltas/{name}.json").exists, every=0.001)
-        elif blow.aim == "reply":
-            self._await("no model replied", lambda: any(h.reply for h in self._witness.heard[heard:]), every=0.001)
-        time.sleep(blow.delay)
+        elif kill.aim == "reply":
+            self._await(
+                "no model replied", lambda: any(h.reply for h in self._recorder.received[received:]), every=0.001
+            )
+        time.sleep(kill.delay)
         return victims
 
     def _command_is_connected(self) -> bool:
@@ -263,10 +265,10 @@ class Lane:
             self.breach(("stuck", f"`engine stop` left this running: {' '.join(stray.info['cmdline'])[:200]}"))
         for breach in (
             *self._inspector.at_the_end(self.author.chapters),
-            *self._inspector.against(self._witness.heard),
+            *self._inspector.against(self._recorder.received),
         ):
             self.breach(breach)
-        for call, asked_again in self._witness.lost():
+        for call, asked_again in self._recorder.lost():
             # A request may reach the model a moment after its sender has died.
             blamed = [n for at, n in self._struck if call.at - 1 < at < asked_again and not n.startswith("command")]
             if blamed:
@@ -286,12 +288,12 @@ class Lane:
             self._disk.free([])
         for breach in self.author.breaches:
             self.breach(breach)
-        heard = self._witness.heard
+        received = self._recorder.received
         self.tally.counts.update(
             {
                 "commands": self.author.commands,
-                "model calls": len(heard),
-                "provider faults": sum(call.faulty for call in heard),
+                "model calls": len(received),
+                "provider faults": sum(call.faulty for call in received),
                 "versions of files read": self._inspector.versions,
             }
         )
