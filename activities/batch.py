@@ -46,7 +46,7 @@ class BatchActivities:
             if not batch or batch.ended:
                 return BatchStep(do="end", reason=batch.state if batch else "none")
             move = next_move(self._book, batch)
-            news = _news(move)
+            news = _notification_key(move)
             if move.do == "end" or news not in ("", batch.notified) or (move.decision and batch.notified):
                 with changing_batch(self._book) as changed:
                     changed.notified, changed.state = news, "finished" if move.do == "end" else changed.state
@@ -67,5 +67,5 @@ class BatchActivities:
             await notify(self._config.notify, f"Inkgate: {self._book.setup().project_title}", "\n".join(lines))
 
 
-def _news(move: Move) -> str:
+def _notification_key(move: Move) -> str:
     return "" if move.do == "drive" or move.reason in _UNREMARKABLE else f"{move.reason} {move.target or ''}"

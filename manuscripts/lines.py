@@ -71,7 +71,7 @@ def aside(what: Words, lines: list[Line]) -> Aside:
     return Aside(what, lines[0].where, [line.text for line in lines])
 
 
-def lines_of(text: str, file: str = "") -> Iterator[Line]:
+def lines_of(text: str) -> Iterator[Line]:
     """Of plain text or Markdown."""
     number, last, start = 1, -PAGE_TOP, 0
     for match in re.finditer(r"[^\n]+", text):
@@ -79,7 +79,7 @@ def lines_of(text: str, file: str = "") -> Iterator[Line]:
         whole = printable(match[0].replace("\t", "    ", 1) if match[0][0] == "\t" else match[0])
         if not (words := whole.strip()):
             continue
-        line = Line(number, words, number - last - 1, width(whole[: whole.index(words[0])]), file=file)
+        line = Line(number, words, number - last - 1, width(whole[: whole.index(words[0])]))
         if line.indent < 4 and (marks := MARKDOWN_HEADING.match(words)):
             title = words[marks.end() :].strip()
             line.level, line.text = (

@@ -1,4 +1,4 @@
-"""The steps of a chapter's journal. A chapter's whole state is the fold of these."""
+"""The steps of a chapter's journal. A chapter's whole state comes from replaying these."""
 
 from typing import Annotated, Literal
 

@@ -6,7 +6,7 @@ from activities.archiving import Archivist
 from activities.context.memory import Memory
 from activities.context.written_chapter import state_for
 from activities.extraction.auditing import audit_chapter
-from activities.extraction.voice import hear_voice
+from activities.extraction.voice import describe_voice
 from activities.llm.caller import Caller
 from activities.prompts.library import prompt_for
 from novel_store.book.folder import Book
@@ -34,7 +34,7 @@ async def step(reading: Reading, caller: Caller, audits: dict[str, Any]) -> Read
     if agenda.phase == "extract":
         read.extracted = await _extract(book, agenda.chapters[0], caller)
     elif agenda.phase == "style":
-        read.voice = await hear_voice(book, caller)
+        read.voice = await describe_voice(book, caller)
     read.agenda = next_step(book, agenda)
     return read
 

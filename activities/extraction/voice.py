@@ -23,7 +23,7 @@ _MEASURED_CHAPTERS = 20
 _SAMPLE_TOKENS = 1200
 
 
-async def hear_voice(book: Book, caller: Caller) -> Voice:
+async def describe_voice(book: Book, caller: Caller) -> Voice:
     limits, numbers = resolve_limits(book, None), book.settled()[-_MEASURED_CHAPTERS:]
     texts = {number: settled_text(book, number) for number in numbers}
     sampled = sorted({numbers[0], numbers[len(numbers) // 2], numbers[-1]})

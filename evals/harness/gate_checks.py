@@ -55,13 +55,13 @@ def sound_repairs(chapters: list[Chapter]) -> Check:
         entries, before = chapter.progress.entries, ""
         for place, step in enumerate(entry.step for entry in entries):
             if isinstance(step, Repaired) and step.method != "none":
-                harm = _harm(chapter, step, before, place)
+                harm = _regression(chapter, step, before, place)
                 check.count(f"{chapter.number}: {harm}" if harm else None)
             before = getattr(step, "text", before)
     return check
 
 
-def _harm(chapter: Chapter, repair: Repaired, before: str, place: int) -> str:
+def _regression(chapter: Chapter, repair: Repaired, before: str, place: int) -> str:
     """A repair regresses if S3 threw it out as worse, or it drew a new blocking finding on what it changed."""
     if repair.discarded:
         return chapter.paths.text(repair.discarded) if repair.discarded != before else ""

@@ -46,7 +46,7 @@ def score_trial(trial: Trial, readings: list[JudgeReading]) -> TrialResult:
         "repairs": sound_repairs(chapters),
         "limits": _limits_kept(opened, texts),
         "recalls": _recalled(given, texts),
-        "allowance": _afforded(costs, trial.case.file.allowance, len(given)),
+        "allowance": _within_allowance(costs, trial.case.file.allowance, len(given)),
     }
     return TrialResult(
         case=trial.case.name,
@@ -107,7 +107,7 @@ def _costs(book: Book, trace: Trace, numbers: list[int], chapters: list[Chapter]
     )
 
 
-def _afforded(costs: Costs, allowance: Allowance, chapters: int) -> Check:
+def _within_allowance(costs: Costs, allowance: Allowance, chapters: int) -> Check:
     check = Check()
     for name in COST_TITLES:
         used, most = getattr(costs, name), getattr(allowance, name) * chapters

@@ -166,7 +166,7 @@ class Driver:
                 told = now
                 on_move(batch, move)
             await asyncio.sleep(_BATCH_POLL_SECONDS)
-            if (trouble := await self._trouble(BATCH)) and active_batch(self._book):
+            if (trouble := await self._engine_error(BATCH)) and active_batch(self._book):
                 raise trouble
 
     async def finished(self, target: Target) -> None:
@@ -205,9 +205,9 @@ class Driver:
             while marked_at(self._book, target) == stamp and time.monotonic() - checked < _HEALTH_SECONDS:
                 await asyncio.sleep(_POLL_SECONDS)
             if time.monotonic() - checked >= _HEALTH_SECONDS:
-                checked, trouble = time.monotonic(), await self._trouble(target)
+                checked, trouble = time.monotonic(), await self._engine_error(target)
 
-    async def _trouble(self, target: Target) -> InkgateError | None:
+    async def _engine_error(self, target: Target) -> InkgateError | None:
         if not engine_is_up(self._home, self._book.root):
             return _stopped()
         if time.monotonic() - self._described_at < _DESCRIBE_SECONDS:

@@ -93,13 +93,13 @@ def secrets(ask: Questions, words: str, show: str, page: int) -> Json:
 def cards(ask: Questions, words: str, kind: str | None, page: int) -> Json:
     """People first, as they came into the story."""
 
-    def face(row: Row) -> Json:
+    def card_summary(row: Row) -> Json:
         life = ask.state.get("life", row.subject)
         return ask.told(row) | row.details | {"dead": bool(life and life.value == "dead")}
 
     where = f"r.kind = 'entity' AND coalesce(?, r.key) = r.key AND {_MENTIONS}"
     order = "r.key != 'character', r.key = 'other', r.id"
-    return _paged(ask, where, kind, words.strip(), order=order, page=page, size=_CARDS, each=face)
+    return _paged(ask, where, kind, words.strip(), order=order, page=page, size=_CARDS, each=card_summary)
 
 
 def card(ask: Questions, name: str, page: int) -> Json:
@@ -117,7 +117,7 @@ def _whole(ask: Questions, row: Row) -> Json:
     return ask.told(row) | row.details
 
 
-def circle(ask: Questions, name: str, page: int) -> Json:
+def neighbours(ask: Questions, name: str, page: int) -> Json:
     """An entity and what joins it to others, people first; then what joins those others, and a few beyond them."""
     state = ask.state
     centre = (state.resolve(name) or _spelled(ask, name)) if name.strip() else _best_connected(ask)

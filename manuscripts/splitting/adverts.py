@@ -126,9 +126,11 @@ def _is_advert(text: str, *, alone: bool, inside: bool) -> bool:
     if not HAN.search(text):
         return placed and voices > 0 and words > 1 and bool(_FICTION.search(text))
     signature = alone and placed and words > 1 and not text.endswith("。")  # A site's name, address and trade.
-    return signature or (placed and voices > 0 and words > 0 and _speaks_up(text)) or (voices > 1 and words > 3)
+    return (
+        signature or (placed and voices > 0 and words > 0 and _addresses_the_reader(text)) or (voices > 1 and words > 3)
+    )
 
 
-def _speaks_up(text: str) -> bool:
+def _addresses_the_reader(text: str) -> bool:
     """A character may look for the latest chapter on a site, and only the site says “this site” or “please”."""
     return any(voice not in ("最新章节", "最新章節", "手机版") for voice in _VOICE.findall(text)) or "。" not in text

@@ -46,7 +46,9 @@ def _may_be_notice(text: str) -> bool:
 
 def without_notices(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     """The story's lines, and the others. A sentence that one of those broke is marked to be joined again."""
-    pages = {at for at, line in enumerate(lines) if len(line.text) < 40 and _PAGE.fullmatch(line.text)} | _folios(lines)
+    pages = {at for at, line in enumerate(lines) if len(line.text) < 40 and _PAGE.fullmatch(line.text)} | _page_numbers(
+        lines
+    )
     pages |= _running_titles(lines, pages)
     story, removed, cut = list[Line](), [], False
     for at, line in enumerate(lines):
@@ -91,7 +93,7 @@ def _interrupt(lines: list[Line], places: list[int]) -> float:
     return sum(map(inside, places)) / len(places)
 
 
-def _folios(lines: list[Line]) -> set[int]:
+def _page_numbers(lines: list[Line]) -> set[int]:
     """Bare page numbers. Unlike a chapter's, they keep falling inside sentences."""
     places = [
         at for at, line in enumerate(lines) if len(line.text) < 12 and not line.level and _FOLIO.fullmatch(line.text)

@@ -33,7 +33,7 @@ def next_command(chapter: int, progress: Progress, at: Position) -> str:
     return (progress.halt.next_command if progress.halt and at.cause else None) or "inkgate continue"
 
 
-def keep_books(book: Book, writer: Writer, chapter: int, progress: Progress, at: Position) -> None:
+def write_bookkeeping(book: Book, writer: Writer, chapter: int, progress: Progress, at: Position) -> None:
     own, entry = chapter_paths(chapter), progress.entries[-1]
     command = next_command(chapter, progress, at)
     passed = STAGES[STAGES.index(at.stage) - 1] if at.stage not in ("options", "S0") else None

@@ -9,7 +9,7 @@ from novel_store.book.folder import Book
 from novel_store.book.paths import TYPED, ChapterPaths, chapter_paths
 from novel_store.book.tasks import withdraw_tasks
 from novel_store.chapters.artifacts import Artifacts, StoredText, artifacts
-from novel_store.chapters.bookkeeping import keep_books
+from novel_store.chapters.bookkeeping import write_bookkeeping
 from novel_store.chapters.journal import DamagedJournal, lacks_steps, read_journal
 from novel_store.chapters.progress import Progress, replay
 from novel_store.chapters.route import calls_a_model, calls_of_stage, due, is_written, verdict_on
@@ -167,7 +167,7 @@ class Chapter(Work):
         self._look_for_edits(replaced)
         at = self.position()
         withdraw_tasks(self.book, self.number, keep=progress.halt.tasks if progress.halt and not at.ended else [])
-        keep_books(self.book, writer, self.number, progress, at)
+        write_bookkeeping(self.book, writer, self.number, progress, at)
         if progress.outcome in ("settled", "rejected"):
             writer.remove(self.paths.marker)
         else:

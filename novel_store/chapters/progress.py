@@ -1,4 +1,4 @@
-"""A chapter's progress: the fold of its journal. Pure; what to do next is in `route`."""
+"""A chapter's progress: its journal, replayed. Pure; what to do next is in `route`."""
 
 from dataclasses import dataclass, field, replace
 from typing import Literal

@@ -23,7 +23,7 @@ from schemas.workflow import Position, Target
 
 @dataclass
 class WorkProgress(ABC):
-    """The fold of a journal, as far as it is the same for any work."""
+    """A journal replayed, as far as it is the same for any work."""
 
     entries: list[Entry] = field(default_factory=list)
     attempts: Counter[str] = field(default_factory=Counter)

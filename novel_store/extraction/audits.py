@@ -27,7 +27,7 @@ def flags_of(book: Book, record: Settlement, delta: Delta, state: State) -> dict
     cleared = [f.span for f in audit.findings if f.id in audit.cleared and f.span] if audit else []
     ruled = flagged_by_rules(delta, state, book.language(), lambda breach: breach.complaint not in record.dismissed)
     ruled = {name: f for name, f in ruled.items() if not (f.span and any(map(f.span.overlaps, cleared)))}
-    judged = [f for f in _accusations(book, audit) if not f.rule and not echo_of(book, record.chapter, f)]
+    judged = [f for f in _standing_findings(book, audit) if not f.rule and not echo_of(book, record.chapter, f)]
     return flagged_by_reviewers(delta, state, judged) | ruled
 
 
@@ -36,7 +36,7 @@ def echo_of(book: Book, chapter: int, finding: Finding) -> str | None:
     chain = []
     while (against := finding.against) and against.chapter < chapter and book.is_settled(against.chapter):
         chapter = against.chapter
-        accused = ((f, f.span.quote) for f in _accusations(book, audit_of(book, chapter)) if f.span)
+        accused = ((f, f.span.quote) for f in _standing_findings(book, audit_of(book, chapter)) if f.span)
         if not (cause := next((f for f, quote in accused if against.quote in quote or quote in against.quote), None)):
             break
         finding = cause
@@ -45,7 +45,7 @@ def echo_of(book: Book, chapter: int, finding: Finding) -> str | None:
     return chain[0] if len(chain) % 2 else None
 
 
-def _accusations(book: Book, audit: ChapterAudit | None) -> list[Finding]:
+def _standing_findings(book: Book, audit: ChapterAudit | None) -> list[Finding]:
     if not audit:
         return []
     return [f for f in audit.findings if f.verified and f.id not in audit.cleared and still_stands(book, f)]

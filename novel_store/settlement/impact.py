@@ -62,7 +62,7 @@ def _readers(
     sql = "SELECT since / 2, paragraph, quote FROM reliances WHERE slot = ? AND since > ? AND since <= ? ORDER BY rowid"
     yield from state.query(sql, (place, end_of(number), until))
     # An archivist does not record what agrees with the state, so a repeated detail is looked for in the text.
-    if isinstance(old, Fact) and (phrases := _telltales(old, subject := state.named(old.subject), state)):
+    if isinstance(old, Fact) and (phrases := _phrases_to_look_for(old, subject := state.named(old.subject), state)):
         for chapter, paragraph in find_passages(state, phrases, _MOST_PASSAGES):
             if number < chapter <= until // 2:
                 text = paragraph_text(book, state, chapter, paragraph)
@@ -70,7 +70,7 @@ def _readers(
                     yield chapter, paragraph, text
 
 
-def _telltales(fact: Fact, subject: str, state: State) -> list[list[str]]:
+def _phrases_to_look_for(fact: Fact, subject: str, state: State) -> list[list[str]]:
     """What a paragraph that leans on a fact would have: one phrase from each group."""
     if (fact.aspect, fact.value) == ("life", "dead"):  # Whatever is said of the dead takes their death for granted.
         return [[spelling for spelling, entity in state.names if entity == subject] or [subject]]

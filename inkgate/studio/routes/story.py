@@ -66,7 +66,7 @@ class Named(AsOf):
 @routes.reads("/story/graph")
 def graph(book: Book, asked: Named) -> Json:
     with asking(book, asked.at) as ask:
-        return overview.circle(ask, asked.name, asked.page) | _when(book, ask)
+        return overview.neighbours(ask, asked.name, asked.page) | _when(book, ask)
 
 
 class Cards(AsOf):

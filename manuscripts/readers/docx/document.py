@@ -105,7 +105,7 @@ class _Reader:
         elif text.strip() or not any(omitted for *__, omitted in spans):
             self._lay_out(pieces[-1], own, setting, spans)
         else:
-            self._pour([span for span in spans if span.omitted], setting)
+            self._add_spans([span for span in spans if span.omitted], setting)
         flow.number = following
 
     def _lay_out(self, paragraph: etree._Element, own: Properties, setting: Setting, spans: list[_Span]) -> None:
@@ -126,13 +126,13 @@ class _Reader:
         flow.above.rule |= bool(BREAK_STYLE.search(setting.style))
         number = _with_joint(self._numbering.count(own), text.strip(), is_heading=setting.level > 0)
         flow.add(number, next((font for text, font, omitted in spans if text.strip() and not omitted), Font()))
-        self._pour(spans, setting)
+        self._add_spans(spans, setting)
         if not flow.end_paragraph(setting) and _PAGE not in text and not pictures and "sectPr" not in own:
             flow.above.blanks += 1
         flow.above.page |= "sectPr" in own
         flow.add_space(after, padding=before == after)
 
-    def _pour(self, spans: list[_Span], setting: Setting) -> None:
+    def _add_spans(self, spans: list[_Span], setting: Setting) -> None:
         for text, font, omitted in spans:
             if omitted:
                 self.flow.omit(omitted, text)
