@@ -34,7 +34,7 @@ export function resolutions(memory, issue, decide, offered = Object.keys(RESOLUT
   );
 }
 
-export function impact(found, place, { supposed } = {}) {
+export function impact(found, place, { hypothetical } = {}) {
   const { id, chapter, was, now, against } = found;
   const decide = (resolution, why) => send("affected", { chapter, finding: id, resolution, why });
   const change = (label, said) => said && h("p.statement", h("span.label", label), " ", inBook("span", said));
@@ -48,7 +48,7 @@ export function impact(found, place, { supposed } = {}) {
     ),
     h(
       "div",
-      supposed
+      hypothetical
         ? change(_("Rests on"), was)
         : [change(_("Was"), was), change(pgettext("impact", "Now"), now || _("gone"))],
       evidence(against),

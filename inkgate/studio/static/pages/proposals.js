@@ -12,9 +12,9 @@ export const load = ({ params }) => get("extracted", params);
 
 /** If others would go with them, that is shown first. */
 async function decide(rows, drop) {
-  const verdict = { items: Object.fromEntries(rows.map((row) => [row.ref, row.seen])), drop };
-  const { along, count, renamed } = await post("confirm/preview", verdict);
-  if (!count && !renamed) return send("confirm", verdict);
+  const choice = { items: Object.fromEntries(rows.map((row) => [row.ref, row.seen])), drop };
+  const { along, count, renamed } = await post("confirm/preview", choice);
+  if (!count && !renamed) return send("confirm", choice);
   return ask(drop ? _("Drop") : _("Confirm"), {
     memory: "along",
     intro: h(
@@ -34,7 +34,7 @@ async function decide(rows, drop) {
       count > along.length && h("p.quiet", "…"),
       renamed > 0 && h("p", _("{renamed} will stop using a name that it gives.", { renamed })),
     ),
-    run: () => send("confirm", verdict),
+    run: () => send("confirm", choice),
   });
 }
 

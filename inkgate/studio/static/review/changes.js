@@ -7,7 +7,7 @@ import { fields, optionsOf } from "../forms.js";
 import { _, commaList, ngettext, term, terms } from "../say.js";
 import { redraw } from "../stage.js";
 import { button, empty, segments, stop } from "../widgets.js";
-import { approvalOf, forget, isQuoted, itemsOf, orphans, setVerdict, verdictOn } from "./verdicts.js";
+import { approvalOf, forget, isQuoted, itemsOf, orphans, setChoice, choiceOn } from "./choices.js";
 
 const choiceNames = () => ({
   apply: _("Apply"),
@@ -43,7 +43,7 @@ export function changes(view) {
     !settled &&
       group(
         _("Your decisions on changes that are no longer proposed"),
-        orphans(view).map(([key, verdict]) => orphan(view, key, verdict)),
+        orphans(view).map(([key, choice]) => orphan(view, key, choice)),
       ),
     groups.some(Boolean) ? groups : empty(_("This chapter changes nothing in the story’s state.")),
     group(
@@ -69,7 +69,7 @@ function change(view, item, settled) {
   function choices() {
     return segments(
       ["apply", "skip", "edit"],
-      verdictOn(view, item).does,
+      choiceOn(view, item).does,
       choiceNames(),
       (does) => {
         record({ does });
@@ -79,13 +79,13 @@ function change(view, item, settled) {
       ["y", "x", "e"],
     );
   }
-  function record(verdict) {
-    setVerdict(view, item, verdict);
+  function record(choice) {
+    setChoice(view, item, choice);
     const count = document.getElementById("tally");
     if (count) fill(count, tally(view));
   }
   function draw() {
-    const { does, edits } = verdictOn(view, item);
+    const { does, edits } = choiceOn(view, item);
     row.className = `change ${does}`;
     fill(form, does === "edit" && fields(editable(view, item), edits, (typed) => record({ edits: typed })).element);
   }

@@ -12,7 +12,7 @@ import { go, link } from "../stage.js";
 import { button, modal, send, toast } from "../widgets.js";
 import { tally } from "./changes.js";
 import { inWords, keepNotes, notesOf } from "./notes.js";
-import { approvalOf, forget, itemsOf, orphans } from "./verdicts.js";
+import { approvalOf, forget, itemsOf, orphans } from "./choices.js";
 
 const actionNames = () => ({
   revision: _("Ask for a revision"),

@@ -75,7 +75,7 @@ function reach(data, chapter) {
       searched ? _("Searched as far as chapter {searched}; going on through the rest…", { searched }) : verdict,
     ),
     h("p.quiet", h("a", { href: link(`review/${Number(chapter)}`) }, _("Open chapter {chapter}", { chapter }))),
-    data.rows.map((found, place) => impact(found, place, { supposed: change === "none" })),
+    data.rows.map((found, place) => impact(found, place, { hypothetical: change === "none" })),
     !searched && pager(data),
   ];
 }

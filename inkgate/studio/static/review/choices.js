@@ -1,6 +1,6 @@
 // What the author means to do with each state change: apply it, skip it or edit it.
 //
-// Ids are given afresh whenever a text is read again, so a verdict is kept under what its change says.
+// Ids are given afresh whenever a text is read again, so a choice is kept under what its change says.
 
 import { keep, recall } from "../kept.js";
 
@@ -26,12 +26,12 @@ function keyOf(view, item) {
 
 const kept = (view) => recall(`verdicts.${view.chapter}`, {});
 
-export const verdictOn = (view, item) => kept(view)[keyOf(view, item)] ?? { does: "apply", edits: {} };
+export const choiceOn = (view, item) => kept(view)[keyOf(view, item)] ?? { does: "apply", edits: {} };
 
-export function setVerdict(view, item, change) {
+export function setChoice(view, item, change) {
   keep(`verdicts.${view.chapter}`, {
     ...kept(view),
-    [keyOf(view, item)]: { ...verdictOn(view, item), ...change, item },
+    [keyOf(view, item)]: { ...choiceOn(view, item), ...change, item },
   });
 }
 
@@ -52,7 +52,7 @@ export const isQuoted = (item) => Boolean(item.span || item.edited);
 export function approvalOf(view) {
   const approval = { skip: [], edits: {} };
   for (const item of itemsOf(view)) {
-    const { does, edits } = verdictOn(view, item);
+    const { does, edits } = choiceOn(view, item);
     if (does === "skip") approval.skip.push(item.id);
     if (does !== "edit" || (isQuoted(item) && !Object.keys(edits).length)) continue;
     const stored = (name, typed) =>
