@@ -1,8 +1,9 @@
 """Gathering a Chat Completions stream, or a whole completion, into one reply. The SDK parses the events."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator, Callable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +15,7 @@ from schemas.calls import Usage
 
 _MOST_UNPARSED_BYTES = 4_000_000
 """Of one event, or of a body that is no stream. The longest real reply is a tenth of this."""
+_DRAIN_SECONDS = 0.05
 
 
 @dataclass
@@ -41,9 +43,10 @@ class Gathered:
     async def read(self, stream: openai.AsyncStream[object], on_output: Callable[[], None]) -> None:
         """The SDK reads a body that is no stream as an empty one, so the bytes are watched on their way to it."""
         response, unparsed, streamed = stream.response, bytearray(), False
+        body = response.aiter_bytes()
 
         async def watched() -> AsyncIterator[bytes]:
-            async for data in response.aiter_bytes():
+            async for data in body:
                 unparsed.extend(data)
                 if len(unparsed) > _MOST_UNPARSED_BYTES:
                     self._stop("length")
@@ -65,6 +68,8 @@ class Gathered:
                     self._stop("looping")
                 if self.stopped:
                     return
+            if not self.stopped:
+                await _drain(body)
         if not (streamed or self.stopped):
             self.add_body(unparsed.decode("utf-8-sig", "replace"))
 
@@ -132,6 +137,14 @@ class Gathered:
             return False
         text = self.text
         return len(text) > 1500 and text.count(text[-300:]) >= 4
+
+
+async def _drain(body: AsyncIterator[bytes]) -> None:
+    """Only a body that has been read to its end leaves its connection to the next call."""
+    with suppress(httpx2.HTTPError, OSError):
+        async with asyncio.timeout(_DRAIN_SECONDS):
+            async for _ in body:
+                await asyncio.sleep(0)
 
 
 def _mapping(value: Any) -> dict[str, Any]:

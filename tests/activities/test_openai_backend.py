@@ -377,3 +377,10 @@ async def test_a_reply_that_never_ends_is_stopped_and_counted(call, piece):
         await asyncio.to_thread(pouring.join)
     assert (reply.finish, reply.estimated) == ("length", True)
     assert 1000 < reply.output_tokens < 1270 and len(reply.text) < 5000
+
+
+async def test_one_call_leaves_its_connection_to_the_next(call, endpoint, monkeypatch):
+    opened, accept = [], endpoint.get_request
+    monkeypatch.setattr(endpoint, "get_request", lambda: opened.append(1) or accept())
+    assert [(await call(counting())).text for _ in range(3)] == ["x"] * 3
+    assert len(opened) == 1
