@@ -36,6 +36,9 @@ _SKIP_PAIR = "inkgate-skip-pair"
 
 def decode(raw: bytes, name: str) -> str:
     with suppress(UnicodeDecodeError):
+        if "\0" not in (text := raw.decode()):  # Nearly every file of a book, which need not be decoded twice.
+            return with_plain_line_ends(text)
+    with suppress(UnicodeDecodeError):
         if (encoding := encoding_of(raw)) and "\0" not in (text := raw.decode(encoding)):
             return with_plain_line_ends(text)
     raise InkgateError(

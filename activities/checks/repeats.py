@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 
 from activities.checks.limits import found
 from activities.checks.lines import Line
@@ -64,8 +64,9 @@ class Repeats:
         unit, size = (r"\w", 24) if len(HAN.findall(text)) > len(text) / 3 else (r"\w+", 14)
         units = list(re.compile(unit).finditer(text, len(text) - len(self._prose.body)))
         words, seen = [match[0].lower() for match in units], dict[int, int]()
-        for at in range(len(words) - size + 1):
-            if seen.setdefault(hash(tuple(words[at : at + size])), at) != at:
+        runs = zip(*(islice(words, offset, None) for offset in range(size)), strict=False)
+        for at, run in enumerate(map(hash, runs)):
+            if seen.setdefault(run, at) != at:
                 self._mark(units[at].start(), units[at + size - 1].end())
 
     def _mark(self, start: int, end: int) -> None:

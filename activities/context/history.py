@@ -37,8 +37,9 @@ def summaries(memory: Memory) -> Iterator[Source]:
     moments = ", ".join(str(end_of(end)) for end, _ in spans)
     confirmed = memory.state.ever(f"r.since IN ({moments}) AND +r.kind = 'event' AND r.ref LIKE 'a%'")
     memory.look_up([str(end) for end, _ in spans])
-    for end, size in spans:
+    told = memory.state.memo.get(tuple(spans), lambda: [summary_of(memory.state, *span) for span in spans])
+    for (end, size), summary in zip(spans, told, strict=True):
         events = "; ".join(row.line(memory.language) for row in confirmed if row.chapter == end)
-        if text := "\n".join(filter(None, [summary_of(memory.state, end, size), events])):
+        if text := "\n".join(filter(None, [summary, events])):
             label = f"chapter-{end}" if size == 1 else f"chapters-{end - size + 1}-{end}"
             yield memory.source(label, "story", str(end), text, f"{memory.chapter - end} chapter(s) back")

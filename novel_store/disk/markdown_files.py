@@ -28,6 +28,7 @@ STAMP_KEY = "inkgate"
 _FIELDS = (STAMP_KEY, *Card.model_fields, *LedgerEntry.model_fields, *Outline.model_fields)
 # Word, and most phones, turn --- into one long dash.
 _FENCE = re.compile(r"^[^\S\n]?(?:\\?[-－]{2,}|[-－]*[—–―─][-－—–―─]*)[^\S\n]*$\n?", re.MULTILINE)
+_NESTED = re.compile(r"^  [^#\n]*\n", re.MULTILINE)
 _STAMP = re.compile(
     r"^[^\S\n]*inkgate[:：][^\S\n]*[\"'“”]?(?P<moment>\d{1,12})-(?P<hash>\w+)[\"'“”]?[^\S\n]*\n?", re.MULTILINE
 )
@@ -120,7 +121,9 @@ class MarkdownFile:
 
     def holds_the_authors_words(self, fields: Iterable[str]) -> bool:
         """In its front matter: a comment, a key of their own, or their own way to spell one of these."""
-        return any(line.comment or (line.opens_field and line.key not in (STAMP_KEY, *fields)) for line in self.lines)
+        # A hero's card has hundreds of lines under its fields, where only one with a # could be the author's.
+        lines = lines_of(_NESTED.sub("", self.front)) if self.front.startswith("name:") else self.lines
+        return any(line.comment or (line.opens_field and line.key not in (STAMP_KEY, *fields)) for line in lines)
 
     def read(self, model: type[M], **defaults: object) -> M:
         try:
