@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from novel_store.book.folder import Book, runs_of
 from novel_store.book.paths import CALL_KEY, work_paths
-from novel_store.calls.charges import add_charges, charges_name
 from novel_store.calls.prompts import read_prompt, store_prompt
+from novel_store.calls.spending import add_charges, charges_name
 from novel_store.disk.files import to_json
 from novel_store.disk.grouping import together
 from schemas.calls import Call, Request

@@ -5,7 +5,7 @@ from contextlib import suppress
 from novel_store.book import paths
 from novel_store.book.folder import Book, runs_of
 from novel_store.book.tasks import withdraw_tasks
-from novel_store.calls.charges import CHARGES_FILE, charged_run, charges_name
+from novel_store.calls.spending import CHARGES_FILE, charged_run, charges_name
 from novel_store.chapters.chapter import Chapter
 from novel_store.chapters.journal import new_run_id
 from novel_store.rewrites.reopening import as_it_stands, check_reopening
