@@ -1,28 +1,16 @@
 """`python -m workers BOOK ADDRESS`: how a command starts a book's worker."""
 
-import asyncio
 import gc
 import sys
-from pathlib import Path
+from typing import TYPE_CHECKING
 
+from schemas.lazy import lazy_import
 
-def main(root: str, address: str) -> None:
-    gc.disable()  # Starting up makes many objects and no garbage.
-    from novel_store.book.folder import Book
-    from schemas.errors import InkgateError
-    from workers.connection import outside_temporal
-    from workers.home import Home
-    from workers.worker import serve
-
-    gc.freeze()
-    gc.set_threshold(100_000)
-    gc.enable()
-    try:
-        where = outside_temporal() or {"target_host": address}
-        asyncio.run(serve(Book(Path(root)), Home.current(), where, managed=True))
-    except InkgateError as error:
-        sys.exit(error.words.en)
-
+if TYPE_CHECKING:
+    from workers import worker
+else:
+    worker = lazy_import("workers.worker")
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    gc.disable()  # Importing the rest makes many objects and no garbage.
+    worker.main(*sys.argv[1:])

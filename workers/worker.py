@@ -4,9 +4,11 @@ import asyncio
 import gc
 import os
 import signal
+import sys
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
+from pathlib import Path
 
 import psutil
 import structlog
@@ -19,8 +21,9 @@ from activities.llm.models import Models
 from activities.running import BookThread
 from activities.work import WorkActivities
 from novel_store.book.folder import Book, is_book
+from schemas.errors import InkgateError
 from workers.config import load_config
-from workers.connection import connect
+from workers.connection import connect, outside_temporal
 from workers.home import Home
 from workers.identity import BATCH, code_fingerprint, models_fingerprint, task_queue, workflow_id, workflows_fingerprint
 from workers.logs import configure_logs
@@ -92,3 +95,15 @@ async def serve(book: Book, home: Home, target: ClientConnectConfig, *, managed:
             await recovery.end_all()
     await thread.stop(models.close())
     log.info("worker stopped")
+
+
+def main(root: str, address: str) -> None:
+    """The worker that a command has started."""
+    gc.freeze()
+    gc.set_threshold(100_000)
+    gc.enable()
+    try:
+        where = outside_temporal() or {"target_host": address}
+        asyncio.run(serve(Book(Path(root)), Home.current(), where, managed=True))
+    except InkgateError as error:
+        sys.exit(error.words.en)

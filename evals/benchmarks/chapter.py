@@ -114,7 +114,7 @@ def main() -> bool:
         results += [
             report("model calls", len(bench.sim.exchanges), 5),
             report("model calls in a row", in_a_row(bench.sim.exchanges), 4),
-            report("status ÷ importing pydantic", times["status"] / times["pydantic"], 2.5, taken),
+            report("status ÷ importing pydantic", times["status"] / times["pydantic"], 1.5, taken),
         ]
     return all(results)
 

@@ -84,7 +84,7 @@ def read_fields(lines: list[Line]) -> Any:
         following = following if line.blank else line
     try:
         return _data(yaml.YAML(typ="base").compose("\n".join(reversed(written))), DEEPEST, set())
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except (yaml.error.YAMLError, ValueError, RecursionError) as error:
         mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
         if "block" in str(getattr(error, "context", "")):
             mark = getattr(error, "problem_mark", mark)
