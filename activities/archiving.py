@@ -12,8 +12,9 @@ from manuscripts.prose import Prose
 from novel_store.story.recaps import RecapDue
 from schemas.calls import Prompt
 from schemas.delta import SUMMARIES, Delta, Entity, Event, Fact, Grounded, Knowledge, Move, Use
-from schemas.errors import faults
+from schemas.errors import Wrong, faults
 from schemas.replies import Changes, Extraction, Seen, Summaries
+from schemas.words import _
 
 MAX_TOKENS = 8000
 
@@ -47,7 +48,7 @@ class Archivist:
     def check(self, answer: Summaries) -> None:
         for name in self._recaps:
             if not getattr(answer, name).strip():
-                raise ValueError(f"{name}: this chapter needs one")
+                raise Wrong(_("{name}: this chapter needs one", name=name))
         self.delta(answer)
 
     def misquotes(self, answer: Summaries) -> list[Misquote]:
@@ -80,4 +81,5 @@ def _grounded(answer: Changes, prose: Prose) -> Iterator[Grounded]:
             try:
                 yield shape(id=f"{letter}{number}", span=span, claimed_quote=None if span else seen.quote, **said)
             except ValidationError as error:
-                raise ValueError(f"{name}.{number - 1}: {faults(error).en}") from None
+                field = f"{name}.{number - 1}"
+                raise Wrong(_("{name}: {what}", name=field, what=faults(error))) from None

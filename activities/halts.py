@@ -51,7 +51,7 @@ def halt_for(error: Exception, stage: Stage, retries: Retries) -> Halted:
             "The model {model} {what} ({detail}). {advice}",
             model=error.model,
             what=what,
-            detail=error.detail,
+            detail=error.words,
             advice=advice,
         )
         rest = max(retries.rest_seconds, error.retry_after or 0) if error.cause == "transient" else None

@@ -10,9 +10,11 @@ from activities.prompts.library import prompt_for
 from novel_store.chapters.work import Work
 from schemas.contract import Contract, Option, Options
 from schemas.decision import Decision
+from schemas.errors import Wrong
 from schemas.pipeline import pipeline_of
 from schemas.replies import Direction, Directions
 from schemas.steps import Decided, Proposed
+from schemas.words import _
 
 T = TypeVar("T")
 
@@ -69,11 +71,11 @@ def letter(place: int) -> str:
 
 def check_offer(offered: int, asked: int, recommended: int, lines: list[str]) -> None:
     if offered < min(2, asked):
-        raise ValueError(f"options: {asked} were asked for")
+        raise Wrong(_("options: {asked} were asked for", asked=asked))
     if not 1 <= recommended <= offered:
-        raise ValueError(f"recommended: must be from 1 to {offered}")
+        raise Wrong(_("recommended: must be from 1 to {offered}", offered=offered))
     if vague := gaps(lines):
-        raise ValueError(f"«{vague[0]}» leaves a gap; say what happens")
+        raise Wrong(_("«{line}» leaves a gap; say what happens", line=vague[0]))
 
 
 def shortlist(options: list[T], recommended: int, count: int) -> tuple[list[T], int]:

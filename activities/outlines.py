@@ -13,11 +13,12 @@ from novel_store.plans.tree import last_chapter, node_named
 from novel_store.story.ahead import frontier, story_before
 from novel_store.story.names import normalise
 from schemas.delta import LIFE_CYCLES, Change, Entity, Fact, Move
+from schemas.errors import Wrong
 from schemas.pipeline import pipeline_of
 from schemas.plans import Outline, Part, PlanOption, PlanOptions
 from schemas.replies import Planned, Plans
 from schemas.steps import Decided, Outlined
-from schemas.words import Language, _
+from schemas.words import Language, _, ngettext
 
 LONGEST_PART = {"project": 200, "volume": 15, "arc": 1}
 _MOST_TO_CLOSE = 20
@@ -110,12 +111,27 @@ def _request(plan: Plan) -> OutlineRequest:
 def _check_parts(where: str, option: Planned, asked: OutlineRequest) -> None:
     total, longest = sum(part.chapters for part in option.parts), LONGEST_PART[asked.level]
     if not option.parts or any(part.chapters > longest for part in option.parts):
-        raise ValueError(f"{where}: give parts, each of at most {longest} chapter(s)")
+        raise Wrong(
+            ngettext(
+                "{where}: give parts, each of at most {count} chapter",
+                "{where}: give parts, each of at most {count} chapters",
+                longest,
+                where=where,
+            )
+        )
     if asked.last and total != (wanted := asked.last - asked.first + 1):
-        raise ValueError(f"{where}: their chapters add up to {total}, and must add up to {wanted}")
+        raise Wrong(
+            _(
+                "{where}: their chapters add up to {total}, and must add up to {wanted}",
+                where=where,
+                total=total,
+                wanted=wanted,
+            )
+        )
     closed = {normalise(name) for part in option.parts for name in part.closes}
     if left := [name for name in asked.to_close if normalise(name) not in closed]:
-        raise ValueError(f"{where}: no part closes {', '.join(f'«{name}»' for name in left)}")
+        names = [f"«{name}»" for name in left]
+        raise Wrong(_("{where}: no part closes {names}", where=where, names=names))
 
 
 def _option(name: str, planned: Planned, asked: OutlineRequest, language: Language) -> PlanOption:

@@ -5,7 +5,9 @@ from typing import Any, Self
 from pydantic import NonNegativeInt, field_validator, model_validator
 
 from schemas.base import NonBlank, Record
+from schemas.errors import Wrong
 from schemas.intent import Ratio, check_order
+from schemas.words import _
 
 
 class Contract(Record):
@@ -35,7 +37,7 @@ class Contract(Record):
     def _each_says_something(cls, entries: list[str | dict[str, Any]]) -> list[str | dict[str, Any]]:
         for number, entry in enumerate(entries, 1):
             if not _wording(entry):
-                raise ValueError(f"entry {number} is blank, or has no goal")
+                raise Wrong(_("entry {number} is blank, or has no goal", number=number))
         return entries
 
     @model_validator(mode="after")

@@ -6,7 +6,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from schemas.base import NonBlank, Record, digest
+from schemas.errors import Wrong
 from schemas.findings import Finding, Span
+from schemas.words import _
 
 SUMMARIES = ("summary", "arc", "volume")
 """The names by which the author edits or skips a summary."""
@@ -27,7 +29,7 @@ LIFE_CYCLES: dict[Ledger, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "secret": (("hidden", "hinted", "partly_known"), ("revealed",)),
     "thread": (("planted", "reinforced", "deferred"), ("paid", "dropped")),
 }
-OPEN_STATES = frozenset(state for states, _ in LIFE_CYCLES.values() for state in states)
+OPEN_STATES = frozenset(state for states, __ in LIFE_CYCLES.values() for state in states)
 
 
 class Grounded(Record):
@@ -84,9 +86,9 @@ class Fact(Grounded):
     @model_validator(mode="after")
     def _well_formed(self) -> Self:
         if self.aspect == "life" and self.value not in ("alive", "dead", ""):
-            raise ValueError('life is "alive" or "dead"')
+            raise Wrong(_("life is “alive” or “dead”"))
         if self.aspect in ("trait", "status", "kin", "relation") and not self.key.strip():
-            raise ValueError(f"a {self.aspect} needs a key")
+            raise Wrong(_("a {aspect} needs a key", aspect=self.aspect))
         return self
 
 
@@ -113,7 +115,7 @@ class Move(Grounded):
     def _in_its_life_cycle(self) -> Self:
         states = [state for group in LIFE_CYCLES[self.ledger] for state in group]
         if self.status not in states:
-            raise ValueError(f"the status of a {self.ledger} is one of: {', '.join(states)}")
+            raise Wrong(_("the status of a {ledger} is one of: {states}", ledger=self.ledger, states=states))
         return self
 
 

@@ -1,11 +1,12 @@
 """The error that an author sees."""
 
+import errno
 import re
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from schemas.words import Words, _, joined, pgettext
+from schemas.words import Words, _, joined, pgettext, verbatim
 
 
 class InkgateError(Exception):
@@ -18,7 +19,11 @@ class InkgateError(Exception):
 
     @staticmethod
     def of_system(error: OSError) -> "InkgateError":
-        what = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+        what = (
+            _("{name}: {what}", name=error.filename, what=system_fault(error))
+            if error.filename
+            else system_fault(error)
+        )
         return InkgateError(_("{what}. Mend that and try again; nothing is lost.", what=what))
 
 
@@ -30,6 +35,23 @@ class Wrong(ValueError):
         self.words = words
         self.where = where
         """A field's name, or a line."""
+
+
+def system_fault(error: OSError) -> Words:
+    """The system gives its reasons in English, so the usual ones are in the catalogue."""
+    usual: dict[int | None, Words] = {
+        errno.ENOENT: _("No such file or directory"),
+        errno.EACCES: _("Permission denied"),
+        errno.EPERM: _("Operation not permitted"),
+        errno.ENOSPC: _("No space left on device"),
+        errno.EROFS: _("Read-only file system"),
+        errno.EEXIST: _("File exists"),
+        errno.EISDIR: _("Is a directory"),
+        errno.ENOTDIR: _("Not a directory"),
+        errno.ENAMETOOLONG: _("File name too long"),
+    }
+    said = error.strerror or str(error)
+    return usual.get(error.errno, verbatim(said))._replace(en=said)
 
 
 def faults(error: ValidationError) -> Words:

@@ -1,6 +1,6 @@
 """What an author reads for each code word, in the terminal and in the studio."""
 
-from schemas.words import Words, _, pgettext, verbatim
+from schemas.words import Words, _, joined, pgettext, verbatim
 
 # The terms of story state, which an author may also type in a card or a ledger entry.
 VOCABULARY = {
@@ -73,6 +73,17 @@ TERMS = VOCABULARY | {
     "category.information": _("who knows what"),
     "category.format": _("form"),
     "category.reader_promise": _("promise to the reader"),
+    "mode.economy": _("economy"),
+    "mode.standard": _("standard"),
+    "mode.deep": _("deep"),
+    "cause.transient": _("a passing failure"),
+    "cause.billing": _("out of credit"),
+    "cause.content_block": _("content refused"),
+    "cause.overflow": _("the prompt is too long"),
+    "cause.configuration": _("wrongly set up"),
+    "cause.unusable": _("unusable replies"),
+    "cause.budget": _("over the spending limit"),
+    "role.others": _("Editor and reviewers"),
     "role.planner": _("Planner"),
     "role.writer": _("Writer"),
     "role.editor": _("Editor"),
@@ -86,6 +97,7 @@ TERMS = VOCABULARY | {
     "voice.dialogue": _("dialogue"),
     "voice.structure": _("structure"),
     "voice.voice": _("voice"),
+    "contract.limit": _("Boundary"),
     "contract.objective": _("Aim"),
     "contract.viewpoint": pgettext("contract", "Viewpoint"),
     "contract.time": _("Time"),
@@ -108,5 +120,16 @@ TERMS = VOCABULARY | {
 }
 
 
+def label_name(label: str) -> Words:
+    """For a label that a finding cites. One from the contract, such as `beat-2`, has a name."""
+    name, __, number = label.partition("-")
+    return joined([TERMS[key], number], verbatim(" ")) if (key := f"contract.{name}") in TERMS else verbatim(label)
+
+
 def term(group: str, code: str) -> Words:
     return TERMS.get(f"{group}.{code}") or verbatim(code)
+
+
+def code_word(group: str, code: str) -> Words:
+    """The code itself in English, where it is already a word that an author types and a model gives back."""
+    return term(group, code)._replace(en=code)

@@ -87,6 +87,6 @@ def _filled(english: str, translated: str, values: Mapping[str, object]) -> Word
 def _worded(value: object) -> Words:
     if isinstance(value, Words):
         return value
-    if isinstance(value, Iterable) and not isinstance(value, str):
+    if not isinstance(value, str) and isinstance(value, Iterable):
         return joined(value, Words(", ", "、"))
     return verbatim(str(value))

@@ -3,7 +3,9 @@
 from activities.checks.edges import passage_of
 from activities.checks.endings import looks_cut
 from manuscripts.prose import Prose
+from schemas.errors import Wrong
 from schemas.replies import Edit
+from schemas.words import _
 
 
 def apply_patch(prose: Prose, edits: list[Edit]) -> Prose:
@@ -13,14 +15,16 @@ def apply_patch(prose: Prose, edits: list[Edit]) -> Prose:
     inserted: dict[int, list[str]] = {}
     for edit in edits:
         if not (0 if edit.action == "insert_after" else 1) <= edit.paragraph <= count:
-            raise ValueError(f"there is no paragraph {edit.paragraph}; they run from 1 to {count}")
+            raise Wrong(
+                _("there is no paragraph {number}; they run from 1 to {count}", number=edit.paragraph, count=count)
+            )
         new = [] if edit.action == "cut" else _new_paragraphs(edit, prose)
         if edit.action == "insert_after":
             inserted.setdefault(edit.paragraph, []).extend(new)
         elif replaced.setdefault(edit.paragraph, new) is not new:
-            raise ValueError(f"paragraph {edit.paragraph} is replaced or cut twice")
+            raise Wrong(_("paragraph {number} is replaced or cut twice", number=edit.paragraph))
     if not inserted and len(replaced) == count and not any(replaced.values()):
-        raise ValueError("the edits leave no text")
+        raise Wrong(_("the edits leave no text"))
     return _spliced(prose, replaced, inserted)
 
 
@@ -48,9 +52,9 @@ def _new_paragraphs(edit: Edit, prose: Prose) -> list[str]:
         return [same]
     new = passage_of(edit.text.strip().removeprefix(f"[{edit.paragraph}]"))
     if not new:
-        raise ValueError(f"the {edit.action} at paragraph {edit.paragraph} has no text")
+        raise Wrong(_("the {action} at paragraph {number} has no text", action=edit.action, number=edit.paragraph))
     if looks_cut(new[-1]) and (edit.action != "replace" or not _runs_on(prose, edit.paragraph)):
-        raise ValueError(f"the new text at paragraph {edit.paragraph} stops in the middle of a sentence")
+        raise Wrong(_("the new text at paragraph {number} stops in the middle of a sentence", number=edit.paragraph))
     return new
 
 

@@ -39,19 +39,21 @@ def brief(book: Book, language: Language) -> Iterator[Source]:
     setup, style = book.setup(), book.style()
     stated = {name: value for name, value in setup.data().items() if name in _SETUP_LABELS}
     pieces = [
-        source(book, "setup", "book", paths.SETUP, _labelled(stated, _SETUP_LABELS, language), "the author's set-up"),
-        source(book, "intent", "book", paths.INTENT, _free_text(book, paths.INTENT), "the author's intent"),
+        source(
+            book, "setup", "book", paths.SETUP, _labelled(stated, _SETUP_LABELS, language), _("the author's set-up")
+        ),
+        source(book, "intent", "book", paths.INTENT, _free_text(book, paths.INTENT), _("the author's intent")),
         *(
-            source(book, f"limit-{number}", "boundaries", paths.SETUP, boundary, "a content boundary")
+            source(book, f"limit-{number}", "boundaries", paths.SETUP, boundary, _("a content boundary"))
             for number, boundary in enumerate(setup.content_boundaries, 1)
         ),
     ]
     voice = _labelled({"description": style.description, **style.narrative}, _STYLE_LABELS, language)
-    pieces.append(source(book, "style", "style", paths.STYLE, voice, "the style profile"))
+    pieces.append(source(book, "style", "style", paths.STYLE, voice, _("the style profile")))
     policy = [
-        source(book, "policy", "policy", paths.POLICY, _free_text(book, paths.POLICY), "the review policy"),
+        source(book, "policy", "policy", paths.POLICY, _free_text(book, paths.POLICY), _("the review policy")),
         *(
-            source(book, f"question-{number}", "policy", paths.STYLE, question, "a review question")
+            source(book, f"question-{number}", "policy", paths.STYLE, question, _("a review question"))
             for number, question in enumerate(style.review_questions, 1)
         ),
     ]

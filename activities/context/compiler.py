@@ -19,7 +19,7 @@ from schemas.context import Audience, ContextPackage, LeftOut, Source
 from schemas.contract import Contract
 from schemas.errors import InkgateError
 from schemas.pipeline import Pipeline
-from schemas.words import _
+from schemas.words import Language, _, ngettext
 
 TEXT_SHARE = 0.3
 """The part of the reviewers' budget that is held back for what the draft, and not the contract, brings up."""
@@ -74,9 +74,9 @@ def compile_context(
     distinct = {piece.label: piece for piece in reversed(wanted) if piece.text}
     held_back = {} if mode == "disabled" else {"others": int(budgets.get("others", 0) * TEXT_SHARE)}
     chosen = [distinct[label] for label in dict.fromkeys(piece.label for piece in wanted) if label in distinct]
-    sources, left_out = fit(chosen, budgets, estimate_tokens("\n".join(demands)), held_back)
+    sources, left_out = fit(chosen, budgets, estimate_tokens("\n".join(demands)), held_back, limits.language)
     if passed_over:
-        reason = f"at least {passed_over} more facts bear less on this chapter"
+        reason = _("at least {count} more facts bear less on this chapter", count=passed_over).say(limits.language)
         left_out.append(LeftOut(path=paths.SETTLEMENTS, label="state", audiences=audiences, reason=reason))
     ordered, ahead = sorted(sources, key=reading_order), is_ahead(book, chapter)
     return ContextPackage(
@@ -97,7 +97,7 @@ def about_the_text(book: Book, chapter: int, contract: Contract, package: Contex
         memory = Memory(book, state, chapter, package.limits.language, [])
         unseen = [each for each in recalled if each.row.ref not in labels]
         wanted = list(memory.rows(unseen[: room // LEAST_TOKENS_A_ROW], "state"))
-    return sorted(fit(wanted, {"others": room}, 0, {})[0], key=reading_order)
+    return sorted(fit(wanted, {"others": room}, 0, {}, memory.language)[0], key=reading_order)
 
 
 def _cast(state: State, contract: Contract | None) -> list[str]:
@@ -112,7 +112,17 @@ def _starting_cast(state: State) -> list[str]:
 def _neglected(state: State, chapter: int) -> list[Recalled]:
     """For the planner: open entries, those that have gone longest without a mention first."""
     rows = state.rows("r.standing = 'open'", order=f"r.since LIMIT {_MOST_DUE}")
-    return [Recalled(row, f"open, and untouched for {chapter - row.chapter} chapter(s)") for row in rows]
+    return [
+        Recalled(
+            row,
+            ngettext(
+                "open, and untouched for {count} chapter",
+                "open, and untouched for {count} chapters",
+                chapter - row.chapter,
+            ),
+        )
+        for row in rows
+    ]
 
 
 def _alternating(past: list[Source], facts: list[Source]) -> Iterator[Source]:
@@ -123,7 +133,7 @@ def _alternating(past: list[Source], facts: list[Source]) -> Iterator[Source]:
 
 
 def fit(
-    wanted: list[Source], budgets: dict[Audience, int], reserved: int, held_back: dict[str, int]
+    wanted: list[Source], budgets: dict[Audience, int], reserved: int, held_back: dict[str, int], language: Language
 ) -> tuple[list[Source], list[LeftOut]]:
     """Give each audience all that is pinned, then the rest in order while it fits."""
     # Steering notes have a limit of their own, so they neither overrun a budget nor push the story out of it.
@@ -157,7 +167,7 @@ def fit(
                 piece.audiences = fits
             included.append(piece)
         if denied := [audience for audience in asked if audience not in fits]:
-            reason = f"its {tokens} tokens do not fit the budget"
+            reason = _("its {tokens} tokens do not fit the budget", tokens=tokens).say(language)
             left_out.append(LeftOut(path=piece.path, label=piece.label, audiences=denied, reason=reason))
     return included, left_out
 

@@ -10,6 +10,7 @@ from novel_store.story.recaps import summary_of
 from novel_store.story.rows import end_of
 from schemas.context import Source
 from schemas.delta import ARC_CHAPTERS, VOLUME_CHAPTERS
+from schemas.words import _, ngettext
 
 ENDING_TOKENS = 450
 NEAR_CHAPTERS = 3
@@ -20,7 +21,7 @@ _MOST_VOLUMES = 30
 def previous_ending(book: Book, chapter: int) -> Iterator[Source]:
     if chapter > 1:
         path = standing_path(book, chapter - 1)
-        piece = source(book, "ending", "ending", path, book.prose(path).ending(ENDING_TOKENS), "the last ending")
+        piece = source(book, "ending", "ending", path, book.prose(path).ending(ENDING_TOKENS), _("the last ending"))
         piece.pinned = True
         yield piece
 
@@ -34,12 +35,18 @@ def summaries(memory: Memory) -> Iterator[Source]:
     spans += [(end, ARC_CHAPTERS) for end in range(arcs_end, volumes_end, -ARC_CHAPTERS)]
     spans += [(end, VOLUME_CHAPTERS) for end in range(volumes_end, 0, -VOLUME_CHAPTERS)][:_MOST_VOLUMES]
     # What the author has confirmed since a chapter was settled is in no summary.
-    moments = ", ".join(str(end_of(end)) for end, _ in spans)
+    moments = ", ".join(str(end_of(end)) for end, __ in spans)
     confirmed = memory.state.ever(f"r.since IN ({moments}) AND +r.kind = 'event' AND r.ref LIKE 'a%'")
-    memory.look_up([str(end) for end, _ in spans])
+    memory.look_up([str(end) for end, __ in spans])
     told = memory.state.memo.get(tuple(spans), lambda: [summary_of(memory.state, *span) for span in spans])
     for (end, size), summary in zip(spans, told, strict=True):
         events = "; ".join(row.line(memory.language) for row in confirmed if row.chapter == end)
         if text := "\n".join(filter(None, [summary, events])):
             label = f"chapter-{end}" if size == 1 else f"chapters-{end - size + 1}-{end}"
-            yield memory.source(label, "story", str(end), text, f"{memory.chapter - end} chapter(s) back")
+            yield memory.source(
+                label,
+                "story",
+                str(end),
+                text,
+                ngettext("{count} chapter back", "{count} chapters back", memory.chapter - end),
+            )

@@ -20,7 +20,7 @@ from schemas.base import sha256
 from schemas.context import Audience, Section, Source
 from schemas.delta import Change
 from schemas.findings import Evidence
-from schemas.words import Language, _
+from schemas.words import Language, Words, _
 
 _RECALLED_PASSAGES = 3
 _PASSAGE_CHARACTERS = 500
@@ -43,11 +43,11 @@ class Memory:
     cast: list[str]
     _records: dict[str, tuple[str, str]] = field(default_factory=dict)
 
-    def source(self, label: str, section: Section, prefix: str, text: str, reason: str) -> Source:
+    def source(self, label: str, section: Section, prefix: str, text: str, why: Words) -> Source:
         """A source that is traced to a record in `memory/deltas/`, whose hash the index already has."""
         if prefix not in self._records:
             self.look_up([prefix])
-        path, digest = self._records[prefix]
+        (path, digest), reason = self._records[prefix], why.say(self.language)
         return Source(
             label=label, section=section, path=path, sha256=digest, reason=reason, text=text, audiences=EVERYONE
         )
@@ -75,7 +75,7 @@ class Memory:
                 section=section,
                 path=path,
                 sha256=digest,
-                reason=reason,
+                reason=reason.say(self.language),
                 text=text,
                 pinned=core and row.subject in self.cast,
                 evidence=evidence,
@@ -91,7 +91,11 @@ class Memory:
             start = max(0, min(text.find(row.quote) - _PASSAGE_CHARACTERS // 2, len(text) - _PASSAGE_CHARACTERS))
             excerpt = text[start : start + _PASSAGE_CHARACTERS]
             piece = self.source(
-                f"{chapter}.p{paragraph}", "recalled", str(chapter), excerpt, f"where {row.ref} was established"
+                f"{chapter}.p{paragraph}",
+                "recalled",
+                str(chapter),
+                excerpt,
+                _("where {ref} was established", ref=row.ref),
             )
             piece.evidence = row.evidence(self.language)
             yield piece
@@ -103,7 +107,7 @@ class Memory:
         unsaid = [(ref, item) for ref, item in waiting if not (ref.startswith("plan.") and self._said(item))]
         for ref, item in unsaid[-_MOST_UNCONFIRMED:]:
             piece = self.source(
-                ref, "state", ref.partition(".")[0], mark + statement(item, self.language), "awaits the author"
+                ref, "state", ref.partition(".")[0], mark + statement(item, self.language), _("awaits the author")
             )
             if item.kind == "knowledge" or getattr(item, "ledger", "") == "secret":
                 piece.audiences = _NOT_THE_WRITER
@@ -116,6 +120,6 @@ class Memory:
     def habits(self) -> Iterator[Source]:
         if warnings := Habits.of(self.state).warnings():
             text = "\n".join(f"- {warning.say(self.language)}" for warning in warnings)
-            piece = self.source("habits", "habits", str(self.chapter - 1), text, "measured across the book")
+            piece = self.source("habits", "habits", str(self.chapter - 1), text, _("measured across the book"))
             piece.audiences = ["writer"]
             yield piece

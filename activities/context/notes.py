@@ -8,11 +8,12 @@ from novel_store.book.authors_notes import note_paths
 from novel_store.book.folder import Book
 from schemas.context import Source
 from schemas.contract import Contract
+from schemas.words import _
 
 
 def evidence(book: Book, contract: Contract) -> Iterator[Source]:
     for number, path in enumerate(contract.evidence_refs, 1):
-        yield source(book, f"evidence-{number}", "canon", path, book.text(path).strip(), "named by the contract")
+        yield source(book, f"evidence-{number}", "canon", path, book.text(path).strip(), _("named by the contract"))
 
 
 def canon_notes(book: Book, about: str, *, with_cards: bool) -> list[Source]:
@@ -25,18 +26,18 @@ def canon_notes(book: Book, about: str, *, with_cards: bool) -> list[Source]:
         text, stem = book.text(path).strip(), PurePosixPath(path).stem
         names = {stem.replace("-", " "), text.partition("\n")[0].lstrip("# ")} - {""}
         if path.startswith("canon/rules"):
-            rank, reason = 0, "a rule of the world"
+            rank, reason = 0, _("a rule of the world")
         elif any(name.casefold() in about.casefold() for name in names):
-            rank, reason = 1, "mentioned in this chapter's contract or the last ending"
+            rank, reason = 1, _("mentioned in this chapter's contract or the last ending")
         else:
-            rank, reason = 2, "canon"
+            rank, reason = 2, _("canon")
         ranked.append((rank, source(book, path.rpartition(".")[0], "canon", path, text, reason)))
-    return [piece for _, piece in sorted(ranked, key=lambda pair: pair[0])]
+    return [piece for __, piece in sorted(ranked, key=lambda pair: pair[0])]
 
 
 def plans(book: Book) -> Iterator[Source]:
     """The author's free notes. The levels of the plan itself are in `outlook`."""
     for path in note_paths(book, "plan/volumes", "plan/arcs"):
-        piece = source(book, path.rpartition(".")[0], "plan", path, book.text(path).strip(), "the author's plan")
+        piece = source(book, path.rpartition(".")[0], "plan", path, book.text(path).strip(), _("the author's plan"))
         piece.audiences = ["planner"]
         yield piece

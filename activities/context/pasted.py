@@ -13,6 +13,7 @@ from novel_store.story.ahead import is_ahead, standing_path
 from schemas.context import Audience, ContextPackage, Source
 from schemas.contract import Contract
 from schemas.pipeline import Pipeline
+from schemas.words import _
 
 _LABEL_TOKENS = 10
 
@@ -22,7 +23,9 @@ def pasted_context(book: Book, chapter: int, contract: Contract, pipeline: Pipel
     limits, demands = resolve_limits(book, contract), "\n".join(contract.demands())
     budgets: dict[Audience, int] = {"writer": int(book.settings().context.writer * pipeline.context_share)}
     wanted = [*brief(book, limits.language), *evidence(book, contract), *canon_notes(book, demands, with_cards=True)]
-    notes, left_out = fit([piece for piece in wanted if piece.text], budgets, estimate_tokens(demands), {})
+    notes, left_out = fit(
+        [piece for piece in wanted if piece.text], budgets, estimate_tokens(demands), {}, limits.language
+    )
     room = budgets["writer"] - estimate_tokens(demands) - sum(map(cost, notes))
     return ContextPackage(
         limits=limits,
@@ -39,7 +42,7 @@ def _latest_text(book: Book, chapter: int, room: int) -> Iterator[Source]:
         prose = book.prose(path := standing_path(book, number))
         whole = estimate_tokens(prose.text) <= room - _LABEL_TOKENS
         text = prose.text.strip() if whole else prose.ending(room - _LABEL_TOKENS)
-        if cost(piece := source(book, f"chapter-{number}", "story", path, text, "the text so far")) <= room:
+        if cost(piece := source(book, f"chapter-{number}", "story", path, text, _("the text so far"))) <= room:
             room -= cost(piece)
             yield piece
         if not whole:

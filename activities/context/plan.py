@@ -11,7 +11,7 @@ from novel_store.plans.tree import descend, last_chapter
 from schemas.context import Source
 from schemas.errors import InkgateError
 from schemas.plans import Outline, Part
-from schemas.words import Language, _, ngettext
+from schemas.words import Language, Words, _, ngettext
 
 _NEAR_PARTS = 8
 
@@ -22,11 +22,13 @@ def outlook(book: Book, chapter: int, *, for_writer: bool, replanning: bool = Fa
     if batch := active_batch(book):
         for number, note in batch.notes_from(chapter).items():
             if note.first <= chapter:
-                piece = source(book, f"steer-{number}", "steer", batch_path(batch.id), note.text, "the author's note")
+                piece = source(
+                    book, f"steer-{number}", "steer", batch_path(batch.id), note.text, _("the author's note")
+                )
                 piece.pinned, piece.audiences = True, ["planner", "writer"]
                 yield piece
     if (idea := outline_of(book, "idea")) and not book.setup().premise:
-        piece = source(book, "premise", "book", plan_path("idea"), idea.goal, "the book's idea")
+        piece = source(book, "premise", "book", plan_path("idea"), idea.goal, _("the book's idea"))
         piece.pinned = True
         yield piece
     if for_writer:
@@ -41,17 +43,17 @@ def outlook(book: Book, chapter: int, *, for_writer: bool, replanning: bool = Fa
     levels += [(name, detail or outline_of(book, name)) for name, detail in below]
     for name, outline in levels:
         if outline:
-            yield _for_planner(book, name, name, describe(outline, chapter, language), "the plan")
+            yield _for_planner(book, name, name, describe(outline, chapter, language), _("the plan"))
     if len(below) == 2 and (arc := below[1][1]):
         own = next(part_line(span, part, language) for span, part in arc.spans() if chapter in span)
         piece = _for_planner(
-            book, "this-chapter", below[1][0], own + _countdown(book, chapter, language), "its outline"
+            book, "this-chapter", below[1][0], own + _countdown(book, chapter, language), _("its outline")
         )
         piece.pinned = True
         yield piece
 
 
-def _for_planner(book: Book, label: str, name: str, text: str, reason: str) -> Source:
+def _for_planner(book: Book, label: str, name: str, text: str, reason: Words) -> Source:
     piece = source(book, label, "plan", plan_path(name), text, reason)
     piece.audiences = ["planner"]
     return piece

@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from novel_store.story.names import normalise, terms
 from novel_store.story.rows import Row
 from novel_store.story.state import State
 from schemas.delta import OPEN_STATES
+from schemas.words import Words, _
 
 DUE_WITHIN = 3
 """An entry is due when its chapter is this near."""
@@ -32,7 +33,7 @@ _PRIOR = {
 
 class Recalled(NamedTuple):
     row: Row
-    reason: str
+    reason: Words
     core: bool = False
     """It defines someone whom the text names."""
 
@@ -44,7 +45,12 @@ def due_entries(state: State, chapter: int) -> list[Recalled]:
     dated = [(due, row) for due, row in dated if row.key != "secret" or abs(due - chapter) <= DUE_WITHIN]
     return [
         Recalled(
-            row, "may soon come out" if row.key == "secret" else "overdue" if due < chapter else f"due by chapter {due}"
+            row,
+            _("may soon come out")
+            if row.key == "secret"
+            else _("overdue")
+            if due < chapter
+            else _("due by chapter {due}", due=due),
         )
         for due, row in sorted(dated, key=lambda pair: (abs(pair[0] - chapter), pair[1].id))
     ]
@@ -69,7 +75,7 @@ def recall(state: State, lines: list[str], named: list[str], *, limit: int) -> t
                 places.append(number)
 
     candidates = {row.id: (row, why) for row, why in reversed(_candidates(state, named, list(where), limit))}
-    shared = {number: tuple(filter(where.__contains__, row.terms.split())) for number, (row, _) in candidates.items()}
+    shared = {number: tuple(filter(where.__contains__, row.terms.split())) for number, (row, __) in candidates.items()}
     counts = Counter(chain.from_iterable(shared.values()))
     weight = {term: math.log(1 + (len(candidates) + 20) / count) for term, count in counts.items()}
 
@@ -91,24 +97,29 @@ def recall(state: State, lines: list[str], named: list[str], *, limit: int) -> t
         alike = likeness(found, row.subject if in_cast else "") if found else 0
         return in_cast and row.defining, alike + _PRIOR.get(row.kind, 1.0) + 4 * between_the_cast, row.id
 
-    ranked = sorted((rank(row) for row, _ in candidates.values()), reverse=True)[:limit]
-    chosen = [Recalled(*candidates[number], core) for core, _, number in ranked]
+    ranked = sorted((rank(row) for row, __ in candidates.values()), reverse=True)[:limit]
+    chosen = [Recalled(*candidates[number], core) for core, __, number in ranked]
     return list(_with_secrets_whole(state, chosen, named)), len(candidates) - len(chosen)
 
 
-def _candidates(state: State, named: list[str], words: list[str], limit: int) -> list[tuple[Row, str]]:
+@lru_cache(maxsize=256)
+def _about(name: str | None) -> Words:
+    return _("about {name}", name=name) if name else _("about the cast")
+
+
+def _candidates(state: State, named: list[str], words: list[str], limit: int) -> list[tuple[Row, Words]]:
     words, rare = state.known_terms(words)
     direct = state.bearing_on(named, words, latest=limit // (3 * len(named) or 1) + 5)
     held = [row.subject for row in reversed(direct) if row.kind == "holder" and row.subject not in named]
     others = {
-        "the story's time": state.rows("r.slot = 'time|||'"),
-        "about something that the cast holds": state.bearing_on(
+        _("the story's time"): state.rows("r.slot = 'time|||'"),
+        _("about something that the cast holds"): state.bearing_on(
             held[:_MOST_ENTITIES], [], latest=3 * (len(held) <= 10)
         ),
-        "shares a rare word with the text": state.by_id(rare - {row.id for row in direct}),
-        "a rule of the world": state.rows("r.standing = 'world'", order="r.id DESC LIMIT 40"),
+        _("shares a rare word with the text"): state.by_id(rare - {row.id for row in direct}),
+        _("a rule of the world"): state.rows("r.standing = 'world'", order="r.id DESC LIMIT 40"),
     }
-    found = [(row, f"about {row.subject if row.subject in named else row.object or 'the cast'}") for row in direct]
+    found = [(row, _about(row.subject if row.subject in named else row.object)) for row in direct]
     return found + [(row, reason) for reason, rows in others.items() for row in rows]
 
 

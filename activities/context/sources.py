@@ -4,12 +4,13 @@ from novel_store.book.folder import Book
 from schemas.base import sha256
 from schemas.context import Audience, ContextPackage, Section, Source
 from schemas.errors import InkgateError
+from schemas.words import Words
 
 EVERYONE: list[Audience] = ["planner", "writer", "others"]
 
 
-def source(book: Book, label: str, section: Section, path: str, text: str, reason: str) -> Source:
-    digest = sha256(book.text(path)) if text else ""
+def source(book: Book, label: str, section: Section, path: str, text: str, why: Words) -> Source:
+    digest, reason = sha256(book.text(path)) if text else "", why.say(book.language())
     return Source(label=label, section=section, path=path, sha256=digest, reason=reason, text=text, audiences=EVERYONE)
 
 

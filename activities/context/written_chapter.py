@@ -16,6 +16,7 @@ from novel_store.book.limits import resolve_limits
 from novel_store.story.rows import Row
 from schemas.context import Audience, ContextPackage, Source
 from schemas.findings import Evidence
+from schemas.words import _
 
 _EXCERPTS_A_QUESTION = 3
 
@@ -40,9 +41,9 @@ def evidence_for(memory: Memory, prose: Prose, suspect: list[Row], questions: li
 
     wanted = [piece for piece in brief(book, memory.language) if piece.section == "policy"]
     for row in suspect:
-        wanted += memory.rows([Recalled(row, "seems to be contradicted")], "state")
+        wanted += memory.rows([Recalled(row, _("seems to be contradicted"))], "state")
         wanted += passages([source_of(book, state, row.chapter, row.paragraph, row.quote)])
-    wanted += memory.rows([Recalled(row, "the story's time") for row in state.rows("r.slot = 'time|||'")], "state")
+    wanted += memory.rows([Recalled(row, _("the story's time")) for row in state.rows("r.slot = 'time|||'")], "state")
     found = [look_up(book, state, words, _EXCERPTS_A_QUESTION) for words in questions]
     for rank in range(_EXCERPTS_A_QUESTION):
         wanted += passages(excerpts[rank] for excerpts in found if excerpts[rank:])
@@ -53,14 +54,16 @@ def evidence_for(memory: Memory, prose: Prose, suspect: list[Row], questions: li
 
 def _package(book: Book, wanted: list[Source]) -> ContextPackage:
     budgets: dict[Audience, int] = {"others": book.settings().context.others}
-    sources, left_out = fit(list({piece.label: piece for piece in wanted if piece.text}.values()), budgets, 0, {})
+    sources, left_out = fit(
+        list({piece.label: piece for piece in wanted if piece.text}.values()), budgets, 0, {}, book.language()
+    )
     ordered, limits = sorted(sources, key=reading_order), resolve_limits(book, None)
     return ContextPackage(limits=limits, budgets=budgets, sources=ordered, left_out=left_out)
 
 
 def _facts(memory: Memory, prose: Prose) -> list[Source]:
     state, limit = memory.state, memory.book.settings().context.others // LEAST_TOKENS_A_ROW
-    recalled, _ = recall(state, [each.text for each in prose.paragraphs], state.mentioned(prose.body), limit=limit)
+    recalled, __ = recall(state, [each.text for each in prose.paragraphs], state.mentioned(prose.body), limit=limit)
     return list(memory.rows(recalled, "state"))
 
 
@@ -68,6 +71,6 @@ def _passage(memory: Memory, excerpt: Excerpt, shown: list[Excerpt]) -> Source:
     place = (excerpt.chapter, excerpt.paragraph)
     before = sum((other.chapter, other.paragraph) == place for other in shown) - 1
     label = f"{excerpt.chapter}.p{excerpt.paragraph}{f'-{before + 1}' if before else ''}"
-    piece = memory.source(label, "recalled", str(excerpt.chapter), excerpt.text, "looked up")
+    piece = memory.source(label, "recalled", str(excerpt.chapter), excerpt.text, _("looked up"))
     piece.evidence = Evidence(ref=label, chapter=excerpt.chapter, quote=excerpt.text, paragraph=excerpt.paragraph)
     return piece

@@ -27,7 +27,10 @@ from novel_store.chapters.work import Work
 from novel_store.plans.batch_file import active_batch
 from schemas.base import now
 from schemas.calls import Call, Prompt, Reply, Request, Usage
+from schemas.errors import Wrong
 from schemas.stages import Role, Stage
+from schemas.vocabulary import code_word
+from schemas.words import NOTHING, Words, _, verbatim
 
 PAID_TRIES = 3
 _LONGEST_RETRY_AFTER = 120
@@ -72,33 +75,33 @@ class Caller:
         shape: type[A],
         *,
         max_tokens: int = 4000,
-        check: Callable[[A], object] = lambda _: None,
-        misquotes: Callable[[A], list[Misquote]] = lambda _: [],
+        check: Callable[[A], object] = lambda __: None,
+        misquotes: Callable[[A], list[Misquote]] = lambda __: [],
     ) -> list[A]:
         """Return the answer, or two if the first had quotes that could not be found and was asked for again.
 
         `check` raises ValueError for an answer that cannot be used.
         """
         usable: list[A] = []
-        again, error = "", ""
+        again, error = "", NOTHING
         for request in self._requests(role, job, prompt, max_tokens, shape):
-            note = self._render("again", error=error) if error else ""
+            note = self._render("again", error=error.say(self._work.book.language())) if error != NOTHING else ""
             user = "\n\n".join(part for part in (prompt.user, again, note) if part)
             reply = await self._call(replace(request, prompt=replace(prompt, user=user), max_tokens=max_tokens))
             try:
                 if reply.finish != "stop":
                     max_tokens *= 2 if reply.finish == "length" else 1
-                    raise ValueError("it was cut off before its end")
+                    raise Wrong(_("it was cut off before its end"))
                 answer = read_answer(reply.text, shape)
                 check(answer)
             except ValueError as fault:
                 self._fail_the_attempt(request)
-                error = str(fault)
+                error = fault.words if isinstance(fault, Wrong) else verbatim(str(fault))
                 continue
             usable.append(answer)
             if len(usable) == 2 or not (wrong := misquotes(answer)):
                 break
-            again, error = self._render("requote", answer=answer.model_dump_json(), misquotes=wrong), ""
+            again, error = self._render("requote", answer=answer.model_dump_json(), misquotes=wrong), NOTHING
         if not usable:
             raise self._unusable(role, error)
         return usable
@@ -127,7 +130,7 @@ class Caller:
             if written and enough(written):
                 break
         if not written:
-            raise self._unusable("writer", "it holds no finished sentence of prose")
+            raise self._unusable("writer", _("it holds no finished sentence of prose"))
         # What ends on a whole sentence is worth keeping. Whether it reaches the contract's end is for the gates.
         return written
 
@@ -227,8 +230,8 @@ class Caller:
                 raise FileNotFoundError("The book's folder has been moved.")
         unrecorded.pop((run, request.key), None)
 
-    def _unusable(self, role: Role, error: str) -> CallFailed:
-        failure = CallFailed("unusable", f"{role}: {error}")
+    def _unusable(self, role: Role, error: Words) -> CallFailed:
+        failure = CallFailed("unusable", _("{name}: {what}", name=code_word("role", role), what=error))
         failure.model = self._models.routes(role)[0].model
         return failure
 

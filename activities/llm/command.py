@@ -20,8 +20,9 @@ from activities.llm.failures import CallFailed, Cause, cause_of_error
 from manuscripts.decoding import decode
 from manuscripts.prose import estimate_tokens
 from schemas.calls import Reply, Request, Usage
-from schemas.errors import InkgateError
+from schemas.errors import InkgateError, system_fault
 from schemas.user_config import Command
+from schemas.words import _, sentences, verbatim
 
 MOST_BYTES = 1_000_000
 """Of a reply. No chapter comes near it, and a program that is stuck passes it at once."""
@@ -87,16 +88,19 @@ class CommandBackend:
         with ExitStack() as stack:
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="inkgate-", ignore_cleanup_errors=True))
             # Files, not pipes: neither a program that reads nothing nor a child that outlives it can hold a call up.
-            prompt, output, log = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(3))
+            prompt, output, log = (stack.enter_context(tempfile.TemporaryFile()) for __ in range(3))
             prompt.write(request.prompt.text.encode("utf-8", "replace"))
             prompt.seek(0)
             status = await self._wait(self._start(folder, prompt, output, log), output, log, most_bytes)
             text = self._read(output, most_bytes if status is None else MOST_BYTES, whole=status == 0)
             said, logged = self._last_words(log) or self._last_words(output), min(_size(log), most_bytes)
         if status:
-            raise CallFailed(_cause(status, said), f"exit status {status}: {said}".removesuffix(": "))
+            ended = _("exit status {status}", status=status)
+            raise CallFailed(_cause(status, said), _("{name}: {what}", name=ended, what=said) if said else ended)
         if status is None and not text:
-            failure = CallFailed("transient", f"the program did not answer in time, and was ended. {said}".strip())
+            failure = CallFailed(
+                "transient", sentences(_("the program did not answer in time, and was ended."), verbatim(said))
+            )
             # Some programs print their model's thinking as error output.
             failure.usage = self._usage(request, int(logged / _BYTES_A_TOKEN)) if logged else None
             raise failure
@@ -130,7 +134,9 @@ class CommandBackend:
         # Windows also searches the current folder, as does a PATH with `.` in it, and that may be somebody else's book.
         program = shutil.which(name, path=self._environment.get("PATH"))
         if not program or not Path(program).is_absolute():
-            raise CallFailed("configuration", f"there is no program {name}; give its full path in config.toml")
+            raise CallFailed(
+                "configuration", _("there is no program {name}; give its full path in config.toml", name=name)
+            )
         flags = 0
         if sys.platform == "win32":
             flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
@@ -146,7 +152,14 @@ class CommandBackend:
                 creationflags=flags,
             )
         except (OSError, ValueError) as error:
-            raise CallFailed("configuration", f"{name} cannot be run: {getattr(error, 'strerror', error)}") from None
+            raise CallFailed(
+                "configuration",
+                _(
+                    "{name} cannot be run: {why}",
+                    name=name,
+                    why=system_fault(error) if isinstance(error, OSError) else error,
+                ),
+            ) from None
 
     def _read(self, output: IO[bytes], most_bytes: int, *, whole: bool) -> str:
         output.seek(0)

@@ -14,7 +14,7 @@ import openai
 
 from activities.llm.failures import CallFailed
 from schemas.user_config import Endpoint
-from schemas.words import _
+from schemas.words import _, pgettext
 
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _UNTRUSTED = _(
@@ -37,7 +37,7 @@ def open_client(endpoint: Endpoint, key: str) -> openai.AsyncOpenAI:
     try:
         http_client = _http_client(endpoint.base_url)
     except (ValueError, OSError, httpx2.InvalidURL):  # Its words may hold the proxy's password.
-        detail = "a proxy or certificate setting in the environment cannot be used"
+        detail = _("a proxy or certificate setting in the environment cannot be used")
         raise CallFailed("configuration", detail, advice=_UNUSABLE_SETTING) from None
     return openai.AsyncOpenAI(
         base_url=endpoint.base_url,
@@ -65,17 +65,18 @@ def _http_client(base_url: str) -> httpx2.AsyncClient:
 def connection_failure(error: BaseException, base_url: str) -> CallFailed:
     """For a request that got no response, or only part of one."""
     if isinstance(error, TimeoutError):
-        return CallFailed("transient", "the model did not answer in time")
+        return CallFailed("transient", _("the model did not answer in time"))
     cause: BaseException | None = error
     while cause:
         if isinstance(cause, ssl.SSLCertVerificationError):
-            detail = f"the server's TLS certificate is not trusted: {cause}"
+            detail = _("the server's TLS certificate is not trusted: {why}", why=cause)
             return CallFailed("configuration", detail, advice=_UNTRUSTED)
         cause = cause.__cause__ or cause.__context__
     cause, address = error.__cause__ or error, urlsplit(base_url)
     proxied = address.hostname not in _THIS_MACHINE and getproxies().keys() & {address.scheme, "all"}
-    detail = f"{type(cause).__name__}: {cause}".removesuffix(": ")
-    return CallFailed("transient", f"{detail}; a proxy is set, and may be at fault" if proxied else detail)
+    said = f"{type(cause).__name__}: {cause}".removesuffix(": ")
+    failed = pgettext("connection", "{error}", error=said)
+    return CallFailed("transient", _("{what}; a proxy is set, and may be at fault", what=failed) if proxied else failed)
 
 
 def retry_after(headers: httpx2.Headers) -> float | None:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from schemas.calls import Usage
 from schemas.errors import InkgateError
-from schemas.words import Words
+from schemas.words import Words, _, verbatim
 
 Cause = Literal["transient", "billing", "content_block", "overflow", "configuration", "unusable"]
 
@@ -15,22 +15,27 @@ class CallFailed(Exception):
     def __init__(
         self,
         cause: Cause,
-        detail: str,
+        detail: Words | str,
         *,
         retry_after: float | None = None,
         status: int | None = None,
         advice: Words | None = None,
     ) -> None:
         """`advice` is what to do about it, where that is better known than for its cause in general."""
-        super().__init__(detail)
+        self.words = detail if isinstance(detail, Words) else verbatim(detail)
+        super().__init__(self.words.en)
         self.cause: Cause = cause
-        self.detail = detail
+
         self.retry_after = retry_after
         self.status = status
         self.advice = advice
         self.model = ""
         self.usage: Usage | None = None
         """What the call was charged for, although it failed."""
+
+    @property
+    def detail(self) -> str:
+        return self.words.en
 
     def __str__(self) -> str:
         return self.detail
@@ -44,7 +49,7 @@ class AskAgain(CallFailed):
     """A reply has been paid for and cannot be used. The activity fails, and its next attempt asks for another."""
 
     def __init__(self, model: str) -> None:
-        super().__init__("unusable", "the reply cannot be used")
+        super().__init__("unusable", _("the reply cannot be used"))
         self.model = model
 
 

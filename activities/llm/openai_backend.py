@@ -22,7 +22,7 @@ from manuscripts.prose import estimate_tokens
 from schemas.base import storable
 from schemas.calls import Reply, Request, Usage
 from schemas.user_config import Endpoint
-from schemas.words import _
+from schemas.words import NOTHING, Words, _, joined, pgettext, verbatim
 
 _MOST_REFUSALS = 20
 _MOST_THINKING = 64_000
@@ -73,7 +73,10 @@ class OpenAIBackend:
     async def complete(self, request: Request, run: str) -> Reply:
         size, expected = self._endpoint.context_size, self.expected_tokens(request)
         if size and expected > size - LEAST_OUTPUT:
-            raise CallFailed("overflow", f"the prompt is about {expected} tokens, and context_size is {size}")
+            raise CallFailed(
+                "overflow",
+                _("the prompt is about {tokens} tokens, and context_size is {size}", tokens=expected, size=size),
+            )
         client = self._client = self._client or open_client(self._endpoint, self._key)
         allowance = self._allowance(request)
         for __ in range(_MOST_REFUSALS):
@@ -82,7 +85,9 @@ class OpenAIBackend:
                 return await self._attempt(client, request, dialect, allowance)
             except CallFailed as failure:
                 if failure.usage or not (smaller := self._learn(failure, request, dialect, allowance)):
-                    failure.detail += await self._other_models(client, failure)
+                    failure.words = joined(
+                        [failure.words, await self._other_models(client, failure)], pgettext("between clauses", "; ")
+                    )
                     raise
                 allowance = smaller
         return await self._attempt(client, request, self._dialect, allowance)
@@ -182,16 +187,24 @@ class OpenAIBackend:
     def _failure_in(self, got: Gathered) -> CallFailed | None:
         """Of a response with status 200."""
         if is_blocked(got.finish) or got.refusal:
-            return CallFailed("content_block", self._said(got.refusal or f"finish reason {got.finish}"))
+            return CallFailed(
+                "content_block",
+                self._said(got.refusal)
+                if got.refusal
+                else _("finish reason {reason}", reason=self._said(str(got.finish))),
+            )
         if got.error:
             code = got.error.get("code") if isinstance(got.error, dict) else None
             status = code if isinstance(code, int) and 400 <= code < 600 else None
             return self._failure(status, json.dumps(got.error, ensure_ascii=False), None)
         if got.page:
-            detail = f"the server answered with a web page, not a completion: {self._said(_words_of(got.page))[:100]}"
+            page = self._said(_words_of(got.page))[:100]
+            detail = _("the server answered with a web page, not a completion: {page}", page=page)
             return CallFailed("transient", detail, advice=_WEB_PAGE)
         if finish_of(got.finish) == "broken" and not got.text:
-            return CallFailed("transient", f"the reply ended before it began (finish reason {got.finish})")
+            return CallFailed(
+                "transient", _("the reply ended before it began (finish reason {reason})", reason=got.finish)
+            )
         return None
 
     def _dropped_prompt(self, request: Request, counted: int) -> CallFailed | None:
@@ -207,7 +220,11 @@ class OpenAIBackend:
         else:
             dropped = counted < 0.55 * estimate or (at_a_cut and counted < 0.7 * expected)
         if self._endpoint.check_prompt_tokens and counted >= 256 and dropped:
-            detail = f"the server read {counted} tokens of a prompt of about {expected}, and must have dropped the rest"
+            detail = _(
+                "the server read {counted} tokens of a prompt of about {expected}, and must have dropped the rest",
+                counted=counted,
+                expected=expected,
+            )
             return CallFailed("overflow", detail, advice=_PROMPT_DROPPED)
         return None
 
@@ -218,7 +235,7 @@ class OpenAIBackend:
         said = self._said(_words_of(body) if page else body)
         return CallFailed(cause, f"HTTP {status}: {said}" if status else said, retry_after=wait, status=status)
 
-    async def _other_models(self, client: openai.AsyncOpenAI, failure: CallFailed) -> str:
+    async def _other_models(self, client: openai.AsyncOpenAI, failure: CallFailed) -> Words:
         """If a refusal may be of the model's name, and the endpoint does not list that name, those that it lists."""
         names = []
         if failure.cause == "configuration" and re.search("model|模型", failure.detail, re.IGNORECASE):
@@ -227,10 +244,12 @@ class OpenAIBackend:
                     listed: Any = await client.get("/models", cast_to=object)
                 names = [str(model["id"]).removeprefix("models/") for model in listed["data"]]
         if not names or self.model in names:
-            return ""
+            return NOTHING
         nearest = get_close_matches(self.model, names, _MODELS_NAMED, cutoff=0)
-        more = f" and {len(names) - len(nearest)} more" if len(names) > len(nearest) else ""
-        return f"; the endpoint does not list {self.model}; it has {self._said(', '.join(nearest))}{more}"
+        shown = verbatim(self._said(", ".join(nearest)))
+        if more := len(names) - len(nearest):
+            shown = _("{names} and {more} more", names=shown, more=more)
+        return _("the endpoint does not list {model}; it has {names}", model=self.model, names=shown)
 
     def _said(self, text: str) -> str:
         """A server's words, fit to be shown and stored."""

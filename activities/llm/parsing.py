@@ -11,7 +11,8 @@ import json_repair
 from pydantic import BaseModel, ValidationError
 
 from schemas.base import storable
-from schemas.errors import faults
+from schemas.errors import Wrong, faults
+from schemas.words import Words, _
 
 A = TypeVar("A", bound=BaseModel)
 
@@ -27,7 +28,7 @@ _GOES_ON = re.compile(r"""[\s\]}]*,\s*(?:["'“{]|\Z)""")
 _CURLY_DELIMITER = re.compile(r"(?<=[{\[,:])(\s*)“|”(?=\s*[:,}\]])")
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*(?:"|\\?\Z)', re.DOTALL)
 _NOT_CONTENT = re.compile(r"\\u[0-9a-f]{4}|\\.|\b(?:none|null)\b|\W|_", re.DOTALL)
-_CUT = "the JSON is cut off, or its brackets do not match"
+_CUT = _("the JSON is cut off, or its brackets do not match")
 _LONGEST_TO_REPAIR = 100_000
 
 
@@ -45,20 +46,20 @@ def read_answer(text: str, shape: type[A]) -> A:
     try:
         objects = [storable(_without_nul(data)) for data in _objects(text)]
     except RecursionError:
-        raise ValueError("it is nested too deeply") from None
+        raise Wrong(_("it is nested too deeply")) from None
     answers, errors = [], []
     for data in objects:
         try:
             answers.append(shape.model_validate(data))
         except ValidationError as error:
-            errors.append((bool(data.keys() & _field_names(shape)), faults(error).en))
+            errors.append((bool(data.keys() & _field_names(shape)), faults(error)))
     # A well-formed example must not stand in for the real answer beside it, however broken that is.
     if attempts := [fault for meant, fault in errors if meant or not answers]:
-        raise ValueError(attempts[-1])
+        raise Wrong(attempts[-1])
     if not answers:
-        raise ValueError("it holds no JSON object" if without_reasoning(text) else "it is blank")
+        raise Wrong(_("it holds no JSON object") if without_reasoning(text) else _("it is blank"))
     if any(answer != answers[0] for answer in answers):
-        raise ValueError("it holds several different JSON objects; give one")
+        raise Wrong(_("it holds several different JSON objects; give one"))
     return answers[0]
 
 
@@ -72,11 +73,11 @@ def _field_names(shape: type[BaseModel]) -> set[str]:
 def _objects(text: str) -> list[dict[str, Any]]:
     """Those outside the reasoning. A tag inside one of their strings is only text."""
     decoder, found, at = json.JSONDecoder(strict=False, object_pairs_hook=_unrepeated), list[Any](), 0
-    fault = ""
+    fault: Words | None = None
     while match := _LANDMARK.search(text, at):
         at = match.end()
         if match["end"]:  # The chat template had opened it, so all before it was reasoning.
-            found, fault = [], ""
+            found, fault = [], None
         elif not match["thought"]:
             try:
                 data, at = decoder.raw_decode(text, match.start())
@@ -86,11 +87,11 @@ def _objects(text: str) -> list[dict[str, Any]]:
                 if (tag := _ANY_TAG.search(text, at)) and tag["closing"]:
                     at = tag.start()
                     continue
-                fault = f"it gives {error} twice; give it once" if isinstance(error, _Repeated) else fault
+                fault = _("it gives {key} twice; give it once", key=error) if isinstance(error, _Repeated) else fault
                 found += [] if fault else [_repaired(text[match.start() :])]
                 break
     if fault:
-        raise ValueError(fault)
+        raise Wrong(fault)
     return found
 
 
@@ -113,15 +114,15 @@ def _repaired(text: str) -> Any:
     bare = _STRING.sub("", body)
     balanced = bare.count("{") == bare.count("}") and bare.count("[") == bare.count("]")
     if not body or not balanced or re.match(r"\s*[,\]]", rest) or "{" in rest:
-        raise ValueError(_CUT)
+        raise Wrong(_CUT)
     if re.search(r"[\[{,]\s*(?:\.\.|…)", bare):
-        raise ValueError("it has an ellipsis where entries should be; give them all")
+        raise Wrong(_("it has an ellipsis where entries should be; give them all"))
     with suppress(RecursionError, ValueError):
         data = json_repair.loads(body) if len(body) <= _LONGEST_TO_REPAIR else None
         # Repair may not swallow anything: every object and every letter in the text must be in the result.
         if isinstance(data, dict) and _count_objects(data) == bare.count("{") and not _lost(body, data):
             return data
-    raise ValueError("it is not valid JSON")
+    raise Wrong(_("it is not valid JSON"))
 
 
 def _lost(body: str, data: Any) -> Counter[str]:

@@ -7,6 +7,7 @@ from activities.llm.failures import CallFailed
 from novel_store.book.paths import work_id
 from novel_store.disk.loading import read_text
 from schemas.calls import Reply, Request
+from schemas.words import _
 
 
 class ReplayBackend(Unmetered):
@@ -19,5 +20,5 @@ class ReplayBackend(Unmetered):
     async def complete(self, request: Request, run: str) -> Reply:
         name = f"{work_id(request.target)}/{request.name}.txt"
         if not (self._folder / name).is_file():
-            raise CallFailed("configuration", f"the recording has no reply {name}")
+            raise CallFailed("configuration", _("the recording has no reply {name}", name=name))
         return self.reply(request, read_text(self._folder / name, name))

@@ -8,7 +8,7 @@ from inkgate.cli.arguments import AsJson, Detach, Why, chapter_range, console
 from inkgate.cli.console import Console
 from inkgate.cli.display import show_delta, show_impacts, show_items
 from inkgate.cli.sending import send
-from inkgate.cli.statements import worded
+from inkgate.cli.usage import BadUsage
 from inkgate.operations import choices
 from inkgate.operations.canon import Effect, preview
 from novel_store.chapters.chapter import Chapter
@@ -33,7 +33,7 @@ def approve(
     """Approve a chapter's text and state changes, and settle it."""
     out = console(context, as_json)
     if len(chapters) > 1 and (skip or edits or text_hash or dry_run):
-        raise typer.BadParameter("--skip, --edit, --hash and --dry-run take one chapter, not a range")
+        raise BadUsage(_("--skip, --edit, --hash and --dry-run take one chapter, not a range"))
 
     def make(chapter: Chapter) -> Decision:
         approval = choices.approve(chapter, skip=skip or [], edits=edits or [], text_hash=text_hash, why=why)
@@ -56,7 +56,7 @@ def _preview(out: Console, chapter: Chapter, approval: Decision) -> None:
     out.say(_("Would write {text}, with these. Nothing has been changed.", text=effect.text))
     show_delta(out, effect.delta)
     for name, old in effect.replaces.items():
-        out.say(_("{name} replaces: {old}", name=name, old=worded(old, out.language)))
+        out.say(_("{name} replaces: {old}", name=name, old=old))
     _consequences(out, effect)
     show_impacts(out, effect.impact)
     out.next(effect.next)

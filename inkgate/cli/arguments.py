@@ -5,9 +5,11 @@ from typing import Annotated, Literal
 import typer
 
 from inkgate.cli.console import Console
+from inkgate.cli.usage import BadUsage
 from novel_store.book.paths import chapter_of
 from schemas.decision import LONGEST_NOTE, checked_note
 from schemas.plans import PLAN_NAME
+from schemas.words import _
 from schemas.workflow import LAST_CHAPTER, Target
 
 BookLanguage = Literal["zh-CN", "zh", "en"]
@@ -17,7 +19,7 @@ def _chapter_number(value: str) -> int:
     value = value[1:-1].strip() if value.startswith("第") and value.endswith("章") else value
     number = int(value) if value.isdecimal() and len(value) < 10 else chapter_of(value)
     if not number or number > LAST_CHAPTER:
-        raise typer.BadParameter("give a chapter's number, such as 12")
+        raise BadUsage(_("give a chapter's number, such as 12"))
     return number
 
 
@@ -26,7 +28,7 @@ def _target(value: str) -> str:
         try:
             _chapter_number(value)
         except typer.BadParameter:
-            raise typer.BadParameter("give a chapter's number, or idea, project, volume-2 or arc-3") from None
+            raise BadUsage(_("give a chapter's number, or idea, project, volume-2 or arc-3")) from None
     return value
 
 
@@ -36,7 +38,7 @@ def target_of(value: str) -> Target:
 
 def plan_name(value: str) -> str:
     if not PLAN_NAME.fullmatch(value):
-        raise typer.BadParameter("give idea, project, volume-2 or arc-3")
+        raise BadUsage(_("give idea, project, volume-2 or arc-3"))
     return value
 
 
@@ -44,7 +46,7 @@ def chapter_range(value: str) -> range:
     first, dash, last = value.partition("-") if value[:1].isdecimal() else (value, "", "")
     chapters = range(_chapter_number(first), _chapter_number(last if dash else first) + 1)
     if not chapters:
-        raise typer.BadParameter("a range runs upward, such as 3-7")
+        raise BadUsage(_("a range runs upward, such as 3-7"))
     return chapters
 
 

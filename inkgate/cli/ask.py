@@ -7,7 +7,7 @@ import typer
 
 from inkgate.cli.arguments import AsJson, console
 from inkgate.cli.console import Console
-from inkgate.cli.statements import worded
+from inkgate.cli.usage import BadUsage
 from inkgate.operations.outputs import Output
 from inkgate.operations.questions import asking
 from novel_store.story.graph import graphml
@@ -31,8 +31,8 @@ def _answer(out: Console, name: str, found: list[Json], lines: list[str], **more
         out.next(command)
 
 
-def _line(out: Console, fact: Json, note: str = "") -> str:
-    return f"{fact['ref']:<9} {worded(fact['statement'], out.language)}{note}"
+def _line(fact: Json, note: str = "") -> str:
+    return f"{fact['ref']:<9} {fact['statement']}{note}"
 
 
 def ledger(
@@ -51,7 +51,7 @@ def ledger(
         out,
         "entries",
         entries,
-        [_line(out, entry, late if entry["overdue"] else "") for entry in entries],
+        [_line(entry, late if entry["overdue"] else "") for entry in entries],
         at=ask.chapter,
     )
 
@@ -66,11 +66,7 @@ def who_knows(
     out = console(context, as_json)
     with asking(out.book(), at) as ask:
         secrets = ask.who_knows(" ".join(about) if about else None)
-    lines = [
-        line
-        for secret in secrets
-        for line in (_line(out, secret), *(f"    {_line(out, who)}" for who in secret["who"]))
-    ]
+    lines = [line for secret in secrets for line in (_line(secret), *(f"    {_line(who)}" for who in secret["who"]))]
     _answer(out, "secrets", secrets, lines, at=ask.chapter)
 
 
@@ -84,7 +80,7 @@ def state(
     out = console(context, as_json)
     with asking(out.book(), at) as ask:
         facts = ask.facts(" ".join(name or []))
-    _answer(out, "facts", facts, [_line(out, fact) for fact in facts], at=ask.chapter)
+    _answer(out, "facts", facts, [_line(fact) for fact in facts], at=ask.chapter)
 
 
 def why(
@@ -99,12 +95,11 @@ def why(
     lines = []
     for fact in facts:
         approval, chapter, until = fact["approval"], fact["chapter"], fact["until"]
-        lines.append(_line(out, fact, out.text(_("  (until chapter {until})", until=until)) if until else ""))
+        lines.append(_line(fact, out.text(_("  (until chapter {until})", until=until)) if until else ""))
         if fact["passage"]:
             where = _("Chapter {chapter}, paragraph {paragraph}", chapter=chapter, paragraph=fact["paragraph"])
-            lines.append(
-                f"    {out.text(where)}: {fact['passage'].replace(fact['quote'], '«' + fact['quote'] + '»', 1)}"
-            )
+            passage = fact["passage"].replace(fact["quote"], f"«{fact['quote']}»", 1)
+            lines.append("    " + out.text(_("{name}: {what}", name=where, what=passage)))
         verb = {"sync": _("Written by"), "confirm": _("Confirmed by")}.get(approval["origin"], _("Approved by"))
         lines.append(
             f"    {out.text(verb)} {approval['by']}, {approval['at']} ({fact['record']}) {approval['why']}".rstrip()
@@ -141,13 +136,13 @@ def graph(
     out = console(context, as_json)
     book = out.book()
     if bool(name) == bool(output):
-        raise typer.BadParameter("give a name, or -o FILE.graphml")
+        raise BadUsage(_("give a name, or -o FILE.graphml"))
     if output and output.suffix not in (".graphml", ".xml"):
-        raise typer.BadParameter("the file's name must end in .graphml")
+        raise BadUsage(_("the file's name must end in .graphml"))
     with asking(book, at) as ask:
         if name:
             edges = ask.graph(name, to, hops)
-            _answer(out, "edges", edges, [_line(out, edge) for edge in edges], at=ask.chapter)
+            _answer(out, "edges", edges, [_line(edge) for edge in edges], at=ask.chapter)
         elif output:
             Output.of(book, "graph", output).write(graphml(ask.state, out.language))
             _answer(out, "files", [{"path": str(output)}], [str(output)], at=ask.chapter)

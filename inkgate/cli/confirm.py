@@ -13,6 +13,7 @@ from novel_store.chapters.work import name_of
 from novel_store.extraction.consequences import Consequences
 from novel_store.story.dependents import by_cause
 from schemas.delta import Change
+from schemas.vocabulary import term
 from schemas.words import _
 
 _LISTED_WHOLE = 3
@@ -108,9 +109,10 @@ def _list(
     if voice := waiting.style:
         out.say(_("style"), bold=True)
         for manner in voice.manners:
-            out.say(f"    {manner.aspect}: {manner.value}\n        [{manner.evidence.ref}] «{manner.evidence.quote}»")
+            out.say(_("    {aspect}: {value}", aspect=term("voice", manner.aspect), value=manner.value))
+            out.say(f"        [{manner.evidence.ref}] «{manner.evidence.quote}»")
         for aspect, value in voice.unverified.items():
-            out.say(_("    {aspect}: {value} (unverified)", aspect=aspect, value=value))
+            out.say(_("    {aspect}: {value} (unverified)", aspect=term("voice", aspect), value=value))
         span = f"{voice.chapter_length.min_cjk}–{voice.chapter_length.max_cjk}"
         out.say(_("    Chapter length: {span}", span=span))
     _show_consequences(out, outcome, None) if outcome else _how_to_decide(out, waiting.unconfirmed)

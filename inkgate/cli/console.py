@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 import sys
+import unicodedata
 from contextlib import suppress
 from pathlib import Path
 
@@ -56,6 +57,11 @@ class Console(Printer):
 
     def json(self, data: object) -> None:
         print(json_text(data), flush=True)
+
+
+def padded(text: str, width: int) -> str:
+    """For a column of a terminal, in which a Chinese character is two wide."""
+    return text.ljust(width - sum(unicodedata.east_asian_width(character) in "WF" for character in text))
 
 
 def json_text(data: object) -> str:

@@ -7,6 +7,7 @@ import typer
 from inkgate.cli.arguments import AsJson, Number, console
 from inkgate.operations.context import context_of
 from schemas.context import Audience
+from schemas.vocabulary import code_word
 from schemas.words import _
 
 
@@ -29,7 +30,7 @@ def show_context(
         out.say(_("Left out: [{label}] {reason}", label=left.label, reason=left.reason))
     tokens = f"{shown.tokens:,} / {shown.budget:,}"
     out.say(
-        _("{role}: about {tokens} tokens, and the contract.", role=shown.role, tokens=tokens),
+        _("{role}: about {tokens} tokens, and the contract.", role=code_word("role", shown.role), tokens=tokens),
         bold=True,
     )
     out.next("inkgate status")

@@ -5,10 +5,12 @@ from typing import Annotated, Any
 import typer
 
 from inkgate.cli.arguments import AsJson, console
+from inkgate.cli.console import padded
 from inkgate.operations.cost import no_price
 from novel_store.calls.spending import Spend, spent, spent_by
 from novel_store.decisions.batch_report import cost_in_words
-from schemas.words import Words, _
+from schemas.vocabulary import code_word
+from schemas.words import _
 
 
 def cost(
@@ -39,9 +41,9 @@ def cost(
     rows = [(_("Chapter {n}", n=n), spend) for n, spend in list(by_chapter.items())[-last:]]
     rows += [(_("Planning"), planning)] if planning else []
     rows += [(_("Reading"), reading)] if reading else []
-    rows += [(Words(role, role), spend) for role, spend in tables["role"].items()]
+    rows += [(code_word("role", role), spend) for role, spend in tables["role"].items()]
     for name, spend in [*rows, (_("In all"), total)]:
-        out.say(f"{out.text(name):<13} {out.text(cost_in_words(spend))}")
+        out.say(f"{padded(out.text(name), 13)}  {out.text(cost_in_words(spend))}")
     if unpriced:
         out.say(no_price(unpriced))
     out.next("inkgate status")

@@ -9,6 +9,7 @@ from inkgate.cli.arguments import NOTE_LIMIT, AsJson, Detach, Number, Subject, W
 from inkgate.cli.following import run, session
 from inkgate.cli.rewrites import resolve_impact
 from inkgate.cli.sending import send
+from inkgate.cli.usage import BadUsage
 from inkgate.operations import choices, notes
 from inkgate.operations.driver import Driver
 from inkgate.operations.edits import edit_chapter
@@ -109,7 +110,7 @@ def reject(
 ) -> None:
     """Turn down the options and get new ones, or set the whole chapter aside. The planner is told why."""
     if set_aside and not isinstance(target_of(subject), int):
-        raise typer.BadParameter("--set-aside is for a chapter; `cancel` stops a plan")
+        raise BadUsage(_("--set-aside is for a chapter; `cancel` stops a plan"))
     send(
         console(context, as_json),
         target_of(subject),
@@ -143,7 +144,7 @@ def resolve(
     flags: dict[Resolution, bool] = {"fix": fix, "accept": accept, "dismiss": dismiss}
     chosen = [name for name, given in flags.items() if given]
     if len(chosen) != 1:
-        raise typer.BadParameter("give one of --fix, --accept and --dismiss")
+        raise BadUsage(_("give one of --fix, --accept and --dismiss"))
 
     if finding.upper().startswith("I"):
         resolve_impact(console(context, as_json), number, finding.upper(), chosen[0], why, detach=detach)

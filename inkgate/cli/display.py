@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from activities.context.plan import describe
 from inkgate.cli.console import Console
-from inkgate.cli.statements import worded
 from inkgate.operations.plans import PlanView
 from inkgate.operations.show import ChapterView, ShownFinding
 from manuscripts.prose import Prose
@@ -15,7 +14,8 @@ from schemas.contract import Option
 from schemas.delta import SUMMARIES, Change, Delta
 from schemas.findings import Evidence, Finding
 from schemas.impact import Impact
-from schemas.words import NOTHING, Words, _, ngettext
+from schemas.vocabulary import code_word, label_name
+from schemas.words import NOTHING, Words, _, joined, ngettext, verbatim
 
 _STATUSES = {
     "open": NOTHING,
@@ -38,12 +38,14 @@ def show_chapter(out: Console, view: ChapterView) -> None:
         out.say("\n" + prose.numbered().replace("\n", "\n\n") + "\n")
         out.say(f"{view.text}  sha256 {view.hash}\n")
     elif view.contract:
-        out.say("\n".join(f"  {label}: {line}" for label, line in view.contract.lines().items()) + "\n")
+        for label, line in view.contract.lines().items():
+            out.say(_("  {name}: {what}", name=_label(label), what=line))
+        out.say()
     show_options(out, view)
     if view.repaired:
         out.say(_("Sent to S3 on the way here"), bold=True)
         for finding in view.repaired:
-            out.say(f"  {finding.id} {finding.severity} {finding.issue}")
+            out.say(f"  {finding.id} {out.text(code_word('severity', finding.severity))} {finding.issue}")
         out.say()
     for stage in sorted(
         {shown.stage for shown in view.findings} | ({"S4", "S5"} if view.stage in ("S5b", "S6") else set())
@@ -110,16 +112,14 @@ def show_plan(out: Console, view: PlanView) -> None:
         title, __, rest = describe(option.outline, 0, out.language, whole=True).partition("\n")
         out.say(f"{option.option_id}) {title}{mark}", bold=True)
         risks = [out.text(_("Risk: ")) + risk for risk in option.risks]
-        for line in (*rest.split("\n"), *(f"+ {_said(out, item)}" for item in option.proposals), *risks):
+        for line in (*rest.split("\n"), *(f"+ {statement(item, out.language)}" for item in option.proposals), *risks):
             out.say(f"   {line}")
         out.say()
     _why(out, view.recommended, view.why)
 
 
 def show_impacts(out: Console, impacts: list[Impact], *, with_issue: bool = True) -> None:
-    for stored in impacts:
-        was, now = (worded(side, out.language) for side in (stored.was, stored.now))
-        impact = stored.model_copy(update={"was": was, "now": now})
+    for impact in impacts:
         own, earlier = (out.text(name_of(number)) for number in (impact.chapter, impact.against.chapter))
         out.say(f"  {own} {impact.id}".rstrip() + f"  {out.text(issue_of(impact)) if with_issue else impact.was}")
         out.say(f"      [{impact.paragraph}] «{impact.quote}»\n      {earlier}: «{impact.against.quote}»")
@@ -129,11 +129,17 @@ def show_findings(out: Console, findings: list[ShownFinding]) -> None:
     for shown in findings:
         show_finding(out, shown.finding, out.text(_STATUSES[shown.status]))
         if ruling := shown.ruling:
-            out.say(f"      {out.text(_VERDICTS[ruling.verdict])}{': ' if ruling.reason else ''}{ruling.reason}")
+            verdict = _VERDICTS[ruling.verdict]
+            out.say(
+                "      " + out.text(_("{name}: {what}", name=verdict, what=ruling.reason) if ruling.reason else verdict)
+            )
 
 
 def show_finding(out: Console, finding: Finding, note: str = "") -> None:
-    out.say(f"  {finding.id} {finding.severity} {finding.category}{f' ({note})' if note else ''}: {finding.issue}")
+    severity, category = code_word("severity", finding.severity), code_word("category", finding.category)
+    head = joined([finding.id, severity, category], verbatim(" "))
+    head = _("{name} ({kind})", name=head, kind=note) if note else head
+    out.say(_("  {name}: {what}", name=head, what=finding.issue))
     if finding.span:
         out.say(f"      [{finding.span.paragraph}] «{finding.span.quote}»")
     elif finding.claimed_quote:
@@ -142,31 +148,31 @@ def show_finding(out: Console, finding: Finding, note: str = "") -> None:
         out.say(f"      {_against(out, finding.against)}")
     elif finding.cites and finding.raised_by != "code":
         text = " ".join(finding.cites.text.split())
-        out.say(f"      [{finding.cites.label}] {text[:160]}{'…' if len(text) > 160 else ''}")
+        out.say(f"      [{out.text(_label(finding.cites.label))}] {text[:160]}{'…' if len(text) > 160 else ''}")
     if finding.fix:
         out.say(f"      → {finding.fix}")
+
+
+def _label(label: str) -> Words:
+    return label_name(label)._replace(en=label)
 
 
 def _against(out: Console, against: Evidence) -> str:
     where = _("against chapter {chapter}", chapter=against.chapter)
     where = where if against.paragraph else _("against your own canon")
-    quote = against.quote if against.paragraph else worded(against.quote, out.language)
-    return f"{out.text(where)}: «{quote}» ({against.ref})"
+
+    return f"{out.text(where)}: «{against.quote}» ({against.ref})"
 
 
 def show_delta(out: Console, delta: Delta) -> None:
     out.say(_("State changes"), bold=True)
     for name in SUMMARIES:
         if text := getattr(delta, name):
-            out.say(f"  {name}: {text}")
+            out.say(_("  {name}: {what}", name=code_word("summary", name), what=text))
     for name, title in DOMAINS.items():
         if items := [item for item in delta.items if domain(item) == name]:
             out.say(f"  {out.text(title)}", bold=True)
             show_items(out, {item.id: item for item in items})
-
-
-def _said(out: Console, item: Change) -> str:
-    return worded(statement(item, out.language), out.language)
 
 
 def how_to_decide(ref: str) -> Words:
@@ -177,7 +183,7 @@ def how_to_decide(ref: str) -> Words:
 
 def show_items(out: Console, items: Mapping[str, Change]) -> None:
     for name, item in items.items():
-        out.say(f"    {name}  {_said(out, item)}")
+        out.say(f"    {name}  {statement(item, out.language)}")
         if item.span:
             out.say(f"        [{item.span.paragraph}] «{item.span.quote}»")
         elif not item.verified and item.claimed_quote is not None:

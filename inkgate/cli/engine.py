@@ -98,10 +98,12 @@ def _print_engine(out: Console) -> None:
         )
         return
     if server:
-        out.say(f"Temporal  {server.address}  pid {server.pid}")
+        out.say(_("Temporal  {address}  pid {pid}", address=server.address, pid=server.pid))
         out.say(_("Web UI    {ui}", ui=server.ui))
     for process in workers:
-        out.say(f"Worker    {process.book}  {process.address}  pid {process.pid}")
+        out.say(
+            _("Worker    {book}  {address}  pid {pid}", book=process.book, address=process.address, pid=process.pid)
+        )
     if not pids:
         out.say(_("The engine is not running. It starts by itself when it is needed."))
     out.next(command)

@@ -17,6 +17,7 @@ from evals.harness.scoring import score_run
 from inkgate.cli.arguments import AsJson, console
 from inkgate.cli.console import Console
 from inkgate.cli.printer import quoted
+from inkgate.cli.usage import BadUsage
 from inkgate.operations.outputs import Output
 from inkgate.operations.tasks import hand_in
 from novel_store.book.folder import Book
@@ -40,7 +41,7 @@ Against = Annotated[
 def _conditions(given: list[str]) -> list[Condition]:
     names = {name.strip() for each in given for name in each.split(",")}
     if not names <= {*CONDITIONS, "all"}:
-        raise typer.BadParameter(f"give {', '.join(CONDITIONS)} or all", param_hint="--condition")
+        raise BadUsage(_("give {names} or all", names=CONDITIONS), "--condition")
     return [name for name in CONDITIONS if names & {name, "all"}]
 
 
@@ -82,7 +83,7 @@ def evaluate(
     """Run cases under each condition, in books of their own, and score them. Run again, it goes on where it stopped."""
     if context.invoked_subcommand:
         if case or condition or judge or label or wait or new or folder or as_json or readings is not None:
-            raise typer.BadParameter(f"put the options after `{context.invoked_subcommand}`")
+            raise BadUsage(_("put the options after `{command}`", command=context.invoked_subcommand))
         return
     conditions = _conditions(condition or [])
     out, stored = _open(context, folder, as_json)
@@ -230,7 +231,7 @@ def report(
     """Score a run again from its files, finished or not, and write its HTML report. No model is called."""
     out, stored = _open(context, folder, as_json)
     if output and output.suffix.lower() not in (".html", ".htm"):
-        raise typer.BadParameter("the file's name must end in .html", param_hint="--output")
+        raise BadUsage(_("the file's name must end in .html"), "--output")
     result, run = stored.result(which)
     page = output or (run.folder / "report.html" if run else stored.folder / "reports" / f"{result.plan.id}.html")
     named = Output(output.resolve(), "eval report", stored.folder) if output else None

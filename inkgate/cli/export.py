@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from inkgate.cli.arguments import AsJson, chapter_range, console
+from inkgate.cli.usage import BadUsage
 from inkgate.operations.exports import export_book
 from manuscripts.prose import UNITS
 from schemas.words import _, ngettext
@@ -30,7 +31,7 @@ def export(
 ) -> None:
     """Write the settled chapters, with their extras and volumes, as txt, Markdown, EPUB or DOCX."""
     if volume and chapters:
-        raise typer.BadParameter("give --volume or --chapters, not both")
+        raise BadUsage(_("give --volume or --chapters, not both"))
     out = console(context, as_json)
     report = export_book(out.book(), format, output, volume=volume, chapters=chapters, drafts=drafts)
     if as_json:

@@ -10,6 +10,7 @@ from inkgate.cli.console import Console
 from inkgate.cli.display import how_to_decide
 from inkgate.cli.estimates import tell_estimate
 from inkgate.cli.following import drive, session
+from inkgate.cli.usage import BadUsage
 from inkgate.operations.audit import PAGE, AuditReport, audit_page, audit_report, place_of
 from inkgate.operations.cost import Estimate, estimate_reading
 from inkgate.operations.driver import Driver
@@ -82,7 +83,7 @@ def audit(
     out = console(context, as_json)
     book = out.book()
     if output and output.suffix.lower() not in (".html", ".htm"):
-        raise typer.BadParameter("the page's name must end in .html")
+        raise BadUsage(_("the page's name must end in .html"))
     named = Output.of(book, "audit", output, may_be_in="reviews") if output else None
     if named:
         named.check()  # Before the audit is paid for.

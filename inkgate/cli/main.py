@@ -52,7 +52,7 @@ def _run(words: list[str]) -> None:
         if asked:
             status.show_status(out)
             raise SystemExit(0)
-        program.program()(base.storable(words), prog_name="inkgate", obj=out)
+        raise SystemExit(program.run(out, base.storable(words)))
     except errors.InkgateError as error:
         _fail(out, error)
     except OSError as error:

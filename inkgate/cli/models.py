@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 from inkgate.cli.arguments import AsJson, console
+from inkgate.cli.console import Console, padded
 from inkgate.operations.model_check import RoleModel, list_models
-from schemas.words import NOTHING, Words, _
+from schemas.vocabulary import code_word
+from schemas.words import NOTHING, _
 from workers.home import Home
 
 
@@ -27,11 +29,11 @@ def models(
         out.json({"config": str(home.config), "roles": firsts, "fallbacks": fallbacks, "next": command})
     else:
         for row in firsts:
-            out.say(_model_line(row))
+            out.say(_model_line(out, row))
         if fallbacks:
             out.say(_("Fallbacks:"))
         for row in fallbacks:
-            out.say(_model_line(row))
+            out.say(_model_line(out, row))
         for detail in {row.model: row.detail for row in reversed(rows) if row.ok is False}.values():
             out.say(detail)
         out.say(_("Your configuration: {config}", config=home.config))
@@ -42,11 +44,12 @@ def models(
         raise SystemExit(1)
 
 
-def _model_line(row: RoleModel) -> Words:
+def _model_line(out: Console, row: RoleModel) -> str:
     price = _("no price") if row.base_url or row.program else NOTHING
     if row.prices:
         sent, received = (f"{'$' * row.list_prices}{row.prices[side]:g}" for side in ("input", "output"))
         price = _("{sent} in, {received} out per million", sent=sent, received=received)
-    verdict = f"ok, {row.detail}" if row.ok else row.cause or ""
-    head = f"{row.role:<10} {row.model or '-'}  {row.base_url or row.program or ''}"
-    return Words(*("  ".join(filter(None, [head, words, verdict])).rstrip() for words in price))
+    verdict = _("ok, {detail}", detail=row.detail) if row.ok else code_word("cause", row.cause or "")
+    role = padded(out.text(code_word("role", row.role)), 10)
+    head = f"{role} {row.model or '-'}  {row.base_url or row.program or ''}"
+    return "  ".join(filter(None, [head, out.text(price), out.text(verdict)])).rstrip()

@@ -8,8 +8,13 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer._click.exceptions import NoArgsIsHelpError, UsageError
 from typer.core import TyperCommand, TyperGroup
 from typer.main import get_group
+
+from inkgate.cli.console import Console
+from inkgate.cli.usage import explained
+from schemas.words import next_step
 
 COMMANDS = {
     "demo": "demo.demo",
@@ -121,3 +126,20 @@ def program() -> typer.Typer:
     app = _app(cls=_Program, no_args_is_help=True)
     app.callback()(inkgate)
     return app
+
+
+def run(out: Console, arguments: list[str]) -> int:
+    """Return the exit status."""
+    try:
+        return program()(arguments, prog_name="inkgate", obj=out, standalone_mode=False) or 0
+    except NoArgsIsHelpError as error:
+        error.show()
+    except UsageError as error:
+        if error.ctx and (root := error.ctx.find_root().params.get("root")):
+            out.root = Path(root)
+        out.take_language()
+        out.say(explained(error), error=True)
+        out.say(next_step(f"{error.ctx.command_path if error.ctx else 'inkgate'} --help"), bold=True, error=True)
+    except typer.Abort:
+        return 1
+    return 2

@@ -15,6 +15,7 @@ from novel_store.book.folder import Book, book_around
 from novel_store.book.limits import resolve_limits
 from novel_store.book.setup import change_setup, create_book
 from schemas.pipeline import Mode
+from schemas.vocabulary import code_word, label_name
 from schemas.words import _, language_of
 
 Name = Annotated[str | None, typer.Option(help="The book's title.")]
@@ -112,13 +113,17 @@ def _print_setup(out: Console, book: Book) -> None:
         )
         return
     for source in brief(book, out.language):
-        out.say(source.text if source.section in ("book", "style") else f"[{source.label}] {source.text}")
+        out.say(
+            source.text
+            if source.section in ("book", "style")
+            else f"[{out.text(label_name(source.label))}] {source.text}"
+        )
     span, unit, mode = (
         limits.length_range,
         UNITS[limits.rule],
         chosen.automation_mode,
     )
-    out.say(_("Chapter length: {span} {unit}\nMode: {mode}", span=span, unit=unit, mode=mode))
+    out.say(_("Chapter length: {span} {unit}\nMode: {mode}", span=span, unit=unit, mode=code_word("mode", mode)))
     if not chosen.premise:
         out.say(_("There is no premise yet. Give one with `setup --premise`."))
     files = f"{paths.SETUP}, {paths.STYLE}, {paths.INTENT}, {paths.POLICY}"

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from inkgate.cli.arguments import AsJson, console
+from inkgate.cli.usage import BadUsage
 from inkgate.studio.guard import is_loopback
 from inkgate.studio.server import Studio
 from novel_store.book.folder import Book
@@ -28,7 +29,7 @@ def studio(
     """Read, review and approve in a browser. In a folder that is not yet a book, set one up."""
     out = console(context, as_json)
     if not (host := host.strip().strip("[]")):
-        raise typer.BadParameter("give an address, such as 127.0.0.1", param_hint="--host")
+        raise BadUsage(_("give an address, such as 127.0.0.1"), "--host")
     try:
         root = Book.find(out.root).root
         with suppress(InkgateError):  # The page says what is wrong with a damaged book.

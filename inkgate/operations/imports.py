@@ -64,7 +64,8 @@ def preview(book: Book | None, manuscript: Manuscript, language: Language, *, ap
 
 
 def take_in(book: Book, manuscript: Manuscript, why: str = "", *, append: bool = False) -> ImportReport:
-    placing = import_manuscript(book, manuscript, author(), why or f"imported {manuscript.path.name}", append=append)
+    why = why or _("imported {file}", file=manuscript.path.name).say(book.language())
+    placing = import_manuscript(book, manuscript, author(), why, append=append)
     return _report(book, manuscript, placing, book.language(), imported=True)
 
 

@@ -58,10 +58,13 @@ async def check_model(
     except OverBudget as error:
         return "budget", error.words.say(language)
     except CallFailed as failure:
-        return failure.cause, f"{failure.detail}. {failure.advice.say(language)}" if failure.advice else failure.detail
+        advised = _("{what}. {advice}", what=failure.words, advice=failure.advice)
+        return failure.cause, (advised if failure.advice else failure.words).say(language)
     finally:
         await backend.close()
-    return None, f"{time.monotonic() - started:.1f} s, {tokens:,} tokens"
+    return None, _("{seconds:.1f} s, {tokens:,} tokens", seconds=time.monotonic() - started, tokens=tokens).say(
+        language
+    )
 
 
 def _backend(chosen: Route) -> Backend:
@@ -80,7 +83,15 @@ async def _ask(backend: Backend, request: Request) -> int:
         tokens += reply.input_tokens + reply.output_tokens
         if reply.finish == "stop" and isinstance(json_repair.loads(without_reasoning(reply.text)), dict):
             return tokens
-    raise CallFailed("unusable", f"no JSON in {PAID_TRIES} tries; finish: {reply.finish}, {reply.text[:80]!r}")
+    raise CallFailed(
+        "unusable",
+        _(
+            "no JSON in {tries} tries; finish: {finish}, {text}",
+            tries=PAID_TRIES,
+            finish=reply.finish,
+            text=repr(reply.text[:80]),
+        ),
+    )
 
 
 @dataclass

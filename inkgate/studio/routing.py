@@ -21,7 +21,7 @@ from novel_store.disk.loading import parse, validate
 from novel_store.upkeep.opening import catch_up
 from schemas.base import Closed, Json
 from schemas.decision import checked_note
-from schemas.errors import InkgateError
+from schemas.errors import InkgateError, Wrong
 from schemas.plans import PLAN_NAME
 from schemas.words import Words, _
 from schemas.workflow import LAST_CHAPTER, Target
@@ -38,7 +38,7 @@ def _target(value: object) -> object:
         return value
     if (text := str(value)).isdecimal() and len(text) < 10 and 0 < int(text) <= LAST_CHAPTER:
         return int(text)
-    raise ValueError("give a chapter's number, or idea, project, volume-2 or arc-3")
+    raise Wrong(_("give a chapter's number, or idea, project, volume-2 or arc-3"))
 
 
 Number = Annotated[int, Field(ge=1, le=LAST_CHAPTER)]

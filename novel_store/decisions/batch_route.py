@@ -87,7 +87,11 @@ def _write(chapter: Chapter, batch: Batch) -> Move:
 
 def _decide(work: Work, batch: Batch, kind: DecisionKind, **fields: Any) -> Move:
     """In the author's name, under the delegation or the standing approval that they gave the batch."""
-    why = f"the standing approval of batch {batch.id}" if kind == "approve" else ""
+    why = (
+        _("the standing approval of batch {batch}", batch=batch.id).say(work.book.language())
+        if kind == "approve"
+        else ""
+    )
     name = f"batch-{batch.id}-{len(work.progress.entries)}"
     decision = Decision(id=name, kind=kind, by=batch.by, why=why, delegated=True, **fields)
     check_decision(work, decision)

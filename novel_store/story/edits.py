@@ -32,8 +32,8 @@ from schemas.cards import Card, LedgerEntry
 from schemas.delta import LIFE_CYCLES, Change, Entity, Fact, Knowledge, Ledger, Move, Stance
 from schemas.errors import InkgateError, Wrong
 from schemas.spellings import meant
-from schemas.vocabulary import VOCABULARY
-from schemas.words import Words, _
+from schemas.vocabulary import code_word
+from schemas.words import _
 
 _PAGE_KINDS = ("entity", *get_args(Ledger))
 
@@ -148,7 +148,7 @@ def _one_of(field: str, typed: str, allowed: Sequence[str]) -> str:
     if found := meant(typed, allowed):
         return found
     group = "stance" if field == "who" else field
-    names = [Words(name, VOCABULARY[f"{group}.{name}"].zh) for name in allowed]
+    names = [code_word(group, name) for name in allowed]
     raise Wrong(_("{field}: «{typed}» is not one of: {allowed}", field=field, typed=typed, allowed=names), field)
 
 

@@ -10,6 +10,7 @@ from novel_store.story.rows import Row
 from novel_store.story.state import State
 from schemas.delta import Change, Entity, Event, Fact, Item, Knowledge, Move
 from schemas.plans import Proposals
+from schemas.vocabulary import code_word
 from schemas.words import Language, _
 
 DOMAINS = {
@@ -36,7 +37,9 @@ def statement(item: Change, language: Language) -> str:
             row = Row("", "entity", item.name, item.type, item.description, extra=extra)
         case Fact():
             row = Row("", item.aspect, item.subject, item.key, item.value, believer=item.held_by)
-            return row.line(language) + (f" [{item.frame}]" if item.frame in ("dream", "flashback") else "")
+            if item.frame in ("dream", "flashback"):
+                frame = code_word("frame", item.frame)
+                return _("{fact} [{frame}]", fact=row.line(language), frame=frame).say(language)
         case Move():
             entry = json.dumps(item.model_dump(exclude_none=True, exclude={"span"}))
             row = Row("", "ledger", item.name, item.ledger, item.status, extra=entry)
@@ -44,7 +47,7 @@ def statement(item: Change, language: Language) -> str:
             row = Row("", "knowledge", item.who, item.secret, item.stance, extra=extra)
         case Event():
             row = Row("", "event", item.subject, item.action, item.object)
-    return row.line(language).rstrip(": ")
+    return row.line(language).rstrip(":： ")
 
 
 def unconfirmed(book: Book, state: State) -> dict[str, Change]:

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from novel_store.book.paths import SETTLEMENTS, work_id
 from schemas.delta import OPEN_STATES
 from schemas.findings import Evidence
-from schemas.words import Language, _
+from schemas.vocabulary import code_word
+from schemas.words import Language, Words, _, joined, pgettext, sentences, verbatim
 
 FOREVER = 2**40
 _DEFINING, _GENDER = frozenset(("entity", "life", "place")), frozenset(("gender", "性别"))
@@ -84,39 +85,62 @@ class Row(NamedTuple):
         )
 
     def line(self, language: Language) -> str:
-        """In the words of the archivist's own vocabulary, so that it can use the same names and keys again."""
-        if self.kind == "ledger":
-            return f"{self.key} «{self.subject}» {self.value}: {self._entry(language)}"
-        if self.kind == "entity":
-            aliases = self.details["aliases"]
-            also = _("; also called {aliases}", aliases=aliases).say(language) if aliases else ""
-            return f"{self.subject} ({self.key}{also}) {self.value}".rstrip()
-        if self.kind == "knowledge":
-            return f"{self.subject} {self.value} «{self.key}»{self._told(language)}"
-        if self.kind == "event":
-            return " ".join(part for part in (self.subject, self.key, self.value) if part)
-        said = f"{self.subject} · {self.kind}{f'({self.key})' if self.key else ''}: {self.value}"
-        held = _(" (only according to {believer})", believer=self.believer)
-        return said + (held.say(language) if self.believer else "")
+        """In the archivist's own terms, so that it can use the same names and keys again."""
+        return self._said().say(language)
 
-    def _entry(self, language: Language) -> str:
+    def _said(self) -> Words:
+        subject, key, value = self.subject, self.key, self.value
+        if self.kind == "ledger":
+            ledger, status = code_word("ledger", key), code_word("status", value)
+            return _(
+                "{ledger} «{name}» {status}: {entry}", ledger=ledger, name=subject, status=status, entry=self._entry()
+            )
+        if self.kind == "entity":
+            kind = code_word("type", key)
+            if aliases := self.details["aliases"]:
+                kind = _("{kind}; also called {aliases}", kind=kind, aliases=aliases)
+            return sentences(_("{name} ({kind})", name=subject, kind=kind), verbatim(value))
+        if self.kind == "knowledge":
+            return self._knowledge()
+        if self.kind == "event":
+            return joined([subject, key, value], verbatim(" "))
+        return self._fact()
+
+    def _fact(self) -> Words:
+        aspect = code_word("aspect", self.kind)
+        if self.kind == "trait":
+            aspect = _("trait({key})", key=self.key)
+        elif self.key:
+            aspect = _("{aspect}({key})", aspect=aspect, key=self.key)
+        value = code_word("life", self.value) if self.kind == "life" else verbatim(self.value)
+        value = value if self.value else _("no longer")
+        said = _("{subject} · {aspect}: {value}", subject=self.subject, aspect=aspect, value=value)
+        if (self.subject, self.kind) == ("story", "time"):
+            said = _("story · {aspect}: {value}", aspect=aspect, value=value)
+        return _("{fact} (only according to {believer})", fact=said, believer=self.believer) if self.believer else said
+
+    def _entry(self) -> Words:
         entry = self.details
         shown = ("latest", "debtor", "creditor", "gain", "trigger", "notes")
-        notes = [f"{name}: {entry[name]}" for name in shown if entry.get(name)]
+        notes = [
+            _("{name}: {what}", name=code_word("entry", name), what=entry[name]) for name in shown if entry.get(name)
+        ]
         if due := entry.get("due"):
             early = _("not to come out before chapter {due}", due=due)
-            notes.append((early if self.key == "secret" else _("due by chapter {due}", due=due)).say(language))
+            notes.append(early if self.key == "secret" else _("due by chapter {due}", due=due))
         if self.key == "secret":
-            known = _("the reader knows") if entry.get("reader_knows") else _("kept from the reader")
-            notes.append(known.say(language))
-        text = "" if entry.get("text") == self.subject else str(entry.get("text", ""))
-        return " ".join(filter(None, [text, f"({'; '.join(notes)})" if notes else ""]))
-
-    def _told(self, language: Language) -> str:
-        belief, source = self.details.get("belief"), self.details.get("source")
-        return (f": {belief}" if belief else "") + (
-            _(" (from {source})", source=source).say(language) if source else ""
+            notes.append(_("the reader knows") if entry.get("reader_knows") else _("kept from the reader"))
+        text = verbatim("" if entry.get("text") == self.subject else str(entry.get("text", "")))
+        return (
+            sentences(text, _("({notes})", notes=joined(notes, pgettext("between clauses", "; ")))) if notes else text
         )
+
+    def _knowledge(self) -> Words:
+        said = _("{who} {stance} «{secret}»", who=self.subject, stance=code_word("stance", self.value), secret=self.key)
+        if belief := self.details.get("belief"):
+            said = _("{name}: {what}", name=said, what=belief)
+        source = self.details.get("source")
+        return _("{knowledge} (from {source})", knowledge=said, source=source) if source else said
 
 
 @lru_cache(maxsize=2048)

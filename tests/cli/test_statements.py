@@ -3,7 +3,6 @@ from typing import get_args
 
 import pytest
 
-from inkgate.cli.statements import worded
 from novel_store.story.items import statement
 from schemas.delta import LIFE_CYCLES, Aspect, Entity, EntityType, Fact, Knowledge, Move, Stance
 from tests.support.books import make_book
@@ -31,28 +30,29 @@ def test_no_term_of_the_archivists_is_left_in_english():
         for group in groups
         for status in group
     ]
-    for line in (statement(item, "zh") for item in items):
-        assert re.search("[a-z]", line) and not re.search("[a-z]", worded(line, "zh")), line
-        assert worded(line, "en") == line
+    for item in items:
+        assert not re.search("[a-z]", statement(item, "zh")), item
 
 
 @pytest.mark.parametrize(
-    ("line", "said"),
+    ("aspect", "key", "value", "english", "chinese"),
     [
-        ("陆青 · trait(性别): 男", "陆青 · 性别：男"),
-        ("陆青 · life: dead（只是何九的说法）", "陆青 · 生死：已故（只是何九的说法）"),
-        ("铃 · holder", "铃 · 持有者：不再如此"),
-        ("陆青 · note: dead knows «x» (item)", "陆青 · 备注：dead knows «x» (item)"),
-        ("陆青 上了 hidden 号", "陆青 上了 hidden 号"),
+        ("trait", "性别", "男", "陆青 · trait(性别): 男", "陆青 · 性别：男"),
+        ("kin", "何九", "姐姐", "陆青 · kin(何九): 姐姐", "陆青 · 亲属（何九）：姐姐"),
+        ("life", "", "dead", "陆青 · life: dead", "陆青 · 生死：已故"),
+        ("holder", "", "", "陆青 · holder: no longer", "陆青 · 持有者：不再如此"),
+        ("note", "", "dead {value} (item)", "陆青 · note: dead {value} (item)", "陆青 · 备注：dead {value} (item)"),
     ],
 )
-def test_only_the_terms_are_changed_and_never_the_books_own_words(line, said):
-    assert worded(line, "zh") == said
+def test_only_the_terms_are_changed_and_never_the_books_own_words(aspect, key, value, english, chinese):
+    item = Fact(id="x1", subject="陆青", aspect=aspect, key=key, value=value)
+    assert (statement(item, "en"), statement(item, "zh")) == (english, chinese)
 
 
-def test_the_terminal_words_it_and_the_json_does_not(capsys, tmp_path):
+def test_a_statement_is_in_chinese_and_the_values_beside_it_are_not(capsys, tmp_path):
     book = make_book(tmp_path / "书", "zh-CN")
     settled(book, ("陆青死了。", entity("陆青"), fact("陆青", "life", "dead")))
     inkgate = Command(capsys, book.root)
     assert "陆青 · 生死：已故" in inkgate("state", "陆青").out
-    assert "陆青 · life: dead" in [each["statement"] for each in inkgate("state", "陆青", "--json").json["facts"]]
+    facts = inkgate("state", "陆青", "--json").json["facts"]
+    assert ("陆青 · 生死：已故", "life", "dead") in [(each["statement"], each["kind"], each["value"]) for each in facts]
