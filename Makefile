@@ -7,9 +7,9 @@ BENCH ?= chapter disk memory rewrites books studio manuscripts
 demo: .venv/installed
 	$(BIN)/inkgate demo $(ARGS)
 
-# The tests start many processes, which should not each compile the project, and spend much of their time waiting.
+# The tests start many processes, which should not each compile the project. Some wait, so two cores take three workers.
 test: .venv/installed
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 4 --dist worksteal $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 3 --dist worksteal $(ARGS)
 
 check: .venv/installed
 	$(BIN)/ruff check .

@@ -38,6 +38,11 @@ def pytest_configure():
     gc.set_threshold(100_000)
 
 
+def pytest_collection_modifyitems(items):
+    """Tests that kill processes wait out Temporal's timeouts, best while there are other tests to keep a core busy."""
+    items.sort(key=lambda item: not item.nodeid.startswith(("tests/evals/test_storm", "tests/workers/")))
+
+
 def pytest_collection_finish():
     gc.freeze()  # What is loaded by now stays to the end, and need not be walked again.
 
