@@ -21,7 +21,9 @@ from novel_store.plans.batch_file import active_batch
 from schemas.stages import STAGES, Stage
 from schemas.workflow import (
     DECIDE_ACTIVITY,
+    FALLBACK_ACTIVITY,
     HALTED,
+    LOCAL_ACTIVITIES,
     LOCATE_ACTIVITY,
     STAGES_WITH_CALLS,
     DecisionInput,
@@ -45,7 +47,9 @@ class WorkActivities:
         self._locks = StageLocks(book)
 
     def all(self) -> list[Callable[..., Any]]:
-        names = {stage: stage for stage in STAGES} | {call_activity(stage): stage for stage in STAGES_WITH_CALLS}
+        names: dict[str, Stage] = {stage: stage for stage in STAGES}
+        names |= {call_activity(stage): stage for stage in STAGES_WITH_CALLS}
+        names |= {name: stage for stage, name in LOCAL_ACTIVITIES.items()} | {FALLBACK_ACTIVITY: "S3"}
         return [self.locate, self.record_decision, *(self._stage_activity(*named) for named in names.items())]
 
     @activity.defn(name=LOCATE_ACTIVITY)

@@ -18,6 +18,17 @@ NEXT_ACTIVITY = "next in batch"
 NOTIFY_ACTIVITY = "notify"
 STAGES_WITH_CALLS: tuple[Stage, ...] = ("S4", "S5", "S5b")
 """Their model calls run side by side, each as an activity."""
+LOCAL_ACTIVITIES: dict[Stage, str] = {
+    "S0": "S0 freeze the contract",
+    "S2": "S2 quick check",
+    "S3": "S3 skipped",
+    "S4": "S4 verdict",
+    "S5": "S5 verdict",
+    "S5b": "S5b verdict",
+    "S6": "S6 settle",
+}
+"""For a stage that calls no model. Temporal's timeline shows a local activity's name, and not its summary."""
+FALLBACK_ACTIVITY = "S3 no repair left → keep the best candidate"
 HALTED = "halted"
 """The type of an activity's failure for good. Its cause is in the book."""
 HEARTBEAT_SECONDS = 60

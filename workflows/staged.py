@@ -83,7 +83,7 @@ class StagedWorkflow:
         if at.calls:
             calls = (self._call(given.model_copy(update={"call": name}), at) for name in at.calls)
             summary = timeline.verdict(at, await self._unless_overtaken(asyncio.gather(*calls)))
-        result = await self._unless_overtaken(self._activity(stage, given, summary))
+        result = await self._unless_overtaken(self._activity(timeline.activity(at), given, summary))
         self._move(after := result.at or at)
         await self._read_signals()
         if not (result.done and after.is_on_course and self._at == after):

@@ -4,7 +4,9 @@ from typing import get_args
 
 from schemas.decision import DecisionKind
 from schemas.stages import STAGE_TITLES, WAIT_TITLES
-from schemas.workflow import BatchStep, Position, Verdict, label_of
+from schemas.workflow import FALLBACK_ACTIVITY, LOCAL_ACTIVITIES, BatchStep, Position, Verdict, label_of
+
+_DOING = {"options": "propose directions", "S1": "draft", "S2": "self-review"}
 
 
 def position(at: Position) -> str:
@@ -15,24 +17,31 @@ def position(at: Position) -> str:
     if at.waiting_for:
         cause = f" ({at.cause})" if at.cause and at.cause != at.waiting_for else ""
         return f"{_undecided(at)}Waiting for {WAIT_TITLES[at.waiting_for].en}{cause}"
-    return stage(at)
-
-
-def stage(at: Position) -> str:
-    if at.stage == "S3" and at.local:
-        return "S3: nothing to mend"
-    if at.stage == "S3":
-        return f"S2: {at.verdict.blocking} blocking → S3" if at.verdict.blocking else "S3: acting on notes"
     return at.about or STAGE_TITLES[at.stage].en + _round(at)
 
 
+def activity(at: Position) -> str:
+    """The name of the activity that ends the stage. The timeline shows it before the summary."""
+    if at.local and at.verdict.better_candidate:
+        return FALLBACK_ACTIVITY
+    return LOCAL_ACTIVITIES[at.stage] if at.local or at.calls else at.stage
+
+
+def stage(at: Position) -> str:
+    if at.local:
+        return ""
+    if at.stage == "S3":
+        return f"S2: {at.verdict.blocking} blocking → S3" if at.verdict.blocking else "acting on notes"
+    return at.about or _DOING.get(at.stage, "") + _round(at)
+
+
 def call(at: Position, name: str) -> str:
-    return f"Auditing {name}" if at.about else f"{at.stage} {name}{_round(at)}"
+    return f"auditing {name}" if at.about else name.replace("arbiter", "fresh auditor ") + _round(at)
 
 
 def verdict(at: Position, tokens: list[int]) -> str:
     spent = ", ".join(f"{name} {count:,}" for name, count in zip(at.calls, tokens, strict=True))
-    return f"{at.stage} verdict (tokens: {spent})"
+    return f"Tokens: {spent}"
 
 
 def repair(found: Verdict) -> str:

@@ -22,5 +22,15 @@ def history_of(book, target=1):
 
 
 def labels(history):
-    """What the timeline shows, in order."""
-    return [json.loads(said) for event in history.events if (said := event.user_metadata.summary.data)]
+    """What the timeline shows, in order. Of a local activity, that is only its name."""
+    shown = []
+    for event in history.events:
+        summary = json.loads(event.user_metadata.summary.data or '""')
+        if event.HasField("marker_recorded_event_attributes"):
+            marker = event.marker_recorded_event_attributes.details["data"].payloads[0]
+            shown.append(json.loads(marker.data)["activity_type"])
+        elif name := event.activity_task_scheduled_event_attributes.activity_type.name:
+            shown.append(f"{name} • {summary}")
+        elif summary:
+            shown.append(summary)
+    return shown

@@ -1,6 +1,7 @@
 """What a watcher sees in Temporal, and what the worker goes on doing while the book is busy."""
 
 import asyncio
+import json
 import threading
 import time
 
@@ -28,7 +29,9 @@ def activities(history):
             EventType.EVENT_TYPE_ACTIVITY_TASK_FAILED,
         ):
             ended = getattr(event, event.WhichOneof("attributes"))
-            label = events[ended.scheduled_event_id].user_metadata.summary.data.decode().strip('"')
+            scheduled = events[ended.scheduled_event_id]
+            stage = scheduled.activity_task_scheduled_event_attributes.activity_type.name.split()[0]
+            label = f"{stage} {json.loads(scheduled.user_metadata.summary.data)}"
             started = events[ended.started_event_id].activity_task_started_event_attributes
             result = ended.result.payloads[0].data.decode() if hasattr(ended, "result") else None
             found[label] = (started.attempt, started.last_failure.message, result)
@@ -40,24 +43,24 @@ def test_a_repair_a_split_and_the_tokens_can_be_read_off_the_timeline(inkgate, b
     inkgate("work", "--auto")
     tokens = inkgate("cost", "--json").json["total"]["tokens"]
     told = eventually(lambda: (said := labels(history_of(book)))[-1].startswith("S5b: ") and said)
-    assert [label.partition(" (tokens")[0] for label in told] == [
+    assert told == [
         "The Ferry, chapter 1",
-        "Decision: work",
-        "options",
+        "record decision",
+        "options • propose directions",
         "S0 freeze the contract",
-        "S1 draft",
+        "S1 • draft",
         "S2 quick check",
-        "S3: nothing to mend",
-        "S4 archivist",
-        "S4 auditor",
+        "S3 skipped",
+        "S4 call • archivist",
+        "S4 call • auditor",
         "S4 verdict",
-        "S4: 1 blocking → S3, repair 1 of 2",
-        "S4 archivist, round 2",
-        "S4 auditor, round 2",
+        "S3 • S4: 1 blocking → S3, repair 1 of 2",
+        "S4 call • archivist, round 2",
+        "S4 call • auditor, round 2",
         "S4 verdict",
-        "S5 reviewer",
+        "S5 call • reviewer",
         "S5 verdict",
-        "S5b arbiter1",
+        "S5b call • fresh auditor 1",
         "S5b verdict",
         f"S5b: 1 split → Waiting for the author to decide a split · {tokens:,} tokens so far",
     ]
