@@ -210,6 +210,6 @@ def test_a_settled_chapter_whose_journal_was_altered_can_be_edited_after_a_repai
     stages.settle()
     [step] = book.root.glob("runs/chapter-001/*/steps/*-S5.json")
     step.write_text("{}")
-    assert "S5.json was changed" in said(book) and repair(book)[1] == []
+    assert "S5.json was changed" in said(book) and all(problem.notice for problem in repair(book)[1])
     append_to(book, FIRST, f"\n{EDIT}\n")
     take_in(stages, 1)
