@@ -45,6 +45,8 @@ def system_fault(error: OSError) -> Words:
         errno.EPERM: _("Operation not permitted"),
         errno.ENOSPC: _("No space left on device"),
         errno.EROFS: _("Read-only file system"),
+        errno.EBUSY: _("It was changed while Inkgate was writing it"),
+        errno.EADDRINUSE: _("Address already in use"),
         errno.EEXIST: _("File exists"),
         errno.EISDIR: _("Is a directory"),
         errno.ENOTDIR: _("Not a directory"),

@@ -19,6 +19,7 @@ from schemas.context import Audience, ContextPackage, LeftOut, Source
 from schemas.contract import Contract
 from schemas.errors import InkgateError
 from schemas.pipeline import Pipeline
+from schemas.vocabulary import code_word
 from schemas.words import Language, _, ngettext
 
 TEXT_SHARE = 0.3
@@ -149,7 +150,7 @@ def fit(
                     "intent/.",
                     pinned=pinned,
                     budget=budget,
-                    audience=audience,
+                    audience=code_word("role", audience),
                     settings=paths.SETTINGS,
                 ),
                 next_command="inkgate continue",

@@ -6,6 +6,7 @@ from schemas.errors import InkgateError
 from schemas.settings import BookSettings
 from schemas.stages import ROLES, Role
 from schemas.user_config import Command, Endpoint, UserConfig
+from schemas.vocabulary import code_word
 from schemas.words import _
 
 DEFAULT_ENDPOINT = "default"
@@ -35,7 +36,7 @@ def route(role: Role, settings: BookSettings | None, config: UserConfig) -> Rout
             _(
                 "No model is set for the {role}. Set INKGATE_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY, or put "
                 "models.default and an endpoint in config.toml. INKGATE_MODEL=agent needs no key.",
-                role=role,
+                role=code_word("role", role),
             ),
             next_command="inkgate models",
         )
@@ -71,7 +72,7 @@ def _named(name: str, role: Role, config: UserConfig) -> Route:
             'The {role}\'s model, "{name}", has no endpoint. Set OPENAI_BASE_URL and OPENAI_API_KEY, or write '
             "it as ENDPOINT/MODEL with [endpoints.ENDPOINT] in config.toml. A program needs [commands.NAME] "
             "there.",
-            role=role,
+            role=code_word("role", role),
             name=name,
         ),
         next_command="inkgate models",

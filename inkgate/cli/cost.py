@@ -38,7 +38,7 @@ def cost(
         }
         out.json(sums | listed | {"unpriced": unpriced, "next": "inkgate status"})
         return
-    rows = [(_("Chapter {n}", n=n), spend) for n, spend in list(by_chapter.items())[-last:]]
+    rows = [(_("Chapter {number}", number=n), spend) for n, spend in list(by_chapter.items())[-last:]]
     rows += [(_("Planning"), planning)] if planning else []
     rows += [(_("Reading"), reading)] if reading else []
     rows += [(code_word("role", role), spend) for role, spend in tables["role"].items()]

@@ -23,6 +23,7 @@ from novel_store.book.folder import Book
 from novel_store.rewrites.adoption import edited_chapters
 from schemas.errors import InkgateError
 from schemas.extraction import Assignment
+from schemas.vocabulary import code_word
 from schemas.words import _, ngettext
 from schemas.workflow import READING
 from workers.config import load_config
@@ -145,7 +146,7 @@ def _write_page(book: Book, report: AuditReport, output: Output | None) -> None:
 def _print_report(out: Console, report: AuditReport, page: str) -> None:
     for finding in (*report.findings, *report.unverified):
         note = out.text(_(" (unverified)")) if finding in report.unverified else ""
-        out.say(f"\n{finding.id} {finding.severity}{note}", bold=True)
+        out.say(f"\n{finding.id} {out.text(code_word('severity', finding.severity))}{note}", bold=True)
         out.say(f"  {finding.issue}")
         here = out.text(place_of(finding.chapter, finding.paragraph)) if finding.paragraph else "?"
         out.say(f"    {here}: «{finding.quote}»")

@@ -10,6 +10,7 @@ from inkgate.cli.status import print_status
 from inkgate.operations import batches
 from inkgate.operations.notes import list_notes
 from inkgate.operations.status import book_status
+from schemas.vocabulary import code_word
 from schemas.words import _
 
 _SHOWN = 400
@@ -41,7 +42,7 @@ def notes(context: typer.Context, as_json: AsJson = False) -> None:
     out = console(context, as_json)
     listed = list_notes(out.book())
     for note in [] if as_json else listed:
-        out.say(f"{note.id}  {note.about}  {note.kind}", bold=True)
+        out.say(f"{note.id}  {note.about}  {out.text(code_word('note', note.kind))}", bold=True)
         out.say(textwrap.indent(note.text[:_SHOWN] + "…" * (len(note.text) > _SHOWN), "    "))
     if listed:
         out.say(_("`inkgate withdraw ID` takes one back."))

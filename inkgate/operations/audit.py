@@ -11,6 +11,7 @@ from novel_store.extraction.extracted import confirmed_facts
 from novel_store.extraction.proposed_story import flagged_up_to
 from schemas.extraction import ChapterAudit
 from schemas.findings import Evidence, Finding
+from schemas.vocabulary import code_word
 from schemas.words import Words, _, ngettext, translator
 
 PAGE = "reviews/audit.html"
@@ -119,6 +120,7 @@ def audit_page(book: Book, report: AuditReport) -> str:
         title=book.setup().project_title,
         language=language,
         _=translator(language),
+        severity=lambda code: code_word("severity", code).say(language),
         place=lambda chapter, paragraph: place_of(chapter, paragraph).say(language),
         heading=lambda chapter: book.settlement(chapter).title,
     )

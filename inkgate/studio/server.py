@@ -11,8 +11,8 @@ import uvicorn
 
 from inkgate.studio.app import make_app
 from inkgate.studio.guard import is_every_address
-from schemas.errors import InkgateError
-from schemas.words import _
+from schemas.errors import InkgateError, system_fault
+from schemas.words import _, verbatim
 
 USUAL_PORT = 8642
 """A browser keeps unsaved edits by port, so the studio comes back to the same one when it can."""
@@ -61,7 +61,9 @@ def _listen(host: str, port: int | None) -> socket.socket:
     try:
         listener = socket.create_server((host, port or 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError, ValueError) as error:
-        reason = (getattr(error, "strerror", None) or str(error)).partition(" (")[0]
+        reason = verbatim((getattr(error, "strerror", None) or str(error)).partition(" (")[0])
+        if isinstance(error, OSError):
+            reason = system_fault(error)._replace(en=reason.en)
         raise InkgateError(
             _(
                 "The studio cannot listen on {host}:{port} ({reason}). Give another --port or --host.",

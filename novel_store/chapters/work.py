@@ -210,7 +210,7 @@ def marked_at(book: Book, target: Target) -> int | None:
 
 def name_of(target: Target) -> Words:
     if isinstance(target, int):
-        return _("Chapter {target}", target=target)
+        return _("Chapter {number}", number=target)
     level, __, number = target.partition("-")
     return {
         "reading": _("The read-through"),

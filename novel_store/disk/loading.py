@@ -14,8 +14,10 @@ from pydantic import BaseModel, ValidationError
 from manuscripts.decoding import decode, merged
 from novel_store.disk.typed import TYPED, as_meant, straightened, table_of
 from schemas.base import storable
-from schemas.errors import InkgateError, Wrong, faults
+from schemas.errors import InkgateError, Wrong, faults, system_fault
 from schemas.words import NOTHING, Words, _, sentences
+
+_PLACE = re.compile(r"line (\d+),? column (\d+)")
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -29,9 +31,9 @@ def read_text(path: Path, name: str, *, record: bool = False) -> str:
     except OSError as error:
         raise InkgateError(
             _(
-                "{name} cannot be read ({strerror}). Check that it is a file that you may open.",
+                "{name} cannot be read ({why}). Check that it is a file that you may open.",
                 name=name,
-                strerror=error.strerror,
+                why=system_fault(error),
             ),
         ) from None
     return text if record else merged(text, name)
@@ -49,13 +51,21 @@ def parse(text: str, name: str, *, typed: bool = False) -> Any:
         return loads(text)
     except (ValueError, RecursionError) as error:
         merged(text, name)
-        what = _("{name} is not valid {kind}: {error}.", name=name, kind=kind, error=error)
+        what = _("{name} is not valid {kind}: {error}.", name=name, kind=kind, error=_syntax_fault(error))
         raise InkgateError(sentences(what, _look_alike(text, str(error)), _("Mend it there and try again."))) from None
+
+
+def _syntax_fault(error: Exception) -> Words:
+    """The parsers speak only English, so a Chinese author is told the place alone."""
+    said = _("it cannot be read")
+    if place := _PLACE.search(str(error)):
+        said = _("see line {line}, column {column}", line=place[1], column=place[2])
+    return said._replace(en=str(error))
 
 
 def _look_alike(text: str, error: str) -> Words:
     """A full-width comma or a no-break space looks right to whoever is sent to that line."""
-    place = re.search(r"line (\d+),? column (\d+)", error)
+    place = _PLACE.search(error)
     found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
     if found.isascii() or found.isalnum():
         return NOTHING

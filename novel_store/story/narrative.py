@@ -71,7 +71,7 @@ def _torn_line(raw: bytes) -> bytes:
     """What a death left of the last record that Inkgate added. After a power cut that may end in zeros."""
     last = raw[raw.rfind(b"\n") + 1 :]
     begun = last.rstrip(b"\0")
-    openings = (f'{{"{key}": "'.encode() for _, key in _FILES.values())
+    openings = (f'{{"{key}": "'.encode() for __, key in _FILES.values())
     ours = any(opening.startswith(begun) or re.match(opening + rb"a?\d*(\.|$)", begun) for opening in openings)
     with suppress(ValueError):
         if json.loads(last.decode(errors="replace")):

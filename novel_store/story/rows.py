@@ -131,9 +131,8 @@ class Row(NamedTuple):
         if self.key == "secret":
             notes.append(_("the reader knows") if entry.get("reader_knows") else _("kept from the reader"))
         text = verbatim("" if entry.get("text") == self.subject else str(entry.get("text", "")))
-        return (
-            sentences(text, _("({notes})", notes=joined(notes, pgettext("between clauses", "; ")))) if notes else text
-        )
+        listed = joined(notes, pgettext("between clauses", "; "))
+        return sentences(text, _("({notes})", notes=listed)) if notes else text
 
     def _knowledge(self) -> Words:
         said = _("{who} {stance} «{secret}»", who=self.subject, stance=code_word("stance", self.value), secret=self.key)

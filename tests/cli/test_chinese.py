@@ -13,7 +13,7 @@ TYPED = re.compile(
     r"inkgate[ -~]*"  # a command
     r"|\b(?:INKGATE|OPENAI)_[\w=]+"  # a setting
     r"|(?<![\w-])--?[a-z][\w-]*|'[^']*'"  # an option, or a value that one takes
-    r"|[\w.:~-]*[/.][A-Za-z][\w./:-]*"  # a path, an address or a ref
+    r"|http://\S+|[\w.:~-]*[/.][A-Za-z][\w./:-]*"  # a path, an address or a ref
     r"|[A-Za-z-]*\d[\w-]*"  # a stage, an id or a hash
     r"|\[[\w./-]+\]"  # a label that a reply cites
     r"|</?[a-z_]+[^>\n]*>"  # a part of a prompt
@@ -23,7 +23,7 @@ TYPED = re.compile(
 
 
 def english_in(text):
-    return [line for line in text.splitlines() if re.search("[A-Za-z]{2}", TYPED.sub("", line))]
+    return "\n".join(line for line in text.splitlines() if re.search("[A-Za-z]{2}", TYPED.sub("", line)))
 
 
 @pytest.fixture
@@ -58,11 +58,11 @@ def test_a_session_and_its_prompts_are_in_chinese(inkgate, endpoint):
     said += said_by(inkgate, "approve 1 --dry-run", "approve 1", "batch --chapters 2 --approve-clean", "confirm")
     said += said_by(inkgate, "state", "ledger --all", "who-knows", "why 2.f1", "context 3", "cost", "impact 1")
     said += said_by(inkgate, "audit", "export", "diagnose", "notes", "engine status")
-    assert not english_in(said)
+    assert not (found := english_in(said)), found
     for exchange in endpoint.exchanges:
         # The task itself names the reply's fields and their values.
         context = exchange.asked.user.partition("<task ")[0]
-        assert not english_in(context), exchange.asked.role
+        assert not (found := english_in(context)), found
     again = [re.findall("无法使用：(.*)", prompt) for prompt in endpoint.prompts("archivist")[1:3]]
     assert again[0][0].startswith("回复是空的") and "必须填写" in again[1][0]
 
@@ -89,4 +89,4 @@ def test_mistakes_are_explained_in_chinese(bare, book):
     (book.root / "inkgate.toml").write_text('format = 2\n[context]\nwriter = "多"\n', "utf-8")
     said += said_by(bare, "status", code=1)
     assert "应当是整数" in said and "没有 写 这个命令" in said
-    assert not english_in(said)
+    assert not (found := english_in(said)), found

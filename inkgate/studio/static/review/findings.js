@@ -46,7 +46,7 @@ export function finding(view, found, { quoted = false, past = false, remark } = 
     inBook("p", found.issue),
     !span &&
       found.claimed_quote &&
-      h("p.quiet", _("Its quote is not in the text: “{claimed_quote}”", { claimed_quote: found.claimed_quote })),
+      h("p.quiet", _("Its quote is not in the text: “{claimed}”", { claimed: found.claimed_quote })),
     found.against ? evidence(found.against) : cited(found),
     found.fix && h("p.fix", h("span.label", _("Suggestion")), " ", inBook("span", found.fix)),
     ruling &&
