@@ -14,7 +14,7 @@ from evals.benchmarks.long_book import EARLY, LATE, short_and_long
 from evals.rig import Rig, report, rig
 from evals.sim.server import Exchange
 from novel_store.book.folder import Book
-from novel_store.book.paths import chapter_paths
+from novel_store.book.paths import SETUP, chapter_paths
 from novel_store.chapters.proofs import issue_proof
 from novel_store.settlement.loading import load_chapter
 from schemas.base import Json
@@ -109,13 +109,17 @@ def main() -> bool:
         bench.sim.latency, bench.sim.exchanges = 0.3, []
         bench.inkgate("work", "--auto", book="short")
         status = ["-m", "inkgate", "--root", short.root, "status"]
-        times = bench.medians({"status": [*status], "pydantic": ["-c", "from pydantic import BaseModel"]})
+        pydantic: list[object] = ["-c", "from pydantic import BaseModel"]
+        times = bench.medians({"status": [*status], "pydantic": pydantic})
         taken = f"{times['status'] * 1000:.0f} ms against {times['pydantic'] * 1000:.0f} ms, with a chapter open"
         results += [
             report("model calls", len(bench.sim.exchanges), 5),
             report("model calls in a row", in_a_row(bench.sim.exchanges), 4),
             report("status ÷ importing pydantic", times["status"] / times["pydantic"], 1.5, taken),
         ]
+        edit = ["-c", "import os, sys; os.utime(sys.argv[1])", short.file(SETUP)]
+        afresh = bench.medians({"edit": [*edit], "status": [*status], "pydantic": pydantic})
+        print(f"       just after an edit, when it is worked out afresh: {afresh['status'] / afresh['pydantic']:.2f}")
     return all(results)
 
 

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -47,6 +48,7 @@ def _run(words: list[str]) -> None:
             if last := last_status(asked.root):
                 last.print(asked)
                 raise SystemExit(0)
+        os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"  # Looking for them opens every installed package.
     out = console.Console(asked.root, as_json=asked.as_json) if asked else console.Console()
     try:
         if asked:

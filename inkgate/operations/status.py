@@ -14,9 +14,7 @@ from novel_store.chapters.journal import journal_is_lost
 from novel_store.chapters.work import Work
 from novel_store.decisions.open_work import open_plans, open_reading
 from novel_store.extraction.extracted import is_unread
-from novel_store.extraction.reading import Reading
 from novel_store.plans.batch_file import latest_batch
-from novel_store.plans.plan import Plan
 from novel_store.settlement.broken_passages import open_findings, resolve_command
 from novel_store.settlement.loading import open_chapters
 from novel_store.story.ahead import Parked, frontier
@@ -30,6 +28,8 @@ from schemas.words import NOTHING, Words, _, sentences
 
 if TYPE_CHECKING:
     from novel_store.decisions import batch_report
+    from novel_store.extraction.reading import Reading
+    from novel_store.plans.plan import Plan
     from novel_store.rewrites import dependence
     from novel_store.upkeep import losses
     from workers import home, processes
@@ -156,7 +156,7 @@ def _batch(book: Book, chapters: list[OpenChapter]) -> "batch_report.BatchReport
     return report
 
 
-def _plan(plan: Plan | Reading) -> OpenPlan:
+def _plan(plan: "Plan | Reading") -> OpenPlan:
     state, detail = _state(plan)
     at, said = plan.position(), detail.say(plan.book.language())
     return OpenPlan(plan.target, state, at.waiting_for, said, _tasks(plan), plan.next_command())

@@ -1,26 +1,32 @@
 """Loading whatever a decision is about: a chapter, a plan or the reading."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from novel_store.book.folder import Book
 from novel_store.book.paths import work_paths
 from novel_store.chapters.chapter import Chapter
 from novel_store.chapters.work import Work
-from novel_store.extraction.reading import Reading
-from novel_store.plans.plan import Plan
 from novel_store.settlement.loading import load_chapter
+from schemas.lazy import lazy_import
 from schemas.workflow import READING, Target
+
+if TYPE_CHECKING:
+    from novel_store.extraction import reading
+    from novel_store.plans import plan
+else:
+    reading = lazy_import("novel_store.extraction.reading")
+    plan = lazy_import("novel_store.plans.plan")
 
 W = TypeVar("W", bound=Work)
 
 
-def load_plan(book: Book, name: str) -> Plan:
-    return _caught_up(book, lambda: Plan(book, name))
+def load_plan(book: Book, name: str) -> "plan.Plan":
+    return _caught_up(book, lambda: plan.Plan(book, name))
 
 
-def load_reading(book: Book) -> Reading:
-    return _caught_up(book, lambda: Reading(book))
+def load_reading(book: Book) -> "reading.Reading":
+    return _caught_up(book, lambda: reading.Reading(book))
 
 
 def _caught_up(book: Book, load: Callable[[], W]) -> W:
@@ -32,20 +38,20 @@ def _caught_up(book: Book, load: Callable[[], W]) -> W:
         return work
 
 
-def load_work(book: Book, target: Target) -> Chapter | Plan | Reading:
+def load_work(book: Book, target: Target) -> "Chapter | plan.Plan | reading.Reading":
     book.notice_changes()
     if isinstance(target, int):
         return load_chapter(book, target)
     return load_reading(book) if target == READING else load_plan(book, target)
 
 
-def open_reading(book: Book) -> Reading | None:
-    reading = load_reading(book) if book.has(work_paths(READING).marker) else None
-    return reading if reading and not reading.progress.outcome else None
+def open_reading(book: Book) -> "reading.Reading | None":
+    work = load_reading(book) if book.has(work_paths(READING).marker) else None
+    return work if work and not work.progress.outcome else None
 
 
-def open_plans(book: Book) -> list[Plan]:
-    return [plan for name in book.open_plans() if not (plan := load_plan(book, name)).progress.outcome]
+def open_plans(book: Book) -> "list[plan.Plan]":
+    return [work for name in book.open_plans() if not (work := load_plan(book, name)).progress.outcome]
 
 
 def open_beside_chapters(book: Book) -> list[Work]:
