@@ -24,6 +24,7 @@ _CHECKS: dict[Kind, str] = {
     "torn": "torn files",
     "unapproved": "unapproved writes",
     "repeated": "recorded model calls repeated",
+    "charges": "charges lost or doubled",
     "wasted": "replies dropped with no kill to blame",
     "stuck": "stalls, tracebacks and stray processes",
 }

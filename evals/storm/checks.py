@@ -17,7 +17,7 @@ from evals.storm.recorder import ReceivedCall
 from novel_store.calls.prompts import read_prompt
 from novel_store.disk.files import PARTIAL_SUFFIX
 
-Kind = Literal["chapters", "torn", "unapproved", "repeated", "wasted", "stuck"]
+Kind = Literal["chapters", "torn", "unapproved", "repeated", "charges", "wasted", "stuck"]
 Breach = tuple[Kind, str]
 
 _NEVER_CHANGED = re.compile(r"runs/shared/|runs/.*/(steps|calls)/|manuscript/|memory/(archive|deltas)/")
@@ -47,6 +47,7 @@ class Inspector:
         self._grants = grants
         self._stamps: dict[str, tuple[int, int, int]] = {}
         self._fixed: dict[str, str] = {}
+        self._charges: dict[str, bytes] = {}
         self.versions = 0
         """How many versions of files it has read."""
 
@@ -61,6 +62,10 @@ class Inspector:
             fixed = _NEVER_CHANGED.match(path) or _AUTHORS.match(path)
             if fixed and self._fixed.setdefault(path, hash_of(content)) != hash_of(content):
                 yield _kind_of(path), f"{path} was replaced"
+            if path.startswith("memory/spending/"):
+                if not content.startswith(self._charges.get(path, b"")):
+                    yield "charges", f"{path} has lost a charge"
+                self._charges[path] = content
             if not self._whole(path, content):
                 yield "torn", path
             if _CANON.match(path):
@@ -71,7 +76,7 @@ class Inspector:
                         yield "unapproved", f"chapter {number} is in canon, and {reason}"
                 if path.startswith("memory/deltas/author"):
                     yield "unapproved", f"{path} is a change of the author's, who made none"
-        for path in self._fixed.keys() - present:
+        for path in {*self._fixed, *self._charges} - present:
             yield _kind_of(path), f"{path} has gone"
 
     def _files(self) -> Iterator[tuple[str, bytes | None]]:
@@ -147,6 +152,7 @@ class Inspector:
         """Hold the book against the model's log of requests."""
         yield from self._written_for_it(received)
         yield from self._check_paid_once(received)
+        yield from self._charged_once(received)
 
     def _written_for_it(self, received: list[ReceivedCall]) -> Iterator[Breach]:
         said: dict[int, str] = defaultdict(str)
@@ -167,11 +173,26 @@ class Inspector:
             if count > 1:
                 yield "repeated", f"{name} is recorded {count} times"
 
+    def _charged_once(self, received: list[ReceivedCall]) -> Iterator[Breach]:
+        """A kill may fall between a charge and its record, so there may be more charges, but no more than requests."""
+        lines = (line for file in self._book.glob("memory/spending/*.jsonl") for line in file.read_bytes().splitlines())
+        charges = [json.loads(line) for line in lines]
+        counts = Counter((charge["key"], charge["at"], charge["latency_ms"]) for charge in charges)
+        for file in self._book.glob("runs/*/*/calls/*.json"):
+            call = json.loads(file.read_bytes())
+            if (count := counts[file.stem, call["at"], call["latency_ms"]]) != 1:
+                yield "charges", f"{file.parents[2].name} {file.stem} is charged {count} times"
+        charged = Counter(charge["key"].rpartition("-")[2] for charge in charges if "reply" in charge)
+        for prompt in charged - Counter(call.prompt for call in received):
+            yield "charges", f"{prompt} is charged more often than it was asked"
+
     def _json(self, path: str) -> Any:
         return json.loads((self._book / path).read_bytes())
 
 
 def _kind_of(path: str) -> Kind:
+    if path.startswith("memory/spending/"):
+        return "charges"
     return "unapproved" if _AUTHORS.match(path) else "repeated" if "/calls/" in path else "chapters"
 
 

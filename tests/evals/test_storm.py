@@ -112,10 +112,18 @@ def record_anew(book):
     change_json(book, the(book, "runs/*/*/calls/S1-*.json").relative_to(book.root).as_posix(), latency_ms=-1)
 
 
+def change_charges(change):
+    def harm(book):
+        file = the(book, "memory/spending/*.jsonl")
+        file.write_text("".join(change(file.read_text(encoding="utf-8").splitlines(keepends=True))), encoding="utf-8")
+
+    return harm
+
+
 TEARABLE = [
     "manuscript/*.md", "drafts/*.md", "memory/archive/*/texts/*.md", "runs/*/*/calls/*.prompt.md",
     "runs/*/*/steps/*.json", "canon/entities/*.md", "memory/narrative-state/events.jsonl", "canonloom.json",
-    "tasks/current.md", "runs/shared/*/*.md",
+    "tasks/current.md", "memory/spending/*.jsonl", "runs/shared/*/*.md",
 ]  # fmt: skip
 HARMS = {
     **{f"{pattern} is cut": ("torn", cut(pattern)) for pattern in TEARABLE},
@@ -132,6 +140,12 @@ HARMS = {
         lambda book: replace_in(book, "memory/narrative-state/events.jsonl", "chapter-002", "chapter-003"),
     ),
     "a change is made in the author's name": ("unapproved", copy("memory/deltas/*.json", "author-0001.json")),
+    "a charge is lost": ("charges", change_charges(lambda lines: lines[1:])),
+    "a charge is doubled": ("charges", change_charges(lambda lines: [*lines, lines[0]])),
+    "a call that was never made is charged": (
+        "charges",
+        change_charges(lambda lines: [*lines, lines[0].replace('"latency_ms":', '"latency_ms":9999')]),
+    ),
     "a call is recorded under two prompts": (
         "repeated",
         copy("runs/*/*/calls/S1-*.json", "S1-1-writer-1-000000000000.json"),
@@ -139,6 +153,8 @@ HARMS = {
 }
 CHANGES = {
     "the author's file is rewritten": ("unapproved", lambda book: append_to(book, "intent/author-intent.md", "More\n")),
+    "charges are rewritten": ("charges", change_charges(reversed)),
+    "an archived text goes": ("chapters", lambda book: the(book, "memory/archive/*/texts/*.md").unlink()),
     "a call is recorded anew": ("repeated", record_anew),
     "a call's record goes": ("repeated", lambda book: the(book, "runs/*/*/calls/S1-*.json").unlink()),
 }
