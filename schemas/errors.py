@@ -12,9 +12,9 @@ from schemas.words import Words, _, joined, pgettext, verbatim
 class InkgateError(Exception):
     """Something the author can mend. It names the cause and the next step, and is shown without a traceback."""
 
-    def __init__(self, words: Words | str, zh: str = "", *, next_command: str | None = None) -> None:
-        self.words = words if isinstance(words, Words) else Words(words, zh)
-        super().__init__(self.words.en)
+    def __init__(self, words: Words, *, next_command: str | None = None) -> None:
+        super().__init__(words.en)
+        self.words = words
         self.next_command = next_command
 
     @staticmethod

@@ -40,12 +40,12 @@ def export(
     for warning in report.warnings:
         out.say(_("Warning: {warning}", warning=warning))
     count, unit = len(report.chapters), UNITS[report.length_rule]
-    chapters = ngettext("{count} chapter", "{count} chapters", count)
+    written = ngettext("{count} chapter", "{count} chapters", count)
     extras = ngettext("{count} extra", "{count} extras", report.extras)
     out.say(
         _(
             "Wrote {chapters} and {extras}, {length:,} {unit}, to {path}.",
-            chapters=chapters,
+            chapters=written,
             extras=extras,
             length=report.length,
             unit=unit,

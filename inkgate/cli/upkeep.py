@@ -9,6 +9,7 @@ from novel_store.upkeep import health
 from novel_store.upkeep.health import Problem
 from novel_store.upkeep.migration import migrate_if_old
 from novel_store.upkeep.opening import take_over_if_foreign
+from schemas.vocabulary import code_word
 from schemas.words import _
 
 
@@ -52,7 +53,7 @@ def _report(out: Console, mended: list[Problem], remaining: list[Problem]) -> No
             out.say(_("Mended: {described}", described=described(problem)))
         for problem in remaining:
             out.say(described(problem))
-        out.say(result)
+        out.say(code_word("health", result))
         out.next(command)
     if faults:
         raise SystemExit(1)

@@ -33,13 +33,14 @@ def sync(book: Book, by: str, why: str = "", holds_from: int | None = None) -> d
         if not edits:
             return {}
         files = {
-            markdown.path: TakenFile(shelf=page[0], name=page[1], text=markdown.text) for markdown, page, __ in edits
+            markdown.path: TakenFile(shelf=page[0], name=page[1], text=markdown.text)
+            for markdown, page, _changes in edits
         }
-        items = [item for __, __, changes in edits for item in changes]
+        items = [item for _file, _page, changes in edits for item in changes]
         prefix = _commit(
             book, AuthorDelta(origin="sync", at=now(), by=by, why=why, chapter=chapter, items=items, files=files)
         )
-        pages, taken = [page for __, page, __ in edits], {markdown for markdown, __, __ in edits}
+        pages, taken = [page for _file, page, _changes in edits], {markdown for markdown, _page, _changes in edits}
         with story(book) as state:
             write_pages(book, Writer(book.root, "sync", STORY_FILES), state, pages, taken)
             took_effect = {row.ref for row in state.ever("r.since = ?", start_of(chapter))}

@@ -17,7 +17,7 @@ TYPED = re.compile(
     r"|[A-Za-z-]*\d[\w-]*"  # a stage, an id or a hash
     r"|\[[\w./-]+\]"  # a label that a reply cites
     r"|</?[a-z_]+[^>\n]*>"  # a part of a prompt
-    rf"|\b(?:token|JSON|Inkgate|Temporal|sim|project|{'|'.join(COMMANDS)})\b",
+    rf"|\b(?:token|JSON|Inkgate|Temporal|sim|project|prices|{'|'.join(COMMANDS)})\b",
     re.ASCII,
 )
 
@@ -44,10 +44,7 @@ def said_by(inkgate, *commands, code=0):
 
 
 def test_the_scan_finds_a_code_word_and_passes_over_what_is_typed():
-    assert english_in("陆青 · trait(性别): 男\n  S4-1 MAJOR 有矛盾") == [
-        "陆青 · trait(性别): 男",
-        "  S4-1 MAJOR 有矛盾",
-    ]
+    assert english_in(coded := "陆青 · trait(性别): 男\n  S4-1 MAJOR 有矛盾") == coded
     assert not english_in("见 canon/entities/陆青.md，下一步：inkgate resolve 1 S4-1 --fix")
 
 
