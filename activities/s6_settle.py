@@ -1,7 +1,7 @@
 """S6: check everything once more, and settle."""
 
 from activities.attempt import Attempt
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from novel_store.settlement.settle import settle
 from schemas.errors import InkgateError
 from schemas.words import _

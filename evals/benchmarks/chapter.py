@@ -16,7 +16,7 @@ from evals.sim.server import Exchange
 from novel_store.book.folder import Book
 from novel_store.book.paths import SETUP, chapter_paths
 from novel_store.chapters.proofs import issue_proof
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from schemas.base import Json
 from schemas.decision import Decision
 from schemas.workflow import CHAPTER_WORKFLOW, DECIDE_SIGNAL, DecisionSignal, WorkInput

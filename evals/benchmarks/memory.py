@@ -13,7 +13,7 @@ from evals.sim.world import Episode, Slot, Truth
 from manuscripts.prose import estimate_tokens
 from novel_store.book.folder import Book
 from novel_store.decisions.checks import record_decision
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from novel_store.settlement.settle import settle
 from novel_store.story.index import story
 from novel_store.story.rows import start_of

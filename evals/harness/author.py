@@ -15,7 +15,7 @@ from novel_store.book.tasks import open_tasks, task_path
 from novel_store.chapters.chapter import Chapter
 from novel_store.chapters.progress import EMPTY_RULE
 from novel_store.disk.files import to_json
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from schemas.errors import InkgateError
 from schemas.stages import WAIT_TITLES
 from schemas.steps import Repaired

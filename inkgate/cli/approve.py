@@ -12,7 +12,7 @@ from inkgate.cli.usage import BadUsage
 from inkgate.operations import choices
 from inkgate.operations.canon import Effect, preview
 from novel_store.chapters.chapter import Chapter
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from schemas.decision import Decision
 from schemas.words import _
 

@@ -15,7 +15,7 @@ from inkgate.operations.driver import Driver
 from inkgate.operations.edits import edit_chapter
 from inkgate.operations.plans import choose
 from novel_store.chapters.chapter import Chapter
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from schemas.decision import Decision, Resolution
 from schemas.errors import InkgateError
 from schemas.words import _

@@ -22,7 +22,7 @@ from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
 from novel_store.book.setup import create_book
 from novel_store.chapters.chapter import Chapter
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from schemas.errors import InkgateError
 from schemas.words import _, language_of, verbatim
 from workers.home import Home

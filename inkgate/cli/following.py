@@ -23,7 +23,7 @@ from novel_store.chapters.work import Work
 from novel_store.decisions.batch_report import cost_in_words, time_left
 from novel_store.decisions.batch_route import Move
 from novel_store.decisions.open_work import load_work, open_plans
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from schemas.batch import Batch
 from schemas.errors import InkgateError
 from schemas.findings import Report

@@ -10,7 +10,7 @@ from inkgate.operations.questions import asking
 from inkgate.operations.show import ChapterView, view
 from inkgate.operations.status import Status, book_status
 from novel_store.book.folder import Book
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from schemas.base import Json
 from schemas.context import Audience
 from schemas.delta import Ledger

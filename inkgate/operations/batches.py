@@ -9,7 +9,7 @@ from novel_store.book.folder import Book
 from novel_store.book.limits import check_ready_to_write
 from novel_store.plans.batch_file import changing_batch, new_batch
 from novel_store.plans.tree import last_chapter
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from novel_store.story.ahead import frontier
 from schemas.base import now
 from schemas.batch import Batch, Note

@@ -7,7 +7,7 @@ from novel_store.decisions.checks import check_decision
 from novel_store.rewrites.dependence import explain, outdated
 from novel_store.settlement.approval import approved
 from novel_store.settlement.impact import impact_of
-from novel_store.settlement.loading import open_chapters
+from novel_store.settlement.open_chapters import open_chapters
 from novel_store.settlement.standing import last_approved, standing_record
 from novel_store.story.ahead import story_before
 from novel_store.story.dependents import by_cause

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from activities.context.compiler import about_the_text, compile_context, cost
 from novel_store.book.folder import Book
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from novel_store.story.ahead import frontier
 from schemas.context import Audience, LeftOut, Source
 from schemas.errors import InkgateError

@@ -13,7 +13,7 @@ from novel_store.chapters.chapter import Chapter
 from novel_store.disk.files import to_json
 from novel_store.disk.loading import read_text
 from novel_store.rewrites.adoption import adopt_text, needs_new_delta
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from novel_store.story.authors import sync
 from novel_store.upkeep.ignored import ignored_in
 from schemas.errors import InkgateError

@@ -8,7 +8,7 @@ from novel_store.rewrites.adoption import awaits_sync, record_of_edit
 from novel_store.settlement.approval import approved
 from novel_store.settlement.broken_passages import open_findings, resolve_command
 from novel_store.settlement.impact import impact_of
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from novel_store.settlement.standing import last_approved, standing_record
 from schemas.decision import Decision
 from schemas.delta import Delta

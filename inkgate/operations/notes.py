@@ -13,7 +13,7 @@ from novel_store.chapters.decision_checks import standing_notes
 from novel_store.chapters.work import name_of
 from novel_store.decisions.open_work import load_work
 from novel_store.plans.batch_file import active_batch, changing_batch
-from novel_store.settlement.loading import open_chapters
+from novel_store.settlement.open_chapters import open_chapters
 from schemas.base import now
 from schemas.errors import InkgateError
 from schemas.words import Words, _, ngettext, sentences

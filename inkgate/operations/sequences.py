@@ -12,7 +12,7 @@ from novel_store.decisions.open_work import load_plan, load_work, open_beside_ch
 from novel_store.plans.batch_file import active_batch, save_batch
 from novel_store.rewrites.adoption import adopt_text
 from novel_store.settlement.broken_passages import open_findings, resolve_finding
-from novel_store.settlement.loading import load_chapter, open_chapters
+from novel_store.settlement.open_chapters import load_chapter, open_chapters
 from novel_store.story.ahead import frontier
 from schemas.decision import Resolution
 from schemas.words import _

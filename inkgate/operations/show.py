@@ -13,7 +13,7 @@ from novel_store.calls.spending import charges_of
 from novel_store.chapters.artifacts import finding_status
 from novel_store.chapters.chapter import Chapter
 from novel_store.settlement.broken_passages import open_findings, resolve_command
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from schemas.contract import Contract, Option
 from schemas.delta import Delta
 from schemas.errors import InkgateError

@@ -16,7 +16,7 @@ from novel_store.decisions.open_work import open_plans, open_reading
 from novel_store.extraction.extracted import is_unread
 from novel_store.plans.batch_file import latest_batch
 from novel_store.settlement.broken_passages import open_findings, resolve_command
-from novel_store.settlement.loading import open_chapters
+from novel_store.settlement.open_chapters import open_chapters
 from novel_store.story.ahead import Parked, frontier
 from novel_store.story.index import story
 from novel_store.story.items import unconfirmed

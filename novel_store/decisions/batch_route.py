@@ -12,7 +12,7 @@ from novel_store.decisions.open_work import load_plan
 from novel_store.plans.tree import lacking, last_chapter
 from novel_store.rewrites.dependence import outdated
 from novel_store.settlement.broken_passages import open_findings
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from schemas.batch import Batch
 from schemas.decision import Decision, DecisionKind
 from schemas.errors import InkgateError

@@ -7,7 +7,7 @@ from novel_store.book.folder import Book
 from novel_store.book.paths import work_paths
 from novel_store.chapters.chapter import Chapter
 from novel_store.chapters.work import Work
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from schemas.lazy import lazy_import
 from schemas.workflow import READING, Target
 

@@ -9,7 +9,7 @@ from manuscripts.wording import alike
 from novel_store.book.folder import Book
 from novel_store.book.paths import chapter_paths
 from novel_store.plans.batch_file import active_batch
-from novel_store.settlement.loading import open_chapters
+from novel_store.settlement.open_chapters import open_chapters
 from novel_store.story.passages import settled_text
 from schemas.errors import InkgateError
 from schemas.words import _, ngettext

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from novel_store.book.folder import Book
 from novel_store.book.paths import IMPORTING, SETTINGS, SETTLEMENTS, TAKING_OVER, chapter_paths
 from novel_store.chapters.journal import journal_is_lost
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from novel_store.upkeep.migration import migrate_if_old
 from schemas.lazy import lazy_import
 from schemas.words import Words

@@ -16,7 +16,7 @@ from evals.sim.asked import Asked
 from inkgate.cli.program import program
 from inkgate.mcp.server import make_server
 from inkgate.operations.shown import last_shown
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from novel_store.upkeep.health import diagnose
 from tests.support.books import make_book, snapshot
 from tests.support.story import OPENING, settled

@@ -10,7 +10,7 @@ import pytest
 from activities.context.compiler import compile_context
 from novel_store.book.folder import Book
 from novel_store.book.limits import resolve_limits
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from novel_store.story.authors import sync
 from novel_store.story.narrative import check_narrative_state
 from novel_store.upkeep.health import diagnose

@@ -8,7 +8,7 @@ from novel_store.book import paths
 from novel_store.disk.loading import read_model
 from novel_store.disk.markdown_files import MarkdownFile
 from novel_store.plans.files import outline_of
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from novel_store.story.edits import read_edit
 from novel_store.story.index import story
 from novel_store.story.narrative import records_in

@@ -16,7 +16,7 @@ from inkgate.operations.driver import Driver
 from novel_store.chapters.decision_checks import resumes_anything
 from novel_store.decisions.checks import record_decision
 from novel_store.rewrites.adoption import adopt_text
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from schemas.errors import InkgateError
 from schemas.workflow import Position, WorkInput
 from tests.support.books import append_to, change_json

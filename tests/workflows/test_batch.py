@@ -8,7 +8,7 @@ import pytest
 from evals.sim.asked import Asked
 from evals.sim.model import FLAWS
 from evals.sim.server import error
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from tests.support.books import append_to, replace_in, snapshot
 from tests.support.command import eventually
 from tests.support.endpoint import claim

@@ -14,7 +14,7 @@ from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxR
 from evals.sim.asked import Asked
 from evals.sim.server import error
 from manuscripts.prose import Prose
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from tests.support.books import append_to, replace_in, snapshot
 from tests.support.command import eventually
 from tests.support.temporal import with_handle

@@ -14,7 +14,7 @@ from novel_store.chapters.chapter import Chapter
 from novel_store.decisions.open_work import load_plan
 from novel_store.plans.files import outline_of
 from novel_store.plans.plan import Plan
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from schemas.base import Closed, Json
 from schemas.contract import Contract
 from schemas.decision import Decision

@@ -17,7 +17,7 @@ from inkgate.studio.routes.proposals import rows_of
 from inkgate.studio.routing import Count, Nothing, Number, Routes, Subject, Why
 from novel_store.book.folder import Book
 from novel_store.rewrites.adoption import edited_chapters
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from novel_store.story import authors
 from novel_store.story.ahead import frontier
 from schemas.base import Closed, Json

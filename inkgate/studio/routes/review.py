@@ -17,7 +17,7 @@ from manuscripts.prose import Prose, length
 from novel_store.book.folder import Book
 from novel_store.book.limits import resolve_limits
 from novel_store.chapters.chapter import Chapter
-from novel_store.settlement.loading import load_chapter
+from novel_store.settlement.open_chapters import load_chapter
 from novel_store.story.items import domain
 from schemas.base import Closed, Json
 from schemas.decision import Decision, Resolution
