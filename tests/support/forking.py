@@ -1,7 +1,7 @@
 """Workers that are forked from a process which has already imported what they need.
 
 Each is a process of its own, with the environment, the log and the entry point that `spawn` would give it, and can be
-killed like any other. It only skips the imports, which take longer than most tests. Commands that a test runs as
+killed like any other. It only skips the loading, which takes longer than most tests. Commands that a test runs as
 programs, such as the storm's, still start their workers from nothing.
 """
 
@@ -18,10 +18,11 @@ from importlib import import_module
 from pathlib import Path
 
 import psutil
+from pydantic import BaseModel
 
 from workers.processes import birth
 
-_PRELOADED = ("workers.worker", "activities.llm.openai_backend", "openai.resources")
+_PRELOADED = ("workers.worker", "activities.llm.openai_backend", "httpcore2", "anyio.abc", "genai_prices.data")
 
 
 class Forker:
@@ -48,6 +49,7 @@ def _fork_on_request():
     gc.disable()
     for name in _PRELOADED:
         import_module(name)
+    _build_validators(BaseModel)
     gc.freeze()
     gc.enable()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -58,6 +60,14 @@ def _fork_on_request():
         print(json.dumps([pid, birth(psutil.Process(pid))]), flush=True)
     _reap()
     sys.exit()
+
+
+def _build_validators(base):
+    """Otherwise each worker would build them on first use."""
+    for model in base.__subclasses__():
+        if model.__module__.startswith("schemas."):
+            model.model_rebuild()
+            _build_validators(model)
 
 
 def _reap():
