@@ -11,9 +11,8 @@ from novel_store.book.folder import Book
 from novel_store.book.paths import PROPOSALS, chapter_paths
 from novel_store.story.habits import Habits
 from novel_store.story.index import PROPOSED
-from novel_store.story.items import statement, unconfirmed
+from novel_store.story.items import claim_of, statement, unconfirmed
 from novel_store.story.passages import paragraph_text
-from novel_store.story.reliance import claim_of
 from novel_store.story.rows import Row, source_path
 from novel_store.story.state import State
 from schemas.base import sha256

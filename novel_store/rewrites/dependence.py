@@ -10,7 +10,7 @@ from novel_store.chapters.chapter import Chapter
 from novel_store.settlement.broken_passages import is_allowed
 from novel_store.story.ahead import standing_version
 from novel_store.story.dependents import CARD, names_given, references
-from novel_store.story.reliance import claim_of, reliances
+from novel_store.story.items import claim_of, reliances
 from novel_store.story.state import State
 from schemas.delta import Change, Delta, Use
 from schemas.findings import Evidence

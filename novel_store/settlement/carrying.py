@@ -7,7 +7,7 @@ from typing import TypeVar
 from manuscripts.prose import Prose
 from manuscripts.wording import TextChange
 from novel_store.story.dependents import Known, without
-from novel_store.story.reliance import claim_of
+from novel_store.story.items import claim_of
 from schemas.delta import Change, Delta, Grounded, Use
 from schemas.findings import Span
 from schemas.settlement import Settlement

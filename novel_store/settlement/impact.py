@@ -6,10 +6,9 @@ from typing import Any
 from novel_store.book.folder import Book
 from novel_store.story.ahead import frontier, story_before
 from novel_store.story.fold import in_order
-from novel_store.story.items import statement
+from novel_store.story.items import claim_of, statement
 from novel_store.story.names import normalise
 from novel_store.story.passages import find_passages, paragraph_text
-from novel_store.story.reliance import claim_of
 from novel_store.story.rows import FOREVER, end_of, start_of
 from novel_store.story.state import State
 from schemas.delta import Change, Delta, Fact

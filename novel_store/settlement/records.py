@@ -5,8 +5,8 @@ from novel_store.book.paths import chapter_paths
 from novel_store.disk.files import to_json
 from novel_store.settlement.impact import impact_of
 from novel_store.settlement.standing import last_approved, standing_record
+from novel_store.story.items import claim_of
 from novel_store.story.passages import settled_text
-from novel_store.story.reliance import claim_of
 from schemas.impact import Impact
 from schemas.settlement import Settlement
 

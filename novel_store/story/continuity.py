@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from manuscripts.prose import estimate_tokens
-from novel_store.story.drift import agree, is_misspelling, one_holds_other
 from novel_store.story.names import normalise
+from novel_store.story.near_matches import agree, is_misspelling, one_holds_other
 from novel_store.story.rows import Row
 from novel_store.story.state import State, slot
 from schemas.delta import LIFE_CYCLES, OPEN_STATES, Change, Delta, Entity, Fact, Grounded, Knowledge, Move, Use

@@ -17,9 +17,9 @@ from novel_store.disk.databases import Connection, discard, raise_if_disk_refuse
 from novel_store.disk.loading import parse, validate
 from novel_store.disk.memo import stamp_of
 from novel_store.story.fold import Fold
+from novel_store.story.items import reliances
 from novel_store.story.names import normalise
 from novel_store.story.recaps import index_recaps
-from novel_store.story.reliance import reliances
 from novel_store.story.rows import FOREVER, end_of, source_path, start_of
 from novel_store.story.state import State
 from schemas.base import sha256

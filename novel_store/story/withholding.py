@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Mapping
 
 from novel_store.story.continuity import Breach, Continuity
 from novel_store.story.dependents import CARD, Known, references, without
-from novel_store.story.drift import is_misspelling
+from novel_store.story.items import claim_of
 from novel_store.story.names import normalise
-from novel_store.story.reliance import claim_of
+from novel_store.story.near_matches import is_misspelling
 from novel_store.story.state import State, slot
 from schemas.delta import Change, Delta, Entity, Event, Use
 from schemas.findings import Finding

@@ -3,8 +3,8 @@ import pytest
 from activities.checks.whole_book import check_continuity
 from evals.benchmarks.long_book import simulated_chapter, write_record
 from evals.sim.model import SimulatedModel
-from novel_store.story.drift import agree, is_misspelling
 from novel_store.story.index import story
+from novel_store.story.near_matches import agree, is_misspelling
 from novel_store.story.rows import start_of
 from tests.support.books import change_json, make_book
 from tests.support.story import OPENING, chapter, entity, fact, knows, move, script_chapter, settled, use
