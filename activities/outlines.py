@@ -7,9 +7,8 @@ from activities.context.plan import describe, part_line
 from activities.llm.caller import Caller
 from activities.options import check_offer, delegated_choice, letter, shortlist
 from activities.prompts.library import prompt_for
-from novel_store.plans.files import outline_of
 from novel_store.plans.plan import Plan
-from novel_store.plans.tree import last_chapter, node_named
+from novel_store.plans.tree import last_chapter, node_named, outline_of
 from novel_store.story.ahead import frontier, story_before
 from novel_store.story.names import normalise
 from schemas.delta import LIFE_CYCLES, Change, Entity, Fact, Move

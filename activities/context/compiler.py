@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from activities.context.brief import brief
+from activities.context.free_notes import canon_notes, evidence, plans
 from activities.context.history import NEAR_CHAPTERS, previous_ending, summaries
 from activities.context.memory import Memory
-from activities.context.notes import canon_notes, evidence, plans
 from activities.context.plan import outlook
 from activities.context.recall import Recalled, due_entries, recall
 from manuscripts.prose import Prose, estimate_tokens

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from activities.context.brief import brief
 from activities.context.compiler import cost, fit
-from activities.context.notes import canon_notes, evidence
+from activities.context.free_notes import canon_notes, evidence
 from activities.context.sources import source
 from manuscripts.prose import estimate_tokens
 from novel_store.book.folder import Book

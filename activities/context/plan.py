@@ -6,8 +6,7 @@ from activities.context.sources import source
 from novel_store.book.folder import Book
 from novel_store.book.paths import plan_path
 from novel_store.plans.batch_file import active_batch, batch_path
-from novel_store.plans.files import outline_of
-from novel_store.plans.tree import descend, last_chapter
+from novel_store.plans.tree import descend, last_chapter, outline_of
 from schemas.context import Source
 from schemas.errors import InkgateError
 from schemas.plans import Outline, Part

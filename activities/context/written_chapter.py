@@ -5,10 +5,10 @@ from itertools import islice
 
 from activities.context.brief import brief
 from activities.context.compiler import LEAST_TOKENS_A_ROW, fit, reading_order
+from activities.context.free_notes import canon_notes
 from activities.context.history import NEAR_CHAPTERS, summaries
 from activities.context.lookup import Excerpt, look_up, source_of
 from activities.context.memory import Memory
-from activities.context.notes import canon_notes
 from activities.context.recall import Recalled, recall
 from manuscripts.prose import Prose
 from novel_store.book.folder import Book

@@ -20,8 +20,7 @@ from activities.llm.parsing import A, read_answer, without_reasoning
 from activities.llm.routing import Route
 from activities.llm.throttle import turn_at
 from activities.prompts.library import render
-from novel_store.book.folder import Book
-from novel_store.book.moving import following
+from novel_store.book.folder import Book, following
 from novel_store.calls.log import CallLog
 from novel_store.chapters.work import Work
 from novel_store.plans.batch_file import active_batch

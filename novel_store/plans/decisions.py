@@ -3,9 +3,8 @@
 from novel_store.book.limits import check_ready_to_write
 from novel_store.book.paths import plan_path
 from novel_store.chapters.decision_checks import check_choice, check_seen, check_under_way
-from novel_store.plans.files import outline_of, parse_outline
 from novel_store.plans.plan import Plan, starts_afresh
-from novel_store.plans.tree import node_named
+from novel_store.plans.tree import node_named, outline_of, parse_outline
 from novel_store.story.ahead import frontier
 from schemas.decision import Decision
 from schemas.plans import Outline

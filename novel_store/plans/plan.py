@@ -8,7 +8,7 @@ from novel_store.book.folder import Book
 from novel_store.chapters.journal import read_journal
 from novel_store.chapters.work import Work, WorkProgress
 from novel_store.disk.files import to_json
-from novel_store.plans.files import outline_at, render_outline
+from novel_store.plans.tree import outline_at, render_outline
 from schemas.base import digest
 from schemas.decision import Decision
 from schemas.plans import PlanOption, PlanOptions, Proposals

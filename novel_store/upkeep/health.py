@@ -9,9 +9,9 @@ from time import time
 from manuscripts.manuscript import listed
 from manuscripts.prose import Prose
 from novel_store.book import paths
-from novel_store.book.authors_notes import note_paths
 from novel_store.book.boundaries import STORY_FILES, Writer
 from novel_store.book.folder import Book
+from novel_store.book.free_notes import note_paths
 from novel_store.book.skeleton import OPTIONAL, skeleton
 from novel_store.calls.spending import spent_by
 from novel_store.chapters.artifacts import StoredText, artifacts
@@ -20,8 +20,7 @@ from novel_store.chapters.journal import DamagedJournal, journal_is_lost, read_j
 from novel_store.decisions.open_work import load_work
 from novel_store.disk.files import PARTIAL_SUFFIX, to_json
 from novel_store.plans.batch_file import batch_path, latest_batch
-from novel_store.plans.files import outline_of
-from novel_store.plans.tree import descend
+from novel_store.plans.tree import descend, outline_of
 from novel_store.rewrites.adoption import is_unreconciled
 from novel_store.story.cards import Page, all_pages, path_of, write_pages
 from novel_store.story.chapter_index import index_chapters, indexed_chapters

@@ -18,10 +18,10 @@ from schemas.plans import PLAN_NAME
 from schemas.words import Words, _
 
 if TYPE_CHECKING:
-    from novel_store.plans import files
+    from novel_store.plans import tree
     from novel_store.story import edits
 else:
-    files = lazy_import("novel_store.plans.files")
+    files = lazy_import("novel_store.plans.tree")
     edits = lazy_import("novel_store.story.edits")
 
 _FREE = ("canon", paths.LEDGERS, "plan/volumes", "plan/arcs")
@@ -76,7 +76,7 @@ def _readers(book: Book, *, thorough: bool) -> Iterator[tuple[str, Callable[[], 
         return
     for folder in ("plan", "plan/volumes", "plan/arcs"):
         for name in (file[:-3] for file in book.names(folder, rf"(?:{PLAN_NAME.pattern})\.md")):
-            yield paths.plan_path(name), partial(keys, partial(files.outline_of, book, name))
+            yield paths.plan_path(name), partial(keys, partial(tree.outline_of, book, name))
     for markdown in edits.all_sheets(book):
         yield markdown.path, partial(edits.unread_keys, markdown)
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from novel_store.plans.files import outline_of, parse_outline, render_outline
+from novel_store.plans.tree import outline_of, parse_outline, render_outline
 from novel_store.story.index import story
 from schemas.plans import Outline, Part
 from tests.support.books import replace_in, snapshot

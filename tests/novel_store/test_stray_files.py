@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from activities.context.notes import canon_notes, plans
+from activities.context.free_notes import canon_notes, plans
 from inkgate.operations.batches import draft_batch
 from novel_store.book import paths
 from novel_store.book.folder import Book

@@ -11,7 +11,7 @@ from activities.context.brief import _SETUP_LABELS
 from novel_store.book import paths
 from novel_store.book.limits import resolve_limits
 from novel_store.disk.front_matter import lines_of, read_fields, yaml_lines
-from novel_store.plans.files import outline_of
+from novel_store.plans.tree import outline_of
 from novel_store.story.authors import sync
 from novel_store.story.cards import fields_of
 from novel_store.story.index import story

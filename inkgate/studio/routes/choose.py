@@ -12,8 +12,8 @@ from inkgate.studio.snapshot import Snapshot, check_snapshot, snapshot_of
 from novel_store.book.folder import Book
 from novel_store.chapters.chapter import Chapter
 from novel_store.decisions.open_work import load_plan
-from novel_store.plans.files import outline_of
 from novel_store.plans.plan import Plan
+from novel_store.plans.tree import outline_of
 from novel_store.settlement.open_chapters import load_chapter
 from schemas.base import Closed, Json
 from schemas.contract import Contract

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from activities.context.sources import source
-from novel_store.book.authors_notes import note_paths
 from novel_store.book.folder import Book
+from novel_store.book.free_notes import note_paths
 from schemas.context import Source
 from schemas.contract import Contract
 from schemas.words import _
