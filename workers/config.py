@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import SecretStr
 
 from activities.llm.routing import DEFAULT_ENDPOINT
-from novel_store.disk.loading import parse, read_text, validate
+from novel_store.disk.validation import parse, read_text, validate
 from schemas.errors import InkgateError
 from schemas.user_config import Endpoint, UserConfig
 from schemas.words import _

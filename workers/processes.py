@@ -13,7 +13,7 @@ from typing import TypeVar
 import psutil
 
 from novel_store.disk.files import to_json, write_atomically
-from novel_store.disk.loading import read_model
+from novel_store.disk.validation import read_model
 from schemas.base import Record, sha256
 from schemas.errors import InkgateError
 from workers.home import Home

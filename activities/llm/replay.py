@@ -5,7 +5,7 @@ from pathlib import Path
 from activities.llm.backend import Unmetered
 from activities.llm.failures import CallFailed
 from novel_store.book.paths import work_id
-from novel_store.disk.loading import read_text
+from novel_store.disk.validation import read_text
 from schemas.calls import Reply, Request
 from schemas.words import _
 

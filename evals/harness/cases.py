@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from manuscripts.prose import Prose
 from novel_store.book import paths
-from novel_store.disk.loading import read_model, read_text, validate
+from novel_store.disk.validation import read_model, read_text, validate
 from schemas.base import Closed, NonBlank, digest, sha256
 from schemas.contract import Contract
 from schemas.errors import InkgateError

@@ -13,7 +13,7 @@ from evals.harness.scoring import score_run
 from novel_store.book import paths
 from novel_store.book.folder import Book, book_around
 from novel_store.disk.files import to_json, write_atomically
-from novel_store.disk.loading import read_model
+from novel_store.disk.validation import read_model
 from schemas.errors import InkgateError
 from schemas.words import _
 

@@ -32,7 +32,7 @@ from novel_store.book.folder import Book
 from novel_store.book.setup import create_book
 from novel_store.chapters.chapter import Chapter
 from novel_store.disk.files import to_json, write_atomically
-from novel_store.disk.loading import read_model
+from novel_store.disk.validation import read_model
 from schemas.base import NonBlank, Record, sha256
 from schemas.calls import Prompt
 from schemas.errors import InkgateError

@@ -13,7 +13,7 @@ from evals.harness.results import Plan
 from evals.harness.trial import Trial
 from novel_store.book import paths
 from novel_store.disk.files import to_json, write_atomically
-from novel_store.disk.loading import read_model
+from novel_store.disk.validation import read_model
 from schemas.errors import InkgateError
 from schemas.words import _
 

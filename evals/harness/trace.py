@@ -6,8 +6,8 @@ from pathlib import Path
 from novel_store.book import paths
 from novel_store.book.folder import Book
 from novel_store.disk.files import PARTIAL_SUFFIX, to_json, write_atomically
-from novel_store.disk.loading import read_model
 from novel_store.disk.memo import stamp_of
+from novel_store.disk.validation import read_model
 from schemas.base import Record, now
 
 GIVING = ["(give the contract)"]

@@ -22,7 +22,7 @@ from inkgate.operations.outputs import Output
 from inkgate.operations.tasks import hand_in
 from novel_store.book.folder import Book
 from novel_store.disk.files import to_json, write_atomically
-from novel_store.disk.loading import read_text
+from novel_store.disk.validation import read_text
 from schemas.errors import InkgateError
 from schemas.pipeline import CONDITIONS, Condition
 from schemas.words import _, ngettext

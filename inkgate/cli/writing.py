@@ -13,7 +13,7 @@ from inkgate.operations import choices, sequences
 from inkgate.operations.driver import Driver
 from inkgate.operations.tasks import hand_in
 from manuscripts.decoding import decode
-from novel_store.disk.loading import read_text
+from novel_store.disk.validation import read_text
 from novel_store.extraction.extracted import extracted_chapters, is_unread
 from schemas.decision import checked_note
 from schemas.stages import Stage

@@ -14,7 +14,7 @@ from novel_store.book.folder import Book
 from novel_store.calls.log import calls_of
 from novel_store.chapters.chapter import Chapter
 from novel_store.disk.files import to_json, write_atomically
-from novel_store.disk.loading import read_model
+from novel_store.disk.validation import read_model
 from novel_store.settlement.open_chapters import load_chapter
 from schemas.base import Record
 from schemas.steps import Decided, HandEdited

@@ -10,7 +10,7 @@ from manuscripts.prose import Prose
 from novel_store.chapters.chapter import Chapter
 from novel_store.chapters.work import Work
 from novel_store.disk.files import to_json
-from novel_store.disk.loading import parse, plainly, read_text, validate
+from novel_store.disk.validation import parse, plainly, read_text, validate
 from schemas.contract import Contract, Option
 from schemas.decision import Decision, DecisionKind
 from schemas.delta import SUMMARIES

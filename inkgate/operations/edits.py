@@ -11,7 +11,7 @@ from novel_store.book.folder import Book
 from novel_store.book.paths import work_id
 from novel_store.chapters.chapter import Chapter
 from novel_store.disk.files import to_json
-from novel_store.disk.loading import read_text
+from novel_store.disk.validation import read_text
 from novel_store.rewrites.adoption import adopt_text, needs_new_delta
 from novel_store.settlement.open_chapters import load_chapter
 from novel_store.story.authors import sync

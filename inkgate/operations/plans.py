@@ -9,7 +9,7 @@ from manuscripts.prose import Prose
 from novel_store.book.folder import Book
 from novel_store.book.paths import plan_path
 from novel_store.decisions.open_work import open_plans
-from novel_store.disk.loading import read_text, validate
+from novel_store.disk.validation import read_text, validate
 from novel_store.plans.plan import Plan
 from novel_store.plans.tree import lacking, outline_at, outline_of, parse_outline, render_outline
 from novel_store.story.ahead import frontier

@@ -12,7 +12,7 @@ from novel_store.chapters.proofs import issue_proof, offer_proofs
 from novel_store.chapters.work import Work
 from novel_store.decisions.checks import check_decision
 from novel_store.decisions.open_work import load_work
-from novel_store.disk.loading import parse, validate
+from novel_store.disk.validation import parse, validate
 from novel_store.plans.plan import Plan
 from schemas.base import Json
 from schemas.decision import Decision, Resolution

@@ -17,7 +17,7 @@ from inkgate.operations.plain import plain
 from inkgate.studio.served_book import ServedBook
 from manuscripts.decoding import decode
 from novel_store.book.folder import Book
-from novel_store.disk.loading import parse, validate
+from novel_store.disk.validation import parse, validate
 from novel_store.upkeep.opening import catch_up
 from schemas.base import Closed, Json
 from schemas.decision import checked_note

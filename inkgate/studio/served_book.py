@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from novel_store.book.folder import Book
-from novel_store.disk.loading import M
+from novel_store.disk.validation import M
 from schemas.errors import InkgateError
 from schemas.words import _
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from novel_store.book.folder import Book
-from novel_store.disk.loading import read_model
+from novel_store.disk.validation import read_model
 from schemas.pipeline import AssignedCondition, Pipeline, pipeline_of
 
 

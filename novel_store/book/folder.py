@@ -17,9 +17,9 @@ from novel_store.book.paths import INSTANT, work_id, work_paths
 from novel_store.book.watch import Watch
 from novel_store.disk.databases import Connection
 from novel_store.disk.files import joined
-from novel_store.disk.loading import M, load, parse, plainly, read_model, read_text, validate
 from novel_store.disk.memo import Memo
 from novel_store.disk.stray_files import copies_among, is_junk
+from novel_store.disk.validation import M, load, parse, plainly, read_model, read_text, validate
 from schemas.errors import InkgateError
 from schemas.intent import AuthorSetup, StyleProfile
 from schemas.lazy import lazy_import

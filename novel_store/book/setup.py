@@ -9,7 +9,7 @@ from novel_store.book.folder import Book, is_book
 from novel_store.book.skeleton import skeleton
 from novel_store.book.tasks import move_cursor
 from novel_store.disk.files import to_json
-from novel_store.disk.loading import validate
+from novel_store.disk.validation import validate
 from schemas.base import now
 from schemas.errors import InkgateError
 from schemas.intent import AuthorSetup

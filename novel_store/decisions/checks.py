@@ -15,7 +15,7 @@ from novel_store.chapters.progress import EMPTY_RULE
 from novel_store.chapters.route import due
 from novel_store.chapters.work import Work
 from novel_store.disk.files import to_json
-from novel_store.disk.loading import parse, validate
+from novel_store.disk.validation import parse, validate
 from novel_store.extraction.reading import Reading, check_reading_decision
 from novel_store.plans.decisions import check_plan_decision
 from novel_store.plans.plan import Plan, starts_afresh

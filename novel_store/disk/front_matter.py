@@ -8,7 +8,7 @@ import json
 import re
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from novel_store.disk.typed import table_of, unquoted
+from novel_store.disk.typed_values import table_of, unquoted
 from schemas.errors import Wrong
 from schemas.lazy import lazy_import
 from schemas.spellings import meant

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from novel_store.disk.front_matter import Line, lines_of, read_fields, updated, yaml_lines
-from novel_store.disk.loading import M
-from novel_store.disk.typed import as_meant
+from novel_store.disk.typed_values import as_meant
+from novel_store.disk.validation import M
 from schemas.base import sha256
 from schemas.cards import Card, LedgerEntry
 from schemas.errors import InkgateError, Wrong, faults

@@ -9,7 +9,7 @@ from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
 from novel_store.disk.files import to_json
-from novel_store.disk.loading import validate
+from novel_store.disk.validation import validate
 from schemas.base import now
 from schemas.batch import Batch
 from schemas.errors import InkgateError

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from novel_store.chapters.chapter import Chapter
-from novel_store.disk.loading import validate
+from novel_store.disk.validation import validate
 from novel_store.settlement.carrying import substance
 from novel_store.story.ahead import story_before
 from novel_store.story.dependents import Known, Rewording, prerequisites, with_edits, without

@@ -14,8 +14,8 @@ from manuscripts.prose import Prose
 from novel_store.book import paths
 from novel_store.book.folder import Book
 from novel_store.disk.databases import Connection, discard, raise_if_disk_refused
-from novel_store.disk.loading import parse, validate
 from novel_store.disk.memo import stamp_of
+from novel_store.disk.validation import parse, validate
 from novel_store.story.fold import Fold
 from novel_store.story.items import reliances
 from novel_store.story.names import normalise

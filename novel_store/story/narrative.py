@@ -12,7 +12,7 @@ from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
 from novel_store.disk.files import to_json
 from novel_store.disk.grouping import flush
-from novel_store.disk.loading import parse
+from novel_store.disk.validation import parse
 from novel_store.story.names import normalise
 from novel_store.story.rows import Row
 from novel_store.story.state import State

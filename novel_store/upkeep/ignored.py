@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from novel_store.book import paths
 from novel_store.book.folder import Book
 from novel_store.disk.stray_files import copies_among, is_junk
-from novel_store.disk.typed import unread
+from novel_store.disk.typed_values import unread
 from schemas.contract import Contract
 from schemas.errors import InkgateError
 from schemas.lazy import lazy_import

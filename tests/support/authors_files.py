@@ -5,8 +5,8 @@ import json
 from activities.context.brief import brief
 from activities.context.free_notes import canon_notes, plans
 from novel_store.book import paths
-from novel_store.disk.loading import read_model
 from novel_store.disk.markdown_files import MarkdownFile
+from novel_store.disk.validation import read_model
 from novel_store.plans.tree import outline_of
 from novel_store.settlement.open_chapters import load_chapter
 from novel_store.story.edits import read_edit

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from manuscripts.decoding import decode, merged
-from novel_store.disk.typed import TYPED, as_meant, straightened, table_of
+from novel_store.disk.typed_values import TYPED, as_meant, straightened, table_of
 from schemas.base import storable
 from schemas.errors import InkgateError, Wrong, faults, system_fault
 from schemas.words import NOTHING, Words, _, sentences
