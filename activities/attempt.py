@@ -62,7 +62,7 @@ class Attempt:
     def check_text(self, prose: Prose) -> list[Finding]:
         """S2, S4 and S6 each ask, mostly of the same text."""
         key = (quick_check, prose.sha256, self.limits.model_dump_json())
-        return self.chapter.book.memo.get(key, partial(quick_check, prose, self.limits))
+        return self.chapter.book.cache.get(key, partial(quick_check, prose, self.limits))
 
     def check_continuity(self, delta: Delta, prose: Prose) -> list[Finding]:
         if (mode := self.frozen.package.state_mode) == "disabled" or "continuity" not in self.frozen.pipeline.checks:
@@ -81,7 +81,7 @@ class Attempt:
     def about_the_text(self) -> list[Source]:
         book, frozen, prose = self.chapter.book, self.frozen, self.prose()
         recall = partial(about_the_text, book, self.chapter.number, frozen.contract, frozen.package, prose)
-        return book.memo.get(("about", self.progress.run, self.progress.attempts["S0"], prose.sha256), recall)
+        return book.cache.get(("about", self.progress.run, self.progress.attempts["S0"], prose.sha256), recall)
 
     def prompt(self, job: str, audience: Audience, prose: Prose | None, **values: object) -> Prompt:
         frozen, number = self.frozen, self.chapter.number

@@ -109,7 +109,7 @@ class StageRunner:
 
     async def _answer(self, work: Work, at: Position, caller: Caller, name: str) -> object:
         """What a call came to. It is remembered, to spare the verdict from building its prompt a second time."""
-        known: dict[str, object] = self._book.memo.get((StageRunner, work.progress.entries[-1].seal), dict)
+        known: dict[str, object] = self._book.cache.get((StageRunner, work.progress.entries[-1].seal), dict)
         if name not in known and isinstance(work, Chapter):
             known[name] = await _CALLS[at.stage](Attempt(work, caller, at.stage, at.attempt), name)
         elif name not in known:

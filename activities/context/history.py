@@ -38,7 +38,7 @@ def summaries(memory: Memory) -> Iterator[Source]:
     moments = ", ".join(str(end_of(end)) for end, __ in spans)
     confirmed = memory.state.ever(f"r.since IN ({moments}) AND +r.kind = 'event' AND r.ref LIKE 'a%'")
     memory.look_up([str(end) for end, __ in spans])
-    told = memory.state.memo.get(tuple(spans), lambda: [summary_of(memory.state, *span) for span in spans])
+    told = memory.state.cache.get(tuple(spans), lambda: [summary_of(memory.state, *span) for span in spans])
     for (end, size), summary in zip(spans, told, strict=True):
         events = "; ".join(row.line(memory.language) for row in confirmed if row.chapter == end)
         if text := "\n".join(filter(None, [summary, events])):

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from novel_store.book import paths
 from novel_store.book.folder import Book
+from novel_store.disk.cache import stamp_of
 from novel_store.disk.files import PARTIAL_SUFFIX, to_json, write_atomically
-from novel_store.disk.memo import stamp_of
 from novel_store.disk.validation import read_model
 from schemas.base import Record, now
 

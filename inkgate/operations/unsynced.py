@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
-from novel_store.disk.memo import stamp_of
+from novel_store.disk.cache import stamp_of
 from schemas.errors import InkgateError
 from schemas.lazy import lazy_import
 

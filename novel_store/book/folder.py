@@ -15,9 +15,9 @@ from novel_store.book import paths
 from novel_store.book.boundaries import Writer, boundary
 from novel_store.book.paths import INSTANT, work_id, work_paths
 from novel_store.book.watch import Watch
+from novel_store.disk.cache import Cache
 from novel_store.disk.databases import Connection
 from novel_store.disk.files import joined
-from novel_store.disk.memo import Memo
 from novel_store.disk.stray_files import copies_among, is_junk
 from novel_store.disk.validation import M, load, parse, plainly, read_model, read_text, validate
 from schemas.errors import InkgateError
@@ -54,7 +54,7 @@ class Book:
         self._thread_lock = threading.RLock()
         self._locked = False
         self._next = 0
-        self.memo = Memo(_REMEMBERED)
+        self.cache = Cache(_REMEMBERED)
         self.records, self.charges = Watch(self.root, paths.SETTLEMENTS), Watch(self.root, paths.SPENDING)
         self.idle: dict[str, Connection] = {}
         """By their file, open connections that nobody is using."""
@@ -94,7 +94,7 @@ class Book:
                 lock.release()
 
     def _acquire(self) -> "filelock.BaseFileLock":
-        lock = self.memo.get(filelock.FileLock, lambda: filelock.FileLock(self.root / paths.SCRATCH / "book.lock"))
+        lock = self.cache.get(filelock.FileLock, lambda: filelock.FileLock(self.root / paths.SCRATCH / "book.lock"))
         deadline = time.monotonic() + LOCK_SECONDS
         while time.monotonic() < deadline:
             # This fails if the book has been moved meanwhile. Left to wait, the lock would make its folder again.
@@ -113,7 +113,7 @@ class Book:
     def notice_changes(self) -> None:
         """Forget all that was worked out from the book, if someone else has changed its records: by a checkout, say."""
         if self.records.changes() is None:
-            self.memo, self._next = Memo(_REMEMBERED), 0
+            self.cache, self._next = Cache(_REMEMBERED), 0
 
     def writer(self, kind: str, target: Target) -> Writer:
         return Writer(self.root, kind, boundary(kind, target))
@@ -134,7 +134,7 @@ class Book:
 
     def prose(self, path: str) -> Prose:
         text = self.text(path)
-        return self.memo.get((Prose, text), lambda: Prose(text))
+        return self.cache.get((Prose, text), lambda: Prose(text))
 
     def data(self, path: str) -> Any:
         return parse(self.text(path), path, typed=path.startswith(paths.TYPED))
@@ -149,7 +149,7 @@ class Book:
     def shared(self, model: type[M], path: str) -> M:
         """`read`, for a file that is read often and a caller that will not change what it gets."""
         text = self.text(path)
-        return self.memo.get((model, text), lambda: load(model, text, path))
+        return self.cache.get((model, text), lambda: load(model, text, path))
 
     def names(self, folder: str, shape: str | None = None) -> list[str]:
         """In a folder of Inkgate's own, give the pattern of the names that it writes, so that no stray file counts."""
@@ -170,7 +170,7 @@ class Book:
 
     def settings(self) -> BookSettings:
         text = self.text(paths.SETTINGS)
-        return self.memo.get((BookSettings, text), lambda: self._settings(parse(text, paths.SETTINGS, typed=True)))
+        return self.cache.get((BookSettings, text), lambda: self._settings(parse(text, paths.SETTINGS, typed=True)))
 
     def _settings(self, data: dict[str, Any]) -> BookSettings:
         if isinstance(data.get("format"), int) and data["format"] > BOOK_FORMAT:
@@ -198,7 +198,7 @@ class Book:
     def language(self) -> Language:
         """For messages, which must be shown even when the set-up cannot be read."""
         try:
-            setup = self.memo.get(("language", self.text(paths.SETUP)), lambda: self.typed(AuthorSetup, paths.SETUP))
+            setup = self.cache.get(("language", self.text(paths.SETUP)), lambda: self.typed(AuthorSetup, paths.SETUP))
             return language_of(str(setup.get("language", "zh")))
         except (InkgateError, AttributeError):
             return "en"

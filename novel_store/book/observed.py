@@ -17,7 +17,7 @@ _PACKAGES = ("inkgate", "novel_store", "manuscripts", "schemas")
 
 
 class ObservedBook(Book):
-    """It starts with nothing in its memo, so whatever an answer rests on passes through `file`."""
+    """It starts with nothing in its cache, so whatever an answer rests on passes through `file`."""
 
     def __init__(self, root: Path) -> None:
         super().__init__(root)

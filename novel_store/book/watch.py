@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from novel_store.book import paths
-from novel_store.disk.memo import stamp_at
+from novel_store.disk.cache import stamp_at
 
 
 class Watch:

@@ -17,7 +17,7 @@ from manuscripts.prose import Prose
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
-from novel_store.disk.memo import stamp_at
+from novel_store.disk.cache import stamp_at
 from schemas.base import sha256
 from schemas.calls import Request
 

@@ -15,8 +15,8 @@ from pydantic import ValidationError
 
 from novel_store.book import paths
 from novel_store.book.folder import Book
+from novel_store.disk.cache import stamp_at
 from novel_store.disk.databases import discard, raise_if_disk_refused
-from novel_store.disk.memo import stamp_at
 from schemas.calls import Call
 from schemas.workflow import READING, Target
 

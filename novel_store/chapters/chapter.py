@@ -14,9 +14,9 @@ from novel_store.chapters.journal import DamagedJournal, lacks_steps, read_journ
 from novel_store.chapters.progress import Progress, replay
 from novel_store.chapters.route import calls_a_model, calls_of_stage, due, is_written, verdict_on
 from novel_store.chapters.work import Work
+from novel_store.disk.cache import T
 from novel_store.disk.files import json_bytes
 from novel_store.disk.grouping import together
-from novel_store.disk.memo import T
 from novel_store.disk.tables import record_a_line
 from schemas.base import Json, digest
 from schemas.contract import Contract
@@ -120,7 +120,7 @@ class Chapter(Work):
 
     def _once(self, entries: list[Entry], name: str, make: Callable[[], T]) -> T:
         """For what follows from the journal alone, which its last seal stands for."""
-        return self.book.memo.get((name, self.number, entries[-1].seal if entries else ""), make)
+        return self.book.cache.get((name, self.number, entries[-1].seal if entries else ""), make)
 
     def read_contract(self) -> Contract:
         contract = self.book.shared(Contract, self.paths.contract)

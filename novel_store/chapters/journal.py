@@ -7,9 +7,9 @@ from typing import get_args
 
 from novel_store.book.folder import Book, runs_of
 from novel_store.book.paths import work_id, work_paths
+from novel_store.disk.cache import stamp_of
 from novel_store.disk.files import PARTIAL_SUFFIX
 from novel_store.disk.grouping import fence
-from novel_store.disk.memo import stamp_of
 from novel_store.disk.tables import as_table, from_table, record_a_line
 from schemas.base import digest, now
 from schemas.errors import InkgateError
@@ -93,7 +93,7 @@ def read_journal(book: Book, target: Target, only_run: str | None = None) -> lis
     entries: list[Entry] = []
     for place, (__, path) in enumerate(numbered):
         try:
-            entries.append(book.memo.get(_key(book, path, entries), partial(_read, book, path, entries)))
+            entries.append(book.cache.get(_key(book, path, entries), partial(_read, book, path, entries)))
         except (InkgateError, KeyError, TypeError, ValueError, OSError):
             raise DamagedJournal([path for __, path in numbered], place) from None
     return entries
@@ -128,7 +128,7 @@ def append_entry(book: Book, target: Target, entries: list[Entry], run: str, ste
 def remember_last(book: Book, target: Target, entries: list[Entry]) -> None:
     """Spare the next reader from parsing the entry that has just been written."""
     *before, last = entries
-    book.memo.get(_key(book, _path(target, last), before), lambda: last)
+    book.cache.get(_key(book, _path(target, last), before), lambda: last)
 
 
 def _path(target: Target, entry: Entry) -> str:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from novel_store.disk.memo import Memo, stamp_of
+from novel_store.disk.cache import Cache, stamp_of
 
 _REFUSALS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE)
 
@@ -34,7 +34,7 @@ class Connection(sqlite3.Connection):
         # One reader has it at a time, but not always on the same thread.
         super().__init__(file, timeout=120, isolation_level=None, check_same_thread=False)
         self._file, self._inode, self._left_as = file, file.stat().st_ino, ""
-        self._memos, self._others_changes = Memo(2), 0
+        self._caches, self._others_changes = Cache(2), 0
         self.rows: dict[int, Any] = {}
         """By id, committed rows that have been read. Whoever changes one through this connection takes it out."""
         self.execute("PRAGMA synchronous = OFF")
@@ -44,12 +44,12 @@ class Connection(sqlite3.Connection):
         with suppress(sqlite3.ProgrammingError):  # It could not be opened, and that has been reported.
             self.close()
 
-    def memo(self, moment: int) -> Memo:
+    def cache(self, moment: int) -> Cache:
         """The same one, until this connection or any other changes the index."""
         [(others_changes,)] = self.execute("PRAGMA data_version")
         if others_changes != self._others_changes or len(self.rows) > _MOST_ROWS:
             self.rows, self._others_changes = {}, others_changes
-        return self._memos.get((moment, self.total_changes, others_changes), lambda: Memo(8))
+        return self._caches.get((moment, self.total_changes, others_changes), lambda: Cache(8))
 
     def rest(self) -> bool:
         """End any transaction, and say whether it may stay open. On Windows nobody could then delete the file."""

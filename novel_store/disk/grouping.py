@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from novel_store.disk import files
-from novel_store.disk.memo import stamp_at
+from novel_store.disk.cache import stamp_at
 
 
 class _Write(NamedTuple):

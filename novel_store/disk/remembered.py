@@ -12,7 +12,7 @@ from pathlib import Path
 from stat import S_ISDIR
 from typing import Any
 
-from novel_store.disk.memo import stamp_of
+from novel_store.disk.cache import stamp_of
 
 
 class Sources:

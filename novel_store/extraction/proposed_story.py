@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from novel_store.book import paths
 from novel_store.book.folder import Book
-from novel_store.disk.memo import stamp_at
+from novel_store.disk.cache import stamp_at
 from novel_store.extraction.audits import flags_of
 from novel_store.extraction.extracted import extracted_chapters, undecided, with_proposals
 from novel_store.story.index import Index

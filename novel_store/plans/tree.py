@@ -34,7 +34,7 @@ def outline_at(book: Book, path: str) -> Outline | None:
     if not book.holds(path):
         raise InkgateError(_("{path} is not a file in this book. Replace it.", path=path))
     text = book.text(path)
-    return book.memo.get((Outline, text), lambda: parse_outline(text, path))
+    return book.cache.get((Outline, text), lambda: parse_outline(text, path))
 
 
 def outline_of(book: Book, name: str) -> Outline | None:

@@ -10,8 +10,8 @@ from typing import Any, get_args
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
+from novel_store.disk.cache import stamp_of
 from novel_store.disk.markdown_files import MarkdownFile
-from novel_store.disk.memo import stamp_of
 from novel_store.disk.typed_values import unread
 from novel_store.story.cards import (
     ENTRY_FIELDS,

@@ -58,7 +58,7 @@ class Habits:
 
     @classmethod
     def of(cls, state: State) -> "Habits":
-        return state.memo.get("habits", lambda: cls._read(state))
+        return state.cache.get("habits", lambda: cls._read(state))
 
     @classmethod
     def _read(cls, state: State) -> "Habits":

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from manuscripts.prose import Prose
 from novel_store.book import paths
 from novel_store.book.folder import Book
+from novel_store.disk.cache import stamp_of
 from novel_store.disk.databases import Connection, discard, raise_if_disk_refused
-from novel_store.disk.memo import stamp_of
 from novel_store.disk.validation import parse, validate
 from novel_store.story.fold import Fold
 from novel_store.story.items import reliances
@@ -110,7 +110,7 @@ class Index:
         try:
             if self._run("PRAGMA user_version", ()) != [(VERSION,)]:
                 self._rebuild()
-            self._book.memo.get(object() if recheck else INDEX, self._compare)
+            self._book.cache.get(object() if recheck else INDEX, self._compare)
             if self._next_records():
                 with self._book.lock():
                     self._take_in(self._next_records(), set())
@@ -120,7 +120,7 @@ class Index:
     def state(self, moment: int) -> State:
         """One that shares what earlier readers have read."""
         connection = self._connect()
-        return State(self.query, moment, connection.memo(moment), connection.rows)
+        return State(self.query, moment, connection.cache(moment), connection.rows)
 
     def apply_proposals(self, proposals: Sequence[Proposal]) -> None:
         self._proposals = proposals

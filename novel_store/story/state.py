@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from novel_store.disk.memo import Memo
+from novel_store.disk.cache import Cache
 from novel_store.story.names import mentions, normalise
 from novel_store.story.rows import FOREVER, Row
 
@@ -30,10 +30,12 @@ def _ids(listed: Iterable[object]) -> set[int]:
 
 
 class State:
-    def __init__(self, query: Query, moment: int, memo: Memo | None = None, read: dict[int, Row] | None = None) -> None:
+    def __init__(
+        self, query: Query, moment: int, cache: Cache | None = None, read: dict[int, Row] | None = None
+    ) -> None:
         self.query = query
         self.moment = moment
-        self.memo = memo or Memo(8)
+        self.cache = cache or Cache(8)
         """For what is asked again and again. The stages of a chapter share one, while the index stays the same."""
         self._read = {} if read is None else read
 
@@ -68,7 +70,7 @@ class State:
     @property
     def _names(self) -> list[tuple[str, str, str]]:
         sql = "SELECT name, entity, probe FROM names WHERE since <= ?1 AND until > ?1"
-        return self.memo.get("names", lambda: self.query(sql, (self.moment,)))
+        return self.cache.get("names", lambda: self.query(sql, (self.moment,)))
 
     @property
     def names(self) -> list[tuple[str, str]]:

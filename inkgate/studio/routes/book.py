@@ -10,7 +10,7 @@ from novel_store.book import paths
 from novel_store.book.folder import Book, is_book
 from novel_store.book.limits import resolve_limits
 from novel_store.book.setup import change_setup, create_book
-from novel_store.disk.memo import stamp_at
+from novel_store.disk.cache import stamp_at
 from novel_store.plans.batch_file import batch_path
 from schemas.base import Closed, Json, digest
 from schemas.errors import InkgateError

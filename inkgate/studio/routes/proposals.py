@@ -10,7 +10,7 @@ from inkgate.studio.routing import Paged, Routes, Why
 from inkgate.studio.snapshot import stale
 from novel_store.book import paths
 from novel_store.book.folder import Book
-from novel_store.disk.memo import stamp_at
+from novel_store.disk.cache import stamp_at
 from novel_store.extraction.confirming import STYLE
 from novel_store.extraction.extracted import SUMMARY, extracted_chapters
 from schemas.base import Closed, Json, digest

@@ -22,7 +22,7 @@ def stamp_at(path: Path) -> str:
         return ""
 
 
-class Memo:
+class Cache:
     """A key must name everything that its value depends on. Values are shared, so nobody may change one."""
 
     def __init__(self, size: int) -> None:
