@@ -9,7 +9,7 @@ from activities.options import check_offer, delegated_choice, letter, shortlist
 from activities.prompts.library import prompt_for
 from novel_store.plans.plan import Plan
 from novel_store.plans.tree import last_chapter, node_named, outline_of
-from novel_store.story.ahead import frontier, story_before
+from novel_store.story.ahead import first_unwritten, story_before
 from novel_store.story.names import normalise
 from schemas.delta import LIFE_CYCLES, Change, Entity, Fact, Move
 from schemas.errors import Wrong
@@ -43,7 +43,7 @@ async def outline(plan: Plan, caller: Caller) -> Outlined | Decided:
     if progress.options and not request:
         return delegated_choice(plan, progress.options.recommended, progress.options.why)
     asked, pipeline = _request(plan), pipeline_of(book.setup().automation_mode)
-    package = compile_context(book, frontier(book), None, pipeline, replanning=True)
+    package = compile_context(book, first_unwritten(book), None, pipeline, replanning=True)
     kept, language = progress.options.options if request and progress.options else [], package.limits.language
     count = 1 if request else pipeline.options if asked.level == "idea" else 2
     prompt = prompt_for(
@@ -79,7 +79,7 @@ async def outline(plan: Plan, caller: Caller) -> Outlined | Decided:
 
 def _request(plan: Plan) -> OutlineRequest:
     book, level, language = plan.book, plan.target.partition("-")[0], plan.book.language()
-    old, first = outline_of(book, plan.target) or Outline(), frontier(book)
+    old, first = outline_of(book, plan.target) or Outline(), first_unwritten(book)
     above, named, last, start = "", [], None, old.first_chapter if old.parts else first
     if level == "project":
         last = plan.progress.opening.end_at if plan.progress.opening else None
@@ -96,7 +96,7 @@ def _request(plan: Plan) -> OutlineRequest:
     base = Outline(first_chapter=start if level != "idea" else 1, parts=parts, notes=old.notes, final=final)
     base = base.model_copy(update=old.model_extra)  # The author's own keys.
 
-    with story_before(book, frontier(book)) as state:
+    with story_before(book, first_unwritten(book)) as state:
         ends_the_book = final or (last is not None and last == last_chapter(book))
         still_open = [row for row in state.entries(only_open=True) if ends_the_book or row.subject in named]
         weightiest = sorted(

@@ -7,7 +7,7 @@ from activities.context.brief import brief
 from activities.context.free_notes import canon_notes, evidence, plans
 from activities.context.history import NEAR_CHAPTERS, previous_ending, summaries
 from activities.context.memory import Memory
-from activities.context.plan import outlook
+from activities.context.plan import plan_sources
 from activities.context.recall import Recalled, due_entries, recall
 from manuscripts.prose import Prose, estimate_tokens
 from novel_store.book import paths
@@ -38,7 +38,7 @@ def compile_context(
     audiences: list[Audience] = ["writer", "others"] if contract else ["planner"]
     budgets = {name: int(getattr(book.settings().context, name) * pipeline.context_share) for name in audiences}
     demands = contract.demands() if contract else []
-    planned = list(outlook(book, chapter, for_writer=bool(contract), replanning=replanning))
+    planned = list(plan_sources(book, chapter, for_writer=bool(contract), replanning=replanning))
     with story_before(book, chapter) as state:
         ending = list(previous_ending(book, chapter))
         cast = _cast(state, contract)

@@ -15,7 +15,7 @@ from schemas.words import Language, Words, _, ngettext
 _NEAR_PARTS = 8
 
 
-def outlook(book: Book, chapter: int, *, for_writer: bool, replanning: bool = False) -> Iterator[Source]:
+def plan_sources(book: Book, chapter: int, *, for_writer: bool, replanning: bool = False) -> Iterator[Source]:
     """Only the planner sees the plan, which knows the ending. The writer has the contract."""
     language = book.language()
     if batch := active_batch(book):

@@ -18,7 +18,7 @@ from activities.llm.failures import AskAgain, CallCancelled, CallFailed, NotYetC
 from activities.llm.models import Models
 from activities.llm.parsing import A, read_answer, without_reasoning
 from activities.llm.routing import Route
-from activities.llm.throttle import turn_at
+from activities.llm.throttle import throttled
 from activities.prompts.library import render
 from novel_store.book.folder import Book, following
 from novel_store.calls.log import CallLog
@@ -146,7 +146,7 @@ class Caller:
             raise AskAgain(self._models.routes(request.role)[0].model)
 
     async def _call(self, request: Request) -> Reply:
-        self.spent.append(reply := self._recorded(request) or await self._buy(request))
+        self.spent.append(reply := self._recorded(request) or await self._call_model(request))
         return reply
 
     def _recorded(self, request: Request) -> Reply | None:
@@ -154,7 +154,7 @@ class Caller:
             self._record(request, held)
         return recorded.reply if (recorded := self._log.recorded(request)) else None
 
-    async def _buy(self, request: Request) -> Reply:
+    async def _call_model(self, request: Request) -> Reply:
         if not self._may_call:
             raise NotYetCalled
         self._bought.add(request.name)
@@ -173,7 +173,7 @@ class Caller:
         check_budget(self._work.book, outlay, models.in_flight)
         models.in_flight.append(outlay)
         try:
-            async with turn_at(route.service, models.state):
+            async with throttled(route.service, models.state):
                 return await self._make(backend, request, fallback_for)
         finally:
             models.in_flight.remove(outlay)

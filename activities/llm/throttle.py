@@ -16,7 +16,7 @@ _POLL_SECONDS = 0.02
 
 
 @asynccontextmanager
-async def turn_at(endpoint: Endpoint | Command | None, state: Path | None) -> AsyncIterator[None]:
+async def throttled(endpoint: Endpoint | Command | None, state: Path | None) -> AsyncIterator[None]:
     if not (endpoint and state and (endpoint.concurrency or endpoint.requests_per_minute)):
         yield
         return

@@ -10,7 +10,7 @@ from novel_store.book.limits import check_ready_to_write
 from novel_store.plans.batch_file import changing_batch, new_batch
 from novel_store.plans.tree import last_chapter
 from novel_store.settlement.open_chapters import load_chapter
-from novel_store.story.ahead import frontier
+from novel_store.story.ahead import first_unwritten
 from schemas.base import now
 from schemas.batch import Batch, Note
 from schemas.decision import checked_note
@@ -21,7 +21,7 @@ from schemas.words import _
 def draft_batch(book: Book, chapters: int, **fields: Any) -> Batch:
     """The batch that would be started. Nothing is written."""
     check_ready_to_write(book)
-    first, ending = frontier(book), last_chapter(book)
+    first, ending = first_unwritten(book), last_chapter(book)
     batch = new_batch(book, by=author(), first=first, last=first + chapters - 1, **fields)
     if ending and first > ending:
         raise InkgateError(
@@ -37,7 +37,7 @@ def steer(book: Book, text: str, chapters: int) -> tuple[str, Note]:
     if not text.strip():
         raise InkgateError(_("The note is blank. Say what you want."))
     with changing_batch(book) as batch:
-        first = frontier(book)
+        first = first_unwritten(book)
         # A chapter whose options are under way has been given its context already.
         first += load_chapter(book, first).progress.outcome is None
         checked_note(text, (note.text for note in batch.notes_from(first).values()))

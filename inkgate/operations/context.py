@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from activities.context.compiler import about_the_text, compile_context, cost
 from novel_store.book.folder import Book
 from novel_store.settlement.open_chapters import load_chapter
-from novel_store.story.ahead import frontier
+from novel_store.story.ahead import first_unwritten
 from schemas.context import Audience, LeftOut, Source
 from schemas.errors import InkgateError
 from schemas.pipeline import pipeline_of
@@ -25,7 +25,7 @@ class RoleContext:
 
 def context_of(book: Book, number: int, role: Audience | None) -> RoleContext:
     """The package that S0 froze or, before that, the one that it would."""
-    if number > (unwritten := frontier(book)):
+    if number > (unwritten := first_unwritten(book)):
         raise InkgateError(
             _(
                 "Chapter {number} has no context yet: the next chapter is {unwritten}.",

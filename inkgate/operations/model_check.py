@@ -20,7 +20,7 @@ from inkgate.operations.cost import largest_call
 from manuscripts.prose import estimate_tokens
 from novel_store.book.folder import Book
 from novel_store.plans.batch_file import active_batch
-from novel_store.story.ahead import frontier
+from novel_store.story.ahead import first_unwritten
 from schemas.calls import Prompt, Request
 from schemas.errors import InkgateError
 from schemas.lazy import lazy_import
@@ -53,7 +53,7 @@ async def check_model(
     try:
         if book:
             require_prices(book, [chosen], active_batch(book))
-            check_budget(book, Outlay(frontier(book), *backend.worst_case(request)), [])
+            check_budget(book, Outlay(first_unwritten(book), *backend.worst_case(request)), [])
         tokens = await _ask(backend, request)
     except OverBudget as error:
         return "budget", error.words.say(language)

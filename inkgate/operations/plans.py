@@ -12,7 +12,7 @@ from novel_store.decisions.open_work import open_plans
 from novel_store.disk.validation import read_text, validate
 from novel_store.plans.plan import Plan
 from novel_store.plans.tree import lacking, outline_at, outline_of, parse_outline, render_outline
-from novel_store.story.ahead import frontier
+from novel_store.story.ahead import first_unwritten
 from schemas.decision import Decision
 from schemas.errors import InkgateError
 from schemas.plans import Outline, PlanOption
@@ -55,7 +55,7 @@ def view_plan(plan: Plan) -> PlanView:
 
 def due_plan(book: Book) -> str | None:
     """The level that is being planned, or else the highest that the next chapters lack."""
-    first = frontier(book)
+    first = first_unwritten(book)
     return (
         next((plan.target for plan in open_plans(book)), None) or lacking(book, first) or lacking(book, first + _NEAR)
     )

@@ -13,7 +13,7 @@ from novel_store.plans.batch_file import active_batch, save_batch
 from novel_store.rewrites.adoption import adopt_text
 from novel_store.settlement.broken_passages import open_findings, resolve_finding
 from novel_store.settlement.open_chapters import load_chapter, open_chapters
-from novel_store.story.ahead import frontier
+from novel_store.story.ahead import first_unwritten
 from schemas.decision import Resolution
 from schemas.words import _
 from schemas.workflow import Target
@@ -33,7 +33,7 @@ async def go_on_with_everything(driver: Driver, book: Book, *, follow: bool) -> 
     """Return whether anything was unfinished."""
 
     def parked(target: Target) -> bool:
-        return isinstance(target, int) and target > frontier(book)
+        return isinstance(target, int) and target > first_unwritten(book)
 
     unfinished, batch = (
         [work.target for work in (*open_beside_chapters(book), *open_chapters(book))],

@@ -17,7 +17,7 @@ from novel_store.extraction.extracted import is_unread
 from novel_store.plans.batch_file import latest_batch
 from novel_store.settlement.broken_passages import open_findings, resolve_command
 from novel_store.settlement.open_chapters import open_chapters
-from novel_store.story.ahead import Parked, frontier
+from novel_store.story.ahead import Parked, first_unwritten
 from novel_store.story.index import story
 from novel_store.story.items import unconfirmed
 from novel_store.upkeep.ignored import ignored_in
@@ -201,7 +201,7 @@ def _lost(book: Book, number: int) -> OpenChapter:
 
 
 def _held_back(chapter: Chapter) -> tuple[State, Words, str] | None:
-    if chapter.number > (unwritten := frontier(chapter.book)):
+    if chapter.number > (unwritten := first_unwritten(chapter.book)):
         return "waiting", Parked(chapter.number, unwritten).words, f"inkgate work {unwritten}"
     reasons = dependence.outdated(chapter)
     return ("stale", dependence.explain(chapter, reasons), "inkgate continue") if reasons else None

@@ -6,7 +6,7 @@ from datetime import timedelta
 from novel_store.book.folder import Book
 from novel_store.calls.spending import Spend, spent
 from novel_store.decisions.batch_route import next_move
-from novel_store.story.ahead import frontier
+from novel_store.story.ahead import first_unwritten
 from schemas.batch import Batch
 from schemas.words import Language, Words, _, ngettext
 from schemas.workflow import Target
@@ -46,7 +46,7 @@ def batch_report(book: Book, batch: Batch) -> BatchReport:
     def before(chapter: int) -> int:
         return max(0, min(chapter, batch.last + 1) - batch.first)
 
-    move, total, written = next_move(book, batch), spent(book, batch=batch.id), before(frontier(book))
+    move, total, written = next_move(book, batch), spent(book, batch=batch.id), before(first_unwritten(book))
     waiting = move.do == "wait" and not batch.ended
     pace = total.seconds / written if written and move.do == "drive" and not batch.ended else None
     return BatchReport(

@@ -24,7 +24,7 @@ from novel_store.rewrites.reopening import check_reopening
 from novel_store.settlement.approval import approved
 from novel_store.settlement.broken_passages import open_findings
 from novel_store.settlement.impact import issue_of
-from novel_store.story.ahead import frontier
+from novel_store.story.ahead import first_unwritten
 from schemas.base import digest, now
 from schemas.contract import Contract
 from schemas.decision import Decision
@@ -120,7 +120,7 @@ def _check_work(chapter: Chapter, decision: Decision) -> Contract | None:
     if chapter.progress.outcome in (None, "cancelled"):
         _check_resume(chapter, decision)
         return None
-    if not book.next_chapter() <= number <= (expected := frontier(book)):
+    if not book.next_chapter() <= number <= (expected := first_unwritten(book)):
         raise InkgateError(
             _("Chapter {number} cannot be started: the next chapter is {expected}.", number=number, expected=expected),
             next_command=f"inkgate work {expected}",

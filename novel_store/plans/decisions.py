@@ -5,7 +5,7 @@ from novel_store.book.paths import plan_path
 from novel_store.chapters.decision_checks import check_choice, check_seen, check_under_way
 from novel_store.plans.plan import Plan, starts_afresh
 from novel_store.plans.tree import node_named, outline_of, parse_outline
-from novel_store.story.ahead import frontier
+from novel_store.story.ahead import first_unwritten
 from schemas.decision import Decision
 from schemas.plans import Outline
 from schemas.steps import Decided
@@ -46,7 +46,7 @@ def _check_start(plan: Plan, decision: Decision) -> None:
     book = plan.book
     check_ready_to_write(book)
     outline_of(book, plan.target)
-    unwritten = frontier(book)
+    unwritten = first_unwritten(book)
     if decision.end_at and (plan.target != "project" or decision.end_at < unwritten):
         raise plan.refusal(
             _(

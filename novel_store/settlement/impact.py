@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from novel_store.book.folder import Book
-from novel_store.story.ahead import frontier, story_before
+from novel_store.story.ahead import first_unwritten, story_before
 from novel_store.story.fold import in_order
 from novel_store.story.items import claim_of, statement
 from novel_store.story.names import normalise
@@ -22,7 +22,7 @@ _MOST_PASSAGES = 500
 def impact_of(book: Book, number: int, old: Delta, new: Delta, last: int | None = None) -> list[Impact]:
     """`old` is the delta that is settled now. Chapters that wait for approval count too, as far as `last`."""
     language, found = book.language(), dict[tuple[int, str], Impact]()
-    with story_before(book, frontier(book)) as state:
+    with story_before(book, first_unwritten(book)) as state:
         was, now = (_claims(delta, state.at(end_of(number))) for delta in (old, new))
         later = state.at(min(state.moment, end_of(last))) if last else state
         for place in was | now:

@@ -30,7 +30,7 @@ class Parked(InkgateError):
         )
 
 
-def frontier(book: Book) -> int:
+def first_unwritten(book: Book) -> int:
     """The first chapter that is neither settled nor written."""
     number = book.next_chapter()
     while book.has(chapter_paths(number).marker) and Chapter(book, number).written:

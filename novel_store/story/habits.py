@@ -68,7 +68,7 @@ class Habits:
             [json.loads(first[at]) for at in first if at not in last], [json.loads(last[at]) for at in sorted(last)]
         )
 
-    def thickening(self) -> list[Words]:
+    def overused_marks(self) -> list[Words]:
         warnings = []
         for name, (__, marks) in _MARKS.items():
             before, lately = _rate(name, self.early), _rate(name, self.recent)
@@ -99,7 +99,7 @@ class Habits:
         return worn
 
     def warnings(self) -> list[Words]:
-        return [*self.thickening(), *self.pet_phrases().values(), *self.worn_shapes().values()]
+        return [*self.overused_marks(), *self.pet_phrases().values(), *self.worn_shapes().values()]
 
 
 def _rate(mark: str, measures: list[Measure]) -> float:

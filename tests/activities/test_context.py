@@ -72,8 +72,8 @@ def test_the_archivist_sums_up_an_arc_at_its_end(stages, endpoint):
 def test_growing_punctuation_and_pet_phrases_are_noticed():
     plain = [measure_habits(Prose("她走了。" * 100))] * 4
     dashed = [measure_habits(Prose(f"{name}的嘴角微微上扬，没有——说话。" + "好。" * 100)) for name in "甲乙丙丁"]
-    assert [warning.en.split(":")[0] for warning in Habits(plain, dashed).thickening()] == ["Use far fewer dashes"]
-    assert Habits(dashed, dashed).thickening() == []
+    assert [warning.en.split(":")[0] for warning in Habits(plain, dashed).overused_marks()] == ["Use far fewer dashes"]
+    assert Habits(dashed, dashed).overused_marks() == []
     assert list(Habits(plain, dashed).pet_phrases()) == ["角微微上扬"]
 
 

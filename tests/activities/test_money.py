@@ -5,7 +5,7 @@ import time
 import pytest
 
 from activities.llm.prices import prices_at
-from activities.llm.throttle import turn_at
+from activities.llm.throttle import throttled
 from evals.sim.server import error, events
 from inkgate.operations.batches import draft_batch
 from inkgate.operations.cost import estimate
@@ -167,7 +167,7 @@ async def test_an_endpoints_limits_are_shared_through_files(tmp_path):
 
         async def call():
             nonlocal inside, most
-            async with turn_at(Endpoint(base_url="http://127.0.0.1:9/v1", **limits), tmp_path):
+            async with throttled(Endpoint(base_url="http://127.0.0.1:9/v1", **limits), tmp_path):
                 starts.append(time.monotonic())
                 most = max(most, inside := inside + 1)
                 await asyncio.sleep(seconds)

@@ -11,7 +11,7 @@ from inkgate.studio.routing import Number, Routes, Why
 from inkgate.studio.snapshot import stale
 from novel_store.book.folder import Book
 from novel_store.plans.batch_file import latest_batch
-from novel_store.story.ahead import frontier
+from novel_store.story.ahead import first_unwritten
 from schemas.base import Closed
 from schemas.words import _
 from workers.config import load_config
@@ -44,7 +44,7 @@ class NewBatch(Size, Limits):
 
 @routes.drives("/batch/start")
 async def start(driver: Driver, book: Book, asked: NewBatch) -> None:
-    if asked.first != (first := frontier(book)):
+    if asked.first != (first := first_unwritten(book)):
         raise stale(_("The next chapter has become {first}.", first=first))
     await sequences.start_batch(driver, book, **asked.model_dump(exclude={"first"}))
 

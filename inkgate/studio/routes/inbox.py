@@ -19,7 +19,7 @@ from novel_store.book.folder import Book
 from novel_store.rewrites.adoption import edited_chapters
 from novel_store.settlement.open_chapters import load_chapter
 from novel_store.story import authors
-from novel_store.story.ahead import frontier
+from novel_store.story.ahead import first_unwritten
 from schemas.base import Closed, Json
 from schemas.decision import Resolution
 from schemas.errors import InkgateError
@@ -65,7 +65,7 @@ def inbox(book: Book, asked: Pages) -> Json:
         "affected": page_of(status.affected, asked.affected, _LISTED),
         "latest": next(iter(latest), None),
         "due": due,
-        "unwritten": frontier(book),
+        "unwritten": first_unwritten(book),
     }
 
 
