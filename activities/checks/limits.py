@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from activities.checks.chatter import is_bookkeeping, is_remark
-from activities.checks.endings import breaks_off, looks_cut
+from activities.checks.edges import breaks_off, looks_cut
 from activities.checks.lines import ESCAPED_BREAK, Line
 from activities.checks.quotes import sentences_at, whole
 from manuscripts.prose import HAN, UNITS, Prose, length

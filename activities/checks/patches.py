@@ -1,7 +1,6 @@
 """Applying an editor's patch to numbered paragraphs."""
 
-from activities.checks.edges import passage_of
-from activities.checks.endings import looks_cut
+from activities.checks.edges import looks_cut, passage_of
 from manuscripts.prose import Prose
 from schemas.errors import Wrong
 from schemas.replies import Edit

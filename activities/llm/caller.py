@@ -10,8 +10,7 @@ from typing import Any
 import structlog
 from pydantic import BaseModel
 
-from activities.checks.edges import paragraphs_of
-from activities.checks.endings import looks_cut, whole_sentences
+from activities.checks.edges import looks_cut, paragraphs_of, whole_sentences
 from activities.llm.backend import Backend
 from activities.llm.budget import Outlay, check_budget, require_prices
 from activities.llm.failures import AskAgain, CallCancelled, CallFailed, NotYetCalled

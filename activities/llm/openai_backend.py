@@ -13,10 +13,9 @@ import openai
 from socksio import SOCKSError
 
 from activities.llm.connection import connection_failure, open_client, retry_after
-from activities.llm.dialect import LEAST_OUTPUT, Dialect, room_left
+from activities.llm.dialect import LEAST_OUTPUT, Dialect, room_left, strict_schema, with_profile
 from activities.llm.failures import CallCancelled, CallFailed, cause_of_error, finish_of, is_blocked
 from activities.llm.prices import prices_at
-from activities.llm.profiles import strict_schema, with_profile
 from activities.llm.stream import Gathered
 from manuscripts.prose import estimate_tokens
 from schemas.base import storable

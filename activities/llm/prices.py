@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from activities.llm.profiles import with_profile
+from activities.llm.dialect import with_profile
 from activities.llm.routing import Route
 from schemas.lazy import lazy_import
 from schemas.user_config import Endpoint, Prices

@@ -3,8 +3,7 @@ from random import Random
 import pytest
 
 from activities.checks.chatter import is_bookkeeping, is_remark
-from activities.checks.edges import paragraphs_of
-from activities.checks.endings import whole_sentences
+from activities.checks.edges import paragraphs_of, whole_sentences
 from activities.checks.lines import Line
 from activities.checks.patches import apply_patch
 from activities.checks.quick import quick_check

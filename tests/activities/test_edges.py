@@ -4,8 +4,7 @@ from random import Random
 
 import pytest
 
-from activities.checks.edges import paragraphs_of, passage_of
-from activities.checks.endings import looks_cut
+from activities.checks.edges import looks_cut, paragraphs_of, passage_of
 from activities.checks.quick import quick_check
 from manuscripts.prose import Prose
 from schemas.context import Limits

@@ -7,8 +7,7 @@ from random import Random
 
 import pytest
 
-from activities.checks.edges import paragraphs_of
-from activities.checks.endings import looks_cut, whole_sentences
+from activities.checks.edges import looks_cut, paragraphs_of, whole_sentences
 from activities.llm.parsing import read_answer, without_reasoning
 from manuscripts.decoding import decode
 from manuscripts.prose import Prose

@@ -9,9 +9,9 @@ from itertools import count
 
 import pytest
 
+from activities.llm.dialect import strict_schema, with_profile
 from activities.llm.failures import CallFailed
 from activities.llm.openai_backend import OpenAIBackend
-from activities.llm.profiles import strict_schema, with_profile
 from evals.sim.server import Response, error, events
 from schemas.calls import Prompt, Request
 from schemas.replies import Directions, JointAudit, Patch

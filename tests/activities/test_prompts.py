@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import activities.prompts
-from activities.llm.profiles import strict_schema
+from activities.llm.dialect import strict_schema
 from tests.support.books import make_book
 from tests.support.stages import Stages
 
