@@ -27,6 +27,7 @@ from workers.connection import connect, outside_temporal
 from workers.home import Home
 from workers.identity import BATCH, code_fingerprint, models_fingerprint, task_queue, workflow_id, workflows_fingerprint
 from workers.logs import configure_logs
+from workers.polling import polling
 from workers.processes import WorkerProcess, birth, save, worker_file
 from workers.recovery import Recovery
 from workflows.batch import BatchWorkflow
@@ -79,12 +80,12 @@ async def serve(book: Book, home: Home, target: ClientConnectConfig, *, managed:
     models, client, thread = Models(book, config, home.state), await connect(target), BookThread()
     # It reads the folder from the worker's own thread, so it shares nothing with the activities.
     await (recovery := Recovery(client, Book(book.root), home, thread.running)).take_over()
-    async with make_worker(client, book, models, thread):
-        # What is loaded by now lives as long as the process, and the collector need not walk it again and again.
-        gc.freeze()
-        gc.set_threshold(20_000)
-        save(worker_file(home, book.root, record.pid), record)
-        log.info("worker started", address=record.address, queue=task_queue(book))
+    # What is loaded by now lives as long as the process, and the collector need not walk it again and again.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    save(worker_file(home, book.root, record.pid), record)
+    log.info("worker started", address=record.address, queue=task_queue(book))
+    async with polling(partial(make_worker, book=book, models=models, thread=thread), client, home):
         waking = asyncio.create_task(recovery.keep_watch())
         # A call that is being paid for is seen to its end, since its reply can follow a folder that has moved.
         while not stop.is_set() and (is_book(book.root) or models.in_flight) and home.state.is_dir():

@@ -13,9 +13,11 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from activities.running import BookThread
 from inkgate.operations import choices
+from tests.support.command import eventually
 from workers.engine import start_engine
 from workers.home import Home
 from workers.identity import task_queue, workflow_id, workflows_fingerprint
+from workers.processes import live_server, live_workers, worker_log
 from workers.recovery import Recovery
 from workflows import policies
 
@@ -107,3 +109,13 @@ async def test_a_process_that_has_since_been_given_a_dead_workers_id_is_not_take
     monkeypatch.setattr(psutil.Process, "create_time", lambda process: created(process) + 10**6)
     await scene.wake_and_take_task(f"{os.getppid()}@here")
     assert (await scene.take_task("next")).attempt == 2
+
+
+def test_a_worker_asks_for_work_as_soon_as_the_server_is_back(alone, isolated, book):
+    alone("work", "--auto")
+    [worker], server = live_workers(isolated), live_server(isolated)
+    server.find().kill()
+    eventually(lambda: not server.find())
+    alone("approve", 1)
+    assert book.settled() == [1] and live_workers(isolated) == [worker]
+    eventually(lambda: "the server is back" in worker_log(isolated, book.root).read_text(encoding="utf-8"))
