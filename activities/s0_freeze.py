@@ -52,5 +52,5 @@ def _require_sound_state(book: Book) -> None:
             _(
                 "Story state is required, and {first} has not been taken into it. Use `sync`, or `confirm`.",
                 first=waiting[0],
-            ),
+            )
         )

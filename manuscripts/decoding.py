@@ -41,9 +41,7 @@ def decode(raw: bytes, name: str) -> str:
     with suppress(UnicodeDecodeError):
         if (encoding := encoding_of(raw)) and "\0" not in (text := raw.decode(encoding)):
             return with_plain_line_ends(text)
-    raise InkgateError(
-        _("{name} is not text in an encoding that can be told apart. Save it as UTF-8.", name=name),
-    )
+    raise InkgateError(_("{name} is not text in an encoding that can be told apart. Save it as UTF-8.", name=name))
 
 
 def encoding_of(raw: bytes) -> str | None:
@@ -72,7 +70,7 @@ def merged(text: str, name: str) -> str:
                 name=name,
                 line=line,
                 shown=shown,
-            ),
+            )
         )
     return text
 
@@ -97,7 +95,7 @@ def decode_leniently(raw: bytes, name: str, encoding: str | None = None) -> Deco
             _(
                 "There is no text encoding called {chosen}. Give --encoding one such as utf-8, gbk, big5 or utf-16.",
                 chosen=chosen,
-            ),
+            )
         ) from None
     unreadable = text.count("\ufffd") - raw.decode(codec, "ignore").count("\ufffd") if "\ufffd" in text else 0
     if unreadable > 3 + len(text) // 100:
@@ -112,7 +110,7 @@ def _not_in(encoding: str, name: str, unreadable: int) -> InkgateError:
             name=name,
             encoding=encoding,
             unreadable=unreadable,
-        ),
+        )
     )
 
 
@@ -122,7 +120,7 @@ def _not_text(name: str) -> InkgateError:
             "{name} is a binary file, or text in an encoding that cannot be told. If it is text, save it as "
             "UTF-8, or name its encoding with --encoding.",
             name=name,
-        ),
+        )
     )
 
 

@@ -30,7 +30,7 @@ def checked_note(text: str, standing: Iterable[str] = ()) -> str:
                 "The note has {count:,} characters, and the limit is {longest_note:,}. Nothing was done. Shorten it.",
                 count=len(text),
                 longest_note=LONGEST_NOTE,
-            ),
+            )
         )
     if text and (total := len(text) + sum(map(len, standing))) > LONGEST_NOTE:
         raise InkgateError(

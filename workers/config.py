@@ -33,7 +33,7 @@ def load_config(home: Home) -> UserConfig:
         secret = endpoint.api_key.get_secret_value().strip() if endpoint.api_key else _variable(endpoint.api_key_env)
         if secret and not (secret.isascii() and secret.isprintable()):
             raise InkgateError(
-                _("The key of endpoint {name} has a character that no key has. Copy it again.", name=name),
+                _("The key of endpoint {name} has a character that no key has. Copy it again.", name=name)
             )
         endpoint.api_key = SecretStr(secret) if secret else None
     for command in config.commands.values():

@@ -29,7 +29,7 @@ def outside_temporal() -> ClientConnectConfig | None:
             _(
                 "Temporal's settings cannot be read ({name}). Check the TEMPORAL_* variables and profile.",
                 name=type(error).__name__,
-            ),
+            )
         ) from None
     return config if config.get("target_host") else None
 

@@ -160,7 +160,4 @@ async def _wait_for_worker(home: Home, book: Book, starting: WorkerProcess) -> N
             return
         await asyncio.sleep(0.03)
     said = " ".join(log_tail(worker_log(home, book.root), 1))[-300:]
-    raise _NoWorker(
-        _("The book's worker did not start ({said}).", said=said),
-        next_command="inkgate engine logs",
-    )
+    raise _NoWorker(_("The book's worker did not start ({said}).", said=said), next_command="inkgate engine logs")

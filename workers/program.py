@@ -33,7 +33,7 @@ async def temporal_program(home: Home, settings: EngineSettings, tell: Tell) -> 
                 "Mend it, or remove it.",
                 config=home.config,
                 temporal=settings.temporal,
-            ),
+            )
         )
     # Windows also searches the current folder, which may be somebody else's book.
     if (found := shutil.which("temporal")) and Path(found).is_absolute():
@@ -71,6 +71,6 @@ async def _install(prefix: Path, channel: str) -> None:
                 package=PACKAGE,
                 channel=channel,
                 reason=reason,
-            ),
+            )
         ) from None
     (prefix / "complete").touch()

@@ -125,14 +125,14 @@ class Case:
                     "{label}: the draft {draft} is outside the case's folder. Move it in.",
                     label=self._label,
                     draft=chapter.draft,
-                ),
+                )
             )
         return Prose(read_text(file, str(file)))
 
     def _setup(self) -> AuthorSetup:
         if self.is_whole_book == (self.file.setup is not None):
             raise InkgateError(
-                _("{label}: give either [setup] or a whole book in book/, and not both.", label=self._label),
+                _("{label}: give either [setup] or a whole book in book/, and not both.", label=self._label)
             )
         if self.file.setup is None:
             return read_model(AuthorSetup, file := self.folder / "book" / paths.SETUP, str(file))
@@ -153,7 +153,7 @@ class Case:
                         quote=plant.quote,
                         draft=chapter.draft,
                         count=len(places),
-                    ),
+                    )
                 )
             if taken.setdefault(places[0], plant) is not plant:
                 raise InkgateError(
@@ -162,7 +162,7 @@ class Case:
                         label=self._label,
                         first=places[0],
                         draft=chapter.draft,
-                    ),
+                    )
                 )
 
 

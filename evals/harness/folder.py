@@ -37,7 +37,7 @@ class EvalFolder:
                     "{folder} is inside the book at {book}, and an eval never writes in a book. Give --folder.",
                     folder=self.folder,
                     book=book,
-                ),
+                )
             )
         self.baseline_file = self.folder / "baseline.json"
 
@@ -112,7 +112,7 @@ class EvalFolder:
                             "{packed} does not read back ({damaged}). The run is untouched: check the disk.",
                             packed=packed,
                             damaged=damaged,
-                        ),
+                        )
                     )
             write_atomically(packed.with_suffix(".json"), result)
         shutil.rmtree(run.folder)

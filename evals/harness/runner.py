@@ -106,9 +106,7 @@ def _check_names(cases: list[Case]) -> None:
     names = [case.name.casefold() for case in cases]
     for case in cases:
         if names.count(case.name.casefold()) > 1:
-            raise InkgateError(
-                _("Two of the cases are called {name}. Rename one's folder.", name=case.name),
-            )
+            raise InkgateError(_("Two of the cases are called {name}. Rename one's folder.", name=case.name))
 
 
 def _is_simulated(address: str) -> bool:

@@ -75,7 +75,7 @@ class Trial:
                 _(
                     "The book of case {name} has unfinished work. Copy it when all of it is settled.",
                     name=self.case.name,
-                ),
+                )
             )
         sync(book, "eval")
         Trace.begin(book).save(self.trace_file)

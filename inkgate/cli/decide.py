@@ -93,7 +93,7 @@ def edit(
                 "Nothing has changed. Edit {path} in your own editor, or give --file or --set. To have the "
                 "editor act on a note, use `revision`.",
                 path=path,
-            ),
+            )
         )
     run(out, book, [number], lambda driver, edited: driver.go_on(edited), detach=detach)
 

@@ -40,10 +40,7 @@ def _printed(status: Status, language: Language) -> PrintedStatus:
 
 def _lines(status: Status, language: Language) -> Iterator[Words | str]:
     yield ngettext(
-        "{title}: {count} chapter settled.",
-        "{title}: {count} chapters settled.",
-        status.settled,
-        title=status.title,
+        "{title}: {count} chapter settled.", "{title}: {count} chapters settled.", status.settled, title=status.title
     )
     if batch := status.batch:
         listed = batch.at in [*(plan.target for plan in status.planning), *(c.chapter for c in status.open)]

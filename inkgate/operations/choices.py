@@ -100,9 +100,7 @@ def with_settings(chapter: Chapter, contract: Contract, settings: list[str]) -> 
         typed, equals, value = setting.partition("=")
         if not (equals and (name := meant(typed, Contract.model_fields))):
             fields = ", ".join(Contract.model_fields)
-            raise InkgateError(
-                _("--set takes FIELD=VALUE, where FIELD is one of: {fields}.", fields=fields),
-            )
+            raise InkgateError(_("--set takes FIELD=VALUE, where FIELD is one of: {fields}.", fields=fields))
         is_list = isinstance(getattr(contract, name), list)
         data[name] = [entry.strip() for entry in value.split("|") if entry.strip()] if is_list else value
     return _checked(chapter, data, "--set")
@@ -154,7 +152,7 @@ def _edits(edits: list[str]) -> dict[str, dict[str, str]]:
         item, __, name = target.strip().partition(".")
         if not equals or not (name or item in SUMMARIES):
             raise InkgateError(
-                _("--edit takes ITEM.FIELD=VALUE, or summary=TEXT. `show` lists the items and their fields."),
+                _("--edit takes ITEM.FIELD=VALUE, or summary=TEXT. `show` lists the items and their fields.")
             )
         changes.setdefault(item, {})[name or "text"] = value
     return changes

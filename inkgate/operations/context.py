@@ -31,7 +31,7 @@ def context_of(book: Book, number: int, role: Audience | None) -> RoleContext:
                 "Chapter {number} has no context yet: the next chapter is {unwritten}.",
                 number=number,
                 unwritten=unwritten,
-            ),
+            )
         )
     chapter = load_chapter(book, number)
     frozen, version = chapter.progress.frozen, chapter.progress.version

@@ -237,7 +237,4 @@ class Driver:
 
 
 def _stopped() -> InkgateError:
-    return InkgateError(
-        _("The engine stopped. Nothing is lost."),
-        next_command="inkgate continue",
-    )
+    return InkgateError(_("The engine stopped. Nothing is lost."), next_command="inkgate continue")

@@ -81,8 +81,7 @@ def _editable(book: Book, number: int) -> Chapter:
     chapter = load_chapter(book, number)
     if chapter.progress.outcome not in (None, "cancelled") or not chapter.progress.selection:
         raise InkgateError(
-            _("Chapter {number} has nothing that can be edited now.", number=number),
-            next_command="inkgate status",
+            _("Chapter {number} has nothing that can be edited now.", number=number), next_command="inkgate status"
         )
     return chapter
 

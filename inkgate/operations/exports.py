@@ -63,11 +63,7 @@ def _format_of(output: Path | None) -> str:
     suffix = (output.suffix.lower()[1:] if output else "") or "txt"
     if suffix not in WRITERS:
         raise InkgateError(
-            _(
-                "A book cannot be exported as {suffix}. Give --format one of: {writers}.",
-                suffix=suffix,
-                writers=WRITERS,
-            ),
+            _("A book cannot be exported as {suffix}. Give --format one of: {writers}.", suffix=suffix, writers=WRITERS)
         )
     return suffix
 

@@ -33,7 +33,7 @@ def reach_of(book: Book, number: int, last: int | None = None) -> Reach:
             _(
                 "Chapter {number} is not settled. `approve {number} --dry-run` shows what a change to it would reach.",
                 number=number,
-            ),
+            )
         )
     chapter, record = load_chapter(book, number), standing_record(book, number)
     version, old = chapter.progress.version, last_approved(record)

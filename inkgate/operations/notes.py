@@ -63,10 +63,7 @@ def _unfinished(book: Book) -> list[Target]:
 
 async def withdraw(driver: "Driver", book: Book, name: str) -> Words:
     if not (note := next((note for note in list_notes(book) if note.id == name.strip().lower()), None)):
-        raise InkgateError(
-            _("No note that still stands is called {name}.", name=name),
-            next_command="inkgate notes",
-        )
+        raise InkgateError(_("No note that still stands is called {name}.", name=name), next_command="inkgate notes")
     said = _("Note {id} is withdrawn.", id=note.id)
     if note.target:
         await driver.decide(note.target, decision(load_work(book, note.target), "withdraw", note=note.number))

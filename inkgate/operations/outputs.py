@@ -51,7 +51,7 @@ class Output:
                     "-o another name, or move that file away.",
                     path=self.path,
                     command=self.command,
-                ),
+                )
             )
 
     def _line(self, content: bytes) -> str:
@@ -67,6 +67,4 @@ def _refuse_a_books_own(book: Book, target: Path, allowed: str) -> None:
     own = {path.partition("/")[0].lower() for path in (*skeleton(book.setup()), *paths.FOLDERS, paths.SCRATCH, ".git")}
     for folder in target.parents:
         if is_book(folder) and target.relative_to(folder).parts[0].lower() in own - {allowed}:
-            raise InkgateError(
-                _("{target} is among the book's own files. Give -o another place.", target=target),
-            )
+            raise InkgateError(_("{target} is among the book's own files. Give -o another place.", target=target))

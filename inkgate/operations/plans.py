@@ -94,7 +94,7 @@ def _with_settings(outline: Outline, settings: list[str]) -> Outline:
                 _(
                     "--set takes FIELD=VALUE, where FIELD is one of: {fields}. For the parts, edit the option's file.",
                     fields=fields,
-                ),
+                )
             )
         outline = outline.model_copy(update={name: value.strip()})
     return outline

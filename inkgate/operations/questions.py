@@ -84,8 +84,7 @@ class Questions:
             ]
             if not secrets and not person:
                 raise InkgateError(
-                    _("No secret or person matches {about}.", about=about),
-                    next_command="inkgate who-knows",
+                    _("No secret or person matches {about}.", about=about), next_command="inkgate who-knows"
                 )
         return [self.secret(row) for row in secrets]
 
@@ -113,10 +112,7 @@ class Questions:
                 " AND ".join(filter(None, [has, linked])) or "0", *rest, *named, order="r.id DESC LIMIT 12"
             )
         if not rows:
-            raise InkgateError(
-                _("No fact matches {words}.", words=" ".join(words)),
-                next_command="inkgate state",
-            )
+            raise InkgateError(_("No fact matches {words}.", words=" ".join(words)), next_command="inkgate state")
         return [self.told(row) | self._grounds(row) for row in rows]
 
     def _grounds(self, row: Row) -> Json:

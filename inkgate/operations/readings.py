@@ -20,9 +20,7 @@ def settled_range(book: Book, chapters: range | None = None) -> range:
     if not last:
         raise InkgateError(_("The book has no settled chapter to read."), next_command="inkgate import PATH")
     if chapters and chapters[-1] > last:
-        raise InkgateError(
-            _("Chapter {at} is not settled: the last is {last}.", at=chapters[-1], last=last),
-        )
+        raise InkgateError(_("Chapter {at} is not settled: the last is {last}.", at=chapters[-1], last=last))
     return chapters or range(1, last + 1)
 
 

@@ -134,9 +134,7 @@ async def _body(request: Request) -> Json:
     async for chunk in request.stream():
         body += chunk
         if len(body) > MOST_BYTES:
-            raise InkgateError(
-                _("The request is over {most_bytes:,} bytes. Send less at once.", most_bytes=MOST_BYTES),
-            )
+            raise InkgateError(_("The request is over {most_bytes:,} bytes. Send less at once.", most_bytes=MOST_BYTES))
     data = parse(decode(bytes(body), "request"), "request")
     if not isinstance(data, dict):
         raise InkgateError(_("The request must be a JSON object."))

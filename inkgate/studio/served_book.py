@@ -26,7 +26,7 @@ class ConfinedBook(Book):
                 _(
                     "{path} leads out of the book, and the studio will not read it. Put the file itself in its place.",
                     path=path,
-                ),
+                )
             )
         return path
 

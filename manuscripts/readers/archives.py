@@ -80,12 +80,12 @@ class Archive:
                 "{name} is broken: {why}. Save or download it again, or import the text as a .txt file.",
                 name=self.name,
                 why=why,
-            ),
+            )
         )
 
     def _unsafe(self, why: Words) -> InkgateError:
         return InkgateError(
-            _("{name} is not safe to read: {why}. Import the text as a .txt file instead.", name=self.name, why=why),
+            _("{name} is not safe to read: {why}. Import the text as a .txt file instead.", name=self.name, why=why)
         )
 
     def _too_large(self, size: int) -> InkgateError:

@@ -42,7 +42,7 @@ def read_file(raw: bytes, name: str, encoding: str | None) -> Document:
                 "or .epub.",
                 name=name,
                 other=other,
-            ),
+            )
         )
     return _read_text(raw, name, encoding)
 
@@ -58,7 +58,7 @@ def _read_text(raw: bytes, name: str, encoding: str | None) -> Document:
                 "{name} has more than {most_lines:,} lines, which is the limit. Import it in parts.",
                 name=name,
                 most_lines=MOST_LINES,
-            ),
+            )
         )
     document = (
         read_markdown(text, used) if name.lower().endswith(MARKDOWN) else Document(list(lines_of(text)), "txt", used)

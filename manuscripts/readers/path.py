@@ -53,7 +53,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
         return re.compile(pattern)
     except (re.error, OverflowError, RecursionError) as error:
         raise InkgateError(
-            _("--pattern is not a valid regular expression: {error}. Mend it and try again.", error=error),
+            _("--pattern is not a valid regular expression: {error}. Mend it and try again.", error=error)
         ) from None
 
 
@@ -64,7 +64,7 @@ def _files(path: Path, passes_over: Callable[[Path], bool]) -> tuple[list[Path],
             _(
                 "{path} holds no .txt, .md or .docx files. Name the manuscript, or the folder of its chapters.",
                 path=path,
-            ),
+            )
         )
     if not files:
         raise InkgateError(_("{path} is missing, or is not a file. Check the path.", path=path))
@@ -75,7 +75,7 @@ def _files(path: Path, passes_over: Callable[[Path], bool]) -> tuple[list[Path],
                 path=path,
                 size=size / 2**20,
                 most_bytes=MOST_BYTES >> 20,
-            ),
+            )
         )
     return files, passed_over
 
@@ -89,12 +89,12 @@ def _no_chapters(path: Path, pattern: str | None, *, empty: bool) -> InkgateErro
                 "No heading in {path}, with text below it, begins with {pattern}. Mend --pattern, or leave it out.",
                 path=path,
                 pattern=pattern,
-            ),
+            )
         )
     return InkgateError(
         _(
             "No chapter headings were found in {path}. Put a line such as “Chapter 1” above each chapter, or "
             "say how its headings begin, as in --pattern 'Day \\d+'.",
             path=path,
-        ),
+        )
     )

@@ -22,7 +22,7 @@ class BoundaryError(InkgateError):
                 "{owner} may not write {path}. If a folder on that path is a link out of the book, replace the link.",
                 owner=owner,
                 path=path,
-            ),
+            )
         )
 
 

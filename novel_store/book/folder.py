@@ -107,7 +107,7 @@ class Book:
             _(
                 "Another command has been writing to this book for {lock_seconds} s. Try again when it ends.",
                 lock_seconds=LOCK_SECONDS,
-            ),
+            )
         )
 
     def notice_changes(self) -> None:
@@ -179,7 +179,7 @@ class Book:
                     "{settings}: format {format} was written by a newer Inkgate. Upgrade Inkgate.",
                     settings=paths.SETTINGS,
                     format=data["format"],
-                ),
+                )
             )
         return validate(BookSettings, data, paths.SETTINGS)
 

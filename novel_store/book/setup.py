@@ -22,8 +22,7 @@ def create_book(root: Path, fields: dict[str, Any]) -> Book:
     book = Book(root)
     if is_book(book.root):
         raise InkgateError(
-            _("{root} is already a book. Choose another folder.", root=root),
-            next_command="inkgate status",
+            _("{root} is already a book. Choose another folder.", root=root), next_command="inkgate status"
         )
     book.root.mkdir(parents=True, exist_ok=True)
     files = skeleton(setup)

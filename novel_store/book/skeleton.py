@@ -75,12 +75,8 @@ def settings_text(language: Language, usual: BookSettings) -> str:
     lines = [
         f"format = {BOOK_FORMAT}",
         "\n[models]",
-        note(
-            _("Names only. Endpoints and keys stay in your own configuration."),
-        ),
-        note(
-            _("Roles: planner, writer, editor, archivist, auditor, reviewer."),
-        ),
+        note(_("Names only. Endpoints and keys stay in your own configuration.")),
+        note(_("Roles: planner, writer, editor, archivist, auditor, reviewer.")),
         '# default = "MODEL"',
         '# writer = "ENDPOINT/MODEL"',
         "\n[context]",
@@ -89,24 +85,16 @@ def settings_text(language: Language, usual: BookSettings) -> str:
         "\n[spending]",
         note(_("A chapter waits for you rather than go past this.")),
         f"chapter_tokens = {usual.spending.chapter_tokens}",
-        note(
-            _("Also: chapter_cost, batch_tokens, batch_cost, book_tokens, book_cost."),
-        ),
+        note(_("Also: chapter_cost, batch_tokens, batch_cost, book_tokens, book_cost.")),
         "\n[length]",
-        note(
-            _('"words", "characters" (all but spaces) or "han".'),
-        ),
+        note(_('"words", "characters" (all but spaces) or "han".')),
         f'rule = "{usual.length.rule or usual_rule(language)}"',
-        note(
-            _("Whether `quality` in canonloom.json sets the limits that your set-up leaves unset."),
-        ),
+        note(_("Whether `quality` in canonloom.json sets the limits that your set-up leaves unset.")),
         f"project_defaults = {str(usual.length.project_defaults).lower()}",
         "\n[review]",
         note(_("How often a chapter may go back to S3 before you decide.")),
         f"repairs = {usual.review.repairs}",
-        note(
-            _('Who hears a disagreement between S4 and S5 first: "auditor" or "author".'),
-        ),
+        note(_('Who hears a disagreement between S4 and S5 first: "auditor" or "author".')),
         f'disagreements = "{usual.review.disagreements}"',
     ]
     return "\n".join(lines) + "\n"

@@ -130,7 +130,7 @@ class Chapter(Work):
     def check_contract(self, contract: Contract, name: str) -> None:
         if contract.id != self.paths.work_id:
             raise InkgateError(
-                _('{name}: id: should be "{work_id}". Mend it and try again.', name=name, work_id=self.paths.work_id),
+                _('{name}: id: should be "{work_id}". Mend it and try again.', name=name, work_id=self.paths.work_id)
             )
         for reference in contract.evidence_refs:
             if not self.book.holds(reference):
@@ -139,7 +139,7 @@ class Chapter(Work):
                         "{name}: evidence_refs: {reference} is not a file in this book. Mend the path or remove it.",
                         name=name,
                         reference=reference,
-                    ),
+                    )
                 )
 
     @together()

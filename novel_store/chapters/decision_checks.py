@@ -43,7 +43,7 @@ def check_choice(work: Work, decision: Decision, letters: list[str]) -> None:
             _(
                 "{work} has no edit to apply. Give --set FIELD=VALUE, --file FILE, or a note for the planner in --why.",
                 work=work.name,
-            ),
+            )
         )
 
 

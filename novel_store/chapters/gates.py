@@ -78,9 +78,8 @@ def check_manuscript(chapter: Chapter, *wanted: str) -> None:
         return
     if settled:
         raise InkgateError(
-            _("{path} has an edit of yours that has not been taken in.", path=path),
-            next_command="inkgate sync",
+            _("{path} has an edit of yours that has not been taken in.", path=path), next_command="inkgate sync"
         )
     raise InkgateError(
-        _("{path} already holds another text, which will not be overwritten. Move it away first.", path=path),
+        _("{path} already holds another text, which will not be overwritten. Move it away first.", path=path)
     )

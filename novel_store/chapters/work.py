@@ -187,7 +187,7 @@ class Work(ABC):
         prose = self.book.prose(path)
         if prose.sha256 != sha256:
             raise InkgateError(
-                _("{path} was changed. It is a record: put it back, and edit the draft instead.", path=path),
+                _("{path} was changed. It is a record: put it back, and edit the draft instead.", path=path)
             )
         return prose
 

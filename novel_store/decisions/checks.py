@@ -67,8 +67,7 @@ def _check_open_chapter(chapter: Chapter, decision: Decision) -> Decided:
         return Decided(decision=decision, contract=_check_work(chapter, decision))
     if outcome in ("unstarted", "rejected"):
         raise InkgateError(
-            _("Chapter {number} has not been started.", number=number),
-            next_command=f"inkgate work {number}",
+            _("Chapter {number} has not been started.", number=number), next_command=f"inkgate work {number}"
         )
     match decision.kind:
         case "select" | "merge" | "edit":
@@ -164,7 +163,7 @@ def _check_resolve(chapter: Chapter, decision: Decision) -> None:
                 "{work} needs one of its findings ({names}) and one of fix, accept or dismiss.",
                 work=chapter.name,
                 names=names,
-            ),
+            )
         )
     _check_seen(chapter, decision)
     if finding.rule == EMPTY_RULE and decision.resolution != "fix":
@@ -194,7 +193,7 @@ def _check_approve(chapter: Chapter, decision: Decision) -> None:
         raise chapter.refusal(_("{work} is approved already.", work=chapter.name))
     if (decision.seen, decision.seen_delta) != (version.text, version.delta.sha256):
         raise chapter.refusal(
-            _("{work} is no longer the text, or the state changes, that you saw. Look at it again.", work=chapter.name),
+            _("{work} is no longer the text, or the state changes, that you saw. Look at it again.", work=chapter.name)
         )
     unconfirmed = approved(chapter, decision).unconfirmed
     if unconfirmed and chapter.book.state_mode() == "required":
@@ -205,7 +204,7 @@ def _check_approve(chapter: Chapter, decision: Decision) -> None:
                 "Skip or edit each.",
                 work=chapter.name,
                 names=names,
-            ),
+            )
         )
 
 
@@ -237,5 +236,5 @@ def _check_retry(chapter: Chapter, decision: Decision) -> None:
                 work=chapter.name,
                 stage=decision.stage,
                 title=title,
-            ),
+            )
         )

@@ -34,7 +34,7 @@ def read_text(path: Path, name: str, *, record: bool = False) -> str:
                 "{name} cannot be read ({why}). Check that it is a file that you may open.",
                 name=name,
                 why=system_fault(error),
-            ),
+            )
         ) from None
     return text if record else merged(text, name)
 

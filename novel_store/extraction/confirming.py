@@ -89,10 +89,7 @@ def _names(proposed: Delta) -> list[str]:
 
 
 def _nothing(name: str) -> InkgateError:
-    return InkgateError(
-        _("Nothing that was extracted waits under {name}.", name=name),
-        next_command="inkgate confirm",
-    )
+    return InkgateError(_("Nothing that was extracted waits under {name}.", name=name), next_command="inkgate confirm")
 
 
 def confirm_extracted(book: Book, chosen: Chosen, outcome: Consequences, by: str, why: str = "") -> None:

@@ -73,6 +73,6 @@ def _fitting(plan: Plan, outline: Outline) -> Outline:
                     work=plan.name,
                     given=given,
                     parent=parent,
-                ),
+                )
             )
     return outline

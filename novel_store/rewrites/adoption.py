@@ -103,7 +103,7 @@ def adopt_text(book: Book, number: int, by: str, why: str) -> None:
                 _(
                     "{manuscript} is empty. Put its text back, or delete it and let `repair` restore it.",
                     manuscript=chapter.paths.manuscript,
-                ),
+                )
             )
         if chapter.store(prose) != old.text_sha256 or not old.unread:
             commit(book, record := record_of_edit(book, number, by, why))

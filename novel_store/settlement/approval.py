@@ -81,9 +81,7 @@ def _check_names(proposed: Delta, approval: Decision) -> None:
     names = [*(name for name in SUMMARIES if getattr(proposed, name)), *(item.id for item in proposed.items)]
     for name in [*approval.skip, *approval.edits]:
         if name not in names:
-            raise InkgateError(
-                _("There is no state change called {name}. They are: {names}.", name=name, names=names),
-            )
+            raise InkgateError(_("There is no state change called {name}. They are: {names}.", name=name, names=names))
         if name in approval.skip and name in approval.edits:
             raise InkgateError(_("{name} cannot be both skipped and edited.", name=name))
 
@@ -100,7 +98,7 @@ def _check_ledgers(proposed: Delta, edited: Mapping[str, Change], skip: list[str
                         "{name} cannot move to another ledger without {left}. Edit or skip those too.",
                         name=name,
                         left=left,
-                    ),
+                    )
                 )
 
 
@@ -122,6 +120,6 @@ def _known(item: str, changes: dict[str, str], fields: list[str]) -> dict[str, s
                     item=item,
                     name=name,
                     fields=fields,
-                ),
+                )
             )
     return changes

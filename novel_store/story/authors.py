@@ -26,7 +26,7 @@ def sync(book: Book, by: str, why: str = "", holds_from: int | None = None) -> d
                     "A change cannot hold from chapter {chapter}: the next chapter is {next_chapter}.",
                     chapter=chapter,
                     next_chapter=book.next_chapter(),
-                ),
+                )
             )
         with story(book) as state:
             edits = read_edits(book, state)

@@ -168,8 +168,7 @@ def _as_shown(state: State, markdown: MarkdownFile, page: Page) -> tuple[dict[st
         )
         if same_file and normalise(state.named(name)) != normalise(page[1]):
             raise markdown.error(
-                markdown.line_of("name"),
-                _("the name must stay {name}; add others to aliases", name=name),
+                markdown.line_of("name"), _("the name must stay {name}; add others to aliases", name=name)
             )
     return {"name": page[1]}, ""
 

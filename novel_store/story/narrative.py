@@ -180,7 +180,7 @@ def _reveals(book: Book) -> tuple[Json, list[Json]]:
     listed = document.get("reveals")
     if not isinstance(listed, list) or not all(isinstance(reveal, dict) for reveal in listed):
         raise InkgateError(
-            _("{reveals}: reveals: should be a list of objects. Mend it and try again.", reveals=paths.REVEALS),
+            _("{reveals}: reveals: should be a list of objects. Mend it and try again.", reveals=paths.REVEALS)
         )
     return document, listed
 

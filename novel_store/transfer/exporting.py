@@ -109,7 +109,7 @@ def _volume(whole: list[Section], number: int) -> list[Section]:
                 "There is no volume {number}: the book has {count}. Give another, or a range in --chapters.",
                 number=number,
                 count=len(starts),
-            ),
+            )
         )
     bounds = [0, *starts[1:], len(whole)]
     return whole[bounds[number - 1] : bounds[number]]

@@ -37,7 +37,7 @@ def place(book: Book, manuscript: Manuscript, *, append: bool) -> Placing:
                     "numbers. Import it into a new book, or give --append to put it after them.",
                     following - 1,
                     name=manuscript.path.name,
-                ),
+                )
             )
         placing = Placing(following, range(following, following + len(chapters)))
     if placing.new:
@@ -74,7 +74,7 @@ def _overlap(book: Book, manuscript: Manuscript, first: int) -> Placing | None:
                 "Import it into a new book, or put the new chapters in a file apart and give --append.",
                 heading=shared[unlike[0]].heading,
                 first=unlike[0],
-            ),
+            )
         )
     return Placing(first, new, differing)
 
@@ -107,5 +107,5 @@ def _check_room(book: Book, manuscript: Manuscript, new: range) -> None:
     for path in (chapter_paths(number).manuscript for number in new):
         if book.has(path) and (book.root / path).resolve() not in sources:
             raise InkgateError(
-                _("{path} is there already, though not a settled chapter. Move it away, and import again.", path=path),
+                _("{path} is there already, though not a settled chapter. Move it away, and import again.", path=path)
             )

@@ -92,7 +92,7 @@ class _Package:
         locked = archive.xml(listing).iter("{*}*") if archive.has(listing) else ()
         if {unquote(element.get("URI", "")) for element in locked} & set(self.spine):
             raise InkgateError(
-                _("{name} is locked with DRM. Import the manuscript that it was made from.", name=archive.name),
+                _("{name} is locked with DRM. Import the manuscript that it was made from.", name=archive.name)
             )
 
 
