@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from novel_store.plans import tree
     from novel_store.story import edits
 else:
-    files = lazy_import("novel_store.plans.tree")
+    tree = lazy_import("novel_store.plans.tree")
     edits = lazy_import("novel_store.story.edits")
 
 _FREE = ("canon", paths.LEDGERS, "plan/volumes", "plan/arcs")
