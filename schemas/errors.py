@@ -61,7 +61,7 @@ def faults(error: ValidationError) -> Words:
     lines = []
     for fault in error.errors()[:5]:
         field, what = ".".join(str(part) for part in fault["loc"] if part != "[key]"), _described(fault)
-        lines.append(_("{name}: {what}", name=field, what=what) if field else what)
+        lines.append(joined([field, what], verbatim(": ")))
     return joined(lines, pgettext("between clauses", "; "))
 
 
