@@ -115,7 +115,7 @@ class Row(NamedTuple):
         value = code_word("life", self.value) if self.kind == "life" else verbatim(self.value)
         value = value if self.value else _("no longer")
         said = _("{subject} · {aspect}: {value}", subject=self.subject, aspect=aspect, value=value)
-        if (self.subject, self.kind) == ("story", "time"):
+        if self.kind == "time" and self.subject in ("story", "故事"):
             said = _("story · {aspect}: {value}", aspect=aspect, value=value)
         return _("{fact} (only according to {believer})", fact=said, believer=self.believer) if self.believer else said
 
