@@ -37,6 +37,7 @@ COMMANDS = {
     "notes": "steering.notes",
     "withdraw": "decide.withdraw",
     "cost": "cost.cost",
+    "calls": "calls.calls",
     "impact": "show.impact",
     "restore": "rewrites.restore",
     "sync": "rewrites.sync",

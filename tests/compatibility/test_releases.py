@@ -64,3 +64,10 @@ def test_a_chapter_a_paused_batch_and_a_reading_that_a_release_left_open_all_go_
     assert book.text("manuscript/chapter-005.md") == draft
     assert inkgate("cost", "--json").json["total"]["calls"] == recorded + len(endpoint.exchanges)
     assert inkgate("diagnose", "--json").json["problems"] == []
+
+
+def test_the_prompts_that_a_release_kept_can_be_read(tmp_path, capsys):
+    with zipfile.ZipFile(Path(__file__).parent / "0.1.0/unfinished.zip") as opened:
+        opened.extractall(tmp_path / "old")
+    [call] = Command(capsys, tmp_path / "old")("calls", 4, "S1", "--json").json["calls"]
+    assert call["prompt"] == next(tmp_path.glob("old/runs/chapter-004/*/calls/S1-*.prompt.md")).read_text("utf-8")

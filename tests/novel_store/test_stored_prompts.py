@@ -90,3 +90,16 @@ def test_a_part_that_is_lost_is_told_and_harms_no_later_prompt(book, harm):
     assert read_prompt(book.root, first) is None
     second, sent = store(book, 2, "A line that both of the prompts have.")
     assert read_prompt(book.root, second) == sent
+
+
+def test_an_author_reads_any_prompt_and_reply_with_one_command(stages, endpoint, bare):
+    stages.settle()
+    assert len(bare("calls", 1, "--json").json["calls"]) == 5 and "S5-1-reviewer" in bare("calls", 1).out
+    [sent] = [exchange for exchange in endpoint.exchanges if exchange.asked.role == "writer"]
+    [call] = bare("calls", 1, "S1", "--json").json["calls"]
+    assert (call["prompt"], call["reply"]) == (Prompt(sent.asked.system, sent.asked.user).text, sent.reply)
+    stored = next(stages.book.root.glob("runs/*/*/calls/S1-*.prompt.md")).read_text("utf-8")
+    assert sent.asked.user in bare(*stored.split()[2:5]).out
+    assert "No such call" in bare("calls", "reading", code=1).err
+    shutil.rmtree(stages.book.root / "runs/shared")
+    assert "cannot be shown" in bare("calls", 1, "S1").out
