@@ -24,6 +24,7 @@ async def polling(make_worker: Callable[[Client], Worker], client: Client, home:
 
     A model call that the old one had in hand goes on, and the activity's next attempt finds its reply.
     """
+    worker = make_worker(client)
 
     async def replace_at_each_restart() -> None:
         nonlocal worker
@@ -35,7 +36,7 @@ async def polling(make_worker: Callable[[Client], Worker], client: Client, home:
             log.info("the server is back")
 
     async with asyncio.TaskGroup() as tasks:
-        tasks.create_task((worker := make_worker(client)).run())
+        tasks.create_task(worker.run())
         replacing = tasks.create_task(replace_at_each_restart())
         try:
             yield
