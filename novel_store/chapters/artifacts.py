@@ -107,10 +107,10 @@ def _context(progress: Progress, frozen: Frozen, own: ChapterPaths) -> Json:
         "contract_ref": own.contract,
         "style_profile_ref": paths.STYLE,
         "selection_reason": "Pinned parts first; then what bears on this chapter, while each role's budget lasts. "
-        f"Of {paths.SETTLEMENTS}/, the latest {_RECORDS_DESCRIBED} are described here; `inkgate context` has all.",
+        f"Of {paths.SETTLEMENTS}/, the latest {_RECORDS_DESCRIBED} are listed here; `inkgate context` has all.",
         "budgets": package.budgets,
         "limits": package.limits.data(),
-        "included_files": sorted({piece.path for piece in package.sources}),
+        "included_files": sorted(file["path"] for file in included),
         "included_sources": included,
         "provenance": included,
         "excluded_files": excluded,

@@ -2,7 +2,7 @@
 
 from novel_store.book.folder import Book
 from novel_store.book.paths import chapter_paths
-from novel_store.disk.files import to_json
+from novel_store.disk.tables import record_a_line
 from novel_store.settlement.impact import impact_of
 from novel_store.settlement.standing import last_approved, standing_record
 from novel_store.story.items import claim_of
@@ -20,10 +20,10 @@ def commit(book: Book, record: Settlement) -> None:
         replaced = book.names(f"{own.archive}/settlements", r"\d{3,}\.json")
         record.replaces = f"{own.archive}/settlements/{len(replaced) + 1:03d}.json"
         writer.write(record.replaces, (book.root / own.settlement).read_bytes())
-        writer.write(own.settlement, to_json(record.data()))
+        writer.write(own.settlement, record_a_line(record.data()))
     else:
         with book.records.writing(own.work_id):  # The index need only go on from its last chapter.
-            writer.write(own.settlement, to_json(record.data()))
+            writer.write(own.settlement, record_a_line(record.data()))
 
 
 def _broken_by(book: Book, record: Settlement) -> list[Impact]:
