@@ -119,7 +119,7 @@ def main() -> bool:
         ]
         edit = ["-c", "import os, sys; os.utime(sys.argv[1])", short.file(SETUP)]
         afresh = bench.medians({"edit": [*edit], "status": [*status], "pydantic": pydantic})
-        print(f"       just after an edit, when it is worked out afresh: {afresh['status'] / afresh['pydantic']:.2f}")
+        results.append(report("the same, just after an edit", afresh["status"] / afresh["pydantic"], 1.5))
     return all(results)
 
 
