@@ -25,6 +25,7 @@ def recorded_calls(book: Book, target: Target, name: str = "") -> list[RecordedC
     for run in runs_of(book, target):
         for call in (log := CallLog(book, target, run)).calls():
             if call.key.startswith(name):
-                prompt, reply = (log.prompt(call.key), call.reply and call.reply.text) if name else (None, None)
+                prompt = log.prompt(call.key) if name else None
+                reply = call.reply.text if name and call.reply else None
                 found.append(RecordedCall(call.key, run, call.at, call.model, call.failure, prompt, reply))
     return found
