@@ -132,7 +132,7 @@ def test_signals_from_elsewhere_are_checked_like_any_other(inkgate, book):
     with_handle(book, send)
     log = eventually(lambda: (text := inkgate("engine", "logs").out).count("ignored: unproven") == 8 and text)
     assert log.count("ignored: malformed") == 5 and signals["defer"]["proof"] not in log
-    assert load_chapter(book, 1).position().steps == at.steps + 1 and book.names("runs") == ["chapter-001"]
+    assert load_chapter(book, 1).position().steps == at.steps + 1 and book.names("runs") == ["chapter-001", "shared"]
     good = public | inkgate("show", 1, "--json").json["signals"]["approve"] | {"by": "Ada", "why": "It reads well."}
 
     async def find(client, _):
