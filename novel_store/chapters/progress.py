@@ -304,6 +304,7 @@ class Progress(WorkProgress):
         if decision.resolution == "fix":
             self.ordered.append(finding)
             self.instructions[finding.id] = decision.why
+            self.reopened = self.reopened and "rewrite"  # What a model writes passes every gate.
         else:
             self.waived.append((finding, decision))
 

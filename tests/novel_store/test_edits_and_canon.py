@@ -124,6 +124,15 @@ def test_a_revision_of_an_adopted_edit_passes_the_gates(written, endpoint):
     assert "Slower, please." in endpoint.prompts("editor")[0] and len(written.book.settlement(1).reviews) == 2
 
 
+def test_a_fix_that_is_asked_for_in_an_adopted_edit_is_made(stages, endpoint):
+    settled(stages.book, *OPENING[:-1])
+    settled(stages.book, ("The tide turned.",), ("Bram rowed.", use("Bram")))
+    endpoint.script("archivist", answer_for([("Corin rowed.", use("Corin"))], first=2))
+    edit(stages, 2, "Bram rowed.", "Corin rowed.")
+    stages.decide("resolve", "Corin is dead.", finding="F1", resolution="fix")
+    assert "Corin is dead." in endpoint.prompts("editor")[0]
+
+
 def recap(book, size):
     with story(book, recheck=True) as state:
         return summary_of(state, size, size)
