@@ -67,7 +67,8 @@ def impact(context: typer.Context, number: Number, as_json: AsJson = False) -> N
     if as_json:
         out.json(reach)
         return
-    out.say(_CHANGES[reach.change])
+    if reach.findings:
+        out.say(_CHANGES[reach.change])
     show_impacts(out, reach.findings, with_issue=reach.change != "none")
     count = len({finding.chapter for finding in reach.findings})
     out.say(ngettext("{count} later chapter.", "{count} later chapters.", count))
