@@ -12,6 +12,7 @@ from evals.rig import Rig, report, rig
 from evals.sim.world import Episode, Slot, Truth
 from manuscripts.prose import estimate_tokens
 from novel_store.book.folder import Book
+from novel_store.book.paths import SETUP
 from novel_store.decisions.checks import record_decision
 from novel_store.settlement.open_chapters import load_chapter
 from novel_store.settlement.settle import settle
@@ -118,7 +119,11 @@ def questions(bench: Rig) -> list[bool]:
     commands: dict[str, list[object]] = {
         words: ["-m", "inkgate", "--root", bench.folder / "long", *words.split()] for words in asked
     }
-    times = bench.medians(commands | {"": ["-m", "inkgate", "--root", bench.folder / "empty", "status"]}, rounds=7)
+    commands[""] = ["-m", "inkgate", "--root", bench.folder / "empty", "status"]
+    # A status that is only remembered opens no book, so it is no yardstick for opening one.
+    setups = [bench.folder / name / SETUP for name in ("long", "empty")]
+    edit: list[object] = ["-c", "import os, sys; [os.utime(path) for path in sys.argv[1:]]", *setups]
+    times = bench.medians({"edit": edit} | commands, rounds=7)
     return [report(f"{words} ÷ empty status", times[words] / times[""], 2, f"{times[words]:.2f} s") for words in asked]
 
 
