@@ -7,10 +7,11 @@ from novel_store.book.paths import chapter_paths
 from novel_store.chapters.chapter import Chapter
 from novel_store.chapters.journal import new_run_id
 from novel_store.disk.files import to_json
-from novel_store.settlement.carrying import change_of, followed, followed_or_unquoted, with_fields
+from novel_store.settlement.carrying import change_of, followed, followed_or_unquoted
 from novel_store.settlement.projections import project_settlement
 from novel_store.settlement.records import commit
 from novel_store.settlement.standing import last_approved, standing_record, unread_paragraphs
+from novel_store.story.dependents import with_fields
 from novel_store.story.passages import settled_text
 from schemas.base import now
 from schemas.decision import Decision

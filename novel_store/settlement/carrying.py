@@ -1,18 +1,15 @@
 """Carrying a chapter's state changes, and the author's decisions on them, over to an edited text."""
 
-from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator
 from itertools import count
-from typing import TypeVar
 
 from manuscripts.prose import Prose
 from manuscripts.wording import TextChange
-from novel_store.story.dependents import Known, without
+from novel_store.story.dependents import G, Known, with_fields, without
 from novel_store.story.items import claim_of
 from schemas.delta import Change, Delta, Grounded, Use
 from schemas.findings import Span
 from schemas.settlement import Settlement
-
-G = TypeVar("G", bound=Change | Use)
 
 
 def change_of(before: Prose, after: Prose, delta: Delta) -> TextChange:
@@ -30,18 +27,16 @@ def followed(items: Iterable[G], change: TextChange) -> list[G]:
     return [with_fields(item, span=span) for item, span in spans if span or not item.span]
 
 
-def followed_or_unquoted(items: Sequence[G], change: TextChange) -> list[G]:
+def followed_or_unquoted(items: Iterable[G], change: TextChange) -> list[G]:
     """For what is not canon, and so can outlive its sentence."""
-    return [
-        next(iter(followed([item], change)), None) or with_fields(item, span=None, claimed_quote=item.span.quote)
-        if item.span
-        else item
-        for item in items
-    ]
 
+    def follow(item: G) -> G:
+        if not item.span:
+            return item
+        span = change.follow(item.span)
+        return with_fields(item, span=span) if span else with_fields(item, span=None, claimed_quote=item.span.quote)
 
-def with_fields(item: G, **fields: object) -> G:
-    return item.model_copy(update=fields)  # type: ignore[return-value]
+    return [follow(item) for item in items]
 
 
 def carried_over(old: Delta, new: Delta, change: TextChange, unread: Container[int] = ()) -> Delta:

@@ -2,7 +2,8 @@
 
 from novel_store.book import paths
 from novel_store.book.folder import Book
-from novel_store.settlement.carrying import substance, with_fields
+from novel_store.settlement.carrying import substance
+from novel_store.story.dependents import with_fields
 from novel_store.story.index import story
 from novel_store.story.rows import end_of
 from schemas.delta import Change, Delta

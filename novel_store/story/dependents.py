@@ -119,7 +119,7 @@ def without(items: Mapping[str, G], gone: Collection[str], known: Known, *, for_
         for place, name in references(item).items():
             if name not in standing and (name in moved or (name in lost and place == "source")):
                 changes[place], outcome.renamed[ref] = moved.get(name) or ("", lost[name])
-        outcome.kept[ref] = item = _with(item, changes)
+        outcome.kept[ref] = item = with_fields(item, **changes)
         if names := names_given(item):
             standing.update(dict.fromkeys(names, standing.get(names[0], getattr(item, "name", ""))))
         standing.update(
@@ -155,7 +155,7 @@ def with_edits(items: Mapping[str, G], edited: Mapping[str, G], known: Known) ->
         if isinstance(item, Entity) and stale and ref not in edited:
             changes["aliases"] = [alias for alias in item.aliases if (CARD, normalise(alias)) not in moved]
             outcome.renamed[ref] = stale[0]
-        outcome.kept[ref] = _with(item, changes)
+        outcome.kept[ref] = with_fields(item, **changes)
     outcome.renamed = {ref: source for ref, source in outcome.renamed.items() if ref != source}
     return outcome
 
@@ -235,8 +235,8 @@ def _cards_implied(item: Change | Use) -> list[str]:
     return []
 
 
-def _with(item: G, changes: Mapping[str, object]) -> G:
-    return item.model_copy(update=changes) if changes else item  # type: ignore[return-value]
+def with_fields(item: G, **fields: object) -> G:
+    return item.model_copy(update=fields) if fields else item  # type: ignore[return-value]
 
 
 def _whole(name: str) -> str:
