@@ -9,6 +9,7 @@ from manuscripts.prose import HAN, Passage, Prose, estimate_tokens
 from novel_store.book.folder import Book
 from novel_store.story.names import terms
 from novel_store.story.passages import find_passages, indexed_text
+from novel_store.story.rows import start_of
 from novel_store.story.state import State
 
 _MOST_HITS = 300
@@ -25,14 +26,26 @@ class Excerpt:
     paragraph: int
     start: int
     text: str
+    lead_in: str = ""
+    """If the text says only "he", the nearest earlier sentence that names someone. It is a clue, and no more."""
+
+    @property
+    def shown(self) -> str:
+        """What a model reads. `text` alone is the chapter's own run of words, for quoting."""
+        return f"{self.lead_in} […] {self.text}" if self.lead_in else self.text
 
     def overlaps(self, other: "Excerpt") -> bool:
         ends = self.start + len(self.text), other.start + len(other.text)
         return self.chapter == other.chapter and max(self.start, other.start) < min(ends)
 
 
-def look_up(book: Book, state: State, words: list[str], limit: int) -> list[Excerpt]:
-    """The sentences that have the most, and the rarest, of the words. A name also finds its aliases."""
+def look_up(book: Book, state: State, words: list[str], limit: int, before: int | None = None) -> list[Excerpt]:
+    """The sentences that have the most, and the rarest, of the words. A name also finds its aliases.
+
+    With `before`, only the chapters before that one are searched.
+    """
+    if before is not None:
+        state = state.at(min(state.moment, start_of(before)))
     entities = {word: entity for word in words if (entity := state.resolve(word))}
     people = [[s.casefold() for s, owner in state.names if owner == entity] for entity in set(entities.values())]
     # A thing is seldom called by its whole name, so that is looked for word by word as well.
