@@ -32,7 +32,7 @@ async def propose(attempt: Attempt) -> Proposed:
     package = compile_context(book, number, None, pipeline)
     request = progress.request
     kept = progress.options.options if request and progress.options else []
-    count = 1 if request else pipeline.options
+    count = 1 if request or progress.delegated else pipeline.options
     per_beat = 300 if package.limits.rule == "words" else 500
     prompt = prompt_for(
         "planner",
@@ -40,6 +40,7 @@ async def propose(attempt: Attempt) -> Proposed:
         "planner",
         chapter=number,
         count=count,
+        weigh=pipeline.options if progress.delegated and not request else 0,
         beats=min(12, max(3, round(package.limits.target / per_beat))),
         chosen=[option for option in kept if request and option.option_id in request.options],
         note=request.why if request else "",
@@ -51,7 +52,7 @@ async def propose(attempt: Attempt) -> Proposed:
         check_offer(len(answer.options), count, answer.recommended, lines)
 
     [answer] = await attempt.caller.answers(
-        "planner", "planner", prompt, Directions, max_tokens=1200 * count + 500, check=check
+        "planner", "planner", prompt, Directions, max_tokens=1400 * count + 700, check=check
     )
     directions, best = shortlist(answer.options, answer.recommended, count)
     new = [_option(letter(len(kept) + n), attempt.chapter.paths.work_id, d) for n, d in enumerate(directions)]
@@ -59,7 +60,7 @@ async def propose(attempt: Attempt) -> Proposed:
 
 
 def _option(name: str, work_id: str, direction: Direction) -> Option:
-    contract = Contract(id=work_id, **direction.model_dump(exclude={"summary", "risk"}))
+    contract = Contract(id=work_id, **direction.model_dump(exclude={"summary", "risk"}, exclude_defaults=True))
     return Option(
         option_id=name, summary=direction.summary, risks=[direction.risk] if direction.risk else [], contract=contract
     )

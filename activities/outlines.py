@@ -45,7 +45,7 @@ async def outline(plan: Plan, caller: Caller) -> Outlined | Decided:
     asked, pipeline = _request(plan), pipeline_of(book.setup().automation_mode)
     package = compile_context(book, first_unwritten(book), None, pipeline, replanning=True)
     kept, language = progress.options.options if request and progress.options else [], package.limits.language
-    count = 1 if request else pipeline.options if asked.level == "idea" else 2
+    count = 1 if request or progress.delegated else pipeline.options if asked.level == "idea" else 2
     prompt = prompt_for(
         "outliner",
         package,

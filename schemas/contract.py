@@ -14,6 +14,10 @@ class Contract(Record):
     id: NonBlank
     title: str | None = None
     objective: NonBlank
+    whats_new: str | None = None
+    """What the reader gets here that no recent chapter gave them."""
+    scene_shape: str | None = None
+    """The kind of scene, and how it ends, in a few words. Later chapters are planned to differ."""
     viewpoint: NonBlank
     time: NonBlank
     location: NonBlank
@@ -25,6 +29,8 @@ class Contract(Record):
     forbidden_terms: list[NonBlank] = []
     forbidden_punctuation: list[NonBlank] = []
     evidence_refs: list[NonBlank] = []
+    look_up: list[NonBlank] | None = None
+    """Searches for the earlier passages that the writer will need."""
     min_chars: NonNegativeInt | None = None
     max_chars: NonNegativeInt | None = None
     word_target_min: NonNegativeInt | None = None
@@ -53,6 +59,7 @@ class Contract(Record):
     def lines(self) -> dict[str, str]:
         """Each demand of the contract, under the label by which a finding cites it."""
         lines = {name: getattr(self, name) for name in ("objective", "viewpoint", "time", "location")}
+        lines |= {"new": self.whats_new} if self.whats_new else {}
         for label, entries in (
             ("beat", self.beats),
             ("required", self.required_changes),

@@ -27,6 +27,8 @@ class Answer(BaseModel):
 
 class Direction(Answer):
     title: NonBlank
+    scene_shape: _Text = ""
+    whats_new: _Text = ""
     summary: NonBlank
     objective: NonBlank
     viewpoint: NonBlank
@@ -37,10 +39,13 @@ class Direction(Answer):
     required_changes: _Names
     forbidden_changes: _Names
     exit_state: NonBlank
+    look_up: _Names = []
     risk: _Text
 
 
 class Directions(Answer):
+    weighed: _Names = []
+    """A line for each direction that a planner thought of, where it writes out only the one that it takes."""
     options: list[Direction] = Field(min_length=1)
     why: _Text
     recommended: int

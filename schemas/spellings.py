@@ -76,6 +76,9 @@ _ALSO = {
     # Contracts and plans
     "title": "标题 標題",
     "objective": "aim goal 目标 目標",
+    "whats_new": "new 新意",
+    "scene_shape": "shape 场面",
+    "look_up": "查找",
     "viewpoint": "pov point_of_view 视角 視角",
     "time": "时间 時間",
     "location": "place 地点 地點",

@@ -9,12 +9,12 @@ from activities.checks.edges import breaks_off, looks_cut
 from activities.checks.lines import ESCAPED_BREAK, Line
 from activities.checks.quotes import sentences_at, whole
 from manuscripts.prose import HAN, UNITS, Prose, length
+from manuscripts.speech import SPEECH, spoken_share
 from novel_store.chapters.progress import EMPTY_RULE, LANGUAGE_RULE
 from schemas.context import Limits
 from schemas.findings import Category, Citation, Finding, Severity, Span
 from schemas.words import Words, _
 
-_SPEECH = re.compile(r"“[^”\n]*”|「[^」\n]*」|『[^』\n]*』|\"[^\"\n]*\"|(?<!\w)‘[^\n]*?’(?!\w)")
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
 _MOST_OF_A_KIND = 20
 
@@ -70,7 +70,7 @@ def language(prose: Prose, limits: Limits) -> Iterator[Finding]:
         return
     for paragraph in prose.paragraphs:
         # A character may speak another language; the narrator may not.
-        if foreign(_SPEECH.sub("", paragraph.text), 18):
+        if foreign(SPEECH.sub("", paragraph.text), 18):
             yield found(limits, LANGUAGE_RULE, "BLOCKER", issue, fix, at=whole(prose, paragraph))
 
 
@@ -101,8 +101,7 @@ def chapter_length(prose: Prose, limits: Limits) -> Iterator[Finding]:
 
 
 def dialogue_share(prose: Prose, limits: Limits) -> float:
-    spoken = " ".join(match[0][1:-1] for match in _SPEECH.finditer(prose.body))
-    return length(spoken, limits.rule) / max(1, length(prose.body, limits.rule))
+    return spoken_share(prose.body, limits.rule)
 
 
 def dialogue(prose: Prose, limits: Limits) -> Iterator[Finding]:

@@ -119,6 +119,8 @@ def _directions(asked: Asked, sentences: Sentences, episode: Episode) -> Json:
         {
             "title": Words("Simulated ", "模拟").say(asked.language)
             + words.things[(asked.chapter + n) % len(words.things)],
+            "scene_shape": _simulated(asked),
+            "whats_new": sentences.one(),
             "summary": sentences.one(),
             "objective": sentences.one(),
             "viewpoint": episode.cast[0],
@@ -129,11 +131,13 @@ def _directions(asked: Asked, sentences: Sentences, episode: Episode) -> Json:
             "required_changes": [sentences.one()],
             "forbidden_changes": [],
             "exit_state": sentences.one(),
+            "look_up": [f"{name} {episode.place}" for name in episode.cast[:3]],
             "risk": "",
         }
         for n in range(asked.number("options", "count"))
     ]
-    return {"options": options, "why": _simulated(asked), "recommended": 1}
+    weighed = [sentences.one() for __ in range(asked.number("options", "weigh"))]
+    return {"weighed": weighed, "options": options, "why": _simulated(asked), "recommended": 1}
 
 
 def _outlines(asked: Asked, sentences: Sentences) -> Json:

@@ -96,6 +96,8 @@ def _option(out: Console, option: Option, *, recommended: bool) -> None:
     mark = out.text(_("  (recommended)")) if recommended else ""
     out.say(f"{option.option_id}) {option.contract.title or ''}{mark}", bold=True)
     out.say(f"   {option.summary}")
+    if option.contract.whats_new:
+        out.say(_("   New: {whats_new}", whats_new=option.contract.whats_new))
     for number, beat in enumerate(option.contract.beat_lines(), 1):
         out.say(f"   {number}. {beat}")
     out.say(_("   Ends: {exit_state}", exit_state=option.contract.exit_state))

@@ -26,6 +26,7 @@ const names = () => ({
   automation_mode: _("How much review"),
   title: pgettext("field", "Title"),
   objective: _("Aim"),
+  whats_new: _("What is new"),
   viewpoint: pgettext("field", "Viewpoint"),
   time: _("Time"),
   location: _("Place"),

@@ -124,6 +124,7 @@ function direction({ summary, contract }) {
       "div",
       inBook("p.lead", summary),
       inBook("p.quiet", joined([contract.viewpoint, contract.time, contract.location])),
+      contract.whats_new && part("whats_new", said(contract.whats_new)),
     ),
     h("div", part("beats", listed("ol", contract.beats))),
     h(
@@ -183,12 +184,12 @@ function contractFields(contract) {
   const field = (name, more) =>
     LINES.includes(name)
       ? { name, type: "text", value: contract[name].join("\n"), hint: _("One to a line.") }
-      : { name, value: contract[name], required: name !== "title", ...more };
+      : { name, value: contract[name], required: !["title", "whats_new"].includes(name), ...more };
   return [
     ...["title", "viewpoint", "time", "location"].map((name) =>
       field(name, { half: ["title", "viewpoint"].includes(name) }),
     ),
-    ...["objective", "beats", "exit_state", "required_changes", "forbidden_changes", "cast"].map((name) =>
+    ...["objective", "whats_new", "beats", "exit_state", "required_changes", "forbidden_changes", "cast"].map((name) =>
       field(name, { type: "text" }),
     ),
   ];
