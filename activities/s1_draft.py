@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from activities.attempt import Attempt
 from activities.checks.repeats import Repeats
-from activities.prompts.library import render
+from activities.context.pasted import pasted_prompt
 from manuscripts.prose import Prose, length
 from schemas.calls import Prompt
 from schemas.findings import Finding
@@ -54,9 +54,9 @@ async def _write_part(
     def prompt(written: list[str]) -> Prompt:
         so_far = Prose("\n\n".join(before + written)).ending(SO_FAR_TOKENS)
         remaining = max(target - size(written), target // 8)
-        pipeline = attempt.frozen.pipeline
-        asked = attempt.prompt(pipeline.writer_prompt, "writer", None, so_far=so_far, target=remaining, **about)
-        return Prompt(render(attempt.limits.language, pipeline.writer_system_prompt), asked.user)
+        if attempt.frozen.pipeline.context == "pasted":
+            return pasted_prompt(attempt.frozen, attempt.chapter.number, so_far, remaining)
+        return attempt.prompt("writer", "writer", None, so_far=so_far, target=remaining, **about)
 
     def enough(written: list[str]) -> bool:
         """A loop is not worth continuing: the gates will have it redrafted."""

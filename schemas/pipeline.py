@@ -22,10 +22,8 @@ class Pipeline(Record):
     joint_audit: bool = False
     """One call extracts the delta and audits from it."""
     context: Literal["compiled", "pasted"] = "compiled"
-    """`pasted` is the earlier text, as an author would paste it into a chat."""
+    """`pasted` is the whole earlier text under one plain prompt, as an author would paste it into a chat."""
     story_state: bool = True
-    writer_prompt: str = "writer"
-    writer_system_prompt: str = "system"
     most_parts: int = 100
     """A long chapter is drafted in parts."""
     checks: list[Check] = ["text", "echoes", "continuity"]
@@ -59,8 +57,6 @@ def pipeline_of(condition: Condition) -> Pipeline:
             options=3,
             context="pasted",
             story_state=False,
-            writer_prompt="one_prompt",
-            writer_system_prompt="one_prompt_system",
             most_parts=1,
             checks=[],
             readers=[],

@@ -1,9 +1,10 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
-from activities.context.compiler import cost
+from evals.harness.trial import change_settings
 from novel_store.book.conditions import assignment_file
 from novel_store.book.folder import Book
 from novel_store.settlement.settle import settle
@@ -13,6 +14,7 @@ from schemas.pipeline import CONDITIONS, pipeline_of
 from schemas.steps import Decided
 from tests.support.books import change_json, make_book, replace_in
 from tests.support.stages import Stages
+from tests.support.trials import HEAD, WRITTEN, make_run, write
 
 REDUCED = ["one-prompt", "no-review", "no-state"]
 
@@ -93,16 +95,18 @@ def test_nothing_inside_a_book_names_a_reduced_condition(stages, book, condition
         book.setup()
 
 
-def test_one_prompt_holds_the_set_up_the_contract_and_the_latest_text_that_fits(tmp_path, endpoint):
+def test_one_prompt_holds_the_whole_story_in_order_whatever_the_books_budgets(tmp_path, endpoint):
     stages, texts = under("one-prompt", tmp_path / "eval", endpoint, "zh-CN"), []
-    for number in (1, 2):
+    change_settings(stages.book, context={"writer": 100})
+    for number in (1, 2, 3):
         stages.write_ahead(number)
         texts.append(stages.text().strip())
-    assert texts[0] in endpoint.prompts("one_prompt")[1]
-    replace_in(stages.book, "inkgate.toml", "writer = 8000", "writer = 520")
-    stages.write_ahead(3)
-    prompt, frozen = endpoint.prompts("one_prompt")[2], stages.progress.frozen
-    assert "A ferry must cross." in prompt and frozen.contract.exit_state in prompt
-    assert texts[1] in prompt and texts[0] not in prompt
-    assert prompt.index(texts[0][-20:] + "\n[chapter-2]") < prompt.index(texts[1])
-    assert sum(map(cost, frozen.package.sources)) <= 520
+    assert f"<story>\n[chapter-1] {texts[0]}\n[chapter-2] {texts[1]}\n</story>" in endpoint.prompts("one_prompt")[2]
+
+
+def test_one_prompt_is_the_same_in_every_version(tmp_path, endpoint):
+    """Published results are measured against these very words."""
+    endpoint.script("one_prompt", "Orla rowed across.")
+    write(make_run(tmp_path, ["one-prompt"], HEAD + 2 * WRITTEN).trials[0], endpoint)
+    asked = endpoint.exchanges[1].asked
+    assert f"{asked.system}\n\n{asked.user}\n" == (Path(__file__).parent / "one_prompt.txt").read_text("utf-8")
