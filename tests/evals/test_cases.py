@@ -14,21 +14,30 @@ from tests.support.stages import Stages
 from tests.support.trials import CAUGHT, GIVEN, HEAD, WRITTEN, make_case, make_run, write
 
 
+def shipped(language, *, drafted):
+    cases = [case for case in shipped_cases() if language_of(case.setup.language) == language]
+    return [case for case in cases if bool(case.chapters[0].draft) == drafted]
+
+
 @pytest.mark.parametrize("language", ["en", "zh"])
-def test_each_language_has_a_story_to_write_and_drafts_to_check(tmp_path, language):
-    given, written = sorted(
-        (case for case in shipped_cases() if language_of(case.setup.language) == language),
-        key=lambda case: not case.chapters[0].draft,
-    )
+def test_each_language_has_drafts_to_check(tmp_path, language):
+    [given] = shipped(language, drafted=True)
     limits = resolve_limits(create_book(tmp_path / "book", given.setup.model_dump()), None)
     assert not [f for chapter in given.chapters for f in quick_check(given.draft(chapter), limits) if f.blocking]
-    assert sorted(plant.kind for c in given.chapters for plant in c.plants) == 6 * ["contradiction"] + 6 * [
-        "look-alike"
-    ]
-    assert len(written.chapters) >= 4 and all(chapter.recalls for chapter in written.chapters[1:])
-    for chapter in written.chapters:
-        told = Prose("\n".join([written.setup.premise, *chapter.contract_for(1).lines().values()]))
-        assert not [r.what for r in chapter.recalls if any(occurrences(told, words) for words in r.any_of)]
+    kinds = sorted(plant.kind for chapter in given.chapters for plant in chapter.plants)
+    assert kinds == 6 * ["contradiction"] + 6 * ["look-alike"]
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_each_language_has_stories_to_write_whose_recalls_only_earlier_chapters_give(language):
+    cases = shipped(language, drafted=False)
+    assert sorted(len(case.chapters) for case in cases) == [4, 8]
+    for case in cases:
+        assert sum(len(chapter.recalls) for chapter in case.chapters) >= 8
+        for chapter in case.chapters:
+            lines = [case.setup.premise, case.setup.author_notes, *chapter.contract_for(1).lines().values()]
+            told = Prose("\n".join(lines))
+            assert not [r.what for r in chapter.recalls if any(occurrences(told, words) for words in r.any_of)]
 
 
 @pytest.mark.parametrize(
