@@ -6,11 +6,12 @@ import typer
 
 from inkgate.cli.arguments import AsJson, Detach, Why, chapter_range, console
 from inkgate.cli.console import Console
-from inkgate.cli.display import show_delta, show_impacts, show_items
+from inkgate.cli.display import show_briefly, show_delta, show_impacts, show_items
 from inkgate.cli.sending import send
 from inkgate.cli.usage import BadUsage
 from inkgate.operations import choices
 from inkgate.operations.canon import Effect, preview
+from inkgate.operations.show import view
 from novel_store.chapters.chapter import Chapter
 from novel_store.settlement.open_chapters import load_chapter
 from schemas.decision import Decision
@@ -32,8 +33,8 @@ def approve(
 ) -> None:
     """Approve a chapter's text and state changes, and settle it."""
     out = console(context, as_json)
-    if len(chapters) > 1 and (skip or edits or text_hash or dry_run):
-        raise BadUsage(_("--skip, --edit, --hash and --dry-run take one chapter, not a range"))
+    if len(chapters) > 1 and (skip or edits or text_hash):
+        raise BadUsage(_("--skip, --edit and --hash take one chapter, not a range"))
 
     def make(chapter: Chapter) -> Decision:
         approval = choices.approve(chapter, skip=skip or [], edits=edits or [], text_hash=text_hash, why=why)
@@ -41,11 +42,24 @@ def approve(
             _consequences(out, preview(chapter, approval))
         return approval
 
-    if dry_run:
+    if dry_run and len(chapters) > 1:
+        _preview_range(out, chapters)
+    elif dry_run:
         chapter = load_chapter(out.book(), chapters[0])
         _preview(out, chapter, make(chapter))
     else:
         send(out, chapters, make, detach=detach)
+
+
+def _preview_range(out: Console, chapters: range) -> None:
+    book = out.book()
+    views = [view(load_chapter(book, number)) for number in chapters]
+    for shown in views:
+        show_briefly(out, shown)
+    fields = ("chapter", "waiting_for", "delta", "needs_a_look")
+    listed = [{name: getattr(shown, name) for name in fields} for shown in views]
+    held = next((shown for shown in views if shown.state != "settled" and shown.waiting_for != "approval"), None)
+    out.end(held.next if held else f"inkgate approve {chapters[0]}-{chapters[-1]}", chapters=listed)
 
 
 def _preview(out: Console, chapter: Chapter, approval: Decision) -> None:
@@ -54,9 +68,10 @@ def _preview(out: Console, chapter: Chapter, approval: Decision) -> None:
         out.json(effect)
         return
     out.say(_("Would write {text}, with these. Nothing has been changed.", text=effect.text))
-    show_delta(out, effect.delta)
+    show_delta(out, effect.delta, effect.needs_a_look, whole=True)
     for name, old in effect.replaces.items():
-        out.say(_("{name} replaces: {old}", name=name, old=old))
+        if not any(look.id == name and look.replaces for look in effect.needs_a_look):
+            out.say(_("{name} replaces: {old}", name=name, old=old))
     _consequences(out, effect)
     show_impacts(out, effect.impact)
     out.next(effect.next)

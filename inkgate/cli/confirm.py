@@ -6,7 +6,7 @@ import typer
 
 from inkgate.cli.arguments import AsJson, Why, console
 from inkgate.cli.console import Console
-from inkgate.cli.display import how_to_decide, show_items
+from inkgate.cli.display import how_to_decide, show_items, show_looks
 from inkgate.operations.proposals import Proposed, decide_proposals, preview_proposals, proposed
 from inkgate.operations.status import book_status
 from novel_store.chapters.work import name_of
@@ -16,8 +16,8 @@ from schemas.delta import Change
 from schemas.vocabulary import term
 from schemas.words import _
 
-_LISTED_WHOLE = 3
-"""Of more chapters than this, only the summaries and the contradictions are listed."""
+_FEW_CHAPTERS = 3
+"""Of more chapters than this, only the gravest changes are listed, a line each."""
 _MOST = 50
 """The items that are listed of what has been done."""
 
@@ -93,7 +93,9 @@ def _list(
     if out.as_json:
         out.json(vars(waiting) | _reach(outcome) | {"next": command})
         return
-    whole = whole or len(waiting.summaries) <= _LISTED_WHOLE
+    brief, folded = not whole and len(waiting.summaries) > _FEW_CHAPTERS, False
+    looks = {look.id: look for look in waiting.needs_a_look if look.is_grave or not brief}
+    ranks = {ref: rank for rank, ref in enumerate(looks)}
     left = dict(waiting.unconfirmed)
     if outcome:
         left = {ref: item for ref, item in outcome.decided.items() if ref not in outcome.along}
@@ -104,7 +106,11 @@ def _list(
         own = {ref: left.pop(ref) for ref in by_chapter.get(str(number), [])}
         out.say(f"{out.text(name_of(number))} ({len(own)})", bold=True)
         out.say(f"    {number}.summary  {summary}")
-        show_items(out, {ref: item for ref, item in own.items() if whole or item.flagged})
+        first = [looks[ref] for ref in sorted(own.keys() & looks.keys(), key=ranks.__getitem__)]
+        show_looks(out, own, first, quotes=not brief)
+        if rest := {ref: item for ref, item in own.items() if ref not in looks}:
+            show_items(out, rest) if whole else out.say(_("    Other changes: {count}", count=len(rest)))
+            folded = not whole
     show_items(out, left)
     if voice := waiting.style:
         out.say(_("style"), bold=True)
@@ -117,6 +123,6 @@ def _list(
         out.say(_("    Chapter length: {span}", span=span))
     _show_consequences(out, outcome, None) if outcome else _how_to_decide(out, waiting.unconfirmed)
     out.say(_("Unconfirmed: {count}", count=len(waiting.unconfirmed)))
-    if not whole:
+    if folded:
         out.say(_("`inkgate confirm 1-5 --dry-run` lists the items of those chapters, with their quotes."))
     out.next(command)

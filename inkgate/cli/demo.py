@@ -12,10 +12,11 @@ import typer
 
 from inkgate.cli.arguments import BookLanguage, console
 from inkgate.cli.console import Console
-from inkgate.cli.display import show_items
+from inkgate.cli.display import show_items, show_looks
 from inkgate.cli.following import driver_for, tell_what_waits
 from inkgate.demo.recording import Recording, folder_of, load_recording
 from inkgate.operations import choices
+from inkgate.operations.show import view
 from inkgate.operations.status import standing
 from manuscripts.prose import Prose
 from novel_store.book.boundaries import Writer
@@ -113,9 +114,11 @@ def _announce(out: Console, chapter: Chapter, fields: dict[str, Any]) -> None:
         opening = chapter.stored(version.text).paragraphs[:3]
         out.say("".join(f"\n    {paragraph.text}\n" for paragraph in opening) + "\n    …\n")
         items = version.delta.items
-        few = [item for kind in ("fact", "ledger", "knowledge") for item in [i for i in items if i.kind == kind][:2]]
         out.say(_("Some of its {count} state changes:", count=len(items)), bold=True)
-        show_items(out, {item.id: item for item in items if item in few or item.id in fields.get("skip", [])})
+        looks = view(chapter).needs_a_look
+        show_looks(out, {item.id: item for item in items}, looks, quotes=False)
+        skipped = set(fields.get("skip", [])) - {look.id for look in looks}
+        show_items(out, {item.id: item for item in items if item.id in skipped})
     else:
         tell_what_waits(out, chapter)
     words = ["inkgate", fields["kind"], str(chapter.number), *fields.get("options", [])]

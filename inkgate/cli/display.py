@@ -9,12 +9,13 @@ from inkgate.operations.show import ChapterView, ShownFinding
 from manuscripts.prose import Prose
 from novel_store.chapters.work import name_of
 from novel_store.settlement.impact import issue_of
+from novel_store.story.attention import Look
 from novel_store.story.items import DOMAINS, domain, statement
 from schemas.contract import Option
 from schemas.delta import SUMMARIES, Change, Delta
 from schemas.findings import Evidence, Finding
 from schemas.impact import Impact
-from schemas.vocabulary import code_word, label_name
+from schemas.vocabulary import code_word, label_name, term
 from schemas.words import NOTHING, Words, _, joined, ngettext, verbatim
 
 _STATUSES = {
@@ -31,7 +32,7 @@ _VERDICTS = {
 }
 
 
-def show_chapter(out: Console, view: ChapterView) -> None:
+def show_chapter(out: Console, view: ChapterView, *, whole: bool = False) -> None:
     if view.prose:
         prose = Prose(view.prose)
         out.say(prose.title, bold=True)
@@ -61,7 +62,9 @@ def show_chapter(out: Console, view: ChapterView) -> None:
             show_findings(out, report)
     if view.delta:
         out.say()
-        show_delta(out, view.delta)
+        show_delta(out, view.delta, view.needs_a_look, whole=whole)
+        if not whole:
+            _count_the_rest(out, view)
     show_impacts(out, view.impact)
     if changed := ", ".join(view.changed_sources):
         review = f"inkgate review {view.chapter}"
@@ -166,15 +169,46 @@ def _against(out: Console, against: Evidence) -> str:
     return f"{out.text(where)}: «{against.quote}» ({against.ref})"
 
 
-def show_delta(out: Console, delta: Delta) -> None:
+def show_delta(out: Console, delta: Delta, looks: list[Look], *, whole: bool) -> None:
+    """Those that need a look and, if `whole`, the rest by their domains."""
     out.say(_("State changes"), bold=True)
     for name in SUMMARIES:
         if text := getattr(delta, name):
             out.say(_("  {name}: {what}", name=code_word("summary", name), what=text))
-    for name, title in DOMAINS.items():
-        if items := [item for item in delta.items if domain(item) == name]:
+    rest = {item.id: item for item in delta.items}
+    if first := {look.id: rest.pop(look.id) for look in looks if look.id in rest}:
+        out.say(f"  {out.text(_('Needs a look'))}", bold=True)
+        show_looks(out, first, looks)
+    for name, title in DOMAINS.items() if whole else ():
+        if items := {ref: item for ref, item in rest.items() if domain(item) == name}:
             out.say(f"  {out.text(title)}", bold=True)
-            show_items(out, {item.id: item for item in items})
+            show_items(out, items)
+
+
+def show_briefly(out: Console, view: ChapterView) -> None:
+    """For a chapter that waits, perhaps among others: a line for each change that needs a look."""
+    if view.delta:
+        count, work = len(view.needs_a_look), name_of(view.chapter)
+        title = ngettext("{work}: {count} change needs a look", "{work}: {count} changes need a look", count, work=work)
+        out.say(title, bold=True)
+        show_looks(out, {item.id: item for item in view.delta.items}, view.needs_a_look, quotes=False)
+        _count_the_rest(out, view)
+
+
+def _count_the_rest(out: Console, view: ChapterView) -> None:
+    if view.delta and (count := len(view.delta.items) - len(view.needs_a_look)):
+        out.say(_("    Other changes: {count} (`inkgate show {number} --all`)", count=count, number=view.chapter))
+
+
+def show_looks(out: Console, items: Mapping[str, Change], looks: list[Look], *, quotes: bool = True) -> None:
+    for look in (look for look in looks if look.id in items):
+        item = items[look.id]
+        said = _("{name} ({kind})", name=statement(item, out.language), kind=term("look", look.why))
+        out.say(f"    {look.id}  {out.text(said)}")
+        if quotes or item.flagged:
+            _show_grounds(out, item)
+        if look.replaces and (quotes or look.is_grave):
+            out.say(_("        replaces: {old}", old=look.replaces))
 
 
 def how_to_decide(ref: str) -> Words:
@@ -186,13 +220,17 @@ def how_to_decide(ref: str) -> Words:
 def show_items(out: Console, items: Mapping[str, Change]) -> None:
     for name, item in items.items():
         out.say(f"    {name}  {statement(item, out.language)}")
-        if item.span:
-            out.say(f"        [{item.span.paragraph}] «{item.span.quote}»")
-        elif not item.verified and item.claimed_quote is not None:
-            out.say(_("        unverified: its quote is not in the text"))
-        if flagged := item.flagged:
-            out.say(_("        flagged: {issue}", issue=flagged.issue))
-            if flagged.against:
-                out.say(f"        {_against(out, flagged.against)}")
-        if item.follows:
-            out.say(_("        depends on {follows}", follows=item.follows))
+        _show_grounds(out, item)
+
+
+def _show_grounds(out: Console, item: Change) -> None:
+    if item.span:
+        out.say(f"        [{item.span.paragraph}] «{item.span.quote}»")
+    elif not item.verified and item.claimed_quote is not None:
+        out.say(_("        unverified: its quote is not in the text"))
+    if flagged := item.flagged:
+        out.say(_("        flagged: {issue}", issue=flagged.issue))
+        if flagged.against:
+            out.say(f"        {_against(out, flagged.against)}")
+    if item.follows:
+        out.say(_("        depends on {follows}", follows=item.follows))

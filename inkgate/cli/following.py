@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from inkgate.cli.console import Console
-from inkgate.cli.display import show_finding, show_findings, show_impacts, show_options, show_plan
+from inkgate.cli.display import show_briefly, show_finding, show_findings, show_impacts, show_options, show_plan
 from inkgate.cli.status import leave_status, print_status
 from inkgate.operations import sequences
 from inkgate.operations.driver import Driver
@@ -125,6 +125,8 @@ def session(
             beside = chapter.waiting_for == "selection" and chapter.chapter not in about and chapter.next != status.next
             if not beside and (chapter.waiting_for != "approval" or len(status.open) == 1):
                 tell_what_waits(out, load_chapter(book, chapter.chapter))
+            elif follow_batch and chapter.waiting_for == "approval":
+                show_briefly(out, view(load_chapter(book, chapter.chapter)))
         print_status(out, status)
     if status.is_at_rest:
         leave_status(book)
@@ -166,6 +168,8 @@ def tell_what_waits(out: Console, chapter: Chapter) -> None:
     show_findings(out, [s for s in shown.findings if s.needs_decision])
     if waiting_for in ("finding", "split"):
         out.say(_("Decide each with --fix, --accept (true, but let it stand) or --dismiss (wrong)."))
+    if waiting_for == "approval":
+        show_briefly(out, shown)
     if waiting_for != "selection":
         out.say(_("`inkgate show {number}` has the text, the reports and the state changes.", number=number))
 

@@ -34,7 +34,14 @@ def _any_work(value: str) -> str:
     return value if value == READING else str(target_of(value))
 
 
-def show(context: typer.Context, subject: Subject, as_json: AsJson = False) -> None:
+def show(
+    context: typer.Context,
+    subject: Subject,
+    whole: Annotated[
+        bool, typer.Option("--all", help="List every state change, not only those that need a look.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
     """Show a plan or its options; or a chapter's options, or its text, findings and state changes."""
     out, target = console(context, as_json), target_of(subject)
     view = showing.show(out.book(), target) if isinstance(target, int) else view_plan(load_plan(out.book(), target))
@@ -42,7 +49,7 @@ def show(context: typer.Context, subject: Subject, as_json: AsJson = False) -> N
     if as_json:
         out.json(vars(view) | {"signals": {offer.name: offer.signal for offer in offered}})
         return
-    show_chapter(out, view) if isinstance(view, showing.ChapterView) else show_plan(out, view)
+    show_chapter(out, view, whole=whole) if isinstance(view, showing.ChapterView) else show_plan(out, view)
     if proofs := ", ".join(f"{offer.name} {offer.signal['proof']}" for offer in offered):
         out.say(_("Proofs, to decide in Temporal's UI: {proofs}", proofs=proofs))
     out.next(view.next)

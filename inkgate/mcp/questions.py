@@ -29,7 +29,7 @@ def status(book: Book) -> Status:
 
 
 def read_chapter(book: Book, chapter: Number) -> ChapterView:
-    """A chapter's options, or its contract, text, findings and state changes."""
+    """A chapter's options, or its contract, text, findings and state changes. Tell the author of `needs_a_look`."""
     # Unlike `inkgate show`, this is not remembered as what the author has seen.
     return view(load_chapter(book, chapter))
 

@@ -10,11 +10,10 @@ from novel_store.settlement.impact import impact_of
 from novel_store.settlement.open_chapters import open_chapters
 from novel_store.settlement.standing import last_approved, standing_record
 from novel_store.story.ahead import story_before
+from novel_store.story.attention import Look, needing_a_look, replaced_by
 from novel_store.story.dependents import by_cause
-from novel_store.story.rows import Row
-from novel_store.story.state import State
 from schemas.decision import Decision
-from schemas.delta import Change, Delta, Fact, Knowledge, Move
+from schemas.delta import Change, Delta
 from schemas.impact import Impact
 
 
@@ -35,6 +34,7 @@ class Effect:
     """The waiting chapters that would have to be checked again, with why and at what cost."""
     impact: list[Impact]
     """For a new version of a settled chapter."""
+    needs_a_look: list[Look]
     next: str
 
 
@@ -43,7 +43,8 @@ def preview(chapter: Chapter, approval: Decision) -> Effect:
     taken, language = approved(chapter, approval), chapter.book.language()
     delta = taken.delta
     with story_before(chapter.book, chapter.number) as state:
-        replaces = {item.id: old.line(language) for item in delta.items if (old := _replaced(state, item))}
+        replaces = {item.id: old.line(language) for item in delta.items if (old := replaced_by(item, state))}
+        looks = needing_a_look([*delta.items, *taken.unconfirmed], state, language)
     book, number = chapter.book, chapter.number
     rechecks = {
         later.number: explain(later, reasons).say(language)
@@ -55,19 +56,5 @@ def preview(chapter: Chapter, approval: Decision) -> Effect:
     text, command = chapter.paths.manuscript, f"inkgate approve {number}"
     left = by_cause({item.id: item.follows.partition(".")[2] for item in taken.skipped if item.follows})
     renamed = by_cause({name: cause for name, cause in taken.renamed.items() if name not in {u.id for u in delta.uses}})
-    return Effect(
-        text, approval.seen, delta, taken.skipped, taken.unconfirmed, replaces, left, renamed, rechecks, impact, command
-    )
-
-
-def _replaced(state: State, item: Change) -> Row | None:
-    named = state.named
-    match item:
-        case Fact() if item.holds_now:
-            key = named(item.key) if item.aspect in ("kin", "relation") else item.key
-            return state.get(item.aspect, named(item.subject), key, named(item.held_by))
-        case Move():
-            return state.get("ledger", item.name, item.ledger)
-        case Knowledge():
-            return state.get("knowledge", named(item.who), item.secret)
-    return None
+    changes = delta, taken.skipped, taken.unconfirmed, replaces, left, renamed
+    return Effect(text, approval.seen, *changes, rechecks, impact, looks, command)

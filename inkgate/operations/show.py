@@ -14,6 +14,10 @@ from novel_store.chapters.artifacts import finding_status
 from novel_store.chapters.chapter import Chapter
 from novel_store.settlement.broken_passages import open_findings, resolve_command
 from novel_store.settlement.open_chapters import load_chapter
+from novel_store.story.ahead import Parked, story_before
+from novel_store.story.attention import Look, needing_a_look
+from novel_store.story.index import story
+from novel_store.story.rows import start_of
 from schemas.contract import Contract, Option
 from schemas.delta import Delta
 from schemas.errors import InkgateError
@@ -52,6 +56,8 @@ class ChapterView:
     findings: list[ShownFinding] = field(default_factory=list)
     repaired: list[Finding] = field(default_factory=list)
     delta: Delta | None = None
+    needs_a_look: list[Look] = field(default_factory=list)
+    """The few of the delta's items to put before the author, the gravest first."""
     changed_sources: list[str] = field(default_factory=list)
     impact: list[Impact] = field(default_factory=list)
     """What a rewrite has broken in this chapter or, if this is a rewrite, would break in others."""
@@ -74,6 +80,7 @@ def view(chapter: Chapter) -> ChapterView:
     if book.is_settled(number) and not progress.reopened:
         command, delta = resolve_command(broken[0]) if broken else "inkgate status", book.settlement(number).delta
         shown = ChapterView(number, "S6", "settled", None, "", command, spent, delta=delta, impact=broken)
+        shown.needs_a_look = _looks(chapter, delta)
         return _with_text(shown, book, chapter.paths.manuscript)
     if progress.outcome in ("unstarted", "rejected", "settled"):
         raise InkgateError(_("Chapter {number} has not been started.", number=number), next_command="inkgate status")
@@ -98,8 +105,19 @@ def view(chapter: Chapter) -> ChapterView:
             for f in e.step.targets
         ]
         shown.delta, shown.delta_hash = progress.version.delta, chapter.position().seen_delta
+        shown.needs_a_look = _looks(chapter, shown.delta) if shown.delta else []
         shown.changed_sources = changed_sources(book, progress.frozen.package)
     return _with_text(shown, book, now.text) if now.text else shown
+
+
+def _looks(chapter: Chapter, delta: Delta) -> list[Look]:
+    book, number = chapter.book, chapter.number
+    try:
+        with story_before(book, number) as state:
+            return needing_a_look(delta.items, state, book.language())
+    except Parked:  # The chapters before it are unfinished, so canon is all that it can be held against.
+        with story(book, start_of(number)) as state:
+            return needing_a_look(delta.items, state, book.language())
 
 
 def _with_text(shown: ChapterView, book: Book, path: str) -> ChapterView:

@@ -89,8 +89,8 @@ def waiting(stages, endpoint):
 
 
 def test_show_lists_changes_by_domain_and_a_dry_run_changes_nothing(bare, waiting):
-    shown = bare("show", 2).out
-    assert shown.index("Cards") < shown.index("n1  Wenna") < shown.index("Facts") < shown.index("Threads")
+    shown = bare("show", 2, "--all").out
+    assert shown.index("n1  Wenna") < shown.index("Cards") < shown.index("n2  locket") < shown.index("Facts")
     before = snapshot(waiting.book)
     effect = bare("approve", 2, "--skip", "n1", "--dry-run", "--json").json
     assert effect["dangling"] == {"n1": ["f2"]} and effect["replaces"] == {}

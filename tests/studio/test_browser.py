@@ -105,6 +105,8 @@ def test_a_chapter_goes_from_options_to_settlement(page, inkgate, studio, endpoi
     expect(page.locator(".diff ins").first).to_be_visible()
 
     turn_to(page, "State changes")
+    expect(page.locator(".change", has_text="hair red")).to_be_hidden()
+    page.get_by_text("3 more changes").click()
     press(page.locator(".change", has_text="hair red"), "Skip")
     eyes = page.locator(".change", has_text="eyes grey")
     press(eyes, "Edit")

@@ -45,7 +45,8 @@ def extracted(book: Book, asked: Paged) -> Json:
     names = [*map(str, page["rows"]), *([STYLE] if book.has(paths.VOICE) else [])]
     shown = {"chapter": next(iter(page["rows"]), None), "seen": _everything(book, chapters)}
     doubtful = list(preview_proposals(book, names).held)
-    return page | shown | {"rows": rows_of(proposed(book, names)), "doubtful": doubtful}
+    waiting = proposed(book, names)
+    return page | shown | {"rows": rows_of(waiting), "needs_a_look": waiting.needs_a_look, "doubtful": doubtful}
 
 
 class ConfirmOrDrop(Closed):

@@ -1,7 +1,7 @@
 // Story state in an author's words, and the sentences that it rests on.
 
 import { h, joined } from "./dom.js";
-import { _, commaList, inBook, term } from "./say.js";
+import { _, commaList, inBook, ngettext, term } from "./say.js";
 import { link } from "./stage.js";
 
 /** A state change, in the shape that the index gives what already holds. */
@@ -120,5 +120,14 @@ export const whyHeld = ({ flagged, follows }) => [
   ],
   follows && h("p.quiet", _("Depends on {follows}", { follows })),
 ];
+
+/** Why a change is among the few that need a look, and what it would replace. */
+export const whyLook = (look) =>
+  look && h("p.quiet", joined([term("look", look.why), look.replaces && _("was: {old}", { old: look.replaces })]));
+
+/** The changes that need no look, one step away. */
+export const theRest = (id, count, rows, open = false) =>
+  count > 0 &&
+  h("details.unfold", { id, open }, h("summary", ngettext("{count} more change", "{count} more changes", count)), rows);
 
 export const groundsOf = (row) => (row.paragraph ? evidence(row) : h("p.quiet", _("set down by you")));

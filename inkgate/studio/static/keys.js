@@ -57,7 +57,7 @@ export function showKeys() {
 }
 
 function step(by) {
-  const stops = [...document.querySelectorAll("main [data-stop]")];
+  const stops = [...document.querySelectorAll("main [data-stop]:not(details:not([open]) *)")];
   const from = stops.indexOf(document.activeElement.closest("[data-stop]"));
   const next = from < 0 ? stops.find((stop) => stop.getBoundingClientRect().bottom > 0) : stops[from + by];
   next?.focus({ preventScroll: true });

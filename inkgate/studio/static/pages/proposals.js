@@ -2,7 +2,7 @@
 
 import { get, post } from "../api.js";
 import { h, joined } from "../dom.js";
-import { evidence, placeOf, quotation, said, whyHeld } from "../facts.js";
+import { evidence, placeOf, quotation, said, theRest, whyHeld, whyLook } from "../facts.js";
 import { ask, reason } from "../forms.js";
 import { _, inBook, nameOf, ngettext, term } from "../say.js";
 import { link } from "../stage.js";
@@ -58,7 +58,7 @@ export function proposal(row) {
           claimed && _("Its quote is not in the text: “{claimed}”", { claimed }),
         ]),
       );
-  const shown = h("div", said(row.item), grounds, whyHeld(row.item));
+  const shown = h("div", said(row.item), grounds, whyHeld(row.item), whyLook(row.look));
   return h("article.change", stop(`proposal-${row.ref}`), shown, choices(row));
 }
 
@@ -89,6 +89,9 @@ export function draw(data) {
   const [style, rows] = [true, false].map((wanted) => data.rows.filter((row) => (row.ref === "style") === wanted));
   if (!data.total && !style.length)
     return empty(_("Nothing that was extracted is waiting."), h("a.button", { href: link("inbox") }, _("Inbox")));
+  const first = data.needs_a_look.map((look) => ({ ...rows.find(({ ref }) => ref === look.id), look }));
+  const summaries = rows.filter(({ item }) => item.kind === "summary");
+  const rest = rows.filter((row) => ![...first, ...summaries].some(({ ref }) => ref === row.ref));
   const all = () =>
     ask(ngettext("Confirm all of {count} chapter", "Confirm all of {count} chapters", data.total), {
       memory: "extracted",
@@ -107,7 +110,8 @@ export function draw(data) {
         button(ngettext("Confirm all of {count} chapter", "Confirm all of {count} chapters", data.total), all),
         pager(data),
       ),
-      rows.map(proposal),
+      [...first, ...summaries].map(proposal),
+      theRest(`other-changes-${data.chapter}`, rest.length, rest.map(proposal)),
       together(rows.filter(({ ref }) => !data.doubtful.includes(ref))),
       pager(data),
     ],

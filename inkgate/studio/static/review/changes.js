@@ -1,8 +1,9 @@
-// What the chapter would change in the story, by domain. Nothing here is fact until the author approves it.
+// What the chapter would change in the story: the few that need a look, and then the rest by domain.
+// Nothing here is fact until the author approves it.
 
 import { fill, h, joined } from "../dom.js";
 import { fieldName } from "../field_names.js";
-import { placeOf, quotation, said, whyHeld } from "../facts.js";
+import { placeOf, quotation, said, theRest, whyHeld, whyLook } from "../facts.js";
 import { fields, optionsOf } from "../forms.js";
 import { _, commaList, ngettext, term, terms } from "../say.js";
 import { redraw } from "../stage.js";
@@ -15,7 +16,7 @@ const choiceNames = () => ({
   edit: _("Edit"),
 });
 
-const DOMAINS = ["summary", "cards", "graph", "desire", "cost", "secret", "thread", "events"];
+const DOMAINS = ["cards", "graph", "desire", "cost", "secret", "thread", "events"];
 
 export function tally(view) {
   const { skip, edits } = approvalOf(view);
@@ -31,13 +32,23 @@ export function changes(view) {
   if (!view.delta) return empty(_("State changes are read from the text at the strict check."));
   const settled = view.state === "settled";
   const group = (title, rows) => rows.length > 0 && h("section", h("h2.rule", title, h("small", rows.length)), rows);
-  const within = (domain) => itemsOf(view).filter((item) => (view.domains[item.id] ?? "summary") === domain);
-  const groups = DOMAINS.map((domain) =>
+  const items = new Map(itemsOf(view).map((item) => [item.id, item]));
+  const first = view.needs_a_look.map((look) => change(view, items.get(look.id), settled, look));
+  for (const { id } of view.needs_a_look) items.delete(id);
+  const within = (domain) =>
     group(
       term("domain", domain),
-      within(domain).map((item) => change(view, item, settled)),
-    ),
-  );
+      [...items.values()]
+        .filter((item) => (view.domains[item.id] ?? "summary") === domain)
+        .map((item) => change(view, item, settled)),
+    );
+  const rest = [...items.values()].filter(({ kind }) => kind !== "summary");
+  const decided = rest.some((item) => choiceOn(view, item).does !== "apply");
+  const groups = [
+    group(_("Needs a look"), first),
+    within("summary"),
+    theRest("other-changes", rest.length, DOMAINS.map(within), decided),
+  ];
   return h(
     ".column.broad",
     !settled &&
@@ -53,7 +64,7 @@ export function changes(view) {
   );
 }
 
-function change(view, item, settled) {
+function change(view, item, settled, look) {
   const grounds = item.span
     ? quotation(item.span.quote, placeOf(view.chapter, item.span.paragraph))
     : !isQuoted(item) &&
@@ -62,7 +73,7 @@ function change(view, item, settled) {
   const row = h(
     "article.change",
     stop(`change-${item.id}`),
-    h("div", said(item), grounds),
+    h("div", said(item), grounds, whyLook(look)),
     !settled && choices(),
     form,
   );

@@ -2,7 +2,7 @@
 
 import { post } from "../api.js";
 import { h } from "../dom.js";
-import { said, whyHeld } from "../facts.js";
+import { said, whyHeld, whyLook } from "../facts.js";
 import { ask, optionsOf, reason } from "../forms.js";
 import { impact } from "../impacts.js";
 import { recall } from "../kept.js";
@@ -176,6 +176,10 @@ async function approve(view) {
       warn(
         orphans(view).length,
         _("Some of your skips and edits were of changes that are no longer proposed. Look at the state changes again."),
+      ),
+      part(
+        _("Needs a look"),
+        effect.needs_a_look.flatMap((look) => named(itemsOf(effect), [look.id]).map((row) => [row, whyLook(look)])),
       ),
       part(pgettext("approve", "Skipped"), named(itemsOf(view), approval.skip)),
       part(_("As you edited them"), named(itemsOf(effect), Object.keys(approval.edits))),
