@@ -9,7 +9,8 @@ from activities.checks.quick import quick_check
 from activities.checks.whole_book import check_continuity, echoes
 from activities.context.compiler import about_the_text
 from activities.llm.caller import Caller
-from activities.prompts.library import labelled, prompt_for
+from activities.prompting import book_prompt
+from activities.prompts.library import labelled
 from manuscripts.prose import Prose
 from novel_store.chapters.chapter import Chapter
 from novel_store.chapters.progress import Progress
@@ -86,8 +87,15 @@ class Attempt:
     def prompt(self, job: str, audience: Audience, prose: Prose | None, **values: object) -> Prompt:
         frozen, number = self.frozen, self.chapter.number
         values["more"] = labelled(self.about_the_text if prose else [])
-        return prompt_for(
-            job, frozen.package, audience, chapter=number, contract=frozen.contract, prose=prose, **values
+        return book_prompt(
+            self.chapter.book,
+            job,
+            frozen.package,
+            audience,
+            chapter=number,
+            contract=frozen.contract,
+            prose=prose,
+            **values,
         )
 
     def report(

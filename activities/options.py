@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from activities.attempt import Attempt
 from activities.context.compiler import compile_context
-from activities.prompts.library import prompt_for
+from activities.prompting import book_prompt
 from novel_store.chapters.work import Work
 from schemas.contract import Contract, Option, Options
 from schemas.decision import Decision
@@ -29,12 +29,13 @@ _GAP = re.compile(
 async def propose(attempt: Attempt) -> Proposed:
     book, number, progress = attempt.chapter.book, attempt.chapter.number, attempt.progress
     pipeline = pipeline_of(book.setup().automation_mode)
-    package = compile_context(book, number, None, pipeline)
+    package = compile_context(book, number, None, pipeline, attempt.caller.windows())
     request = progress.request
     kept = progress.options.options if request and progress.options else []
     count = 1 if request or progress.delegated else pipeline.options
     per_beat = 300 if package.limits.rule == "words" else 500
-    prompt = prompt_for(
+    prompt = book_prompt(
+        book,
         "planner",
         package,
         "planner",

@@ -6,7 +6,7 @@ from activities.context.compiler import compile_context
 from activities.context.plan import describe, part_line
 from activities.llm.caller import Caller
 from activities.options import check_offer, delegated_choice, letter, shortlist
-from activities.prompts.library import prompt_for
+from activities.prompting import book_prompt
 from novel_store.plans.plan import Plan
 from novel_store.plans.tree import last_chapter, node_named, outline_of
 from novel_store.story.ahead import first_unwritten, story_before
@@ -43,10 +43,11 @@ async def outline(plan: Plan, caller: Caller) -> Outlined | Decided:
     if progress.options and not request:
         return delegated_choice(plan, progress.options.recommended, progress.options.why)
     asked, pipeline = _request(plan), pipeline_of(book.setup().automation_mode)
-    package = compile_context(book, first_unwritten(book), None, pipeline, replanning=True)
+    package = compile_context(book, first_unwritten(book), None, pipeline, caller.windows(), replanning=True)
     kept, language = progress.options.options if request and progress.options else [], package.limits.language
     count = 1 if request or progress.delegated else pipeline.options if asked.level == "idea" else 2
-    prompt = prompt_for(
+    prompt = book_prompt(
+        book,
         "outliner",
         package,
         "planner",

@@ -1,7 +1,5 @@
 """S0: validate the contract, and freeze it with the context that every later stage will see."""
 
-from collections.abc import Callable
-
 from activities.attempt import Attempt
 from activities.context.compiler import compile_context
 from activities.context.pasted import pasted_context
@@ -12,17 +10,9 @@ from novel_store.story.edits import hand_edits
 from novel_store.story.index import story
 from novel_store.story.items import unconfirmed
 from novel_store.story.narrative import check_narrative_state
-from schemas.context import ContextPackage
-from schemas.contract import Contract
 from schemas.errors import InkgateError
-from schemas.pipeline import Pipeline
 from schemas.steps import Decided, Frozen
 from schemas.words import _
-
-_CONTEXTS: dict[str, Callable[[Book, int, Contract, Pipeline], ContextPackage]] = {
-    "compiled": compile_context,
-    "pasted": pasted_context,
-}
 
 
 async def freeze(attempt: Attempt) -> Decided | Frozen:
@@ -35,9 +25,13 @@ async def freeze(attempt: Attempt) -> Decided | Frozen:
     if book.state_mode() == "required":
         _require_sound_state(book)
     pipeline = pipeline_for(book)
+    if pipeline.context == "pasted":
+        package = pasted_context(book, chapter.number, contract, pipeline)
+    else:
+        package = compile_context(book, chapter.number, contract, pipeline, attempt.caller.windows())
     return Frozen(
         contract=contract,
-        package=_CONTEXTS[pipeline.context](book, chapter.number, contract, pipeline),
+        package=package,
         pipeline=pipeline,
         repair_limit=book.settings().review.repairs,
     )

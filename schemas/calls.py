@@ -1,6 +1,7 @@
 """A model call: what is asked, what comes back, and the record that a book keeps of it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -13,6 +14,19 @@ from schemas.workflow import Target
 class Prompt:
     system: str
     user: str
+    shared: tuple[str, ...] = field(default=(), compare=False)
+    """How `user` begins in other calls too: the set-up with the summaries, and then each chapter of the window."""
+    window: int = field(default=0, compare=False)
+    """The size of its window, in tokens."""
+    narrowed: "Callable[[int], Prompt] | None" = field(default=None, compare=False)
+
+    def within(self, window: int) -> "Prompt":
+        """The same, with a window no larger than this."""
+        return self.narrowed(window) if self.narrowed and window < self.window else self
+
+    def followed_by(self, *notes: str) -> "Prompt":
+        user = "\n\n".join(filter(None, (self.user, *notes)))
+        return replace(self, user=user, narrowed=lambda window: self.within(window).followed_by(*notes))
 
     @property
     def text(self) -> str:

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from schemas.base import Record
 from schemas.findings import Evidence
 from schemas.intent import Rhythm
@@ -14,10 +16,10 @@ Section = Literal[
     "book",
     "boundaries",
     "style",
+    "story",
     "policy",
     "plan",
     "canon",
-    "story",
     "due",
     "state",
     "recalled",
@@ -25,7 +27,9 @@ Section = Literal[
     "steer",
     "ending",
 ]
-"""In the order in which a prompt has them."""
+"""In the order in which a prompt has them. Only a package that was frozen without a window has an `ending`."""
+SHARED: tuple[Section, ...] = ("book", "boundaries", "style", "story")
+"""What comes before the window. It is the same for every role, and for the next chapter."""
 
 
 class Limits(Record):
@@ -77,10 +81,39 @@ class LeftOut(Record):
     reason: str
 
 
+class WindowChapter(Record):
+    """A chapter's text, by reference."""
+
+    number: int
+    path: str
+    sha256: str
+    tokens: int
+    start: int = 0
+    """Where its ending starts, if only that fits."""
+
+    @property
+    def label(self) -> str:
+        return f"chapter-{self.number}"
+
+
+class Window(Record):
+    """The latest chapters, word for word."""
+
+    size: int = 0
+    """The most tokens that it might have held."""
+    chapters: list[WindowChapter] = []
+    first: int | None = None
+    """From this chapter on, every role reads the whole text, even one whose model takes less of the window."""
+
+    def holds(self, chapter: int) -> bool:
+        return self.first is not None and chapter >= self.first
+
+
 class ContextPackage(Record):
     limits: Limits
     budgets: dict[Audience, int]
     sources: list[Source]
+    window: Window = Field(default_factory=Window)
     left_out: list[LeftOut] = []
     state_mode: StateMode = "optional"
     ahead: bool = False

@@ -17,6 +17,8 @@ class Pipeline(Record):
     options: int
     context_share: float = 1.0
     """The part of the book's context budgets that this pipeline spends."""
+    window_share: float = 1.0
+    """Likewise of the book's window."""
     self_review: bool = False
     """The writer rereads the draft before S3, which then repairs MINOR findings too."""
     joint_audit: bool = False
@@ -47,10 +49,14 @@ class Pipeline(Record):
 
 def pipeline_of(condition: Condition) -> Pipeline:
     return {
-        "economy": Pipeline(name="economy", options=2, context_share=0.6, joint_audit=True),
+        "economy": Pipeline(name="economy", options=2, context_share=0.6, window_share=0.5, joint_audit=True),
         "standard": Pipeline(name="standard", options=3),
         "deep": Pipeline(
-            name="deep", options=5, self_review=True, reviewers=["continuity", "character", "promise", "style"]
+            name="deep",
+            options=5,
+            window_share=1.5,
+            self_review=True,
+            reviewers=["continuity", "character", "promise", "style"],
         ),
         "one-prompt": Pipeline(
             name="one-prompt",

@@ -17,10 +17,16 @@ class ContextBudgets(Closed):
     planner: PositiveInt = 8000
     writer: PositiveInt = 8000
     others: PositiveInt = 5000
+    window: NonNegativeInt = 32_000
+    """The latest chapters, which all of them read besides."""
+
+    @property
+    def of_roles(self) -> tuple[int, int, int]:
+        return self.planner, self.writer, self.others
 
 
 class Spending(Closed):
-    chapter_tokens: PositiveInt = 400_000
+    chapter_tokens: PositiveInt = 2_500_000
     chapter_cost: PositiveFloat | None = None
     batch_tokens: PositiveInt | None = None
     batch_cost: PositiveFloat | None = None

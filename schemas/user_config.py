@@ -54,6 +54,7 @@ class Command(Closed):
     env: dict[str, SecretStr] = {}
     pass_env: list[str] = []
     """The user's own variables that it is given, beside those that any program needs."""
+    context_size: PositiveInt | None = None
     prices: Prices | None = None
     requests_per_minute: PositiveFloat | None = None
     concurrency: PositiveInt | None = None

@@ -1,21 +1,25 @@
 """The context compiler: what is wanted, in order of worth, fitted to each role's budget."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
+from itertools import islice
 
 from activities.context.brief import brief
 from activities.context.free_notes import canon_notes, evidence, plans
-from activities.context.history import NEAR_CHAPTERS, previous_ending, summaries
+from activities.context.history import NEAR_CHAPTERS, before_the_window, least_for_summaries, summaries, window_for
 from activities.context.memory import Memory
+from activities.context.on_the_page import authors_events, not_shown, readers_of, who_does_not_know
 from activities.context.plan import plan_sources
 from activities.context.recall import Recalled, due_entries, recall
+from activities.context.sources import cost
 from manuscripts.prose import Prose, estimate_tokens
 from novel_store.book import paths
 from novel_store.book.folder import Book
 from novel_store.book.limits import resolve_limits
 from novel_store.story.ahead import is_ahead, story_before
 from novel_store.story.state import State
-from schemas.context import Audience, ContextPackage, LeftOut, Source
+from novel_store.story.window import ENDING_TOKENS, prose_of
+from schemas.context import Audience, ContextPackage, LeftOut, Source, Window
 from schemas.contract import Contract
 from schemas.errors import InkgateError
 from schemas.pipeline import Pipeline
@@ -31,57 +35,75 @@ _AFTER_SUBJECT = re.compile(r" (?:[·(]|knows|suspects|believes|unaware)")
 
 
 def compile_context(
-    book: Book, chapter: int, contract: Contract | None, pipeline: Pipeline, *, replanning: bool = False
+    book: Book,
+    chapter: int,
+    contract: Contract | None,
+    pipeline: Pipeline,
+    rooms: Sequence[int] = (),
+    *,
+    replanning: bool = False,
 ) -> ContextPackage:
-    """With no contract yet, compile for the planner; with one, for everyone else."""
+    """With no contract yet, compile for the planner; with one, for everyone else.
+
+    `rooms` is the largest window that each role's model takes.
+    """
     limits, mode = resolve_limits(book, contract), book.state_mode() if pipeline.story_state else "disabled"
     audiences: list[Audience] = ["writer", "others"] if contract else ["planner"]
     budgets = {name: int(getattr(book.settings().context, name) * pipeline.context_share) for name in audiences}
     demands = contract.demands() if contract else []
     planned = list(plan_sources(book, chapter, for_writer=bool(contract), replanning=replanning))
     with story_before(book, chapter) as state:
-        ending = list(previous_ending(book, chapter))
+        window = window_for(book, chapter, pipeline, rooms)
         cast = _cast(state, contract)
         memory = Memory(book, state, chapter, limits.language, cast)
-        past, near = list(summaries(memory)), [piece for piece in planned if piece.pinned]
-        lines = demands or [
-            line for piece in (*near, *ending, *past[:NEAR_CHAPTERS]) for line in piece.text.split("\n")
-        ]
+        past, untold = before_the_window(memory, window)
+        near = [piece for piece in planned if piece.pinned]
+        lines = demands or _where_things_stand(memory, window, near)
         due, recalled, passed_over = [], list[Recalled](), 0
         if mode != "disabled":
             named = list(dict.fromkeys([*cast, *state.mentioned("\n".join(lines))])) or _starting_cast(state)
             due = due_entries(state, chapter)[:_MOST_DUE]
             recalled, passed_over = recall(state, lines, named, limit=max(budgets.values()) // _TOKENS_A_ROW)
             due += [] if contract else _neglected(state, chapter)
-        facts = list(memory.rows(recalled, "state"))
+        facts = list(not_shown(memory, recalled, window))
         first = len(facts) // 3 + 20
         wanted = [
             *brief(book, limits.language),
-            *ending,
             *near,
             *(evidence(book, contract) if contract else ()),
-            *past[:1],
             *memory.rows(due, "due"),
+            *(who_does_not_know(memory, window) if mode != "disabled" else ()),
             *memory.unconfirmed(),
+            *authors_events(memory, window),
             *facts[:first],
             *memory.habits(),
-            *past[1:NEAR_CHAPTERS],
             *planned,
             *plans(book),
             *canon_notes(book, "\n".join(lines), with_cards=mode == "disabled"),
-            *memory.passages(recalled),
-            *_alternating(past[NEAR_CHAPTERS:], facts[first:]),
+            *memory.passages([each for each in recalled if not window.holds(each.row.chapter)]),
+            *facts[first:],
         ]
     distinct = {piece.label: piece for piece in reversed(wanted) if piece.text}
-    held_back = {} if mode == "disabled" else {"others": int(budgets.get("others", 0) * TEXT_SHARE)}
+    # With the smallest window, a whole prompt keeps to its budget, so the smallest models can still be used.
+    held_back: dict[str, int] = dict.fromkeys(budgets, budget_used(book, window, past))
+    if "others" in budgets and mode != "disabled":
+        held_back["others"] += int(budgets["others"] * TEXT_SHARE)
     chosen = [distinct[label] for label in dict.fromkeys(piece.label for piece in wanted) if label in distinct]
     sources, left_out = fit(chosen, budgets, estimate_tokens("\n".join(demands)), held_back, limits.language)
+    if any(readers_of(each.row, window) is not None for each in recalled):
+        reason = _("facts that the window itself shows are not repeated").say(limits.language)
+        left_out.append(LeftOut(path=paths.SETTLEMENTS, label="text", audiences=audiences, reason=reason))
     if passed_over:
         reason = _("at least {count} more facts bear less on this chapter", count=passed_over).say(limits.language)
         left_out.append(LeftOut(path=paths.SETTLEMENTS, label="state", audiences=audiences, reason=reason))
-    ordered, ahead = sorted(sources, key=reading_order), is_ahead(book, chapter)
     return ContextPackage(
-        limits=limits, budgets=budgets, sources=ordered, left_out=left_out, state_mode=mode, ahead=ahead
+        limits=limits,
+        budgets=budgets,
+        sources=[*past, *sorted(sources, key=reading_order)],
+        window=window,
+        left_out=untold + left_out,
+        state_mode=mode,
+        ahead=is_ahead(book, chapter),
     )
 
 
@@ -90,15 +112,31 @@ def about_the_text(book: Book, chapter: int, contract: Contract, package: Contex
     if package.state_mode == "disabled":
         return []
     shown = package.shown_to("others")
-    used = sum(map(cost, shown)) + estimate_tokens("\n".join(contract.demands()))
+    used = budget_used(book, package.window, shown) + estimate_tokens("\n".join(contract.demands()))
     room, labels = max(0, package.budgets["others"] - used), {piece.label for piece in shown}
     with story_before(book, chapter) as state:
         lines = [paragraph.text for paragraph in prose.paragraphs]
         recalled, __ = recall(state, lines, state.mentioned(prose.body), limit=len(shown) + room // _TOKENS_A_ROW)
         memory = Memory(book, state, chapter, package.limits.language, [])
-        unseen = [each for each in recalled if each.row.ref not in labels]
+        unseen = [
+            each for each in recalled if each.row.ref not in labels and readers_of(each.row, package.window) != []
+        ]
         wanted = list(memory.rows(unseen[: room // LEAST_TOKENS_A_ROW], "state"))
     return sorted(fit(wanted, {"others": room}, 0, {}, memory.language)[0], key=reading_order)
+
+
+def budget_used(book: Book, window: Window, shown: list[Source]) -> int:
+    """Of the window and the summaries, a role's budget bears only the least that they can shrink to."""
+    told = sum(cost(piece) for piece in shown if piece.section == "story")
+    least = min(told, least_for_summaries(book)) + ENDING_TOKENS * bool(window.chapters)
+    return sum(map(cost, shown)) - told + least
+
+
+def _where_things_stand(memory: Memory, window: Window, planned: list[Source]) -> list[str]:
+    """What the planner's facts are recalled by, since there is no contract yet."""
+    ending = [prose_of(memory.book, last).ending(ENDING_TOKENS) for last in window.chapters[-1:]]
+    texts = [piece.text for piece in (*planned, *islice(summaries(memory), NEAR_CHAPTERS))]
+    return "\n".join(texts + ending).split("\n")
 
 
 def _cast(state: State, contract: Contract | None) -> list[str]:
@@ -124,13 +162,6 @@ def _neglected(state: State, chapter: int) -> list[Recalled]:
         )
         for row in rows
     ]
-
-
-def _alternating(past: list[Source], facts: list[Source]) -> Iterator[Source]:
-    """Older summaries and lesser facts share what room is left."""
-    for place in range(max(len(past), len(facts))):
-        yield from past[place : place + 1]
-        yield from facts[6 * place : 6 * place + 6]
 
 
 def fit(
@@ -171,10 +202,6 @@ def fit(
             reason = _("its {tokens} tokens do not fit the budget", tokens=tokens).say(language)
             left_out.append(LeftOut(path=piece.path, label=piece.label, audiences=denied, reason=reason))
     return included, left_out
-
-
-def cost(piece: Source) -> int:
-    return estimate_tokens(f"[{piece.label}] {piece.text}\n")
 
 
 def reading_order(piece: Source) -> tuple[str, bool, list[int]]:

@@ -1,34 +1,85 @@
-"""The story so far, as context: the last ending, and summaries that coarsen with distance."""
+"""The story so far, as context: the window, and summaries of what lies before it, which coarsen with distance."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 
 from activities.context.memory import Memory
-from activities.context.sources import source
+from activities.context.sources import EVERYONE, cost
+from manuscripts.prose import Prose
 from novel_store.book.folder import Book
-from novel_store.story.ahead import standing_path
+from novel_store.book.limits import resolve_limits
+from novel_store.story.ahead import story_before
 from novel_store.story.recaps import summary_of
 from novel_store.story.rows import end_of
-from schemas.context import Source
+from novel_store.story.window import narrower, window_before
+from schemas.context import ContextPackage, LeftOut, Source, Window
 from schemas.delta import ARC_CHAPTERS, VOLUME_CHAPTERS
+from schemas.pipeline import Pipeline
 from schemas.words import _, ngettext
 
-ENDING_TOKENS = 450
 NEAR_CHAPTERS = 3
 _NEAR_ARCS = 3
 _MOST_VOLUMES = 30
+_SUMMARIES_SHARE = 0.2
+"""Of the window's size or, if that is more, of the smallest budget."""
+_SHORTEST_SUMMARY = 40
+_OTHER_CALLS_A_ROUND = 3
+"""A look-up, an arbiter and the editor."""
 
 
-def previous_ending(book: Book, chapter: int) -> Iterator[Source]:
-    if chapter > 1:
-        path = standing_path(book, chapter - 1)
-        piece = source(book, "ending", "ending", path, book.prose(path).ending(ENDING_TOKENS), _("the last ending"))
-        piece.pinned = True
-        yield piece
+def window_for(book: Book, chapter: int, pipeline: Pipeline, rooms: Sequence[int]) -> Window:
+    """As large as the mode, the book and the largest model allow. `rooms` is what each role's model can take."""
+    wanted = min(int(book.settings().context.window * pipeline.window_share), _affordable(book, pipeline))
+    window = window_before(book, chapter, min(wanted, max(rooms, default=wanted)))
+    if smaller := [narrower(book, window, room).first for room in set(rooms) if room < window.size]:
+        window.first = None if None in smaller else max(filter(None, smaller))
+    return window
 
 
-def summaries(memory: Memory) -> Iterator[Source]:
+def _affordable(book: Book, pipeline: Pipeline) -> int:
+    """The window with which a chapter that is written in parts, and needs every repair, keeps to its token limit."""
+    settings, length = book.settings(), resolve_limits(book, None).target
+    parts = math.ceil(length / (settings.length.per_call or 2500))
+    a_round = len(pipeline.s4_calls) + len(pipeline.s5_calls) + pipeline.self_review + _OTHER_CALLS_A_ROUND
+    calls = 1 + parts + (1 + settings.review.repairs) * a_round
+    room = settings.spending.chapter_tokens // calls - max(settings.context.of_roles) - 2 * length
+    return max(0, int(room / (1 + _SUMMARIES_SHARE)))
+
+
+def least_for_summaries(book: Book) -> int:
+    return int(min(book.settings().context.of_roles) * _SUMMARIES_SHARE)
+
+
+def before_the_window(memory: Memory, window: Window) -> tuple[list[Source], list[LeftOut]]:
+    """Oldest first. They depend on nothing but where the window starts, so they change only when it jumps."""
+    whole = (each.number for each in window.chapters if not each.start)
+    told = list(summaries(memory, next(whole, memory.chapter)))
+    room = max(int(window.size * _SUMMARIES_SHARE), least_for_summaries(memory.book))
+    left_out, reason = [], _("the summaries have no room for it").say(memory.language)
+    # Each gets an equal share of the room, and what a short one leaves goes to the others. The nearest is never cut.
+    room -= sum(map(cost, told[:1]))
+    while len(told) > 1 and sum(min(cost(piece), _SHORTEST_SUMMARY) for piece in told[1:]) > room:
+        oldest = told.pop()
+        left_out.append(LeftOut(path=oldest.path, label=oldest.label, audiences=EVERYONE, reason=reason))
+    for done, piece in enumerate(sorted(told[1:], key=cost), 1):
+        if cost(piece) > (share := room // (len(told) - done)):
+            piece.text = Prose(piece.text).ending(share)
+        room -= cost(piece)
+    return told[::-1], left_out
+
+
+def narrowed(book: Book, package: ContextPackage, size: int) -> ContextPackage:
+    """For a smaller model: less of the window, and summaries in place of the rest."""
+    window, chapter = narrower(book, package.window, size), package.window.chapters[-1].number + 1
+    with story_before(book, chapter) as state:
+        told, left_out = before_the_window(Memory(book, state, chapter, package.limits.language, []), window)
+    sources = [*told, *(piece for piece in package.sources if piece.section != "story")]
+    return package.model_copy(update={"window": window, "sources": sources, "left_out": package.left_out + left_out})
+
+
+def summaries(memory: Memory, before: int | None = None) -> Iterator[Source]:
     """Nearest first: chapters back to an arc's end, arcs back to a volume's end, then volumes."""
-    last = memory.chapter - 1
+    last = (before or memory.chapter) - 1
     arcs_end = max(0, last - NEAR_CHAPTERS) // ARC_CHAPTERS * ARC_CHAPTERS
     volumes_end = max(0, arcs_end - _NEAR_ARCS * ARC_CHAPTERS) // VOLUME_CHAPTERS * VOLUME_CHAPTERS
     spans = [(end, 1) for end in range(last, arcs_end, -1)]

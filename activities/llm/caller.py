@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from activities.checks.edges import looks_cut, paragraphs_of, whole_sentences
 from activities.llm.backend import Backend
 from activities.llm.budget import Outlay, check_budget, require_prices
+from activities.llm.context_size import shrinking
 from activities.llm.failures import AskAgain, CallCancelled, CallFailed, NotYetCalled
 from activities.llm.models import Models
 from activities.llm.parsing import A, read_answer, without_reasoning
@@ -60,6 +61,9 @@ class Caller:
         self._log = CallLog(work.book, work.target, work.progress.run)
         self._tries = PAID_TRIES * (1 + work.progress.extra_rounds)
 
+    def windows(self) -> list[int]:
+        return self._models.windows()
+
     def will_retry(self, error: Exception) -> bool:
         """Whether a failure is a passing one, for which the stage is to be run again."""
         passing = isinstance(error, AskAgain) or (isinstance(error, CallFailed) and error.cause == "transient")
@@ -84,8 +88,7 @@ class Caller:
         again, error = "", NOTHING
         for request in self._requests(role, job, prompt, max_tokens, shape):
             note = self._render("again", error=error.say(self._work.book.language())) if error != NOTHING else ""
-            user = "\n\n".join(part for part in (prompt.user, again, note) if part)
-            reply = await self._call(replace(request, prompt=replace(prompt, user=user), max_tokens=max_tokens))
+            reply = await self._call(replace(request, prompt=prompt.followed_by(again, note), max_tokens=max_tokens))
             try:
                 if reply.finish != "stop":
                     max_tokens *= 2 if reply.finish == "length" else 1
@@ -149,9 +152,24 @@ class Caller:
         return reply
 
     def _recorded(self, request: Request) -> Reply | None:
-        if held := self._models.unrecorded.get((self._work.progress.run, request.key)):
-            self._record(request, held)
-        return recorded.reply if (recorded := self._log.recorded(request)) else None
+        """With whatever window it was asked."""
+        run, unrecorded = self._work.progress.run, self._models.unrecorded
+        for asked in self._as_it_may_have_been_asked(request):
+            if held := unrecorded.get((run, asked.key)):
+                self._record(asked, held)
+            if recorded := self._log.recorded(asked):
+                return recorded.reply
+        return None
+
+    def _as_it_may_have_been_asked(self, request: Request) -> Iterator[Request]:
+        yield request
+        if request.prompt.window and (self._models.unrecorded or self._log.has_reply(request.name)):
+            for route in filter(None, self._models.routes(request.role)):
+                for size in self._window_sizes(route, request):
+                    yield replace(request, prompt=request.prompt.within(size))
+
+    def _window_sizes(self, route: Route, request: Request) -> list[int]:
+        return shrinking(min(request.prompt.window, self._models.room(route)))
 
     async def _call_model(self, request: Request) -> Reply:
         if not self._may_call:
@@ -159,13 +177,34 @@ class Caller:
         self._bought.add(request.name)
         first, second = self._models.routes(request.role)
         try:
-            return await self._ask(first, request)
+            return await self._ask_until_it_fits(first, request)
         except CallFailed as failure:
             if not second or self.will_retry(failure):
                 raise
-            return await self._ask(second, request, fallback_for=first.model)
+            return await self._ask_until_it_fits(second, request, fallback_for=first.model)
 
-    async def _ask(self, route: Route, request: Request, fallback_for: str | None = None) -> Reply:
+    async def _ask_until_it_fits(self, route: Route, request: Request, fallback_for: str | None = None) -> Reply:
+        """A prompt that is too long is sent again with half the window, which later calls then start from."""
+        shrunk, refused = self._models.shrunk, None
+        for size in self._window_sizes(route, request):
+            asked = replace(request, prompt=request.prompt.within(size))
+            if size > shrunk.get(route.name, size) or (refused and asked.key == refused[0]):
+                continue
+            try:
+                reply = await self._ask(route, asked, fallback_for)
+            except CallFailed as failure:
+                if failure.cause != "overflow":
+                    raise
+                refused = asked.key, failure
+            else:
+                if refused:
+                    shrunk[route.name] = size
+                return reply
+        assert refused, "the smallest window is always tried"
+        shrunk.pop(route.name, None)  # The user must now enlarge the model's context, and it may then take more.
+        raise refused[1]
+
+    async def _ask(self, route: Route, request: Request, fallback_for: str | None) -> Reply:
         models, backend = self._models, self._models.backend(route)
         outlay = Outlay(request.target, *backend.worst_case(request))
         require_prices(self._work.book, [route], active_batch(self._work.book))

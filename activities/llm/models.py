@@ -1,5 +1,6 @@
 """The backends of one worker. Each is kept, so that it remembers what its server has refused."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,12 +8,14 @@ from activities.llm.agent import AgentBackend
 from activities.llm.backend import Backend
 from activities.llm.budget import Outlay
 from activities.llm.command import CommandBackend
+from activities.llm.context_size import window_room
 from activities.llm.replay import ReplayBackend
 from activities.llm.routing import Route, fallback_route, route
 from novel_store.book.folder import Book
 from schemas.calls import Call
+from schemas.errors import InkgateError
 from schemas.lazy import lazy_import
-from schemas.stages import Role
+from schemas.stages import ROLES, Role
 from schemas.user_config import UserConfig
 
 if TYPE_CHECKING:
@@ -29,6 +32,8 @@ class Models:
         self.in_flight: list[Outlay] = []
         self.unrecorded: dict[tuple[str, str], Call] = {}
         """By run and key, the replies that are paid for and that the disk would not take."""
+        self.shrunk: dict[str, int] = {}
+        """By model, the window that it took after it had refused a larger one."""
         self._book = book
         self._backends: dict[str, Backend] = {}
 
@@ -37,6 +42,19 @@ class Models:
         settings = self._book.settings()
         first, second = route(role, settings, self.config), fallback_route(role, settings, self.config)
         return first, None if second == first else second
+
+    def room(self, chosen: Route) -> int:
+        """The largest window that a model should take, from what is known of it."""
+        return window_room(chosen, max(self._book.settings().context.of_roles))
+
+    def windows(self) -> list[int]:
+        """The largest window that each role's model takes. A role with no model says so when it is called."""
+        sizes = []
+        for role in ROLES:
+            with suppress(InkgateError):
+                chosen = self.routes(role)[0]
+                sizes.append(min(room := self.room(chosen), self.shrunk.get(chosen.name, room)))
+        return sizes
 
     def backend(self, chosen: Route) -> Backend:
         if chosen.name not in self._backends:

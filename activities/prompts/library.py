@@ -1,6 +1,6 @@
 """Rendering the prompt files. Values are inserted as text, and never read as templates."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import get_args
@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from manuscripts.prose import UNITS, Prose
 from schemas.calls import Prompt
-from schemas.context import Audience, ContextPackage, Section, Source
+from schemas.context import SHARED, Audience, ContextPackage, Section, Source
 from schemas.contract import Contract
 from schemas.words import Language
 
@@ -45,17 +45,27 @@ def prompt_for(
     chapter: int,
     contract: Contract | None = None,
     prose: Prose | None = None,
+    text: Mapping[str, str] | None = None,
     **values: object,
 ) -> Prompt:
-    """What is stable comes first and the role's own part last, so that providers' prefix caches hit."""
+    """What is stable comes first and the role's own part last, so that providers' prefix caches hit.
+
+    `text` is the window's chapters, by label.
+    """
     limits, shown = package.limits, {name: list[Source]() for name in _SECTIONS}
     for source in package.shown_to(audience):
         shown[source.section].append(source)
-    user = render(
+    sections = {name: labelled(sources) for name, sources in shown.items() if sources}
+    opening = "".join(f"<{name}>\n{sections[name]}\n</{name}>\n\n" for name in SHARED if name in sections)
+    chapters = [f"[{label}] {chapter}\n\n" for label, chapter in (text or {}).items()]
+    shared = (opening + "<text>\n", *chapters) if chapters else (opening,) if opening else ()
+    own = render(
         limits.language,
         "layout",
         job=job,
-        sections={name: labelled(sources) for name, sources in shown.items() if sources},
+        sections=sections,
+        shared=SHARED,
+        text=text,
         limits=limits,
         unit=UNITS[limits.rule].say(limits.language),
         chapter=chapter,
@@ -63,4 +73,4 @@ def prompt_for(
         prose=prose,
         **values,
     )
-    return Prompt(render(limits.language, "system"), user)
+    return Prompt(render(limits.language, "system"), "".join(shared) + own, shared)

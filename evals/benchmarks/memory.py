@@ -6,7 +6,7 @@ import time
 from os.path import commonprefix
 
 from activities.checks.whole_book import check_continuity
-from activities.context.compiler import about_the_text, compile_context, cost
+from activities.context.compiler import about_the_text, budget_used, compile_context
 from evals.benchmarks.long_book import LATE, short_and_long
 from evals.rig import Rig, report, rig
 from evals.sim.world import Episode, Slot, Truth
@@ -64,7 +64,7 @@ def in_package(book: Book, episode: Episode) -> dict[Slot, bool]:
     )
     package = compile_context(book, episode.number, contract, pipeline_of("standard"))
     audiences: list[Audience] = ["writer", "others"]
-    assert all(sum(map(cost, package.shown_to(name))) <= package.budgets[name] for name in audiences)
+    assert all(budget_used(book, package.window, package.shown_to(name)) <= package.budgets[name] for name in audiences)
     shown = set.intersection(*({source.label for source in package.shown_to(name)} for name in audiences))
     with story(book, start_of(episode.number)) as state:
         rows = {slot: state.get(*slot) for slot in episode.depends_on}

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from activities.context.compiler import about_the_text, compile_context, cost
+from activities.context.compiler import about_the_text, budget_used, compile_context
 from novel_store.book.folder import Book
 from novel_store.settlement.open_chapters import load_chapter
 from novel_store.story.ahead import first_unwritten
-from schemas.context import Audience, LeftOut, Source
+from schemas.context import Audience, LeftOut, Source, Window
 from schemas.errors import InkgateError
 from schemas.pipeline import pipeline_of
 from schemas.words import _
@@ -21,6 +21,7 @@ class RoleContext:
     tokens: int
     sources: list[Source]
     left_out: list[LeftOut]
+    window: Window
 
 
 def context_of(book: Book, number: int, role: Audience | None) -> RoleContext:
@@ -52,4 +53,13 @@ def context_of(book: Book, number: int, role: Audience | None) -> RoleContext:
         sources += about_the_text(book, number, frozen.contract, package, chapter.stored(version.text))
     shown = {source.label for source in sources}
     left_out = [left for left in package.left_out if role in left.audiences and left.label not in shown]
-    return RoleContext(number, role, bool(frozen), package.budgets[role], sum(map(cost, sources)), sources, left_out)
+    return RoleContext(
+        number,
+        role,
+        bool(frozen),
+        package.budgets[role],
+        budget_used(book, package.window, sources),
+        sources,
+        left_out,
+        package.window,
+    )

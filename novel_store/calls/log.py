@@ -25,6 +25,10 @@ class CallLog:
         path = f"{self._folder}/{request.key}.json"
         return self._book.read(Call, path) if self._book.has(path) else None
 
+    def has_reply(self, name: str) -> bool:
+        """Whether a request of this name has been answered, whatever its prompt."""
+        return any(each.startswith(f"{name}-") and ".failed-" not in each for each in self._names())
+
     def record(self, request: Request, call: Call) -> None:
         if call.reply:
             name = request.key

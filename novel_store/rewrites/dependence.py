@@ -12,6 +12,8 @@ from novel_store.story.ahead import standing_version
 from novel_store.story.dependents import CARD, names_given, references
 from novel_store.story.items import claim_of, reliances
 from novel_store.story.state import State
+from novel_store.story.window import ENDING_TOKENS, prose_of
+from schemas.context import ContextPackage
 from schemas.delta import Change, Delta, Use
 from schemas.findings import Evidence
 from schemas.impact import Reliance
@@ -75,11 +77,17 @@ def outdated(chapter: Chapter, instead: dict[int, Delta] | None = None) -> list[
                     other_quote=quote,
                 )
             )
-    ending = next((source.text for source in progress.frozen.package.sources if source.section == "ending"), "")
+    ending = _ending_followed(book, progress.frozen.package)
     if (last := versions[chapter.number - 1]) and not ends_with(last[0], ending):
         number = chapter.number - 1
         reasons.append(_("The ending of chapter {number} has changed.", number=number))
     return reasons
+
+
+def _ending_followed(book: Book, package: ContextPackage) -> str:
+    if chapters := package.window.chapters:
+        return prose_of(book, chapters[-1]).ending(ENDING_TOKENS)
+    return next((source.text for source in package.sources if source.section == "ending"), "")
 
 
 def cost_of_checking(chapter: Chapter) -> int:

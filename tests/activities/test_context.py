@@ -1,4 +1,5 @@
-from activities.context.compiler import compile_context, cost
+from activities.context.compiler import compile_context
+from activities.context.sources import cost
 from evals.benchmarks.long_book import extend
 from evals.sim.model import SimulatedModel
 from manuscripts.prose import Prose
@@ -28,8 +29,23 @@ def test_a_hidden_secret_reaches_the_writer_only_if_the_cast_knows_it(book):
 
 def test_the_price_of_what_someone_holds_comes_with_them(book):
     settled(book, *OPENING)
+    settled(book, ("It rained.",))
+    replace_in(book, "inkgate.toml", "window = 32000", "window = 0")
     [rule] = [source for source in shown(book, "writer", viewpoint="Bram") if "burns the hand" in source.text]
     assert rule.reason == "about something that the cast holds" and rule.evidence.quote == OPENING[4][0]
+
+
+def test_the_writer_is_told_who_does_not_know_what_is_on_the_page(book):
+    settled(book, *OPENING)
+    told = text(shown(book, "writer", objective="Orla rows."))
+    assert "«Only Bram knew who had cut the rope.». These do not know it: Orla Finn" in told and "Idris cut" not in told
+
+
+def test_a_fact_that_the_window_shows_is_told_only_to_those_who_check_it(book):
+    settled(book, *OPENING)
+    writer, others = (text(shown(book, audience, cast=["Bram"])) for audience in ("writer", "others"))
+    assert "trait(eyes): grey" in others and "trait(eyes): grey" not in writer
+    assert "ten crowns" in writer and "brass key · holder: Bram" in writer
 
 
 def test_the_planner_is_told_what_is_due(book):
@@ -45,11 +61,13 @@ def test_a_small_budget_keeps_what_is_pinned_and_what_bears_on_the_chapter(book)
             book, *((f"Detail {number} {n}.", fact("Orla", "trait", "plain", f"thing{number}x{n}")) for n in range(40))
         )
     replace_in(book, "inkgate.toml", "writer = 8000", "writer = 900")
+    replace_in(book, "inkgate.toml", "window = 32000", "window = 0")
     contract = Contract(**CONTRACT | {"beats": ["Someone remarks on her eyes."]})
     package = compile_context(book, 8, contract, pipeline_of("standard"))
     sources = package.shown_to("writer")
     assert sum(map(cost, sources)) <= 900 and all(source.reason and source.sha256 for source in sources)
-    assert {"ending", "1.n1"} <= {source.label for source in sources if source.pinned}
+    assert "1.n1" in {source.label for source in sources if source.pinned}
+    assert [each.number for each in package.window.chapters] == [7]
     assert "trait(eyes): grey" in text(sources)
     assert any("writer" in left.audiences and "budget" in left.reason for left in package.left_out)
     assert "Her eyes were grey." in text(s for s in package.shown_to("others") if s.section == "recalled")
@@ -57,9 +75,12 @@ def test_a_small_budget_keeps_what_is_pinned_and_what_bears_on_the_chapter(book)
 
 def test_summaries_coarsen_with_distance(book):
     extend(book, SimulatedModel(), up_to=145, size=150)
+    replace_in(book, "inkgate.toml", "window = 32000", "window = 2000")
+    first = compile_context(book, 146, None, pipeline_of("standard")).window.first
     labels = [source.label for source in shown(book, "planner") if source.section == "story"]
-    arcs = [f"chapters-{n + 1}-{n + 10}" for n in range(100, 140, 10)]
-    assert labels == ["chapters-1-100", *arcs, *(f"chapter-{n}" for n in range(141, 146))]
+    arcs = [f"chapters-{n + 1}-{n + 10}" for n in range(100, (first - 4) // 10 * 10, 10)]
+    assert labels == ["chapters-1-100", *arcs, *(f"chapter-{n}" for n in range(101 + 10 * len(arcs), first))]
+    assert len(arcs) >= 3
 
 
 def test_the_archivist_sums_up_an_arc_at_its_end(stages, endpoint):

@@ -352,12 +352,12 @@ def test_the_authors_style_policy_and_boundaries_reach_the_right_roles(stages, e
 
 
 def test_the_next_chapter_is_given_the_last_ending_and_the_approved_summary(stages, endpoint):
+    replace_in(stages.book, "inkgate.toml", "window = 32000", "window = 0")
     stages.write()
     stages.approve(skip=["e1"], edits=["summary=Orla bought a goat.", "e2.action=regrets that"])
     ending = Prose(stages.text()).sentences[-1].text
-    stages.settle()
-    prompt = endpoint.prompts("writer")[1]
-    assert all(part in prompt for part in (ending, "Orla bought a goat."))
+    stages.settle(2)
+    assert ending in endpoint.prompts("writer")[1] and "Orla bought a goat." in endpoint.prompts("writer")[2]
     events = [item for item in stages.book.settlement(1).delta.items if item.kind == "event"]
     assert [(event.id, event.action) for event in events] == [("e2", "regrets that"), ("e3", "notes that")]
 
@@ -371,7 +371,7 @@ def test_the_authors_own_contract_needs_no_planner(stages, endpoint):
 
 
 def test_a_chapter_waits_rather_than_pass_its_token_cap(stages, endpoint):
-    replace_in(stages.book, "inkgate.toml", "chapter_tokens = 400000", "chapter_tokens = 2000")
+    replace_in(stages.book, "inkgate.toml", "chapter_tokens = 2500000", "chapter_tokens = 2000")
     assert stages.write().waiting_for == "budget"
     replace_in(stages.book, "inkgate.toml", "chapter_tokens = 2000", "chapter_tokens = 90000")
     assert stages.decide("resume").waiting_for == "approval"

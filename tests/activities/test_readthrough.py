@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from activities.context.compiler import cost
 from activities.context.lookup import look_up
 from activities.context.memory import Memory
+from activities.context.sources import cost
 from activities.context.written_chapter import evidence_for
 from evals.benchmarks.long_book import simulated_chapter
 from evals.sim.server import error
@@ -92,7 +92,7 @@ def test_a_wrong_name_refuses_the_lot_and_the_authors_own_style_stays(book, endp
 
 def test_a_reading_waits_at_the_spending_limit_and_after_a_failure_without_paying_twice(book, endpoint):
     simulated(book, endpoint, 4)
-    replace_in(book, "inkgate.toml", "chapter_tokens = 400000", "book_tokens = 22000")
+    replace_in(book, "inkgate.toml", "chapter_tokens = 2500000", "book_tokens = 22000")
     assert read(book, endpoint).waiting_for == "budget"
     assert 0 < len(extracted_chapters(book)) < 4 and spent_by(book, "chapter")[0].tokens <= 22000
     replace_in(book, "inkgate.toml", "book_tokens = 22000", "")

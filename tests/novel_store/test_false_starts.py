@@ -64,7 +64,7 @@ def test_a_plans_spending_still_counts_against_its_limit(book, endpoint):
     assert plan.decide("work").waiting_for == "selection"
     with no_step_lands():
         plan.decide("work", why="Start again.")
-    replace_in(book, "inkgate.toml", "= 400000", f"= {tokens_spent(calls_of(book, 'idea'))}")
+    replace_in(book, "inkgate.toml", "= 2500000", f"= {tokens_spent(calls_of(book, 'idea'))}")
     with pytest.raises(OverBudget):
         check_budget(book, Outlay("idea", tokens=1, cost=0), [])
 
