@@ -11,6 +11,7 @@ Provider = Literal[
     "generic", "openai", "deepseek", "qwen", "kimi", "glm", "openrouter", "ollama", "anthropic", "gemini"
 ]
 JsonMode = Literal["json_schema", "json_object", "none"]
+Caching = Literal["automatic", "key", "breakpoints", "cache_control"]
 
 
 class Prices(Closed):
@@ -34,6 +35,7 @@ class Endpoint(Closed):
     provider: Provider | None = None
     token_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     json_mode: JsonMode = "json_schema"
+    caching: Caching = "automatic"
     temperature: NonNegativeFloat | None = None
     extra_body: dict[str, Any] = {}
     context_size: PositiveInt | None = None

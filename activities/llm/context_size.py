@@ -1,8 +1,6 @@
 """How much each model can read at once, and so how large a window it is given."""
 
-import re
-
-from activities.llm.dialect import with_profile
+from activities.llm.dialect import is_named, with_profile
 from activities.llm.routing import Route
 
 _UNKNOWN = 65_536
@@ -32,9 +30,7 @@ def context_size(route: Route) -> int:
         return route.service.context_size
     if route.endpoint and with_profile(route.endpoint).provider == "ollama":
         return _OLLAMA
-    return next(
-        (size for start, size in _KNOWN.items() if re.match(f"(?:.*/)?(?:{start})", route.model.lower())), _UNKNOWN
-    )
+    return next((size for start, size in _KNOWN.items() if is_named(route.model, start)), _UNKNOWN)
 
 
 def window_room(route: Route, budget: int) -> int:

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-from schemas.user_config import Endpoint, JsonMode, Provider
+from schemas.user_config import Caching, Endpoint, JsonMode, Provider
 
 _THINKING = 16_000
 
 _PROFILES: dict[Provider, tuple[str, dict[str, Any]]] = {
-    "openai": ("api.openai.com", {"token_field": "max_completion_tokens", "reasoning_tokens": _THINKING}),
+    "openai": (
+        "api.openai.com",
+        {"token_field": "max_completion_tokens", "reasoning_tokens": _THINKING, "caching": "key"},
+    ),
     "deepseek": ("api.deepseek.com", {"json_mode": "json_object", "reasoning_tokens": _THINKING}),
     "qwen": ("aliyuncs.com", {"json_mode": "json_object", "reasoning_tokens": _THINKING}),
     "kimi": ("moonshot.", {"json_mode": "json_object", "reasoning_tokens": _THINKING}),
@@ -28,11 +31,21 @@ _MODELS: dict[str, dict[str, Any]] = {
 }
 """What holds for a model wherever it is served, by the start of its name. Other limits are learnt from refusals."""
 
+_NEWER_GPT = r"gpt-(?:5\.(?:[6-9]|\d\d)|[6-9])"
+_CACHED_AT_MARKS: dict[Provider, tuple[str, Caching]] = {
+    "openai": (_NEWER_GPT, "breakpoints"),
+    "openrouter": (f"claude|qwen|{_NEWER_GPT}", "cache_control"),
+    "generic": ("claude", "cache_control"),
+}
+"""The models that cache only up to a mark in the prompt. Anthropic's own compatible endpoint caches nothing."""
+_SCHEMA_COMES_FIRST = r"gpt-(?!oss)|o\d|claude"
+
 LEAST_OUTPUT = 256
 """In tokens. A prompt that leaves less room than this does not fit."""
 
 _SIMPLER: dict[JsonMode, JsonMode] = {"json_schema": "json_object", "json_object": "none"}
 _TOKEN_FIELD = re.compile("max_?(?:completion|output|new)?_?tokens|(?:completion|output) tokens")
+_ABOUT_CACHING = r"prompt.cache|cache.control|content.{0,40}(?:string|array)|(?:string|array).{0,40}content"
 _COUNT = re.compile(r"(?<![\w.-])\d{4,6}(?![\w-])", re.ASCII)
 _CONTEXT = re.compile(r"(?:context length (?:is(?: only)?|of)|max_model_len=\w*?=?|model token limit:) ?(\d+)")
 _PROMPT = re.compile(
@@ -46,9 +59,23 @@ def with_profile(endpoint: Endpoint, model: str = "") -> Endpoint:
     provider = endpoint.provider or next(
         name for name, (marks, _) in _PROFILES.items() if any(mark in host for mark in marks.split("|"))
     )
-    own = next((facts for start, facts in _MODELS.items() if re.match(f"(?:.*/)?{start}", model.lower())), {})
+    own = next((facts for start, facts in _MODELS.items() if is_named(model, start)), {})
+    if (marks := _CACHED_AT_MARKS.get(provider)) and is_named(model, marks[0]):
+        own = own | {"caching": marks[1]}
     usual = {k: value for k, value in (_PROFILES[provider][1] | own).items() if k not in endpoint.model_fields_set}
     return endpoint.model_copy(update=usual | {"provider": provider})
+
+
+def is_named(model: str, start: str) -> bool:
+    return bool(re.match(f"(?:.*/)?(?:{start})", model.lower()))
+
+
+def schema_spoils_cache(endpoint: Endpoint, model: str) -> bool:
+    """Some providers put a reply's schema before the messages, so that no two roles would share a prefix.
+
+    Every prompt describes its reply too, so the schema can be left out, unless the user has asked for it.
+    """
+    return "json_mode" not in endpoint.model_fields_set and is_named(model, _SCHEMA_COMES_FIRST)
 
 
 def strict_schema(schema: Any) -> Any:
@@ -75,6 +102,7 @@ class Dialect:
     max_output: int | None
     context_size: int | None
     usage: bool = True
+    caching: Caching = "automatic"
 
     def allowance(self, answer: int, prompt: int) -> int:
         """The output tokens to ask for: an answer of this size and the thinking before it, as far as they fit."""
@@ -94,6 +122,8 @@ class Dialect:
             return {"temperature": None}
         if self.usage and re.search("stream_options|include_usage", error):
             return {"usage": False}
+        if self.caching != "automatic" and re.search(_ABOUT_CACHING, error):
+            return {"caching": "automatic"}
         about_json = re.search("response.format|json.schema|json.object|json mode|grammar|requested parameters", error)
         if wanted_json and about_json and self.json_mode in _SIMPLER:
             return {"json_mode": _SIMPLER[self.json_mode]}

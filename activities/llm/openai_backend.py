@@ -12,8 +12,9 @@ import httpx2
 import openai
 from socksio import SOCKSError
 
+from activities.llm.caching import messages
 from activities.llm.connection import connection_failure, open_client, retry_after
-from activities.llm.dialect import LEAST_OUTPUT, Dialect, room_left, strict_schema, with_profile
+from activities.llm.dialect import LEAST_OUTPUT, Dialect, room_left, schema_spoils_cache, strict_schema, with_profile
 from activities.llm.failures import CallCancelled, CallFailed, cause_of_error, finish_of, is_blocked
 from activities.llm.prices import prices_at
 from activities.llm.stream import Gathered
@@ -41,6 +42,7 @@ class OpenAIBackend:
         self.model = model
         self._prices = prices_at(endpoint, model)
         self._learns_thinking = "reasoning_tokens" not in endpoint.model_fields_set
+        self._schema_spoils_cache = schema_spoils_cache(endpoint, model)
         self._endpoint = endpoint = with_profile(endpoint, model)
         self._key = endpoint.api_key.get_secret_value() if endpoint.api_key else ""
         self._dialect = Dialect(
@@ -50,6 +52,7 @@ class OpenAIBackend:
             endpoint.reasoning_tokens,
             endpoint.max_output,
             endpoint.context_size,
+            caching=endpoint.caching,
         )
         self._scale = 1.0
         """The server's tokens for each of our estimate."""
@@ -149,23 +152,24 @@ class OpenAIBackend:
     def _body(self, request: Request, dialect: Dialect, allowance: int) -> dict[str, Any]:
         endpoint, prompt = self._endpoint, request.prompt
         extra = dict(endpoint.extra_body)
-        body: dict[str, Any] = {
-            "model": self.model,
-            "messages": [{"role": "system", "content": prompt.system}, {"role": "user", "content": prompt.user}],
-            "stream": True,
-        }
+        body: dict[str, Any] = {"model": self.model, **messages(prompt, dialect.caching), "stream": True}
+        json_mode = (
+            dialect.json_mode
+            if request.schema and not (len(prompt.shared) > 1 and self._schema_spoils_cache)
+            else "none"
+        )
         if dialect.token_field:
             body[dialect.token_field] = allowance
         if dialect.temperature is not None:
             body["temperature"] = dialect.temperature
         if dialect.usage:
             body["stream_options"] = {"include_usage": True}
-        if request.schema and dialect.json_mode == "json_schema":
+        if request.schema and json_mode == "json_schema":
             schema = {"name": "answer", "strict": True, "schema": strict_schema(request.schema)}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
             if endpoint.provider == "openrouter":
                 extra["provider"] = {"require_parameters": True, **extra.get("provider", {})}
-        elif request.schema and dialect.json_mode == "json_object":
+        elif json_mode == "json_object":
             body["response_format"] = {"type": "json_object"}
         return body | extra
 

@@ -16,7 +16,8 @@ class Asked:
 
     @classmethod
     def from_body(cls, body: dict[str, Any]) -> "Asked":
-        messages = [str(message["content"]) for message in body["messages"]]
+        contents = (message["content"] for message in body["messages"])
+        messages = [each if isinstance(each, str) else "".join(block["text"] for block in each) for each in contents]
         return cls("\n".join(messages[:-1]), messages[-1])
 
     @property
