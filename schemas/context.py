@@ -23,6 +23,8 @@ Section = Literal[
     "due",
     "state",
     "recalled",
+    "voices",
+    "shapes",
     "habits",
     "steer",
     "ending",

@@ -11,7 +11,10 @@ from activities.context.memory import Memory
 from activities.context.on_the_page import authors_events, not_shown, readers_of, who_does_not_know
 from activities.context.plan import plan_sources
 from activities.context.recall import Recalled, due_entries, recall
+from activities.context.remarks import remarks
+from activities.context.shapes import shapes
 from activities.context.sources import cost
+from activities.context.touched import for_the_writer
 from manuscripts.prose import Prose, estimate_tokens
 from novel_store.book import paths
 from novel_store.book.folder import Book
@@ -75,8 +78,10 @@ def compile_context(
             *(who_does_not_know(memory, window) if mode != "disabled" else ()),
             *memory.unconfirmed(),
             *authors_events(memory, window),
+            *(for_the_writer(memory, contract, window) if contract else shapes(book, state, chapter)),
             *facts[:first],
             *memory.habits(),
+            *(remarks(book, chapter) if contract else ()),
             *planned,
             *plans(book),
             *canon_notes(book, "\n".join(lines), with_cards=mode == "disabled"),

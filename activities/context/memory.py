@@ -96,7 +96,7 @@ class Memory:
                 excerpt,
                 _("where {ref} was established", ref=row.ref),
             )
-            piece.evidence = row.evidence(self.language)
+            piece.evidence, piece.audiences = row.evidence(self.language), _NOT_THE_WRITER
             yield piece
 
     def unconfirmed(self) -> Iterator[Source]:

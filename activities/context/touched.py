@@ -1,0 +1,75 @@
+"""For the writer: what the chapters before the window say of the people, places and things that this one will touch."""
+
+from collections.abc import Iterator
+from itertools import combinations, zip_longest
+
+from activities.context.lookup import Excerpt, excerpt_around, look_up
+from activities.context.memory import Memory
+from manuscripts.speech import VERBS_OF_SAYING, said_by
+from novel_store.story.passages import find_passages, indexed_text, paragraph_text
+from schemas.context import Source, Window
+from schemas.contract import Contract
+from schemas.words import Words, _
+
+_MOST_PEOPLE = 4
+_MOST_SEARCHES = 8
+_HITS_A_SEARCH = 2
+_PARAGRAPHS_TRIED = 12
+_LINES_A_SPEAKER = 3
+_TELLING_LINE = range(12, 200)
+"""In characters. "Yes" shows no manner of speaking, and a long speech costs too much."""
+
+
+def for_the_writer(memory: Memory, contract: Contract, window: Window) -> Iterator[Source]:
+    if (window_start := window.first or memory.chapter) > 1:
+        for piece in (*_voices(memory, contract, window_start), *_passages(memory, contract, window_start)):
+            piece.audiences = ["writer"]
+            yield piece
+
+
+def _passages(memory: Memory, contract: Contract, window_start: int) -> Iterator[Source]:
+    """The cast's last meetings first, then each search's best answer, then its next best."""
+    searches = [*(contract.look_up or []), contract.location, *contract.beat_lines()][:_MOST_SEARCHES]
+    answers = [
+        [
+            (excerpt, _("looked up: {search}", search=search))
+            for excerpt in look_up(memory.book, memory.state, search.split(), _HITS_A_SEARCH, before=window_start)
+        ]
+        for search in searches
+    ]
+    in_turns = [answer for rank in zip_longest(*answers) for answer in rank if answer]
+    shown: list[Excerpt] = []
+    for excerpt, why in [*_last_meetings(memory, contract, window_start), *in_turns]:
+        if not any(map(excerpt.overlaps, shown)):
+            shown.append(excerpt)
+            label = f"passage-{excerpt.chapter}.{excerpt.paragraph}"
+            yield memory.source(label, "recalled", str(excerpt.chapter), excerpt.shown, why)
+
+
+def _voices(memory: Memory, contract: Contract, window_start: int) -> Iterator[Source]:
+    """The last things that each of the cast said, for those whom the window does not show speaking enough."""
+    for number, (name, spellings) in enumerate(_people(memory, contract).items(), 1):
+        said: list[tuple[int, str]] = []
+        for chapter, paragraph in find_passages(memory.state, [spellings, VERBS_OF_SAYING], _PARAGRAPHS_TRIED):
+            speeches = said_by(paragraph_text(memory.book, memory.state, chapter, paragraph), spellings)
+            said += [(chapter, speech) for speech in speeches if len(speech) in _TELLING_LINE]
+        if older := [(chapter, speech) for chapter, speech in said[:_LINES_A_SPEAKER] if chapter < window_start]:
+            text = f"{name}: {' '.join(speech for __, speech in older)}"
+            yield memory.source(f"voice-{number}", "voices", str(older[0][0]), text, _("how {name} talks", name=name))
+
+
+def _last_meetings(memory: Memory, contract: Contract, window_start: int) -> Iterator[tuple[Excerpt, Words]]:
+    people = _people(memory, contract)
+    for one, other in combinations(people, 2):
+        for chapter, paragraph in find_passages(memory.state, [people[one], people[other]], 1):
+            if chapter < window_start:
+                prose = indexed_text(memory.book, memory.state, chapter)
+                why = _("where {one} and {other} were last named together", one=one, other=other)
+                yield excerpt_around(prose, chapter, prose.paragraphs[paragraph - 1]), why
+
+
+def _people(memory: Memory, contract: Contract) -> dict[str, list[str]]:
+    """Each of the cast, with every name that the book has for them. Someone with no card has only the contract's."""
+    state = memory.state
+    cast = list(dict.fromkeys(map(state.named, contract.cast or [contract.viewpoint])))[:_MOST_PEOPLE]
+    return {name: [spelling for spelling, entity in state.names if entity == name] or [name] for name in cast}
