@@ -1,13 +1,15 @@
 """One attempt at a stage: the chapter as it stands, the frozen context, and a way to call models."""
 
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
+from typing import Any
 
 from activities.checks.claims import lowered
 from activities.checks.quick import quick_check
 from activities.checks.whole_book import check_continuity, echoes
 from activities.context.compiler import about_the_text
+from activities.context.evidence import LookedUp, evidence_for
 from activities.llm.caller import Caller
 from activities.prompting import book_prompt
 from activities.prompts.library import labelled
@@ -16,11 +18,13 @@ from novel_store.chapters.chapter import Chapter
 from novel_store.chapters.progress import Progress
 from novel_store.settlement.broken_passages import is_allowed
 from novel_store.story.ahead import story_before
+from novel_store.story.passages import indexed_text
 from novel_store.story.state import State
+from novel_store.story.window import prose_of
 from schemas.calls import Prompt
 from schemas.context import Audience, Limits, Source
 from schemas.delta import Delta
-from schemas.findings import Finding, Report
+from schemas.findings import Finding, Query, Report
 from schemas.stages import Stage
 from schemas.steps import Frozen
 
@@ -33,6 +37,8 @@ class Attempt:
     caller: Caller
     stage: Stage
     number: int
+    answers: dict[str, Any] = field(default_factory=dict)
+    """What came of the calls that this one follows."""
 
     @property
     def progress(self) -> Progress:
@@ -83,6 +89,25 @@ class Attempt:
         book, frozen, prose = self.chapter.book, self.frozen, self.prose()
         recall = partial(about_the_text, book, self.chapter.number, frozen.contract, frozen.package, prose)
         return book.cache.get(("about", self.progress.run, self.progress.attempts["S0"], prose.sha256), recall)
+
+    def earlier_text(self, chapter: int) -> Prose:
+        """As reviewers were shown it."""
+        if shown := next((each for each in self.frozen.package.window.chapters if each.number == chapter), None):
+            return prose_of(self.chapter.book, shown)
+        with self.story() as state:
+            return indexed_text(self.chapter.book, state, chapter)
+
+    def evidence(self, queries: list[Query]) -> list[LookedUp]:
+        """S4, S5 and S5b each ask, with the same queries."""
+
+        def look_up() -> list[LookedUp]:
+            with self.story() as state:
+                return evidence_for(book, state, queries, package.budgets["others"], package.window)
+
+        book, package = self.chapter.book, self.frozen.package
+        asked = tuple(query.model_dump_json() for query in queries)
+        key = ("evidence", self.progress.run, self.progress.attempts["S0"], asked)
+        return book.cache.get(key, look_up) if queries else []
 
     def prompt(self, job: str, audience: Audience, prose: Prose | None, **values: object) -> Prompt:
         frozen, number = self.frozen, self.chapter.number

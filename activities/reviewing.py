@@ -1,19 +1,19 @@
 """One review by one role: asked in a fresh context, and located in the text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 from activities.attempt import Attempt
 from activities.checks.claims import finding_from, merged
+from activities.checks.earlier import EarlierText
 from activities.checks.quotes import nearest
+from activities.context.evidence import passages_of
 from activities.llm.caller import Misquote
 from manuscripts.prose import Prose
 from schemas.calls import Prompt
-from schemas.findings import Finding
+from schemas.findings import Finding, Query
 from schemas.replies import Claims
 from schemas.stages import Role
-
-C = TypeVar("C", bound=Claims)
 
 
 @dataclass(frozen=True)
@@ -29,15 +29,25 @@ def misquote(prose: Prose, claimed: str) -> Misquote:
     return Misquote(claimed, near.paragraph, near.text) if near else Misquote(claimed)
 
 
+def misquote_in(prose: Prose, finding: Finding) -> Misquote:
+    """If its own sentence has been found, it is the earlier one that has not."""
+    if finding.claimed_quote and not finding.span:
+        return misquote(prose, finding.claimed_quote)
+    return Misquote(finding.claimed_quote or finding.issue)
+
+
 class Review:
-    def __init__(self, attempt: Attempt, reviewer: str, prose: Prose) -> None:
+    def __init__(self, attempt: Attempt, reviewer: str, prose: Prose, queries: list[Query] | None = None) -> None:
         self._attempt = attempt
         self._reviewer = reviewer
         self._prose = prose
+        self._evidence = attempt.evidence(queries or [])
         frozen = attempt.frozen
         shown = [*frozen.package.shown_to("others"), *attempt.about_the_text]
         self._citable = frozen.contract.lines() | {source.label: source.text for source in shown}
-        self._evidence = {source.label: source.evidence for source in shown}
+        quotable = [*passages_of(self._evidence), *(source.evidence for source in shown if source.evidence)]
+        window = [chapter.number for chapter in frozen.package.window.chapters]
+        self._earlier = EarlierText(attempt.chapter.number, prose, attempt.earlier_text, quotable, window)
         self._recheck = None
         if last := attempt.progress.reviews.get(reviewer):
             own = [
@@ -51,18 +61,16 @@ class Review:
         return self.findings(answers)
 
     def prompt(self, job: str, **values: object) -> Prompt:
-        return self._attempt.prompt(job, "others", self._prose, recheck=self._recheck, **values)
+        values = {"recheck": self._recheck, "evidence": self._evidence} | values
+        return self._attempt.prompt(job, "others", self._prose, **values)
 
     def misquotes(self, answer: Claims) -> list[Misquote]:
         unverified = (finding for finding in self._located(answer) if not finding.verified)
-        return [misquote(self._prose, f.claimed_quote) if f.claimed_quote else Misquote(f.issue) for f in unverified]
+        return [misquote_in(self._prose, finding) for finding in unverified]
 
-    def findings(self, answers: list[C]) -> list[Finding]:
+    def findings(self, answers: Sequence[Claims]) -> list[Finding]:
         findings = self._located(answers[-1])
         return merged(self._located(answers[0]), findings) if len(answers) > 1 else findings
 
     def _located(self, answer: Claims) -> list[Finding]:
-        findings = [finding_from(claim, self._reviewer, self._prose, self._citable) for claim in answer.findings]
-        for finding in findings:
-            finding.against = self._evidence.get(finding.cites.label) if finding.cites else None
-        return findings
+        return [finding_from(claim, self._reviewer, self._earlier, self._citable) for claim in answer.findings]

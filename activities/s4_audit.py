@@ -1,11 +1,15 @@
-"""S4: the checks in code again, the archivist and the auditor side by side, and the continuity rules on the delta."""
+"""S4: the checks in code again, the archivist beside the look-up and the auditor, and the rules on the delta."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 
 from activities.archiving import MAX_TOKENS, Archivist
 from activities.attempt import Attempt
 from activities.checks.claims import lowered
 from activities.checks.quick import measure
+from activities.context.evidence import new_paragraphs, queries_kept, worth_a_second_look
+from activities.doubting import ask_for_doubts, queries_of
 from activities.reviewing import Review
 from manuscripts.prose import Prose
 from novel_store.rewrites.dependence import built_on
@@ -15,27 +19,37 @@ from novel_store.story.passages import settled_text
 from novel_store.story.recaps import recaps_due
 from novel_store.story.rows import end_of
 from novel_store.story.withholding import known_to
+from schemas.calls import Prompt
 from schemas.delta import Delta
-from schemas.findings import Finding
+from schemas.findings import Finding, Query
 from schemas.impact import Reliance
-from schemas.replies import JointAudit, SummarisedAudit
+from schemas.replies import Audit, Claims, JointAudit, SummarisedAudit
 from schemas.steps import Audited
+from schemas.workflow import AUDITOR, DOUBTER, SECOND_LOOK
 
 
-class CallResult(NamedTuple):
+@dataclass(frozen=True)
+class CallResult:
     """What one of S4's calls made of the text."""
 
-    delta: Delta | None
-    findings: list[Finding]
+    delta: Delta | None = None
+    findings: list[Finding] = field(default_factory=list)
+    queries: list[Query] = field(default_factory=list)
+
+    @property
+    def looks_again(self) -> bool:
+        return any(query.second_look for query in self.queries)
 
 
-async def call(attempt: Attempt, role: str) -> CallResult:
-    prose = attempt.prose()
-    if role == "archivist":
-        return CallResult(await _extract(attempt, prose), [])
-    if attempt.frozen.pipeline.joint_audit:
-        return await _jointly(attempt, prose)
-    return CallResult(None, await Review(attempt, "auditor", prose).run("auditor", "auditor"))
+async def call(attempt: Attempt, name: str) -> CallResult:
+    prose, queries = attempt.prose(), _queries(attempt.answers)
+    if name == DOUBTER:
+        return CallResult(queries=await _doubt(attempt, prose))
+    if name == AUDITOR:
+        return await _audit(attempt, prose, queries)
+    if name == SECOND_LOOK:
+        return CallResult(findings=await _look_again(attempt, prose, queries))
+    return CallResult(delta=await _extract(attempt, prose))
 
 
 def verdict(attempt: Attempt, results: dict[str, CallResult]) -> Audited:
@@ -53,7 +67,46 @@ def verdict(attempt: Attempt, results: dict[str, CallResult]) -> Audited:
     judged = [finding for result in results.values() for finding in result.findings]
     findings += ruled + [finding for finding in judged if not any(_repeats(finding, rule) for rule in ruled)]
     report = attempt.report(prose, [role for role in results if role == "auditor"], findings, metrics)
-    return Audited(report=report, delta=delta, built_on=_built_on(attempt, delta))
+    queries = _queries(results) if DOUBTER in results else None
+    return Audited(report=report, delta=delta, built_on=_built_on(attempt, delta), queries=queries)
+
+
+def _queries(results: dict[str, CallResult]) -> list[Query]:
+    return [query for result in results.values() for query in result.queries]
+
+
+async def _doubt(attempt: Attempt, prose: Prose) -> list[Query]:
+    kept, changed = list[Query](), None
+    if last := attempt.progress.looked_up:
+        before = attempt.chapter.stored(last.text)
+        kept, changed = queries_kept(last.queries, before, prose), new_paragraphs(before, prose)
+        if not changed:
+            return kept
+    prompt = partial(attempt.prompt, "doubter", "others", prose)
+    return kept + queries_of(await ask_for_doubts(attempt.caller, DOUBTER, prompt, prose, changed))
+
+
+async def _audit(attempt: Attempt, prose: Prose, queries: list[Query]) -> CallResult:
+    review, may_look_again = Review(attempt, AUDITOR, prose, queries), DOUBTER in attempt.answers
+    prompt, delta = partial(review.prompt, may_look_again=may_look_again), None
+    answers: Sequence[Audit]
+    if attempt.frozen.pipeline.joint_audit:
+        answers, delta = await _jointly(attempt, prose, review, prompt)
+    else:
+        answers = await attempt.caller.answers("auditor", AUDITOR, prompt("auditor"), Audit, misquotes=review.misquotes)
+    more = queries_of(answers[-1].look_again or answers[0].look_again, second_look=True) if may_look_again else []
+    found_more = worth_a_second_look(attempt.evidence(queries + more))
+    return CallResult(delta, review.findings(answers), more if found_more else [])
+
+
+async def _look_again(attempt: Attempt, prose: Prose, queries: list[Query]) -> list[Finding]:
+    if not (first := attempt.answers[AUDITOR]).looks_again:
+        return []
+    review = Review(attempt, AUDITOR, prose, queries)
+    prompt = review.prompt("second_look", queries=first.queries, recheck=None)
+    answers = await attempt.caller.answers("auditor", SECOND_LOOK, prompt, Claims, misquotes=review.misquotes)
+    known = [finding for finding in first.findings if finding.blocking and finding.verified]
+    return [finding for finding in review.findings(answers) if not any(map(finding.same_as, known))]
 
 
 def _archivist(attempt: Attempt, prose: Prose) -> Archivist:
@@ -97,21 +150,25 @@ def _repeats(judged: Finding, ruled: Finding) -> bool:
     """The auditor and a rule have caught the same sentence against the same fact: the author hears it once."""
     if not (judged.span and ruled.span and judged.against and ruled.against and ruled.blocking):
         return False
-    if same := judged.span.paragraph == ruled.span.paragraph and judged.against.ref == ruled.against.ref:
+    one, other = judged.against, ruled.against
+    same_sentence = one.paragraph and one.chapter == other.chapter and other.quote in one.quote
+    if same := judged.span.paragraph == ruled.span.paragraph and bool(one.ref == other.ref or same_sentence):
         ruled.fix = judged.fix
     return same
 
 
-async def _jointly(attempt: Attempt, prose: Prose) -> CallResult:
-    archivist, review = _archivist(attempt, prose), Review(attempt, "auditor", prose)
+async def _jointly(
+    attempt: Attempt, prose: Prose, review: Review, prompt: Callable[..., Prompt]
+) -> tuple[list[SummarisedAudit], Delta]:
+    archivist = _archivist(attempt, prose)
     shape: type[SummarisedAudit] = JointAudit if archivist.keeps_state else SummarisedAudit
     answers = await attempt.caller.answers(
         "auditor",
         "auditor",
-        review.prompt("joint_auditor", **archivist.prompt_values),
+        prompt("joint_auditor", **archivist.prompt_values),
         shape,
         max_tokens=MAX_TOKENS + 2000,
         check=archivist.check,
         misquotes=lambda answer: archivist.misquotes(answer) + review.misquotes(answer),
     )
-    return CallResult(archivist.delta(answers[-1]), review.findings(answers))
+    return answers, archivist.delta(answers[-1])

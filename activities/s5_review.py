@@ -1,4 +1,4 @@
-"""S5: independent reviews of the same text. Nothing of S4 is shown to them."""
+"""S5: independent reviews of the same text. They get the passages that S4 looked up, and none of its findings."""
 
 from activities.attempt import Attempt
 from activities.reviewing import Review
@@ -8,7 +8,8 @@ from schemas.steps import Reviewed
 
 async def call(attempt: Attempt, reviewer: str) -> list[Finding]:
     focus = "whole" if reviewer == "reviewer" else reviewer
-    return await Review(attempt, reviewer, attempt.prose()).run("reviewer", "reviewer", focus=focus)
+    review = Review(attempt, reviewer, attempt.prose(), attempt.progress.current.queries)
+    return await review.run("reviewer", "reviewer", focus=focus)
 
 
 def verdict(attempt: Attempt, reviews: dict[str, list[Finding]]) -> Reviewed:

@@ -26,7 +26,8 @@ async def call(attempt: Attempt, arbiter: str) -> Ruling:
         lost = answer.quote.strip() and not locate(prose, answer.paragraph, answer.quote)
         return [misquote(prose, answer.quote)] if lost else []
 
-    prompt = attempt.prompt("arbiter", "others", prose, complaint=finding)
+    evidence = attempt.evidence(attempt.progress.current.queries)
+    prompt = attempt.prompt("arbiter", "others", prose, complaint=finding, evidence=evidence)
     answers = await attempt.caller.answers("auditor", arbiter, prompt, Verdict, max_tokens=1000, misquotes=misquotes)
     answer = answers[-1]
     return Ruling(

@@ -93,6 +93,8 @@ class StageRunner:
             if isinstance(answer, Halted):
                 keep_call_halt(work, given.call, answer)
                 result.failure = answer.cause
+            result.done = not (answer is None or isinstance(answer, Halted))
+            result.looks_again = isinstance(answer, s4_audit.CallResult) and answer.looks_again
             _count(result, caller.spent)
         return result
 
@@ -111,7 +113,9 @@ class StageRunner:
         """What a call came to. It is remembered, to spare the verdict from building its prompt a second time."""
         known: dict[str, object] = self._book.cache.get((StageRunner, work.progress.entries[-1].seal), dict)
         if name not in known and isinstance(work, Chapter):
-            known[name] = await _CALLS[at.stage](Attempt(work, caller, at.stage, at.attempt), name)
+            on_record = Caller(work, self._models, at.stage, at.attempt, may_retry=False, may_call=False)
+            before = {other: await self._answer(work, at, on_record, other) for other in at.calls_before(name)}
+            known[name] = await _CALLS[at.stage](Attempt(work, caller, at.stage, at.attempt, before), name)
         elif name not in known:
             known[name] = await reading.call(work.book, caller, name)
         return known[name]

@@ -34,6 +34,16 @@ class Evidence(Record):
     paragraph: int | None = None
 
 
+class Query(Record):
+    """Something that a paragraph asserts or takes for granted, and the words by which it is looked up."""
+
+    paragraph: int
+    question: str
+    words: list[str]
+    second_look: bool = False
+    """The auditor asked for it, having read what the others found."""
+
+
 class Citation(Record):
     """The contract line, limit or fact that a finding says was breached."""
 

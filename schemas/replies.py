@@ -94,10 +94,25 @@ class Plans(Answer):
     recommended: int
 
 
+class Doubt(Answer):
+    paragraph: _Number
+    question: _Text
+    words: _Names
+    cites: _Names = []
+
+
+class Doubts(Answer):
+    doubts: list[Doubt]
+
+
+_Doubts = Annotated[list[Doubt], BeforeValidator(lambda value: value or [])]
+
+
 class Claim(Answer):
     paragraph: _Number
     quote: _Text
     cites: _Text
+    earlier: _Text = ""
     issue: NonBlank
     breach: Annotated[Literal["contract", "canon", "limits", "none"], _Lower]
     category: Annotated[Category, _Lower]
@@ -107,6 +122,10 @@ class Claim(Answer):
 
 class Claims(Answer):
     findings: list[Claim]
+
+
+class Audit(Claims):
+    look_again: _Doubts = []
 
 
 class Seen(Answer):
@@ -187,22 +206,12 @@ class Extraction(Summaries, Changes):
     pass
 
 
-class SummarisedAudit(Claims, Summaries):
+class SummarisedAudit(Audit, Summaries):
     pass
 
 
 class JointAudit(SummarisedAudit, Changes):
     pass
-
-
-class Doubt(Seen):
-    question: NonBlank
-    cites: _Names = []
-    words: _Names
-
-
-class Doubts(Answer):
-    doubts: list[Doubt]
 
 
 class Contradiction(Seen):
@@ -216,6 +225,7 @@ class Contradiction(Seen):
 
 class Contradictions(Answer):
     findings: list[Contradiction]
+    look_again: _Doubts = []
 
 
 class SeenManner(Seen):

@@ -10,7 +10,7 @@ from schemas.contract import Contract, Options
 from schemas.decision import Decision
 from schemas.delta import Delta
 from schemas.extraction import Agenda, ChapterAudit, Extracted, Voice
-from schemas.findings import CrossCheck, Finding, Report
+from schemas.findings import CrossCheck, Finding, Query, Report
 from schemas.impact import Reliance
 from schemas.pipeline import Pipeline
 from schemas.plans import Outline, PlanOptions
@@ -103,6 +103,8 @@ class Audited(Record):
     delta: Delta | None
     """None when the text was not worth a model's reading."""
     built_on: list[Reliance] = []
+    queries: list[Query] | None = None
+    """What was looked up in the earlier chapters."""
 
 
 class Reviewed(Record):

@@ -18,6 +18,8 @@ NEXT_ACTIVITY = "next in batch"
 NOTIFY_ACTIVITY = "notify"
 STAGES_WITH_CALLS: tuple[Stage, ...] = ("S4", "S5", "S5b")
 """Their model calls run side by side, each as an activity."""
+DOUBTER, AUDITOR, SECOND_LOOK = LOOK_UP_CALLS = ("doubter", "auditor", "second-look")
+"""The calls of S4 that are made in turn, since each needs the replies before it."""
 LOCAL_ACTIVITIES: dict[Stage, str] = {
     "S0": "S0 freeze the contract",
     "S2": "S2 quick check",
@@ -100,7 +102,7 @@ class Position(Record):
     local: bool = False
     """The stage that is due calls no model, so it can run as a local activity."""
     calls: list[str] = []
-    """The model calls that the stage makes side by side."""
+    """The model calls that the stage may make, each as an activity."""
     verdict: Verdict = Verdict()
     batch: str | None = None
     """The workflow to wake when this one comes to rest."""
@@ -117,6 +119,11 @@ class Position(Record):
     def is_on_course(self) -> bool:
         return not (self.ended or self.cause or self.edited)
 
+    def calls_before(self, call: str) -> list[str]:
+        """Those whose replies it needs."""
+        in_turn = [name for name in LOOK_UP_CALLS if name in self.calls]
+        return in_turn[: in_turn.index(call)] if call in in_turn else []
+
 
 class StageInput(Record):
     target: Target
@@ -130,7 +137,9 @@ class StageInput(Record):
 class StageResult(Record):
     at: Position | None = None
     done: bool = False
-    """The stage's step is in the journal."""
+    """The stage's step is in the journal, or the call's reply is on record."""
+    looks_again: bool = False
+    """The auditor has asked for more to be looked up, and more has been found."""
     failure: str | None = None
     """Why it halted."""
     tokens: int = 0

@@ -4,16 +4,26 @@ options → [author selects] → S0 → S1 → S2 → S3 → S4 → S5 → S5b �
                                              ↑____|__________|  a few times, then the author decides
 """
 
+import asyncio
 from contextlib import suppress
 
 from temporalio import workflow
 
 from workflows import timeline
-from workflows.staged import Interrupted, StagedWorkflow
+from workflows.staged import Interrupted, MakeCall, StagedWorkflow
 
 with workflow.unsafe.imports_passed_through():
     from schemas.stages import Stage
-    from schemas.workflow import CHAPTER_WORKFLOW, Position, Verdict, WorkInput
+    from schemas.workflow import (
+        AUDITOR,
+        CHAPTER_WORKFLOW,
+        DOUBTER,
+        LOOK_UP_CALLS,
+        SECOND_LOOK,
+        Position,
+        Verdict,
+        WorkInput,
+    )
 
 
 @workflow.defn(name=CHAPTER_WORKFLOW)
@@ -46,7 +56,7 @@ class ChapterWorkflow(StagedWorkflow):
         await self.gate("S3")  # Repair what S2 found.
 
         while True:
-            verdict = await self.gate("S4")  # The archivist and the auditor, side by side.
+            verdict = await self.gate("S4")  # The archivist, side by side with the look-up and the auditor.
             if not (verdict.blocking or verdict.fixes):
                 await self.gate("S5")  # The independent reviewers, side by side.
                 verdict = await self.gate("S5b")  # A fresh auditor for each finding that only S5 raised.
@@ -77,6 +87,20 @@ class ChapterWorkflow(StagedWorkflow):
         while not verdict.approved:
             verdict = await self.wait_for("approval")
         await self.run_stage("S6")
+
+    async def make_calls(self, names: list[str], call: MakeCall) -> None:
+        if DOUBTER in names:
+            others = [call(name) for name in names if name not in LOOK_UP_CALLS]
+            await asyncio.gather(*others, self.audit_on_evidence(call))
+        else:
+            await super().make_calls(names, call)
+
+    async def audit_on_evidence(self, call: MakeCall) -> None:
+        """One call says what to look up. The auditor judges against what is found, and may ask once for more."""
+        if (await call(DOUBTER)).done:
+            audit = await call(AUDITOR)
+            if audit.looks_again:
+                await call(SECOND_LOOK)
 
     async def gate(self, stage: Stage) -> Verdict:
         """Run a stage, unless this very text has passed it."""

@@ -2,8 +2,9 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 from temporalio import workflow
@@ -29,6 +30,7 @@ with workflow.unsafe.imports_passed_through():
     from workflows import policies, timeline, visibility
 
 T = TypeVar("T")
+MakeCall = Callable[[str], Awaitable[StageResult]]
 
 
 class Interrupted(Exception):
@@ -81,14 +83,18 @@ class StagedWorkflow:
         given = StageInput(target=self._work.target, stage=stage, steps=at.steps, local=at.local or bool(at.calls))
         summary = summary or timeline.stage(at)
         if at.calls:
-            calls = (self._call(given.model_copy(update={"call": name}), at) for name in at.calls)
-            summary = timeline.verdict(at, await self._unless_overtaken(asyncio.gather(*calls)))
+            tokens: dict[str, int] = {}
+            await self._unless_overtaken(self.make_calls(at.calls, partial(self._call, given, at, tokens)))
+            summary = timeline.verdict(at, tokens)
         result = await self._unless_overtaken(self._activity(timeline.activity(at), given, summary))
         self._move(after := result.at or at)
         await self._read_signals()
         if not (result.done and after.is_on_course and self._at == after):
             raise Interrupted
         return after.verdict
+
+    async def make_calls(self, names: list[str], call: MakeCall) -> None:
+        await asyncio.gather(*map(call, names))
 
     async def wait_for(self, reason: WaitingFor) -> Verdict:
         self._check(self._at.waiting_for == reason, f"wait for {reason}")
@@ -104,8 +110,11 @@ class StagedWorkflow:
         if not agrees:
             raise ApplicationError(f"The workflow would {intent}, but the files say: {timeline.position(self._at)}")
 
-    async def _call(self, given: StageInput, at: Position) -> int:
-        return (await self._activity(call_activity(given.stage), given, timeline.call(at, given.call))).tokens
+    async def _call(self, stage: StageInput, at: Position, tokens: dict[str, int], name: str) -> StageResult:
+        given = stage.model_copy(update={"call": name})
+        result = await self._activity(call_activity(given.stage), given, timeline.call(at, name))
+        tokens[name] = result.tokens
+        return result
 
     async def _activity(self, name: str, given: StageInput, summary: str) -> StageResult:
         """One that fails for good has put the cause in the book, where the verdict or the next reading finds it."""

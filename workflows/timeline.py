@@ -4,9 +4,19 @@ from typing import get_args
 
 from schemas.decision import DecisionKind
 from schemas.stages import STAGE_TITLES, WAIT_TITLES
-from schemas.workflow import FALLBACK_ACTIVITY, LOCAL_ACTIVITIES, BatchStep, Position, Verdict, label_of
+from schemas.workflow import (
+    DOUBTER,
+    FALLBACK_ACTIVITY,
+    LOCAL_ACTIVITIES,
+    SECOND_LOOK,
+    BatchStep,
+    Position,
+    Verdict,
+    label_of,
+)
 
 _DOING = {"options": "propose directions", "S1": "draft", "S2": "self-review"}
+_CALLS = {DOUBTER: "what to look up", SECOND_LOOK: "auditor looks again"}
 
 
 def position(at: Position) -> str:
@@ -36,11 +46,11 @@ def stage(at: Position) -> str:
 
 
 def call(at: Position, name: str) -> str:
-    return f"auditing {name}" if at.about else name.replace("arbiter", "fresh auditor ") + _round(at)
+    return f"auditing {name}" if at.about else _CALLS.get(name, name.replace("arbiter", "fresh auditor ")) + _round(at)
 
 
-def verdict(at: Position, tokens: list[int]) -> str:
-    spent = ", ".join(f"{name} {count:,}" for name, count in zip(at.calls, tokens, strict=True))
+def verdict(at: Position, tokens: dict[str, int]) -> str:
+    spent = ", ".join(f"{name} {tokens[name]:,}" for name in at.calls if name in tokens)
     return f"Tokens: {spent}"
 
 

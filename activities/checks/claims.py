@@ -2,7 +2,8 @@
 
 import re
 
-from activities.checks.quotes import locate
+from activities.checks.earlier import EarlierText
+from activities.checks.quotes import in_sentences, locate
 from manuscripts.prose import Prose
 from schemas.findings import Citation, Finding
 from schemas.replies import Claim
@@ -10,25 +11,37 @@ from schemas.replies import Claim
 _REDRAFT_LABELS = re.compile(r"beat-\d+|objective")
 
 
-def finding_from(claim: Claim, reviewer: str, prose: Prose, citable: dict[str, str]) -> Finding:
-    label = next((word for word in re.split(r"[\s,;，；、\[\]]+", claim.cites) if word in citable), None)
-    label = claim.cites.strip("[] ") if claim.cites.strip("[] ") in citable else label
-    quoted = bool(claim.quote.strip())
+def finding_from(claim: Claim, reviewer: str, earlier: EarlierText, citable: dict[str, str]) -> Finding:
+    words = [claim.cites.strip("[] "), *re.split(r"[\s,;，；、\[\]]+", claim.cites)]
+    label = next((word for word in words if word in citable or earlier.is_text(word)), "")
+    line = "" if earlier.is_text(label) else citable.get(label, "")
+    quoted, prose = bool(claim.quote.strip()), earlier.prose
     span = locate(prose, claim.paragraph, claim.quote)
+    against = earlier.find(label, claim.earlier, span)
+    # Something missing cannot be quoted, so it rests on the line that demands it.
+    is_found = span is not None if quoted else bool(line or against)
+    is_grounded = bool(against) or _needs_no_earlier_sentence(claim, label, line)
     finding = Finding(
         raised_by=reviewer,
         severity=claim.severity,
         category=claim.category,
         issue=claim.issue,
         fix=claim.fix,
-        span=span,
-        cites=Citation(label=label, text=citable[label]) if label else None,
-        # Something missing cannot be quoted, so it rests on the line that demands it.
-        verified=span is not None if quoted else label is not None,
-        claimed_quote=claim.quote if quoted and not span else None,
-        needs_redraft=not quoted and claim.severity == "BLOCKER" and bool(_REDRAFT_LABELS.fullmatch(label or "")),
+        span=in_sentences(prose, span) if span and against and claim.earlier else span,
+        cites=Citation(label=label, text=line) if line else None,
+        against=against,
+        verified=is_found and is_grounded,
+        claimed_quote=claim.quote if quoted and not span else None if is_grounded else claim.earlier or None,
+        needs_redraft=not quoted and claim.severity == "BLOCKER" and bool(_REDRAFT_LABELS.fullmatch(label)),
     )
     return lowered(finding) if claim.breach == "none" else finding
+
+
+def _needs_no_earlier_sentence(claim: Claim, label: str, line: str) -> bool:
+    """It points at none, or it rests on a line that is not the book's text, such as a beat, a note or a summary."""
+    if not line:
+        return not (label or claim.earlier.strip())
+    return claim.breach != "canon" or not claim.earlier.strip() or bool(locate(Prose(line), 1, claim.earlier))
 
 
 def lowered(finding: Finding) -> Finding:

@@ -1,5 +1,6 @@
 """Turning an audit's claims into findings that have both sentences."""
 
+from activities.checks.earlier import EarlierText
 from activities.checks.quotes import in_sentences, locate
 from manuscripts.prose import Prose
 from schemas.context import Source
@@ -7,8 +8,11 @@ from schemas.findings import Evidence, Finding
 from schemas.replies import Contradiction
 
 
-def contradiction_from(claim: Contradiction, chapter: int, prose: Prose, shown: list[Source]) -> Finding:
-    span, against = locate(prose, claim.paragraph, claim.quote), _earlier(claim, chapter, prose, shown)
+def contradiction_from(claim: Contradiction, earlier: EarlierText, shown: list[Source]) -> Finding:
+    span, label = locate(earlier.prose, claim.paragraph, claim.quote), claim.cites.strip("[] ")
+    against = earlier.find(label, claim.earlier, span)
+    if note := next((s for s in shown if s.label == label and s.section != "story" and not s.evidence), None):
+        against = Evidence(ref=label, chapter=0, quote=claim.earlier or note.text[:200])
     return Finding(
         raised_by="auditor",
         severity="MAJOR" if claim.severity == "MAJOR" else "MINOR",
@@ -19,17 +23,6 @@ def contradiction_from(claim: Contradiction, chapter: int, prose: Prose, shown: 
         verified=bool(span and against),
         claimed_quote=claim.quote if not span else claim.earlier or claim.cites if not against else None,
     )
-
-
-def _earlier(claim: Contradiction, chapter: int, prose: Prose, shown: list[Source]) -> Evidence | None:
-    """By its label; failing that, by its words, in what was shown or in the chapter itself."""
-    label = claim.cites.strip("[] ")
-    if cited := next((source for source in shown if source.label == label and source.section != "story"), None):
-        return cited.evidence or Evidence(ref=label, chapter=0, quote=claim.earlier or cited.text[:200])
-    if span := locate(prose, 0, claim.earlier):
-        quote = in_sentences(prose, span).quote
-        return Evidence(ref=f"{chapter}.p{span.paragraph}", chapter=chapter, quote=quote, paragraph=span.paragraph)
-    return next((s.evidence for s in shown if s.evidence and locate(Prose(s.text), 1, claim.earlier)), None)
 
 
 def cleared_by(claims: list[Contradiction], findings: list[Finding], prose: Prose) -> dict[str, str]:

@@ -4,15 +4,20 @@ A book is too long to read at once. So one call reads the chapter beside the fac
 would look up; code looks that up in the earlier chapters; and a fresh call judges from their own sentences.
 """
 
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from activities.checks.contradictions import cleared_by, combined, contradiction_from
+from activities.checks.earlier import EarlierText
 from activities.checks.whole_book import check_continuity
+from activities.context.evidence import LookedUp, evidence_for, passages_of, worth_a_second_look
 from activities.context.memory import Memory
-from activities.context.written_chapter import evidence_for, state_for
+from activities.context.written_chapter import grounds_for, state_for
+from activities.doubting import ask_for_doubts, queries_of
 from activities.llm.caller import Caller, Misquote
 from activities.prompts.library import prompt_for
-from activities.reviewing import misquote
+from activities.reviewing import misquote_in
 from manuscripts.prose import Prose
 from novel_store.book.folder import Book
 from novel_store.extraction.extracted import as_read
@@ -22,11 +27,9 @@ from novel_store.story.rows import start_of
 from schemas.base import now
 from schemas.context import ContextPackage
 from schemas.extraction import ChapterAudit
-from schemas.findings import Finding
-from schemas.replies import Contradictions, Doubt, Doubts
-
-_TOKENS_A_QUESTION = 100
-_FEWEST_QUESTIONS, _MOST_QUESTIONS = 8, 40
+from schemas.findings import Finding, Query
+from schemas.replies import Contradictions
+from schemas.workflow import AUDITOR, DOUBTER, SECOND_LOOK
 
 
 async def audit_chapter(book: Book, number: int, caller: Caller) -> ChapterAudit:
@@ -36,37 +39,62 @@ async def audit_chapter(book: Book, number: int, caller: Caller) -> ChapterAudit
         ruled = check_continuity(as_read(book, record), state, prose, language, strict=False)
         ruled = [f for f in ruled if f.against and f.rule != "overdue" and f.complaint not in record.dismissed]
         facts = state_for(Memory(book, state, number, language, []), prose)
-    doubts = await _doubts(caller, number, prose, facts) if number > 1 else []
+    asking = partial(prompt_for, "doubter", facts, "others", chapter=number, prose=prose, more="")
+    doubts = await ask_for_doubts(caller, f"{DOUBTER}{number}", asking, prose) if number > 1 else []
     # The auditor may clear a breach that a rule is sure of. One that it is not sure of is the auditor's to raise.
     alarms, breached = [f for f in ruled if f.blocking], [f.against.ref for f in ruled if f.against]
     with proposed_story(book, start_of(number)) as state:
         refs = dict.fromkeys([*breached, *(ref.strip("[] ") for doubt in doubts for ref in doubt.cites)])
         suspect = [row for ref in refs for row in state.rows("r.ref = ?", ref)]
-        evidence = evidence_for(Memory(book, state, number, language, []), prose, suspect, [d.words for d in doubts])
-    claims = await _judged(caller, number, prose, evidence, doubts=doubts, alarms=alarms)
-    findings = combined(alarms, _findings(claims, number, prose, evidence), prose)
+        grounds = grounds_for(Memory(book, state, number, language, []), prose, suspect)
+    auditor, queries = _Auditor(book, number, prose, grounds, caller), queries_of(doubts)
+    claims, judged = await auditor.judge(AUDITOR, auditor.look_up(queries), alarms=alarms, may_look_again=number > 1)
+    more = queries_of(claims.look_again, second_look=True)
+    if more and worth_a_second_look(evidence := auditor.look_up(queries + more)):
+        judged += (await auditor.judge(SECOND_LOOK, evidence, alarms=[], may_look_again=False))[1]
+    findings = combined(alarms, judged, prose)
     cleared = cleared_by(claims.findings, findings, prose)
     return ChapterAudit(
         chapter=number, text_sha256=prose.sha256, at=now(), budget=budget, findings=findings, cleared=cleared
     )
 
 
-async def _doubts(caller: Caller, number: int, prose: Prose, facts: ContextPackage) -> list[Doubt]:
-    most = min(_MOST_QUESTIONS, max(_FEWEST_QUESTIONS, facts.budgets["others"] // _TOKENS_A_QUESTION))
-    prompt = prompt_for("doubter", facts, "others", chapter=number, prose=prose, more="", most=most)
-    [answer] = await caller.answers("auditor", f"doubter{number}", prompt, Doubts, max_tokens=150 * most + 500)
-    return answer.doubts[:most]
+@dataclass(frozen=True)
+class _Auditor:
+    book: Book
+    number: int
+    prose: Prose
+    grounds: ContextPackage
+    caller: Caller
 
+    def look_up(self, queries: list[Query]) -> list[LookedUp]:
+        with proposed_story(self.book, start_of(self.number)) as state:
+            return evidence_for(self.book, state, queries, self.grounds.budgets["others"], self.grounds.window)
 
-async def _judged(caller: Caller, number: int, prose: Prose, evidence: ContextPackage, **leads: Any) -> Contradictions:
-    def misquotes(answer: Contradictions) -> list[Misquote]:
-        unverified = (finding for finding in _findings(answer, number, prose, evidence) if not finding.verified)
-        return [misquote(prose, finding.claimed_quote or "") for finding in unverified]
+    async def judge(self, job: str, evidence: list[LookedUp], **values: Any) -> tuple[Contradictions, list[Finding]]:
+        prose, sources = self.prose, self.grounds.sources
+        shown = [*passages_of(evidence), *(source.evidence for source in sources if source.evidence)]
+        earlier = EarlierText(self.number, prose, partial(settled_text, self.book), shown, [])
 
-    prompt = prompt_for("book_auditor", evidence, "others", chapter=number, prose=prose, more="", **leads)
-    return (await caller.answers("auditor", f"auditor{number}", prompt, Contradictions, misquotes=misquotes))[-1]
+        def findings(answer: Contradictions) -> list[Finding]:
+            return [
+                contradiction_from(claim, earlier, sources) for claim in answer.findings if claim.severity != "NONE"
+            ]
 
+        def misquotes(answer: Contradictions) -> list[Misquote]:
+            return [misquote_in(prose, finding) for finding in findings(answer) if not finding.verified]
 
-def _findings(answer: Contradictions, number: int, prose: Prose, evidence: ContextPackage) -> list[Finding]:
-    claims = (claim for claim in answer.findings if claim.severity != "NONE")
-    return [contradiction_from(claim, number, prose, evidence.sources) for claim in claims]
+        prompt = prompt_for(
+            "book_auditor",
+            self.grounds,
+            "others",
+            chapter=self.number,
+            prose=prose,
+            more="",
+            evidence=evidence,
+            **values,
+        )
+        answer = (
+            await self.caller.answers("auditor", f"{job}{self.number}", prompt, Contradictions, misquotes=misquotes)
+        )[-1]
+        return answer, findings(answer)

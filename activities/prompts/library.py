@@ -71,6 +71,6 @@ def prompt_for(
         chapter=chapter,
         contract=contract,
         prose=prose,
-        **values,
+        **{"evidence": []} | values,
     )
     return Prompt(render(limits.language, "system"), "".join(shared) + own, shared)

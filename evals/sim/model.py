@@ -60,7 +60,7 @@ class SimulatedModel:
                 reply = extraction(asked) | _findings(asked, "audit")
             case "reviewer" if re.search(r"^- (?:Continuity|连贯)", asked.section("task"), re.MULTILINE):
                 reply = _findings(asked, "upheld", "split")
-            case "reviewer" | "self_review" | "book_auditor":
+            case "reviewer" | "self_review" | "book_auditor" | "second_look":
                 reply = {"findings": []}
             case "doubter":
                 reply = {"doubts": _doubts(asked)}
@@ -185,7 +185,7 @@ def extraction(asked: Asked) -> Json:
 def _doubts(asked: Asked) -> list[Json]:
     lines = {number: read_line(text, asked.language) for number, text in asked.paragraphs.items()}
     return [
-        {"paragraph": number, "quote": "", "question": _simulated(asked), "words": list(line.slots.values())}
+        {"paragraph": number, "question": _simulated(asked), "words": list(line.slots.values())}
         for number, line in lines.items()
         if line
     ]

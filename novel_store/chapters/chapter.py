@@ -103,7 +103,8 @@ class Chapter(Work):
             verdict=verdict_on(progress, **edits),
         )
         if at.runnable:
-            at.calls = calls_of_stage(progress, stage, arbitrated=stage == "S5b" and self._is_arbitrated())
+            arbitrated = stage == "S5b" and self._is_arbitrated()
+            at.calls = calls_of_stage(progress, self.number, stage, arbitrated=arbitrated)
             at.local = not (at.calls or calls_a_model(progress, stage))
         if progress.version:
             at.seen = progress.version.text

@@ -7,7 +7,7 @@ from novel_store.chapters.work import WorkProgress
 from schemas.contract import Contract, Options
 from schemas.decision import Decision
 from schemas.delta import Delta
-from schemas.findings import CrossCheck, Finding, Report
+from schemas.findings import CrossCheck, Finding, Query, Report
 from schemas.impact import Reliance
 from schemas.stages import STAGES, Stage
 from schemas.steps import (
@@ -44,6 +44,7 @@ class Version:
     strict: Report | None = None
     delta: Delta | None = None
     built_on: list[Reliance] = field(default_factory=list)
+    queries: list[Query] = field(default_factory=list)
     independent: Report | None = None
     cross: CrossCheck | None = None
     approval: Decision | None = None
@@ -66,6 +67,7 @@ class Version:
             strict=self.strict if "S4" in passed else None,
             delta=self.delta if "S4" in passed else None,
             built_on=self.built_on if "S4" in passed else [],
+            queries=self.queries if "S4" in passed else [],
             independent=self.independent if "S5" in passed else None,
             cross=self.cross if "S5b" in passed else None,
         )
@@ -88,6 +90,8 @@ class Progress(WorkProgress):
     redrafted: bool = False
     reviews: dict[str, Report] = field(default_factory=dict)
     """Each reviewer's last report, of which it is reminded after a repair."""
+    looked_up: Version | None = None
+    """The last text that has queries. After a repair, those on its unchanged paragraphs are used again."""
     findings_raised: int = 0
     waived: list[tuple[Finding, Decision]] = field(default_factory=list)
     ordered: list[Finding] = field(default_factory=list)
@@ -185,9 +189,9 @@ class Progress(WorkProgress):
                 self.version = next(version for version in reversed(tried) if version.text == step.text)
                 self.revised, self.candidates = step.text, []
             case Audited():
-                self.version = replace(
-                    self.current, strict=self._filed(step.report), delta=step.delta, built_on=step.built_on
-                )
+                read = replace(self.current, delta=step.delta, built_on=step.built_on, queries=step.queries or [])
+                self.version = replace(read, strict=self._filed(step.report))
+                self.looked_up = self.looked_up if step.queries is None else self.version
             case Reviewed():
                 self.version = replace(self.current, independent=self._filed(step.report))
             case CrossChecked():
@@ -217,7 +221,7 @@ class Progress(WorkProgress):
         if step.method == "redraft":
             self.redrafted = True
             if step.report:
-                self.reviews = {}
+                self.reviews, self.looked_up = {}, None
         self.version = replace(self.current, repaired=True)
         self.revised, self.repair, self.ordered, self.notes = step.text, step, [], []
 
@@ -322,7 +326,7 @@ class Progress(WorkProgress):
         if "S3" not in passed:
             self.returns, self.redrafted = 0, False
         if stage != "S6":
-            self.reviews, self.candidates, self.ordered = {}, [], []
+            self.reviews, self.candidates, self.ordered, self.looked_up = {}, [], [], None
         self.version = self.version.before(stage) if self.version else None
 
 

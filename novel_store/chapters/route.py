@@ -4,7 +4,7 @@ from itertools import takewhile
 
 from novel_store.chapters.progress import Progress, Version
 from schemas.stages import Stage, WaitingFor
-from schemas.workflow import Verdict
+from schemas.workflow import AUDITOR, LOOK_UP_CALLS, Verdict
 
 Due = tuple[Stage, WaitingFor | None]
 
@@ -112,15 +112,17 @@ def verdict_on(progress: Progress, *, contract_edited: bool, text_edited: bool) 
     return verdict
 
 
-def calls_of_stage(progress: Progress, stage: Stage, *, arbitrated: bool) -> list[str]:
-    """The model calls that a stage which is due makes side by side."""
+def calls_of_stage(progress: Progress, chapter: int, stage: Stage, *, arbitrated: bool) -> list[str]:
+    """The model calls that a stage which is due may make, each as an activity."""
     if not progress.frozen:
         return []
     match stage:
         case "S4" if progress.reopened == "adopt":
             return ["archivist"]
         case "S4" if progress.is_worth_reading():
-            return progress.frozen.pipeline.s4_calls
+            calls = progress.frozen.pipeline.s4_calls
+            looks_up = AUDITOR in calls and chapter > 1
+            return [*(call for call in calls if call != AUDITOR), *LOOK_UP_CALLS] if looks_up else calls
         case "S5":
             return progress.frozen.pipeline.s5_calls
         case "S5b" if arbitrated:

@@ -4,22 +4,22 @@ import json
 
 import pytest
 
+from activities.context.evidence import evidence_for
 from activities.context.lookup import look_up
-from activities.context.memory import Memory
-from activities.context.sources import cost
-from activities.context.written_chapter import evidence_for
 from evals.benchmarks.long_book import simulated_chapter
 from evals.sim.server import error
 from inkgate.operations.audit import audit_page, audit_report
 from inkgate.operations.proposals import decide_proposals, proposed
-from manuscripts.prose import Prose
+from manuscripts.prose import estimate_tokens
 from novel_store.calls.spending import spent_by
 from novel_store.extraction.extracted import extracted_chapters
 from novel_store.rewrites.adoption import adopt_text
 from novel_store.story.index import story
 from novel_store.story.rows import start_of
 from novel_store.upkeep.health import diagnose
+from schemas.context import Window
 from schemas.errors import InkgateError
+from schemas.findings import Query
 from tests.support.books import bring, change_json, make_book, replace_in, snapshot
 from tests.support.endpoint import extraction
 from tests.support.readings import contradiction, go_on, read
@@ -165,15 +165,14 @@ def test_a_contradiction_that_lacks_either_quote_is_unverified(book, endpoint, w
 def test_an_old_sentence_is_found_among_many_with_the_same_words_and_the_budget_holds(book):
     filler = "\n\n".join(f"Bram raised his hand {n} times that day." for n in range(200))
     bring(book, f"{SCAR}\n\n阿梅的左手背上有一块疤。", filler, filler)
-    replace_in(book, "inkgate.toml", "others = 5000", "others = 100")
     with story(book, start_of(4)) as state:
         assert look_up(book, state, ["Orla", "hand"], 1)[0].text == SCAR
         assert look_up(book, state, ["阿梅", "疤", '" OR *'], 1)[0].paragraph == 2
         assert look_up(book, state.at(start_of(1)), ["Orla"], 1) == []
-        package = evidence_for(
-            Memory(book, state, 4, "en", []), Prose(LATER), [], [["Bram", str(n)] for n in range(20)]
-        )
-    assert 50 < sum(map(cost, package.sources)) <= 100 and package.left_out
+        queries = [Query(paragraph=1, question="", words=["Bram", str(n)]) for n in range(20, 30)]
+        evidence = evidence_for(book, state, queries, 100, Window())
+    size = sum(estimate_tokens(f"[{hit.label}] {hit.text}\n") for asked in evidence for hit in asked.hits)
+    assert 200 < size <= 300 and all(asked.hits for asked in evidence)
 
 
 def test_a_reading_goes_on_from_the_files_and_its_commands_report(inkgate, book, endpoint, monkeypatch, tmp_path):

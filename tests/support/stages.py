@@ -8,17 +8,26 @@ from inkgate.operations import choices
 from novel_store.decisions.checks import record_decision
 from novel_store.decisions.open_work import load_work
 from schemas.user_config import Endpoint, UserConfig
-from schemas.workflow import StageInput
+from schemas.workflow import StageInput, StageResult, WorkInput
+from workflows.chapter import ChapterWorkflow
 
 
 async def run_stage(book, models, target, *, may_retry=False):
     """The stage that is due, in the activities that the workflow would run."""
     runner, at = StageRunner(book, models), load_work(book, target).position()
     given = StageInput(target=target, stage=at.stage, steps=at.steps, local=at.local or bool(at.calls))
-    calls = (runner.call(given.model_copy(update={"call": name}), may_retry=may_retry) for name in at.calls)
-    for outcome in await asyncio.gather(*calls, return_exceptions=True):
-        if isinstance(outcome, BaseException):
-            raise outcome
+    failures = []
+
+    async def call(name):
+        try:
+            return await runner.call(given.model_copy(update={"call": name}), may_retry=may_retry)
+        except Exception as failure:  # The calls beside it run to their end.
+            failures.append(failure)
+            return StageResult()
+
+    await ChapterWorkflow(WorkInput(book="", target=target)).make_calls(at.calls, call)
+    if failures:
+        raise failures[0]
     return (await runner.run(given, may_retry=may_retry)).at
 
 
