@@ -20,7 +20,8 @@ _PREAMBLE = re.compile(
 )
 _SENTENCE = re.compile(
     # A run of stops is tried from its start only, or a long one would take quadratic time.
-    r"\S.*?(?:[。！？]+[”’」』）]*"
+    # A ． is a full stop too, but not in 3．5 or J．K, nor after the 1 of a list.
+    r"\S.*?(?:(?:[。｡！？]|．(?<!^\d．)(?!(?<=[\dA-ZＡ-Ｚ]．)[\dA-ZＡ-Ｚ]))[。．｡！？]*[”’」』）]*"
     r"|(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\bMrs)(?<![.!?]{2})[.!?]+[\"'”’)*_]*(?=\s|$)|$)"
 )
 

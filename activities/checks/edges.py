@@ -27,7 +27,7 @@ _MOST_LINES, _TRAILER_TOKENS = 40, 300
 _PREFACE_LINES = 4
 _VERSE_TOKENS, _VERSE_LINES = 25, 24
 
-_FINISHED = re.compile(r"(?:[.!?。！？…】》]|[—–][”’\"」』]|——)[”’\"'」』）)\]*_\s]*$|[”」』][*_]*$")
+_FINISHED = re.compile(r"(?:[.!?。．｡！？…】》]|[—–][”’\"」』]|——)[”’\"'」』）)\]*_\s]*$|[”」』][*_]*$")
 _ONLY_LOOKS_FINISHED = re.compile(r"\b(?:Mrs?|Ms|Dr)\.$")
 _QUOTE_MARK = re.compile('[“”「」"]')
 _NEEDS_MORE = re.compile(

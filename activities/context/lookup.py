@@ -1,80 +1,108 @@
 """Looking a question up in the earlier chapters' own sentences, which hold much that no archivist records."""
 
-import math
-import re
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from manuscripts.prose import HAN, Passage, Prose, estimate_tokens
+from manuscripts.prose import Passage, Prose, estimate_tokens
 from novel_store.book.folder import Book
-from novel_store.story.names import terms
-from novel_store.story.passages import find_passages, indexed_text
+from novel_store.story.passages import indexed_text
+from novel_store.story.pieces import PIECES, Piece
+from novel_store.story.ranking import ranked_pieces
 from novel_store.story.rows import start_of
+from novel_store.story.search import Text, first_unread, later_extras, read_text, spellings
 from novel_store.story.state import State
+from novel_store.story.subjects import leaves_unnamed
 
-_MOST_HITS = 300
-_PARAGRAPHS_READ = 10
-_PARAGRAPHS_A_CHAPTER = 30
-_NAME_WEIGHT = 2.0
+_NEARLY_AS_GOOD = 0.85
+_PIECES_BACK = 16
+"""How far back a name is looked for."""
 _SHORTEST, _LONGEST = 16, 90
-"""An excerpt's tokens. A short sentence needs its neighbour, to say who speaks or what "it" is."""
+"""The tokens around a quote. A short sentence needs its neighbour, to say who speaks or what "it" is."""
 
 
 @dataclass(frozen=True)
 class Excerpt:
     chapter: int
+    """For an extra, the chapter that it follows: 0 for a prologue."""
     paragraph: int
+    """The one with the words that were looked for. Short paragraphs on either side may be in the text too."""
     start: int
     text: str
     lead_in: str = ""
     """If the text says only "he", the nearest earlier sentence that names someone. It is a clue, and no more."""
+    extra: str = ""
+    """The title of the extra that it is from, if it is from no chapter."""
 
     @property
     def shown(self) -> str:
         """What a model reads. `text` alone is the chapter's own run of words, for quoting."""
-        return f"{self.lead_in} […] {self.text}" if self.lead_in else self.text
+        text = f"{self.lead_in} […] {self.text}" if self.lead_in else self.text
+        return " ".join((f"[{self.extra}] {text}" if self.extra else text).split())
 
     def overlaps(self, other: "Excerpt") -> bool:
         ends = self.start + len(self.text), other.start + len(other.text)
-        return self.chapter == other.chapter and max(self.start, other.start) < min(ends)
+        return (self.chapter, self.extra) == (other.chapter, other.extra) and max(self.start, other.start) < min(ends)
+
+    def without(self, other: "Excerpt") -> "Excerpt":
+        """Less the beginning or the end that the other has too. No text is left if it has all."""
+        if not self.overlaps(other):
+            return self
+        head, tail = (
+            self.text[: max(0, other.start - self.start)],
+            self.text[other.start + len(other.text) - self.start :],
+        )
+        if head and tail:
+            return self
+        start = self.start if head else self.start + len(self.text) - len(tail.lstrip())
+        return replace(self, start=start, text=(head or tail).strip())
 
 
 def look_up(book: Book, state: State, words: list[str], limit: int, before: int | None = None) -> list[Excerpt]:
-    """The sentences that have the most, and the rarest, of the words. A name also finds its aliases.
+    """The passages that have the most, and the rarest, of the words. A name also finds its aliases.
 
     With `before`, only the chapters before that one are searched.
     """
-    if before is not None:
-        state = state.at(min(state.moment, start_of(before)))
-    entities = {word: entity for word in words if (entity := state.resolve(word))}
-    people = [[s.casefold() for s, owner in state.names if owner == entity] for entity in set(entities.values())]
-    # A thing is seldom called by its whole name, so that is looked for word by word as well.
-    topics = [word for word in words if word not in entities or not _is_character(state, entities[word])]
-    stems = sorted({stem for word in topics for stem in terms(word) or [word.casefold()] if stem.isalnum()})
-    weights, scores = dict[str, float](), Counter[tuple[int, int]]()
-    for stem in stems:
-        hits = find_passages(state, [[stem]], _MOST_HITS, stems=True)
-        weights[stem] = math.log(1 + _PARAGRAPHS_A_CHAPTER * (state.moment // 2) / (len(hits) + 1))
-        if len(hits) == _MOST_HITS:  # Only the latest were given, and the one that matters may be old.
-            weights[stem] = min(weights[stem], _NAME_WEIGHT)
-            hits += [hit for names in people for hit in find_passages(state, [[stem], names], _MOST_HITS, stems=True)]
-        scores.update(dict.fromkeys(hits, weights[stem]))
-    for names in people:
-        hits = find_passages(state, [names, stems] if stems else [names], _MOST_HITS, stems=True)
-        scores.update(dict.fromkeys(hits, _NAME_WEIGHT))
+    before = first_unread(state if before is None else state.at(min(state.moment, start_of(before))))
+    sought, unread = [spellings(state, word) for word in words], later_extras(state, before)
+    ranked = [scored for scored in ranked_pieces(state, sought, before) if scored[0] // PIECES not in unread]
+    names = [name for group in sought if state.resolve(group[0]) for name in group]
+    excerpts = (
+        _excerpt(read_text(book, state, piece // PIECES), piece % PIECES, names) for piece in _chosen(ranked, limit)
+    )
+    return [excerpt for excerpt in excerpts if excerpt]
 
-    def weight(text: str) -> float:
-        lowered = text.casefold()
-        found = sum(worth for stem, worth in weights.items() if _has(lowered, stem))
-        return found + _NAME_WEIGHT * sum(any(name in lowered for name in names) for names in people)
 
-    ranked = []
-    for chapter, paragraph in sorted(scores, key=lambda place: (-scores[place], place))[:_PARAGRAPHS_READ]:
-        prose = indexed_text(book, state, chapter)
-        if sentences := [sentence for sentence in prose.sentences if sentence.paragraph == paragraph]:
-            best = excerpt_around(prose, chapter, max(sentences, key=lambda sentence: weight(sentence.text)))
-            ranked.append((weight(best.text) + scores[chapter, paragraph] / 2, best))
-    return [excerpt for _, excerpt in sorted(ranked, key=lambda pair: -pair[0])[:limit]]
+def _chosen(ranked: list[tuple[int, float]], limit: int) -> list[int]:
+    """The best, none twice. Second comes the earliest that is nearly as good, which later mentions would crowd out."""
+    pieces = [piece for piece, __ in ranked]
+    if ranked:
+        pieces.insert(1, min(piece for piece, score in ranked if score >= _NEARLY_AS_GOOD * ranked[0][1]))
+    chosen: list[int] = []
+    taken: set[int] = set()
+    for piece in pieces:
+        if len(chosen) < limit and piece not in taken:
+            chosen.append(piece)
+            taken.update(range(piece - 2, piece + 3))
+    return chosen
+
+
+def _excerpt(text: Text, place: int, names: list[str]) -> Excerpt | None:
+    """A piece with the one on either side, since the detail may stand next to the words that found it."""
+    pieces, whole, first = text.layout.pieces, text.prose.text, max(0, place - 1)
+    if place >= len(pieces):
+        return None
+    start, end = pieces[first].start, pieces[min(place + 1, len(pieces) - 1)].end
+    names = names + text.layout.names
+    unnamed = leaves_unnamed(whole[start : pieces[place].end], names)
+    lead_in = _last_naming(whole, pieces[max(0, first - _PIECES_BACK) : first], names) if unnamed else ""
+    return Excerpt(text.chapter, pieces[place].first_paragraph, start, whole[start:end], lead_in, text.extra)
+
+
+def _last_naming(whole: str, pieces: list[Piece], names: list[str]) -> str:
+    for piece in reversed(pieces):
+        if any(name in whole[piece.start : piece.end] for name in names):
+            sentences = Prose(whole[piece.start : piece.end]).sentences
+            return next((each.text for each in reversed(sentences) if any(name in each.text for name in names)), "")
+    return ""
 
 
 def source_of(book: Book, state: State, chapter: int, paragraph: int, quote: str) -> Excerpt | None:
@@ -95,12 +123,3 @@ def excerpt_around(prose: Prose, chapter: int, sentence: Passage) -> Excerpt:
         if estimate_tokens(prose.text[start:end]) < _SHORTEST and estimate_tokens(prose.text[slice(*wider)]) < _LONGEST:
             start, end = wider
     return Excerpt(chapter, sentence.paragraph, start, prose.text[start:end])
-
-
-def _is_character(state: State, entity: str) -> bool:
-    row = state.get("entity", entity)
-    return bool(row and row.key == "character")
-
-
-def _has(lowered: str, stem: str) -> bool:
-    return stem in lowered and bool(HAN.match(stem) or re.search(rf"\b{re.escape(stem)}", lowered))

@@ -1,12 +1,13 @@
 """For the writer: what the chapters before the window say of the people, places and things that this one will touch."""
 
 from collections.abc import Iterator
-from itertools import combinations, zip_longest
+from functools import reduce
+from itertools import combinations, islice, zip_longest
 
 from activities.context.lookup import Excerpt, excerpt_around, look_up
 from activities.context.memory import Memory
 from manuscripts.speech import VERBS_OF_SAYING, said_by
-from novel_store.story.passages import find_passages, indexed_text, paragraph_text
+from novel_store.story.search import find_passages
 from schemas.context import Source, Window
 from schemas.contract import Contract
 from schemas.words import Words, _
@@ -38,11 +39,13 @@ def _passages(memory: Memory, contract: Contract, window_start: int) -> Iterator
         for search in searches
     ]
     in_turns = [answer for rank in zip_longest(*answers) for answer in rank if answer]
-    shown: list[Excerpt] = []
-    for excerpt, why in [*_last_meetings(memory, contract, window_start), *in_turns]:
-        if not any(map(excerpt.overlaps, shown)):
+    shown, labels = list[Excerpt](), set[str]()
+    for found, why in [*_last_meetings(memory, contract, window_start), *in_turns]:
+        if (excerpt := reduce(Excerpt.without, shown, found)).text:
             shown.append(excerpt)
             label = f"passage-{excerpt.chapter}.{excerpt.paragraph}"
+            label += f"-{len(shown)}" if label in labels else ""
+            labels.add(label)
             yield memory.source(label, "recalled", str(excerpt.chapter), excerpt.shown, why)
 
 
@@ -50,9 +53,10 @@ def _voices(memory: Memory, contract: Contract, window_start: int) -> Iterator[S
     """The last things that each of the cast said, for those whom the window does not show speaking enough."""
     for number, (name, spellings) in enumerate(_people(memory, contract).items(), 1):
         said: list[tuple[int, str]] = []
-        for chapter, paragraph in find_passages(memory.state, [spellings, VERBS_OF_SAYING], _PARAGRAPHS_TRIED):
-            speeches = said_by(paragraph_text(memory.book, memory.state, chapter, paragraph), spellings)
-            said += [(chapter, speech) for speech in speeches if len(speech) in _TELLING_LINE]
+        found = find_passages(memory.book, memory.state, [spellings, VERBS_OF_SAYING], after=0)
+        for within, paragraph in islice(found, _PARAGRAPHS_TRIED):
+            speeches = said_by(paragraph.text, spellings)
+            said += [(within.chapter, speech) for speech in speeches if len(speech) in _TELLING_LINE]
         if older := [(chapter, speech) for chapter, speech in said[:_LINES_A_SPEAKER] if chapter < window_start]:
             text = f"{name}: {' '.join(speech for __, speech in older)}"
             yield memory.source(f"voice-{number}", "voices", str(older[0][0]), text, _("how {name} talks", name=name))
@@ -61,11 +65,11 @@ def _voices(memory: Memory, contract: Contract, window_start: int) -> Iterator[S
 def _last_meetings(memory: Memory, contract: Contract, window_start: int) -> Iterator[tuple[Excerpt, Words]]:
     people = _people(memory, contract)
     for one, other in combinations(people, 2):
-        for chapter, paragraph in find_passages(memory.state, [people[one], people[other]], 1):
-            if chapter < window_start:
-                prose = indexed_text(memory.book, memory.state, chapter)
+        found = find_passages(memory.book, memory.state, [people[one], people[other]], after=0)
+        for text, paragraph in islice(found, 1):
+            if text.chapter < window_start:
                 why = _("where {one} and {other} were last named together", one=one, other=other)
-                yield excerpt_around(prose, chapter, prose.paragraphs[paragraph - 1]), why
+                yield excerpt_around(text.prose, text.chapter, paragraph), why
 
 
 def _people(memory: Memory, contract: Contract) -> dict[str, list[str]]:

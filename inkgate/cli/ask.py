@@ -27,7 +27,7 @@ def _answer(out: Console, name: str, found: list[Json], lines: list[str], **more
     if out.as_json:
         out.json({name: found, **more, "next": command})
     else:
-        out.say("\n".join(lines) if found else _("Nothing."))
+        out.say("\n".join(lines) if found or more.get("nearest") else _("Nothing."))
         out.next(command)
 
 
@@ -109,16 +109,20 @@ def why(
 
 def search(
     context: typer.Context,
-    words: Annotated[list[str], typer.Argument(metavar="WORD...", help="Words or phrases that must all appear.")],
+    words: Annotated[list[str], typer.Argument(metavar="WORD...", help="Words, phrases or a sentence.")],
     limit: Annotated[int, typer.Option(min=1, max=100_000, help="How many paragraphs, the latest first.")] = 20,
     at: At = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find paragraphs in the settled chapters. A name also finds its aliases."""
+    """Find the paragraphs that have all the words or, if none does, the nearest. A name also finds its aliases."""
     out = console(context, as_json)
     with asking(out.book(), at) as ask:
         found = ask.search(words, limit)
-    _answer(out, "passages", found, [f"{hit['chapter']} [{hit['paragraph']}] {hit['text']}" for hit in found])
+        nearest = [] if found else ask.nearest(words, limit)
+    lines = [f"{hit.get('extra', hit['chapter'])} [{hit['paragraph']}] {hit['text']}" for hit in found or nearest]
+    if nearest:
+        lines.insert(0, out.text(_("No paragraph has all of these words. These passages are the nearest:")))
+    _answer(out, "passages", found, lines, **{"nearest": nearest} if nearest else {})
 
 
 def graph(

@@ -61,9 +61,13 @@ def why(book: Book, words: Terms) -> Json:
 
 
 def search(book: Book, words: Terms, at: At = None, limit: Limit = 20, skip: Skip = 0) -> Json:
-    """Settled paragraphs that have all these words or phrases, the latest first. A name also finds its aliases."""
+    """Settled paragraphs that have all these words or phrases, the latest first. A name also finds its aliases.
+
+    If none has them all, `nearest` holds the passages that have the most of them, the best first.
+    """
     with asking(book, at) as ask:
-        return _page("passages", ask.search(words, limit + 1, skip), limit, 0)
+        found = ask.search(words, limit + 1, skip)
+        return _page("passages", found, limit, 0) | ({} if found or skip else {"nearest": ask.nearest(words, limit)})
 
 
 def graph(

@@ -2,18 +2,23 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 
+from activities.context.lookup import look_up
 from novel_store.book.folder import Book
 from novel_store.story.graph import neighbourhood, shortest_path
 from novel_store.story.index import LATEST, story
 from novel_store.story.names import normalise
-from novel_store.story.passages import find_passages, paragraph_text
+from novel_store.story.passages import paragraph_text
 from novel_store.story.rows import FOREVER, Row, end_of
+from novel_store.story.search import find_passages, spellings
 from novel_store.story.state import State
 from schemas.base import Json
 from schemas.delta import OPEN_STATES
 from schemas.errors import InkgateError
 from schemas.words import NOTHING, _, sentences
+
+_MOST_NEAREST = 10
 
 
 @contextmanager
@@ -124,20 +129,16 @@ class Questions:
 
     def search(self, words: list[str], limit: int, skip: int = 0) -> list[Json]:
         """Settled paragraphs that have every word, the latest first. A name also finds its aliases."""
-        groups = []
-        for word in (word for word in words if any(char.isalnum() for char in word)):
-            entity = self.state.resolve(word)
-            groups.append([word, *(spelling for spelling, owner in self.state.names if owner == entity)])
+        groups = [spellings(self.state, word) for word in words if any(char.isalnum() for char in word)]
         if not groups:
             raise InkgateError(_("Give a word to search for."))
-        return [
-            {
-                "chapter": chapter,
-                "paragraph": paragraph,
-                "text": paragraph_text(self._book, self.state, chapter, paragraph),
-            }
-            for chapter, paragraph in find_passages(self.state, groups, skip + limit)[skip:]
-        ]
+        found = islice(find_passages(self._book, self.state, groups), skip, skip + limit)
+        return [_hit(text.chapter, text.extra, passage.paragraph, passage.text) for text, passage in found]
+
+    def nearest(self, words: list[str], limit: int = _MOST_NEAREST) -> list[Json]:
+        """For when no paragraph has every word: the passages with the most, and the rarest, of them. The best first."""
+        found = look_up(self._book, self.state, words, min(limit, _MOST_NEAREST))
+        return [_hit(each.chapter, each.extra, each.paragraph, " ".join(each.text.split())) for each in found]
 
     def graph(self, name: str, to: str | None, hops: int) -> list[Json]:
         start = self.entity(name)
@@ -146,3 +147,8 @@ class Questions:
             self.told(edge.row) | {"source": edge.source, "label": edge.label, "target": edge.target}
             for edge in edges or []
         ]
+
+
+def _hit(chapter: int, extra: str, paragraph: int, text: str) -> Json:
+    """An extra's chapter is the one that it follows."""
+    return {"chapter": chapter, "paragraph": paragraph, "text": text} | ({"extra": extra} if extra else {})

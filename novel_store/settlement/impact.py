@@ -1,6 +1,7 @@
 """Which later chapters rely on a fact that a new version of a chapter changes. Code alone decides."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from novel_store.book.folder import Book
@@ -8,8 +9,8 @@ from novel_store.story.ahead import first_unwritten, story_before
 from novel_store.story.fold import in_order
 from novel_store.story.items import claim_of, statement
 from novel_store.story.names import normalise
-from novel_store.story.passages import find_passages, paragraph_text
 from novel_store.story.rows import FOREVER, end_of, start_of
+from novel_store.story.search import find_passages
 from novel_store.story.state import State
 from schemas.delta import Change, Delta, Fact
 from schemas.findings import Evidence
@@ -62,11 +63,9 @@ def _readers(
     yield from state.query(sql, (place, end_of(number), until))
     # An archivist does not record what agrees with the state, so a repeated detail is looked for in the text.
     if isinstance(old, Fact) and (phrases := _phrases_to_look_for(old, subject := state.named(old.subject), state)):
-        for chapter, paragraph in find_passages(state, phrases, _MOST_PASSAGES):
-            if number < chapter <= until // 2:
-                text = paragraph_text(book, state, chapter, paragraph)
-                if subject in (named := state.mentioned(text)) or (text and not named):
-                    yield chapter, paragraph, text
+        for text, paragraph in islice(find_passages(book, state.at(until), phrases, after=number), _MOST_PASSAGES):
+            if subject in (named := state.mentioned(paragraph.text)) or not named:
+                yield text.chapter, paragraph.paragraph, paragraph.text
 
 
 def _phrases_to_look_for(fact: Fact, subject: str, state: State) -> list[list[str]]:

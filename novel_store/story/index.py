@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from manuscripts.prose import Prose
 from novel_store.book import paths
+from novel_store.book.extras import slots
 from novel_store.book.folder import Book
-from novel_store.disk.cache import stamp_of
+from novel_store.disk.cache import stamp_at, stamp_of
 from novel_store.disk.databases import Connection, discard, raise_if_disk_refused
 from novel_store.disk.validation import parse, validate
 from novel_store.story.fold import Fold
@@ -34,7 +35,7 @@ else:
     withholding = lazy_import("novel_store.story.withholding")
     passages = lazy_import("novel_store.story.passages")
 
-VERSION = 8
+VERSION = 10
 INDEX = f"{paths.SCRATCH}/index.sqlite"
 PROPOSED = "proposed"
 LATEST = FOREVER - 1
@@ -114,6 +115,9 @@ class Index:
             if self._next_records():
                 with self._book.lock():
                     self._take_in(self._next_records(), set())
+            if self._changed_extras():
+                with self._book.lock():
+                    self._take_in_extras()
         except sqlite3.DatabaseError:
             self._rebuild()
 
@@ -146,6 +150,17 @@ class Index:
             found |= {file.name: stamp_of(file.stat()) for file in takewhile(Path.exists, files)}
         return found
 
+    def _changed_extras(self) -> set[str]:
+        extras = (slot.path for slot in slots(self._book) if slot.kind == "extra")
+        found = {(path, stamp_at(self._book.file(path))) for path in extras}
+        return {path for path, _ in found.symmetric_difference(self._run("SELECT path, stamp FROM extras", ()))}
+
+    def _take_in_extras(self) -> None:
+        if changed := self._changed_extras():
+            self._run("BEGIN IMMEDIATE", ())
+            with self._connect():
+                passages.index_extras(self._book, self._run, changed)
+
     def _compare(self) -> None:
         if self._indexed() != self._on_disk():
             with self._book.lock():
@@ -175,6 +190,7 @@ class Index:
             self._run("COMMIT", ())
             try:
                 self._catch_up()
+                self._take_in_extras()
             except sqlite3.OperationalError as error:  # a full disk, most likely
                 raise OSError(f"{self.file}: {error}") from None
 

@@ -1,21 +1,22 @@
 """The settled text, indexed: for search, for recall, and for noticing a sentence that has been used before."""
 
 import json
-import re
 import sqlite3
 from contextlib import suppress
 
-from manuscripts.prose import HAN, Passage, Prose, estimate_tokens
+from manuscripts.prose import Passage, Prose, estimate_tokens
+from novel_store.book.extras import slots
 from novel_store.book.folder import Book
 from novel_store.book.paths import chapter_paths
+from novel_store.disk.cache import stamp_at
 from novel_store.story.habits import measure_habits
+from novel_store.story.pieces import index_text, unindex_text
 from novel_store.story.rows import end_of
 from novel_store.story.state import Query, State
 from schemas.base import sha256
 from schemas.delta import Delta
 from schemas.errors import InkgateError
 
-_PARAGRAPHS = 1 << 20
 _WORTH_NOTICING = 8
 """In tokens. Shorter sentences are bound to recur."""
 
@@ -32,9 +33,7 @@ def settled_text(book: Book, chapter: int, digest: str | None = None) -> Prose:
 def unindex_chapter(query: Query, chapter: int, prose: Prose, digest: str) -> None:
     if prose.sha256 != digest:  # The search table can forget only words that it is told, so it is made afresh.
         raise sqlite3.DatabaseError("the text that was indexed is gone")
-    for paragraph in prose.paragraphs[: _PARAGRAPHS - 1]:
-        values = (chapter * _PARAGRAPHS + paragraph.paragraph, _spaced(paragraph.text))
-        query("INSERT INTO passages (passages, rowid, spaced) VALUES ('delete', ?, ?)", values)
+    unindex_text(query, chapter, prose)
     for table in ("chapters", "sentences"):
         query(f"DELETE FROM {table} WHERE since = ?", (end_of(chapter),))
 
@@ -43,14 +42,28 @@ def index_chapter(query: Query, chapter: int, prose: Prose, delta: Delta) -> Non
     moment, habits = end_of(chapter), json.dumps(measure_habits(prose), ensure_ascii=False)
     values = (moment, prose.title, delta.summary or _stand_in(prose, delta), habits, prose.sha256)
     query("INSERT INTO chapters VALUES (?, ?, ?, ?, ?)", values)
-    for paragraph in prose.paragraphs[: _PARAGRAPHS - 1]:
-        number = chapter * _PARAGRAPHS + paragraph.paragraph
-        query("INSERT INTO passages (rowid, spaced) VALUES (?, ?)", (number, _spaced(paragraph.text)))
+    index_text(query, chapter, prose)
     keep_first = (
         "ON CONFLICT DO UPDATE SET since = excluded.since, paragraph = excluded.paragraph WHERE excluded.since < since"
     )
     if rows := ", ".join(f"({_hash(sentence)}, {moment}, {sentence.paragraph})" for sentence in _notable(prose)):
         query(f"INSERT INTO sentences VALUES {rows} {keep_first}", ())
+
+
+def index_extras(book: Book, query: Query, changed: set[str]) -> None:
+    """Forget those with these paths, and take in those of them that are there."""
+    sql = "SELECT number, text FROM extras WHERE path IN (SELECT value FROM json_each(?))"
+    for number, text in query(sql, (json.dumps(list(changed)),)):
+        unindex_text(query, number, Prose(text))
+        query("DELETE FROM extras WHERE number = ?", (number,))
+    for slot in reversed(slots(book)):
+        if slot.path in changed:
+            stamp, prose = stamp_at(book.file(slot.path)), Prose("")
+            with suppress(InkgateError, OSError):  # `diagnose` reports a file that cannot be read.
+                prose = book.prose(slot.path)
+            [(number,)] = query("SELECT coalesce(min(number), 0) - 1 FROM extras", ())
+            query("INSERT INTO extras VALUES (?, ?, ?, ?, ?)", (number, slot.path, stamp, slot.after, prose.text))
+            index_text(query, number, prose)
 
 
 def _stand_in(prose: Prose, delta: Delta) -> str:
@@ -68,17 +81,6 @@ def paragraph_text(book: Book, state: State, chapter: int, paragraph: int) -> st
     return next((p.text for p in indexed_text(book, state, chapter).paragraphs if p.paragraph == paragraph), "")
 
 
-def find_passages(state: State, phrases: list[list[str]], limit: int, *, stems: bool = False) -> list[tuple[int, int]]:
-    """The chapter and paragraph of the latest passages that have one phrase from each group."""
-    end = '"*' if stems else '"'
-    groups = [" OR ".join('"' + _spaced(phrase).replace('"', '""') + end for phrase in group) for group in phrases]
-    sql = "SELECT rowid FROM passages WHERE passages MATCH ? AND rowid < ? ORDER BY rowid DESC LIMIT ?"
-    found = state.query(
-        sql, (" AND ".join(f"({group})" for group in groups), (state.moment + 1) // 2 * _PARAGRAPHS, limit)
-    )
-    return [divmod(number, _PARAGRAPHS) for (number,) in found]
-
-
 def reused_sentences(state: State, prose: Prose) -> list[tuple[Passage, int, int]]:
     """Each sentence that an earlier chapter has word for word, with that chapter and paragraph."""
     hashed = [(sentence, _hash(sentence)) for sentence in _notable(prose)]
@@ -93,7 +95,3 @@ def _notable(prose: Prose) -> list[Passage]:
 
 def _hash(sentence: Passage) -> int:
     return int(sha256(sentence.text)[:15], 16)
-
-
-def _spaced(text: str) -> str:
-    return " ".join(" ".join(re.split(f"({HAN.pattern})", text.replace("\0", " "))).split())

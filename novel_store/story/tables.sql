@@ -48,5 +48,8 @@ CREATE TABLE clean (path TEXT PRIMARY KEY, stamp TEXT);
 
 -- The first use of each sentence in the book.
 CREATE TABLE sentences (hash INTEGER PRIMARY KEY, since INTEGER, paragraph INTEGER);
--- Han characters are spaced, so that a two-character name is a phrase. A row's id holds its chapter and paragraph.
-CREATE VIRTUAL TABLE passages USING fts5 (spaced, content = '', columnsize = 0);
+-- The terms of each piece of a chapter or an extra, and where the pieces lie in its text.
+CREATE VIRTUAL TABLE pieces USING fts5 (terms, content = '', columnsize = 0, detail = none, tokenize = 'porter ascii');
+CREATE TABLE layouts (number INTEGER PRIMARY KEY, layout TEXT);
+-- No record keeps an extra's text, so it is kept here as it was indexed.
+CREATE TABLE extras (number INTEGER PRIMARY KEY, path TEXT, stamp TEXT, follows INTEGER, text TEXT);

@@ -7,12 +7,12 @@ from manuscripts.lines import printable
 from manuscripts.manuscript import Section, language_in, listed
 from manuscripts.prose import Prose
 from manuscripts.writers.edition import Edition
+from novel_store.book.extras import slots
 from novel_store.book.folder import Book
 from novel_store.book.paths import chapter_paths
 from novel_store.plans.tree import volumes
 from novel_store.rewrites.adoption import is_edited
 from novel_store.settlement.open_chapters import open_chapters
-from novel_store.transfer.extras import slots
 from schemas.errors import InkgateError
 from schemas.words import NOTHING, _, ngettext, sentences
 

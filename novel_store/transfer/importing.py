@@ -7,12 +7,12 @@ from manuscripts.manuscript import Manuscript
 from manuscripts.prose import Prose
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
+from novel_store.book.extras import Slot, new_slot, slots
 from novel_store.book.folder import Book
 from novel_store.disk.files import to_json
 from novel_store.rewrites.adoption import adopted_record
 from novel_store.story.chapter_index import index_chapters
 from novel_store.story.passages import settled_text
-from novel_store.transfer.extras import Slot, new_slot, slots
 from novel_store.transfer.placing import Placing, place
 
 _WRITES = (

@@ -10,6 +10,7 @@ from manuscripts.manuscript import listed
 from manuscripts.prose import Prose
 from novel_store.book import paths
 from novel_store.book.boundaries import STORY_FILES, Writer
+from novel_store.book.extras import EXTRAS
 from novel_store.book.folder import Book
 from novel_store.book.free_notes import note_paths
 from novel_store.book.skeleton import OPTIONAL, skeleton
@@ -28,7 +29,6 @@ from novel_store.story.edits import read_edits
 from novel_store.story.index import discard_index, story
 from novel_store.story.narrative import check_narrative_state, unprojected, write_narrative_state
 from novel_store.story.rows import Row
-from novel_store.transfer.extras import EXTRAS
 from novel_store.upkeep.ignored import ignored_in
 from novel_store.upkeep.losses import STEPS_LOST, charged_runs, deleted_runs, has_uncharged_runs, restart_journal
 from novel_store.upkeep.migration import migrate, spare_copy

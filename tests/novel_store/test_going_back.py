@@ -15,8 +15,8 @@ from novel_store.disk import files
 from novel_store.extraction.proposed_story import proposed_story
 from novel_store.rewrites.adoption import adopt_text
 from novel_store.story.index import INDEX, story
-from novel_store.story.passages import find_passages
 from novel_store.story.rows import end_of
+from novel_store.story.search import find_passages
 from tests.support.books import append_to, replace_in
 from tests.support.git import commit, git
 from tests.support.story import OPENING, fact, settled
@@ -30,7 +30,8 @@ def hand_over(book, name):
 
 def known(book):
     with story(book) as state:
-        holder, passages = state.get("holder", "brass key").value, [find_passages(state, [[n]], 9) for n in HEIRS]
+        holder = state.get("holder", "brass key").value
+        passages = [[(text.chapter, p.paragraph) for text, p in find_passages(book, state, [[n]])] for n in HEIRS]
     with proposed_story(book, end_of(book.next_chapter())) as state:
         return holder, passages, state.get("holder", "brass key").value, book.next_chapter()
 

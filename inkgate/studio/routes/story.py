@@ -96,7 +96,9 @@ def search(book: Book, asked: Search) -> Json:
         words = [asked.q] if ask.state.resolve(asked.q) else asked.q.split()
         found, named = ask.search(words, _HITS + 1, asked.page * _HITS), {ask.state.resolve(word) for word in words}
         spellings = [spelling for spelling, entity in ask.state.names if entity in named]
-    return {"rows": found[:_HITS], "page": asked.page, "more": len(found) > _HITS, "words": words + spellings}
+        nearest = [] if found or asked.page else ask.nearest(words)
+    page = {"rows": found[:_HITS], "page": asked.page, "more": len(found) > _HITS}
+    return page | {"nearest": nearest, "words": words + spellings}
 
 
 class Rewrite(Paged):

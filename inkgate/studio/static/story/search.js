@@ -17,7 +17,7 @@ export const { load, draw } = storyPage({
       return empty(
         _("Finds the settled paragraphs that have all your words, the latest first. A name also finds its aliases."),
       );
-    if (!data.rows.length) return empty(_("No settled paragraph has all of these."));
+    if (!data.rows.length && !data.nearest.length) return empty(_("No settled paragraph has all of these."));
     const sought = new RegExp(
       data.words
         .map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"))
@@ -25,20 +25,24 @@ export const { load, draw } = storyPage({
         .join("|"),
       "gi",
     );
-    const hit = ({ chapter, paragraph, text }) => {
+    const hit = ({ chapter, extra, paragraph, text }, number) => {
       const marks = [...text.matchAll(sought)].map((match) => ({
         ...rangeOf(text, match[0], match.index),
         wrap: (inner) => h("mark.slight", inner),
       }));
-      const place = placeOf(chapter, paragraph);
-      place.dataset.key = "Enter";
+      const place = extra ? inBook("span", extra) : placeOf(chapter, paragraph);
+      if (!extra) place.dataset.key = "Enter";
       return h(
         "article.hit",
-        stop(`hit-${chapter}-${paragraph}`),
+        stop(`hit-${data.page}-${number}`),
         h("p.quiet", place),
         inBook("p.prose", marked(text, marks)),
       );
     };
+    if (data.nearest.length) {
+      const said = _("No paragraph has all of these words. These passages are the nearest:");
+      return h(".column", h("p.quiet", said), data.nearest.map(hit));
+    }
     return h(".column", data.rows.map(hit), pager(data));
   },
 });

@@ -1,0 +1,113 @@
+"""Reading what the search index finds, and finding the paragraphs that have some very words."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from manuscripts.prose import Passage, Prose
+from novel_store.book.folder import Book
+from novel_store.disk.cache import Cache
+from novel_store.story.passages import indexed_text
+from novel_store.story.pieces import PIECES, Layout, Piece, all_of, cut, layout_of, matching
+from novel_store.story.rows import end_of
+from novel_store.story.search_terms import spaced, telling_terms
+from novel_store.story.state import State
+
+_MOST_TERMS = 4
+"""Of a phrase. So many leave few paragraphs to be read."""
+
+
+class Text(NamedTuple):
+    chapter: int
+    """For an extra, the chapter that it follows."""
+    extra: str
+    """An extra's title."""
+    prose: Prose
+    layout: Layout
+
+
+def read_text(book: Book, state: State, number: int) -> Text:
+    def read() -> Text:
+        layout = layout_of(state.query, number)
+        for follows, path, text in state.query("SELECT follows, path, text FROM extras WHERE number = ?", (number,)):
+            return Text(follows, Prose(text).title or path, Prose(text), layout)
+        prose = indexed_text(book, state, number)
+        intact = state.query("SELECT sha256 FROM chapters WHERE since = ?", (end_of(number),)) == [(prose.sha256,)]
+        return Text(number, "", prose, layout if intact else Layout(cut(prose), layout.names))
+
+    return state.cache.get("texts", lambda: Cache(64)).get(number, read)
+
+
+def first_unread(state: State) -> int:
+    """The chapter after the last that the story has reached."""
+    [(last,)] = state.query("SELECT coalesce(max(since) / 2, 0) FROM chapters WHERE since <= ?", (state.moment,))
+    return int(last) + 1
+
+
+def later_extras(state: State, before: int) -> set[int]:
+    """The numbers of those that a reader has not reached when this chapter begins."""
+    return {number for (number,) in state.query("SELECT number FROM extras WHERE follows >= ?", (before,))}
+
+
+def spellings(state: State, word: str) -> list[str]:
+    """A word and, if it is a name, its aliases."""
+    entity = state.resolve(word)
+    return [word, *(name for name, owner in state.names if owner == entity and name != word)] if entity else [word]
+
+
+def find_passages(
+    book: Book, state: State, phrases: list[list[str]], *, after: int | None = None
+) -> Iterator[tuple[Text, Passage]]:
+    """The paragraphs that have one phrase from each group: the latest first, and those of extras last.
+
+    With `after`, only later chapters are searched.
+    """
+    before, sought = first_unread(state), [[spaced(phrase) for phrase in group] for group in phrases]
+    conditions = [condition for group in phrases for condition in _conditions(group)]
+    stretches = _going_back((after or 0) + 1, before)
+    if after is None:
+        stretches.append(range(state.query("SELECT coalesce(min(number), 0) FROM extras", ())[0][0], 0))
+    unread = later_extras(state, before)
+    for numbers in stretches:
+        for number, likely in _likely_paragraphs(state, conditions, numbers):
+            if likely and number not in unread:
+                text = read_text(book, state, number)
+                for paragraph in reversed(text.prose.paragraphs):
+                    if paragraph.paragraph in likely and _has(spaced(paragraph.text), sought):
+                        yield text, paragraph
+
+
+def _conditions(phrases: list[str]) -> set[str]:
+    """Expressions that a paragraph with any of these phrases matches. There are none for a word such as "the"."""
+    terms = [telling_terms(phrase) for phrase in phrases]
+    places = range(_MOST_TERMS if all(terms) else 0)
+    return {" OR ".join(all_of([each[place % len(each)]]) for each in terms) for place in places}
+
+
+def _going_back(first: int, before: int) -> list[range]:
+    """The chapters in ever longer stretches, so that one who wants only the latest does not pay for the whole book."""
+    stretches, length = [], 4
+    while before > first:
+        stretches.append(range(max(first, before - length), before))
+        before, length = before - length, 4 * length
+    return stretches
+
+
+def _likely_paragraphs(state: State, conditions: list[str], numbers: range) -> Iterator[tuple[int, set[int]]]:
+    """Each text, the last first, with those of its paragraphs that lie in a piece for every condition."""
+    texts, found = set(numbers), []
+    for condition in conditions:
+        if texts:
+            found.append(set(matching(state.query, condition, range(min(texts), max(texts) + 1))))
+            texts &= {piece // PIECES for piece in found[-1]}
+    for number in sorted(texts, reverse=True):
+        pieces = dict(enumerate(layout_of(state.query, number).pieces, number * PIECES))
+        having = (_paragraphs(pieces[piece] for piece in pieces.keys() & ids) for ids in found)
+        yield number, set.intersection(*having) if found else _paragraphs(pieces.values())
+
+
+def _paragraphs(pieces: Iterable[Piece]) -> set[int]:
+    return {number for piece in pieces for number in range(piece.first_paragraph, piece.last_paragraph + 1)}
+
+
+def _has(text: str, phrases: list[list[str]]) -> bool:
+    return all(any(phrase in text for phrase in group) for group in phrases)
