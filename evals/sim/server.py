@@ -12,6 +12,7 @@ from typing import Any
 
 from evals.sim.asked import Asked
 from evals.sim.model import SimulatedModel
+from evals.sim.prefix_cache import PrefixCache
 from manuscripts.prose import estimate_tokens
 
 
@@ -32,6 +33,12 @@ class Exchange:
     began: float
     ended: float | None = None
     reply: str = ""
+    cached: int = 0
+    """The tokens of its prompt that were in the prefix cache."""
+
+    @property
+    def prompt(self) -> str:
+        return self.asked.system + self.asked.user
 
 
 def error(status: int, message: str, code: str = "simulated", **headers: str) -> Response:
@@ -47,7 +54,8 @@ def events(*chunks: object) -> Response:
 def completion(exchange: Exchange, text: str, finish: str | None = "stop") -> Response:
     exchange.reply = text
     usage = {
-        "prompt_tokens": estimate_tokens(exchange.asked.system + exchange.asked.user),
+        "prompt_tokens": estimate_tokens(exchange.prompt),
+        "prompt_tokens_details": {"cached_tokens": exchange.cached},
         "completion_tokens": estimate_tokens(text),
     }
     common = {"id": "simulated", "model": "simulated", "created": int(time.time())}
@@ -72,6 +80,7 @@ class SimServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", port), _Handler)
         self.model = model
         self.latency = latency
+        self.cache = PrefixCache()
         self.exchanges: list[Exchange] | None = None
         """Set it to a list, to keep what passes."""
         self._faults = faults
@@ -130,7 +139,11 @@ class _Handler(BaseHTTPRequestHandler):
             return
         if self.server.exchanges is not None:
             self.server.exchanges.append(exchange)
+        model = str(body.get("model"))
+        exchange.cached = estimate_tokens(self.server.cache.held(model, exchange.prompt))
         response = self.server.respond(exchange)
+        if response.status == 200:
+            self.server.cache.add(model, exchange.prompt)
         exchange.ended = time.monotonic()
         self._send(response)
 

@@ -16,7 +16,9 @@ from schemas.words import _
 from workers.config import load_config
 from workers.home import Home
 
-MaxTokens = Annotated[int | None, typer.Option(min=1, help="The batch waits rather than spend more tokens.")]
+MaxTokens = Annotated[
+    int | None, typer.Option(min=1, help="The batch waits rather than spend more tokens; ten cached count as one.")
+]
 MaxCost = Annotated[
     float | None, typer.Option(min=0.0001, help="Likewise in money: US dollars, at list prices or yours.")
 ]

@@ -50,4 +50,4 @@ def cost(
 
 
 def _plain(spend: Spend) -> dict[str, Any]:
-    return vars(spend) | {"tokens": spend.tokens}
+    return vars(spend) | {name: getattr(spend, name) for name in ("tokens", "counted_tokens", "cached_share")}

@@ -7,7 +7,7 @@ from activities.llm.routing import route
 from manuscripts.prose import estimate_tokens
 from novel_store.book.folder import Book
 from novel_store.book.limits import resolve_limits
-from novel_store.calls.spending import spent_by
+from novel_store.calls.spending import Spend, spent_by
 from novel_store.extraction.agenda import remaining
 from novel_store.story.passages import settled_text
 from schemas.errors import InkgateError
@@ -35,6 +35,10 @@ class Estimate:
     observed_chapters: int
     """With none, the estimate is of clean chapters with full context packages."""
     unpriced: list[str]
+    cached_share: float
+    """Of the input."""
+    counted_tokens: int
+    """What would count against a limit on tokens."""
 
 
 def estimate(book: Book, config: UserConfig, chapters: int) -> Estimate:
@@ -81,13 +85,16 @@ def _priced(
     """At today's prices, which may not be those of any calls that were observed."""
     prices = _prices(book, config)
     costs = [price.of(*map(round, used)) for role, used in usage.items() if (price := prices.get(role, ("", None))[1])]
+    total = Spend(0, *(round(sum(column)) for column in zip(*usage.values(), strict=True)))
     return Estimate(
         chapters=chapters,
-        tokens=round(sum(sent + received for sent, received, __ in usage.values())),
+        tokens=total.tokens,
         cost=round(sum(costs), 4) if costs else None,
         seconds=seconds,
         observed_chapters=observed,
         unpriced=sorted({name for name, price in prices.values() if not price}),
+        cached_share=total.cached_share,
+        counted_tokens=total.counted_tokens,
     )
 
 

@@ -23,6 +23,8 @@ from schemas.workflow import READING, Target
 CHARGES_FILE = rf"([a-z]+(?:-\d+)?)\.(\d{{6}}|{paths.INSTANT}-\1)\.jsonl"
 """The name of a run's file, which holds the id of its work and its own."""
 
+CACHED_WEIGHT = 0.1
+
 _FILE = f"{paths.SCRATCH}/spending.sqlite"
 _VERSION = 1
 _TABLES = (
@@ -93,6 +95,20 @@ class Spend:
     @property
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
+
+    @property
+    def counted_tokens(self) -> int:
+        return counted(self.input_tokens, self.output_tokens, self.cached_tokens)
+
+    @property
+    def cached_share(self) -> float:
+        """Of the input."""
+        return round(self.cached_tokens / max(1, self.input_tokens), 3)
+
+
+def counted(sent: int, received: int, cached: int) -> int:
+    """What counts against a limit on tokens: cached input for as little as providers charge for it."""
+    return sent - cached + round(cached * CACHED_WEIGHT) + received
 
 
 def spent(book: Book, *, batch: str | None = None) -> Spend:

@@ -69,7 +69,12 @@ def cost_in_words(spend: Spend) -> Words:
     used = ngettext(
         "{count:,} call, {tokens:,} tokens", "{count:,} calls, {tokens:,} tokens", spend.calls, tokens=spend.tokens
     )
+    used = with_cached_share(used, spend.cached_share)
     return used if spend.cost is None else _("{used}, costing {cost:,.2f}", used=used, cost=spend.cost)
+
+
+def with_cached_share(used: Words, share: float) -> Words:
+    return _("{used} ({percent}% of the input cached)", used=used, percent=round(100 * share)) if share else used
 
 
 def time_left(seconds: float) -> Words:

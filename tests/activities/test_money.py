@@ -35,7 +35,8 @@ def test_no_limit_is_passed_even_if_every_reply_runs_to_its_end(priced, endpoint
     name, _, most = setting.split()
     assert at.waiting_for == "budget" and f"spending.{name}" in priced.progress.halt.message.en
     total, last = spent(priced.book), endpoint.exchanges[-1]
-    worst = total.tokens + last.body["max_tokens"] if "tokens" in name else total.cost + last.body["max_tokens"] * 20e-6
+    longest = last.body["max_tokens"]
+    worst = total.counted_tokens + longest if "tokens" in name else total.cost + longest * 20e-6
     assert worst <= 1.05 * float(most)
 
 
@@ -88,7 +89,8 @@ def test_a_limit_on_money_holds_at_list_prices(stages):
         stages.number += 1
     total = spent(stages.book)
     assert at.waiting_for == "budget" and 0 < total.cost < 0.3
-    assert total.cost == pytest.approx(2.5e-6 * total.input_tokens + 10e-6 * total.output_tokens, abs=1e-5)
+    paid_in_full = total.input_tokens - total.cached_tokens / 2
+    assert total.cost == pytest.approx(2.5e-6 * paid_in_full + 10e-6 * total.output_tokens, abs=1e-5)
 
 
 @pytest.mark.parametrize("unpriced", ["models", "fallbacks"])

@@ -30,6 +30,8 @@ export const labelName = (label) =>
 export const commaList = (items) => items.join(pick([", ", "、"]));
 
 export const figure = (number) => Math.round(number).toLocaleString("en");
+export const percent = (share) => `${Math.round(100 * share)}%`;
+export const cachedShare = (spent) => spent.cached_tokens / Math.max(1, spent.input_tokens);
 export const money = (cost) => cost.toFixed(cost < 1 ? 3 : 2);
 
 export function duration(seconds) {

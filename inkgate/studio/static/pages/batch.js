@@ -4,7 +4,7 @@ import { get } from "../api.js";
 import { h, joined } from "../dom.js";
 import { ask, numberOf } from "../forms.js";
 import { inTemporal } from "../progress.js";
-import { _, duration, figure, inBook, money } from "../say.js";
+import { _, cachedShare, duration, figure, inBook, money, percent } from "../say.js";
 import { button, send, toast } from "../widgets.js";
 
 const stateNames = () => ({
@@ -21,8 +21,9 @@ const LIMITS = [
   { name: "max_cost", type: "number", min: 0.0001, step: "any", half: true },
 ];
 const limitsOf = (values) => ({ max_tokens: numberOf(values.max_tokens), max_cost: numberOf(values.max_cost) });
-const costOf = (tokens, cost) => [
+const costOf = (tokens, cached, cost) => [
   _("{amount} tokens", { amount: figure(tokens) }),
+  cached > 0 && _("{share} of the input cached", { share: percent(cached) }),
   cost != null && _("costing {cost}", { cost: money(cost) }),
 ];
 
@@ -36,7 +37,7 @@ export function startBatch(first) {
     if (chapters !== latest) return;
     const sums = expected && [
       _("chapters {first}–{last}", { first, last: first + expected.chapters - 1 }),
-      ...costOf(expected.tokens, expected.cost),
+      ...costOf(expected.tokens, expected.cached_share, expected.cost),
       expected.seconds && duration(expected.seconds),
       expected.unpriced.length && _("no price is set for some models"),
     ];
@@ -106,7 +107,7 @@ export function batchCard(batch) {
       "p.quiet",
       joined([
         _("{written} of {total} written, {settled} settled", { written, total: size, settled }),
-        ...costOf(spent.input_tokens + spent.output_tokens, spent.cost),
+        ...costOf(spent.input_tokens + spent.output_tokens, cachedShare(spent), spent.cost),
         batch.seconds_left && _("about {left} left", { left: duration(batch.seconds_left) }),
       ]),
     ),

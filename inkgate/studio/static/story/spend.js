@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { h, joined } from "../dom.js";
-import { _, figure, money, nameOf, term } from "../say.js";
+import { _, cachedShare, figure, money, nameOf, percent, term } from "../say.js";
 import { link } from "../stage.js";
 import { empty, pager } from "../widgets.js";
 import { storyPage } from "./frame.js";
@@ -16,6 +16,7 @@ export const { load, draw } = storyPage({
     if (!roles.length) return empty(_("Nothing has been spent."));
     const sum = (of) => roles.reduce((total, [, spent]) => total + (of(spent) ?? 0), 0);
     const priced = roles.some(([, spent]) => spent.cost != null);
+    const cached = sum((spent) => spent.cached_tokens) / Math.max(1, sum((spent) => spent.input_tokens));
     const tally = (amount, what) => h("p.tally", h("b", amount), what);
     const byChapter = data.rows.filter(({ spent }) => spent).reverse();
     return h(
@@ -23,6 +24,7 @@ export const { load, draw } = storyPage({
       h(
         ".tallies",
         tally(figure(sum(tokensOf)), _("tokens")),
+        tally(percent(cached), _("of the input cached")),
         tally(figure(sum((spent) => spent.calls)), _("calls")),
         priced && tally(money(sum((spent) => spent.cost)), _("cost")),
       ),
@@ -69,12 +71,14 @@ function chart(rows) {
 }
 
 function table(title, rows, priced) {
-  const heads = [title, _("calls"), _("tokens read"), _("tokens written"), priced && _("cost")];
+  const heads = [title, _("calls"), _("tokens read"), _("cached"), _("tokens written"), priced && _("cost")];
   const row = ([name, spent]) =>
     h(
       "tr",
       h("th", name),
-      [spent.calls, spent.input_tokens, spent.output_tokens].map((count) => h("td", figure(count))),
+      [spent.calls, spent.input_tokens].map((count) => h("td", figure(count))),
+      h("td", percent(cachedShare(spent))),
+      h("td", figure(spent.output_tokens)),
       priced && h("td", spent.cost == null ? "–" : money(spent.cost)),
     );
   return h(
