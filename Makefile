@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCH ?= chapter disk memory rewrites books studio manuscripts
 
-.PHONY: messages demo test check bench docs
+.PHONY: messages demo test check bench docs published
 
 demo: .venv/installed
 	$(BIN)/inkgate demo $(ARGS)
@@ -22,6 +22,12 @@ bench: .venv/installed
 
 docs: .venv/installed
 	$(BIN)/python -m inkgate.cli.reference > docs/commands.md
+
+# Makes a finished run, given by its folder, the result that ships: its scores, its stories and the judge's reasons.
+published: .venv/installed
+	$(BIN)/inkgate eval report "$(RUN)"
+	cp "$(RUN)/result.json" evals/baseline.json
+	$(BIN)/pytest -q tests/evals/test_baseline.py
 
 # Gathers the code's messages into the Chinese catalogue, and compiles it. Run it again after translating the new ones.
 messages: .venv/installed

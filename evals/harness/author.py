@@ -45,9 +45,12 @@ class Hold:
         return not self.tasks and self.why != INTERRUPTED
 
     @classmethod
-    def for_tasks(cls, name: str, book: Book) -> "Hold":
-        what, files = WAIT_TITLES["agent"], [str(book.root / task_path(task)) for task in open_tasks(book)]
-        return cls(name, _("Waiting for {what}.", what=what), files)
+    def for_tasks(cls, name: str, books: list[Book]) -> "Hold":
+        return cls(name, _("Waiting for {what}.", what=WAIT_TITLES["agent"]), _task_files(books))
+
+
+def _task_files(books: list[Book]) -> list[str]:
+    return [str(book.root / task_path(task)) for book in books for task in open_tasks(book)]
 
 
 def next_words(chapter: Chapter, given: CaseChapter) -> list[str]:
@@ -70,11 +73,10 @@ def stop_workers(book: Book) -> None:
         worker.stop()
 
 
-def await_answer(name: str, book: Book, tell: Tell, stop: threading.Event) -> None:
-    tasks = open_tasks(book)
-    for file in (book.root / task_path(task) for task in tasks):
+def await_answer(name: str, books: list[Book], tell: Tell, stop: threading.Event) -> None:
+    for file in (files := _task_files(books)):
         tell(_("{name}  task: {file}", name=name, file=file))
-    while tasks and open_tasks(book) == tasks and not stop.wait(_POLL_SECONDS):
+    while files and _task_files(books) == files and not stop.wait(_POLL_SECONDS):
         pass
 
 
@@ -103,9 +105,9 @@ class Author:
                 return Hold(name, INTERRUPTED)
             if at.waiting_for == "agent" and open_tasks(self._book):
                 if not self._wait:
-                    return Hold.for_tasks(name, self._book)
+                    return Hold.for_tasks(name, [self._book])
                 began = time.monotonic()
-                await_answer(name, self._book, self._tell, self._stop)
+                await_answer(name, [self._book], self._tell, self._stop)
                 self._record(number, [], began)
                 continue
             # What stopped it under an earlier command may have been mended since, so it is tried once more.

@@ -80,17 +80,19 @@ def _judge(result: Result) -> tuple[str, str, str]:
 def _rows(was: TrialResult, now: TrialResult, same_judge: bool) -> Iterator[tuple[str, float, float, Trend]]:
     old, new = was.scores, now.scores
     # A mean may hide a check that fell, so the checks are rated and the means are not.
-    yield "deterministic", old.deterministic, new.deterministic, "unrated"
+    if old.deterministic is not None and new.deterministic is not None:
+        yield "deterministic", old.deterministic, new.deterministic, "unrated"
     if old.judged is not None and new.judged is not None:
         rated = same_judge and old.deviation is not None and new.deviation is not None
         apart = _trend(new.clearly_above(old), old.clearly_above(new))
         yield "judged", old.judged, new.judged, apart if rated else "unrated"
-        yield "combined", old.combined or 0, new.combined or 0, "unrated"
+    if old.combined is not None and new.combined is not None:
+        yield "combined", old.combined, new.combined, "unrated"
     for name, check in now.checks.items():
         if (before := was.checks[name]).total or check.total:
             first, second = (round(100 * each.share, 1) for each in (before, check))
             yield name, first, second, _trend(second > first, second < first)
-    for cost in COST_TITLES:
+    for cost in COST_TITLES if was.costs and now.costs else ():
         first, second = getattr(was.costs, cost), getattr(now.costs, cost)
         dearer = _trend(first > COST_MARGIN * second, second > COST_MARGIN * first)
         yield cost, first, second, "unrated" if cost == "seconds" else dearer  # Time is mostly the provider's.

@@ -1,5 +1,6 @@
 """A case: a book to start from, a fixed contract for each chapter, and the labels that a run is scored against."""
 
+import shutil
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -8,6 +9,8 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from manuscripts.prose import Prose
 from novel_store.book import paths
+from novel_store.book.folder import Book
+from novel_store.book.setup import create_book
 from novel_store.disk.validation import read_model, read_text, validate
 from schemas.base import Closed, NonBlank, digest, sha256
 from schemas.contract import Contract
@@ -99,6 +102,15 @@ class Case:
         named = [CASE_FILE, *(chapter.draft for chapter in self.chapters if chapter.draft)]
         named += (file.relative_to(self.folder).as_posix() for file in book)
         return {path: self.folder / path for path in named if not {paths.SCRATCH, ".git"} & set(path.split("/"))}
+
+    def lay_out(self, book: Book) -> None:
+        """Make the book that the case starts from."""
+        for path, file in self.files().items():
+            if path.startswith("book/"):
+                (copy := book.root / path.removeprefix("book/")).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, copy)
+        if not self.is_whole_book:
+            create_book(book.root, self.setup.model_dump(mode="json"))
 
     @cached_property
     def sha256(self) -> str:

@@ -11,7 +11,7 @@ from evals.harness.results import Result
 from evals.harness.run import PLAN_FILE, Run
 from evals.harness.scoring import score_run
 from novel_store.book import paths
-from novel_store.book.folder import Book, book_around
+from novel_store.book.folder import book_around
 from novel_store.disk.files import to_json, write_atomically
 from novel_store.disk.validation import read_model
 from schemas.errors import InkgateError
@@ -96,7 +96,7 @@ class EvalFolder:
         """Pack the run, with its result beside it. Its folder is removed only once the pack has been read back."""
         packed = self.folder / "archive" / f"{run.folder.name}.zip"
         with run.lock():
-            for book in (Book(run.folder / "judge"), *(trial.book for trial in run.trials)):
+            for book in (*run.judges_books().values(), *(trial.book for trial in run.trials)):
                 stop_workers(book)
             result = to_json(score_run(run).data())
             write_atomically(run.folder / RESULT_FILE, result)

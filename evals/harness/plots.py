@@ -43,7 +43,7 @@ def _bar(trial: TrialResult, share: float, y: float, said: str, *, after: float 
     """`after` is how far the figure must keep clear of the bar's start."""
     return [
         _tag("rect", kind=f"bar {trial.condition}", x=_LEFT, y=y - 7, width=_across(share) - _LEFT, height=14, rx=2),
-        _label(trial.condition, y),
+        _label(trial.condition[:13], y),
         _tag("text", said, "figure", x=_across(max(share, after)) + 7, y=y + 4),
     ]
 
@@ -81,6 +81,7 @@ def criteria_plot(trials: list[TrialResult], language: Language) -> Markup:
 
 
 def cost_plot(trials: list[TrialResult], name: str, language: Language) -> Markup:
+    trials = [trial for trial in trials if trial.costs]
     values = [getattr(trial.costs, name) for trial in trials]
     top, height = _round_up(max(values)), 20.0 * len(trials) + 30
     parts = _scale(top, 4, height)

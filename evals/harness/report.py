@@ -1,13 +1,16 @@
 """A run's report: one HTML file that loads nothing and runs nothing."""
 
+import shlex
 from pathlib import Path
 
 from evals.harness import plots, results
 from evals.harness.baseline import TITLES, TREND_TITLES, Comparison
-from evals.harness.judge import rubric, rubric_sha256
-from evals.harness.results import Result
+from evals.harness.matches import cost_rows, match_rows
+from evals.harness.questions import rubric, rubric_sha256
+from evals.harness.results import Plan, Result
 from manuscripts.markup import templates_in
 from manuscripts.prose import Prose
+from schemas.pipeline import CONDITIONS
 from schemas.words import Language, _, translator
 
 _CONDITIONS = {
@@ -18,6 +21,20 @@ _CONDITIONS = {
     "deep": _("the deep mode"),
     "no-state": _("standard, without story state"),
 }
+
+
+def repeat_commands(plan: Plan) -> tuple[str, str]:
+    """For writing the run again at any endpoint, and for judging another tool's chapters against its stories."""
+    cases = " ".join(f"--case {shlex.quote(case)}" for case in plan.cases)
+    own = [name for name in plan.conditions if name in CONDITIONS]
+    written = f" --condition {','.join(own)}" if own else ""
+    others = " --with result.json" if own != plan.conditions else ""
+    return (
+        "export OPENAI_BASE_URL=ADDRESS OPENAI_API_KEY=KEY INKGATE_MODEL=MODEL\n"
+        f"inkgate eval {cases}{written}{others} --readings {plan.readings} --pairs {plan.pairs}",
+        "".join(f"inkgate eval brief {shlex.quote(case)}\n" for case in plan.cases)
+        + f"inkgate eval {cases} --with result.json --condition FOLDER --readings 0 --pairs {plan.pairs or 3}",
+    )
 
 
 def render_report(result: Result, comparison: Comparison | None, language: Language) -> str:
@@ -35,5 +52,8 @@ def render_report(result: Result, comparison: Comparison | None, language: Langu
         verdicts=TREND_TITLES,
         conditions=_CONDITIONS,
         prose=Prose,
+        match_rows=match_rows,
+        cost_rows=cost_rows,
+        repeat=repeat_commands(result.plan),
         rubric=rubric(language) if result.rubric_sha256 == rubric_sha256() else None,
     )

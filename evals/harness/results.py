@@ -1,12 +1,12 @@
 """`result.json`: what a run came to. The report and every comparison are made from this alone."""
 
 from statistics import mean, stdev
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field, StringConstraints, field_validator
 
 from schemas.base import Record
-from schemas.pipeline import Condition
+from schemas.pipeline import CONDITIONS, Condition
 from schemas.words import NOTHING, Words, _, ngettext, verbatim
 
 CheckName = Literal[
@@ -48,6 +48,17 @@ CRITERION_TITLES: dict[Criterion, Words] = {
 }
 
 
+def _one_name(name: str) -> str:
+    if name.strip(".") == "" or set(name) & set("/\\:"):
+        raise ValueError("must be a folder's name, not a path")
+    return name
+
+
+# A result may come from anyone, and these become folders when its stories are exported.
+CaseName = Annotated[str, AfterValidator(_one_name)]
+ConditionName = Annotated[str, StringConstraints(pattern=r"^[\w-]+$")]
+
+
 class Plan(Record):
     """`run.json`: what was asked for."""
 
@@ -55,8 +66,12 @@ class Plan(Record):
     started_at: str
     version: str
     cases: list[str]
-    conditions: list[Condition]
+    conditions: list[ConditionName]
+    given: list[str] = []
+    """The conditions whose stories come from a folder or an earlier run."""
     readings: int
+    pairs: int = 0
+    """How often each two stories of a case are read together, in each order."""
     models: dict[str, str]
     """By role, and for the judge."""
     simulated: bool = False
@@ -71,6 +86,14 @@ class Plan(Record):
         return models
 
     @property
+    def written(self) -> list[Condition]:
+        return [name for name in CONDITIONS if name in self.conditions and name not in self.given]
+
+    @property
+    def readings_due(self) -> int:
+        return len(self.cases) * len(self.conditions) * (self.readings + (len(self.conditions) - 1) * self.pairs)
+
+    @property
     def answered_by(self) -> Words:
         names = ", ".join(dict.fromkeys(name for role, name in self.models.items() if role != "judge"))
         said = f"{self.label} ({names})" if self.label else names
@@ -82,19 +105,27 @@ class Plan(Record):
 
     @property
     def judged_by(self) -> Words:
-        if not self.readings:
+        if not self.readings_due:
             return _("none")
-        name, count = self.models["judge"], self.readings
-        judge = verbatim(name)
-        if name == self.models["writer"]:
-            model = f"{self.label} ({name})" if self.label else name
-            judge = _("{model}, which also wrote", model=model)
-        return ngettext(
-            "{judge}; {count} reading of each story, blind to the condition",
-            "{judge}; {count} readings of each story, blind to the condition",
-            count,
-            judge=judge,
-        )
+        name = self.models["judge"]
+        judge = verbatim(f"{self.label} ({name})" if self.label and name in ("agent", self.models["writer"]) else name)
+        if name == self.models["writer"] and self.written:
+            judge = _("{model}, which also wrote", model=judge)
+        if self.readings:
+            judge = ngettext(
+                "{judge}; {count} reading of each story, blind to the condition",
+                "{judge}; {count} readings of each story, blind to the condition",
+                self.readings,
+                judge=judge,
+            )
+        if self.pairs:
+            judge = ngettext(
+                "{judge}; {count} blind reading of each pair in each order",
+                "{judge}; {count} blind readings of each pair in each order",
+                self.pairs,
+                judge=judge,
+            )
+        return judge
 
 
 class Check(Record):
@@ -125,6 +156,13 @@ class Costs(Record):
     seconds: float = 0
     decisions: int = 0
     """Findings and splits that the author had to decide. Approving a chapter is not counted."""
+    input_tokens: int = 0
+    cached_tokens: int = 0
+    """Of the input. Where the backend reports none, it is worked out from the prompts' common prefixes."""
+    output_tokens: int = 0
+    weighted: int = 0
+    """As providers count: fresh input, a tenth of cached input, and four times the output."""
+    against_one_prompt: float | None = None
     estimated: bool = False
     money: float | None = None
 
@@ -144,10 +182,38 @@ class JudgeReading(Record):
         return 10 * mean(mark.score for mark in self.marks.values())
 
 
-class Scores(Record):
-    """Each out of 100."""
+class PairReading(Record):
+    case: str
+    first: str
+    """The condition that the judge knew as A."""
+    second: str
+    preferred: str
+    why: str
+    stories: dict[str, JudgeReading]
 
-    deterministic: float
+
+class Side(Record):
+    condition: str
+    won: int
+    won_when_first: int
+    read_first: int
+    marks: dict[Criterion, float]
+    judged: float
+    costs: Costs | None = None
+
+
+class Match(Record):
+    """What the readings of two conditions together came to, on one case or on all."""
+
+    cases: list[str]
+    readings: int
+    sides: list[Side]
+
+
+class Scores(Record):
+    """Each out of 100. A folder of chapters has only the judged score, since most checks need the book."""
+
+    deterministic: float | None = None
     judged: float | None = None
     lowest: float | None = None
     highest: float | None = None
@@ -163,29 +229,32 @@ class Scores(Record):
         return "–" if (score := getattr(self, name)) is None else f"{score:.1f}{spread}"
 
     @classmethod
-    def of(cls, checks: dict[CheckName, Check], readings: list[JudgeReading]) -> "Scores":
+    def of(cls, checks: dict[CheckName, Check], readings: list[JudgeReading], *, text_only: bool = False) -> "Scores":
         """All of a case's conditions are scored on the same checks, so none gains by having more to count."""
         fixed = 100 * mean(check.share for name, check in checks.items() if check.total or name not in LABELLED)
         if not (read := [reading.score for reading in readings]):
-            return cls(deterministic=round(fixed, 1))
+            return cls(deterministic=None if text_only else round(fixed, 1))
         return cls(
-            deterministic=round(fixed, 1),
+            deterministic=None if text_only else round(fixed, 1),
             judged=round(mean(read), 1),
             lowest=round(min(read), 1),
             highest=round(max(read), 1),
             deviation=round(stdev(read), 1) if len(read) > 1 else None,
-            combined=round((fixed + mean(read)) / 2, 1),
+            combined=None if text_only else round((fixed + mean(read)) / 2, 1),
         )
 
 
 class TrialResult(Record):
-    case: str
+    case: CaseName
     case_sha256: str
-    condition: Condition
+    condition: ConditionName
+    written_by: str | None = None
+    """The model and the run, for a story that was taken from an earlier one."""
     finished: bool
     scores: Scores
     checks: dict[CheckName, Check]
-    costs: Costs
+    costs: Costs | None = None
+    """Unknown for a folder of chapters."""
     other_alarms: list[str] = []
     """Blocking findings on no labelled sentence. Nobody has said whether they are right, so they are not scored."""
     readings: list[JudgeReading] = []
@@ -214,7 +283,11 @@ class Result(Record):
     credits: dict[str, str]
     """Who wrote each case and its labels."""
     trials: list[TrialResult] = Field(min_length=1)
+    pair_rubric_sha256: str | None = None
+    pairs: list[PairReading] = []
+    matches: list[Match] = []
 
     @property
     def finished(self) -> bool:
-        return all(trial.finished and len(trial.readings) == self.plan.readings for trial in self.trials)
+        read = len(self.pairs) + sum(len(trial.readings) for trial in self.trials)
+        return all(trial.finished for trial in self.trials) and read == self.plan.readings_due

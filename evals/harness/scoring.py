@@ -2,32 +2,51 @@
 
 from contextlib import suppress
 
-from activities.checks.limits import occurrences
-from activities.checks.quick import quick_check
-from evals.harness.cases import Allowance, CaseChapter
+from evals.harness.cases import Allowance
+from evals.harness.costs import call_costs
 from evals.harness.gate_checks import flagged_plants, sound_repairs
 from evals.harness.integrity import complete_artifacts, located_quotes, writes_in_bounds
-from evals.harness.judge import readings_of, rubric_sha256
+from evals.harness.judge import readings_of
+from evals.harness.matches import matches, total_costs
+from evals.harness.questions import rubric_sha256
 from evals.harness.results import COST_TITLES, Check, CheckName, Costs, JudgeReading, Result, Scores, TrialResult
 from evals.harness.run import Run
+from evals.harness.text_checks import limits_kept, recalled
 from evals.harness.trace import Trace
 from evals.harness.trial import Trial
-from manuscripts.prose import Prose
 from novel_store.book.folder import Book
-from novel_store.calls.log import calls_of, tokens_spent, totals
 from novel_store.chapters.chapter import Chapter
 from schemas.errors import InkgateError
 from schemas.steps import Decided
 
 
 def score_run(run: Run) -> Result:
-    readings = readings_of(run)
+    plan, made = run.plan, readings_of(run)
+
+    def read(name: str) -> list[JudgeReading]:
+        return [reading for __, reading in sorted(made.read.get(name, {}).items())]
+
+    trials = [score_trial(trial, read(trial.name)) for trial in run.trials]
+    trials += [_score_given(story, read(f"{story.case}/{story.condition}")) for story in run.given]
+    trials.sort(key=lambda trial: (plan.cases.index(trial.case), plan.conditions.index(trial.condition)))
+    for trial in trials:
+        if trial.costs and (total := total_costs(trials, [trial.case], trial.condition)):
+            trial.costs.against_one_prompt = total.against_one_prompt
+    pairs = [reading for __, order in sorted(made.pairs.items()) for __, reading in sorted(order.items())]
     return Result(
-        plan=run.plan,
-        rubric_sha256=readings.rubric_sha256 or rubric_sha256(),
-        credits={trial.case.name: trial.case.file.credit for trial in run.trials},
-        trials=[score_trial(trial, list(readings.read.get(trial.name, {}).values())) for trial in run.trials],
+        plan=plan,
+        rubric_sha256=made.rubric_sha256 or rubric_sha256(),
+        credits={case.name: case.file.credit for case in run.cases},
+        trials=trials,
+        pair_rubric_sha256=made.pair_rubric_sha256 or None,
+        pairs=pairs,
+        matches=matches(plan, trials, pairs),
     )
+
+
+def _score_given(story: TrialResult, readings: list[JudgeReading]) -> TrialResult:
+    scores = Scores.of(story.checks, readings, text_only=not story.costs)
+    return story.model_copy(update={"readings": readings, "scores": scores})
 
 
 def score_trial(trial: Trial, readings: list[JudgeReading]) -> TrialResult:
@@ -37,6 +56,7 @@ def score_trial(trial: Trial, readings: list[JudgeReading]) -> TrialResult:
     texts = {c.number: c.stored(c.progress.current.text) for c in chapters if trial.is_done(c)}
     caught, passed, others = flagged_plants(given, chapters)
     costs = _costs(book, trace, list(given), chapters)
+    limits = {c.number: c.progress.frozen.package.limits for c in chapters if c.progress.frozen}
     checks: dict[CheckName, Check] = {
         "artifacts": complete_artifacts(trial, opened),
         "boundaries": writes_in_bounds(book, trace),
@@ -44,8 +64,8 @@ def score_trial(trial: Trial, readings: list[JudgeReading]) -> TrialResult:
         "contradictions": caught,
         "look-alikes": passed,
         "repairs": sound_repairs(chapters),
-        "limits": _limits_kept(opened, texts),
-        "recalls": _recalled(given, texts),
+        "limits": limits_kept({number: limits.get(number) for number in given}, texts),
+        "recalls": recalled(given, texts),
         "allowance": _within_allowance(costs, trial.case.file.allowance, len(given)),
     }
     return TrialResult(
@@ -73,38 +93,11 @@ def _readable(book: Book, number: int) -> Chapter | None:
     return None
 
 
-def _limits_kept(chapters: dict[int, Chapter | None], texts: dict[int, Prose]) -> Check:
-    """The checks of S2, on the last text of every condition alike."""
-    check = Check()
-    for number, chapter in chapters.items():
-        if chapter and chapter.progress.frozen and number in texts:
-            found = quick_check(texts[number], chapter.progress.frozen.package.limits)
-            check.count(next((f"{number}: {finding.issue}" for finding in found if finding.blocking), None))
-        else:
-            check.count(f"{number}: –")
-    return check
-
-
-def _recalled(given: dict[int, CaseChapter], texts: dict[int, Prose]) -> Check:
-    check = Check()
-    for number, chapter in given.items():
-        for recall in chapter.recalls:
-            there = number in texts and any(occurrences(texts[number], words) for words in recall.any_of)
-            check.count(None if there else f"{number}: {recall.what}")
-    return check
-
-
 def _costs(book: Book, trace: Trace, numbers: list[int], chapters: list[Chapter]) -> Costs:
-    calls = [call for number in numbers for call in calls_of(book, number)]
-    steps, sums = [entry.step for chapter in chapters for entry in chapter.progress.entries], totals(calls)
-    return Costs(
-        calls=int(sums["calls"]),
-        tokens=tokens_spent(calls),
-        seconds=round(sum(event.seconds for event in trace.events), 1),
-        decisions=sum(isinstance(step, Decided) and step.decision.kind == "resolve" for step in steps),
-        estimated=any(call.usage.estimated for call in calls if call.usage),
-        money=sums.get("cost"),
-    )
+    costs, steps = call_costs(book, numbers), [entry.step for chapter in chapters for entry in chapter.progress.entries]
+    costs.seconds = round(sum(event.seconds for event in trace.events), 1)
+    costs.decisions = sum(isinstance(step, Decided) and step.decision.kind == "resolve" for step in steps)
+    return costs
 
 
 def _within_allowance(costs: Costs, allowance: Allowance, chapters: int) -> Check:

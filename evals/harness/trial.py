@@ -1,7 +1,6 @@
 """One case under one condition: a book of its own, and the trace of what was done to it."""
 
 import json
-import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.conditions import assignment_file
 from novel_store.book.folder import Book
-from novel_store.book.setup import change_setup, create_book
+from novel_store.book.setup import change_setup
 from novel_store.chapters.chapter import Chapter
 from novel_store.disk.files import to_json, write_atomically
 from novel_store.plans.batch_file import active_batch
@@ -62,11 +61,7 @@ class Trial:
 
     def prepare(self, models: dict[str, str]) -> None:
         """Copy the case's book, and fix its mode and its models for good."""
-        book = self.book
-        if (given := self.case.folder / "book").is_dir():
-            shutil.copytree(given, book.root)
-        if not self.case.is_whole_book:
-            create_book(book.root, self.case.setup.model_dump(mode="json"))
+        self.case.lay_out(book := self.book)
         change_setup(book, {"automation_mode": "standard" if self.pipeline.reduced else self.condition}, confirm=True)
         # A fallback would let some calls be answered by another model.
         change_settings(book, models=models, fallbacks=models)
@@ -90,6 +85,10 @@ class Trial:
         """A reduced condition cannot settle, so its chapters are written ahead, and end by waiting for approval."""
         at = chapter.position()
         return at.outcome == "settled" or (self.pipeline.reduced and at.waiting_for == "approval")
+
+    def texts(self) -> list[str]:
+        chapters = [Chapter(self.book, number) for number in self.chapters()]
+        return [chapter.stored(chapter.progress.current.text).text for chapter in chapters]
 
     @property
     def finished(self) -> bool:

@@ -1,5 +1,6 @@
 """Commands for measuring a model, and the pipeline, on fixed cases."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -7,13 +8,16 @@ import typer
 from rich.cells import cell_len
 
 from evals.harness.baseline import TITLES, TREND_TITLES, Comparison, Incomparable, compare
-from evals.harness.cases import shipped_cases
+from evals.harness.cases import find_case, shipped_cases
 from evals.harness.folder import RESULT_FILE, EvalFolder
+from evals.harness.matches import cost_rows, match_rows
+from evals.harness.outline import plain_brief
 from evals.harness.report import render_report
 from evals.harness.results import CHECK_TITLES, COST_TITLES, LABELLED, SCORE_TITLES, Plan, Result, judges_verdict
 from evals.harness.run import PLAN_FILE
 from evals.harness.runner import Request, carry_on, is_finished, least_calls, open_run
 from evals.harness.scoring import score_run
+from evals.harness.stories import chapter_files, condition_for
 from inkgate.cli.arguments import AsJson, console
 from inkgate.cli.console import Console
 from inkgate.cli.printer import quoted
@@ -38,11 +42,25 @@ Against = Annotated[
 ]
 
 
-def _conditions(given: list[str]) -> list[Condition]:
-    names = {name.strip() for each in given for name in each.split(",")}
-    if not names <= {*CONDITIONS, "all"}:
-        raise BadUsage(_("give {names} or all", names=CONDITIONS), "--condition")
-    return [name for name in CONDITIONS if names & {name, "all"}]
+def _conditions(given: list[str]) -> tuple[list[Condition], dict[str, Path]]:
+    """Those to be written, and the folders of chapters by their conditions' names."""
+    names, folders = set[str](), dict[str, Path]()
+    for each in given:
+        for word in map(str.strip, each.split(",")) if not _named_folder(each) else [each]:
+            if word in (*CONDITIONS, "all"):
+                names.add(word)
+            elif not (named := _named_folder(word)):
+                raise BadUsage(_("give {names}, all, or a folder of chapters", names=CONDITIONS), "--condition")
+            elif folders.setdefault(*named) != named[1]:
+                raise BadUsage(_("two folders are called {name}: give one as NAME=DIR", name=named[0]), "--condition")
+    return [name for name in CONDITIONS if names & {name, "all"}], folders
+
+
+def _named_folder(word: str) -> tuple[str, Path] | None:
+    for name, path in (("", word), word.partition("=")[::2]):
+        if path and os.path.isdir(folder := os.path.expanduser(path)):  # noqa: PTH111, PTH112
+            return condition_for(name or Path(folder).resolve().name), Path(folder).resolve()
+    return None
 
 
 def _open(context: typer.Context, folder: Path | None, as_json: bool) -> tuple[Console, EvalFolder]:
@@ -65,12 +83,26 @@ def evaluate(
     condition: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="NAME",
-            help=f"{', '.join(CONDITIONS)} or all. May be repeated. By default, one-prompt, economy and standard.",
+            metavar="NAME|DIR",
+            help=f"{', '.join(CONDITIONS)}, all, or a folder of any tool's chapters, as DIR or NAME=DIR. May be "
+            "repeated. By default, one-prompt, economy and standard.",
+        ),
+    ] = None,
+    earlier: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--with",
+            metavar="RUN",
+            help="Take in the stories of a run, a result file or `published`, and write only what --condition names. "
+            "May be repeated.",
         ),
     ] = None,
     readings: Annotated[
         int | None, typer.Option(min=0, max=20, help="How often the judge reads each story; by default, 3.")
+    ] = None,
+    pairs: Annotated[
+        int | None,
+        typer.Option(min=0, max=20, help="How often it reads each two stories together, in each order; by default, 0."),
     ] = None,
     judge: Annotated[str | None, typer.Option(metavar="MODEL", help="By default, the reviewer's model.")] = None,
     label: Annotated[str | None, typer.Option(help="Which model really answers, for the agent backend.")] = None,
@@ -82,13 +114,16 @@ def evaluate(
 ) -> None:
     """Run cases under each condition, in books of their own, and score them. Run again, it goes on where it stopped."""
     if context.invoked_subcommand:
-        if case or condition or judge or label or wait or new or folder or as_json or readings is not None:
+        if any((case, condition, earlier, judge, label, wait, new, folder, as_json)) or {readings, pairs} != {None}:
             raise BadUsage(_("put the options after `{command}`", command=context.invoked_subcommand))
         return
-    conditions = _conditions(condition or [])
+    conditions, folders = _conditions(condition or [])
     out, stored = _open(context, folder, as_json)
     settings, baseline = book.settings() if (book := out.book_if_any()) else None, stored.baseline()
-    run, is_new = open_run(stored, Request(out.language, settings, case or [], conditions, readings, judge, label, new))
+    asked = Request(
+        out.language, settings, case or [], conditions, readings, judge, label, new, pairs, folders, earlier or []
+    )
+    run, is_new = open_run(stored, asked, out.say)
     what = f"{run.plan.id}: {', '.join(run.plan.cases)} × {', '.join(run.plan.conditions)}"
     calls = least_calls(run)
     started = _("Run {what}. At least {calls} model calls.", what=what, calls=calls)
@@ -109,6 +144,8 @@ def evaluate(
 
 def _say_models(out: Console, plan: Plan) -> None:
     model, judge = plan.answered_by, plan.judged_by
+    if not (plan.written or plan.simulated):
+        model = _("none")
     out.say(_("Model: {model}\nJudge: {judge}", model=model, judge=judge))
 
 
@@ -150,13 +187,21 @@ def _say_scores(out: Console, result: Result) -> None:
         for check, title in CHECK_TITLES.items():
             if trials[0].checks[check].total or check not in LABELLED:
                 rows.append([out.text(title), *(trial.checks[check].tally for trial in trials)])
-        rows += [[out.text(t), *(f"{getattr(e.costs, name):,.0f}" for e in trials)] for name, t in COST_TITLES.items()]
+        costs = [trial.costs for trial in trials]
+        for name, title in COST_TITLES.items():
+            rows.append([out.text(title), *(f"{getattr(each, name):,.0f}" if each else "–" for each in costs)])
+        rows += [[out.text(title), *cells] for title, cells in cost_rows(costs)]
         rows += [[out.text(t), *(trial.scores.said(name) for trial in trials)] for name, t in SCORE_TITLES.items()]
         _say_table(out, rows)
         if verdict := out.text(judges_verdict(trials)):
             out.say(verdict)
+    for match in result.matches:
+        head = [out.text(_("In pairs: {cases}", cases=", ".join(match.cases))), *(s.condition for s in match.sides)]
+        _say_table(out, [head, *([out.text(title), *cells] for title, cells in match_rows(match))])
     out.say()
     _say_models(out, result.plan)
+    for name, author in {trial.condition: trial.written_by for trial in result.trials if trial.written_by}.items():
+        out.say(f"{name}: {author}")
 
 
 def _say_comparison(out: Console, comparison: Comparison) -> None:
@@ -195,6 +240,47 @@ def cases(context: typer.Context, as_json: AsJson = False) -> None:
     for case in () if as_json else shipped:
         out.say(f"{case.name} ({case.setup.language})\n  {case.file.about} {case.file.credit}\n  {case.folder}")
     out.end("inkgate eval", cases=listed)
+
+
+@subcommands.command()
+def brief(
+    context: typer.Context,
+    case: Annotated[str, typer.Argument(metavar="NAME|DIR", help="The case.")],
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="By default, in the folder of evals.")] = None,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write a case's set-up and contracts as one Markdown file, to give to another tool."""
+    (out, stored), found = _open(context, folder, as_json), find_case(case)
+    file = output.resolve() if output else stored.folder / "briefs" / f"{found.name}.md"
+    Output(file, "eval brief", stored.folder).write(plain_brief(found))
+    out.say(_("The brief is in {file}.", file=file))
+    out.end(_eval("", folder, f"--case {quoted(Path(case))} --condition DIR"), brief=str(file))
+
+
+@subcommands.command()
+def export(
+    context: typer.Context,
+    which: Which = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="DIR", help="By default, in the folder of evals.")
+    ] = None,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write a run's stories as CONDITION/CASE/chapter-001.md and so on, the form that --condition reads."""
+    out, stored = _open(context, folder, as_json)
+    result = stored.result(which)[0]
+    if not (texts := chapter_files(result)):
+        raise InkgateError(_("Run {id} has no finished story.", id=result.plan.id), next_command=_eval("", folder))
+    top = output.resolve() if output else stored.folder / "stories" / result.plan.id
+    files = {Output(top / path, "eval export", stored.folder): text for path, text in texts.items()}
+    for file, text in files.items():
+        file.check(text.encode())
+    for file, text in files.items():
+        file.write(text)
+    out.say(_("The stories are in {folder}.", folder=top))
+    out.end(_eval("list", folder), run=result.plan.id, stories=str(top))
 
 
 @subcommands.command("list")

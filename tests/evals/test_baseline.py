@@ -3,7 +3,7 @@ import pytest
 from evals.harness.baseline import Incomparable, compare
 from evals.harness.cases import find_case
 from evals.harness.folder import EvalFolder
-from evals.harness.judge import rubric_sha256
+from evals.harness.questions import rubric_sha256
 from evals.harness.results import (
     CRITERIA,
     Check,

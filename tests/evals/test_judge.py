@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from evals.harness.judge import Judge, Judgement, rubric
+from evals.harness.judge import Judge
+from evals.harness.questions import Judgement, rubric
 from evals.harness.results import CRITERIA
 from evals.harness.run import Run
 from evals.harness.scoring import score_run
