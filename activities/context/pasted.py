@@ -3,6 +3,11 @@
 The product is measured against it, so it has a layout of its own, which does not move when the product's does.
 """
 
+import math
+from bisect import bisect
+from functools import partial
+from itertools import accumulate
+
 from activities.context.brief import brief
 from activities.context.free_notes import canon_notes, evidence
 from activities.context.sources import source
@@ -18,7 +23,7 @@ from schemas.pipeline import Pipeline
 from schemas.steps import Frozen
 from schemas.words import _
 
-_SECTIONS = ("book", "boundaries", "style", "plan", "canon", "story")
+_NOTES = ("book", "boundaries", "style", "plan", "canon")
 
 
 def pasted_context(book: Book, chapter: int, contract: Contract, pipeline: Pipeline) -> ContextPackage:
@@ -40,9 +45,14 @@ def _chapter(book: Book, number: int) -> Source:
     return source(book, f"chapter-{number}", "story", path, book.prose(path).text.strip(), _("the text so far"))
 
 
-def pasted_prompt(frozen: Frozen, chapter: int, so_far: str, target: int) -> Prompt:
+def pasted_prompt(frozen: Frozen, chapter: int, so_far: str, target: int, room: float = math.inf) -> Prompt:
+    """A model that cannot take the whole story gets the latest chapters that fit its `room`, and at least one."""
     limits, shown = frozen.package.limits, frozen.package.shown_to("writer")
-    sections = {name: labelled(piece for piece in shown if piece.section == name) for name in _SECTIONS}
+    story = [f"{labelled([piece])}\n" for piece in shown if piece.section == "story"]
+    sizes = list(accumulate(map(estimate_tokens, reversed(story))))
+    story = story[-max(1, bisect(sizes, room)) :]
+    sections = {name: labelled(piece for piece in shown if piece.section == name) for name in _NOTES}
+    sections["story"] = "".join(story).rstrip()
     user = render(
         limits.language,
         "one_prompt_layout",
@@ -54,4 +64,10 @@ def pasted_prompt(frozen: Frozen, chapter: int, so_far: str, target: int) -> Pro
         so_far=so_far,
         target=target,
     )
-    return Prompt(render(limits.language, "one_prompt_system"), user)
+    return Prompt(
+        render(limits.language, "one_prompt_system"),
+        user,
+        shared=(user.partition(story[0])[0], *story) if story else (),
+        window=sizes[len(story) - 1] if story else 0,
+        narrowed=partial(pasted_prompt, frozen, chapter, so_far, target),
+    )

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from evals.harness.trial import change_settings
+from evals.sim.server import error
 from novel_store.book.conditions import assignment_file
 from novel_store.book.folder import Book
 from novel_store.settlement.settle import settle
@@ -102,6 +103,16 @@ def test_one_prompt_holds_the_whole_story_in_order_whatever_the_books_budgets(tm
         stages.write_ahead(number)
         texts.append(stages.text().strip())
     assert f"<story>\n[chapter-1] {texts[0]}\n[chapter-2] {texts[1]}\n</story>" in endpoint.prompts("one_prompt")[2]
+
+
+def test_one_prompt_drops_its_oldest_chapters_only_for_a_model_that_refuses_them(tmp_path, endpoint):
+    stages = under("one-prompt", tmp_path / "eval", endpoint)
+    for number in (1, 2):
+        stages.write_ahead(number)
+    endpoint.script("one_prompt", error(400, "This model's maximum context length is 4096 tokens."))
+    stages.write_ahead(3)
+    refused, taken = endpoint.prompts("one_prompt")[2:]
+    assert "[chapter-1]" in refused and "[chapter-1]" not in taken and "[chapter-2]" in taken
 
 
 def test_one_prompt_is_the_same_in_every_version(tmp_path, endpoint):
