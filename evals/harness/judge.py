@@ -7,7 +7,7 @@ condition away.
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from itertools import permutations
 from random import Random
@@ -77,6 +77,10 @@ class Due:
         return outline_of(self.subject.case).language
 
 
+def _missing(wanted: int, made: Container[int]) -> list[int]:
+    return [number for number in range(1, wanted + 1) if number not in made]
+
+
 class Judge:
     def __init__(self, run: Run, tell: Tell, stop: threading.Event, *, jobs: int, wait: bool) -> None:
         self._run, self._tell, self._stop, self._jobs, self._wait = run, tell, stop, jobs, wait
@@ -122,22 +126,19 @@ class Judge:
             change_settings(book, models=model, fallbacks=model, spending={"chapter_tokens": 10**9})
 
     def _lacking(self) -> list[Due]:
-        plan, made, draw, lacking = self._run.plan, self._readings, Random(self._run.plan.id), []
+        plan, made, draw = self._run.plan, self._readings, Random(self._run.plan.id)
         alone = [(case, (condition,)) for case in plan.cases for condition in plan.conditions]
         pairs = [(case, order) for case in plan.cases for order in permutations(plan.conditions, 2)]
+        lacking = list[Due]()
         for lot, (case, order) in enumerate([*draw.sample(alone, len(alone)), *draw.sample(pairs, len(pairs))], 1):
-            name, subject = "/".join((case, *order)), None
+            name = "/".join((case, *order))
             match [self._stories.get((case, condition)) for condition in order]:
                 case [Story() as story]:
-                    subject, numbers = story, set(range(1, plan.readings + 1)) - made.read.get(name, {}).keys()
+                    numbers = _missing(plan.readings, made.read.get(name, {}))
+                    lacking += [Due(name, story, lot, number) for number in numbers]
                 case [Story() as first, Story() as second]:
-                    subject, numbers = (
-                        Pair(first, second),
-                        set(range(1, plan.pairs + 1)) - made.pairs.get(name, {}).keys(),
-                    )
-                case _:
-                    continue
-            lacking += [Due(name, subject, lot, number) for number in numbers]
+                    numbers = _missing(plan.pairs, made.pairs.get(name, {}))
+                    lacking += [Due(name, Pair(first, second), lot, number) for number in numbers]
         return sorted(lacking, key=lambda due: (due.reading, due.lot))
 
     async def _read_all(self) -> Hold | None:

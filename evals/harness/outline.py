@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from jinja2 import StrictUndefined, Template
+from jinja2 import Environment, StrictUndefined
 
 from activities.context.brief import brief
 from activities.context.free_notes import canon_notes
@@ -60,11 +60,15 @@ def plain_brief(case: Case) -> str:
     """The case as one Markdown text, to give to another tool or a person."""
     outline, template = outline_of(case), (Path(__file__).parent / "brief.md").read_text(encoding="utf-8")
     drafts = zip(outline.contracts, map(case.draft, case.chapters), strict=True)
-    return Template(template, undefined=StrictUndefined, trim_blocks=True).render(
-        asked=_ASKED.say(outline.language),
-        given=_GIVEN.say(outline.language),
-        texts=[piece.text for piece in outline.setup if "writer" in piece.audiences] + outline.background,
-        outline=outline,
-        units=UNITS,
-        drafts={number: draft.body.strip() for number, draft in drafts if draft},
+    return (
+        Environment(undefined=StrictUndefined, trim_blocks=True)
+        .from_string(template)
+        .render(
+            asked=_ASKED.say(outline.language),
+            given=_GIVEN.say(outline.language),
+            texts=[piece.text for piece in outline.setup if "writer" in piece.audiences] + outline.background,
+            outline=outline,
+            units=UNITS,
+            drafts={number: draft.body.strip() for number, draft in drafts if draft},
+        )
     )

@@ -32,7 +32,7 @@ def score_run(run: Run) -> Result:
     for trial in trials:
         if trial.costs and (total := total_costs(trials, [trial.case], trial.condition)):
             trial.costs.against_one_prompt = total.against_one_prompt
-    pairs = [reading for __, order in sorted(made.pairs.items()) for __, reading in sorted(order.items())]
+    pairs = [made.pairs[name][number] for name in sorted(made.pairs) for number in sorted(made.pairs[name])]
     return Result(
         plan=plan,
         rubric_sha256=made.rubric_sha256 or rubric_sha256(),

@@ -84,8 +84,8 @@ def earlier_stories(results: list[Result], cases: list[Case], language: Language
             )
         for trial in usable:
             author = f"{plan.answered_by.say(language)}; {plan.id}" if trial.condition in plan.written else None
-            update = {"case": names[trial.case_sha256], "readings": [], "written_by": author or trial.written_by}
-            stories[trial.case_sha256, trial.condition] = trial.model_copy(update=update)
+            taken = stories[trial.case_sha256, trial.condition] = trial.model_copy(deep=True)
+            taken.case, taken.readings, taken.written_by = names[trial.case_sha256], [], author or trial.written_by
     return list(stories.values())
 
 

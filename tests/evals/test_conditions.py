@@ -109,7 +109,7 @@ def test_one_prompt_drops_its_oldest_chapters_only_for_a_model_that_refuses_them
     stages = under("one-prompt", tmp_path / "eval", endpoint)
     for number in (1, 2):
         stages.write_ahead(number)
-    endpoint.script("one_prompt", error(400, "This model's maximum context length is 4096 tokens."))
+    endpoint.script("one_prompt", error(400, "The prompt exceeds the context window."))
     stages.write_ahead(3)
     refused, taken = endpoint.prompts("one_prompt")[2:]
     assert "[chapter-1]" in refused and "[chapter-1]" not in taken and "[chapter-2]" in taken
