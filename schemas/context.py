@@ -103,6 +103,8 @@ class Window(Record):
 
     size: int = 0
     """The most tokens that it might have held."""
+    reason: str = ""
+    """What set its size."""
     chapters: list[WindowChapter] = []
     first: int | None = None
     """From this chapter on, every role reads the whole text, even one whose model takes less of the window."""

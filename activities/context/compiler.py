@@ -88,6 +88,7 @@ def compile_context(
             *memory.passages([each for each in recalled if not window.holds(each.row.chapter)]),
             *facts[first:],
         ]
+    wanted = _each_file_once(wanted, window)
     distinct = {piece.label: piece for piece in reversed(wanted) if piece.text}
     # With the smallest window, a whole prompt keeps to its budget, so the smallest models can still be used.
     held_back: dict[str, int] = dict.fromkeys(budgets, budget_used(book, window, past))
@@ -135,6 +136,17 @@ def budget_used(book: Book, window: Window, shown: list[Source]) -> int:
     told = sum(cost(piece) for piece in shown if piece.section == "story")
     least = min(told, least_for_summaries(book)) + ENDING_TOKENS * bool(window.chapters)
     return sum(map(cost, shown)) - told + least
+
+
+def _each_file_once(wanted: list[Source], window: Window) -> list[Source]:
+    """A file that the contract names may also be a note of the canon, or a chapter of the window."""
+    sent, once = {each.path for each in window.chapters if window.holds(each.number)}, []
+    for piece in wanted:
+        if piece.section != "canon" or piece.path not in sent:
+            once.append(piece)
+        if piece.section == "canon":
+            sent.add(piece.path)
+    return once
 
 
 def _where_things_stand(memory: Memory, window: Window, planned: list[Source]) -> list[str]:

@@ -29,8 +29,15 @@ _OTHER_CALLS_A_ROUND = 3
 
 def window_for(book: Book, chapter: int, pipeline: Pipeline, rooms: Sequence[int]) -> Window:
     """As large as the mode, the book and the largest model allow. `rooms` is what each role's model can take."""
-    wanted = min(int(book.settings().context.window * pipeline.window_share), _affordable(book, pipeline))
-    window = window_before(book, chapter, min(wanted, max(rooms, default=wanted)))
+    wanted = int(book.settings().context.window * pipeline.window_share)
+    bounds = [
+        (wanted, _("set by the mode and context.window")),
+        (max(rooms, default=wanted), _("limited by the model's context_size")),
+        (_affordable(book, pipeline), _("limited by spending.chapter_tokens")),
+    ]
+    size, reason = min(bounds, key=lambda bound: bound[0])
+    window = window_before(book, chapter, size)
+    window.reason = reason.say(book.language())
     if smaller := [narrower(book, window, room).first for room in set(rooms) if room < window.size]:
         window.first = None if None in smaller else max(filter(None, smaller))
     return window

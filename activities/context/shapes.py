@@ -21,7 +21,9 @@ _MOST_NAMES = 5
 def shapes(book: Book, state: State, chapter: int) -> Iterator[Source]:
     language = book.language()
     for number in range(max(1, chapter - _CHAPTERS), chapter):
-        prose = book.prose(path := standing_path(book, number))
+        if not book.has(path := standing_path(book, number)):
+            continue
+        prose = book.prose(path)
         parts = _as_planned(book, number) or [", ".join(state.mentioned(prose.body)[:_MOST_NAMES])]
         talk = _("{share:.0%} dialogue", share=spoken_share(prose.body, "characters")).say(language)
         text = " · ".join(filter(None, [*parts, talk]))

@@ -1,7 +1,13 @@
 """How much each model can read at once, and so how large a window it is given."""
 
+from contextlib import suppress
+
 from activities.llm.dialect import is_named, with_profile
-from activities.llm.routing import Route
+from activities.llm.routing import Route, route
+from schemas.errors import InkgateError
+from schemas.settings import BookSettings
+from schemas.stages import ROLES
+from schemas.user_config import UserConfig
 
 _UNKNOWN = 65_536
 """If a model turns out to take less, its refusal shrinks the window."""
@@ -23,20 +29,30 @@ _TRUSTED = 0.65
 _SMALLEST = 1000
 
 
-def context_size(route: Route) -> int:
-    if not route.service:
+def context_size(chosen: Route) -> int:
+    if not chosen.service:
         return max(_KNOWN.values())
-    if route.service.context_size:
-        return route.service.context_size
-    if route.endpoint and with_profile(route.endpoint).provider == "ollama":
+    if chosen.service.context_size:
+        return chosen.service.context_size
+    if chosen.endpoint and with_profile(chosen.endpoint).provider == "ollama":
         return _OLLAMA
-    return next((size for start, size in _KNOWN.items() if is_named(route.model, start)), _UNKNOWN)
+    return next((size for start, size in _KNOWN.items() if is_named(chosen.model, start)), _UNKNOWN)
 
 
-def window_room(route: Route, budget: int) -> int:
+def window_room(chosen: Route, budget: int) -> int:
     """The largest window that leaves room for a role's `budget` of other context, its task and its reply."""
-    room = int((context_size(route) - budget - _DRAFT_AND_REPLY) * _TRUSTED)
+    room = int((context_size(chosen) - budget - _DRAFT_AND_REPLY) * _TRUSTED)
     return room if room >= _SMALLEST else 0
+
+
+def window_rooms(settings: BookSettings, config: UserConfig) -> dict[str, int]:
+    """For each model that has a role. A role with no model says so when it is called."""
+    rooms = {}
+    for role in ROLES:
+        with suppress(InkgateError):
+            chosen = route(role, settings, config)
+            rooms[chosen.name] = window_room(chosen, max(settings.context.of_roles))
+    return rooms
 
 
 def shrinking(size: int) -> list[int]:

@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 
 from activities.context.compiler import about_the_text, budget_used, compile_context
+from activities.llm.context_size import window_rooms
 from novel_store.book.folder import Book
 from novel_store.settlement.open_chapters import load_chapter
 from novel_store.story.ahead import first_unwritten
 from schemas.context import Audience, LeftOut, Source, Window
 from schemas.errors import InkgateError
 from schemas.pipeline import pipeline_of
-from schemas.words import _
+from schemas.words import Words, _
+from workers.config import load_config
+from workers.home import Home
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,25 @@ class RoleContext:
     sources: list[Source]
     left_out: list[LeftOut]
     window: Window
+
+
+def about_window(window: Window) -> Words:
+    """For a window that has a chapter."""
+    first, last = window.chapters[0], window.chapters[-1]
+    if first.start:
+        held = _("the ending of chapter {number}", number=last.number)
+    elif first is last:
+        held = _("chapter {number}", number=last.number)
+    else:
+        held = _("chapters {first}–{last}", first=first.number, last=last.number)
+    tokens, size = f"{sum(each.tokens for each in window.chapters):,}", f"{window.size:,}"
+    return _(
+        "Read word for word: {held}, about {tokens} tokens. The window's size is {size} ({reason}).",
+        held=held,
+        tokens=tokens,
+        size=size,
+        reason=window.reason,
+    )
 
 
 def context_of(book: Book, number: int, role: Audience | None) -> RoleContext:
@@ -45,7 +67,8 @@ def context_of(book: Book, number: int, role: Audience | None) -> RoleContext:
         )
     if role == "planner" or not frozen:
         frozen, pipeline = None, pipeline_of(book.setup().automation_mode)
-        package = compile_context(book, number, None if role == "planner" else contract, pipeline)
+        rooms = [*window_rooms(book.settings(), load_config(Home.current())).values()]
+        package = compile_context(book, number, None if role == "planner" else contract, pipeline, rooms)
     else:
         package = frozen.package
     sources = package.shown_to(role)

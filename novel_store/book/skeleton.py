@@ -80,7 +80,7 @@ def settings_text(language: Language, usual: BookSettings) -> str:
         '# default = "MODEL"',
         '# writer = "ENDPOINT/MODEL"',
         "\n[context]",
-        note(_("Tokens of context for each role.")),
+        note(_("Tokens of notes and story state for each role, and of the latest chapters (window) for all.")),
         *(f"{name} = {tokens}" for name, tokens in usual.context.model_dump().items()),
         "\n[spending]",
         note(_("A chapter waits for you rather than go past this.")),

@@ -91,6 +91,7 @@ def _context(progress: Progress, frozen: Frozen, own: ChapterPaths) -> Json:
         {"path": path, "sha256": pieces[0].sha256, "reason": _reasons(pieces)}
         for path, pieces in _by_file(package.sources).items()
     ]
+    included += [{"path": each.path, "sha256": each.sha256, "reason": "the window"} for each in package.window.chapters]
     excluded = [
         {
             "path": path,

@@ -4,7 +4,7 @@ It grows by appending and moves in jumps, so that providers' caches keep it. Whe
 the chapters that it could hold and from nothing else: no cursor is kept, and no earlier chapter can shift it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import accumulate
 
@@ -23,12 +23,20 @@ _LEAST_JUMP = 1 / 3
 
 def window_before(book: Book, chapter: int, size: int) -> Window:
     """Of about `size` tokens at most."""
-    return _chosen(book, (_standing(book, number) for number in range(chapter - 1, 0, -1)), size)
+    return _chosen(book, _latest_first(book, chapter), size)
 
 
 def narrower(book: Book, window: Window, size: int) -> Window:
     """For a smaller model, out of the same texts."""
     return _chosen(book, reversed(window.chapters), size)
+
+
+def _latest_first(book: Book, chapter: int) -> Iterator[WindowChapter]:
+    """A chapter cannot do without the one before it. An earlier one that cannot be read is left to its summary."""
+    if chapter > 1:
+        yield _standing(book, chapter - 1)
+    with suppress(InkgateError):
+        yield from (_standing(book, number) for number in range(chapter - 2, 0, -1))
 
 
 def _standing(book: Book, number: int) -> WindowChapter:

@@ -10,8 +10,10 @@ from activities.context.compiler import compile_context
 from evals.benchmarks.long_book import extend
 from evals.sim.model import SimulatedModel
 from evals.sim.server import Response
+from inkgate.operations.context import about_window, context_of
 from manuscripts.prose import estimate_tokens
 from novel_store.book.paths import chapter_paths
+from novel_store.rewrites.dependence import outdated
 from novel_store.story.window import start_among, text_of
 from schemas.pipeline import pipeline_of
 from schemas.user_config import Endpoint
@@ -152,3 +154,32 @@ def test_the_frozen_window_outlasts_an_edit_and_no_record_copies_it(stages, endp
     assert all(paragraph in exchange.asked.section("text") for exchange in endpoint.exchanges)
     holding = [file for file in book.root.rglob("*.*") if file.is_file() and paragraph.encode() in file.read_bytes()]
     assert holding == [book.file(book.archived(5))]
+
+
+def test_an_earlier_chapter_whose_file_is_gone_is_left_to_its_summary(book):
+    extend(book, SimulatedModel(), up_to=6, size=200)
+    book.file(chapter_paths(4).manuscript).unlink()
+    found = package(book)
+    assert [each.number for each in found.window.chapters] == [5, 6]
+    assert [s.label for s in found.sources if s.section == "story"] == [f"chapter-{n}" for n in range(1, 5)]
+
+
+def test_chapters_written_ahead_are_in_it_and_only_a_changed_ending_outdates_them(stages, endpoint):
+    stages.write_ahead(1, 2, 3)
+    book, third = stages.book, stages.chapter
+    assert in_window(endpoint.exchanges[-1]) == [1, 2]
+    for number in (1, 2):
+        stages.number = number
+        stages.approve()
+    second = book.prose(path := chapter_paths(2).manuscript)
+    replace_in(book, first := chapter_paths(1).manuscript, book.prose(first).paragraphs[0].text, "It rained.")
+    assert outdated(third) == []
+    replace_in(book, path, second.paragraphs[-1].text, "Then the roof fell in.")
+    assert [reason.en for reason in outdated(third)] == ["The ending of chapter 2 has changed."]
+
+
+def test_the_author_is_told_what_it_holds_and_what_limits_it(book):
+    extend(book, SimulatedModel(), up_to=6, size=200)
+    replace_in(book, "inkgate.toml", "2500000", "400000")
+    said = about_window(context_of(book, 7, "planner").window).en
+    assert "chapters 1–6" in said and "spending.chapter_tokens" in said

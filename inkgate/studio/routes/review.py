@@ -6,6 +6,7 @@ from pydantic import Field
 
 from inkgate.operations import choices, sequences
 from inkgate.operations.canon import preview
+from inkgate.operations.context import about_window
 from inkgate.operations.driver import Driver
 from inkgate.operations.edits import adopt_typos, edit_text
 from inkgate.operations.show import view
@@ -20,6 +21,7 @@ from novel_store.chapters.chapter import Chapter
 from novel_store.settlement.open_chapters import load_chapter
 from novel_store.story.items import domain
 from schemas.base import Closed, Json
+from schemas.context import ContextPackage
 from schemas.decision import Decision, Resolution
 from schemas.delta import LIFE_CYCLES
 from schemas.errors import InkgateError
@@ -28,7 +30,7 @@ from schemas.words import Words, _
 
 routes = Routes()
 
-_IMPACTS_SHOWN = 20
+_IMPACTS_SHOWN = _LEFT_OUT_SHOWN = 20
 
 
 class ChapterRequest(Closed):
@@ -51,6 +53,7 @@ def review(book: Book, asked: ChapterRequest) -> Json:
         "length": length(prose.body, rule),
         "rule": rule,
         "contract": shown.contract and shown.contract.lines(),
+        "context": _context(progress.frozen.package) if progress.frozen else None,
         "domains": {item.id: domain(item) for item in shown.delta.items} if shown.delta else {},
         "life_cycles": LIFE_CYCLES,
         "skipped": record.skipped if record else [],
@@ -67,6 +70,15 @@ def review(book: Book, asked: ChapterRequest) -> Json:
         "deferred": progress.deferred,
         "first_unsettled": book.next_chapter(),
         "last": max([book.next_chapter() - 1, *book.open_chapters()]),
+    }
+
+
+def _context(package: ContextPackage) -> Json:
+    """`inkgate context` has every piece."""
+    return {
+        "window": about_window(package.window) if package.window.chapters else None,
+        "summaries": [piece.text for piece in package.sources if piece.section == "story"],
+        "left_out": [f"[{left.label}] {left.reason}" for left in package.left_out[-_LEFT_OUT_SHOWN:]],
     }
 
 

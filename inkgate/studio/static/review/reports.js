@@ -7,7 +7,11 @@ import { finding, verdict } from "./findings.js";
 
 export function reports(view) {
   if (view.state === "settled")
-    return [empty(_("This chapter is settled. Its reports are kept in the book’s reviews folder.")), contract(view)];
+    return [
+      empty(_("This chapter is settled. Its reports are kept in the book’s reviews folder.")),
+      contract(view),
+      context(view),
+    ];
   const card = (found, remark) => finding(view, found, { quoted: true, remark });
   const first = view.findings.filter((found) => found.stage !== "S5");
   const second = view.findings.filter((found) => found.stage === "S5");
@@ -51,7 +55,22 @@ export function reports(view) {
       ),
     ),
     contract(view),
+    context(view),
   ];
+}
+
+function context({ context: told }) {
+  const row = (name, lines) => lines.length > 0 && [h("dt", name), h("dd", lines.map((line) => inBook("p", line)))];
+  return (
+    told?.window &&
+    h(
+      "details.column.unfold",
+      { id: "context" },
+      h("summary", _("What the models read")),
+      h("p", told.window),
+      h("dl.parts", row(_("Earlier summaries"), told.summaries), row(_("Left out"), told.left_out)),
+    )
+  );
 }
 
 function contract({ contract: lines }) {
