@@ -1,5 +1,6 @@
 """What the author is told when a stage cannot go on."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from activities.llm.failures import AwaitingAgent, CallFailed, Cause, OverBudget
@@ -81,13 +82,16 @@ def forget_call_halts(work: Work, calls: list[str]) -> None:
         work.book.writer("halt", work.target).remove(path)
 
 
-def halt_of_calls(work: Work, calls: list[str]) -> Halted | None:
+def call_halts(work: Work, calls: list[str]) -> dict[str, Halted]:
+    return {call: work.book.read(Halted, path) for call in calls if work.book.has(path := _path(work, call))}
+
+
+def gravest(halts: Collection[Halted]) -> Halted | None:
     """The cause that most needs the author or, if all that wait are an agent's tasks, all of those."""
-    halts = [work.book.read(Halted, path) for call in calls if work.book.has(path := _path(work, call))]
-    gravest = min(halts, key=lambda halt: (halt.cause == "agent", halt.cause == "transient"), default=None)
-    if gravest and gravest.cause == "agent":
-        return _awaiting(gravest.stage, [task for halt in halts for task in halt.tasks])
-    return gravest
+    first = min(halts, key=lambda halt: (halt.cause == "agent", halt.cause == "transient"), default=None)
+    if first and first.cause == "agent":
+        return _awaiting(first.stage, [task for halt in halts for task in halt.tasks])
+    return first
 
 
 def _awaiting(stage: Stage, tasks: list[str]) -> Halted:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Awaitable, Callable, Coroutine
+from functools import partial
 from typing import Any, TypeVar
 
 import structlog
@@ -10,7 +11,7 @@ import structlog
 from activities import s4_audit, s5_review, s5b_cross_check
 from activities.attempt import Attempt
 from activities.extraction import steps as reading
-from activities.halts import forget_call_halts, halt_for, halt_of_calls, keep_call_halt
+from activities.halts import call_halts, forget_call_halts, gravest, halt_for, keep_call_halt
 from activities.llm.caller import Caller
 from activities.llm.failures import AwaitingAgent, CallFailed, NotYetCalled
 from activities.llm.models import Models
@@ -99,13 +100,13 @@ class StageRunner:
         return result
 
     async def _step(self, work: Chapter | Plan | Reading, at: Position, caller: Caller) -> Step | None:
-        if halt := halt_of_calls(work, at.calls):
+        if isinstance(work, Reading):
+            return await reading.step(work, caller, partial(self._answer, work, at, caller))
+        if halt := gravest(call_halts(work, at.calls).values()):
             return halt
         answers = {name: await self._answer(work, at, caller, name) for name in at.calls}
         if isinstance(work, Plan):
             return await outline(work, caller)
-        if isinstance(work, Reading):
-            return await reading.step(work, caller, answers)
         attempt = Attempt(work, caller, at.stage, at.attempt)
         return _VERDICTS[at.stage](attempt, answers) if at.stage in _VERDICTS else await _IN_ONE_GO[at.stage](attempt)
 
@@ -116,8 +117,8 @@ class StageRunner:
             on_record = Caller(work, self._models, at.stage, at.attempt, may_retry=False, may_call=False)
             before = {other: await self._answer(work, at, on_record, other) for other in at.calls_before(name)}
             known[name] = await _CALLS[at.stage](Attempt(work, caller, at.stage, at.attempt, before), name)
-        elif name not in known:
-            known[name] = await reading.call(work.book, caller, name)
+        elif name not in known and isinstance(work, Reading):
+            known[name] = await reading.call(work, caller, name)
         return known[name]
 
     async def _watched(

@@ -20,11 +20,18 @@ class Assignment(Closed):
     """Audit even the chapters that have not changed since their last audit."""
 
 
+Phase = Literal["extract", "reconcile", "style", "audit"]
+
+
 class Agenda(Record):
     """What is being read now, and what is left after it."""
 
-    phase: Literal["extract", "style", "audit"] | None = None
+    phase: Phase | None = None
     chapters: list[int] = []
+    wave: list[int] = []
+    """The chapters that are read side by side, and have yet to be reconciled."""
+    put_off: dict[Phase, list[int]] = {}
+    """The chapters that a model could not read. They are tried again when all else is done."""
     extract_from: int = 1
     extract_to: int = 0
     style: bool = False

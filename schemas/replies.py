@@ -206,6 +206,58 @@ class Extraction(Summaries, Changes):
     pass
 
 
+class SameName(Answer):
+    name: NonBlank
+    means: NonBlank
+    chapters: Annotated[list[int], BeforeValidator(lambda value: value or [])] = []
+    """Those in which it does. With none, it always does."""
+
+
+class OfItem(Answer):
+    item: Annotated[str, BeforeValidator(lambda value: str(value).strip("[] "))]
+    """A ref, such as `4.l1`."""
+
+
+class MissedStep(OfItem):
+    ledger: Annotated[Ledger, _Lower]
+    name: NonBlank
+    status: Annotated[NonBlank, _Lower]
+    text: _Text = ""
+
+
+class Knower(OfItem):
+    who: NonBlank
+    secret: NonBlank
+    learns: _Flag
+    source: _Text = ""
+
+
+class SameKey(OfItem):
+    key: NonBlank
+
+
+class Day(OfItem):
+    day: int
+
+
+class Recap(Answer):
+    name: Annotated[Literal["arc", "volume"], _Lower]
+    chapter: int
+    text: NonBlank
+
+
+class Corrections(Answer):
+    """To the notes of chapters that were read side by side."""
+
+    names: list[SameName]
+    entries: list[SameName]
+    ledger: list[MissedStep]
+    knowledge: list[Knower]
+    keys: list[SameKey]
+    days: list[Day]
+    recaps: list[Recap]
+
+
 class SummarisedAudit(Audit, Summaries):
     pass
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from schemas.base import Record
 from schemas.context import ContextPackage
@@ -125,7 +125,10 @@ class Read(Record):
     """What came of one step of a reading. It opens a run, and says all that the next step needs."""
 
     kind: Literal["read"] = "read"
-    extracted: Extracted | None = None
+    notes: list[Extracted] = []
+    """Of the chapters of a wave, before they are reconciled."""
+    extracted: Annotated[list[Extracted], BeforeValidator(lambda x: [x] if isinstance(x, dict) else x or [])] = []
+    """Release 0.1.0 stored a single chapter."""
     voice: Voice | None = None
     audits: list[ChapterAudit] = []
     agenda: Agenda

@@ -18,7 +18,10 @@ class ReadingWorkflow(StagedWorkflow):
 
     @workflow.run
     async def run(self, reading: WorkInput) -> Position:
-        """The archivist and the auditor are S4's, though here they read chapters that are settled."""
+        """The archivist and the auditor are S4's, though here they read chapters that are settled.
+
+        Each turn is one step: a wave of chapters with an activity each, or the reconciling of their notes.
+        """
         while await self.enter():
             with suppress(Interrupted):
                 await self.run_stage("S4")

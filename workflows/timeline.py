@@ -46,10 +46,12 @@ def stage(at: Position) -> str:
 
 
 def call(at: Position, name: str) -> str:
-    return f"auditing {name}" if at.about else _CALLS.get(name, name.replace("arbiter", "fresh auditor ")) + _round(at)
+    return name if at.about else _CALLS.get(name, name.replace("arbiter", "fresh auditor ")) + _round(at)
 
 
 def verdict(at: Position, tokens: dict[str, int]) -> str:
+    if at.about:  # A reading has more calls than a summary has room for.
+        return f"{at.about}: {sum(tokens.values()):,} tokens"
     spent = ", ".join(f"{name} {tokens[name]:,}" for name in at.calls if name in tokens)
     return f"Tokens: {spent}"
 

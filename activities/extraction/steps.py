@@ -1,49 +1,97 @@
 """One step of a reading: whatever its agenda has next."""
 
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from activities.archiving import Archivist
 from activities.context.memory import Memory
 from activities.context.written_chapter import state_for
 from activities.extraction.auditing import audit_chapter
+from activities.extraction.reconciler import reconcile
 from activities.extraction.voice import describe_voice
+from activities.halts import call_halts, gravest
 from activities.llm.caller import Caller
 from activities.prompts.library import prompt_for
 from novel_store.book.folder import Book
-from novel_store.extraction.agenda import next_step
+from novel_store.chapters.work import name_of
+from novel_store.extraction.agenda import halved, next_step, wave_afresh
+from novel_store.extraction.extracted import is_unread
+from novel_store.extraction.notes import notes_of
 from novel_store.extraction.proposed_story import proposed_story
-from novel_store.extraction.reading import Reading
+from novel_store.extraction.reading import Reading, chapter_of_call
 from novel_store.story.passages import settled_text
 from novel_store.story.recaps import recaps_due
 from novel_store.story.rows import start_of
-from schemas.extraction import ChapterAudit, Extracted
-from schemas.steps import Read
+from schemas.extraction import Agenda, ChapterAudit, Extracted
+from schemas.steps import Halted, Read
+from schemas.words import _
 
 _DECISIONS_REMEMBERED = 20
+_ENDING_TOKENS = 400
+_OF_THE_TEXT = ("content_block", "overflow", "unusable")
+"""The causes of a failure that may lie in one chapter, and so need not stop the others."""
+
+Answer = Extracted | ChapterAudit | list[Extracted] | None
 
 
-async def call(book: Book, caller: Caller, name: str) -> ChapterAudit:
-    """Several chapters are audited side by side. `name` is like `chapter 7`."""
-    return await audit_chapter(book, int(name.split()[1]), caller)
-
-
-async def step(reading: Reading, caller: Caller, audits: dict[str, Any]) -> Read:
-    book, agenda = reading.book, reading.progress.agenda
-    decisions = reading.progress.decisions()[-_DECISIONS_REMEMBERED:]
-    read = Read(agenda=agenda, audits=list(audits.values()), decisions=decisions)
+async def call(reading: Reading, caller: Caller, name: str) -> Answer:
+    """One of the step's calls, which are made side by side. None if the notes to be reconciled are out of date."""
+    book, agenda, number = reading.book, reading.progress.agenda, chapter_of_call(name)
     if agenda.phase == "extract":
-        read.extracted = await _extract(book, agenda.chapters[0], caller)
-    elif agenda.phase == "style":
-        read.voice = await describe_voice(book, caller)
-    read.agenda = next_step(book, agenda)
+        return await _extract(book, number, agenda.wave, caller)
+    if agenda.phase == "audit":
+        return await audit_chapter(book, number, caller)
+    wave = [notes for each in agenda.chapters if is_unread(book, each) and (notes := notes_of(book, each))]
+    return await reconcile(book, wave, caller) if len(wave) == len(agenda.chapters) else None
+
+
+async def step(reading: Reading, caller: Caller, answer: Callable[[str], Awaitable[Any]]) -> Read | Halted:
+    """What comes of the calls, once they have all ended."""
+    book, agenda, calls = reading.book, reading.progress.agenda, reading.position().calls
+    read = Read(agenda=agenda, decisions=reading.progress.decisions()[-_DECISIONS_REMEMBERED:])
+    halts = call_halts(reading, calls)
+    if halt := gravest([halt for halt in halts.values() if halt.cause not in _OF_THE_TEXT]):
+        return halt
+    if halts and agenda.phase == "reconcile" and agenda.chapters[1:]:
+        return read.model_copy(update={"agenda": halved(agenda)})
+    if halts and len(halts) == len(calls) and not _may_be_put_off(agenda, halts[calls[0]]):
+        halt = halts[calls[0]]
+        message = _("{name}: {what}", name=name_of(agenda.chapters[0]), what=halt.message)
+        return halt.model_copy(update={"message": message})
+    answers = [await answer(name) for name in calls if name not in halts]
+    if answers == [None]:
+        return read.model_copy(update={"agenda": wave_afresh(book, agenda)})
+    match agenda.phase:
+        case "extract" if agenda.wave:
+            read.notes = answers
+        case "extract":
+            read.extracted = answers
+        case "reconcile":
+            [read.extracted] = answers
+        case "style":
+            read.voice = await describe_voice(book, caller)
+        case "audit":
+            read.audits = answers
+    read.agenda = next_step(book, agenda, list(map(chapter_of_call, halts)))
     return read
 
 
-async def _extract(book: Book, number: int, caller: Caller) -> Extracted:
+def _may_be_put_off(agenda: Agenda, halt: Halted) -> bool:
+    """When every call of a step fails, the model is at fault, unless it has refused a single chapter's content."""
+    if agenda.phase not in ("extract", "audit") or agenda.chapters[1:]:
+        return False
+    return halt.cause == "content_block" and agenda.chapters[0] not in agenda.put_off.get(agenda.phase, [])
+
+
+async def _extract(book: Book, number: int, wave: list[int], caller: Caller) -> Extracted:
+    """Nothing of a wave is in the state until all of it has been read, so no prompt depends on another's reply."""
     prose = settled_text(book, number)
     with proposed_story(book, start_of(number)) as state:
         package = state_for(Memory(book, state, number, book.language(), []), prose)
-        archivist = Archivist(prose, recaps_due(state, number), keeps_state=True)
-    prompt = prompt_for("archivist", package, "others", chapter=number, prose=prose, more="", **archivist.prompt_values)
+        archivist = Archivist(prose, {} if wave else recaps_due(state, number), keeps_state=True)
+    unrecorded = wave[0] if wave and wave[0] < number else None
+    before = settled_text(book, number - 1).ending(_ENDING_TOKENS) if unrecorded else ""
+    values: dict[str, Any] = archivist.prompt_values | {"unrecorded": unrecorded, "before": before}
+    prompt = prompt_for("archivist", package, "others", chapter=number, prose=prose, more="", **values)
     delta = await archivist.extract(caller, prompt, f"archivist{number}")
     return Extracted(chapter=number, text_sha256=prose.sha256, **dict(delta))

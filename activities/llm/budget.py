@@ -1,7 +1,10 @@
 """The author's spending limits. A call is made only if its worst case, and those of the calls in flight, fit."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+import asyncio
+import re
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
 
 from activities.llm.failures import OverBudget
 from activities.llm.prices import prices_of
@@ -14,7 +17,7 @@ from novel_store.chapters.journal import current_run
 from novel_store.plans.batch_file import active_batch
 from schemas.batch import Batch
 from schemas.words import _, sentences
-from schemas.workflow import Target
+from schemas.workflow import READING, Target
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +25,8 @@ class Outlay:
     target: Target
     tokens: int
     cost: float
+    job: str = ""
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 def require_prices(book: Book, routes: Iterable[Route], batch: Batch | None) -> None:
@@ -39,9 +44,29 @@ def require_prices(book: Book, routes: Iterable[Route], batch: Batch | None) -> 
                 raise _unpriced(chosen, limit)
 
 
+@asynccontextmanager
+async def reserved(book: Book, outlay: Outlay, in_flight: list[Outlay]) -> AsyncIterator[None]:
+    """A call that fits only by itself waits for those in flight, which seldom cost their worst."""
+    while True:
+        try:
+            check_budget(book, outlay, in_flight)
+            break
+        except OverBudget:
+            if not in_flight:
+                raise
+        await in_flight[0].ended.wait()
+    in_flight.append(outlay)
+    try:
+        yield
+    finally:
+        in_flight.remove(outlay)
+        outlay.ended.set()
+
+
 def check_budget(book: Book, outlay: Outlay, in_flight: list[Outlay]) -> None:
-    for scope, (tokens, cost), (most_tokens, most_cost) in _limits(book, outlay.target):
-        pending = [each for each in (*in_flight, outlay) if scope != "chapter" or each.target == outlay.target]
+    for scope, (tokens, cost), (most_tokens, most_cost) in _limits(book, outlay):
+        own = (each for each in in_flight if each.target == outlay.target and _shares_a_chapter(each.job, outlay))
+        pending = [*(own if scope == "chapter" else in_flight), outlay]
         for unit, used, more, most in (
             ("tokens", tokens, sum(each.tokens for each in pending), most_tokens),
             ("cost", cost, sum(each.cost for each in pending), most_cost),
@@ -50,14 +75,20 @@ def check_budget(book: Book, outlay: Outlay, in_flight: list[Outlay]) -> None:
                 raise _over(scope, unit, f"{round(used, 4):,} + {round(more, 4):,} > {most:,}")
 
 
-def _limits(book: Book, target: Target) -> Iterator[tuple[str, tuple[int, float], tuple[int | None, float | None]]]:
-    limits, batch = book.settings().spending, active_batch(book)
+def _shares_a_chapter(job: str, outlay: Outlay) -> bool:
+    """Each chapter of a reading has the chapter's limit to itself. Its jobs end in its number."""
+    return outlay.target != READING or re.findall(r"\d+", job) == re.findall(r"\d+", outlay.job)
+
+
+def _limits(book: Book, outlay: Outlay) -> Iterator[tuple[str, tuple[int, float], tuple[int | None, float | None]]]:
+    limits, batch, target = book.settings().spending, active_batch(book), outlay.target
     # A chapter that is rewritten, or a plan that is made again, starts from nothing.
     if isinstance(target, int):
         since = book.settlement(target).run_id if book.is_settled(target) else ""
         calls = charges_of(book, target, after=since)
     else:
         calls = calls_of(book, target, [current_run(book, target)])
+        calls = [call for call in calls if _shares_a_chapter(call.job, outlay)]
     own = tokens_spent(calls), sum(call.usage.cost or 0 for call in calls if call.usage)
     yield "chapter", own, (limits.chapter_tokens, limits.chapter_cost)
     if batch and any(most := (batch.max_tokens or limits.batch_tokens, batch.max_cost or limits.batch_cost)):

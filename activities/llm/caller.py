@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,9 @@ from pydantic import BaseModel
 
 from activities.checks.edges import looks_cut, paragraphs_of, whole_sentences
 from activities.llm.backend import Backend
-from activities.llm.budget import Outlay, check_budget, require_prices
+from activities.llm.budget import Outlay, require_prices, reserved
 from activities.llm.context_size import shrinking
-from activities.llm.failures import AskAgain, CallCancelled, CallFailed, NotYetCalled
+from activities.llm.failures import LONGEST_RETRY_AFTER, AskAgain, CallCancelled, CallFailed, NotYetCalled
 from activities.llm.models import Models
 from activities.llm.parsing import A, read_answer, without_reasoning
 from activities.llm.routing import Route
@@ -30,9 +30,9 @@ from schemas.errors import Wrong
 from schemas.stages import Role, Stage
 from schemas.vocabulary import code_word
 from schemas.words import NOTHING, Words, _, verbatim
+from schemas.workflow import READING
 
 PAID_TRIES = 3
-_LONGEST_RETRY_AFTER = 120
 
 log = structlog.get_logger()
 
@@ -67,7 +67,7 @@ class Caller:
     def will_retry(self, error: Exception) -> bool:
         """Whether a failure is a passing one, for which the stage is to be run again."""
         passing = isinstance(error, AskAgain) or (isinstance(error, CallFailed) and error.cause == "transient")
-        return passing and self._may_retry and (getattr(error, "retry_after", None) or 0) <= _LONGEST_RETRY_AFTER
+        return passing and self._may_retry and (getattr(error, "retry_after", None) or 0) <= LONGEST_RETRY_AFTER
 
     async def answers(
         self,
@@ -205,16 +205,16 @@ class Caller:
         raise refused[1]
 
     async def _ask(self, route: Route, request: Request, fallback_for: str | None) -> Reply:
-        models, backend = self._models, self._models.backend(route)
-        outlay = Outlay(request.target, *backend.worst_case(request))
+        """Only a reading makes enough calls at once to crowd an endpoint."""
         require_prices(self._work.book, [route], active_batch(self._work.book))
-        check_budget(self._work.book, outlay, models.in_flight)
-        models.in_flight.append(outlay)
-        try:
-            async with throttled(route.service, models.state):
-                return await self._make(backend, request, fallback_for)
-        finally:
-            models.in_flight.remove(outlay)
+        ask = partial(self._within_limits, route, request, fallback_for)
+        return await (self._models.crowding[route.name].in_turn(ask) if request.target == READING else ask())
+
+    async def _within_limits(self, route: Route, request: Request, fallback_for: str | None) -> Reply:
+        models, backend = self._models, self._models.backend(route)
+        outlay = Outlay(request.target, *backend.worst_case(request), request.job)
+        async with reserved(self._work.book, outlay, models.in_flight), throttled(route.service, models.state):
+            return await self._make(backend, request, fallback_for)
 
     async def _make(self, backend: Backend, request: Request, fallback_for: str | None) -> Reply:
         batch = active_batch(self._work.book)

@@ -10,6 +10,9 @@ from schemas.words import Words, _, verbatim
 
 Cause = Literal["transient", "billing", "content_block", "overflow", "configuration", "unusable"]
 
+LONGEST_RETRY_AFTER = 120
+"""In seconds. When a provider asks for a longer pause, the work rests and says so."""
+
 
 class CallFailed(Exception):
     def __init__(

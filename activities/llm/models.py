@@ -1,5 +1,6 @@
 """The backends of one worker. Each is kept, so that it remembers what its server has refused."""
 
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ from activities.llm.backend import Backend
 from activities.llm.budget import Outlay
 from activities.llm.command import CommandBackend
 from activities.llm.context_size import window_room
+from activities.llm.crowding import Crowding
 from activities.llm.replay import ReplayBackend
 from activities.llm.routing import Route, fallback_route, route
 from novel_store.book.folder import Book
@@ -34,6 +36,7 @@ class Models:
         """By run and key, the replies that are paid for and that the disk would not take."""
         self.shrunk: dict[str, int] = {}
         """By model, the window that it took after it had refused a larger one."""
+        self.crowding = defaultdict[str, Crowding](Crowding)
         self._book = book
         self._backends: dict[str, Backend] = {}
 

@@ -52,8 +52,8 @@ class SimulatedModel:
                 reply = _outlines(asked, sentences)
             case "editor":
                 reply = _patch(asked, sentences)
-            case "archivist":
-                reply = extraction(asked)
+            case "archivist" | "reconciler":
+                reply = extraction(asked) if asked.role == "archivist" else corrections(asked)
             case "auditor":
                 reply = _findings(asked, "audit")
             case "joint_auditor":
@@ -189,6 +189,14 @@ def _doubts(asked: Asked) -> list[Json]:
         for number, line in lines.items()
         if line
     ]
+
+
+def corrections(asked: Asked) -> Json:
+    """Its readers all use the same names, so it has only the recaps to write."""
+    due = re.findall(r'^<recap name="(\w+)" chapter="(\d+)"', asked.section("task"), re.MULTILINE)
+    summaries = dict(re.findall(r"^\[chapter-(\d+)\] (.*)", asked.section("notes"), re.MULTILINE))
+    recaps = [{"name": name, "chapter": int(end), "text": summaries[end]} for name, end in due]
+    return {name: [] for name in ("names", "entries", "ledger", "knowledge", "keys", "days")} | {"recaps": recaps}
 
 
 def _findings(asked: Asked, *flaws: Flaw) -> Json:

@@ -23,6 +23,7 @@ from novel_store.chapters.work import Work
 from novel_store.decisions.batch_report import cost_in_words, time_left
 from novel_store.decisions.batch_route import Move
 from novel_store.decisions.open_work import load_work, open_plans
+from novel_store.extraction.reading import span_of
 from novel_store.settlement.open_chapters import load_chapter
 from schemas.batch import Batch
 from schemas.errors import InkgateError
@@ -214,11 +215,13 @@ def _outcome(work: Work, entry: Entry) -> Words | str:
 
 
 def _read(step: Read) -> Words:
-    if proposed := step.extracted:
-        count, of = len(proposed.items), f"{proposed.chapter}/{step.agenda.extract_to}"
+    if read := [each.chapter for each in step.notes or step.extracted]:
+        count, of = sum(len(each.items) for each in step.extracted), f"{span_of(read)}/{step.agenda.extract_to}"
+        if step.notes:
+            return _("chapter {of}: read, and to be reconciled", of=of)
         return _("chapter {of}: {count} proposals", of=of, count=count)
     if not step.audits:
-        return _("the style is proposed")
+        return _("the style is proposed") if step.voice else NOTHING
     count, of = sum(len(audit.findings) for audit in step.audits), f"{step.audits[-1].chapter}/{step.agenda.audit_to}"
     where = NOTHING if step.agenda.phase else _("; `inkgate audit` has the report")
     return _("audited to chapter {of}: {count} more found{where}", of=of, count=count, where=where)

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from activities.llm.prices import ListPrices, prices_of
 from activities.llm.routing import route
+from inkgate.operations.reading_time import reading_seconds
 from manuscripts.prose import estimate_tokens
 from novel_store.book.folder import Book
 from novel_store.book.limits import resolve_limits
 from novel_store.calls.spending import Spend, spent_by
-from novel_store.extraction.agenda import remaining
+from novel_store.extraction.agenda import remaining, waves
 from novel_store.story.passages import settled_text
 from schemas.errors import InkgateError
 from schemas.extraction import Agenda
@@ -22,6 +23,8 @@ _RECENT_CHAPTERS = 20
 _INSTRUCTIONS = 1200
 """In tokens: a role's own prompt."""
 _EXTRACTION = 3000
+_RECONCILING = 1200
+"""For each chapter of a wave: the ending before it, and its notes."""
 _Usage = tuple[float, float, float]
 """Tokens sent, received and cached."""
 
@@ -60,11 +63,16 @@ def estimate_reading(book: Book, config: UserConfig, agenda: Agenda) -> Estimate
     texts = {number: _tokens_in(book, number) for number in {*unread, *unaudited}}
     around = book.settings().context.others + _INSTRUCTIONS
     style = 3 * _INSTRUCTIONS * (agenda.style or agenda.phase == "style")
+    sent = style + sum(texts[n] + around for n in unread)
+    received = _EXTRACTION * len(unread) + style / 4
+    for wave in (wave for wave in waves(unread) if wave[1:]):
+        sent, received = sent + around + _RECONCILING * len(wave), received + _EXTRACTION
     usage: dict[Role, _Usage] = {
-        "archivist": (style + sum(texts[n] + around for n in unread), _EXTRACTION * len(unread) + style / 4, 0),
+        "archivist": (sent, received, 0),
         "auditor": (2 * sum(texts[n] + around for n in unaudited), 1500 * len(unaudited), 0),
     }
-    return _priced(book, config, usage, len(texts) or min(3, book.next_chapter() - 1), None, 0)
+    seconds = reading_seconds(book, config, unread, unaudited, style=bool(style))
+    return _priced(book, config, usage, len(texts) or min(3, book.next_chapter() - 1), seconds, 0)
 
 
 def largest_call(book: Book | None, roles: list[Role]) -> int:

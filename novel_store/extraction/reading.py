@@ -10,6 +10,7 @@ from novel_store.chapters.journal import current_run, read_journal
 from novel_store.chapters.work import Work, WorkProgress
 from novel_store.disk.files import to_json
 from novel_store.extraction.agenda import agenda_for
+from novel_store.extraction.notes import notes_path
 from novel_store.extraction.recognition import write_recognition
 from schemas.decision import Decision
 from schemas.extraction import Agenda
@@ -53,20 +54,20 @@ class Reading(Work):
     @property
     def doing(self) -> Words:
         agenda = self.progress.agenda
-        if agenda.phase not in ("extract", "audit"):
+        if not agenda.chapters:
             return _("reading the style")
-        first, last = agenda.chapters[0], agenda.chapters[-1]
+        span = span_of(agenda.chapters)
         if agenda.phase == "extract":
-            return _("extracting chapter {first} of {extract_to}", first=first, extract_to=agenda.extract_to)
-        span = f"{first}–{last}" if last > first else str(first)
+            return _("extracting chapter {span} of {extract_to}", span=span, extract_to=agenda.extract_to)
+        if agenda.phase == "reconcile":
+            return _("reconciling the names in chapter {span} of {last}", span=span, last=agenda.extract_to)
         return _("auditing chapter {span} of {audit_to}", span=span, audit_to=agenda.audit_to)
 
     def position(self) -> Position:
         outcome, steps = self.progress.outcome, len(self.progress.entries)
         about = None if outcome else self.doing.en
         at = Position(stage="S4", ended=outcome is not None, outcome=outcome, steps=steps, about=about)
-        if not outcome and self.progress.agenda.phase == "audit":
-            at.calls = [f"chapter {number}" for number in self.progress.agenda.chapters]
+        at.calls = [] if outcome else _calls(self.progress.agenda)
         return self._halted(at)
 
     def next_command(self) -> str:
@@ -90,12 +91,31 @@ class Reading(Work):
         self._finish_projection(writer, self.next_command())
 
     def _file(self, writer: Writer, step: Read) -> None:
-        if step.extracted:
-            writer.write(paths.chapter_paths(step.extracted.chapter).extracted, to_json(step.extracted.data()))
+        for notes in step.notes:
+            writer.write(notes_path(notes.chapter), to_json(notes.data()))
+        for extracted in step.extracted:
+            writer.write(paths.chapter_paths(extracted.chapter).extracted, to_json(extracted.data()))
+        for extracted in step.extracted:
+            writer.remove(notes_path(extracted.chapter))
         if step.voice:
             writer.write(paths.VOICE, to_json(step.voice.data()))
         for audit in step.audits:
             writer.write(paths.chapter_paths(audit.chapter).audit, to_json(audit.data()))
+
+
+def span_of(chapters: list[int]) -> str:
+    return f"{chapters[0]}–{chapters[-1]}" if chapters[1:] else str(chapters[0])
+
+
+def chapter_of_call(name: str) -> int:
+    return int(name.rpartition(" ")[2])
+
+
+def _calls(agenda: Agenda) -> list[str]:
+    """As the timeline shows them. Each ends in its chapter's number."""
+    if agenda.phase == "reconcile":
+        return [f"reconciling from chapter {agenda.chapters[0]}"]
+    return [f"{agenda.phase}ing chapter {number}" for number in agenda.chapters]
 
 
 def check_reading_decision(reading: Reading, decision: Decision) -> Decided:

@@ -3,6 +3,7 @@
 The chapter that closes a stretch brings its recap, and so does a new version of any chapter inside it.
 """
 
+from itertools import product
 from typing import NamedTuple
 
 from manuscripts.prose import Prose
@@ -26,7 +27,7 @@ class RecapDue(NamedTuple):
 
 def index_recaps(query: Query, chapter: int, delta: Delta, *, replaced: bool) -> None:
     """A stretch's marks add up to a number that changes with any of its summaries."""
-    mark, bases = int(sha256(f"{chapter} {delta.summary}")[:12], 16), delta.recap_bases or {}
+    mark, bases = _mark(chapter, delta.summary), delta.recap_bases or {}
     values = (end_of(chapter), mark, replaced, delta.arc, bases.get("arc"), delta.volume, bases.get("volume"))
     query("INSERT OR REPLACE INTO recaps VALUES (?, ?, ?, ?, ?, ?, ?)", values)
 
@@ -60,6 +61,22 @@ def recaps_due(state: State, chapter: int, *, rewriting: bool = False) -> dict[s
             later = [summary_of(state, last, step) for last in ends if last - step >= chapter]
             due[name] = RecapDue(earlier, later, _others(state, end, size, chapter)[0])
     return due
+
+
+def recaps_due_among(state: State, summaries: dict[int, str]) -> dict[tuple[str, int], RecapDue]:
+    """By name and last chapter, those that these chapters close. `state` has yet to hear of their summaries."""
+    due = {}
+    for end, (size, name) in product(summaries, _NAMES.items()):
+        if end % size == 0:
+            others = (number for number in summaries if end - size < number < end)
+            news = sum(_mark(number, summaries[number]) - _mark(number, "") for number in others)
+            earlier = [summary_of(state, last, _PARTS[size]) for last in _part_ends(end, size) if last not in summaries]
+            due[name, end] = RecapDue(earlier, [], _others(state, end, size, end)[0] + news)
+    return due
+
+
+def _mark(chapter: int, summary: str) -> int:
+    return int(sha256(f"{chapter} {summary}")[:12], 16)
 
 
 def _part_ends(end: int, size: int) -> range:

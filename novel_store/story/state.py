@@ -14,6 +14,8 @@ RARE = 8
 """A word is rare while no more rows than this have it."""
 _COLUMNS = ", ".join(f"r.{name}" for name in Row._fields)
 _LISTED = "(SELECT value FROM json_each(?))"
+_SO_FAR = f"row < coalesce((SELECT id FROM rows WHERE since > ?2 ORDER BY since, id LIMIT 1), {FOREVER})"
+"""With the moment as ?2. How far the index reaches beyond it must change no answer, and so no prompt."""
 _SINGLE = ("life", "place", "holder", "note", "entity")
 
 
@@ -92,13 +94,13 @@ class State:
         sql = (
             f"SELECT row {theirs} AND pull GROUP BY row HAVING sum(pull) > 1 UNION ALL SELECT group_concat(row) "
             "FROM link_terms WHERE entity IN (SELECT value FROM json_each(?1)) "
-            f"AND term IN (SELECT value FROM json_each(?3)) GROUP BY entity, term HAVING count(*) <= {2 * RARE}"
+            f"AND term IN (SELECT value FROM json_each(?3)) AND {_SO_FAR} "
+            f"GROUP BY entity, term HAVING count(*) <= {2 * RARE}"
         )
         found = self.query(sql, (json.dumps(entities), self.moment, json.dumps(words)))
         recent = (
             "SELECT (SELECT group_concat(row) FROM (SELECT row FROM links WHERE entity = value AND until > ?2 "
-            f"AND row < coalesce((SELECT id FROM rows WHERE since > ?2 ORDER BY since, id LIMIT 1), {FOREVER}) "
-            "ORDER BY row DESC LIMIT ?3)) FROM json_each(?1)"
+            f"AND {_SO_FAR} ORDER BY row DESC LIMIT ?3)) FROM json_each(?1)"
         )
         found += self.query(recent, (json.dumps(entities), self.moment, latest)) if latest else []
         return self.by_id(_ids(rows for (rows,) in found))
@@ -129,10 +131,10 @@ class State:
     def known_terms(self, words: list[str]) -> tuple[list[str], set[int]]:
         """The words that any row has, and the rows that have a rare one."""
         sql = (
-            "SELECT term, CASE WHEN count(*) <= ? THEN group_concat(row) END FROM row_terms "
-            "WHERE term IN (SELECT value FROM json_each(?)) GROUP BY term"
+            "SELECT term, CASE WHEN count(*) <= ?1 THEN group_concat(row) END FROM row_terms "
+            f"WHERE term IN (SELECT value FROM json_each(?3)) AND {_SO_FAR} GROUP BY term"
         )
-        found = self.query(sql, (RARE, json.dumps(words)))
+        found = self.query(sql, (RARE, self.moment, json.dumps(words)))
         return [term for term, _ in found], _ids(rows for _, rows in found)
 
     def by_id(self, ids: set[int]) -> list[Row]:

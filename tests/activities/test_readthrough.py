@@ -45,7 +45,7 @@ def test_extraction_proposes_and_only_confirming_makes_canon(tmp_path, endpoint,
     book = make_book(tmp_path / "b", language)
     texts = simulated(book, endpoint, 3)
     assert read(book, endpoint).outcome == "read"
-    assert endpoint.roles() == ["archivist"] * 3 + ["stylist"]
+    assert endpoint.roles() == ["archivist"] * 3 + ["reconciler", "stylist"]
     assert "[1.n1]" in endpoint.prompts("archivist")[1], "a chapter is read against what is proposed before it"
     assert rows(book) == [] and book.names("canon/entities") == []
 
@@ -62,10 +62,10 @@ def test_extraction_proposes_and_only_confirming_makes_canon(tmp_path, endpoint,
     assert not extracted_chapters(book) and diagnose(book) == []
     assert book.data("intent/ai-recognition.json")["status"] == "AUTHOR_CONFIRMED"
 
-    assert read(book, endpoint).outcome == "read" and len(endpoint.roles()) == 4, "nothing is read twice"
+    assert read(book, endpoint).outcome == "read" and len(endpoint.roles()) == 5, "nothing is read twice"
     assert Stages(book, endpoint, 4).write().waiting_for == "approval"
     prompt = endpoint.prompts("writer")[0]
-    assert "[1.n1]" in prompt and waiting.summaries[3] in prompt and waiting.style.manners[0].evidence.quote in prompt
+    assert "[1.n1]" in prompt and texts[2].body in prompt and waiting.style.manners[0].evidence.quote in prompt
 
 
 def test_an_item_with_no_quote_is_not_confirmed_in_bulk(book, endpoint):
@@ -99,7 +99,7 @@ def test_a_reading_waits_at_the_spending_limit_and_after_a_failure_without_payin
     endpoint.script("stylist", error(402, "No credit."))
     assert go_on(book, endpoint).cause == "billing"
     assert go_on(book, endpoint).outcome == "read"
-    assert endpoint.roles().count("archivist") == 4 and spent_by(book, "chapter")[0].calls == 5
+    assert endpoint.roles().count("archivist") == 4 and spent_by(book, "chapter")[0].calls == 6
 
 
 def test_the_rules_catch_a_contradiction_against_proposed_state(book, endpoint):

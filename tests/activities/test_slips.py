@@ -41,7 +41,10 @@ def flagged(book):
 @pytest.mark.parametrize("audit_first", [True, False])
 def test_a_slip_replaces_nothing_and_the_next_chapter_is_not_flagged(book, endpoint, bare, audit_first):
     extracted(book, endpoint, SLIP, "audit" if audit_first else "extract")
-    assert "trait(eyes): grey" in (third := endpoint.prompts("archivist")[2]) and "(eyes): green" not in third
+    [third] = [
+        each.asked.user for each in endpoint.exchanges if (each.asked.role, each.asked.chapter) == ("archivist", 3)
+    ]
+    assert "trait(eyes): grey" in third and "(eyes): green" not in third
     assert flagged(book) == ["2.f1"] and "inkgate confirm 2.f1 --drop" in bare("confirm").out
     for _ in range(2):
         assert bare("confirm", "--all", "--json").json["held"] == ["2.f1"]

@@ -18,6 +18,11 @@ class Endpoint(SimServer):
         """Each reply is a text, JSON data, a Response, or a function of the exchange that returns one (or None)."""
         self._script[role].extend(replies)
 
+    def script_chapters(self, role, replies):
+        """By chapter, since chapters that are read side by side are asked for in any order."""
+        for chapter, reply in replies.items():
+            self._script[role, chapter].append(reply)
+
     def plant(self, *flaws):
         """Put contradictions into every draft, from its second paragraph on."""
         self._flaws = flaws
@@ -28,7 +33,7 @@ class Endpoint(SimServer):
         return "\n\n".join([first, *(FLAWS[flaw].say(exchange.asked.language) for flaw in flaws), *rest])
 
     def respond(self, exchange):
-        waiting = self._script[exchange.asked.role]
+        waiting = self._script[exchange.asked.role, exchange.asked.chapter] or self._script[exchange.asked.role]
         reply = waiting.pop(0) if waiting else None
         reply = reply(exchange) if callable(reply) else reply
         reply = self.usual(exchange) if reply is None else reply

@@ -28,7 +28,7 @@ def contradiction(**fields):
 
 def extracted(book, endpoint, chapters, task="extract"):
     bring(book, *("\n\n".join(sentence for sentence, *_ in lines) for lines in chapters))
-    endpoint.script("archivist", *map(answer_for, chapters))
+    endpoint.script_chapters("archivist", dict(enumerate(map(answer_for, chapters), 1)))
     read(book, endpoint, task)
 
 
