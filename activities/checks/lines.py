@@ -14,7 +14,7 @@ _EMPHASISED = re.compile(r"[*_`].*[*_`][.。]?|>.*|[-—–=~]{2}.*[-—–=~]{2
 _LISTED = re.compile(r"[-+*•] |\d{1,2}[.)、]|\*\*[^*]{1,40}(?::\*\*|\*\*:)|[【\[]?\w[\w ]{0,24}(?::|】)")
 _RULE = re.compile(r"(?:[-‐–—―*_=~#·•◆◇※⁂✦❖─━] ?){3,}|[#⁂※]|<hr ?/?>")
 ESCAPED_BREAK = re.compile(
-    r"""(?:(?:\\r)?\\n){2,}(?!["'][),;])|(?<=[.!?"*。！？…”」』】：，])(?:\\r)?\\n(?!["'][),;]|`)"""
+    r"""(?:(?:\\r)?\\n){2,}(?!["'][),;])|(?<=[.!?"*。．！？…”」』】：，])(?:\\r)?\\n(?!["'][),;]|`)"""
 )
 """A line break written as a backslash and an n, where a paragraph could end: not in a path or a line of code."""
 

@@ -9,6 +9,7 @@ from novel_store.story.pieces import PIECES, Piece
 from novel_store.story.ranking import ranked_pieces
 from novel_store.story.rows import start_of
 from novel_store.story.search import Text, first_unread, later_extras, read_text, spellings
+from novel_store.story.search_terms import search_terms
 from novel_store.story.state import State
 from novel_store.story.subjects import leaves_unnamed
 
@@ -65,9 +66,9 @@ def look_up(book: Book, state: State, words: list[str], limit: int, before: int 
     sought, unread = [spellings(state, word) for word in words], later_extras(state, before)
     ranked = [scored for scored in ranked_pieces(state, sought, before) if scored[0] // PIECES not in unread]
     names = [name for group in sought if state.resolve(group[0]) for name in group]
-    excerpts = (
-        _excerpt(read_text(book, state, piece // PIECES), piece % PIECES, names) for piece in _chosen(ranked, limit)
-    )
+    terms = {term for group in sought for spelling in group for term in search_terms(spelling)}
+    places = (divmod(piece, PIECES) for piece in _chosen(ranked, limit))
+    excerpts = (_excerpt(read_text(book, state, number), place, names, terms) for number, place in places)
     return [excerpt for excerpt in excerpts if excerpt]
 
 
@@ -85,7 +86,7 @@ def _chosen(ranked: list[tuple[int, float]], limit: int) -> list[int]:
     return chosen
 
 
-def _excerpt(text: Text, place: int, names: list[str]) -> Excerpt | None:
+def _excerpt(text: Text, place: int, names: list[str], terms: set[str]) -> Excerpt | None:
     """A piece with the one on either side, since the detail may stand next to the words that found it."""
     pieces, whole, first = text.layout.pieces, text.prose.text, max(0, place - 1)
     if place >= len(pieces):
@@ -94,7 +95,18 @@ def _excerpt(text: Text, place: int, names: list[str]) -> Excerpt | None:
     names = names + text.layout.names
     unnamed = leaves_unnamed(whole[start : pieces[place].end], names)
     lead_in = _last_naming(whole, pieces[max(0, first - _PIECES_BACK) : first], names) if unnamed else ""
-    return Excerpt(text.chapter, pieces[place].first_paragraph, start, whole[start:end], lead_in, text.extra)
+    return Excerpt(
+        text.chapter, _paragraph(text.prose, pieces[place], terms), start, whole[start:end], lead_in, text.extra
+    )
+
+
+def _paragraph(prose: Prose, piece: Piece, terms: set[str]) -> int:
+    """Of those that a piece lies in, the one where it has the most terms."""
+    if piece.first_paragraph == piece.last_paragraph:
+        return piece.first_paragraph
+    lines = [line for line in prose.text[piece.start : piece.end].split("\n") if line]
+    counts = [len(terms.intersection(search_terms(line))) for line in lines]
+    return piece.first_paragraph + counts.index(max(counts))
 
 
 def _last_naming(whole: str, pieces: list[Piece], names: list[str]) -> str:

@@ -14,7 +14,7 @@ from manuscripts.readers.scene_breaks import TYPED_BREAK, mark_scene_breaks
 from manuscripts.readers.title_looks import TitleFinder
 from schemas.words import _
 
-_FULL_STOP = re.compile(r"""(?:(?<!\.)\.|。)[”"’'」』]?$|[!?！？…—][”"」』]$""")
+_FULL_STOP = re.compile(r"""(?:(?<!\.)\.|[。．])[”"’'」』]?$|[!?！？…—][”"」』]$""")
 
 
 def document_of(flow: Flow, format: Literal["docx", "epub"]) -> Document:

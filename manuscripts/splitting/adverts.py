@@ -84,7 +84,7 @@ def without_adverts(text: str) -> tuple[str, str]:
 
 def is_small_print(text: str, *, words: int = 2) -> bool:
     """Such as a site ends a file with. It is too little to go by, except among adverts."""
-    sentences = [part for part in re.split(rf"[。！？]|[.!?] |{_ADDRESS} ", text) if any(map(str.isalnum, part))]
+    sentences = [part for part in re.split(rf"[。．！？]|[.!?] |{_ADDRESS} ", text) if any(map(str.isalnum, part))]
     on_topic = all(map(_SITE_WORD.search, sentences)) and _site_words(text) >= words
     return (
         len(text) <= _LONGEST

@@ -66,7 +66,7 @@ _SHOP_TALK = re.compile(
 _OWN_VOICE = re.compile(r"我|大家|抱歉|[今明][天日]|\b(?:I|[Mm]y|me|[Yy]ou|[Ss]orry|[Tt]hanks?)\b")
 _NARRATION = re.compile(r"""^[*_]*[“「"‘]|[:：,，] ?[“「"]|(?<!其)他|她|\b(?:[Ss]he|[Hh]e|said)\b""")
 _BRACKETED = re.compile(r" ?[*_]*[(（\[【]([^()（）\[\]【】]{2,500})[)）\]】][*_]*")
-_RUN_ON = re.compile(r"(?<=[。！？”」])(?![。！？”」])|(?<=[.!?”]) ")
+_RUN_ON = re.compile(r"(?<=[。．！？”」])(?![。．！？”」])|(?<=[.!?”]) ")
 _IN_HEADING = re.compile(rf"求(?:{_TICKETS}|票)|加更|^第?[一二三四五六七八九十\d]+更\W*$")
 _POSTED = re.compile(
     rf"求.{{0,3}}(?:{_TICKETS}|票)|请.?假|[停断]更|[单單]章|感言|上架|推书|新书|更新|[书读][友者]|公告|通知"

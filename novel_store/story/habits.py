@@ -22,7 +22,7 @@ _MARKS = {
     "exclamation marks": (re.compile(r"[!！]+"), _("exclamation marks")),
 }
 # The end of a clause, since its start is usually a name.
-_TAIL = re.compile(rf"\b(?:[a-z’']+ ){{3}}[a-z’']+(?=[.,;!?])|{HAN.pattern}{{5}}(?=[，。！？；])")
+_TAIL = re.compile(rf"\b(?:[a-z’']+ ){{3}}[a-z’']+(?=[.,;!?])|{HAN.pattern}{{5}}(?=[，。．！？；])")
 _SHAPES = {
     "question": (re.compile(r"[?？]\W*$"), _("a question")),
     "speech": (re.compile(r"^[“\"「]|[”\"」]$"), _("a line of dialogue")),

@@ -35,7 +35,7 @@ else:
     withholding = lazy_import("novel_store.story.withholding")
     passages = lazy_import("novel_store.story.passages")
 
-VERSION = 10
+VERSION = 11
 INDEX = f"{paths.SCRATCH}/index.sqlite"
 PROPOSED = "proposed"
 LATEST = FOREVER - 1

@@ -5,6 +5,7 @@ The index holds no chapter's text, only where each piece lies in it. An extra is
 
 import json
 import re
+import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -38,15 +39,14 @@ def cut(prose: Prose) -> list[Piece]:
     pieces: list[Piece] = []
     start, first = -1, 0
     for sentence in prose.sentences:
-        for clause in _CLAUSE.finditer(prose.text, sentence.start, sentence.end):
+        for clause in _CLAUSE.finditer(sentence.text):
             if start < 0:
-                start, first = clause.start(), sentence.paragraph
-            is_full = estimate_tokens(prose.text[start : clause.end()]) >= least
-            rest = estimate_tokens(prose.text[clause.end() : min(sentence.end, clause.end() + 4 * least)])
-            if (is_full and not 0 < rest < least / 2) or clause.end() == prose.sentences[-1].end:
-                pieces.append(Piece(start, clause.end(), first, sentence.paragraph))
+                start, first = sentence.start + clause.start(), sentence.paragraph
+            end, rest = sentence.start + clause.end(), sentence.text[clause.end() : clause.end() + 4 * least]
+            if estimate_tokens(prose.text[start:end]) >= least and not 0 < estimate_tokens(rest) < least / 2:
+                pieces.append(Piece(start, end, first, sentence.paragraph))
                 start = -1
-    return pieces
+    return pieces if start < 0 else [*pieces, Piece(start, prose.sentences[-1].end, first, len(prose.paragraphs))]
 
 
 def index_text(query: Query, number: int, prose: Prose) -> None:
@@ -54,7 +54,7 @@ def index_text(query: Query, number: int, prose: Prose) -> None:
     sql = "INSERT INTO pieces (rowid, terms) SELECT ? + key, value FROM json_each(?)"
     query(sql, (number * PIECES, json.dumps(list(_terms(prose, pieces)), ensure_ascii=False)))
     layout = json.dumps([pieces, likely_names(prose.body)], ensure_ascii=False, separators=(",", ":"))
-    query("INSERT INTO layouts VALUES (?, ?)", (number, layout))
+    query("INSERT INTO layouts VALUES (?, ?)", (number, zlib.compress(layout.encode())))
 
 
 def unindex_text(query: Query, number: int, prose: Prose) -> None:
@@ -66,7 +66,7 @@ def unindex_text(query: Query, number: int, prose: Prose) -> None:
 
 def layout_of(query: Query, number: int) -> Layout:
     stored = query("SELECT layout FROM layouts WHERE number = ?", (number,))
-    pieces, names = json.loads(stored[0][0]) if stored else ([], [])
+    pieces, names = json.loads(zlib.decompress(stored[0][0])) if stored else ([], [])
     return Layout(list(map(Piece._make, pieces)), names)
 
 

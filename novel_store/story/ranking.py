@@ -15,11 +15,11 @@ from novel_store.story.state import State
 from novel_store.story.subjects import looks_like_a_name
 
 _MOST_TERMS = 48
-_MOST_PIECES = 400
+_MOST_PIECES = 300
 """A term with so many is common."""
-_MOST_COMMON = 4
-_MOST_MEETINGS = 100
-_CANDIDATES = 200
+_MOST_COMMON = 3
+_MOST_MEETINGS = 60
+_CANDIDATES = 150
 _PIECES_A_CHAPTER = 80
 _CHARACTER_SHARE, _PAIR_SHARE = 0.5, 0.7
 """What one character of a Chinese word counts for, and one pair of a longer word."""

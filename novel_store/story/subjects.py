@@ -11,13 +11,13 @@ _NOT_NAMES = frozenset(
     "She They You There That This What Who Which Then And But The Her His Its Our Their Nothing Something Everything "
     "Someone Somebody Nobody Everyone One None All Here How Why When Where Let God Heaven Monday Tuesday Wednesday "
     "Thursday Friday Saturday Sunday January February September October November December English French "
-    "马上 方才 高兴 何况 何必 何故 白天 许多 周围 许久 方向 高声 连忙 于是 小心 小声 老是 老实 常常 万一 任何 左右 "
+    "马上 高兴 白天 许多 周围 许久 高声 连忙 于是 小心 小声 老是 老实 常常 万一 任何 左右 "
     "夜里 忽然 突然 然后 低声 轻声 大声 冷笑 大笑 大怒 大喜 大惊 大叫 次日 后人 原来 如今 今日 此时 当下".split()
 )
 _SURNAMES = (
-    "老小阿王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马馬朱胡郭何林罗羅高郑鄭梁谢謝宋唐许許韩韓冯馮邓鄧曹彭曾肖萧蕭田董袁潘"
-    "蒋蔣蔡余杜叶葉程苏蘇魏吕呂丁任沈姚卢盧姜崔钟鍾谭譚陆陸汪范金石廖贾賈夏韦韋傅方白邹孟熊秦邱江尹薛阎段雷侯龙史陶黎贺"
-    "顾顧毛郝龚邵万钱严武戴莫孔汤温柳楚云凌慕洛纪乔裴宁齐鲁关祝霍岳"
+    "老小阿王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马馬朱胡郭林罗羅高郑鄭梁谢謝宋唐许許韩韓冯馮邓鄧曹彭曾肖萧蕭田董袁潘"
+    "蒋蔣蔡余杜叶葉程苏蘇魏吕呂丁任沈姚卢盧姜崔钟鍾谭譚陆陸汪范金石廖贾賈夏韦韋傅白邹孟熊秦邱江尹薛阎段雷侯龙史陶黎贺"
+    "顾顧毛郝龚邵万钱严武戴孔汤温柳楚云凌慕洛纪乔裴宁齐鲁关祝霍岳"
 )
 _GRAMMAR = (
     "的了着著是在他她它我你们們这這那之也而不就都又与與和得"
@@ -33,7 +33,8 @@ def likely_names(text: str) -> list[str]:
     common = set(re.findall(r"\b[a-z]+", text))
     names = {word for word in words if word.lower() not in common}
     openings = set(re.findall(_CLAUSE_START, text))
-    names |= {name for name, speaks in openings if name[0] in _SURNAMES or (speaks and text.count(name) > 1)}
+    likely = {name for name, speaks in openings if speaks or name[0] in _SURNAMES}
+    names |= {name for name in likely if text.count(name) > 1 or (name[0] in _SURNAMES and f"\n{name}" in f"\n{text}")}
     return sorted(names - _NOT_NAMES)
 
 

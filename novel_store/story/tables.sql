@@ -50,6 +50,6 @@ CREATE TABLE clean (path TEXT PRIMARY KEY, stamp TEXT);
 CREATE TABLE sentences (hash INTEGER PRIMARY KEY, since INTEGER, paragraph INTEGER);
 -- The terms of each piece of a chapter or an extra, and where the pieces lie in its text.
 CREATE VIRTUAL TABLE pieces USING fts5 (terms, content = '', columnsize = 0, detail = none, tokenize = 'porter ascii');
-CREATE TABLE layouts (number INTEGER PRIMARY KEY, layout TEXT);
+CREATE TABLE layouts (number INTEGER PRIMARY KEY, layout BLOB);
 -- No record keeps an extra's text, so it is kept here as it was indexed.
 CREATE TABLE extras (number INTEGER PRIMARY KEY, path TEXT, stamp TEXT, follows INTEGER, text TEXT);
