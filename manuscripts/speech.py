@@ -21,10 +21,10 @@ def said_by(paragraph: str, names: list[str]) -> list[str]:
     name, verb = "|".join(map(re.escape, names)), "|".join(VERBS_OF_SAYING)
     # A Chinese tag opens its clause, so that in 他对阿梅说 the speaker is not 阿梅.
     before = re.compile(
-        rf"(?:\b(?:{name}) (?:{verb})[,:] ?|(?:^|[。！？，])(?:{name})[^\W的]{{0,5}}(?:{verb})[：，]?)$"
+        rf"(?:\b(?:{name}) (?:{verb})[,:] ?|(?:^|[。．！？，])(?:{name})[^\W的]{{0,5}}(?:{verb})[：，]?)$"
     )
     after = re.compile(
-        rf",? ?(?:(?:{verb}) (?:{name})|(?:{name}) (?:{verb}))\b(?!['’])|(?:{name})[^\W的]{{0,5}}(?:{verb})[。，]"
+        rf",? ?(?:(?:{verb}) (?:{name})|(?:{name}) (?:{verb}))\b(?!['’])|(?:{name})[^\W的]{{0,5}}(?:{verb})[。．，]"
     )
     return [
         speech[0]
