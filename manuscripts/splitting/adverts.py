@@ -96,8 +96,13 @@ def is_small_print(text: str, *, words: int = 2) -> bool:
 
 def _pieces(text: str) -> list[str]:
     """Clauses of Chinese, or sentences of English. Together they are the whole text."""
-    plain, pattern = text.translate(_FULL_WIDTH), _CLAUSE if HAN.search(text) else _SENTENCE
+    plain, pattern = _plain(text), _CLAUSE if HAN.search(text) else _SENTENCE
     return [text[match.start() : match.end()] for match in pattern.finditer(plain) if match[0]]
+
+
+def _plain(text: str) -> str:
+    """As long as it was. A ． is the dot of an address, unless it ends a Chinese sentence."""
+    return re.sub(rf"(?<={HAN.pattern})．(?![A-Za-zＡ-Ｚａ-ｚ])", "。", text).translate(_FULL_WIDTH)
 
 
 def _site_words(text: str) -> int:
@@ -105,7 +110,7 @@ def _site_words(text: str) -> int:
 
 
 def _may_be_advert(piece: str) -> bool:
-    piece = piece.translate(_FULL_WIDTH)
+    piece = _plain(piece)
     if piece[0] in '“「"' or len(piece) > _LONGEST:
         return False
     if _FORMULA.search(piece):
@@ -121,7 +126,7 @@ def _is_advert(text: str, *, alone: bool, inside: bool) -> bool:
         return not (inside and text.startswith("未完待续"))
     if inside and not re.search("本[站书書]", text):
         return False
-    text = text.translate(_FULL_WIDTH)
+    text = _plain(text)
     words, voices, placed = _site_words(text), len(_VOICE.findall(text)), bool(_PLACE.search(text))
     if not HAN.search(text):
         return placed and voices > 0 and words > 1 and bool(_FICTION.search(text))

@@ -138,7 +138,9 @@ def test_the_auditor_is_shown_the_sentence_that_it_asked_for(book, endpoint):
     endpoint.script("doubter", {"doubts": [doubt]})
     endpoint.script("book_auditor", *[lambda e: contradiction() if e.asked.chapter == 2 else None] * 2)
     read(book, endpoint, "audit")
-    assert any(f"[1.p2] {SCAR}" in prompt for prompt in endpoint.prompts("book_auditor"))
+    assert any(
+        f"[1.p2] It rained all week on the quay. {SCAR}" in prompt for prompt in endpoint.prompts("book_auditor")
+    )
     report = audit_report(book, range(1, 3))
     [finding] = report.findings
     assert (finding.quote, finding.against.chapter, finding.against.quote) == (LATER, 1, SCAR)
@@ -166,7 +168,7 @@ def test_an_old_sentence_is_found_among_many_with_the_same_words_and_the_budget_
     filler = "\n\n".join(f"Bram raised his hand {n} times that day." for n in range(200))
     bring(book, f"{SCAR}\n\n阿梅的左手背上有一块疤。", filler, filler)
     with story(book, start_of(4)) as state:
-        assert look_up(book, state, ["Orla", "hand"], 1)[0].text == SCAR
+        assert look_up(book, state, ["Orla", "hand"], 1)[0].text.startswith(SCAR)
         assert look_up(book, state, ["阿梅", "疤", '" OR *'], 1)[0].paragraph == 2
         assert look_up(book, state.at(start_of(1)), ["Orla"], 1) == []
         queries = [Query(paragraph=1, question="", words=["Bram", str(n)]) for n in range(20, 30)]

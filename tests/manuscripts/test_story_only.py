@@ -108,6 +108,11 @@ def test_an_advert_goes_and_the_sentence_beside_it_stays(advert):
         assert (manuscript.chapters[2].paragraphs, set_aside(manuscript)) == (around([sentence], "foot"), advert)
 
 
+def test_a_sentence_that_ends_in_a_full_width_dot_stays_beside_an_advert():
+    advert = "喜欢我成了船夫请大家收藏：(www.example.net)"
+    assert without_adverts(f"老周在整理渔网．{advert}") == ("老周在整理渔网．", advert)
+
+
 def test_taking_out_adverts_loses_no_character():
     pieces = (
         '本站|请收藏|www.a.com|b.net|。|，|（|）|【|“|”|"| |他|雪|Read |this chapter|.|[|]|一秒记住本站|本章完|\u3000|!'
