@@ -18,6 +18,7 @@ The books are made in WORK and kept. With the `agent` backend, answer the tasks 
 """
 
 import argparse
+import math
 import shutil
 import subprocess
 import sys
@@ -174,7 +175,9 @@ def tally(book: Book, carrier: Carrier, result: Result) -> Counter[str]:
 def summary(counts: Counter[str], chapters: list[Chapter]) -> bool:
     planted, twins = counts["contradictions"], counts["twins"]
     met = [
-        report("contradictions caught", counts["caught"], planted * CAUGHT_SHARE, f"of {planted}", at_least=True),
+        report(
+            "contradictions caught", counts["caught"], math.ceil(planted * CAUGHT_SHARE), f"of {planted}", at_least=True
+        ),
         report("twins flagged", counts["twins flagged"], int(twins * FALSE_ALARM_SHARE), f"of {twins}"),
     ]
     for wording in sorted(name.removeprefix("worded ") for name in counts if name.startswith("worded ")):

@@ -72,6 +72,7 @@ def test_a_contradiction_is_caught_only_by_a_blocking_finding_that_quotes_its_ev
     alarm = counts(against=right, span=carrier.plants[1].span)
     assert (alarm["caught"], alarm["twins flagged"]) == (0, 1)
     assert counts(span=None)["other blocking findings"] == 1
+    assert counts(result.prompts)["evidence lay in the window"] == 1
     for prompt, shown in (("", (0, 0)), (BURNED, (1, 0)), (f"{BURNED}\n{KEY}", (1, 1))):
         seen = counts([prompt])
         assert (seen["evidence reached the auditor"], seen["evidence lay in the window"]) == shown
