@@ -1,7 +1,6 @@
 """The backends of one worker. Each is kept, so that it remembers what its server has refused."""
 
 from collections import defaultdict
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,15 +8,14 @@ from activities.llm.agent import AgentBackend
 from activities.llm.backend import Backend
 from activities.llm.budget import Outlay
 from activities.llm.command import CommandBackend
-from activities.llm.context_size import window_room
+from activities.llm.context_size import window_room, window_rooms
 from activities.llm.crowding import Crowding
 from activities.llm.replay import ReplayBackend
 from activities.llm.routing import Route, fallback_route, route
 from novel_store.book.folder import Book
 from schemas.calls import Call
-from schemas.errors import InkgateError
 from schemas.lazy import lazy_import
-from schemas.stages import ROLES, Role
+from schemas.stages import Role
 from schemas.user_config import UserConfig
 
 if TYPE_CHECKING:
@@ -51,13 +49,9 @@ class Models:
         return window_room(chosen, max(self._book.settings().context.of_roles))
 
     def windows(self) -> list[int]:
-        """The largest window that each role's model takes. A role with no model says so when it is called."""
-        sizes = []
-        for role in ROLES:
-            with suppress(InkgateError):
-                chosen = self.routes(role)[0]
-                sizes.append(min(room := self.room(chosen), self.shrunk.get(chosen.name, room)))
-        return sizes
+        """The largest window that each role's model takes."""
+        rooms = window_rooms(self._book.settings(), self.config)
+        return [min(room, self.shrunk.get(name, room)) for name, room in rooms.items()]
 
     def backend(self, chosen: Route) -> Backend:
         if chosen.name not in self._backends:
