@@ -84,12 +84,12 @@ def _may_be_put_off(agenda: Agenda, halt: Halted) -> bool:
 
 
 async def _extract(book: Book, number: int, wave: list[int], caller: Caller) -> Extracted:
-    """Nothing of a wave is in the state until all of it has been read, so no prompt depends on another's reply."""
-    prose = settled_text(book, number)
-    with proposed_story(book, start_of(number)) as state:
-        package = state_for(Memory(book, state, number, book.language(), []), prose)
+    """Against the state at the start of its wave, so that no prompt depends on another's reply."""
+    prose, first = settled_text(book, number), min(wave, default=number)
+    with proposed_story(book, start_of(first)) as state:
+        package = state_for(Memory(book, state, first, book.language(), []), prose)
         archivist = Archivist(prose, {} if wave else recaps_due(state, number), keeps_state=True)
-    unrecorded = wave[0] if wave and wave[0] < number else None
+    unrecorded = first if first < number else None
     before = settled_text(book, number - 1).ending(_ENDING_TOKENS) if unrecorded else ""
     values: dict[str, Any] = archivist.prompt_values | {"unrecorded": unrecorded, "before": before}
     prompt = prompt_for("archivist", package, "others", chapter=number, prose=prose, more="", **values)

@@ -15,7 +15,7 @@ from novel_store.extraction.notes import notes_of
 from schemas.extraction import Agenda, Assignment
 from schemas.intent import Recognition
 
-WAVE = 20
+WAVE = 25
 """The most chapters that are extracted side by side. An endpoint's own limits say how many calls are in flight."""
 AUDITED_AT_ONCE = 10
 

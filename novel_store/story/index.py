@@ -289,7 +289,9 @@ class Index:
         index_recaps(self._run, record.chapter, record.delta, replaced=bool(record.replaces))
         indexed = self._run("SELECT sha256, summary FROM chapters WHERE since = ?", (moment,))
         prose = None
-        if indexed != [(record.text_sha256, record.delta.summary)]:
+        if record.delta.summary and indexed and indexed[0][0] == record.text_sha256:
+            self._run("UPDATE chapters SET summary = ? WHERE since = ?", (record.delta.summary, moment))
+        elif indexed != [(record.text_sha256, record.delta.summary)]:
             for digest, *_ in indexed:
                 passages.unindex_chapter(
                     self._run, record.chapter, passages.settled_text(self._book, record.chapter, digest), digest

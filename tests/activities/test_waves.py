@@ -56,14 +56,15 @@ def asked(endpoint, role):
 def test_waves_give_the_story_of_a_reading_in_order_whichever_reply_comes_first(
     tmp_path, endpoint, monkeypatch, language
 ):
-    books = [simulated(make_book(tmp_path / name, language), endpoint, 23) for name in "abc"]
+    monkeypatch.setattr(agenda, "WAVE", 6)
+    books = [simulated(make_book(tmp_path / name, language), endpoint, 14) for name in "abc"]
     prompts, random = [], Random(1)
     for book in books[:2]:
         endpoint.exchanges.clear()
-        endpoint.script("archivist", *[lambda _: time.sleep(random.random() / 10)] * 23)
+        endpoint.script("archivist", *[lambda _: time.sleep(random.random() / 10)] * 14)
         assert read(book, endpoint).outcome == "read"
         prompts.append(sorted(each.asked.user for each in endpoint.exchanges))
-    assert prompts[0] == prompts[1] and asked(endpoint, "reconciler") == {2: 1, 21: 1}
+    assert prompts[0] == prompts[1] and asked(endpoint, "reconciler") == {2: 1, 7: 1, 13: 1}
     monkeypatch.setattr(agenda, "WAVE", 1)
     read(books[2], endpoint)
     assert story_of(books[0]) == story_of(books[1]) == story_of(books[2])
@@ -74,13 +75,13 @@ def test_the_recaps_of_a_wave_are_written_and_stand(book, endpoint):
 
     def with_recaps(exchange):
         first = exchange.asked.chapter
-        recaps = [("arc", n) for n in range(first, first + 20) if n % 10 == 0] + [("volume", 100)]
+        recaps = [("arc", n) for n in range(first, first + 25) if n % 10 == 0] + [("volume", 100)]
         return corrections(recaps=[{"name": name, "chapter": n, "text": f"The {name} to {n}."} for name, n in recaps])
 
-    endpoint.script("reconciler", corrections(), *[with_recaps] * 5)
+    endpoint.script("reconciler", corrections(), *[with_recaps] * 4)
     read(book, endpoint)
     assert "the arc that ends in chapter 10" in endpoint.prompts("reconciler")[1]
-    assert "The arc to 80." in endpoint.prompts("reconciler")[-1]
+    assert "The arc to 70." in endpoint.prompts("reconciler")[-1]
     with proposed_story(book, end_of(100)) as state:
         assert [summary_of(state, n, 10) for n in range(10, 101, 10)] == [
             f"The arc to {n}." for n in range(10, 101, 10)
