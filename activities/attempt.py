@@ -9,7 +9,7 @@ from activities.checks.claims import lowered
 from activities.checks.quick import quick_check
 from activities.checks.whole_book import check_continuity, echoes
 from activities.context.compiler import about_the_text
-from activities.context.evidence import LookedUp, evidence_for
+from activities.context.evidence import LookedUp, evidence_for, evidence_room
 from activities.llm.caller import Caller
 from activities.prompting import book_prompt
 from activities.prompts.library import labelled
@@ -25,7 +25,7 @@ from schemas.calls import Prompt
 from schemas.context import Audience, Limits, Source
 from schemas.delta import Delta
 from schemas.findings import Finding, Query, Report
-from schemas.stages import Stage
+from schemas.stages import Role, Stage
 from schemas.steps import Frozen
 
 _OF_THE_STORY = ("continuity", "canon", "information", "causal", "reader_promise")
@@ -97,17 +97,19 @@ class Attempt:
         with self.story() as state:
             return indexed_text(self.chapter.book, state, chapter)
 
-    def evidence(self, queries: list[Query]) -> list[LookedUp]:
+    def evidence(self, queries: list[Query], role: Role) -> list[LookedUp]:
         """S4, S5 and S5b each ask, with the same queries."""
+        if not queries:
+            return []
+        book, package = self.chapter.book, self.frozen.package
+        room = evidence_room(package.budgets["others"], self.caller.room(role))
 
         def look_up() -> list[LookedUp]:
             with self.story() as state:
-                return evidence_for(book, state, queries, package.budgets["others"], package.window)
+                return evidence_for(book, state, queries, room, package.window)
 
-        book, package = self.chapter.book, self.frozen.package
         asked = tuple(query.model_dump_json() for query in queries)
-        key = ("evidence", self.progress.run, self.progress.attempts["S0"], asked)
-        return book.cache.get(key, look_up) if queries else []
+        return book.cache.get(("evidence", self.progress.run, self.progress.attempts["S0"], asked, room), look_up)
 
     def prompt(self, job: str, audience: Audience, prose: Prose | None, **values: object) -> Prompt:
         frozen, number = self.frozen, self.chapter.number

@@ -7,11 +7,11 @@ from activities.attempt import Attempt
 from activities.checks.claims import finding_from, merged
 from activities.checks.earlier import EarlierText
 from activities.checks.quotes import nearest
-from activities.context.evidence import passages_of
+from activities.context.evidence import LookedUp, passages_of
 from activities.llm.caller import Misquote
 from manuscripts.prose import Prose
 from schemas.calls import Prompt
-from schemas.findings import Finding, Query
+from schemas.findings import Finding
 from schemas.replies import Claims
 from schemas.stages import Role
 
@@ -37,11 +37,11 @@ def misquote_in(prose: Prose, finding: Finding) -> Misquote:
 
 
 class Review:
-    def __init__(self, attempt: Attempt, reviewer: str, prose: Prose, queries: list[Query] | None = None) -> None:
+    def __init__(self, attempt: Attempt, reviewer: str, prose: Prose, evidence: Sequence[LookedUp] = ()) -> None:
         self._attempt = attempt
         self._reviewer = reviewer
         self._prose = prose
-        self._evidence = attempt.evidence(queries or [])
+        self._evidence = evidence
         frozen = attempt.frozen
         shown = [*frozen.package.shown_to("others"), *attempt.about_the_text]
         self._citable = frozen.contract.lines() | {source.label: source.text for source in shown}

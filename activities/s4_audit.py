@@ -87,7 +87,8 @@ async def _doubt(attempt: Attempt, prose: Prose) -> list[Query]:
 
 
 async def _audit(attempt: Attempt, prose: Prose, queries: list[Query]) -> CallResult:
-    review, may_look_again = Review(attempt, AUDITOR, prose, queries), DOUBTER in attempt.answers
+    review = Review(attempt, AUDITOR, prose, attempt.evidence(queries, "auditor"))
+    may_look_again = DOUBTER in attempt.answers
     prompt, delta = partial(review.prompt, may_look_again=may_look_again), None
     answers: Sequence[Audit]
     if attempt.frozen.pipeline.joint_audit:
@@ -95,14 +96,14 @@ async def _audit(attempt: Attempt, prose: Prose, queries: list[Query]) -> CallRe
     else:
         answers = await attempt.caller.answers("auditor", AUDITOR, prompt("auditor"), Audit, misquotes=review.misquotes)
     more = queries_of(answers[-1].look_again or answers[0].look_again, second_look=True) if may_look_again else []
-    found_more = worth_a_second_look(attempt.evidence(queries + more))
+    found_more = worth_a_second_look(attempt.evidence(queries + more, "auditor"))
     return CallResult(delta, review.findings(answers), more if found_more else [])
 
 
 async def _look_again(attempt: Attempt, prose: Prose, queries: list[Query]) -> list[Finding]:
     if not (first := attempt.answers[AUDITOR]).looks_again:
         return []
-    review = Review(attempt, AUDITOR, prose, queries)
+    review = Review(attempt, AUDITOR, prose, attempt.evidence(queries, "auditor"))
     prompt = review.prompt("second_look", queries=first.queries, recheck=None)
     answers = await attempt.caller.answers("auditor", SECOND_LOOK, prompt, Claims, misquotes=review.misquotes)
     known = [finding for finding in first.findings if finding.blocking and finding.verified]

@@ -8,7 +8,7 @@ from schemas.steps import Reviewed
 
 async def call(attempt: Attempt, reviewer: str) -> list[Finding]:
     focus = "whole" if reviewer == "reviewer" else reviewer
-    review = Review(attempt, reviewer, attempt.prose(), attempt.progress.current.queries)
+    review = Review(attempt, reviewer, attempt.prose(), attempt.evidence(attempt.progress.current.queries, "reviewer"))
     return await review.run("reviewer", "reviewer", focus=focus)
 
 

@@ -26,7 +26,7 @@ async def call(attempt: Attempt, arbiter: str) -> Ruling:
         lost = answer.quote.strip() and not locate(prose, answer.paragraph, answer.quote)
         return [misquote(prose, answer.quote)] if lost else []
 
-    evidence = attempt.evidence(attempt.progress.current.queries)
+    evidence = attempt.evidence(attempt.progress.current.queries, "auditor")
     prompt = attempt.prompt("arbiter", "others", prose, complaint=finding, evidence=evidence)
     answers = await attempt.caller.answers("auditor", arbiter, prompt, Verdict, max_tokens=1000, misquotes=misquotes)
     answer = answers[-1]

@@ -1,5 +1,6 @@
 """What the earlier chapters say on each query about a chapter, in their own sentences."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from activities.context.lookup import Excerpt, look_up
@@ -9,8 +10,8 @@ from novel_store.story.state import State
 from schemas.context import Window
 from schemas.findings import Evidence, Query
 
-EVIDENCE_SHARE = 3
-"""The most that the passages for one chapter's queries may take, as a multiple of the reviewers' budget."""
+_OF_THE_BUDGET, _OF_THE_MODEL = 3, 0.4
+_LEAST_ROOM = 2000
 _HITS_A_QUERY = 5
 _POINTERS_A_QUERY = 2
 _POINTER_BYTES = 48
@@ -46,13 +47,18 @@ class LookedUp:
     hits: list[Hit] = field(default_factory=list)
 
 
-def evidence_for(book: Book, state: State, queries: list[Query], budget: int, window: Window) -> list[LookedUp]:
+def evidence_room(budget: int, window_room: int) -> int:
+    """The tokens that passages may take, from the reviewers' budget and the largest window that their model takes."""
+    return min(_OF_THE_BUDGET * budget, max(_LEAST_ROOM, int(_OF_THE_MODEL * window_room)))
+
+
+def evidence_for(book: Book, state: State, queries: list[Query], room: int, window: Window) -> list[LookedUp]:
     """In page order. A second look comes after the first and has room of its own, so the first stays a prefix."""
     evidence, given = list[LookedUp](), list[Excerpt]()
     for second in (False, True):
         asked = sorted((query for query in queries if query.second_look == second), key=lambda query: query.paragraph)
         found = [_best(book, state, query.words, window) for query in asked]
-        for query, excerpts in zip(asked, _fitted(found, EVIDENCE_SHARE * budget, window), strict=True):
+        for query, excerpts in zip(asked, _fitted(found, room // 2 if second else room, window), strict=True):
             evidence.append(LookedUp(query))
             for excerpt in sorted(excerpts, key=lambda each: (each.chapter, each.start)):
                 repeated = any(other.overlaps(excerpt) and excerpt.text in other.text for other in given)
@@ -66,7 +72,7 @@ def worth_a_second_look(evidence: list[LookedUp]) -> bool:
     return any(not hit.repeated for asked in evidence if asked.query.second_look for hit in asked.hits)
 
 
-def passages_of(evidence: list[LookedUp]) -> list[Evidence]:
+def passages_of(evidence: Iterable[LookedUp]) -> list[Evidence]:
     return [hit.evidence for asked in evidence for hit in asked.hits if not (hit.in_window or hit.repeated)]
 
 

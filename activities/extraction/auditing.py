@@ -11,7 +11,7 @@ from typing import Any
 from activities.checks.contradictions import cleared_by, combined, contradiction_from
 from activities.checks.earlier import EarlierText
 from activities.checks.whole_book import check_continuity
-from activities.context.evidence import LookedUp, evidence_for, passages_of, worth_a_second_look
+from activities.context.evidence import LookedUp, evidence_for, evidence_room, passages_of, worth_a_second_look
 from activities.context.memory import Memory
 from activities.context.written_chapter import grounds_for, state_for
 from activities.doubting import ask_for_doubts, queries_of
@@ -68,8 +68,9 @@ class _Auditor:
     caller: Caller
 
     def look_up(self, queries: list[Query]) -> list[LookedUp]:
+        room = evidence_room(self.grounds.budgets["others"], self.caller.room("auditor"))
         with proposed_story(self.book, start_of(self.number)) as state:
-            return evidence_for(self.book, state, queries, self.grounds.budgets["others"], self.grounds.window)
+            return evidence_for(self.book, state, queries, room, self.grounds.window)
 
     async def judge(self, job: str, evidence: list[LookedUp], **values: Any) -> tuple[Contradictions, list[Finding]]:
         prose, sources = self.prose, self.grounds.sources

@@ -64,6 +64,10 @@ class Caller:
     def windows(self) -> list[int]:
         return self._models.windows()
 
+    def room(self, role: Role) -> int:
+        """The largest window that a role's model is known to take. Unlike `windows`, it is the same in every worker."""
+        return self._models.room(self._models.routes(role)[0])
+
     def will_retry(self, error: Exception) -> bool:
         """Whether a failure is a passing one, for which the stage is to be run again."""
         passing = isinstance(error, AskAgain) or (isinstance(error, CallFailed) and error.cause == "transient")

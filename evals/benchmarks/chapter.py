@@ -113,8 +113,8 @@ def main() -> bool:
         times = bench.medians({"status": [*status], "pydantic": pydantic})
         taken = f"{times['status'] * 1000:.0f} ms against {times['pydantic'] * 1000:.0f} ms, with a chapter open"
         results += [
-            report("model calls", len(bench.sim.exchanges), 5),
-            report("model calls in a row", in_a_row(bench.sim.exchanges), 4),
+            report("model calls", len(bench.sim.exchanges), 6),
+            report("model calls in a row", in_a_row(bench.sim.exchanges), 5),
             report("status ÷ importing pydantic", times["status"] / times["pydantic"], 1.5, taken),
         ]
         edit = ["-c", "import os, sys; os.utime(sys.argv[1])", short.file(SETUP)]

@@ -172,6 +172,8 @@ def least_calls(run: Run) -> int:
     for trial in run.trials:
         pipeline = trial.pipeline
         calls += len(trial.case.chapters) * len(pipeline.s4_calls + pipeline.s5_calls)
+        if "auditor" in pipeline.readers:
+            calls += len(trial.case.chapters) - 1  # Each chapter after the first is looked up.
         calls += sum(1 + pipeline.self_review for chapter in trial.case.chapters if not chapter.draft)
     return calls
 

@@ -23,6 +23,8 @@ _RECENT_CHAPTERS = 20
 _INSTRUCTIONS = 1200
 """In tokens: a role's own prompt."""
 _EXTRACTION = 3000
+_QUERIES, _PASSAGES = 700, 8000
+"""What is asked about a chapter, and what the earlier ones say on it."""
 _RECONCILING = 1200
 """For each chapter of a wave: the ending before it, and its notes."""
 _Usage = tuple[float, float, float]
@@ -69,7 +71,7 @@ def estimate_reading(book: Book, config: UserConfig, agenda: Agenda) -> Estimate
         sent, received = sent + around + _RECONCILING * len(wave), received + _EXTRACTION
     usage: dict[Role, _Usage] = {
         "archivist": (sent, received, 0),
-        "auditor": (2 * sum(texts[n] + around for n in unaudited), 1500 * len(unaudited), 0),
+        "auditor": (sum(2 * (texts[n] + around) + _PASSAGES for n in unaudited), (_QUERIES + 300) * len(unaudited), 0),
     }
     seconds = reading_seconds(book, config, unread, unaudited, style=bool(style))
     return _priced(book, config, usage, len(texts) or min(3, book.next_chapter() - 1), seconds, 0)
@@ -80,6 +82,7 @@ def largest_call(book: Book | None, roles: list[Role]) -> int:
     if not book:
         return ContextBudgets().planner + _INSTRUCTIONS
     usual = _unobserved(book)
+    usual["auditor"] = ((usual["auditor"][0] + _PASSAGES) / 2, _QUERIES, 0)  # the larger of its two calls
     return round(max(sum(usual.get(role, usual["auditor"])) for role in roles))
 
 
@@ -127,8 +130,8 @@ def _unobserved(book: Book) -> dict[Role, _Usage]:
         "planner": (budgets.planner * share + _INSTRUCTIONS, 600 * pipeline.options, 0),
         "writer": (budgets.writer * share + _INSTRUCTIONS, text, 0),
         "archivist": (0 if pipeline.joint_audit else reading, _EXTRACTION, 0),
-        "auditor": (reading, 300, 0),
-        "reviewer": (reviews * reading, reviews * 300, 0),
+        "auditor": (2 * reading + _PASSAGES, _QUERIES + 300, 0),
+        "reviewer": (reviews * reading + len(pipeline.reviewers) * _PASSAGES, reviews * 300, 0),
     }
 
 

@@ -227,3 +227,14 @@ def test_the_audit_of_a_written_book_may_look_again_too(book, endpoint):
     read(book, endpoint, "audit")
     [finding] = audit_report(book, range(1, 3)).findings
     assert (finding.quote, finding.against.quote) == (PEARS, PLUMS)
+
+
+def test_a_small_model_gets_fewer_passages_and_some_for_every_query(book, endpoint):
+    imported(book)
+    asked = [{"paragraph": 2, "question": "How far?", "words": ["river", str(n)]} for n in range(10, 150, 5)]
+    endpoint.script("doubter", {"doubts": asked}, {"doubts": asked})
+    (stages := Stages(book, endpoint, 5)).write()
+    stages.config.endpoints["default"].context_size = 16_000
+    stages.decide("retry", stage="S4")
+    large, small = evidence(endpoint, "auditor"), evidence(endpoint, "auditor", 1)
+    assert len(small) < len(large) and small.count("How far?\n[") == len(asked)

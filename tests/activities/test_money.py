@@ -47,13 +47,13 @@ def test_cost_is_by_chapter_and_role_and_survives_the_loss_of_its_table(bare, pr
     assert shown["total"]["cost"] == pytest.approx(
         sum(10e-6 * r.input_tokens + 20e-6 * r.output_tokens for r in replies)
     )
-    assert [(row["chapter"], row["calls"]) for row in shown["chapters"]] == [(1, 5), (2, 5)]
+    assert [(row["chapter"], row["calls"]) for row in shown["chapters"]] == [(1, 5), (2, 6)]
     assert {row["role"]: row["calls"] for row in shown["roles"]}["writer"] == 2
     (priced.book.root / ".inkgate/spending.sqlite").write_text("rubbish" * 999)
     assert bare("cost", "--json").json == shown
     priced.decide("retry", stage="S4")
     priced.approve()
-    assert bare("cost", "--json").json["total"]["calls"] == 13
+    assert bare("cost", "--json").json["total"]["calls"] == 15
 
 
 def test_a_model_with_no_price_is_warned_of(alone, stages):

@@ -57,7 +57,7 @@ def test_a_chapter_a_paused_batch_and_a_reading_that_a_release_left_open_all_go_
     status = inkgate("continue", "--json").json
     assert (status["settled"], status["open"][0]["waiting_for"], status["batch"]["state"]) == (4, "approval", "paused")
     assert not book.has("workspace/open/reading.json") and book.chapters_in("reviews", ".audit.json")[-1] == 4
-    assert set(endpoint.roles()) == {"reviewer", "book_auditor"}
+    assert set(endpoint.roles()) == {"reviewer", "doubter", "book_auditor"}
 
     status = inkgate("resume", "--json").json
     assert (status["settled"], status["open"], status["batch"]["state"]) == (6, [], "finished")

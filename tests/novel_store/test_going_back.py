@@ -95,7 +95,7 @@ def test_a_chapter_that_is_written_again_after_a_reset_is_counted(stages, endpoi
     earlier, first = commit(book), spent(book)
     stages.settle()
     commit(book)
-    assert spent(book).calls == spent(Book(book.root)).calls == 10
+    assert spent(book).calls == spent(Book(book.root)).calls == 11
     git(book, "reset", "--hard", earlier)
     assert spent(book) == first
     stages.write(until="S4")
@@ -129,16 +129,16 @@ def test_whenever_a_follower_asks_what_has_been_spent_every_call_is_counted_in_t
 
     monkeypatch.setattr(files, "put_in_place", ask_first)
     stages.settle(2)
-    assert spent(follower).calls == spent(stages.book).calls == len(endpoint.exchanges) == 10
+    assert spent(follower).calls == spent(stages.book).calls == len(endpoint.exchanges) == 11
 
 
 def test_noticing_costs_no_more_in_a_long_book(stages, monkeypatch):
     stages.settle(2)
-    assert spent(stages.book).calls == 10
+    assert spent(stages.book).calls == 11
     looked_at, listdir = [], os.listdir
     monkeypatch.setattr(os, "listdir", lambda folder: looked_at.append(folder.name) or listdir(folder))
     stages.settle()
-    assert spent(stages.book).calls == 15 and not {"deltas", "spending", "runs"} & set(looked_at)
+    assert spent(stages.book).calls == 17 and not {"deltas", "spending", "runs"} & set(looked_at)
 
 
 def test_a_book_that_is_moved_while_a_command_waits_for_its_lock_does_not_grow_back(book, tmp_path, monkeypatch):

@@ -51,7 +51,7 @@ def test_without_approval_a_batch_leaves_manuscript_and_canon_untouched(inkgate,
     inkgate("approve", "1-3")
     status = inkgate("continue", "--json").json
     assert (status["settled"], waits(status), status["batch"]["state"]) == (3, {4: "approval"}, "finished")
-    assert status["batch"]["spent"]["calls"] == len(endpoint.exchanges) == 4 + 4 * 5
+    assert status["batch"]["spent"]["calls"] == len(endpoint.exchanges) == 4 + 5 + 3 * 6
 
 
 def test_a_split_holds_up_settlement_and_not_writing(inkgate, book, endpoint):
