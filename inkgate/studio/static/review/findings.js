@@ -44,8 +44,7 @@ export function finding(view, found, { quoted = false, past = false, remark } = 
     ),
     quoted && span && quotation(span.quote, !past && placeOf(view.chapter, span.paragraph)),
     inBook("p", found.issue),
-    !span &&
-      found.claimed_quote &&
+    found.claimed_quote &&
       h("p.quiet", _("Its quote is not in the text: “{claimed}”", { claimed: found.claimed_quote })),
     found.against ? evidence(found.against) : cited(found),
     found.fix && h("p.fix", h("span.label", _("Suggestion")), " ", inBook("span", found.fix)),
