@@ -74,6 +74,11 @@ class SimulatedModel:
                 # It cannot read, so it marks every story alike.
                 mark = {"paragraph": 0, "quote": "", "reason": _simulated(asked), "score": 5}
                 reply = dict.fromkeys(CRITERIA, mark)
+            case "pair_judge":
+                # It prefers whichever comes first, so the two orders cancel out.
+                both = {letter: {"paragraph": 0, "quote": "", "reason": _simulated(asked)} for letter in "AB"}
+                marks = {letter: dict.fromkeys(CRITERIA, 5) for letter in both}
+                reply = {"reasons": dict.fromkeys(CRITERIA, both), "marks": marks, "why": "-", "preferred": "A"}
             case _:
                 reply = {"ready": True}
         return json.dumps(reply, ensure_ascii=False)
