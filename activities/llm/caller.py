@@ -212,7 +212,7 @@ class Caller:
         """Only a reading makes enough calls at once to crowd an endpoint."""
         require_prices(self._work.book, [route], active_batch(self._work.book))
         ask = partial(self._within_limits, route, request, fallback_for)
-        return await (self._models.crowding[route.name].in_turn(ask) if request.target == READING else ask())
+        return await (self._models.crowding(route).in_turn(ask) if request.target == READING else ask())
 
     async def _within_limits(self, route: Route, request: Request, fallback_for: str | None) -> Reply:
         models, backend = self._models, self._models.backend(route)

@@ -1,6 +1,5 @@
 """The backends of one worker. Each is kept, so that it remembers what its server has refused."""
 
-from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,7 +8,7 @@ from activities.llm.backend import Backend
 from activities.llm.budget import Outlay
 from activities.llm.command import CommandBackend
 from activities.llm.context_size import window_room, window_rooms
-from activities.llm.crowding import Crowding
+from activities.llm.crowding import Crowding, most_at_once
 from activities.llm.replay import ReplayBackend
 from activities.llm.routing import Route, fallback_route, route
 from novel_store.book.folder import Book
@@ -34,8 +33,8 @@ class Models:
         """By run and key, the replies that are paid for and that the disk would not take."""
         self.shrunk: dict[str, int] = {}
         """By model, the window that it took after it had refused a larger one."""
-        self.crowding = defaultdict[str, Crowding](Crowding)
         self._book = book
+        self._crowding: dict[str, Crowding] = {}
         self._backends: dict[str, Backend] = {}
 
     def routes(self, role: Role) -> tuple[Route, Route | None]:
@@ -52,6 +51,9 @@ class Models:
         """The largest window that each role's model takes."""
         rooms = window_rooms(self._book.settings(), self.config)
         return [min(room, self.shrunk.get(name, room)) for name, room in rooms.items()]
+
+    def crowding(self, chosen: Route) -> Crowding:
+        return self._crowding.setdefault(chosen.name, Crowding(most_at_once(chosen)))
 
     def backend(self, chosen: Route) -> Backend:
         if chosen.name not in self._backends:

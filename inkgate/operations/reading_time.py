@@ -2,6 +2,7 @@
 
 from math import ceil
 
+from activities.llm.crowding import most_at_once
 from activities.llm.routing import route
 from novel_store.book.folder import Book
 from novel_store.calls.spending import spent_by
@@ -28,13 +29,13 @@ def reading_seconds(
     observed, seconds = spent_by(book, "role"), 0.0
     for role, sizes in rounds.items():
         try:
-            service = route(role, book.settings(), config).service
+            chosen = route(role, book.settings(), config)
         except InkgateError:
             return None
-        if not service:
+        if not (service := chosen.service):
             return None
         each = observed[role].seconds / observed[role].calls if role in observed else _SECONDS_A_CALL
         pace = 60 / service.requests_per_minute if service.requests_per_minute else 0
         for size in sizes:
-            seconds += max(each * ceil(size / (service.concurrency or size)), pace * size, pace * (size - 1) + each)
+            seconds += max(each * ceil(size / most_at_once(chosen)), pace * size, pace * (size - 1) + each)
     return round(seconds)

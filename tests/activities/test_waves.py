@@ -1,5 +1,6 @@
 """Chapters are read side by side, and come out as they would have in order."""
 
+import shutil
 import threading
 import time
 from collections import Counter
@@ -13,6 +14,7 @@ from evals.sim.server import error
 from inkgate.operations.cost import estimate_reading
 from inkgate.operations.readings import agenda_of
 from inkgate.operations.tasks import hand_in, waiting_tasks
+from novel_store.book.folder import Book
 from novel_store.calls.spending import spent
 from novel_store.decisions.open_work import load_reading
 from novel_store.extraction import agenda
@@ -235,6 +237,29 @@ def test_an_endpoint_that_takes_three_calls_at_once_slows_the_reading_and_does_n
     assert 20 < asked(endpoint, "archivist").total() < 50 and spent(book).calls == 22
 
 
+def test_a_limit_on_calls_in_a_period_is_waited_out(book, endpoint):
+    periods = Counter()
+
+    def rationed(exchange):
+        periods[period := time.monotonic() // 0.5] += 1
+        return error(429, "Too many requests.", **{"Retry-After": "0.3"}) if periods[period] > 3 else None
+
+    endpoint.script("archivist", *[rationed] * 200)
+    assert read(simulated(book, endpoint, 12), endpoint).outcome == "read" and spent(book).calls == 14
+
+
+def test_an_audit_is_asked_the_same_however_far_the_index_has_been_read(book, endpoint):
+    read(simulated(book, endpoint, 12), endpoint)
+    prompts = []
+    for reach in (0, 12):
+        shutil.rmtree(book.root / ".inkgate")
+        flagged_up_to(book := Book(book.root), reach)
+        endpoint.exchanges.clear()
+        go_on(book, endpoint, assignment=Assignment(task="audit", first=2, last=2, again=True))
+        prompts.append([each.asked.user for each in endpoint.exchanges])
+    assert prompts[0] == prompts[1] != []
+
+
 def test_calls_wait_for_room_under_a_limit_that_their_worst_cases_would_pass(book, endpoint):
     limits = "chapter_tokens = 30000\nbook_tokens = 40000"
     replace_in(simulated(book, endpoint, 12), "inkgate.toml", f"chapter_tokens = {Spending().chapter_tokens}", limits)
@@ -288,7 +313,8 @@ def test_an_agent_is_given_a_waves_tasks_at_once(book, endpoint):
 
 
 @pytest.mark.parametrize(
-    ("limits", "rounds"), [({}, 6), ({"concurrency": 5}, 12), ({"requests_per_minute": 1}, 2 * 43)]
+    ("limits", "rounds"),
+    [({}, 6), ({"concurrency": 5}, 12), ({"provider": "ollama"}, 14), ({"requests_per_minute": 1}, 2 * 43)],
 )
 def test_the_estimate_gives_the_time_under_the_endpoints_limits(book, endpoint, limits, rounds):
     bring(book, *["It rained."] * 40)
