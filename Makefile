@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCH ?= chapter disk memory rewrites books studio manuscripts
+BENCH ?= chapter disk memory rewrites books reading studio manuscripts
 
 .PHONY: messages demo test check bench docs published
 
