@@ -34,6 +34,10 @@ SHARED: tuple[Section, ...] = ("book", "boundaries", "style", "story")
 """What comes before the window. It is the same for every role, and for the next chapter."""
 
 
+EXTRA = "extra-"
+"""It begins the label of a passage from a prologue or the like, which is no chapter."""
+
+
 class Limits(Record):
     """The author's measurable limits, after precedence has been applied. None means no bound."""
 

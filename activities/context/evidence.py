@@ -7,10 +7,10 @@ from activities.context.lookup import Excerpt, look_up
 from manuscripts.prose import Prose, estimate_tokens
 from novel_store.book.folder import Book
 from novel_store.story.state import State
-from schemas.context import Window
+from schemas.context import EXTRA, Window
 from schemas.findings import Evidence, Query
 
-_OF_THE_BUDGET, _OF_THE_MODEL = 3, 0.4
+_OF_THE_BUDGET, _OF_THE_MODEL = 4, 0.4
 _LEAST_ROOM = 2000
 _HITS_A_QUERY = 5
 _POINTERS_A_QUERY = 2
@@ -27,8 +27,9 @@ class Hit:
 
     @property
     def label(self) -> str:
-        chapter = self.excerpt.chapter
-        return f"chapter-{chapter}" if self.in_window else f"{chapter}.p{self.excerpt.paragraph}"
+        found = self.excerpt
+        place = f"{EXTRA if found.extra else ''}{found.chapter}.p{found.paragraph}"
+        return f"chapter-{found.chapter}" if self.in_window else place
 
     @property
     def text(self) -> str:
@@ -62,7 +63,7 @@ def evidence_for(book: Book, state: State, queries: list[Query], room: int, wind
             evidence.append(LookedUp(query))
             for excerpt in sorted(excerpts, key=lambda each: (each.chapter, each.start)):
                 repeated = any(other.overlaps(excerpt) and excerpt.text in other.text for other in given)
-                evidence[-1].hits.append(Hit(excerpt, window.holds(excerpt.chapter), repeated))
+                evidence[-1].hits.append(Hit(excerpt, _is_in(window, excerpt), repeated))
                 given.append(excerpt)
     return evidence
 
@@ -95,9 +96,13 @@ def new_paragraphs(old: Prose, new: Prose) -> list[int]:
 def _best(book: Book, state: State, words: list[str], window: Window) -> list[Excerpt]:
     """The latest chapters, which the reader has anyway, never crowd out an old passage."""
     best = look_up(book, state, words, _HITS_A_QUERY)
-    if near := [excerpt for excerpt in best if window.holds(excerpt.chapter)]:
+    if near := [excerpt for excerpt in best if _is_in(window, excerpt)]:
         return near[:_POINTERS_A_QUERY] + look_up(book, state, words, _HITS_A_QUERY, before=window.first)
     return best
+
+
+def _is_in(window: Window, excerpt: Excerpt) -> bool:
+    return window.holds(excerpt.chapter) and not excerpt.extra
 
 
 def _fitted(found: list[list[Excerpt]], room: int, window: Window) -> list[list[Excerpt]]:
@@ -106,7 +111,7 @@ def _fitted(found: list[list[Excerpt]], room: int, window: Window) -> list[list[
     for rank in range(_HITS_A_QUERY + _POINTERS_A_QUERY):
         for excerpts, own in zip(found, kept, strict=True):
             for excerpt in excerpts[rank : rank + 1]:
-                hit = Hit(excerpt, window.holds(excerpt.chapter), excerpt in paid)
+                hit = Hit(excerpt, _is_in(window, excerpt), excerpt in paid)
                 if (tokens := estimate_tokens(f"[{hit.label}] {hit.text}\n")) <= room:
                     room -= tokens
                     own.append(excerpt)
@@ -114,6 +119,7 @@ def _fitted(found: list[list[Excerpt]], room: int, window: Window) -> list[list[
     return kept
 
 
-def _first_words(text: str) -> str:
+def _first_words(passage: str) -> str:
+    text = " ".join(passage.split())
     opening = text.encode()[:_POINTER_BYTES].decode(errors="ignore")
     return f"↑ {text}" if opening == text else f"↑ {opening.rsplit(' ', 1)[0]}…"

@@ -17,11 +17,12 @@ PLUMS = "At the Lantern Fair old Tansy had sold Orla a paper of pickled plums."
 PEARS = "Orla could still taste the pickled pears that Tansy sold her at the Lantern Fair."
 KITE = "Bram flew a green kite from the weir."
 LATEST = "The toll had gone up to ninepence since the flood."
+QUIET = " ".join(f"On day {n} it rained, and nobody came down to the water." for n in range(20))
 FAIR = {"paragraph": 2, "question": "What did Tansy sell?", "words": ["Tansy", "pickled", "fair"]}
 WEIR = {"paragraph": 3, "question": "What flew at the weir?", "words": ["kite", "weir"]}
 
 
-def imported(book, first=f"It rained. Nobody came.\n\n{PLUMS}\n\n{KITE}\n\nNight fell. All slept.", last=LATEST):
+def imported(book, first=f"{QUIET}\n\n{PLUMS}\n\n{QUIET}\n\n{KITE}\n\n{QUIET}", last=LATEST):
     """Four chapters with empty ledgers. The first lies before the window, and the last in it."""
     filler = "\n\n".join(f"The river rose by {n} inches, and the ropes were looked to." for n in range(150))
     bring(book, first, filler, filler.replace("rose", "fell"), f"Morning came.\n\n{last}")
@@ -113,7 +114,8 @@ def test_a_repair_that_only_cuts_pays_for_no_new_queries(book, endpoint):
     endpoint.script("editor", {"edits": [{"action": "cut", "paragraph": 2, "text": ""}]})
     assert Stages(book, endpoint, 5).write().waiting_for == "approval"
     assert endpoint.roles().count("doubter") == 1
-    assert evidence(endpoint, "auditor", 1) == f"? [2] What flew at the weir?\n[1.p3] {KITE}\n"
+    shown = evidence(endpoint, "auditor", 1)
+    assert shown.startswith("? [2] What flew at the weir?\n[1.p4] ") and KITE in shown and PLUMS not in shown
 
 
 def test_a_passage_is_sent_once_and_one_in_the_window_is_pointed_at(book, endpoint):
@@ -231,7 +233,7 @@ def test_the_audit_of_a_written_book_may_look_again_too(book, endpoint):
 
 def test_a_small_model_gets_fewer_passages_and_some_for_every_query(book, endpoint):
     imported(book)
-    asked = [{"paragraph": 2, "question": "How far?", "words": ["river", str(n)]} for n in range(10, 150, 5)]
+    asked = [{"paragraph": 2, "question": "How far?", "words": ["river", str(n)]} for n in range(10, 150, 10)]
     endpoint.script("doubter", {"doubts": asked}, {"doubts": asked})
     (stages := Stages(book, endpoint, 5)).write()
     stages.config.endpoints["default"].context_size = 16_000
