@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from activities.attempt import Attempt
 from activities.checks.repeats import Repeats
-from activities.context.pasted import pasted_prompt
+from activities.prompts.one_prompt import pasted_prompt
 from manuscripts.prose import Prose, length
 from schemas.calls import Prompt
 from schemas.findings import Finding

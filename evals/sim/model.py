@@ -70,15 +70,8 @@ class SimulatedModel:
             case "arbiter":
                 upheld = FLAWS["upheld"].say(asked.language) in asked.section("complaint")
                 reply = {"paragraph": 0, "quote": "", "reason": _simulated(asked), "upheld": upheld}
-            case "judge":
-                # It cannot read, so it marks every story alike.
-                mark = {"paragraph": 0, "quote": "", "reason": _simulated(asked), "score": 5}
-                reply = dict.fromkeys(CRITERIA, mark)
-            case "pair_judge":
-                # It prefers whichever comes first, so the two orders cancel out.
-                both = {letter: {"paragraph": 0, "quote": "", "reason": _simulated(asked)} for letter in "AB"}
-                marks = {letter: dict.fromkeys(CRITERIA, 5) for letter in both}
-                reply = {"reasons": dict.fromkeys(CRITERIA, both), "marks": marks, "why": "-", "preferred": "A"}
+            case "judge" | "pair_judge":
+                reply = _judgement(asked)
             case _:
                 reply = {"ready": True}
         return json.dumps(reply, ensure_ascii=False)
@@ -110,6 +103,15 @@ class SimulatedModel:
             frames: list[Frame] = _HARMLESS if line.kind in ("trait", "kin") else [*_HARMLESS, "flashback"]
             planted.append(replace(line, frame=random.choice(frames)).text(language))
         return planted
+
+
+def _judgement(asked: Asked) -> Json:
+    """It cannot read, so it marks every story alike. Of a pair it prefers the first, and the two orders cancel out."""
+    reason: Json = {"paragraph": 0, "quote": "", "reason": _simulated(asked)}
+    if asked.role == "judge":
+        return dict.fromkeys(CRITERIA, reason | {"score": 5})
+    both, marks = dict.fromkeys("AB", reason), dict.fromkeys(CRITERIA, 5)
+    return {"reasons": dict.fromkeys(CRITERIA, both), "marks": {"A": marks, "B": marks}, "why": "-", "preferred": "A"}
 
 
 def _simulated(asked: Asked) -> str:
