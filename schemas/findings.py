@@ -32,6 +32,8 @@ class Evidence(Record):
     chapter: int
     quote: str
     paragraph: int | None = None
+    removed: bool | None = None
+    """Its chapter has been taken out, and `chapter` is the one that took its place."""
 
 
 class Query(Record):

@@ -126,6 +126,7 @@ def show_plan(out: Console, view: PlanView) -> None:
 def show_impacts(out: Console, impacts: list[Impact], *, with_issue: bool = True) -> None:
     for impact in impacts:
         own, earlier = (out.text(name_of(number)) for number in (impact.chapter, impact.against.chapter))
+        earlier = out.text(_("The removed chapter")) if impact.against.removed else earlier
         out.say(f"  {own} {impact.id}".rstrip() + f"  {out.text(issue_of(impact)) if with_issue else impact.was}")
         out.say(f"      [{impact.paragraph}] «{impact.quote}»\n      {earlier}: «{impact.against.quote}»")
 

@@ -21,6 +21,7 @@ _CHANGES = {
     "proposed": _("If the new version is approved, it breaks:"),
     "edited": _("Your edit takes out sentences that these rely on:"),
     "settled": _("Still to fix or accept since it was rewritten:"),
+    "removed": _("Still to fix or accept since a chapter was removed here:"),
     "none": _("Nothing has changed. A rewrite could break:"),
 }
 

@@ -7,8 +7,7 @@ from inkgate.cli.console import Console
 from novel_store.book.folder import Book
 from novel_store.upkeep import health
 from novel_store.upkeep.health import Problem
-from novel_store.upkeep.migration import migrate_if_old
-from novel_store.upkeep.opening import take_over_if_foreign
+from novel_store.upkeep.opening import finish_rewriting, take_over_if_foreign
 from schemas.vocabulary import code_word
 from schemas.words import _
 
@@ -31,7 +30,7 @@ def _unopened(out: Console) -> Book:
     out.language = book.language()
     for note in take_over_if_foreign(book):
         out.say(note, error=True)
-    migrate_if_old(book)
+    finish_rewriting(book)
     return book
 
 

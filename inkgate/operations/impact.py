@@ -20,7 +20,7 @@ from schemas.words import _
 @dataclass(frozen=True)
 class Reach:
     chapter: int
-    change: Literal["proposed", "edited", "settled", "none"]
+    change: Literal["proposed", "edited", "settled", "removed", "none"]
     """With `none`, the findings are all that later chapters rely on, and so all that a rewrite could break."""
     findings: list[Impact]
     next: str
@@ -28,6 +28,12 @@ class Reach:
 
 def reach_of(book: Book, number: int, last: int | None = None) -> Reach:
     """With `last`, no later chapter is searched."""
+    standing = [finding for finding in open_findings(book) if finding.against.chapter == number]
+    lost = any(finding.against.removed for finding in standing)
+    if lost and not (
+        book.is_settled(number) and (awaits_sync(book, number) or load_chapter(book, number).progress.reopened)
+    ):
+        return Reach(number, "removed", standing, resolve_command(standing[0]))
     if not book.is_settled(number):
         raise InkgateError(
             _(
@@ -44,6 +50,5 @@ def reach_of(book: Book, number: int, last: int | None = None) -> Reach:
         left = record_of_edit(book, number).delta
         return Reach(number, "edited", impact_of(book, number, old, left, last), "inkgate sync")
     if record.replaces:
-        findings = [finding for finding in open_findings(book) if finding.against.chapter == number]
-        return Reach(number, "settled", findings, resolve_command(findings[0]) if findings else "inkgate status")
+        return Reach(number, "settled", standing, resolve_command(standing[0]) if standing else "inkgate status")
     return Reach(number, "none", impact_of(book, number, old, Delta(), last), f"inkgate retry S0 {number}")

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from manuscripts.prose import Prose
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer, boundary
-from novel_store.book.paths import INSTANT, work_id, work_paths
+from novel_store.book.paths import INSTANT, work_paths
 from novel_store.book.watch import Watch
 from novel_store.disk.cache import Cache
 from novel_store.disk.databases import Connection
@@ -236,7 +236,9 @@ class Book:
 
 
 def runs_of(book: Book, target: Target) -> list[str]:
-    return book.names(work_paths(target).runs, r"\d{6}" if target == READING else f"{INSTANT}-{work_id(target)}")
+    """A run keeps its id when its chapter gets another number."""
+    work = r"chapter-\d+" if isinstance(target, int) else target
+    return book.names(work_paths(target).runs, r"\d{6}" if target == READING else f"{INSTANT}-{work}")
 
 
 @contextmanager

@@ -32,6 +32,11 @@ OPEN_CHAPTERS = "workspace/open"
 TAKING_OVER = "workspace/taking-over"
 """There from the first write of a takeover until after its last."""
 IMPORTING = f"{OPEN_CHAPTERS}/import.json"
+CHANGING = f"{OPEN_CHAPTERS}/change.zip"
+"""A rename, an insertion or a removal that is committed, until all its files are in place."""
+CHANGES = f"{ARCHIVE}/changes"
+REMOVED = "removed"
+"""In place of its id, for what belongs to a chapter that has been taken out."""
 BATCHES = "runs/batches"
 SHARED_LINES = "runs/shared"
 """The lines that prompts have in common."""
@@ -61,6 +66,7 @@ INSTANT = r"\d{8}T\d{12}Z"
 CALL_KEY = r"\w[\w.-]*-\d+-[0-9a-f]{12}"
 
 _WORK_ID = re.compile(r"chapter-(\d{3,9})")
+_OWN_FILE = re.compile(r"/(chapter-\d{3,9})(?=[./]|-[a-z]\.)")
 
 
 def work_id(target: Target) -> str:
@@ -79,6 +85,12 @@ def plan_path(name: str) -> str:
 def chapter_of(stem: str) -> int | None:
     match = _WORK_ID.fullmatch(stem)
     return int(match[1]) if match and work_id(int(match[1])) == stem else None
+
+
+def chapter_in(path: str) -> int | None:
+    """The chapter that a file belongs to."""
+    match = _OWN_FILE.search(path)
+    return chapter_of(match[1]) if match else None
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from novel_store.disk.databases import discard, raise_if_disk_refused
 from schemas.calls import Call
 from schemas.workflow import READING, Target
 
-CHARGES_FILE = rf"([a-z]+(?:-\d+)?)\.(\d{{6}}|{paths.INSTANT}-\1)\.jsonl"
+CHARGES_FILE = rf"([a-z]+(?:-\d+)?)\.(\d{{6}}|{paths.INSTANT}-(?:\1|chapter-\d+))\.jsonl"
 """The name of a run's file, which holds the id of its work and its own."""
 
 CACHED_WEIGHT = 0.1
@@ -116,7 +116,7 @@ def spent(book: Book, *, batch: str | None = None) -> Spend:
 
 
 def spent_by(book: Book, column: str, *, batch: str | None = None, chapters: range | None = None) -> dict[Any, Spend]:
-    """`column` is `chapter`, `role`, `model` or `batch`. Plans have no chapter, and readings have chapter 0."""
+    """`column` is `chapter`, `role`, `model` or `batch`. Readings have chapter 0; plans and removed ones, none."""
     where, values = ["1"], list[object]()
     if batch:
         where, values = [*where, "batch = ?"], [batch]
@@ -176,8 +176,8 @@ def _count(book: Book, database: sqlite3.Connection, names: Iterable[str]) -> No
     for name in names:
         for table in ("files", "charges"):
             database.execute(f"DELETE FROM {table} WHERE file = ?", (name,))
-        if (whose := charged_run(name)) and (stamp := stamp_at(book.file(paths.SPENDING) / name)):
-            work, run = paths.work_id(whose[0]), whose[1]
+        if (whose := re.fullmatch(CHARGES_FILE, name)) and (stamp := stamp_at(book.file(paths.SPENDING) / name)):
+            work, run = whose.groups()
             chapter = 0 if work == READING else paths.chapter_of(work)
             database.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (name, work, run, stamp))
             for call in read_charges(book, name):

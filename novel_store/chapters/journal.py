@@ -37,8 +37,8 @@ class DamagedJournal(InkgateError):
         self.damaged, self.every_step = damaged, every_step
 
 
-def new_run_id(target: Target) -> str:
-    return f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}Z-{work_id(target)}"
+def new_run_id(target: Target, at: datetime | None = None) -> str:
+    return f"{at or datetime.now(UTC):%Y%m%dT%H%M%S%f}Z-{work_id(target)}"
 
 
 def current_run(book: Book, target: Target) -> str:
@@ -115,14 +115,20 @@ def _read(book: Book, path: str, before: list[Entry]) -> Entry:
 def append_entry(book: Book, target: Target, entries: list[Entry], run: str, step: Step) -> Entry:
     """Add a step. The caller holds the book's lock, and has read `entries` under it."""
     entry = Entry(number=len(entries) + 1, run=run, at=now(), step=step)
+    path, content = sealed(target, entries, entry)
+    fence()
+    book.writer(step.kind, target).write(path, content)
+    fence()
+    return entry
+
+
+def sealed(target: Target, before: list[Entry], entry: Entry) -> tuple[str, bytes]:
+    """Give an entry its seal, and return the path and the content of its file."""
     data = entry.model_dump(mode="json")
     if package := data["step"].get("package"):
         package |= {name: as_table(package[name], _REPEATING) for name in _TABLES}
-    entry.seal = data["seal"] = _seal(entries, data)
-    fence()
-    book.writer(step.kind, target).write(_path(target, entry), record_a_line(data))
-    fence()
-    return entry
+    entry.seal = data["seal"] = _seal(before, data)
+    return _path(target, entry), record_a_line(data)
 
 
 def remember_last(book: Book, target: Target, entries: list[Entry]) -> None:

@@ -6,7 +6,7 @@ Everything else in its body, wherever it was typed, is the author's notes.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -117,7 +117,7 @@ class MarkdownFile:
         divider = _DIVIDER.search(body := self._parts.body)
         start = divider.end() if divider else 0 if self.shown_moment is not None else len(body)
         found = list(_HISTORY_LINE.finditer(body, start))
-        return [] if divider and divider["hash"] == _hash("".join(line[0] for line in found))[:6] else found
+        return [] if divider and divider["hash"] == _history_hash(body, start) else found
 
     def holds_the_authors_words(self, fields: Iterable[str]) -> bool:
         """In its front matter: a comment, a key of their own, or their own way to spell one of these."""
@@ -176,6 +176,23 @@ def render_sheet(
     body = "\n\n".join(part for part in (notes, divider, listed) if part)
     plain = f"---\n{front}---\n\n{body}\n"
     return f'---\n{front}inkgate: "{moment}-{_hash(plain)}"\n---\n\n{body}\n'
+
+
+def restamped(text: str, change: Callable[[str], str], moment: Callable[[int], int] = int) -> str:
+    """A card after a change that is no edit of the author's: each of its hashes holds if it held before."""
+    if not (stamp := _STAMP.search(text)):
+        return change(text)
+    above, below = change(text[: stamp.start()]), change(text[stamp.end() :])
+    if (divider := _DIVIDER.search(text, stamp.end())) and divider["hash"] == _history_hash(text, divider.end()):
+        end = found.end() if (found := _DIVIDER.search(below)) else 0
+        below = below.replace(f"[{divider['hash']}]", f"[{_history_hash(below, end)}]", 1)
+    digest = stamp["hash"] if MarkdownFile("", text).edited else _hash(above + below)
+    line = stamp[0].replace(f"{stamp['moment']}-{stamp['hash']}", f"{moment(int(stamp['moment']))}-{digest}")
+    return above + line + below
+
+
+def _history_hash(text: str, start: int) -> str:
+    return _hash("".join(line[0] for line in _HISTORY_LINE.finditer(text, start)))[:6]
 
 
 def _hash(text: str) -> str:

@@ -62,10 +62,13 @@ def file_findings(book: Book, writer: Writer, record: Settlement, change: "TextC
                 finding.resolution = "restored"
         for impact in new:
             if impact not in (_bare(finding) for finding in findings if not finding.resolution):
-                sentence = _sentence_of(book, impact)
-                findings.append(impact.model_copy(update={"id": f"I{len(findings) + 1}", "sentence": sentence}))
+                findings.append(numbered_finding(book, impact, findings))
         if findings:
             _save(writer, chapter, findings)
+
+
+def numbered_finding(book: Book, impact: Impact, earlier: list[Impact]) -> Impact:
+    return impact.model_copy(update={"id": f"I{len(earlier) + 1}", "sentence": _sentence_of(book, impact)})
 
 
 def _follow(finding: Impact, change: "TextChange", *, undone: bool, revised: bool) -> None:

@@ -77,6 +77,8 @@ def _phrases_to_look_for(fact: Fact, subject: str, state: State) -> list[list[st
 
 def issue_of(impact: Impact) -> Words:
     number, was, now = impact.against.chapter, impact.was, impact.now
+    if impact.against.removed:
+        return _("The chapter that was removed had: {was}", was=was)
     if not now:
         return _("Chapter {number} no longer has: {was}", number=number, was=was)
     if not was:

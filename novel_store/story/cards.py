@@ -35,12 +35,18 @@ def folder_of(page_kind: str) -> str:
 
 
 def path_of(state: State, page: Page) -> str:
-    """The file that the author chose for it, or else one named for it that is legal on every system."""
+    """The file that the author chose for it, or else the usual one."""
     page_kind, name = page
     for (path,) in state.query(
         "SELECT path FROM files WHERE shelf = ? AND folded = ? ORDER BY rowid DESC", (page_kind, normalise(name))
     ):
         return str(path)
+    return usual_path(page)
+
+
+def usual_path(page: Page) -> str:
+    """Named for the page, and legal on every system."""
+    page_kind, name = page
     stem = re.sub(r"[\W_]+", "-", re.sub("['’]", "", name.casefold())).strip("-")
     if not stem or len(stem) > 40 or _RESERVED.fullmatch(stem) or normalise(stem.replace("-", " ")) != normalise(name):
         stem = f"{stem[:40]}-{sha256(normalise(name))[:6]}".lstrip("-")

@@ -1,0 +1,158 @@
+"""Many files changed by one write.
+
+All that is to be done is first packed into one file, whose arrival commits the change. Unpacking it can be done any
+number of times, so whoever next opens the book finishes what a killed process began.
+"""
+
+import hashlib
+import io
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from novel_store.book import paths
+from novel_store.book.boundaries import Writer
+from novel_store.book.folder import Book
+from novel_store.disk.files import make_folder, sync_folder
+from novel_store.disk.grouping import together
+from novel_store.disk.stray_files import is_junk
+from novel_store.plans.batch_file import active_batch, batch_path
+from schemas.base import digest
+from schemas.errors import InkgateError
+from schemas.words import _
+
+Files = dict[str, bytes]
+"""By path."""
+
+_FOLDERS = (
+    "intent", "canon", "plan", "workspace", "drafts", "reviews", "manuscript", "memory", "issues", "index",
+    "handoffs", "traces", "tasks",
+)  # fmt: skip
+_AS_THEY_WERE = (paths.SOURCES, paths.CHANGES, f"{paths.ARCHIVE}/canonloom")
+"""Like `runs/` and `logs/`, these say what was, and are never rewritten."""
+_SUFFIXES = (".md", ".txt", ".json", ".jsonl")
+_LIST = "changeset.json"
+_WRITES_AT_ONCE = 500
+
+
+@dataclass
+class Changeset:
+    moves: list[tuple[str, str]] = field(default_factory=list)
+    """Of folders under `runs/`. They come first, in an order in which each finds its place free."""
+    writes: dict[str, bytes | None] = field(default_factory=dict)
+    """None removes a file."""
+    replaces: dict[str, str] = field(default_factory=dict)
+    """The hash of each file that is written over or removed, by which a later edit of it is noticed."""
+    kept: str = ""
+    """The folder to which a file so edited is copied first."""
+    projects: bool = False
+    """Whether cards, ledgers and CanonLoom's files must then be brought up to date."""
+
+    @classmethod
+    def between(cls, before: Files, after: Files, moves: list[tuple[str, str]]) -> "Changeset":
+        writes = {path: after.get(path) for path in sorted({*before, *after}) if before.get(path) != after.get(path)}
+        return cls(moves, writes, {path: _hash(before[path]) for path in writes if path in before})
+
+    def packed(self) -> bytes:
+        sizes = {path: None if content is None else len(content) for path, content in self.writes.items()}
+        listed = vars(self) | {"writes": sizes}
+        with ZipFile(packed := io.BytesIO(), "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            archive.writestr(_LIST, json.dumps(listed))
+            with archive.open("contents", "w", force_zip64=True) as contents:
+                for content in filter(None, self.writes.values()):
+                    contents.write(content)
+        return packed.getvalue()
+
+    @classmethod
+    def read(cls, book: Book, path: str) -> "Changeset":
+        try:
+            with ZipFile(book.file(path)) as archive, archive.open("contents") as contents:
+                listed = json.loads(archive.read(_LIST))
+                writes = {
+                    name: None if size is None else contents.read(size) for name, size in listed["writes"].items()
+                }
+                return cls(**listed | {"writes": writes})
+        except (BadZipFile, KeyError, TypeError, ValueError):
+            raise InkgateError(_("{path} is damaged. Restore the book from a backup.", path=path)) from None
+
+
+def read_files(book: Book) -> Files:
+    """All that says how the book stands now."""
+    batch = active_batch(book)
+    found = [paths.PROJECT, *([batch_path(batch.id)] if batch else [])]
+    found += (path for folder in _FOLDERS for path in _files_under(book, folder))
+    files = {}
+    for path in found:
+        with open(f"{book.root}/{path}", "rb", buffering=0) as file:  # noqa: PTH123
+            files[path] = file.read()
+    return files
+
+
+def _files_under(book: Book, folder: str) -> Iterator[str]:
+    with suppress(FileNotFoundError), os.scandir(book.root / folder) as entries:
+        for entry in entries:
+            path = f"{folder}/{entry.name}"
+            if entry.is_dir(follow_symlinks=False):
+                yield from () if path in _AS_THEY_WERE or is_junk(entry.name) else _files_under(book, path)
+            elif path.lower().endswith(_SUFFIXES) and not entry.name.startswith((".", "~$")):
+                yield from [path] if entry.is_file(follow_symlinks=False) or book.holds(path) else ()
+
+
+def fingerprint(book: Book, files: Files) -> str:
+    """It changes with any work on the book, and not with a copy or a checkout."""
+    return digest([book.names("runs"), {path: _hash(content) for path, content in files.items()}])
+
+
+def writer_for(book: Book) -> Writer:
+    return Writer(book.root, "a book-wide change", [paths.PROJECT, "runs/*", *(f"{folder}/*" for folder in _FOLDERS)])
+
+
+def commit(book: Book, changeset: Changeset) -> None:
+    """The one write that makes the change the book's. The caller has held the lock since reading the files."""
+    writer = writer_for(book)
+    touched = (*changeset.writes, *(f"{path}/*" for move in changeset.moves for path in move))
+    for path in {path.rpartition("/")[0]: path for path in touched}.values():
+        writer.check(path)
+    writer.write(paths.CHANGING, changeset.packed())
+
+
+def unpack(book: Book, changeset: Changeset) -> None:
+    writer = writer_for(book)
+    for old, new in ((writer.check(old), writer.check(new)) for old, new in changeset.moves):
+        if old.exists() and not new.exists():
+            make_folder(new.parent, book.root)
+            old.rename(new)
+    if changeset.moves:
+        sync_folder(book.file("runs"))
+    writes = sorted(changeset.writes.items(), key=lambda write: write[1] is None)
+    for first in range(0, len(writes), _WRITES_AT_ONCE):
+        with together():
+            for path, content in writes[first : first + _WRITES_AT_ONCE]:
+                found = _content(book, path)
+                if found not in (None, content) and _hash(found or b"") != changeset.replaces.get(path):
+                    writer.write(f"{changeset.kept}/{path}", found or b"")
+                if content is None:
+                    _remove(book, writer, path)
+                elif found != content:
+                    writer.write(path, content)
+
+
+def _content(book: Book, path: str) -> bytes | None:
+    with suppress(FileNotFoundError):
+        return (book.root / path).read_bytes()
+    return None
+
+
+def _remove(book: Book, writer: Writer, path: str) -> None:
+    """With the folders of a run or of an archive that it leaves empty."""
+    writer.remove(path)
+    with suppress(OSError):
+        while (path := path.rpartition("/")[0]).startswith(("runs/", f"{paths.ARCHIVE}/")):
+            (book.root / path).rmdir()
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]

@@ -1,0 +1,146 @@
+"""Making a book-wide change, finishing one that was cut short, and keeping what undoes it."""
+
+from dataclasses import dataclass, field
+
+from novel_store.book import paths
+from novel_store.book.boundaries import STORY_FILES
+from novel_store.book.folder import Book
+from novel_store.bookwide.changeset import Changeset, Files, commit, fingerprint, read_files, unpack, writer_for
+from novel_store.disk.files import json_bytes
+from novel_store.disk.grouping import together
+from novel_store.story.cards import all_pages, write_pages
+from novel_store.story.chapter_index import index_chapters
+from novel_store.story.edits import remove_orphans
+from novel_store.story.index import story
+from novel_store.story.narrative import unprojected, withdraw_narrative_state, write_narrative_state
+from schemas.base import now
+from schemas.bookwide import BookChange
+
+_PROJECTED = tuple(path.removesuffix("*") for path in (*STORY_FILES, paths.CHAPTER_INDEX))
+_COPIES_KEPT = 3
+"""For so many of the latest changes, the files that they replaced are kept."""
+
+
+@dataclass
+class Prepared:
+    """The book as it is and as it would be. Nothing has been written."""
+
+    before: Files
+    after: Files
+    moves: list[tuple[str, str]] = field(default_factory=list)
+
+
+def folder_of(number: int) -> str:
+    return f"{paths.CHANGES}/{number:03d}"
+
+
+def next_number(book: Book) -> int:
+    return max(_numbers(book), default=0) + 1
+
+
+def _numbers(book: Book) -> list[int]:
+    return sorted(int(name[:-5]) for name in book.names(paths.CHANGES, r"\d{3,9}\.json"))
+
+
+def latest_change(book: Book) -> tuple[int, BookChange] | None:
+    """Of those that have not been undone."""
+    changes = ((n, book.read(BookChange, f"{folder_of(n)}.json")) for n in reversed(_numbers(book)))
+    return next(((number, change) for number, change in changes if not change.undone_at), None)
+
+
+def make_change(book: Book, prepared: Prepared, change: BookChange) -> None:
+    """The caller has held the lock since preparing it."""
+    number, changeset = next_number(book), _changeset(prepared)
+    changeset.writes |= {
+        f"{folder_of(number)}.json": json_bytes(change.data()),
+        f"{folder_of(number)}.zip": _way_back(prepared).packed(),
+    }
+    _discard(book, changeset, f"{folder_of(number - _COPIES_KEPT)}.zip")
+    _carry_out(book, changeset, number)
+    change.left_as = fingerprint(book, read_files(book))
+    writer_for(book).write(f"{folder_of(number)}.json", json_bytes(change.data()))
+
+
+def can_put_back(book: Book, number: int, change: BookChange, files: Files) -> bool:
+    return book.has(f"{folder_of(number)}.zip") and change.left_as == fingerprint(book, files)
+
+
+def undo_change(book: Book, number: int, change: BookChange, files: Files, opposite: Prepared | None) -> None:
+    """By making the opposite change or, with none, by putting every file back as it was."""
+    if opposite:
+        changeset = _changeset(opposite)
+    else:
+        changeset = Changeset.read(book, f"{folder_of(number)}.zip")
+        projected = {path: content for path, content in files.items() if path.startswith(_PROJECTED)}
+        removing = Changeset.between(projected, {}, [])
+        changeset.writes, changeset.replaces = (
+            removing.writes | changeset.writes,
+            changeset.replaces | removing.replaces,
+        )
+    for path in (f"{folder_of(number)}.zip", f"{folder_of(number)}.json"):
+        _discard(book, changeset, path)
+    changeset.writes[f"{folder_of(number)}.json"] = json_bytes(change.data() | {"undone_at": now()})
+    _carry_out(book, changeset, number)
+
+
+def _changeset(prepared: Prepared) -> Changeset:
+    after = {path: content for path, content in prepared.after.items() if path != paths.CHAPTER_INDEX}
+    changeset = Changeset.between(prepared.before, after, prepared.moves)
+    changeset.projects = True
+    return changeset
+
+
+def _way_back(prepared: Prepared) -> Changeset:
+    """It has all that is projected from story state, since that is rewritten only after the commit."""
+    back = {new: old for old, new in prepared.moves}
+
+    def moved_back(path: str) -> str:
+        folder = "/".join(path.split("/")[:2])
+        return back.get(folder, folder) + path.removeprefix(folder)
+
+    after = {moved_back(path): content for path, content in prepared.after.items() if not path.startswith(_PROJECTED)}
+    return Changeset.between(after, prepared.before, list(reversed(back.items())))
+
+
+def _discard(book: Book, changeset: Changeset, path: str) -> None:
+    if book.has(path):
+        removing = Changeset.between({path: book.file(path).read_bytes()}, {}, [])
+        changeset.writes |= removing.writes
+        changeset.replaces |= removing.replaces
+
+
+def _carry_out(book: Book, changeset: Changeset, number: int) -> None:
+    changeset.kept = f"{folder_of(number)}/kept"
+    commit(book, changeset)
+    _finish(book, changeset)
+
+
+def finish_change(book: Book) -> None:
+    with book.lock():
+        if book.has(paths.CHANGING):
+            _finish(book, Changeset.read(book, paths.CHANGING))
+
+
+def _finish(book: Book, changeset: Changeset) -> None:
+    unpack(book, changeset)
+    book.records.forget()
+    book.charges.forget()
+    if changeset.projects:
+        commit(book, Changeset(projects=True))  # All that is left to do.
+        _project(book)
+    writer_for(book).remove(paths.CHANGING)
+
+
+def _project(book: Book) -> None:
+    writer = writer_for(book)
+    with story(book, recheck=True) as state:
+        with together():
+            write_pages(book, writer, state, all_pages(state))
+        remove_orphans(book, writer, state)
+        if book.state_mode() != "disabled":
+            withdraw_narrative_state(book, writer, 0)
+            entries = sorted(state.entries(), key=lambda row: state.history("ledger", row.subject, row.key)[0].id)
+            write_narrative_state(book, writer, state, entries)
+            write_narrative_state(book, writer, state, [r for rows in unprojected(book, state).values() for r in rows])
+    if settled := book.settled():
+        index_chapters(book, writer, settled)
