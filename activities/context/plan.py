@@ -4,15 +4,18 @@ from collections.abc import Iterator
 
 from activities.context.sources import source
 from novel_store.book.folder import Book
-from novel_store.book.paths import plan_path
+from novel_store.book.paths import chapter_paths, plan_path
 from novel_store.plans.batch_file import active_batch, batch_path
 from novel_store.plans.tree import descend, last_chapter, outline_of
+from novel_store.story.passages import is_blank, settled_text
 from schemas.context import Source
 from schemas.errors import InkgateError
 from schemas.plans import Outline, Part
 from schemas.words import Language, Words, _, ngettext
 
 _NEAR_PARTS = 8
+_OPENING = 400
+"""In characters."""
 
 
 def plan_sources(book: Book, chapter: int, *, for_writer: bool, replanning: bool = False) -> Iterator[Source]:
@@ -30,6 +33,8 @@ def plan_sources(book: Book, chapter: int, *, for_writer: bool, replanning: bool
         piece = source(book, "premise", "book", plan_path("idea"), idea.goal, _("the book's idea"))
         piece.pinned = True
         yield piece
+    if is_blank(book, chapter) and book.is_settled(chapter + 1):
+        yield _what_follows(book, chapter + 1)
     if for_writer:
         return
     try:
@@ -50,6 +55,20 @@ def plan_sources(book: Book, chapter: int, *, for_writer: bool, replanning: bool
         )
         piece.pinned = True
         yield piece
+
+
+def _what_follows(book: Book, number: int) -> Source:
+    """For a chapter that has been put in before one that is written."""
+    opening = "\n".join(paragraph.text for paragraph in settled_text(book, number).paragraphs)[:_OPENING]
+    said = _(
+        "The next chapter is already written. This one must lead up to it, and neither tell nor undo what happens "
+        "there. In short: {summary}\nIt opens: {opening}…",
+        summary=book.settlement(number).delta.summary or "-",
+        opening=opening,
+    ).say(book.language())
+    piece = source(book, "next-chapter", "steer", chapter_paths(number).settlement, said, _("the chapter that follows"))
+    piece.pinned, piece.audiences = True, ["planner", "writer"]
+    return piece
 
 
 def _for_planner(book: Book, label: str, name: str, text: str, reason: Words) -> Source:

@@ -20,6 +20,7 @@ from novel_store.settlement.open_chapters import open_chapters
 from novel_store.story.ahead import Parked, first_unwritten
 from novel_store.story.index import story
 from novel_store.story.items import unconfirmed
+from novel_store.story.passages import blank_chapters
 from novel_store.upkeep.ignored import ignored_in
 from schemas.impact import Impact
 from schemas.lazy import lazy_import
@@ -93,7 +94,7 @@ class Status:
     unread: int | None
     """The first chapter that the author brought and `extract` has not read."""
     notices: list[str]
-    """Copies of the author's files, and keys in their settings, that nothing reads."""
+    """Copies of the author's files, and keys in their settings, that nothing reads; and chapters left blank."""
 
     @property
     def is_at_rest(self) -> bool:
@@ -107,7 +108,7 @@ def book_status(book: Book) -> Status:
     chapters, plans = [standing(chapter) for chapter in open_chapters(book)], [_plan(plan) for plan in open_plans(book)]
     chapters += [_lost(book, number) for number in book.open_chapters() if journal_is_lost(book, number)]
     with story(book) as state:
-        proposals = list(unconfirmed(book, state))
+        proposals, blank = list(unconfirmed(book, state)), blank_chapters(book, state)
     batch, affected = _batch(book, chapters), open_findings(book)
     reading = _plan(under_way) if (under_way := open_reading(book)) else None
     extracted, style = book.chapters_in(DRAFT_STATE, EXTRACTED), book.has(VOICE)
@@ -121,11 +122,15 @@ def book_status(book: Book) -> Status:
     commands += ["inkgate continue"] if batch and batch.state == "running" else []
     commands += [resolve_command(finding) for finding in affected[:1]]
     commands += ["inkgate sync"] if edited and setup.author_confirmed else []
+    blank = [number for number in blank if number not in (*reopened, *edited)]
+    commands += [f"inkgate work {number}" for number in blank if setup.author_confirmed]
     commands += ["inkgate confirm"] if extracted or style else []
     idle = _idle(book) if setup.author_confirmed else "inkgate setup --confirm"
     title, count, command = setup.project_title, len(settled), [*commands, idle][0]
     waiting = proposals, affected, reading, extracted, style, edited, unread
     noticed = [notice.words.say(book.language()) for notice in ignored_in(book, thorough=False)]
+    unwritten = (_("Chapter {number} has only its heading: it has yet to be written.", number=n) for n in blank)
+    noticed += [words.say(book.language()) for words in unwritten]
     return Status(title, count, command, chapters, plans, batch, *waiting, noticed)
 
 

@@ -9,7 +9,8 @@ from collections.abc import Callable, Container
 from novel_store.book import paths
 from novel_store.bookwide.changeset import Files
 from novel_store.bookwide.rewriter import laid_out_as
-from schemas.base import Json, sha256
+from novel_store.story.recaps import mark_of
+from schemas.base import Json
 from schemas.delta import ARC_CHAPTERS, VOLUME_CHAPTERS
 
 _SIZES = {"arc": ARC_CHAPTERS, "volume": VOLUME_CHAPTERS}
@@ -51,7 +52,3 @@ def _records(files: Files, folder: str, suffix: str) -> dict[int, Json]:
 def _delta(record: Json) -> Json:
     delta: Json = record.get("delta", record)
     return delta
-
-
-def mark_of(chapter: int, summary: str) -> int:
-    return int(sha256(f"{chapter} {summary}")[:12], 16)

@@ -263,7 +263,7 @@ class Progress(WorkProgress):
                 self._rewind(decision.stage or "options")
 
     def _reopen(self, decision: Decision, settled: Accepted, contract: Contract | None) -> None:
-        self.outcome, self.halt, self.delegated = None, None, False
+        self.outcome, self.halt, self.delegated = None, None, decision.kind == "work" and decision.delegated
         self.reopened = decision.kind if decision.kind in ("adopt", "restore") else "rewrite"
         if decision.kind == "restore":
             return

@@ -3,6 +3,7 @@
 from novel_store.book import paths
 from novel_store.book.folder import Book
 from novel_store.book.paths import chapter_paths
+from novel_store.story.passages import is_blank
 from schemas.delta import Change, Delta, Fact
 from schemas.extraction import Extracted, Voice
 from schemas.settlement import Settlement
@@ -24,7 +25,8 @@ def is_unread(book: Book, number: int) -> bool:
     if not book.is_settled(number) or book.has(chapter_paths(number).extracted):
         return False
     record = book.settlement(number)
-    return record.origin == "adopted" and not (record.contract_sha256 or record.confirmations or record.delta.summary)
+    read = record.contract_sha256 or record.confirmations or record.delta.summary
+    return record.origin == "adopted" and not read and not is_blank(book, number)
 
 
 def undecided(book: Book, record: Settlement) -> Delta:

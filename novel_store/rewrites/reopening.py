@@ -5,7 +5,7 @@ from novel_store.chapters.chapter import Chapter
 from novel_store.chapters.gates import check_manuscript
 from novel_store.settlement.records import earlier_version
 from novel_store.settlement.standing import standing_record, unread_paragraphs
-from novel_store.story.passages import settled_text
+from novel_store.story.passages import is_blank, settled_text
 from schemas.contract import Contract
 from schemas.decision import Decision
 from schemas.steps import Accepted, Decided
@@ -16,7 +16,9 @@ def check_reopening(chapter: Chapter, decision: Decision) -> Decided:
     book, number = chapter.book, chapter.number
     if not book.is_settled(number):
         raise chapter.refusal(_("{work} is not settled.", work=chapter.name))
-    if decision.kind not in ("retry", "review", "revision", "restore", "adopt") or decision.stage == "S6":
+    if decision.kind == "work" and is_blank(book, number):
+        decision = decision.model_copy(update={"stage": "S0" if book.has(chapter.paths.contract) else "options"})
+    elif decision.kind not in ("retry", "review", "revision", "restore", "adopt") or decision.stage == "S6":
         raise chapter.refusal(
             _("{work} is already settled. `retry S0` rewrites it.", work=chapter.name), "inkgate work"
         )

@@ -130,7 +130,8 @@ def read_edits(book: Book, state: State) -> list[tuple[MarkdownFile, Page, list[
 def read_edit(state: State, markdown: MarkdownFile) -> tuple[Page, list[Change]]:
     """Compare the file with what it showed when it was written, so that later chapters' changes are not undone."""
     page_kind, typed, notes = _page_kind_of(markdown), _typed(markdown), notes_in(state, markdown)
-    page = (page_kind, (state.resolve(typed.name) if page_kind == "entity" else None) or typed.name)
+    entry = None if page_kind == "entity" else state.get("ledger", typed.name, page_kind)
+    page = (page_kind, state.named(typed.name) if page_kind == "entity" else entry.subject if entry else typed.name)
     before, notes_before = _as_shown(state, markdown, page)
     if notes and path_of(state, page) != markdown.path and (now := fields_of(state, page)) and now[1] not in notes:
         notes = f"{now[1]}\n\n{notes}"  # A new file for a known name adds to what the old one said.
@@ -168,7 +169,8 @@ def _as_shown(state: State, markdown: MarkdownFile, page: Page) -> tuple[dict[st
         )
         if same_file and normalise(state.named(name)) != normalise(page[1]):
             raise markdown.error(
-                markdown.line_of("name"), _("the name must stay {name}; add others to aliases", name=name)
+                markdown.line_of("name"),
+                _("the name must stay {name}; `inkgate rename` changes it through the whole book", name=name),
             )
     return {"name": page[1]}, ""
 

@@ -65,15 +65,18 @@ class Fold:
                 (self._moment, alias, name, FOREVER),
             )
         self._name(name, name)
+        known = [before] if before else []
         for alias in item.aliases:
             twin = self._state.get("entity", alias)
             merged = self._merge(twin, name) if twin and twin.subject != name else []
+            known += [twin] if twin else []
             for spelling in (alias, *merged):
-                if normalise(spelling) not in {normalise(known) for known in (name, *aliases)}:
+                if normalise(spelling) not in {normalise(each) for each in (name, *aliases)}:
                     aliases.append(spelling)
                     self._name(spelling, name)
-        kind = before.key if before and item.type == "other" else item.type
-        description = item.description or (before.value if before else "")
+        # What is left unsaid stays as it was, on this card or else on one that has turned out to be the same.
+        kind = next((kind for kind in (item.type, *(row.key for row in known)) if kind != "other"), "other")
+        description = next(filter(None, (item.description, *(row.value for row in known))), "")
         row = self._row(item, "entity", name, kind, description, aliases=aliases)
         if not before or (before.key, before.value, before.extra) != (row.key, row.value, row.extra):
             self._add(row, [name])
@@ -95,6 +98,8 @@ class Fold:
             linked = [entity for (entity,) in self._query("SELECT entity FROM links WHERE row = ?", (row.id,))]
             self._end(row)
             moved = Row._make(name if at >= 2 and value == old else value for at, value in enumerate(row))
+            if parties := {role: name for role in ("debtor", "creditor") if row.details.get(role) == old}:
+                moved = moved._replace(extra=json.dumps(row.details | parties, ensure_ascii=False, sort_keys=True))
             if row.kind != "entity" and not self._state.get(moved.kind, moved.subject, moved.key, moved.believer):
                 self._add(moved, [name if entity == old else entity for entity in linked])
         return list(twin.details["aliases"])

@@ -21,6 +21,16 @@ _WORTH_NOTICING = 8
 """In tokens. Shorter sentences are bound to recur."""
 
 
+def is_blank(book: Book, chapter: int) -> bool:
+    """Whether it is settled as a bare heading, as `insert` leaves it until it is written."""
+    return book.is_settled(chapter) and book.has(book.archived(chapter)) and not settled_text(book, chapter).paragraphs
+
+
+def blank_chapters(book: Book, state: State) -> list[int]:
+    unsummed = state.query("SELECT since / 2 FROM chapters WHERE summary = ''", ())
+    return [number for (number,) in unsummed if is_blank(book, number)]
+
+
 def settled_text(book: Book, chapter: int, digest: str | None = None) -> Prose:
     """The text that is settled now, or the version with this hash. If that record is lost, the manuscript."""
     own, digest = chapter_paths(chapter), digest or book.settlement(chapter).text_sha256

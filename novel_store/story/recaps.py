@@ -27,7 +27,7 @@ class RecapDue(NamedTuple):
 
 def index_recaps(query: Query, chapter: int, delta: Delta, *, replaced: bool) -> None:
     """A stretch's marks add up to a number that changes with any of its summaries."""
-    mark, bases = _mark(chapter, delta.summary), delta.recap_bases or {}
+    mark, bases = mark_of(chapter, delta.summary), delta.recap_bases or {}
     values = (end_of(chapter), mark, replaced, delta.arc, bases.get("arc"), delta.volume, bases.get("volume"))
     query("INSERT OR REPLACE INTO recaps VALUES (?, ?, ?, ?, ?, ?, ?)", values)
 
@@ -69,13 +69,13 @@ def recaps_due_among(state: State, summaries: dict[int, str]) -> dict[tuple[str,
     for end, (size, name) in product(summaries, _NAMES.items()):
         if end % size == 0:
             others = (number for number in summaries if end - size < number < end)
-            news = sum(_mark(number, summaries[number]) - _mark(number, "") for number in others)
+            news = sum(mark_of(number, summaries[number]) - mark_of(number, "") for number in others)
             earlier = [summary_of(state, last, _PARTS[size]) for last in _part_ends(end, size) if last not in summaries]
             due[name, end] = RecapDue(earlier, [], _others(state, end, size, end)[0] + news)
     return due
 
 
-def _mark(chapter: int, summary: str) -> int:
+def mark_of(chapter: int, summary: str) -> int:
     return int(sha256(f"{chapter} {summary}")[:12], 16)
 
 

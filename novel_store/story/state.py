@@ -1,11 +1,12 @@
 """Story state at one moment: the questions that it can answer."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import permutations
 from typing import Any
 
 from novel_store.disk.cache import Cache
-from novel_store.story.names import mentions, normalise
+from novel_store.story.names import bare, mentions, normalise
 from novel_store.story.rows import FOREVER, Row
 
 Query = Callable[[str, Sequence[object]], list[Any]]
@@ -55,7 +56,18 @@ class State:
         return list(map(Row._make, self.query(sql, (self.moment, *values))))
 
     def get(self, kind: str, subject: str = "", key: str = "", believer: str = "") -> Row | None:
-        return next(iter(self.rows("r.slot = ?", slot(kind, subject, key, believer))), None)
+        for name in self._respellings(subject) if kind == "ledger" else [subject]:
+            for row in self.rows("r.slot = ?", slot(kind, name, key, believer)):
+                return row
+        return None
+
+    def _respellings(self, entry: str) -> Iterator[str]:
+        """An entry that is named after someone is the same entry by any of their names."""
+        yield entry
+        for entity in self.mentioned(entry):
+            spellings = [bare(name) for name, owner in self.names if owner == entity]
+            for used, other in permutations(spellings, 2):
+                yield from [entry.replace(used, other)] if used in entry else ()
 
     def history(self, kind: str, subject: str = "", key: str = "", believer: str = "") -> list[Row]:
         return self.ever("r.slot = ?", slot(kind, subject, key, believer))

@@ -33,10 +33,11 @@ def edition_of(
         path = unsettled.get(number) or (own if drafts and number in edited else _settled_path(book, number))
         text = _section("chapter", Prose(book.text(path)))
         section.heading, section.paragraphs = text.heading, text.paragraphs
+    blank = [number for number, section in chosen.items() if not section.paragraphs]
     language = language_in(list(chosen.values()))
     for section in sections:
         section.heading = section.title(0, language) or _("Extra").say(language)
-    warnings = []
+    warnings = [_("Chapter {number} has only its heading: it has yet to be written.", number=n) for n in blank[:8]]
     irrecoverable = [number for number in edited if not book.has(book.archived(number))]
     if (left_out := [number for number in edited if number not in irrecoverable]) and not drafts:
         warnings.append(

@@ -14,6 +14,7 @@ from novel_store.book.folder import Book
 from novel_store.calls.spending import spent
 from novel_store.plans.tree import descend, outline_of, render_outline
 from novel_store.rewrites.adoption import adopt_text
+from novel_store.story.authors import sync
 from novel_store.story.index import story
 from novel_store.story.recaps import summary_of
 from novel_store.upkeep.health import repair
@@ -94,6 +95,22 @@ def test_a_renamed_person_stays_a_person_with_one_debt(serial):
         assert (debt.value, debt.details["debtor"]) == ("part_paid", "陈远")
         assert state.get("entity", "陈远").key == "character"
         assert not state.resolve("林默")
+    assert_sound(serial)
+
+
+def test_a_new_name_by_way_of_an_alias_keeps_the_person_and_the_debt(serial):
+    serial.file("canon/entities/陈远.md").write_text("---\nname: 陈远\naliases: [林默]\n---\n", encoding="utf-8")
+    sync(serial, "me")
+    with story(serial) as state:
+        assert state.get("entity", "陈远").key == "character"
+        assert [row.details["debtor"] for row in state.entries()] == ["陈远"]
+    settled(serial, ("陈远还清了。", move("cost", "陈远欠赵三灵石", "settled")))
+    with story(serial) as state:
+        assert [row.value for row in state.entries()] == ["settled"]
+    repair(serial)
+    rename(serial, "林默", "陈远")
+    with story(serial) as state:
+        assert [(row.subject, row.value) for row in state.entries()] == [("陈远欠赵三灵石", "settled")]
     assert_sound(serial)
 
 
