@@ -32,6 +32,8 @@ from schemas.words import Language, _, ngettext
 TEXT_SHARE = 0.3
 """The part of the reviewers' budget that is held back for what the draft, and not the contract, brings up."""
 _TOKENS_A_ROW, LEAST_TOKENS_A_ROW = 25, 12
+_BUDGET_A_FACT = 40
+"""About twice what one takes. With the text in view, facts need not fill a budget, and they are never cached."""
 _MOST_DUE = 12
 _NUMBER = re.compile(r"\d+")
 _AFTER_SUBJECT = re.compile(r" (?:[·(]|knows|suspects|believes|unaware)")
@@ -66,7 +68,7 @@ def compile_context(
         if mode != "disabled":
             named = list(dict.fromkeys([*cast, *state.mentioned("\n".join(lines))])) or _starting_cast(state)
             due = due_entries(state, chapter)[:_MOST_DUE]
-            recalled, passed_over = recall(state, lines, named, limit=max(budgets.values()) // _TOKENS_A_ROW)
+            recalled, passed_over = recall(state, lines, named, limit=max(budgets.values()) // _BUDGET_A_FACT)
             due += [] if contract else _neglected(state, chapter)
         facts = list(not_shown(memory, recalled, window))
         first = len(facts) // 3 + 20
@@ -96,6 +98,9 @@ def compile_context(
         held_back["others"] += int(budgets["others"] * TEXT_SHARE)
     chosen = [distinct[label] for label in dict.fromkeys(piece.label for piece in wanted) if label in distinct]
     sources, left_out = fit(chosen, budgets, estimate_tokens("\n".join(demands)), held_back, limits.language)
+    for piece in sources:
+        if "others" not in piece.audiences:  # Only a finding needs the sentence behind a fact.
+            piece.evidence = None
     if any(readers_of(each.row, window) is not None for each in recalled):
         reason = _("facts that the window itself shows are not repeated").say(limits.language)
         left_out.append(LeftOut(path=paths.SETTLEMENTS, label="text", audiences=audiences, reason=reason))
