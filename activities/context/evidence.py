@@ -38,8 +38,10 @@ class Hit:
 
     @property
     def evidence(self) -> Evidence:
+        """An extra is the author's own word, since a paragraph's number would be taken for one in a chapter."""
         found = self.excerpt
-        return Evidence(ref=self.label, chapter=found.chapter, quote=found.text, paragraph=found.paragraph)
+        paragraph = None if found.extra else found.paragraph
+        return Evidence(ref=self.label, chapter=found.chapter, quote=found.text, paragraph=paragraph)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from activities.context.evidence import Hit
 from activities.context.lookup import look_up
 from manuscripts.prose import Prose
 from novel_store.book.paths import chapter_paths
@@ -112,6 +113,7 @@ def test_a_prologue_is_searched_as_it_now_stands(book, bring, bare):
     bring(RAIN, RAIN, prologue="The bell was cast in bronze.")
     [excerpt] = found(book, "bell", before=1)
     assert (excerpt.chapter, excerpt.shown) == (0, "[Prologue] The bell was cast in bronze.")
+    assert Hit(excerpt).evidence.paragraph is None
     assert bare("search", "bronze").out.startswith("Prologue [1] The bell")
     [file] = book.file("manuscript/extras").iterdir()
     file.write_text("# Prologue\n\nThe bell was cast in iron.\n", encoding="utf-8")
