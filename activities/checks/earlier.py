@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from activities.checks.quotes import in_sentences, locate
 from manuscripts.prose import Prose
+from schemas.context import EXTRA
 from schemas.findings import Evidence, Span
 
-_PLACE = re.compile(r"(\d{1,6})\.p(\d{1,6})|chapter-(\d{1,6})")
+_PLACE = re.compile(rf"(?:{EXTRA})?(\d{{1,6}})\.p(\d{{1,6}})|chapter-(\d{{1,6}})")
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,18 @@ class EarlierText:
 
     def find(self, label: str, quote: str, fault: Span | None) -> Evidence | None:
         """The whole sentence, in its chapter's own words. A true quote counts even under the wrong label."""
-        cited = next((each for each in self.shown if each.ref == label), None)
-        if cited and not (quote.strip() and self.is_text(label)):
-            return cited
-        return self._located(label, quote, fault) if quote.strip() else None
+        if not self.is_text(label) and (fact := next((each for each in self.shown if each.ref == label), None)):
+            return fact
+        return (self._in_a_chapter(label, quote, fault) or self._in_an_extra(quote)) if quote.strip() else None
 
-    def _located(self, label: str, quote: str, fault: Span | None) -> Evidence | None:
+    def _in_an_extra(self, quote: str) -> Evidence | None:
+        """It is the author's own word, like a card, and so has no paragraph."""
+        for passage in (each for each in self.shown if each.ref.startswith(EXTRA)):
+            if span := locate(prose := Prose(passage.quote), 0, quote):
+                return Evidence(ref=passage.ref, chapter=passage.chapter, quote=in_sentences(prose, span).quote)
+        return None
+
+    def _in_a_chapter(self, label: str, quote: str, fault: Span | None) -> Evidence | None:
         for chapter, paragraph in self._places(label, quote):
             prose = self.prose if chapter == self.chapter else self.text_of(chapter)
             span = locate(prose, paragraph, quote)

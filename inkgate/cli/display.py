@@ -148,7 +148,7 @@ def show_finding(out: Console, finding: Finding, note: str = "") -> None:
     out.say(_("  {name}: {what}", name=head, what=finding.issue))
     if finding.span:
         out.say(f"      [{finding.span.paragraph}] «{finding.span.quote}»")
-    elif finding.claimed_quote:
+    if finding.claimed_quote:
         out.say(f"      [?] «{finding.claimed_quote}»")
     if finding.against:
         out.say(f"      {_against(out, finding.against)}")
@@ -164,7 +164,7 @@ def _label(label: str) -> Words:
 
 
 def _against(out: Console, against: Evidence) -> str:
-    where = _("against chapter {chapter}", chapter=against.chapter)
+    where = _("against chapter {chapter}, paragraph {paragraph}", chapter=against.chapter, paragraph=against.paragraph)
     where = where if against.paragraph else _("against your own canon")
 
     return f"{out.text(where)}: «{against.quote}» ({against.ref})"

@@ -76,7 +76,7 @@ def test_a_far_slip_in_a_book_with_empty_ledgers_is_caught_and_both_sentences_ar
     assert inkgate("work", "--auto", "--json").json["open"][0]["waiting_for"] == "finding"
     assert PLUMS not in endpoint.prompts("auditor")[0]
     shown = inkgate("show", 5).out
-    assert f"[2] «{PEARS}»" in shown and f"«{PLUMS}» (1.p2)" in shown
+    assert f"[2] «{PEARS}»" in shown and f"against chapter 1, paragraph 2: «{PLUMS}»" in shown
     calls = [label.removeprefix("S4 call • ") for label in labels(history_of(book, 5)) if label.startswith("S4 call")]
     assert calls == ["archivist", "what to look up", "auditor", "auditor looks again"]
 
@@ -136,6 +136,7 @@ def test_a_passage_is_sent_once_and_one_in_the_window_is_pointed_at(book, endpoi
         ("", "gone up to ninepence", (4, 2, LATEST)),
         ("1.p2", "a paper of salted almonds", None),
         ("chapter-4", "", None),
+        ("1.p2", "", None),
         ("chapter-1", "as everyone knows, they were plums", None),
         ("", "the pickled pears", None),
     ],
@@ -240,3 +241,14 @@ def test_a_small_model_gets_fewer_passages_and_some_for_every_query(book, endpoi
     stages.decide("retry", stage="S4")
     large, small = evidence(endpoint, "auditor"), evidence(endpoint, "auditor", 1)
     assert len(small) < len(large) and small.count("How far?\n[") == len(asked)
+
+
+def test_a_prologue_is_evidence_too(bare, book, endpoint, tmp_path):
+    (novel := tmp_path / "novel.txt").write_text(f"Prologue\n\n{PLUMS}\n\nChapter 1\n\n{KITE}", encoding="utf-8")
+    bare("import", novel, "--yes", "--no-extract")
+    drafting(endpoint)
+    endpoint.script("doubter", {"doubts": [FAIR]})
+    endpoint.script("auditor", caught(cites="extra-0.p1"))
+    Stages(book, endpoint, 2).write()
+    assert f"[extra-0.p1] [Prologue] {PLUMS}" in evidence(endpoint, "auditor")
+    assert f"([extra-0.p1] «{PLUMS}»)" in endpoint.prompts("editor")[0]
