@@ -43,8 +43,8 @@ function described({ setup, seen, limits, unit }) {
       name: "automation_mode",
       value: setup.automation_mode,
       options: optionsOf({
-        economy: _("Economy: two options, four calls a chapter"),
-        standard: _("Standard: three options, five calls"),
+        economy: _("Economy: two options, five calls a chapter"),
+        standard: _("Standard: three options, six calls"),
         deep: _("Deep: five options, four reviewers, about ten calls"),
       }),
     },
