@@ -161,7 +161,8 @@ def _show_move(out: Console, report: MoveReport) -> None:
 def _show_undo(out: Console, report: UndoReport) -> None:
     what = report.change.what
     words = f"{quoted(what.old)} {quoted(what.new)}" if isinstance(what, Renaming) else what.chapter
-    out.say(_("To undo: `{command}`, of {at}.", command=f"{what.kind} {words}", at=report.change.at), bold=True)
+    command = f"{what.kind} {words}"
+    out.say(_("To undo: `{command}`, of {at}.", command=command, at=report.change.at), bold=True)
     if report.exact:
         out.say(_("Nothing has changed since, so every file goes back to what it was."))
         return

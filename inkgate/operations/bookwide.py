@@ -17,7 +17,7 @@ from novel_store.book.folder import Book
 from novel_store.bookwide import chapters, history
 from novel_store.bookwide.changeset import Files, read_files
 from novel_store.bookwide.headings import numbers_named
-from novel_store.bookwide.open_work import resting_work
+from novel_store.bookwide.open_work import check_at_rest, unfinished
 from novel_store.bookwide.renaming import Form, Renamer
 from novel_store.story.ahead import first_unwritten, story_before
 from novel_store.story.authors import sync
@@ -27,6 +27,8 @@ from schemas.bookwide import BookChange, Moving, Renaming
 from schemas.errors import InkgateError
 from schemas.impact import Impact
 from schemas.words import _
+from workers.home import Home
+from workers.processes import engine_is_up
 
 _NOTES = re.compile(r"(?:intent|plan|canon)/.*\.(?:md|txt)")
 
@@ -93,7 +95,7 @@ def rename(book: Book, asked: Renaming, why: str = "", *, apply: bool = False) -
             )
         if not (apply and (report.places or report.pages)):
             return report
-        renamer.rewrite(resting_work(book))
+        renamer.rewrite(unfinished(book))
         change = _change(asked, why)
         change.back = None if renamer.new_was_there else _way_back(asked, report)
         history.make_change(book, history.Prepared(files, renamer.after), change)
@@ -165,7 +167,7 @@ def _opposite(
                 )
             )
         renamer, renamed = _renaming(book, files, change.back)
-        renamer.rewrite(resting_work(book))
+        renamer.rewrite(unfinished(book))
         return renamed, history.Prepared(files, renamer.after)
     if what.kind == "insert":
         loss, report = _removing(book, files, what.chapter, number)
@@ -176,7 +178,7 @@ def _opposite(
 
 def _files(book: Book, *, apply: bool) -> Files:
     """Edited cards are taken in first, as when a chapter is started: they are read against the story as it is now."""
-    resting_work(book)
+    check_at_rest(book, engine_is_up=engine_is_up(Home.current(), book.root))
     if apply and book.state_mode() != "disabled":
         sync(book, author())
     return read_files(book)

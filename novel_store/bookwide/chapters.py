@@ -15,7 +15,7 @@ from novel_store.book.folder import Book
 from novel_store.bookwide.changeset import Files
 from novel_store.bookwide.headings import renumbered
 from novel_store.bookwide.history import Prepared, folder_of
-from novel_store.bookwide.open_work import resting_work
+from novel_store.bookwide.open_work import unfinished
 from novel_store.bookwide.recaps import keep_recaps
 from novel_store.bookwide.renumbering import PLAN_FILE, Renumberer
 from novel_store.disk.files import json_bytes
@@ -147,7 +147,7 @@ def _runs_aside(change: int) -> str:
 
 def _moved(book: Book, files: Files, number: int, step: int) -> Renumberer:
     moving = Renumberer(book, files, number, step)
-    moving.rewrite(resting_work(book))
+    moving.rewrite(unfinished(book))
     return moving
 
 

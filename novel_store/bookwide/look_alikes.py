@@ -20,13 +20,14 @@ _LETTER = r"[^\W_\u3400-\u9fff]"
 _IS_LETTER = re.compile(_LETTER)
 # Characters that end many a Chinese name, and seldom stand alone after one. The second kind do, now and then.
 _ENDS_A_NAME = (
-    "然儿兒轩軒涵宇萱瑶瑤琪婷妍欣怡馨彤晴曦晨辰宸昊浩皓泽澤睿哲杰傑俊豪鹏鵬磊峰锋鋒涛濤波斌彬辉輝伟偉毅翔霖楠桐枫楓柏松竹梅"
+    "丰豐然儿兒轩軒涵宇萱瑶瑤琪婷妍欣怡馨彤晴曦晨辰宸昊浩皓泽澤睿哲杰傑俊豪鹏鵬磊峰锋鋒涛濤波斌彬辉輝伟偉毅翔霖楠桐枫楓柏松竹梅"
     "兰蘭菊莲蓮荷蓉薇菲芳芬芸芷若茵莹瑩萍蕾蕊茜英莉娜娟娥婉媛姗嫣妃姬娘玲珊珍珠琳琴瑛瑜瑾璇璃璐玥珏琛瑞璋霜霞雯露冰凌寒渊淵"
     "澜瀾溪汐沁洁潔鸿鴻羽翎鸾凤鳳麟龙龍虎豹鹤鶴燕莺鹰君卿臣彦彥逸尘塵阳陽旭晖煜炎烨焱岚嵐岳川庭轲昭晗昕熙诗詩韵韻颖穎慧贤賢淑"
 )
 _MAY_END_A_NAME = (
     "天风風云雲雨雪心飞飛明文清白平安生真山海江河月星玉华華春秋东東成德仁义義言语語音声远遠青红紅武刚剛强強宁寧"
 )
+_SURNAMES = "李王张張刘劉陈陳杨楊赵趙吴吳徐孙孫胡朱郭罗羅郑鄭梁宋唐韩韓冯馮邓鄧曹彭萧蕭蒋蔣沈苏蘇卢盧姜崔谭譚陆陸秦林"
 _FOLLOWS_A_NAME = re.compile("[说說道问問笑的和与與也却卻，。！？、：”」]")
 _ALSO_WORDS = frozenset(
     "will may mark rose grace hope faith bill jack pat rob sue grant chase dawn joy ray frank art drew hunter bob "
@@ -97,6 +98,8 @@ class Finder:
             spelling, (start, end) = self._variants[match[0]], match.span()
             judge = _in_chinese if HAN.search(spelling.old) else self._in_english
             form, doubt = self._in_another_name(text, start, end) or judge(text, start, end)
+            if spelling.doubt == "word" and form != match[0]:
+                continue  # Nobody takes "bench" for Ben.
             form, doubt = (match[0], spelling.doubt) if spelling.doubt and not doubt else (form, doubt)
             place = Place(start, end, spelling.new, form, doubt)
             yield _with_possessive(text, self._as_the_author_says(text, place))
@@ -173,10 +176,12 @@ class Finder:
 def _in_chinese(text: str, start: int, end: int) -> tuple[str, Doubt | None]:
     """森林默默 has no 林默, since each character belongs to another word. 林默认为 has, or 林 would be left over."""
     at, covering = max(0, start - 3), []
-    for word in rjieba.cut(text[at : end + 3], False):
-        covering += [word] if at < end and at + len(word) > start else []
+    for word, kind in rjieba.tag(text[at : end + 3], False):
+        # The dictionary's personal names include a great many such as 赵云引, which are a name and a verb.
+        is_named = kind.startswith("nr") and text[start:end] in word and end - start > 1
+        covering += [word] if at < end and at + len(word) > start and not is_named else []
         at += len(word)
-    if (form := "".join(covering)) != text[start:end] and all(len(word) > 1 for word in covering):
+    if (form := "".join(covering)) not in ("", text[start:end]) and all(len(word) > 1 for word in covering):
         return form, "word"
     return text[start : end + bool(HAN.match(text, end))], None
 
@@ -191,6 +196,14 @@ def _longer_names(text: str, old: str) -> Iterator[str]:
             and not _in_chinese(text, match.start(), end - 1)[1]
         ):
             yield match[0]
+
+
+def is_a_word(text: str) -> bool:
+    return _first_word(text) == text
+
+
+def with_any_surname(given: str) -> set[str]:
+    return {surname + given for surname in _SURNAMES}
 
 
 def _first_word(text: str) -> str:

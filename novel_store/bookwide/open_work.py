@@ -24,26 +24,27 @@ from novel_store.plans.batch_file import active_batch
 from novel_store.settlement.open_chapters import open_chapters
 from schemas.base import now
 from schemas.errors import InkgateError
-from schemas.steps import Entry, Frozen, Halted
+from schemas.steps import Audited, Decided, Entry, Frozen, Halted
 from schemas.words import _
 from schemas.workflow import Target
 
 
-def resting_work(book: Book) -> list[Work]:
-    """The open chapters and plans. Raise if a stage may be working from the book as it is."""
-    if (batch := active_batch(book)) and next_move(book, batch).do == "drive":
+def unfinished(book: Book) -> list[Work]:
+    return [*open_chapters(book), *open_plans(book)]
+
+
+def check_at_rest(book: Book, *, engine_is_up: bool) -> None:
+    """Raise if a stage may be working from the book as it is. A read-through cannot be carried over at all."""
+    if engine_is_up and (batch := active_batch(book)) and next_move(book, batch).do == "drive":
         raise InkgateError(
             _("A batch is writing. Pause it, let it finish its chapter, and try again."), next_command="inkgate pause"
         )
-    works: list[Work] = [*open_chapters(book), *open_plans(book)]
-    reading = open_reading(book)
-    for work in (*works, *filter(None, [reading])):
-        if work is reading or ((at := work.position()).runnable and not at.edited) or at.retry_in:
-            raise InkgateError(
-                _("{work} is under way. Let it finish, or `cancel` it, and try again.", work=work.name),
-                next_command="inkgate continue",
-            )
-    return works
+    running = (w for w in unfinished(book) if ((at := w.position()).runnable and not at.edited) or at.retry_in)
+    if work := open_reading(book) or (engine_is_up and next(running, None)):
+        raise InkgateError(
+            _("{work} is under way. Let it finish, or `cancel` it, and try again.", work=work.name),
+            next_command="inkgate continue",
+        )
 
 
 def carry_over(
@@ -53,6 +54,7 @@ def carry_over(
     old, owner = work.progress.entries, work.target if isinstance(work.target, int) else None
     entries = [Entry.model_validate(rewriter.data(entry.model_dump(mode="json"), owner)) for entry in old]
     adjust(entries)
+    _keep_approvals(old, entries)
     waits_for_agent = bool(work.progress.halt and work.progress.halt.tasks)
     if not entries or (target == work.target and entries == old and not waits_for_agent):
         return
@@ -74,6 +76,16 @@ def withdraw_tasks(rewriter: Rewriter, work: Work) -> None:
     for path in [path for path in rewriter.before if path.startswith(f"{paths.AGENT_TASKS}/{work.paths.work_id}.")]:
         rewriter.after.pop(rewriter.path(path) or "", None)
     rewriter.after[paths.CURRENT_TASK] = current_task(rewriter.book.language(), "inkgate status", []).encode()
+
+
+def _keep_approvals(old: list[Entry], new: list[Entry]) -> None:
+    """An approval names the state changes that it is of."""
+    deltas = [
+        [e.step.delta.sha256 for e in each if isinstance(e.step, Audited) and e.step.delta] for each in (old, new)
+    ]
+    hashes: dict[str | None, str] = dict(zip(*deltas, strict=True))
+    for decision in (entry.step.decision for entry in new if isinstance(entry.step, Decided)):
+        decision.seen_delta = hashes.get(decision.seen_delta, decision.seen_delta)
 
 
 def _parked(entries: list[Entry], work: Work) -> list[Entry]:

@@ -10,7 +10,7 @@ from manuscripts.prose import HAN
 from novel_store.book import paths
 from novel_store.book.folder import Book
 from novel_store.bookwide.changeset import Files
-from novel_store.bookwide.look_alikes import Doubt, Finder, Spelling
+from novel_store.bookwide.look_alikes import Doubt, Finder, Spelling, is_a_word, with_any_surname
 from novel_store.bookwide.open_work import carry_over
 from novel_store.bookwide.recaps import keep_recaps
 from novel_store.bookwide.rewriter import Edit, Rewriter
@@ -70,6 +70,9 @@ class Renamer(Rewriter):
         self.own_names = [spelling for spelling, entity in state.names if entity == self.entity]
         spellings = [Spelling(self.old, self.new), *_parts(state, self.old, self.new, self.own_names)]
         others = {bare(name) for name, entity in state.names if self._is_apart(state, name, entity)}
+        others |= {name for part in spellings[1:] if HAN.match(part.old) for name in with_any_surname(part.old)} - {
+            self.old
+        }
         self.finder = Finder(spellings, others | ({self.new} - {self.old}), also=asked.also, but=asked.but)
         self.finder.learn(self._written.values())
         self._check_free(state, others, merge=asked.merge)
@@ -86,7 +89,7 @@ class Renamer(Rewriter):
         for (kind, name), new in self.pages.items():
             taken = state.resolve(new) if kind == "entity" else (row := state.get("ledger", new, kind)) and row.subject
             if taken and normalise(taken) != normalise(name) and (kind == "entity" or not asked.merge):
-                raise _taken(new) if kind == "entity" else self._in_use(1, path_of(state, (kind, taken)))
+                raise _taken(new) if kind == "entity" else _in_use(new, 1, path_of(state, (kind, taken)))
 
     def _is_apart(self, state: State, name: str, entity: str) -> bool:
         """林默然 and Bram Finn are others. 林默的剑 and Finn's boat are named after the one who is renamed."""
@@ -100,25 +103,19 @@ class Renamer(Rewriter):
         return not (own == "character" and other in ("item", "place", "group") and len(name) > len(self.old) + 1)
 
     def _check_free(self, state: State, others: set[str], *, merge: bool) -> None:
-        if (owner := state.resolve(self.new)) and owner != self.entity:
-            raise _taken(owner)
-        finder = Finder([Spelling(self.new, self.old)], {*others, self.old} - {self.new})
-        finder.learn(self._written.values())
-        found = {path: count for path, text in self._written.items() if (count := len(finder.changes(text)))}
-        self.new_was_there = bool(found)
-        if found and not (merge or owner) and normalise(self.old) != normalise(self.new):
-            raise self._in_use(sum(found.values()), next(iter(found)))
-
-    def _in_use(self, count: int, path: str) -> InkgateError:
-        return InkgateError(
-            _(
-                "{new} is in the book already ({count:,} in all, the first in {path}), and the two could never be "
-                "told apart again. Choose another name or, if they are one and the same, add --merge.",
-                new=self.new,
-                count=count,
-                path=path,
-            )
-        )
+        """Of the new name, and of each part of it that will stand alone."""
+        self.new_was_there = False
+        for old, new, doubt in self.finder.spellings:
+            if (doubt and old not in self.finder.also) or normalise(old) == normalise(new):
+                continue
+            if (owner := state.resolve(new)) and owner != self.entity:
+                raise _taken(new)
+            finder = Finder([Spelling(new, old)], {*others, self.old} - {new})
+            finder.learn(self._written.values())
+            found = {path: count for path, text in self._written.items() if (count := len(finder.changes(text)))}
+            self.new_was_there |= bool(found)
+            if found and not (merge or owner or state.resolve(self.new)):
+                raise _in_use(new, sum(found.values()), next(iter(found)))
 
     @cached_property
     def _written(self) -> dict[str, str]:
@@ -215,6 +212,18 @@ def _taken(name: str) -> InkgateError:
     )
 
 
+def _in_use(new: str, count: int, path: str) -> InkgateError:
+    return InkgateError(
+        _(
+            "{new} is in the book already ({count:,} in all, the first in {path}), and the two could never be "
+            "told apart again. Choose another name or, if they are one and the same, add --merge.",
+            new=new,
+            count=count,
+            path=path,
+        )
+    )
+
+
 def _only_card_with(state: State, word: str) -> str | None:
     """Orla, where the card says only Orla Finn."""
     found = {entity for name, entity in state.names if word in name.split() and _is_person(state, entity)}
@@ -232,12 +241,15 @@ def _parts(state: State, old: str, new: str, own_names: list[str]) -> Iterator[S
     else:
         olds, news = old.split(), new.split()
         pairs = [(olds[0], news[0]), (olds[-1], news[-1])] if len(olds) > 1 and old.istitle() else []
+    is_person = not (entity := state.resolve(old)) or _is_person(state, entity)
+    others = [name for name, __ in state.names if old not in name and name not in own_names]
     for place, (part, new_part) in enumerate(pairs):
-        shared = any(part in name.split() for name, __ in state.names if name not in (old, *own_names))
-        is_person = not (entity := state.resolve(old)) or _is_person(state, entity)
-        first_name = is_person and not (place or shared or HAN.match(old)) and part.rstrip(".") not in _TITLES
-        if part != new_part and state.resolve(part) in (None, state.resolve(old)):
-            yield Spelling(part, new_part, None if part in own_names or first_name else "part")
+        if HAN.match(part):
+            is_given_name = not is_a_word(part) and not any(part in name for name in others)
+        else:
+            is_given_name = not (place or part.rstrip(".") in _TITLES or any(part in name.split() for name in others))
+        if part != new_part and state.resolve(part) in (None, entity):
+            yield Spelling(part, new_part, None if part in own_names or (is_person and is_given_name) else "part")
 
 
 def _recorded_names(state: State) -> set[str]:

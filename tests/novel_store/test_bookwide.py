@@ -148,6 +148,13 @@ def test_the_parts_of_a_full_name(book):
     assert "met Bram Finn.\n\nTess waved, and Mrs Marsh went" in book.text("manuscript/chapter-001.md")
 
 
+def test_a_given_name_follows_the_full_one_unless_it_is_a_word(tmp_path):
+    bring(book := make_book(tmp_path / "zh", "zh-CN"), "沈青榆来了，青榆问李青榆。林默然默然不语。")
+    rename(book, "沈青榆", "苏晚舟")
+    rename(book, "林默然", "陈守拙")
+    assert "苏晚舟来了，晚舟问李青榆。陈守拙默然不语。" in book.text("manuscript/chapter-001.md")
+
+
 @pytest.mark.parametrize(
     ("old", "new", "more", "said"),
     [
@@ -155,6 +162,7 @@ def test_the_parts_of_a_full_name(book):
         ("Bram", "the ferrywoman", {}, "name of another card"),
         ("Bram", "Osk", {"also": ["Brams"]}, "not in the book"),
         ("Bram", "March", {}, "in the book already"),
+        ("Orla Finn", "Idris Marsh", {}, "name of another card"),
         ("Brom", "Osk", {}, "nowhere in the book"),
         ("Bram", "Bram", {}, "the same"),
         ("Bram", "a: b", {}, "cannot be used"),
@@ -203,10 +211,20 @@ def test_chapters_that_wait_keep_their_reviews_and_need_no_model(stages, endpoin
     assert_sound(book)
 
 
-def test_a_chapter_under_way_is_waited_for(stages):
+def test_a_chapter_under_way_is_waited_for(stages, monkeypatch):
     stages.write(until="S4")
+    monkeypatch.setattr(bookwide, "engine_is_up", lambda *__: True)
     with pytest.raises(InkgateError, match="under way"):
         bookwide.insert(stages.book, 1)
+
+
+def test_a_chapter_whose_engine_has_stopped_goes_on_where_it_stood(stages, endpoint):
+    script_chapter(endpoint, *OPENING)
+    stages.write()
+    stages.approve(until="S6")
+    rename(stages.book, "Bram", "Osk")
+    assert stages.run().outcome == "settled"
+    assert "Osk (character)" in state_of(stages.book)
 
 
 def test_later_chapters_move_with_their_state_plans_and_dates(ferry):
@@ -316,10 +334,7 @@ def test_a_rename_onto_a_name_in_use_cannot_be_undone_after_later_work(book):
 
 
 def test_a_project_from_canonloom(tmp_path):
-    book = open_book(make_project(tmp_path / "mill", "S6").root)
-    for number in book.open_chapters():
-        shutil.rmtree(book.file(f"runs/chapter-{number:03d}"))
-    book = open_book(book.root)
+    book = open_book(make_project(tmp_path / "mill", "S3").root)
     rename(book, "Crake", "Stroud")
     bookwide.insert(book, 2, apply=True)
     assert '"chapter_id": "chapter-003", "subject": "Osric"' in book.text("memory/narrative-state/events.jsonl")

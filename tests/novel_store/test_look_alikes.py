@@ -52,6 +52,11 @@ def test_months_contractions_possessives_and_things():
     assert renamed("O'Neil", "Shaw", "O’Neil and O'Neil") == "Shaw and Shaw"
 
 
+def test_a_famous_name_is_not_hidden_by_the_dictionary():
+    assert renamed("赵云", "陈风", "赵云引军而去，赵云挺枪。") == "陈风引军而去，陈风挺枪。"
+    assert renamed("张三", "李四", "张三去见张三丰。") == "李四去见张三丰。"
+
+
 def test_the_author_has_the_last_word():
     text = "林默然说，林默言而无信，林默然笑道。"
     assert renamed("林默", "陈远", text, also=["林默然"], but=["林默言"]) == "陈远然说，林默言而无信，陈远然笑道。"
