@@ -1,10 +1,12 @@
 """Extras and volume headings in a book: a file each in `manuscript/extras/`, whose name says where it stands."""
 
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from manuscripts.headings import Kind
 from novel_store.book.folder import Book
+
+if TYPE_CHECKING:  # It is slow to load, and every question about the story lists the extras.
+    from manuscripts.headings import Kind
 
 EXTRAS = "manuscript/extras"
 _NAME = re.compile(r"after-(\d{1,9})-(\d{1,9})-(extra|volume)\.md")
@@ -14,11 +16,11 @@ class Slot(NamedTuple):
     after: int
     """The chapter that it follows; 0 is the start of the book."""
     order: int
-    kind: Kind
+    kind: "Kind"
     path: str
 
 
-def new_slot(after: int, order: int, kind: Kind) -> Slot:
+def new_slot(after: int, order: int, kind: "Kind") -> Slot:
     return Slot(after, order, kind, f"{EXTRAS}/after-{after:03d}-{order}-{kind}.md")
 
 

@@ -171,7 +171,7 @@ def test_an_old_sentence_is_found_among_many_with_the_same_words_and_the_budget_
         assert look_up(book, state, ["Orla", "hand"], 1)[0].text.startswith(SCAR)
         assert look_up(book, state, ["阿梅", "疤", '" OR *'], 1)[0].paragraph == 2
         assert look_up(book, state.at(start_of(1)), ["Orla"], 1) == []
-        queries = [Query(paragraph=1, question="", words=["Bram", str(n)]) for n in range(20, 30)]
+        queries = [Query(paragraph=1, question="", words=["Bram", str(n)]) for n in range(10, 200, 20)]
         evidence = evidence_for(book, state, queries, 1200, Window())
     size = sum(estimate_tokens(f"[{hit.label}] {hit.text}\n") for asked in evidence for hit in asked.hits)
     assert 1100 < size <= 1200 and all(asked.hits for asked in evidence)
