@@ -1,4 +1,4 @@
-"""S4: the checks in code again, the archivist beside the look-up and the auditor, and the rules on the delta."""
+"""S4: the checks in code again, the look-up, the archivist beside the auditor, and the rules on the delta."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field

@@ -89,18 +89,17 @@ class ChapterWorkflow(StagedWorkflow):
         await self.run_stage("S6")
 
     async def make_calls(self, names: list[str], call: MakeCall) -> None:
+        """In S4, one call says what to look up. It goes first, so that the others find the draft in the cache."""
         if DOUBTER in names:
-            others = [call(name) for name in names if name not in LOOK_UP_CALLS]
-            await asyncio.gather(*others, self.audit_on_evidence(call))
+            audit = [self.audit_on_evidence(call)] if (await call(DOUBTER)).done else []
+            await asyncio.gather(*(call(name) for name in names if name not in LOOK_UP_CALLS), *audit)
         else:
             await super().make_calls(names, call)
 
     async def audit_on_evidence(self, call: MakeCall) -> None:
-        """One call says what to look up. The auditor judges against what is found, and may ask once for more."""
-        if (await call(DOUBTER)).done:
-            audit = await call(AUDITOR)
-            if audit.looks_again:
-                await call(SECOND_LOOK)
+        """The auditor judges against what was found, and may ask once for more."""
+        if (await call(AUDITOR)).looks_again:
+            await call(SECOND_LOOK)
 
     async def gate(self, stage: Stage) -> Verdict:
         """Run a stage, unless this very text has passed it."""

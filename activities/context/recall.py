@@ -18,6 +18,8 @@ DUE_WITHIN = 3
 _MOST_ENTITIES = 60
 _MOST_LINES = 6
 """A word that is all over the text singles out no line of it."""
+_MOST_OVER = 10
+"""Of events and closed entries. A long book has thousands, and what happened can be looked up in its text."""
 # Between rows that the text does not single out, those that a scene most easily gets wrong come first.
 _PRIOR = {
     "holder": 5.5,
@@ -99,7 +101,13 @@ def recall(state: State, lines: list[str], named: list[str], *, limit: int) -> t
 
     ranked = sorted((rank(row) for row, __ in candidates.values()), reverse=True)[:limit]
     chosen = [Recalled(*candidates[number], core) for core, __, number in ranked]
+    surplus = {each.row.id for each in [each for each in chosen if _is_over(each.row)][_MOST_OVER:]}
+    chosen = [each for each in chosen if each.row.id not in surplus]
     return list(_with_secrets_whole(state, chosen, named)), len(candidates) - len(chosen)
+
+
+def _is_over(row: Row) -> bool:
+    return row.kind == "event" or (row.kind == "ledger" and row.value not in OPEN_STATES)
 
 
 @lru_cache(maxsize=256)
