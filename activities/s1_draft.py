@@ -22,7 +22,7 @@ async def draft(attempt: Attempt) -> Drafted:
 
 async def write_chapter(attempt: Attempt, faults: Sequence[Finding] = (), notes: Sequence[str] = ()) -> Prose:
     contract, limits, number = attempt.frozen.contract, attempt.limits, attempt.chapter.number
-    per_call = attempt.chapter.book.settings().length.per_call or (2500 if limits.rule == "words" else 4000)
+    per_call = attempt.chapter.book.settings().length.for_one_call(limits.rule)
     parts = share_out(
         contract.beat_lines(), min(attempt.frozen.pipeline.most_parts, math.ceil(limits.target / per_call))
     )

@@ -40,6 +40,9 @@ class Length(Closed):
     project_defaults: bool = True
     """Whether `quality` in `canonloom.json` sets the limits that nothing else does."""
 
+    def for_one_call(self, rule: LengthRule) -> int:
+        return self.per_call or (2500 if rule == "words" else 4000)
+
 
 class Review(Closed):
     repairs: NonNegativeInt = 2

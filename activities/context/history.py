@@ -8,6 +8,7 @@ from activities.context.sources import EVERYONE, cost
 from manuscripts.prose import Prose
 from novel_store.book.folder import Book
 from novel_store.book.limits import resolve_limits
+from novel_store.calls.spending import CACHED_WEIGHT, spent_by
 from novel_store.story.ahead import story_before
 from novel_store.story.recaps import summary_of
 from novel_store.story.rows import end_of
@@ -33,7 +34,7 @@ def window_for(book: Book, chapter: int, pipeline: Pipeline, rooms: Sequence[int
     bounds = [
         (wanted, _("set by the mode and context.window")),
         (max(rooms, default=wanted), _("limited by the model's context_size")),
-        (_affordable(book, pipeline), _("limited by spending.chapter_tokens")),
+        (_affordable(book, chapter, pipeline, wanted), _("limited by spending.chapter_tokens")),
     ]
     size, reason = min(bounds, key=lambda bound: bound[0])
     window = window_before(book, chapter, size)
@@ -43,14 +44,24 @@ def window_for(book: Book, chapter: int, pipeline: Pipeline, rooms: Sequence[int
     return window
 
 
-def _affordable(book: Book, pipeline: Pipeline) -> int:
+def _affordable(book: Book, chapter: int, pipeline: Pipeline, wanted: int) -> int:
     """The window with which a chapter that is written in parts, and needs every repair, keeps to its token limit."""
-    settings, length = book.settings(), resolve_limits(book, None).target
-    parts = math.ceil(length / (settings.length.per_call or 2500))
+    settings, limits = book.settings(), resolve_limits(book, None)
+    parts = math.ceil(limits.target / settings.length.for_one_call(limits.rule))
     a_round = len(pipeline.s4_calls) + len(pipeline.s5_calls) + pipeline.self_review + _OTHER_CALLS_A_ROUND
-    calls = 1 + parts + (1 + settings.review.repairs) * a_round
-    room = settings.spending.chapter_tokens // calls - max(settings.context.of_roles) - 2 * length
-    return max(0, int(room / (1 + _SUMMARIES_SHARE)))
+    calls = 1 + parts + (rounds := 1 + settings.review.repairs) * a_round
+    own = calls * (max(settings.context.of_roles) + 2 * limits.target)
+    room = max(0, settings.spending.chapter_tokens - own) / (1 + _SUMMARIES_SHARE)
+    if room / calls < wanted and _is_being_cached(book, chapter):
+        # A cache may be lost between rounds.
+        return int(room / (rounds + (calls - rounds) * CACHED_WEIGHT))
+    return int(room / calls)
+
+
+def _is_being_cached(book: Book, chapter: int) -> bool:
+    """Whether every model reported cached input in the last few chapters."""
+    by_model = spent_by(book, "model", chapters=range(max(1, chapter - NEAR_CHAPTERS), chapter))
+    return bool(by_model) and all(spend.cached_tokens for spend in by_model.values())
 
 
 def least_for_summaries(book: Book) -> int:

@@ -11,8 +11,8 @@ from activities.llm.prices import prices_of
 from activities.llm.routing import Route
 from novel_store.book import paths
 from novel_store.book.folder import Book
-from novel_store.calls.log import calls_of, tokens_spent
-from novel_store.calls.spending import charges_of, spent
+from novel_store.calls.log import calls_of
+from novel_store.calls.spending import charges_of, counted, spent
 from novel_store.chapters.journal import current_run
 from novel_store.plans.batch_file import active_batch
 from schemas.batch import Batch
@@ -89,14 +89,16 @@ def _limits(book: Book, outlay: Outlay) -> Iterator[tuple[str, tuple[int, float]
     else:
         calls = calls_of(book, target, [current_run(book, target)])
         calls = [call for call in calls if _shares_a_chapter(call.job, outlay)]
-    own = tokens_spent(calls), sum(call.usage.cost or 0 for call in calls if call.usage)
+    paid = [call.usage for call in calls if call.usage]
+    tokens = sum(counted(usage.input_tokens, usage.output_tokens, usage.cached_tokens) for usage in paid)
+    own = tokens, sum(usage.cost or 0 for usage in paid)
     yield "chapter", own, (limits.chapter_tokens, limits.chapter_cost)
     if batch and any(most := (batch.max_tokens or limits.batch_tokens, batch.max_cost or limits.batch_cost)):
         total = spent(book, batch=batch.id)
-        yield "batch", (total.tokens, total.cost or 0), most
+        yield "batch", (total.counted_tokens, total.cost or 0), most
     if limits.book_tokens or limits.book_cost:
         total = spent(book)
-        yield "book", (total.tokens, total.cost or 0), (limits.book_tokens, limits.book_cost)
+        yield "book", (total.counted_tokens, total.cost or 0), (limits.book_tokens, limits.book_cost)
 
 
 def _over(scope: str, unit: str, sums: str) -> OverBudget:

@@ -74,7 +74,8 @@ def cost_in_words(spend: Spend) -> Words:
 
 
 def with_cached_share(used: Words, share: float) -> Words:
-    return _("{used} ({share} of the input cached)", used=used, share=f"{share:.0%}") if share else used
+    percent = f"{share:.0%}"
+    return _("{used} ({share} of the input cached)", used=used, share=percent) if share else used
 
 
 def time_left(seconds: float) -> Words:

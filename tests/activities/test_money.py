@@ -6,6 +6,9 @@ import pytest
 
 from activities.llm.prices import prices_at
 from activities.llm.throttle import throttled
+from evals.benchmarks.long_book import extend
+from evals.sim.model import SimulatedModel
+from evals.sim.prefix_cache import PrefixCache
 from evals.sim.server import error, events
 from inkgate.operations.batches import draft_batch
 from inkgate.operations.cost import estimate
@@ -14,6 +17,7 @@ from novel_store.calls.spending import spent
 from novel_store.plans.batch_file import active_batch, save_batch
 from schemas.user_config import Endpoint, Prices
 from tests.support.books import append_to, replace_in
+from tests.support.endpoint import claim
 
 
 @pytest.fixture
@@ -147,11 +151,50 @@ def test_a_failed_call_counts_in_cost_limits_and_the_manifest(bare, priced, endp
         assert total["cost"] == pytest.approx(1.98 + sum(reply.cost for reply in replies))
 
 
-def test_the_estimate_comes_from_observed_calls_where_there_are_some(priced):
+def test_the_estimate_comes_from_observed_calls_and_foresees_the_window_growing(priced):
+    priced.config.endpoints["default"].prices["sim"].cached_input = 1
+    replace_in(priced.book, "inkgate.toml", "window = 32000", "window = 4000")
     assert estimate(priced.book, priced.config, 10).observed_chapters == 0
     priced.settle(2)
-    expected, total = estimate(priced.book, priced.config, 10), spent(priced.book)
-    assert (expected.tokens, expected.cost) == (5 * total.tokens, pytest.approx(5 * total.cost, abs=1e-3))
+    expected, before = estimate(priced.book, priced.config, 10), spent(priced.book)
+    priced.settle(10)
+    after = spent(priced.book)
+    assert expected.observed_chapters == 2 and expected.tokens > 5 * before.tokens
+    assert expected.tokens == pytest.approx(after.tokens - before.tokens, rel=0.2)
+    assert expected.cost == pytest.approx(after.cost - before.cost, rel=0.25)
+
+
+def test_an_estimate_with_no_calls_behind_it_prices_the_window_as_cached_where_it_may_be(priced):
+    extend(priced.book, SimulatedModel(), up_to=20, size=1500)
+    endpoint = priced.config.endpoints["default"]
+    endpoint.prices["sim"].cached_input = 1
+    cached = estimate(priced.book, priced.config, 10)
+    endpoint.provider = "anthropic"
+    in_full = estimate(priced.book, priced.config, 10)
+    assert cached.tokens == in_full.tokens > 10 * 6 * 20_000
+    assert (in_full.cached_share, in_full.counted_tokens) == (0, in_full.tokens)
+    assert cached.cached_share > 0.7 and cached.cost < in_full.cost / 2
+
+
+@pytest.mark.parametrize("caches", [True, False])
+def test_a_chapter_gets_through_two_repairs_within_400000_tokens(stages, endpoint, caches):
+    extend(book := stages.book, SimulatedModel(), up_to=13, size=1800)
+    replace_in(book, "inkgate.toml", "2500000", "400000")
+    endpoint.cache = PrefixCache(100_000 * caches)
+    stages.number = 14
+    stages.settle(1)
+    stages.number = 15
+    endpoint.script("auditor", claim(2), claim(3))
+    assert stages.write().waiting_for == "approval" and endpoint.roles().count("editor") == 2
+    assert (stages.progress.frozen.package.window.size > 16_000) == caches
+
+
+def test_cached_input_counts_for_a_tenth_against_a_limit_on_tokens(stages):
+    extend(stages.book, SimulatedModel(), up_to=8, size=1800)
+    limit(stages.book, "book_tokens = 120000")
+    stages.number = 9
+    assert stages.write().waiting_for == "approval"
+    assert spent(stages.book).counted_tokens < 120_000 < spent(stages.book).tokens
 
 
 def test_a_fallback_serves_the_call_that_the_first_model_cannot(stages, endpoint):

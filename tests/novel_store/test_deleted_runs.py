@@ -67,7 +67,8 @@ def test_an_edited_chapter_is_still_left_out_synced_approved_and_restored(bare, 
 def test_the_books_limit_does_not_start_from_zero_and_diagnose_says_what_went(bare, stages, endpoint):
     save_batch(stages.book, batch := new_batch(stages.book, by="author", first=1, last=1))
     stages.settle()
-    replace_in(stages.book, "inkgate.toml", "[spending]\n", f"[spending]\nbook_tokens = {spent(stages.book).tokens}\n")
+    used = spent(stages.book).counted_tokens
+    replace_in(stages.book, "inkgate.toml", "[spending]\n", f"[spending]\nbook_tokens = {used}\n")
     delete(stages.book)
     told = bare("repair").out
     assert "replies and steps of chapter-001" in told and f"standing approval of {batch.id}" in told

@@ -30,14 +30,14 @@ def test_after_a_reset_a_batch_keeps_to_its_limit_and_what_was_open_ends(inkgate
     start = commit(book)
     inkgate("batch", "--chapters", 2, "--approve-clean")
     inkgate("work", "--auto")
-    whole, _ = inkgate("cost", "--json").json["total"]["tokens"], commit(book)
+    whole, _ = inkgate("cost", "--json").json["total"]["counted_tokens"], commit(book)
     eventually(lambda: len(running_workflows(book)) == 1)
     git(book, "reset", "--hard", start)
     eventually(lambda: not running_workflows(book))
     endpoint.exchanges.clear()
     batch = inkgate("batch", "--chapters", 4, "--approve-clean", "--max-tokens", whole * 2 // 3, "--json").json["batch"]
     assert batch["waiting_for"] == "budget" and 0 < batch["spent"]["calls"] == len(endpoint.exchanges)
-    assert spent(Book(book.root)).tokens <= whole * 2 // 3
+    assert spent(Book(book.root)).counted_tokens <= whole * 2 // 3
 
 
 @pytest.mark.parametrize("replaced", [False, True])
