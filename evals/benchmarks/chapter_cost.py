@@ -4,6 +4,7 @@ The figures are the usage that the simulated model reports, with its prefix cach
 been answered, so calls that run side by side gain nothing from each other.
 """
 
+import sys
 from dataclasses import dataclass
 
 from evals.benchmarks.long_book import EARLY, LATE, one_story_twice
@@ -80,6 +81,10 @@ def costs(bench: Rig, short: Book, long: Book) -> list[bool]:
     return results
 
 
-if __name__ == "__main__":
+def main() -> bool:
     with rig() as bench:
-        raise SystemExit(not all(costs(bench, *one_story_twice(bench, EARLY - 10, LATE - 10))))
+        return all(costs(bench, *one_story_twice(bench, EARLY - 10, LATE - 10)))
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

@@ -1,23 +1,22 @@
-"""Story memory at chapter 50 and at chapter 2,000 of a generated book: time, recall, tokens and questions."""
+"""Story memory at chapter 50 and at chapter 2,000 of a generated book: time, recall, cost and questions."""
 
 import statistics
 import sys
 import time
-from os.path import commonprefix
 
 from activities.checks.whole_book import check_continuity
 from activities.context.compiler import about_the_text, budget_used, compile_context
+from evals.benchmarks import chapter_cost
 from evals.benchmarks.long_book import LATE, short_and_long
 from evals.rig import Rig, report, rig
 from evals.sim.world import Episode, Slot, Truth
-from manuscripts.prose import estimate_tokens
 from novel_store.book.folder import Book
 from novel_store.book.paths import SETUP
 from novel_store.decisions.checks import record_decision
 from novel_store.settlement.open_chapters import load_chapter
 from novel_store.settlement.settle import settle
 from novel_store.story.index import story
-from novel_store.story.rows import start_of
+from novel_store.story.rows import Row, start_of
 from schemas.context import Audience
 from schemas.contract import Contract
 from schemas.decision import Decision
@@ -56,7 +55,10 @@ def flatness(bench: Rig, short: Book, long: Book) -> bool:
 
 
 def in_package(book: Book, episode: Episode) -> dict[Slot, bool]:
-    """Whether each fact that a chapter depends on is shown, with its true value, to both writer and reviewers."""
+    """Whether each fact that a chapter depends on is shown, with its true value, to both writer and reviewers.
+
+    It may be shown as state, or by its sentence in the window or in a passage. What S4 looks up is not counted.
+    """
     lead, beats = episode.cast[0], episode.beats or ["-"]
     fields = {"viewpoint": lead, "time": "-", "location": episode.place, "cast": episode.cast, "beats": beats}
     contract = Contract.model_validate(
@@ -65,12 +67,18 @@ def in_package(book: Book, episode: Episode) -> dict[Slot, bool]:
     package = compile_context(book, episode.number, contract, pipeline_of("standard"))
     audiences: list[Audience] = ["writer", "others"]
     assert all(budget_used(book, package.window, package.shown_to(name)) <= package.budgets[name] for name in audiences)
-    shown = set.intersection(*({source.label for source in package.shown_to(name)} for name in audiences))
     with story(book, start_of(episode.number)) as state:
         rows = {slot: state.get(*slot) for slot in episode.depends_on}
+
+    def is_shown(row: Row | None, truth: Truth, audience: Audience) -> bool:
+        if package.window.holds(truth.touched):
+            return True
+        if not row or row.value != truth.value:
+            return False
+        return any(source.label == row.ref or row.quote in source.text for source in package.shown_to(audience))
+
     return {
-        slot: bool(row and row.value == episode.depends_on[slot].value and row.ref in shown)
-        for slot, row in rows.items()
+        slot: all(is_shown(rows[slot], truth, name) for name in audiences) for slot, truth in episode.depends_on.items()
     }
 
 
@@ -86,21 +94,6 @@ def recall(bench: Rig, book: Book) -> list[bool]:
         report("% of needed facts held", 100 * statistics.mean(held for *_, held in needs), 99, detail, at_least=True),
         report("% of those 1,000 chapters old", 100 * statistics.mean(old), 99, f"of {len(old):,}", at_least=True),
     ]
-
-
-def tokens(bench: Rig, mode: str, limit: int) -> bool:
-    bench.inkgate("setup", "--mode", mode, book="long")
-    bench.sim.exchanges = []
-    bench.inkgate("work", "--auto", book="long")
-    bench.inkgate("approve", Book(bench.folder / "long").next_chapter(), book="long")
-    prompts = [exchange.asked.system + exchange.asked.user for exchange in bench.sim.exchanges]
-    sent, received = sum(map(estimate_tokens, prompts)), sum(estimate_tokens(e.reply) for e in bench.sim.exchanges)
-    repeated = sum(
-        max((estimate_tokens(commonprefix([prompt, earlier])) for earlier in prompts[:place]), default=0)  # noqa: RUF071
-        for place, prompt in enumerate(prompts)
-    )
-    detail = f"in {len(prompts)} calls; {repeated / sent:.0%} of the input repeats an earlier call's prefix"
-    return report(f"tokens, {mode}", sent + received, limit, detail)
 
 
 def questions(bench: Rig) -> list[bool]:
@@ -135,9 +128,9 @@ def main() -> bool:
             entities = len(state.rows("r.kind = 'entity'"))
             facts = len(state.ever("r.kind NOT IN ('entity', 'event')"))
         print(f"At chapter {LATE:,} the book has {entities} entities and has recorded {facts:,} facts.")
-        results += [*recall(bench, long), tokens(bench, "standard", 55_000), tokens(bench, "economy", 35_000)]
+        results += recall(bench, long)
         results += questions(bench)
-    return all(results)
+    return all([*results, chapter_cost.main()])
 
 
 if __name__ == "__main__":
