@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from activities.attempt import Attempt
 from activities.checks.repeats import Repeats
 from activities.prompts.one_prompt import pasted_prompt
+from manuscripts.opening import with_heading
 from manuscripts.prose import Prose, length
 from schemas.calls import Prompt
 from schemas.findings import Finding
@@ -35,7 +36,9 @@ async def write_chapter(attempt: Attempt, faults: Sequence[Finding] = (), notes:
         paragraphs += await _write_part(attempt, f"writer{place + 1 if place else ''}", paragraphs, target, about)
     title = contract.title or ""
     heading = pgettext("heading", "Chapter {number}: {title}", number=number, title=title)
-    return Prose.of(heading.say(limits.language).rstrip(": "), paragraphs)
+    own = Prose.of(heading.say(limits.language).rstrip(": "), paragraphs)
+    story = with_heading(own, number).body.strip("\n")
+    return Prose.of(own.title, [story]) if story else own
 
 
 def share_out(beats: list[str], parts: int) -> list[list[str]]:

@@ -3,6 +3,7 @@
 from activities.attempt import Attempt
 from activities.checks.quick import measure
 from activities.reviewing import Review
+from manuscripts.opening import with_heading
 from novel_store.chapters.route import may_repair
 from schemas.steps import Checked, HandEdited
 
@@ -10,7 +11,10 @@ from schemas.steps import Checked, HandEdited
 async def check(attempt: Attempt) -> HandEdited | Checked:
     chapter = attempt.chapter
     if chapter.edited_texts:
-        stored = {path: chapter.store(prose) for path, prose in chapter.edited_texts.items()}
+        stored = {}
+        for path, typed in chapter.edited_texts.items():
+            chapter.store(typed)
+            stored[path] = chapter.store(with_heading(typed, chapter.number))
         return HandEdited(text=list(stored.values())[-1], draft=stored.get(chapter.paths.draft))
     prose = attempt.prose()
     findings, reviewers = attempt.check(prose), []

@@ -47,6 +47,8 @@ class Limits(Record):
     max_length: int | None = None
     min_dialogue: float | None = None
     max_dialogue: float | None = None
+    exact: bool | None = None
+    """Whether a near miss blocks."""
     forbidden_terms: list[str] = []
     forbidden_punctuation: list[str] = []
     rhythm: Rhythm

@@ -54,6 +54,8 @@ class AuthorSetup(Record):
     content_boundaries: list[NonBlank] = []
     chapter_length: LengthRange | None = Field(default_factory=LengthRange)
     dialogue_ratio: RatioRange | None = Field(default_factory=RatioRange)
+    exact_limits: bool | None = None
+    """Whether a near miss of a number blocks, as a wide one does."""
     automation_mode: Mode = "standard"
     author_notes: str | None = ""
     author_confirmed: bool

@@ -17,6 +17,8 @@ from schemas.words import Words, _
 
 _LATIN_WORD = re.compile(r"[A-Za-z]+")
 _MOST_OF_A_KIND = 20
+_NEAR = 0.05
+"""A miss is near within this share of a length, or this many points of a share."""
 
 
 def found(
@@ -41,6 +43,10 @@ def found(
         cites=at if isinstance(at, Citation) else None,
         needs_redraft=needs_redraft,
     )
+
+
+def _severity_of_miss(miss: float, limits: Limits) -> Severity:
+    return "ADVISORY" if round(miss, 6) <= _NEAR and not limits.exact else "MAJOR"
 
 
 def empty(prose: Prose, limits: Limits) -> Iterator[Finding]:
@@ -87,7 +93,8 @@ def chapter_length(prose: Prose, limits: Limits) -> Iterator[Finding]:
         )
         fix = _("Add about {gap}, by playing out what is only summarised.", gap=gap)
         far = size < 0.6 * limits.min_length
-        yield found(limits, "too-short", "MAJOR", issue, fix, at=cites, needs_redraft=far)
+        severity = _severity_of_miss(1 - size / limits.min_length, limits)
+        yield found(limits, "too-short", severity, issue, fix, at=cites, needs_redraft=far)
     elif limits.max_length and size > limits.max_length:
         issue = _(
             "Too long: {size} {unit}, against a maximum of {max_length}.",
@@ -97,7 +104,8 @@ def chapter_length(prose: Prose, limits: Limits) -> Iterator[Finding]:
         )
         fix = _("Cut about {gap}. Keep every beat, and the ending.", gap=gap)
         far = size > 1.5 * limits.max_length
-        yield found(limits, "too-long", "MAJOR", issue, fix, at=cites, needs_redraft=far)
+        severity = _severity_of_miss(size / limits.max_length - 1, limits)
+        yield found(limits, "too-long", severity, issue, fix, at=cites, needs_redraft=far)
 
 
 def dialogue_share(prose: Prose, limits: Limits) -> float:
@@ -110,7 +118,9 @@ def dialogue(prose: Prose, limits: Limits) -> Iterator[Finding]:
     issue = _("Dialogue is {share:.0%} of the chapter, outside {text}.", share=share, text=cites.text)
     if limits.max_dialogue and share > limits.max_dialogue:
         fix = _("Cut talk that changes nothing, or turn it into action.")
-        yield found(limits, "much-dialogue", "MAJOR", issue, fix, at=cites)
+        yield found(
+            limits, "much-dialogue", _severity_of_miss(share - limits.max_dialogue, limits), issue, fix, at=cites
+        )
     elif limits.min_dialogue and share < limits.min_dialogue:
         fix = _("Let reported exchanges be spoken.")
         yield found(limits, "little-dialogue", "ADVISORY", issue, fix, at=cites)

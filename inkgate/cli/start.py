@@ -27,6 +27,10 @@ Tone = Annotated[list[str] | None, typer.Option(help="A word for the tone. May b
 Boundary = Annotated[list[str] | None, typer.Option(help="Something the book must never do. May be repeated.")]
 Shortest = Annotated[int | None, typer.Option(min=0, help="A chapter's least length, in words or characters.")]
 Longest = Annotated[int | None, typer.Option(min=0, help="A chapter's greatest length.")]
+Exact = Annotated[
+    bool | None,
+    typer.Option("--exact-limits/--no-exact-limits", help="Whether a near miss of a limit blocks a chapter."),
+]
 ModeFlag = Annotated[Mode | None, typer.Option(help="How much review each chapter gets.")]
 
 _SETUP_FIELDS = {
@@ -37,6 +41,7 @@ _SETUP_FIELDS = {
     "pov": "pov",
     "tone": "tone",
     "boundary": "content_boundaries",
+    "exact_limits": "exact_limits",
     "mode": "automation_mode",
 }
 
@@ -63,6 +68,7 @@ def init(
     boundary: Boundary = None,
     chapter_min: Shortest = None,
     chapter_max: Longest = None,
+    exact_limits: Exact = None,
     mode: ModeFlag = None,
     as_json: AsJson = False,
 ) -> None:
@@ -93,6 +99,7 @@ def setup(
     boundary: Boundary = None,
     chapter_min: Shortest = None,
     chapter_max: Longest = None,
+    exact_limits: Exact = None,
     mode: ModeFlag = None,
     as_json: AsJson = False,
 ) -> None:
@@ -124,6 +131,8 @@ def _print_setup(out: Console, book: Book) -> None:
         chosen.automation_mode,
     )
     out.say(_("Chapter length: {span} {unit}\nMode: {mode}", span=span, unit=unit, mode=code_word("mode", mode)))
+    if limits.exact:
+        out.say(_("The limits are exact: even a near miss blocks a chapter."))
     if not chosen.premise:
         out.say(_("There is no premise yet. Give one with `setup --premise`."))
     files = f"{paths.SETUP}, {paths.STYLE}, {paths.INTENT}, {paths.POLICY}"

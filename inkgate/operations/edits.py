@@ -6,6 +6,7 @@ from pathlib import Path
 from inkgate.operations.choices import author, contract_from, with_settings
 from manuscripts.decoding import merged
 from manuscripts.prose import Prose
+from manuscripts.readers.chapter import read_chapter
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
 from novel_store.book.paths import work_id
@@ -28,6 +29,8 @@ def edit_chapter(book: Book, number: int, settings: list[str], file: Path | None
         prose = None
         if file and file.suffix == ".json":
             contract = contract_from(chapter, contract, file)
+        elif file and file.suffix.lower() == ".docx":
+            prose, __ = read_chapter(file, number)
         elif file:
             prose = Prose(read_text(file, str(file)))
         contract = with_settings(chapter, contract, settings)

@@ -55,6 +55,7 @@ def resolve_limits(book: Book, contract: Contract | None, settings: BookSettings
         max_length=max_length,
         min_dialogue=min_dialogue,
         max_dialogue=max_dialogue,
+        exact=setup.exact_limits or None,
         forbidden_terms=list(dict.fromkeys(terms)),
         forbidden_punctuation=list(dict.fromkeys(marks)),
         rhythm=style.rhythm,

@@ -21,7 +21,7 @@ from novel_store.disk.tables import record_a_line
 from schemas.base import Json, digest
 from schemas.contract import Contract
 from schemas.errors import InkgateError
-from schemas.steps import Decided, Entry, Step
+from schemas.steps import Decided, Entry, HandEdited, Step
 from schemas.words import _
 from schemas.workflow import Position
 
@@ -158,7 +158,9 @@ class Chapter(Work):
         dropped_options = [path for path in before if path not in after and "/options/" in path]
         # A chapter that was settled elsewhere has drafts that its journal never saw, which would pass for edits.
         reopens = isinstance(step, Decided) and step.reopens and progress.reopened != "restore"
-        unrecorded = (self.paths.draft, self.paths.revised, self.paths.approval) if reopens else ()
+        unrecorded = [self.paths.draft, self.paths.revised, self.paths.approval] if reopens else []
+        if isinstance(step, HandEdited):  # Marking its heading may have made it the text that it was before.
+            unrecorded = [path for path in (self.paths.draft, self.paths.revised) if after[path]]
         replaced = [
             path
             for path, wanted in (dict.fromkeys(dropped_options) | after).items()

@@ -5,6 +5,7 @@ from collections import defaultdict
 from manuscripts.headings import Kind
 from manuscripts.lines import printable
 from manuscripts.manuscript import Section, language_in, listed
+from manuscripts.opening import with_heading
 from manuscripts.prose import Prose
 from manuscripts.writers.edition import Edition
 from novel_store.book.extras import slots
@@ -31,7 +32,7 @@ def edition_of(
     for number, section in chosen.items():
         own = chapter_paths(number).manuscript
         path = unsettled.get(number) or (own if drafts and number in edited else _settled_path(book, number))
-        text = _section("chapter", Prose(book.text(path)))
+        text = _section("chapter", with_heading(Prose(book.text(path)), number))
         section.heading, section.paragraphs = text.heading, text.paragraphs
     blank = [number for number, section in chosen.items() if not section.paragraphs]
     language = language_in(list(chosen.values()))
