@@ -8,6 +8,7 @@ import hashlib
 import io
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
 from novel_store.disk.files import make_folder, sync_folder
-from novel_store.disk.grouping import together
+from novel_store.disk.grouping import write_in_bulk
 from novel_store.disk.stray_files import is_junk
 from novel_store.plans.batch_file import active_batch, batch_path
 from schemas.base import digest
@@ -35,7 +36,7 @@ _AS_THEY_WERE = (paths.SOURCES, paths.CHANGES, f"{paths.ARCHIVE}/canonloom")
 """Like `runs/` and `logs/`, these say what was, and are never rewritten."""
 _SUFFIXES = (".md", ".txt", ".json", ".jsonl")
 _LIST = "changeset.json"
-_WRITES_AT_ONCE = 500
+_PLAIN_NAME = re.compile(r"/\w[\w.-]*\Z")
 
 
 @dataclass
@@ -50,6 +51,8 @@ class Changeset:
     """The folder to which a file so edited is copied first."""
     projects: bool = False
     """Whether cards, ledgers and CanonLoom's files must then be brought up to date."""
+    texts_from: int = 1
+    """The first chapter whose text changes or moves."""
 
     @classmethod
     def between(cls, before: Files, after: Files, moves: list[tuple[str, str]]) -> "Changeset":
@@ -84,11 +87,7 @@ def read_files(book: Book) -> Files:
     batch = active_batch(book)
     found = [paths.PROJECT, *([batch_path(batch.id)] if batch else [])]
     found += (path for folder in _FOLDERS for path in _files_under(book, folder))
-    files = {}
-    for path in found:
-        with open(f"{book.root}/{path}", "rb", buffering=0) as file:  # noqa: PTH123
-            files[path] = file.read()
-    return files
+    return {path: content for path in found if (content := _content(book, path)) is not None}
 
 
 def _files_under(book: Book, folder: str) -> Iterator[str]:
@@ -112,10 +111,7 @@ def writer_for(book: Book) -> Writer:
 
 def commit(book: Book, changeset: Changeset) -> None:
     """The one write that makes the change the book's. The caller has held the lock since reading the files."""
-    writer = writer_for(book)
-    touched = (*changeset.writes, *(f"{path}/*" for move in changeset.moves for path in move))
-    for path in {path.rpartition("/")[0]: path for path in touched}.values():
-        writer.check(path)
+    _check(writer := writer_for(book), changeset)
     writer.write(paths.CHANGING, changeset.packed())
 
 
@@ -127,22 +123,29 @@ def unpack(book: Book, changeset: Changeset) -> None:
             old.rename(new)
     if changeset.moves:
         sync_folder(book.file("runs"))
-    writes = sorted(changeset.writes.items(), key=lambda write: write[1] is None)
-    for first in range(0, len(writes), _WRITES_AT_ONCE):
-        with together():
-            for path, content in writes[first : first + _WRITES_AT_ONCE]:
-                found = _content(book, path)
-                if found not in (None, content) and _hash(found or b"") != changeset.replaces.get(path):
-                    writer.write(f"{changeset.kept}/{path}", found or b"")
-                if content is None:
-                    _remove(book, writer, path)
-                elif found != content:
-                    writer.write(path, content)
+    _check(writer, changeset)
+    due = {}
+    for path, content in changeset.writes.items():
+        found = _content(book, path)
+        if found and found != content and _hash(found) != changeset.replaces.get(path):
+            writer.write(f"{changeset.kept}/{path}", found)
+        if content is not None:
+            due[book.root / path] = content
+    write_in_bulk(due, book.root)
+    for path in (path for path, content in changeset.writes.items() if content is None):
+        _remove(book, writer, path)
+
+
+def _check(writer: Writer, changeset: Changeset) -> None:
+    """One path stands for all the plain names in its folder."""
+    touched = (*changeset.writes, *(f"{path}/steps" for move in changeset.moves for path in move))
+    for path in {_PLAIN_NAME.sub("/", path): path for path in touched}.values():
+        writer.check(path)
 
 
 def _content(book: Book, path: str) -> bytes | None:
-    with suppress(FileNotFoundError):
-        return (book.root / path).read_bytes()
+    with suppress(FileNotFoundError), open(f"{book.root}/{path}", "rb", buffering=0) as file:  # noqa: PTH123
+        return file.read()
     return None
 
 

@@ -1,5 +1,6 @@
 """Making a book-wide change, finishing one that was cut short, and keeping what undoes it."""
 
+import json
 from dataclasses import dataclass, field
 
 from novel_store.book import paths
@@ -9,9 +10,9 @@ from novel_store.bookwide.changeset import Changeset, Files, commit, fingerprint
 from novel_store.disk.files import json_bytes
 from novel_store.disk.grouping import together
 from novel_store.story.cards import all_pages, write_pages
-from novel_store.story.chapter_index import index_chapters
+from novel_store.story.chapter_index import reindex_from
 from novel_store.story.edits import remove_orphans
-from novel_store.story.index import story
+from novel_store.story.index import rewind_index, story
 from novel_store.story.narrative import unprojected, withdraw_narrative_state, write_narrative_state
 from schemas.base import now
 from schemas.bookwide import BookChange
@@ -84,10 +85,18 @@ def undo_change(book: Book, number: int, change: BookChange, files: Files, oppos
 
 
 def _changeset(prepared: Prepared) -> Changeset:
-    after = {path: content for path, content in prepared.after.items() if path != paths.CHAPTER_INDEX}
-    changeset = Changeset.between(prepared.before, after, prepared.moves)
+    changeset = Changeset.between(prepared.before, prepared.after, prepared.moves)
     changeset.projects = True
     return changeset
+
+
+def _first_new_text(book: Book, changeset: Changeset) -> int:
+    for number in book.settled():
+        if (path := paths.chapter_paths(number).settlement) in changeset.writes:
+            new = json.loads(changeset.writes[path] or "{}")
+            if new.get("text_sha256") != book.data(path)["text_sha256"]:
+                return number
+    return book.next_chapter()
 
 
 def _way_back(prepared: Prepared) -> Changeset:
@@ -111,7 +120,10 @@ def _discard(book: Book, changeset: Changeset, path: str) -> None:
 
 def _carry_out(book: Book, changeset: Changeset, number: int) -> None:
     changeset.kept = f"{folder_of(number)}/kept"
+    changeset.texts_from = _first_new_text(book, changeset)
     commit(book, changeset)
+    records = {path.removeprefix(f"{paths.SETTLEMENTS}/") for path in changeset.writes}
+    rewind_index(book, records, changeset.texts_from)
     _finish(book, changeset)
 
 
@@ -126,12 +138,12 @@ def _finish(book: Book, changeset: Changeset) -> None:
     book.records.forget()
     book.charges.forget()
     if changeset.projects:
-        commit(book, Changeset(projects=True))  # All that is left to do.
-        _project(book)
+        commit(book, Changeset(projects=True, texts_from=changeset.texts_from))  # All that is left to do.
+        _project(book, changeset.texts_from)
     writer_for(book).remove(paths.CHANGING)
 
 
-def _project(book: Book) -> None:
+def _project(book: Book, texts_from: int) -> None:
     writer = writer_for(book)
     with story(book, recheck=True) as state:
         with together():
@@ -142,5 +154,4 @@ def _project(book: Book) -> None:
             entries = sorted(state.entries(), key=lambda row: state.history("ledger", row.subject, row.key)[0].id)
             write_narrative_state(book, writer, state, entries)
             write_narrative_state(book, writer, state, [r for rows in unprojected(book, state).values() for r in rows])
-    if settled := book.settled():
-        index_chapters(book, writer, settled)
+    reindex_from(book, writer, texts_from)

@@ -31,6 +31,7 @@ _NUMBER_IN = {
     **dict.fromkeys(("next_action", "next_command"), re.compile(r"(?<=[a-z] )\d{1,9}(?= |$)")),
     **dict.fromkeys(("complaint", "dismissed"), re.compile(r"(?<==:)\d{1,9}$")),  # That something is overdue.
 }
+_LOOKS_ONLY_BACK = ("drafts/", "manuscript/", "reviews/", "traces/", "handoffs/", "workspace/", "tasks/")
 _DUE = re.compile(r"(?<=^due: )\d{1,9}", re.MULTILINE)
 PLAN_FILE = re.compile(rf"plan/(?:volumes/|arcs/)?(?:{PLAN_NAME.pattern})\.md")
 
@@ -94,6 +95,8 @@ class Renumberer(Rewriter):
         return old.replace(paths.work_id(number), paths.REMOVED, 1) if old.startswith(paths.SPENDING) else None
 
     def content(self, path: str, raw: bytes) -> bytes:
+        if path.startswith(_LOOKS_ONLY_BACK) and (paths.chapter_in(path) or self.chapter) < self.chapter:
+            return raw
         if PLAN_FILE.fullmatch(path):
             text = decode(raw, path)
             return raw if (new := moved_plan(path, text, self.chapter, self.step)) == text else in_style_of(raw, new)

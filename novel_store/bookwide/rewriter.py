@@ -24,6 +24,7 @@ from schemas.base import Json
 
 _ARCHIVED = re.compile(rf"{paths.ARCHIVE}/([^/]+)/texts/([0-9a-f]{{16}})\.md")
 _RECORD_A_LINE = re.compile(rb'\n +\{"|": \[["\d]')
+_NOT_REWRITTEN = (paths.SPENDING, paths.AGENT_TASKS, paths.CURRENT_TASK, paths.CHAPTER_INDEX)
 _HASHES = ("text_sha256", "source_sha256")
 
 
@@ -87,7 +88,7 @@ class Rewriter(ABC):
                 self.after[new] = self.content(old, raw)
 
     def content(self, path: str, raw: bytes) -> bytes:
-        if _ARCHIVED.fullmatch(path) or path.startswith((paths.SPENDING, paths.AGENT_TASKS, paths.CURRENT_TASK)):
+        if _ARCHIVED.fullmatch(path) or path.startswith(_NOT_REWRITTEN):
             return raw
         text = decode(raw, path)
         if path.lower().endswith(".json"):

@@ -53,11 +53,12 @@ def replace_end(path: Path, old: bytes, new: bytes) -> None:
             raise
 
 
-def _write_and_sync(descriptor: int, content: bytes) -> None:
+def _write_and_sync(descriptor: int, content: bytes, *, durable: bool = True) -> None:
     left = memoryview(content)
     while left:
         left = left[os.write(descriptor, left) :]
-    os.fsync(descriptor)
+    if durable:
+        os.fsync(descriptor)
 
 
 def make_folder(folder: Path, within: Path | None) -> None:
@@ -69,8 +70,8 @@ def make_folder(folder: Path, within: Path | None) -> None:
         folder.mkdir(exist_ok=True)
 
 
-def write_beside(path: Path, content: str | bytes, within: Path | None = None) -> Path:
-    """Return a hidden file in the same folder, whose content is on the disk."""
+def write_beside(path: Path, content: str | bytes, within: Path | None = None, *, durable: bool = True) -> Path:
+    """Return a hidden file in the same folder, whose content is on the disk if it is to be `durable`."""
     partial = path.with_name(f".{os.urandom(6).hex()}{PARTIAL_SUFFIX}")
     try:
         descriptor = os.open(partial, _NEW_FILE, 0o666)
@@ -80,7 +81,8 @@ def write_beside(path: Path, content: str | bytes, within: Path | None = None) -
     try:
         try:
             # A lone surrogate, which JSON from a model can hold, has no UTF-8 form.
-            _write_and_sync(descriptor, content.encode("utf-8", "replace") if isinstance(content, str) else content)
+            raw = content.encode("utf-8", "replace") if isinstance(content, str) else content
+            _write_and_sync(descriptor, raw, durable=durable)
         finally:
             os.close(descriptor)
     except BaseException:
@@ -107,6 +109,12 @@ def _replace(source: Path, target: Path) -> None:
         else:
             return
     source.replace(target)
+
+
+def sync_files(written: list[Path]) -> None:
+    for path in written:
+        with path.open("r+b", buffering=0) as file:
+            os.fsync(file.fileno())
 
 
 def sync_folder(folder: Path) -> None:

@@ -26,6 +26,7 @@ class _Write(NamedTuple):
     """The stamp of the file that was there when the write was asked for."""
 
 
+_THREADS = 6
 _FENCE = None
 _Queue = deque[_Write | None]
 _open: ContextVar[_Queue | None] = ContextVar("group", default=None)
@@ -51,6 +52,15 @@ def write(path: Path, content: str | bytes, *, may_lag: bool = False, within: Pa
     else:
         replaces = stamp_at(path)
         queue.append(_Write(path, _threads().submit(files.write_beside, path, content, within), may_lag, replaces))
+
+
+def write_in_bulk(contents: dict[Path, bytes], within: Path) -> None:
+    """Each is whole or absent after a death. A power cut may leave any empty, for the caller to write again."""
+    for path, content in contents.items():
+        files.put_in_place(files.write_beside(path, content, within, durable=False), path)
+    shares = (list(contents)[first::_THREADS] for first in range(_THREADS))
+    list(_threads().map(files.sync_files, shares))
+    _sync({path.parent for path in contents})
 
 
 def fence() -> None:
@@ -100,4 +110,4 @@ def _sync(folders: set[Path]) -> None:
 
 @cache
 def _threads() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(6, "write")
+    return ThreadPoolExecutor(_THREADS, "write")

@@ -52,7 +52,8 @@ def standing_path(book: Book, number: int) -> str:
 def standing_version(book: Book, number: int) -> tuple[Prose, Delta] | None:
     """A chapter's text and changes, as the next one would build on them."""
     if book.is_settled(number):
-        return book.prose(chapter_paths(number).manuscript), book.settlement(number).delta
+        path = chapter_paths(number).manuscript  # A settlement writes it a moment after the record.
+        return book.prose(path if book.has(path) else book.archived(number)), book.settlement(number).delta
     proposal = _proposal(book, number)
     return (proposal.prose, proposal.delta) if proposal else None
 

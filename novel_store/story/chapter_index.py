@@ -29,6 +29,14 @@ def index_chapters(book: Book, writer: Writer, numbers: list[int]) -> None:
     writer.write(paths.CHAPTER_INDEX, _document(chapters, len(chapters), at))
 
 
+def reindex_from(book: Book, writer: Writer, first: int) -> None:
+    """After the chapters from this one on have changed or moved."""
+    known, settled = _entries(book), book.settled()
+    chapters = [(number < first and known.get(paths.work_id(number))) or _entry(book, number) for number in settled]
+    at = book.settlement(settled[-1]).settled_at if settled else ""
+    writer.write(paths.CHAPTER_INDEX, _document(chapters, len(chapters), at))
+
+
 def _entries(book: Book) -> dict[str, Any]:
     """The index is derived, so one that a death has left half-written is made again."""
     with suppress(InkgateError, KeyError, TypeError):

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count, takewhile
 from pathlib import Path
@@ -72,6 +72,18 @@ def story(
         index.put_away()
 
 
+def rewind_index(book: Book, records: Container[str], texts_from: int) -> None:
+    """Just before these records are replaced, and the texts from a chapter on. What comes before them can stay."""
+    index = Index(book)
+    try:
+        index.rewind(records, texts_from)
+    except sqlite3.DatabaseError:
+        index.close()
+        discard_index(book)
+    finally:
+        index.close()
+
+
 def discard_index(book: Book) -> None:
     discard(book.file(INDEX))
 
@@ -120,6 +132,19 @@ class Index:
                     self._take_in_extras()
         except sqlite3.DatabaseError:
             self._rebuild()
+
+    def rewind(self, records: Container[str], texts_from: int) -> None:
+        moments = [since for name, since in self._run("SELECT name, since FROM sources", ()) if name in records]
+        texts = self._run("SELECT since / 2, sha256 FROM chapters WHERE since > ?", (start_of(texts_from),))
+        if 2 * len(texts) > texts_from:  # Starting afresh is quicker.
+            self._run("PRAGMA user_version = 0", ())
+            return
+        self._run("BEGIN IMMEDIATE", ())
+        for chapter, digest in texts:
+            passages.unindex_chapter(self._run, chapter, passages.settled_text(self._book, chapter, digest), digest)
+        self._run("DELETE FROM recaps WHERE since > ?", (start_of(texts_from),))
+        self._go_back_to(min([*moments, start_of(texts_from)]))
+        self._run("COMMIT", ())
 
     def state(self, moment: int) -> State:
         """One that shares what earlier readers have read."""

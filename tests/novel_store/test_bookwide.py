@@ -288,6 +288,19 @@ def test_what_a_removed_chapter_cost_still_counts(stages):
     assert_sound(stages.book)
 
 
+def test_a_change_near_the_end_does_not_index_the_whole_book_again(ferry, monkeypatch):
+    for day in range(6):
+        settled(ferry, (f"Day {day} was wet.", fact("Bram", "status", f"wet {day}", "coat")))
+    settled(ferry, ("Nan came.", entity("Nan")))
+    repair(ferry)
+    with monkeypatch.context() as patch:
+        patch.setattr("novel_store.story.index.Index._rebuild", None)
+        bookwide.insert(ferry, 9, apply=True)
+        rename(ferry, "Nan", "Isa")
+        bookwide.remove(ferry, 10, apply=True)
+    assert_sound(ferry)
+
+
 def test_recaps_stay_in_use(stages):
     stages.settle(10)
 
