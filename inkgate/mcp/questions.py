@@ -1,9 +1,10 @@
 """Tools that ask about the book. An agent reads their docstrings."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
+from inkgate.operations import bookwide
 from inkgate.operations.context import RoleContext, context_of
 from inkgate.operations.impact import Reach, reach_of
 from inkgate.operations.questions import asking
@@ -12,6 +13,7 @@ from inkgate.operations.status import Status, book_status
 from novel_store.book.folder import Book
 from novel_store.settlement.open_chapters import load_chapter
 from schemas.base import Json
+from schemas.bookwide import Renaming
 from schemas.context import Audience
 from schemas.delta import Ledger
 from schemas.workflow import LAST_CHAPTER
@@ -94,9 +96,32 @@ def impact(book: Book, chapter: Number) -> Reach:
     return reach_of(book, chapter)
 
 
+def preview_rename(book: Book, old: str, new: str) -> bookwide.RenameReport:
+    """What `inkgate rename` would change, and the look-alikes that it would leave. Never rename by editing files."""
+    return bookwide.rename(book, Renaming(old=old, new=new))
+
+
+def preview_move(book: Book, kind: Literal["insert", "remove"], chapter: Number) -> bookwide.MoveReport:
+    """What `inkgate insert` or `inkgate remove` would move and break. Running either is the author's decision."""
+    return bookwide.insert(book, chapter) if kind == "insert" else bookwide.remove(book, chapter)
+
+
 def _page(name: str, found: list[Json], limit: int, skip: int) -> Json:
     """All of a long book's state would fill an agent's context."""
     return {name: found[skip : skip + limit], "more": len(found) > skip + limit}
 
 
-TOOLS = (status, read_chapter, ledger, who_knows, state, why, search, graph, context, impact)
+TOOLS = (
+    status,
+    read_chapter,
+    ledger,
+    who_knows,
+    state,
+    why,
+    search,
+    graph,
+    context,
+    impact,
+    preview_rename,
+    preview_move,
+)

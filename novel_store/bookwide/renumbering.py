@@ -1,6 +1,6 @@
 """A chapter more or less: all that belongs to a later chapter, or names one, moves with it."""
 
-import json
+import math
 import re
 from collections.abc import Sequence
 from functools import cached_property, partial
@@ -13,7 +13,7 @@ from novel_store.bookwide.changeset import Files
 from novel_store.bookwide.headings import numeral_in
 from novel_store.bookwide.open_work import carry_over, withdraw_tasks
 from novel_store.bookwide.plans import emptied_plans, moved_plan
-from novel_store.bookwide.rewriter import Edit, Rewriter, in_style_of, laid_out_as
+from novel_store.bookwide.rewriter import Edit, Rewriter, in_style_of
 from novel_store.chapters.work import Work
 from novel_store.disk.markdown_files import restamped
 from novel_store.story.rows import end_of, start_of
@@ -100,21 +100,10 @@ class Renumberer(Rewriter):
         if PLAN_FILE.fullmatch(path):
             text = decode(raw, path)
             return raw if (new := moved_plan(path, text, self.chapter, self.step)) == text else in_style_of(raw, new)
-        if path.startswith(paths.BATCHES):
-            return self._batch(raw)
         if self.step < 0 and path in (paths.EVENTS, paths.KNOWLEDGE):
             own = re.compile(rf'\{{"\w+_id": "{self.chapter}\.[a-z]\d+".*\n?')
             raw = own.sub("", decode(raw, path)).encode()
         return super().content(path, raw)
-
-    def _batch(self, raw: bytes) -> bytes:
-        batch = json.loads(raw)
-        for span in (batch, *batch.get("notes", [])):
-            span["first"] = self.number(span["first"])
-            span["last"] += self.step * (span["last"] >= self.chapter)
-        if batch["last"] < batch["first"]:
-            batch |= {"last": batch["first"], "state": "cancelled"}
-        return laid_out_as(raw, batch)
 
     def edits(self, text: str, chapter: int | None) -> Sequence[Edit]:
         if chapter is None or chapter < self.chapter or not (numeral := numeral_in(text)):
@@ -133,7 +122,7 @@ class Renumberer(Rewriter):
     @cached_property
     def _numbering_restarts(self) -> float:
         """As it does in each volume of some books. From there on, headings stay as they are."""
-        return next((n for n, ahead in self._headings_ahead.items() if ahead != self.heading_ahead), float("inf"))
+        return next((n for n, ahead in self._headings_ahead.items() if ahead != self.heading_ahead), math.inf)
 
     @cached_property
     def _headings_ahead(self) -> dict[int, int]:
@@ -168,10 +157,24 @@ class Renumberer(Rewriter):
             self._authors_change(old, new)
         elif "ref" in old and "quote" in old and self.takes_out(old.get("chapter")):
             new["removed"] = True
-        elif "chapters" in old and type(old.get("first")) is int:
-            new["first"] = self.number(old["first"])
+        elif type(old.get("first")) is int:
+            self._range(old, new)
+        elif isinstance(old.get("stretches"), list):
+            new["stretches"] = [each for each in new["stretches"] if not self._is_emptied(each)]
         elif "tokens" in old and "number" in old:
             self._window_chapter(old, new)
+
+    def _range(self, old: Json, new: Json) -> None:
+        """Of a batch, a note, a window or a stretch of the outline. A volume takes in a chapter put at its head."""
+        opens_volume = old.get("kind") == "volume" and old["first"] == self.chapter
+        new["first"] = old["first"] if opens_volume else self.number(old["first"])
+        if type(last := old.get("last")) is int and last >= self.chapter:
+            new["last"] = last + self.step
+            if "approve_clean" in old and new["last"] < new["first"]:
+                new |= {"last": new["first"], "state": "cancelled"}
+
+    def _is_emptied(self, stretch: Json) -> bool:
+        return (stretch.get("first"), stretch.get("last")) == (self.chapter, self.chapter - 1)
 
     def _authors_change(self, old: Json, new: Json) -> None:
         if old["origin"] != "confirm":
