@@ -32,8 +32,6 @@ from schemas.words import Language, _, ngettext
 TEXT_SHARE = 0.3
 """The part of the reviewers' budget that is held back for what the draft, and not the contract, brings up."""
 _TOKENS_A_ROW, LEAST_TOKENS_A_ROW = 25, 12
-_BUDGET_A_FACT = 40
-"""About twice what one takes. With the text in view, facts need not fill a budget, and they are never cached."""
 _MOST_DUE = 12
 _NUMBER = re.compile(r"\d+")
 _AFTER_SUBJECT = re.compile(r" (?:[·(]|knows|suspects|believes|unaware)")
@@ -68,7 +66,7 @@ def compile_context(
         if mode != "disabled":
             named = list(dict.fromkeys([*cast, *state.mentioned("\n".join(lines))])) or _starting_cast(state)
             due = due_entries(state, chapter)[:_MOST_DUE]
-            recalled, passed_over = recall(state, lines, named, limit=max(budgets.values()) // _BUDGET_A_FACT)
+            recalled, passed_over = recall(state, lines, named, limit=_most_facts(max(budgets.values())))
             due += [] if contract else _neglected(state, chapter)
         facts = list(not_shown(memory, recalled, window))
         first = len(facts) // 3 + 20
@@ -141,6 +139,11 @@ def budget_used(book: Book, window: Window, shown: list[Source]) -> int:
     told = sum(cost(piece) for piece in shown if piece.section == "story")
     least = min(told, least_for_summaries(book)) + ENDING_TOKENS * bool(window.chapters)
     return sum(map(cost, shown)) - told + least
+
+
+def _most_facts(budget: int) -> int:
+    """With the text in view, facts need not fill a large budget. They are the part of a prompt that is never cached."""
+    return min(budget // _TOKENS_A_ROW, 80 + budget // 100)
 
 
 def _each_file_once(wanted: list[Source], window: Window) -> list[Source]:
