@@ -60,14 +60,15 @@ def test_a_small_budget_keeps_what_is_pinned_and_what_bears_on_the_chapter(book)
         settled(
             book, *((f"Detail {number} {n}.", fact("Orla", "trait", "plain", f"thing{number}x{n}")) for n in range(40))
         )
+    settled(book, ("It rained.",))
     replace_in(book, "inkgate.toml", "writer = 8000", "writer = 900")
     replace_in(book, "inkgate.toml", "window = 32000", "window = 0")
     contract = Contract(**CONTRACT | {"beats": ["Someone remarks on her eyes."]})
-    package = compile_context(book, 8, contract, pipeline_of("standard"))
+    package = compile_context(book, 9, contract, pipeline_of("standard"))
     sources = package.shown_to("writer")
     assert sum(map(cost, sources)) <= 900 and all(source.reason and source.sha256 for source in sources)
     assert "1.n1" in {source.label for source in sources if source.pinned}
-    assert [each.number for each in package.window.chapters] == [7]
+    assert [each.number for each in package.window.chapters] == [8]
     assert "trait(eyes): grey" in text(sources)
     assert any("writer" in left.audiences and "budget" in left.reason for left in package.left_out)
     assert "Her eyes were grey." in text(s for s in package.shown_to("others") if s.section == "recalled")
