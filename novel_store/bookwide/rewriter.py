@@ -25,7 +25,7 @@ from schemas.base import Json
 _ARCHIVED = re.compile(rf"{paths.ARCHIVE}/([^/]+)/texts/([0-9a-f]{{16}})\.md")
 _RECORD_A_LINE = re.compile(rb'\n +\{"|": \[["\d]')
 _NOT_REWRITTEN = (paths.SPENDING, paths.AGENT_TASKS, paths.CURRENT_TASK, paths.CHAPTER_INDEX)
-_HASHES = ("text_sha256", "source_sha256")
+_HASHES = {"text_sha256", "source_sha256"}
 
 
 class Edit(NamedTuple):
@@ -125,9 +125,11 @@ class Rewriter(ABC):
 
     def _object(self, old: Json) -> Json:
         new = {key: self._value(key, value) if isinstance(value, str | list) else value for key, value in old.items()}
-        for key in _HASHES:
-            if isinstance(old.get(key), str) and (text := self.rewritten(old[key])):
+        for key in _HASHES & old.keys():
+            if text := self.rewritten(str(old[key])):
                 self._follow(text, old, new)
+            elif "quote" in old and str(old[key])[:16] in self._texts:
+                new["quote"] = old["quote"]  # Cut off from the rest of its sentence, a look-alike passes for the name.
         if "shelf" in old and isinstance(old.get("text"), str):
             new["text"] = self.sheet(old["text"])
         if isinstance(files := old.get("files"), dict):

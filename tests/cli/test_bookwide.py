@@ -82,3 +82,32 @@ def test_a_task_that_waits_for_an_agent_is_set_again_with_the_new_name(inkgate, 
     [task] = inkgate.open()["tasks"]
     assert "Osk" in stages.book.text(task)
     assert "Bram" not in stages.book.text(task)
+
+
+def test_a_moved_and_renamed_chapter_can_still_be_asked_about(bare, stages, endpoint):
+    two_chapters(stages, endpoint)
+    stages.settle(2)
+    calls = bare("calls", 2, "--json").json
+    bare("rename", "Bram", "Osk", "--yes")
+    bare("insert", 1, "--yes")
+    bare("remove", 4, "--yes")
+    assert bare("calls", 3, "--json").json["calls"] == calls["calls"]
+    assert "Osk rowed home." in (shown := bare("show", 3, "--all", "--json").out)
+    assert "Bram" not in shown + bare("show", 2, "--all").out + bare("state").out + bare("ledger").out
+    assert 3 in [found["chapter"] for found in bare("search", "Osk", "rowed", "--json").json["passages"]]
+    for command in (["context", 3], ["context", 4], ["context", 5], ["cost"], ["show", 1], ["why", "2.f1"]):
+        assert bare(*command).out
+    assert "only its heading" in bare("export", "-o", "book.txt").out
+
+
+def test_a_chapter_goes_in_before_one_that_waits(inkgate, stages):
+    stages.settle()
+    stages.write_ahead(2)
+    inkgate("insert", 2, "--yes")
+    assert inkgate("status", "--json").json["next"] == "inkgate work 2"
+    inkgate("work", "--auto")
+    inkgate("approve", 2)
+    assert "ending of chapter 2 has changed" in inkgate("approve", 3, code=1).err
+    inkgate("continue")
+    inkgate("approve", 3)
+    assert_sound(stages.book)

@@ -114,6 +114,14 @@ def test_a_new_name_by_way_of_an_alias_keeps_the_person_and_the_debt(serial):
     assert_sound(serial)
 
 
+def test_a_quote_that_ends_inside_a_look_alike_stays_as_the_text_has_it(serial):
+    settled(serial, ("来的是林默然。", ("events", {"subject": "林默然", "action": "来", "quote": "来的是林默"})))
+    repair(serial)
+    rename(serial, "林默", "陈远")
+    assert serial.settlement(3).delta.items[0].span.quote == "来的是林默"
+    assert_sound(serial)
+
+
 def test_a_preview_writes_nothing(ferry):
     before = files(ferry)
     assert bookwide.rename(ferry, Renaming(old="Bram", new="Osk")).places
