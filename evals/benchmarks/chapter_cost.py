@@ -58,7 +58,7 @@ def whole_cycles(bench: Rig, book: Book) -> list[list[Exchange]]:
     chapters: list[list[Exchange]] = []
     jumps: list[int] = []
     while not jumps or jumps[-1] - jumps[0] < _LEAST_CHAPTERS:
-        bench.sim.exchanges = calls = []
+        bench.sim.exchanges = calls = list[Exchange]()
         bench.inkgate("work", "--auto", book=book.root.name)
         bench.inkgate("approve", book.next_chapter(), book=book.root.name)
         if len(chapters) > 1 and calls[0].cached < chapters[-1][0].cached + _LEAST_GROWTH:
