@@ -143,6 +143,8 @@ def _show_move(out: Console, report: MoveReport) -> None:
             report.moved,
         )
     )
+    for warning in report.warnings:
+        out.say(_("Warning: {warning}", warning=warning))
     if report.due:
         dates = listed([f"{name} {old} → {new}" for name, (old, new) in report.due.items()])
         out.say(_("Due dates: {dates}", dates=dates))

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from inkgate.operations.choices import author
 from manuscripts.decoding import decode
-from manuscripts.manuscript import Section
-from manuscripts.readers.path import read_manuscript
+from manuscripts.readers.chapter import read_chapter
 from novel_store.book import paths
 from novel_store.book.folder import Book
 from novel_store.bookwide import chapters, history
@@ -64,6 +63,8 @@ class MoveReport:
     notes_naming_chapters: list[str]
     """Files whose own words name a chapter that moves. Those words stay as they are."""
     set_aside: str | None
+    warnings: list[str]
+    """About the reading of the author's file."""
     done: bool
 
 
@@ -103,7 +104,7 @@ def rename(book: Book, asked: Renaming, why: str = "", *, apply: bool = False) -
 
 
 def insert(book: Book, number: int, file: Path | None = None, why: str = "", *, apply: bool = False) -> MoveReport:
-    own = _one_chapter(file) if file else None
+    own, warnings = read_chapter(file, number) if file else (None, [])
     with book.lock():
         if own and number > book.next_chapter():
             raise InkgateError(
@@ -116,7 +117,11 @@ def insert(book: Book, number: int, file: Path | None = None, why: str = "", *, 
             )
         chapters.check_place(book, number - bool(own))
         files = _files(book, apply=apply)
-        report = replace(_moving(book, files, Moving(kind="insert", chapter=number)), title=own.heading if own else "")
+        report = replace(
+            _moving(book, files, Moving(kind="insert", chapter=number)),
+            title=own.title if own else "",
+            warnings=[warning.say(book.language()) for warning in warnings],
+        )
         if apply:
             prepared = chapters.inserted(book, files, number, own, author())
             history.make_change(book, prepared, _change(Moving(kind="insert", chapter=number), why))
@@ -245,18 +250,6 @@ def _moving(book: Book, files: Files, what: Moving) -> MoveReport:
             path for path in notes if max(numbers_named(decode(files[path], path)), default=0) >= what.chapter
         ),
         set_aside=None,
+        warnings=[],
         done=False,
     )
-
-
-def _one_chapter(file: Path) -> Section:
-    manuscript = read_manuscript(file)
-    if len(manuscript.chapters) > 1:
-        raise InkgateError(
-            _(
-                "{name} has {count} chapters. Put each in a file of its own.",
-                name=file.name,
-                count=len(manuscript.chapters),
-            )
-        )
-    return manuscript.chapters[0]

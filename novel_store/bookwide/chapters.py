@@ -8,12 +8,11 @@ import json
 from dataclasses import dataclass
 
 from manuscripts.headings import numbered
-from manuscripts.manuscript import Section
 from manuscripts.prose import Prose
 from novel_store.book import paths
 from novel_store.book.folder import Book
 from novel_store.bookwide.changeset import Files
-from novel_store.bookwide.headings import renumbered
+from novel_store.bookwide.headings import headed
 from novel_store.bookwide.history import Prepared, folder_of
 from novel_store.bookwide.open_work import unfinished
 from novel_store.bookwide.recaps import keep_recaps
@@ -60,13 +59,13 @@ def check_place(book: Book, number: int) -> None:
         )
 
 
-def inserted(book: Book, files: Files, number: int, own: Section | None, by: str) -> Prepared:
+def inserted(book: Book, files: Files, number: int, own: Prose | None, by: str) -> Prepared:
     """The author's `own` text waits in the manuscript for `sync`, as an edit of theirs would."""
     moving = _moved(book, files, number, 1)
     if own or number < book.next_chapter():
         place, language, at = max(1, number + moving.heading_ahead), book.language(), paths.chapter_paths(number)
         blank = Prose.of(numbered("", "chapter", place, language), [])
-        text = renumbered(own.prose(place, language), place) if own else blank
+        text = headed(own, place, language) if own else blank
         record = adopted_record(number, blank, by, "inserted")
         moving.after |= {
             at.settlement: record_a_line(record.data()),

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from cn2an import an2cn
 from roman import toRoman
 
-from manuscripts.headings import Trust, label_of
+from manuscripts.headings import Trust, label_of, numbered
 from manuscripts.numerals import CHINESE, ENGLISH, ROMAN, in_english, value_of
 from manuscripts.prose import Prose
+from schemas.words import Language
 
 _NUMERAL = re.compile(rf"\d{{1,9}}|{CHINESE}|\b(?i:{ENGLISH})|\b(?i:{ROMAN})\b")
 _NAMED = re.compile(rf"第 ?(\d{{1,9}}|{CHINESE}) ?[章回]|(?i:\bch(?:apters?|\.)) ?(\d{{1,9}})")
@@ -50,9 +51,10 @@ def numeral_in(text: str) -> Numeral | None:
     return next((Numeral(match.start(), match[0], label.number) for match in found), None)
 
 
-def renumbered(prose: Prose, number: int) -> Prose:
+def headed(prose: Prose, number: int, language: Language) -> Prose:
+    """Under a heading with this number, whether it had none, one with no number, or one with another."""
     if not (numeral := numeral_in(text := prose.text)):
-        return prose
+        return Prose.of(numbered(prose.title, "chapter", number, language), [prose.body.strip("\n")])
     return Prose(text[: numeral.start] + numeral.respelled(number) + text[numeral.start + len(numeral.written) :])
 
 

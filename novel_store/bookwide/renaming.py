@@ -35,7 +35,7 @@ _CODE_WORDS = frozenset(
 _NOT_OF_THE_STORY = frozenset(
     "id kind type aspect status ledger stance frame how by role origin severity category rule raised_by run run_id at "
     "seal section label audiences language shelf method mode stage cause resolution verdict weight option_id work_id "
-    "project_id workflow_id review_id reviews reviewers taken_from ref follows pen_name approval".split()
+    "project_id workflow_id review_id reviews reviewers taken_from ref follows file pen_name approval".split()
 )
 _NAMES = ("name", "subject", "who", "what", "secret", "debtor", "creditor", "believer", "aliases", "dropped_aliases")
 _FOLDED = ("complaint", "dismissed", "claim", "setup_id")

@@ -1,5 +1,6 @@
 """`rename`, `insert`, `remove` and `undo`, on the files."""
 
+import json
 import os
 import random
 import shutil
@@ -274,6 +275,20 @@ def test_a_removal_says_what_breaks_and_keeps_who_goes_on(ferry):
     assert "Idris (character)" in state_of(ferry)
     assert ferry.names("memory/ledgers/cost") == ["ten-crowns.md"]
     assert_sound(ferry)
+
+
+def test_the_authors_outline_moves_with_its_chapters(ferry):
+    stretches = [("volume", 1, 5), ("chapters", 1, 1), ("chapters", 2, 2), ("chapters", 3, 5)]
+    outline = {"stretches": [{"kind": kind, "first": first, "last": last} for kind, first, last in stretches]}
+    ferry.file("plan/outline.json").write_text(json.dumps(outline))
+
+    def spans():
+        return [(each["first"], each["last"]) for each in ferry.data("plan/outline.json")["stretches"]]
+
+    bookwide.insert(ferry, 1, apply=True)
+    assert spans() == [(1, 6), (2, 2), (3, 3), (4, 6)]
+    bookwide.remove(ferry, 3, apply=True)
+    assert spans() == [(1, 5), (2, 2), (3, 5)]
 
 
 def test_an_arc_that_had_only_that_chapter_goes(ferry):
