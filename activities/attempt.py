@@ -10,25 +10,29 @@ from activities.checks.quick import quick_check
 from activities.checks.whole_book import check_continuity, echoes
 from activities.context.compiler import about_the_text
 from activities.context.evidence import LookedUp, evidence_for, evidence_room
+from activities.context.surroundings import package_for_passage
 from activities.llm.caller import Caller
 from activities.prompting import book_prompt
 from activities.prompts.library import labelled
+from activities.small_change import SmallChange, small_change
 from manuscripts.prose import Prose
 from novel_store.chapters.chapter import Chapter
-from novel_store.chapters.progress import Progress
+from novel_store.chapters.progress import EMPTY_RULE, LANGUAGE_RULE, Progress
 from novel_store.settlement.broken_passages import is_allowed
 from novel_store.story.ahead import story_before
 from novel_store.story.passages import indexed_text
 from novel_store.story.state import State
 from novel_store.story.window import prose_of
 from schemas.calls import Prompt
-from schemas.context import Audience, Limits, Source
+from schemas.context import Audience, ContextPackage, Limits, Source
 from schemas.delta import Delta
 from schemas.findings import Finding, Query, Report
 from schemas.stages import Role, Stage
 from schemas.steps import Frozen
 
 _OF_THE_STORY = ("continuity", "canon", "information", "causal", "reader_promise")
+_OF_THE_STYLE = ("prose", "format")
+_TOKENS_A_CHANGED_SENTENCE = 350
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,19 @@ class Attempt:
     def limits(self) -> Limits:
         return self.frozen.package.limits
 
+    @cached_property
+    def change(self) -> SmallChange | None:
+        """If that is all that this stage's reviewers read."""
+        return small_change(self.chapter, self.stage)
+
+    @cached_property
+    def package(self) -> ContextPackage:
+        frozen = self.frozen
+        if not self.change:
+            return frozen.package
+        opens = 1 in self.change.to_read
+        return package_for_passage(self.chapter.book, frozen.package, frozen.contract, opens_the_chapter=opens)
+
     def prose(self) -> Prose:
         return self.chapter.stored(self.progress.current.text)
 
@@ -64,12 +81,20 @@ class Attempt:
         checks = self.frozen.pipeline.checks
         findings = self.check_text(prose) if "text" in checks else []
         with self.story() as state:
-            return [*findings, *(echoes(prose, self.limits, state) if "echoes" in checks else ())]
+            repeated = echoes(prose, self.limits, state) if "echoes" in checks else []
+            return [*findings, *map(self._advising, repeated)]
 
     def check_text(self, prose: Prose) -> list[Finding]:
         """S2, S4 and S6 each ask, mostly of the same text."""
         key = (quick_check, prose.sha256, self.limits.model_dump_json())
-        return self.chapter.book.cache.get(key, partial(quick_check, prose, self.limits))
+        return list(map(self._advising, self.chapter.book.cache.get(key, partial(quick_check, prose, self.limits))))
+
+    def _advising(self, finding: Finding) -> Finding:
+        """The length and style of the author's own chapter are theirs to judge, if it is a chapter of this book."""
+        is_no_chapter = finding.needs_redraft and finding.rule in (EMPTY_RULE, LANGUAGE_RULE)
+        if not (self.progress.brought and finding.blocking) or is_no_chapter:
+            return finding
+        return lowered(finding).model_copy(update={"severity": "ADVISORY"})
 
     def check_continuity(self, delta: Delta, prose: Prose) -> list[Finding]:
         if (mode := self.frozen.package.state_mode) == "disabled" or "continuity" not in self.frozen.pipeline.checks:
@@ -87,7 +112,10 @@ class Attempt:
     @cached_property
     def about_the_text(self) -> list[Source]:
         book, frozen, prose = self.chapter.book, self.frozen, self.prose()
-        recall = partial(about_the_text, book, self.chapter.number, frozen.contract, frozen.package, prose)
+        if change := self.change:
+            read = [prose.paragraphs[number - 1].text for number in change.to_read]
+            prose = Prose("\n".join(read + [sentence.text for sentence in change.old_sentences]))
+        recall = partial(about_the_text, book, self.chapter.number, frozen.contract, self.package, prose)
         return book.cache.get(("about", self.progress.run, self.progress.attempts["S0"], prose.sha256), recall)
 
     def earlier_text(self, chapter: int) -> Prose:
@@ -99,10 +127,13 @@ class Attempt:
 
     def evidence(self, queries: list[Query], role: Role) -> list[LookedUp]:
         """S4, S5 and S5b each ask, with the same queries."""
+        book, package = self.chapter.book, self.package
+        room = evidence_room(self.frozen.package.budgets["others"], self.caller.room(role))
+        if change := self.change:
+            queries = [query for query in queries if query.second_look or query.paragraph in change.to_read]
+            room = min(room, _TOKENS_A_CHANGED_SENTENCE * max(2, sum(not query.second_look for query in queries)))
         if not queries:
             return []
-        book, package = self.chapter.book, self.frozen.package
-        room = evidence_room(package.budgets["others"], self.caller.room(role))
 
         def look_up() -> list[LookedUp]:
             with self.story() as state:
@@ -117,11 +148,12 @@ class Attempt:
         return book_prompt(
             self.chapter.book,
             job,
-            frozen.package,
+            self.package,
             audience,
             chapter=number,
             contract=frozen.contract,
-            prose=prose,
+            prose=self.change.shown if self.change else prose,
+            change=self.change,
             **values,
         )
 
@@ -130,6 +162,7 @@ class Attempt:
     ) -> Report:
         """File findings under numbers that are unique in the chapter, the blocking ones first."""
         findings = [lowered(finding) if self.is_allowed(finding) else finding for finding in findings]
+        findings = [self._advising(finding) if finding.category in _OF_THE_STYLE else finding for finding in findings]
         ordered = sorted(findings, key=lambda finding: not finding.blocking)
         first = self.progress.findings_raised + 1
         return Report(

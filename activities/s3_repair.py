@@ -3,8 +3,9 @@
 from typing import Literal
 
 from activities.attempt import Attempt
-from activities.checks.patches import apply_patch
+from activities.checks.patches import apply_patch, within
 from activities.checks.quick import measure
+from activities.revising import offer_versions
 from activities.s1_draft import write_chapter
 from manuscripts.prose import Prose, estimate_tokens, length
 from novel_store.chapters.progress import Progress, Version
@@ -12,10 +13,13 @@ from novel_store.chapters.route import better_candidate, may_repair
 from schemas.findings import Finding
 from schemas.replies import Patch
 from schemas.steps import FellBack, Repaired
+from schemas.words import _
 
 
 async def repair(attempt: Attempt) -> Repaired | FellBack:
     progress, prose = attempt.progress, attempt.prose()
+    if progress.revision and progress.notes:
+        return await offer_versions(attempt, progress.revision)
     asked = bool(progress.ordered or progress.notes)
     if not asked and not may_repair(progress) and (earlier := better_candidate(progress)):
         return FellBack(text=prose.sha256 if _hides_a_breach(attempt, earlier) else earlier.text)
@@ -24,7 +28,8 @@ async def repair(attempt: Attempt) -> Repaired | FellBack:
         return Repaired(method="none", text=prose.sha256)
 
     method: Literal["patch", "redraft"]
-    if not prose.paragraphs or (any(finding.needs_redraft for finding in targets) and not progress.redrafted):
+    may_redraft = not (progress.redrafted or progress.revised_from or progress.brought)
+    if not prose.paragraphs or (any(finding.needs_redraft for finding in targets) and may_redraft):
         method, candidate = "redraft", await write_chapter(attempt, targets, _notes(progress))
     else:
         method, candidate = "patch", await _patched(attempt, prose, targets)
@@ -75,13 +80,35 @@ def _weight(findings: list[Finding]) -> tuple[int, int]:
 
 async def _patched(attempt: Attempt, prose: Prose, targets: list[Finding]) -> Prose:
     size = length(prose.body, attempt.limits.rule)
-    prompt = attempt.prompt("editor", "others", prose, faults=targets, notes=_notes(attempt.progress), length=size)
+    notes, scope = _notes(attempt.progress), _scope(attempt, prose, targets)
+    if scope:
+        notes.append(
+            _("only paragraphs {first} to {last} may change", first=scope[0], last=scope[1]).say(
+                attempt.limits.language
+            )
+        )
+
+    def applied(patch: Patch) -> Prose:
+        return apply_patch(prose, within(patch.edits, *scope) if scope else patch.edits)
+
+    prompt = attempt.prompt("editor", "others", prose, faults=targets, notes=notes, length=size)
     [patch] = await attempt.caller.answers(
         "editor",
         "editor",
         prompt,
         Patch,
         max_tokens=2000 + estimate_tokens(prose.body),
-        check=lambda answer: apply_patch(prose, answer.edits),
+        check=applied,
     )
-    return apply_patch(prose, patch.edits)
+    return applied(patch)
+
+
+def _scope(attempt: Attempt, prose: Prose, targets: list[Finding]) -> tuple[int, int] | None:
+    """After a revision of some paragraphs, a repair keeps to them, unless the author asks for one elsewhere."""
+    revision, before = attempt.progress.revision, attempt.progress.revised_from
+    if not (revision and revision.paragraphs and before):
+        return None
+    first, last = revision.paragraphs
+    last += len(prose.paragraphs) - len(attempt.chapter.stored(before).paragraphs)
+    elsewhere = any(finding.span and not first <= finding.span.paragraph <= last for finding in targets)
+    return None if elsewhere or last < first else (first, last)

@@ -11,6 +11,7 @@ from activities.checks.quick import measure
 from activities.context.evidence import new_paragraphs, queries_kept, worth_a_second_look
 from activities.doubting import ask_for_doubts, queries_of
 from activities.reviewing import Review
+from activities.small_change import SmallChange
 from manuscripts.prose import Prose
 from novel_store.rewrites.dependence import built_on
 from novel_store.settlement.carrying import carried_over, change_of, clear_of, with_decisions
@@ -23,7 +24,7 @@ from schemas.calls import Prompt
 from schemas.delta import Delta
 from schemas.findings import Finding, Query
 from schemas.impact import Reliance
-from schemas.replies import Audit, Claims, JointAudit, SummarisedAudit
+from schemas.replies import Audit, ChangeAudit, Claims, JointAudit, JointChangeAudit, SummarisedAudit
 from schemas.steps import Audited
 from schemas.workflow import AUDITOR, DOUBTER, SECOND_LOOK
 
@@ -44,12 +45,13 @@ class CallResult:
 async def call(attempt: Attempt, name: str) -> CallResult:
     prose, queries = attempt.prose(), _queries(attempt.answers)
     if name == DOUBTER:
-        return CallResult(queries=await _doubt(attempt, prose))
+        return CallResult(queries=attempt.change.queries() if attempt.change else await _doubt(attempt, prose))
     if name == AUDITOR:
         return await _audit(attempt, prose, queries)
     if name == SECOND_LOOK:
         return CallResult(findings=await _look_again(attempt, prose, queries))
-    return CallResult(delta=await _extract(attempt, prose))
+    # Of a small change, the auditor is the archivist too.
+    return CallResult(delta=None if attempt.change else await _extract(attempt, prose))
 
 
 def verdict(attempt: Attempt, results: dict[str, CallResult]) -> Audited:
@@ -65,6 +67,7 @@ def verdict(attempt: Attempt, results: dict[str, CallResult]) -> Audited:
     delta = _keeping_what_stands(attempt, delta, prose)
     ruled = attempt.check_continuity(delta, prose)
     judged = [finding for result in results.values() for finding in result.findings]
+    judged = attempt.change.with_standing(judged) if attempt.change else judged
     findings += ruled + [finding for finding in judged if not any(_repeats(finding, rule) for rule in ruled)]
     report = attempt.report(prose, [role for role in results if role == "auditor"], findings, metrics)
     queries = _queries(results) if DOUBTER in results else None
@@ -91,7 +94,9 @@ async def _audit(attempt: Attempt, prose: Prose, queries: list[Query]) -> CallRe
     may_look_again = DOUBTER in attempt.answers
     prompt, delta = partial(review.prompt, may_look_again=may_look_again), None
     answers: Sequence[Audit]
-    if attempt.frozen.pipeline.joint_audit:
+    if attempt.change:
+        answers, delta = await _of_the_change(attempt, attempt.change, review, prompt)
+    elif attempt.frozen.pipeline.joint_audit:
         answers, delta = await _jointly(attempt, prose, review, prompt)
     else:
         answers = await attempt.caller.answers("auditor", AUDITOR, prompt("auditor"), Audit, misquotes=review.misquotes)
@@ -126,7 +131,9 @@ async def _extract(attempt: Attempt, prose: Prose) -> Delta:
 def _keeping_what_stands(attempt: Attempt, delta: Delta, prose: Prose) -> Delta:
     """A new reading of an edited text changes only what the edit did, and none of the author's decisions."""
     book, number, progress = attempt.chapter.book, attempt.chapter.number, attempt.progress
-    if accepted := progress.accepted:
+    if small := attempt.change:
+        delta = carried_over(small.delta, delta, change_of(small.before, prose, small.delta))
+    elif accepted := progress.accepted:
         change = change_of(attempt.chapter.stored(accepted.text), prose, accepted.delta)
         delta = carried_over(accepted.delta, delta, change, accepted.unread)
     if not progress.reopened:
@@ -173,3 +180,24 @@ async def _jointly(
         misquotes=lambda answer: archivist.misquotes(answer) + review.misquotes(answer),
     )
     return answers, archivist.delta(answers[-1])
+
+
+async def _of_the_change(
+    attempt: Attempt, change: SmallChange, review: Review, prompt: Callable[..., Prompt]
+) -> tuple[list[ChangeAudit], Delta]:
+    archivist = Archivist(change.after, {}, keeps_state=attempt.frozen.package.state_mode != "disabled")
+    shape: type[ChangeAudit] = JointChangeAudit if archivist.keeps_state else ChangeAudit
+    answers = await attempt.caller.answers(
+        "auditor",
+        AUDITOR,
+        prompt("change_auditor", **archivist.prompt_values),
+        shape,
+        max_tokens=MAX_TOKENS,
+        check=archivist.check,
+        misquotes=lambda answer: archivist.misquotes(answer) + review.misquotes(answer),
+    )
+    old, new = change.delta, archivist.delta(answers[-1])
+    # What had no true quote belongs to no paragraph, so this reading cannot have replaced it.
+    unplaced = [item for item in old.items if not item.verified]
+    delta = old.holding([*new.items, *unplaced, *new.uses])
+    return answers, delta.model_copy(update={"summary": new.summary or old.summary})

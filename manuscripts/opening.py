@@ -41,12 +41,12 @@ def _heading(line: str, chapter: int, title: str) -> Label | None:
         return None
     above = label_of(title)
     own_number = label.number is not None and label.number in (chapter, above and above.number)
-    if above and above.kind == "chapter" and label.family not in CHAPTER_WORDS:
-        return label if own_number and label.title and _wording(line) == _wording(title) else None
+    if title and label.family not in CHAPTER_WORDS:  # A first scene may have a number too.
+        is_no_scene = label.number != 1 or _wording(line) == _wording(title)
+        return label if own_number and is_no_scene and label.title and reads_as_title(label.title) else None
     if label.family in BARE:
         return label if own_number and (not label.title or reads_as_title(label.title)) else None
-    is_firm = label.trust == Trust.FIRM and (not title or label.family in CHAPTER_WORDS)
-    return label if own_number or is_firm else None
+    return label if own_number or label.trust == Trust.FIRM else None
 
 
 def _wording(heading: str) -> str:

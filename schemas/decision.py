@@ -14,9 +14,12 @@ from schemas.words import _
 LONGEST_NOTE = 20_000
 """In characters. It also holds for all the notes that stand together for a batch, a chapter or a plan."""
 
+VERSION_LETTERS = "abc"
+MOST_VERSIONS = len(VERSION_LETTERS)
+
 DecisionKind = Literal[
     "work", "select", "merge", "edit", "reject", "defer", "resolve", "approve",
-    "review", "revision", "retry", "resume", "cancel", "restore", "adopt", "withdraw",
+    "review", "revision", "retry", "resume", "cancel", "restore", "adopt", "withdraw", "check",
 ]  # fmt: skip
 Resolution = Literal["fix", "accept", "dismiss"]
 
@@ -54,10 +57,19 @@ class Decision(Closed):
     seen_delta: str | None = Field(default=None, pattern=_HASH, description="SHA-256 of the state changes approved.")
     delegated: bool = Field(default=False, description="It follows from the author's standing instruction.")
     set_aside: bool = Field(default=False, description="A rejection that closes the chapter, with no new options.")
-    options: list[str] = Field(default=[], description="The options to select, merge or edit.")
+    options: list[str] = Field(
+        default=[], description="The options to select, merge or edit, or the version to select."
+    )
     contract: str | None = Field(
         default=None, pattern=_HASH, description="An edited contract or plan, stored in `memory/archive/`."
     )
+    text: str | None = Field(
+        default=None, pattern=_HASH, description="For `check`, the author's chapter, stored in `memory/archive/`."
+    )
+    paragraphs: tuple[int, int] | None = Field(
+        default=None, description="The first and last that a revision may change."
+    )
+    versions: int | None = Field(default=None, ge=1, le=MOST_VERSIONS, description="How many of them to offer.")
     finding: str | None = Field(default=None, description="The finding to resolve.")
     resolution: Resolution | None = None
     skip: list[str] = Field(default=[], description="State changes to leave out.")

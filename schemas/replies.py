@@ -266,6 +266,15 @@ class JointAudit(SummarisedAudit, Changes):
     pass
 
 
+class ChangeAudit(SummarisedAudit):
+    summary: _Text = ""
+    """Blank, it stays as it was."""
+
+
+class JointChangeAudit(ChangeAudit, Changes):
+    pass
+
+
 class Contradiction(Seen):
     cites: _Text
     earlier: _Text
@@ -297,6 +306,10 @@ class Edit(Answer):
 
 class Patch(Answer):
     edits: list[Edit] = Field(min_length=1)
+
+
+class Rewordings(Answer):
+    versions: list[str] = Field(min_length=1)
 
 
 class Verdict(Answer):

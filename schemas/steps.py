@@ -88,6 +88,8 @@ class Repaired(Record):
     """A candidate that came out worse than the text it was to repair."""
     report: Report | None = None
     """The quick check of the new text."""
+    versions: list[str] | None = None
+    """For a revision of some paragraphs, the texts that the author may pick from. Until then `text` is the old one."""
 
 
 class FellBack(Record):

@@ -68,6 +68,8 @@ class Verdict(Record):
     unverified: int = 0
     fixes: int = 0
     """Findings that the author has asked to have fixed."""
+    versions: int = 0
+    """Of some paragraphs, for the author to pick from."""
     repairs: int = 0
     repair_limit: int = 0
     """It is 0 for the author's own words, which are never repaired unasked."""

@@ -53,7 +53,9 @@ class ChapterWorkflow(StagedWorkflow):
         await self.gate("S0")  # Freeze the contract and the context.
         await self.gate("S1")  # Draft.
         await self.gate("S2")  # Check by code.
-        await self.gate("S3")  # Repair what S2 found.
+        verdict = await self.gate("S3")  # Repair what S2 found, or act on the author's notes.
+        while verdict.versions:
+            verdict = await self.wait_for("version")
 
         while True:
             verdict = await self.gate("S4")  # The archivist, side by side with the look-up and the auditor.

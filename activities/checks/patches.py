@@ -1,10 +1,14 @@
 """Applying an editor's patch to numbered paragraphs."""
 
+import re
+
 from activities.checks.edges import looks_cut, passage_of
 from manuscripts.prose import Prose
 from schemas.errors import Wrong
 from schemas.replies import Edit
 from schemas.words import _
+
+_NUMBERED = re.compile(r"^\s*\[\d+\] ?")
 
 
 def apply_patch(prose: Prose, edits: list[Edit]) -> Prose:
@@ -25,6 +29,23 @@ def apply_patch(prose: Prose, edits: list[Edit]) -> Prose:
     if not inserted and len(replaced) == count and not any(replaced.values()):
         raise Wrong(_("the edits leave no text"))
     return _spliced(prose, replaced, inserted)
+
+
+def with_paragraphs(prose: Prose, first: int, last: int, text: str) -> Prose:
+    """This text in the place of those paragraphs. A blank one cuts them."""
+    lines = [_NUMBERED.sub("", line) for line in text.strip().split("\n")]
+    # A model may write out the neighbours too, which would then stand twice.
+    neighbours = {each.text for each in prose.paragraphs if each.paragraph in (first - 1, last + 1)}
+    new = "\n".join(line for line in lines if line.strip() not in neighbours)
+    edits = [Edit(action="cut", paragraph=number, text="") for number in range(first, last)]
+    return apply_patch(prose, [*edits, Edit(action="replace" if text.strip() else "cut", paragraph=last, text=new)])
+
+
+def within(edits: list[Edit], first: int, last: int) -> list[Edit]:
+    """Those that touch nothing else."""
+    if not (kept := [edit for edit in edits if first - (edit.action == "insert_after") <= edit.paragraph <= last]):
+        raise Wrong(_("only paragraphs {first} to {last} may change", first=first, last=last))
+    return kept
 
 
 def _spliced(prose: Prose, replaced: dict[int, list[str]], inserted: dict[int, list[str]]) -> Prose:

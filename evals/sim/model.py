@@ -50,14 +50,16 @@ class SimulatedModel:
                 reply = _directions(asked, sentences, self._episode(asked))
             case "outliner":
                 reply = _outlines(asked, sentences)
-            case "editor":
-                reply = _patch(asked, sentences)
+            case "editor" | "reviser":
+                reply = (_patch if asked.role == "editor" else _versions)(asked, sentences)
             case "archivist" | "reconciler":
                 reply = extraction(asked) if asked.role == "archivist" else corrections(asked)
             case "auditor":
                 reply = _findings(asked, "audit")
-            case "joint_auditor":
-                reply = extraction(asked) | _findings(asked, "audit")
+            case "joint_auditor" | "change_auditor" | "change_reviewer":
+                reply = (
+                    extraction(asked) | _findings(asked, "audit") if asked.role == "joint_auditor" else _change(asked)
+                )
             case "reviewer" if re.search(r"^- (?:Continuity|连贯)", asked.section("task"), re.MULTILINE):
                 reply = _findings(asked, "upheld", "split")
             case "reviewer" | "self_review" | "book_auditor" | "second_look":
@@ -223,6 +225,33 @@ def _findings(asked: Asked, *flaws: Flaw) -> Json:
         if (sentence := FLAWS[flaw].say(asked.language)) in text
     ]
     return {"findings": findings}
+
+
+def _versions(asked: Asked, sentences: Sentences) -> Json:
+    numbers = range(asked.number("passage", "first"), asked.number("passage", "last") + 1)
+    sizes = [len(Prose(asked.paragraphs[number]).sentences) for number in numbers]
+
+    def version() -> str:
+        return "\n".join(VOCABULARY[asked.language].joiner.join(sentences.one() for _ in range(n)) for n in sizes)
+
+    return {"versions": [version() for _ in range(asked.number("passage", "versions"))]}
+
+
+def _change(asked: Asked) -> Json:
+    if asked.role == "change_reviewer":
+        return _findings(asked, "upheld", "split")
+    return extraction(asked) | {"events": _events_again(asked), "summary": ""} | _findings(asked, "audit")
+
+
+def _events_again(asked: Asked) -> list[Json]:
+    """Of a changed text: the events that were recorded from a sentence which is still there."""
+    recorded = re.findall(r"^- kind=event; subject=(.*?); action=(.*?); object=(.*); $", asked.user, re.MULTILINE)
+    return [
+        {"paragraph": number, "quote": sentence, "subject": subject, "action": action, "object": sentence}
+        for subject, action, sentence in recorded
+        for number, text in asked.paragraphs.items()
+        if text.startswith(sentence)
+    ]
 
 
 def _patch(asked: Asked, sentences: Sentences) -> Json:

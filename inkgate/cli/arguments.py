@@ -1,5 +1,6 @@
 """The arguments and flags that several commands share."""
 
+import re
 from typing import Annotated, Literal
 
 import typer
@@ -48,6 +49,13 @@ def chapter_range(value: str) -> range:
     if not chapters:
         raise BadUsage(_("a range runs upward, such as 3-7"))
     return chapters
+
+
+def paragraph_range(value: str) -> range:
+    ends = re.fullmatch(r"第?\s*(\d{1,6})\s*(?:[-–—－~～到至]\s*(\d{1,6}))?\s*段?", value.strip())
+    if not ends or not (paragraphs := range(int(ends[1]), int(ends[2] or ends[1]) + 1)):
+        raise BadUsage(_("give a paragraph's number, or a range that runs upward, such as 4-6"))
+    return paragraphs
 
 
 _CHAPTER = typer.Argument(metavar="N", parser=_chapter_number, help="The chapter's number.", show_default=False)

@@ -14,6 +14,7 @@ from inkgate.operations import choices, notes
 from inkgate.operations.driver import Driver
 from inkgate.operations.edits import edit_chapter
 from inkgate.operations.plans import choose
+from inkgate.operations.revisions import pick
 from novel_store.chapters.chapter import Chapter
 from novel_store.settlement.open_chapters import load_chapter
 from schemas.decision import Decision, Resolution
@@ -29,10 +30,15 @@ def select(
     detach: Detach = False,
     as_json: AsJson = False,
 ) -> None:
-    """Choose one of the options for a chapter or a plan."""
+    """Choose one of the options for a chapter or a plan, or one of a revision's versions."""
     out, target = console(context, as_json), target_of(subject)
     if isinstance(target, int):
-        send(out, target, lambda chapter: choices.select(chapter, option, why), detach=detach)
+        send(
+            out,
+            target,
+            lambda chapter: (pick if chapter.progress.offered else choices.select)(chapter, option, why),
+            detach=detach,
+        )
     else:
         send(out, target, lambda plan: choose(plan, option, why, [], None, edit=False), detach=detach)
 
@@ -108,7 +114,7 @@ def reject(
     detach: Detach = False,
     as_json: AsJson = False,
 ) -> None:
-    """Turn down the options and get new ones, or set the whole chapter aside. The planner is told why."""
+    """Turn down the options and get new ones, or a revision's versions, or set the whole chapter aside."""
     if set_aside and not isinstance(target_of(subject), int):
         raise BadUsage(_("--set-aside is for a chapter; `cancel` stops a plan"))
     send(

@@ -4,8 +4,11 @@ from collections.abc import Mapping
 
 from activities.context.plan import describe
 from inkgate.cli.console import Console
+from inkgate.cli.revisions import show_versions
 from inkgate.operations.plans import PlanView
+from inkgate.operations.revisions import Difference
 from inkgate.operations.show import ChapterView, ShownFinding
+from manuscripts.manuscript import listed
 from manuscripts.prose import Prose
 from novel_store.chapters.work import name_of
 from novel_store.settlement.impact import issue_of
@@ -60,7 +63,10 @@ def show_chapter(out: Console, view: ChapterView, *, whole: bool = False) -> Non
                 bold=True,
             )
             show_findings(out, report)
-    if view.delta:
+    if view.delta and view.difference and not whole:
+        out.say()
+        _show_difference(out, view, view.delta, view.difference)
+    elif view.delta:
         out.say()
         show_delta(out, view.delta, view.needs_a_look, whole=whole)
         if not whole:
@@ -87,6 +93,8 @@ def show_options(out: Console, view: ChapterView) -> None:
     for option in view.options:
         _option(out, option, recommended=option.option_id == view.recommended)
     _why(out, view.recommended, view.why)
+    if view.versions:
+        show_versions(out, view.chapter, view.versions)
 
 
 def _why(out: Console, recommended: str | None, why: str | None) -> None:
@@ -188,12 +196,32 @@ def show_delta(out: Console, delta: Delta, looks: list[Look], *, whole: bool) ->
 
 def show_briefly(out: Console, view: ChapterView) -> None:
     """For a chapter that waits, perhaps among others: a line for each change that needs a look."""
-    if view.delta:
+    if view.delta and view.difference:
+        _show_difference(out, view, view.delta, view.difference)
+    elif view.delta:
         count, work = len(view.needs_a_look), name_of(view.chapter)
         title = ngettext("{work}: {count} change needs a look", "{work}: {count} changes need a look", count, work=work)
         out.say(title, bold=True)
         show_looks(out, {item.id: item for item in view.delta.items}, view.needs_a_look, quotes=False)
         _count_the_rest(out, view)
+
+
+def _show_difference(out: Console, view: ChapterView, delta: Delta, difference: Difference) -> None:
+    changed = listed(difference.paragraphs) or "-"
+    out.say(_("{work}, changed paragraphs: {changed}", work=name_of(view.chapter), changed=changed), bold=True)
+    if difference.summary:
+        out.say(_("  {name}: {what}", name=code_word("summary", "summary"), what=delta.summary))
+    if added := {item.id: item for item in delta.items if item.id in difference.added}:
+        out.say(_("  New or different state changes"), bold=True)
+        show_looks(out, added, view.needs_a_look)
+        looked_at = {look.id for look in view.needs_a_look}
+        show_items(out, {name: item for name, item in added.items() if name not in looked_at})
+    if difference.dropped:
+        out.say(_("  No longer recorded"), bold=True)
+    for item in difference.dropped:
+        out.say(f"    {statement(item, out.language)}")
+    same = len(delta.items) - len(added)
+    out.say(_("  State changes as before: {count} (`inkgate show {number} --all`)", count=same, number=view.chapter))
 
 
 def _count_the_rest(out: Console, view: ChapterView) -> None:

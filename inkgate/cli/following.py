@@ -160,7 +160,7 @@ def _tell_move(out: Console, book: Book, pace: Pace, batch: Batch, move: Move) -
 
 def tell_what_waits(out: Console, chapter: Chapter) -> None:
     waiting_for, number = chapter.position().waiting_for, chapter.number
-    if waiting_for not in ("selection", "finding", "split", "approval") or chapter.progress.deferred:
+    if waiting_for not in ("selection", "version", "finding", "split", "approval") or chapter.progress.deferred:
         return
     out.say()
     shown = view(chapter)
@@ -171,7 +171,7 @@ def tell_what_waits(out: Console, chapter: Chapter) -> None:
         out.say(_("Decide each with --fix, --accept (true, but let it stand) or --dismiss (wrong)."))
     if waiting_for == "approval":
         show_briefly(out, shown)
-    if waiting_for != "selection":
+    if waiting_for not in ("selection", "version"):
         out.say(_("`inkgate show {number}` has the text, the reports and the state changes.", number=number))
 
 
@@ -191,6 +191,8 @@ def _outcome(work: Work, entry: Entry) -> Words | str:
     match step := entry.step:
         case Checked() | Audited() | Reviewed():
             return _count(step.report)
+        case Repaired(versions=[*versions]):
+            return _("versions to pick from: {count}", count=len(versions))
         case Repaired(method="none"):
             return _("nothing to repair")
         case Repaired(discarded=None):

@@ -24,6 +24,7 @@ COMMANDS = {
     "status": "show.status",
     "continue": "writing.go_on",
     "work": "writing.work",
+    "check": "own_chapter.check",
     "review": "writing.review",
     "revision": "writing.revision",
     "retry": "writing.retry",

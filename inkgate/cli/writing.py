@@ -6,16 +6,27 @@ from typing import Annotated
 
 import typer
 
-from inkgate.cli.arguments import NOTE_LIMIT, AsJson, Auto, Detach, Number, OptionalNumber, Why, console
+from inkgate.cli.arguments import (
+    NOTE_LIMIT,
+    AsJson,
+    Auto,
+    Detach,
+    Number,
+    OptionalNumber,
+    Why,
+    console,
+    paragraph_range,
+)
 from inkgate.cli.following import go_on_with_everything, run, session
 from inkgate.cli.sending import send
+from inkgate.cli.usage import BadUsage
 from inkgate.operations import choices, sequences
 from inkgate.operations.driver import Driver
 from inkgate.operations.tasks import hand_in
 from manuscripts.decoding import decode
 from novel_store.disk.validation import read_text
 from novel_store.extraction.extracted import extracted_chapters, is_unread
-from schemas.decision import checked_note
+from schemas.decision import MOST_VERSIONS, checked_note
 from schemas.stages import Stage
 from schemas.words import _
 from schemas.workflow import Target
@@ -59,6 +70,13 @@ def revision(
         str, typer.Option("--why", "--notes", help=f"What you want changed, {NOTE_LIMIT}.", show_default=False)
     ] = "",
     file: Annotated[Path | None, typer.Option(help="A file that holds your notes.")] = None,
+    paragraphs: Annotated[
+        range | None,
+        typer.Option(metavar="A-B", parser=paragraph_range, help="Change only these, in a version that you pick."),
+    ] = None,
+    versions: Annotated[
+        int | None, typer.Option(min=1, max=MOST_VERSIONS, help="How many to pick from; by default, 3.")
+    ] = None,
     detach: Detach = False,
     as_json: AsJson = False,
 ) -> None:
@@ -66,7 +84,10 @@ def revision(
     out = console(context, as_json)
     out.book()
     notes = checked_note("\n".join([why, read_text(file, str(file)) if file else ""]).strip())
-    send(out, number, lambda chapter: choices.decision(chapter, "revision", notes), detach=detach)
+    if versions and not paragraphs:
+        raise BadUsage(_("--versions goes with --paragraphs"))
+    scope = {"paragraphs": (paragraphs[0], paragraphs[-1]), "versions": versions} if paragraphs else {}
+    send(out, number, lambda chapter: choices.decision(chapter, "revision", notes, **scope), detach=detach)
 
 
 def retry(

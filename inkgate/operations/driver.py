@@ -83,8 +83,9 @@ class Driver:
         take_in_edits(self._book, self._tell)
         await self.engine()
 
-    def _require_models(self, target: Target | None = None) -> None:
-        if target != READING:  # It writes nothing, so the set-up need not be confirmed.
+    def _require_models(self, work: Work | None = None, decided: Decision | None = None) -> None:
+        brought = (isinstance(work, Chapter) and work.progress.brought) or (decided and decided.kind == "check")
+        if not (brought or (work and work.target == READING)):  # To read needs no confirmed set-up.
             check_ready_to_write(self._book)
         if not (self._keeps_models and live_workers(self._home, self._book.root)):
             require_models(self._book, self._home)
@@ -97,8 +98,8 @@ class Driver:
             decided.kind
         )
         if decided.kind not in _NEEDS_NO_MODEL and not ends_it:
-            self._require_models(target)
-        if decided.kind in ("work", "select", "edit", "review", "retry"):
+            self._require_models(work, decided)
+        if decided.kind in ("work", "select", "edit", "review", "retry", "check"):
             take_in_edits(self._book, self._tell)
         await self.engine()
         # A proof lapses if the work moves on, or `.inkgate/` is deleted, while the signal is on its way.
@@ -139,7 +140,7 @@ class Driver:
         if at.runnable and at.stage != "S6":
             if isinstance(work, Chapter) and work.progress.selection:
                 work.read_contract()
-            self._require_models(target)
+            self._require_models(work)
         await self._signal(work, WAKE_SIGNAL)
 
     async def wake_batch(self) -> None:

@@ -51,10 +51,12 @@ def prove(book: Book, target: Target, written: str) -> Json:
 
 
 def _candidates(work: Work) -> Iterator[tuple[str, dict[str, Any]]]:
-    if isinstance(work, Chapter | Plan) and work.progress.options:
+    if isinstance(work, Chapter | Plan) and work.progress.options and not work.progress.selection:
         for option in work.progress.options.options:
             yield f"select {option.option_id}", {"kind": "select", "options": [option.option_id]}
     if isinstance(work, Chapter) and work.progress.version:
+        for letter in work.progress.offered:
+            yield f"select {letter}", {"kind": "select", "options": [letter]}
         for finding in work.progress.awaiting_author():
             for how in get_args(Resolution):
                 yield f"resolve {finding.id} {how}", {"kind": "resolve", "finding": finding.id, "resolution": how}

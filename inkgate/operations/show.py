@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from activities.context.sources import changed_sources
 from inkgate.operations.impact import reach_of
+from inkgate.operations.revisions import Difference, Versions, difference, versions_offered
 from inkgate.operations.shown import Shown, remember
 from inkgate.operations.status import standing
 from manuscripts.prose import Prose
@@ -58,6 +59,9 @@ class ChapterView:
     delta: Delta | None = None
     needs_a_look: list[Look] = field(default_factory=list)
     """The few of the delta's items to put before the author, the gravest first."""
+    versions: Versions | None = None
+    difference: Difference | None = None
+    """After a change, when only the items that differ need a look."""
     changed_sources: list[str] = field(default_factory=list)
     impact: list[Impact] = field(default_factory=list)
     """What a rewrite has broken in this chapter or, if this is a rewrite, would break in others."""
@@ -106,6 +110,9 @@ def view(chapter: Chapter) -> ChapterView:
         ]
         shown.delta, shown.delta_hash = progress.version.delta, chapter.position().seen_delta
         shown.needs_a_look = _looks(chapter, shown.delta) if shown.delta else []
+        shown.versions, shown.difference = versions_offered(chapter), difference(chapter)
+        if shown.difference:
+            shown.needs_a_look = [look for look in shown.needs_a_look if look.id in shown.difference.added]
         shown.changed_sources = changed_sources(book, progress.frozen.package)
     return _with_text(shown, book, now.text) if now.text else shown
 

@@ -23,6 +23,8 @@ def next_command(chapter: int, progress: Progress, at: Position) -> str:
     match at.waiting_for:
         case "selection" if progress.options:
             return f"inkgate select {chapter} {progress.options.recommended}"
+        case "version":
+            return f"inkgate select {chapter} a"
         case "approval":
             return f"inkgate approve {chapter}"
         case "finding" | "split":
@@ -114,7 +116,7 @@ def _manifest(book: Book, chapter: int, progress: Progress, at: Position) -> dic
         "work_id": paths.work_id(chapter),
         "started_at": entries[0].at,
         "status": "COMPLETED" if at.outcome == "settled" else (at.outcome or "running").upper(),
-        "kind": "work" if opening.kind == "work" else "retry",
+        "kind": "work" if opening.kind in ("work", "check") else "retry",
         "start_stage": opening.stage or "S0",
         "reason": opening.why,
         "mode": progress.frozen.pipeline.name if progress.frozen else None,

@@ -106,7 +106,9 @@ class Chapter(Work):
             arbitrated = stage == "S5b" and self._is_arbitrated()
             at.calls = calls_of_stage(progress, self.number, stage, arbitrated=arbitrated)
             at.local = not (at.calls or calls_a_model(progress, stage))
-        if progress.version:
+        if progress.offered:
+            at.seen = digest(progress.offered)
+        elif progress.version:
             at.seen = progress.version.text
             if delta := progress.version.delta:
                 at.seen_delta = self._once(progress.entries, "delta", lambda: delta.sha256)
@@ -158,7 +160,8 @@ class Chapter(Work):
         dropped_options = [path for path in before if path not in after and "/options/" in path]
         # A chapter that was settled elsewhere has drafts that its journal never saw, which would pass for edits.
         reopens = isinstance(step, Decided) and step.reopens and progress.reopened != "restore"
-        unrecorded = [self.paths.draft, self.paths.revised, self.paths.approval] if reopens else []
+        brings = isinstance(step, Decided) and step.decision.kind == "check"
+        unrecorded = [self.paths.draft, self.paths.revised, self.paths.approval] if reopens or brings else []
         if isinstance(step, HandEdited):  # Marking its heading may have made it the text that it was before.
             unrecorded = [path for path in (self.paths.draft, self.paths.revised) if after[path]]
         replaced = [

@@ -5,7 +5,7 @@ from typing import Literal
 
 from novel_store.chapters.work import WorkProgress
 from schemas.contract import Contract, Options
-from schemas.decision import Decision
+from schemas.decision import VERSION_LETTERS, Decision
 from schemas.delta import Delta
 from schemas.findings import CrossCheck, Finding, Query, Report
 from schemas.impact import Reliance
@@ -105,6 +105,16 @@ class Progress(WorkProgress):
     """What is being done to a chapter that is already settled."""
     from_settled: bool = False
     """The text is the settled one, changed or not, and no new draft."""
+    brought: bool = False
+    """The author wrote it and handed it in, so limits of length and style only advise."""
+    last_read: dict[Stage, Version] = field(default_factory=dict)
+    """What S4 and S5 had read before the author changed it. Of a small change, they read only the change."""
+    revision: Decision | None = None
+    """The latest, if it named paragraphs."""
+    offered: dict[str, str] = field(default_factory=dict)
+    """The texts that came of it, by letter, until the author picks one or none."""
+    revised_from: str | None = None
+    """Once they have picked one, the text that its paragraphs were numbered in."""
 
     @property
     def written_ahead(self) -> bool:
@@ -169,19 +179,18 @@ class Progress(WorkProgress):
             case Proposed():
                 self.options, self.request = step.options, None
             case Frozen():
+                self.last_read = {} if self.frozen else self.last_read  # It was read against another contract.
                 self.frozen, self.contract = step, step.contract
                 self._rewind("S2")
             case Drafted():
                 self.draft, self.revised, self.version = step.text, step.revised, Version(step.revised or step.text)
             case HandEdited():
-                self._remember_accepted()
-                self.reopened = self.reopened and "rewrite"
-                self.draft = step.draft or self.draft
-                self.revised = step.text if self.revised or not step.draft else None
-                self.version, self.authors_words = Version(step.text), True
-                self._rewind("S2")
+                self._take_authors_text(step.text, step.draft)
             case Checked():
                 self.version = replace(self.current, quick=self._filed(step.report))
+            case Repaired(versions=[*texts]):
+                self.offered, self.notes = dict(zip(VERSION_LETTERS, texts, strict=False)), []
+                self.version = replace(self.current, repaired=True)
             case Repaired():
                 self._repair(step)
             case FellBack():
@@ -199,9 +208,45 @@ class Progress(WorkProgress):
             case Settled():
                 self.outcome, self.reopened = "settled", None
 
+    def _take_authors_text(self, text: str, draft: str | None) -> None:
+        self._remember_accepted()
+        self._ask_for(None)
+        self.reopened = self.reopened and "rewrite"
+        self.draft = draft or self.draft
+        self.revised = text if self.revised or not draft else None
+        self.version, self.authors_words = Version(text), True
+        self._rewind("S2")
+
     def _remember_accepted(self) -> None:
-        if (version := self.version) and version.delta and version.cross and not self.blockers(version):
+        if not ((version := self.version) and version.delta):
+            return
+        if self.reopened != "adopt":
+            self.last_read["S4"] = version
+        if version.independent:
+            self.last_read["S5"] = version
+        if version.cross and not self.blockers(version):
             self.accepted = Accepted(text=version.text, delta=version.delta)
+
+    def _ask_for(self, revision: Decision | None) -> None:
+        """A note about numbered paragraphs lapses when the author changes the text, or asks for something else."""
+        self.notes = [] if self.revision else self.notes
+        self.revision = revision if revision and revision.paragraphs else None
+        self.offered, self.revised_from = {}, None
+
+    def _pick(self, letter: str) -> None:
+        """The author has chosen these words, so nothing is repaired unasked."""
+        self.revised, self.revised_from, self.authors_words = self.offered[letter], self.current.text, True
+        self.version, self.outcome = Version(self.revised), None
+        self._rewind("S2")
+
+    def _bring(self, decision: Decision, contract: Contract | None) -> None:
+        """With no contract, it is a new version of the text that they handed in before."""
+        assert decision.text, "a decision is checked before it is recorded"
+        if contract:
+            self._rewind("options")
+            self.selection, self.contract = decision, contract
+        self._take_authors_text(decision.text, decision.text)
+        self.outcome, self.halt, self.delegated, self.brought = None, None, False, True
 
     def _filed(self, report: Report) -> Report:
         self.findings_raised = max([self.findings_raised, *(int(finding.id[1:]) for finding in report.findings)])
@@ -221,7 +266,7 @@ class Progress(WorkProgress):
         if step.method == "redraft":
             self.redrafted = True
             if step.report:
-                self.reviews, self.looked_up = {}, None
+                self.reviews, self.looked_up, self.last_read = {}, None, {}
         self.version = replace(self.current, repaired=True)
         self.revised, self.repair, self.ordered, self.notes = step.text, step, [], []
 
@@ -229,6 +274,7 @@ class Progress(WorkProgress):
         decision, contract = step.decision, step.contract
         if step.reopens:
             self._reopen(decision, step.reopens, contract)
+            self._ask_for(decision)
             self.notes = [*filter(None, [*step.notes, decision.why])] if decision.kind == "revision" else []
             return
         match decision.kind:
@@ -236,45 +282,63 @@ class Progress(WorkProgress):
                 self._go_on(decision)
                 if contract:
                     self.selection, self.contract = decision, contract
-            case "reject" | "restore" if self.reopened:
-                self.outcome, self.reopened, self.halt = "settled", None, None
+            case "check":
+                self._bring(decision, contract)
+            case "select" if self.offered:
+                self._pick(decision.options[0])
+            case "reject" | "restore":
+                self._turn_down(decision)
             case "cancel":
                 self.outcome = "cancelled"
             case "select" | "merge" | "edit":
                 self._choose(decision, contract)
-            case "reject":
-                self._reject(decision)
             case "resolve":
                 self._resolve(decision)
             case "approve":
                 self.version = replace(self.current, approval=decision)
             case "revision":
                 self._remember_accepted()
+                self._ask_for(decision)
                 self.reopened = self.reopened and "rewrite"  # What a model writes passes every gate.
                 self.notes += filter(None, [*step.notes, decision.why])
                 self.version, self.outcome, self.halt = replace(self.current, approval=None), None, None
-            case "review":
-                self.frozen, self.outcome, self.halt, self.accepted = None, None, None, None
-                self._rewind("S2")
-            case "retry":
-                self.outcome, self.halt, self.accepted = None, None, None
-                if decision.stage not in ("S4", "S6"):
-                    self.reopened = self.reopened and "rewrite"
-                self._rewind(decision.stage or "options")
+            case "review" | "retry":
+                self._do_again(decision)
+
+    def _do_again(self, decision: Decision) -> None:
+        self.outcome, self.halt, self.accepted, self.last_read = None, None, None, {}
+        if decision.kind == "review":
+            self.frozen = None
+        elif decision.stage not in ("S4", "S6"):
+            self.reopened = self.reopened and "rewrite"
+        self._rewind("S2" if decision.kind == "review" else decision.stage or "options")
+
+    def _turn_down(self, decision: Decision) -> None:
+        """A revision's versions, a rewrite, or else the chapter or its options."""
+        opened_for_them = self.reopened and not (self.version and self.version.strict)
+        if self.offered and decision.kind == "reject" and not (decision.set_aside or opened_for_them):
+            self._ask_for(None)
+        elif self.reopened:
+            self.outcome, self.reopened, self.halt, self.offered = "settled", None, None, {}
+        else:
+            self._reject(decision)
 
     def _reopen(self, decision: Decision, settled: Accepted, contract: Contract | None) -> None:
         self.outcome, self.halt, self.delegated = None, None, decision.kind == "work" and decision.delegated
         self.reopened = decision.kind if decision.kind in ("adopt", "restore") else "rewrite"
         if decision.kind == "restore":
             return
-        waived = self.waived
+        waived, brought = self.waived, self.brought
         self._rewind("options" if decision.stage == "options" else "S0")
         if contract:
             self.selection, self.contract = decision, contract
         if decision.stage not in ("options", "S0", "S1"):
             self.draft = self.revised = settled.text
             self.version, self.accepted = Version(settled.text), None if decision.kind == "retry" else settled
-            self.from_settled, self.waived = True, waived
+            self.from_settled, self.waived, self.brought = True, waived, brought
+            if decision.kind == "revision" and not settled.unread:
+                read = Version(settled.text, delta=settled.delta)
+                self.last_read = {"S4": read, "S5": read}
             # What the author has approved is not repaired unasked.
             self.authors_words = True
 
@@ -322,11 +386,13 @@ class Progress(WorkProgress):
         if "S1" not in passed:
             self.draft = self.revised = self.version = self.repair = None
             self.authors_words, self.waived, self.notes, self.accepted = False, [], [], None
-            self.from_settled = False
+            self.from_settled, self.brought, self.last_read = False, False, {}
+            self._ask_for(None)
         if "S3" not in passed:
             self.returns, self.redrafted = 0, False
         if stage != "S6":
             self.reviews, self.candidates, self.ordered, self.looked_up = {}, [], [], None
+            self.offered = {}
         self.version = self.version.before(stage) if self.version else None
 
 

@@ -32,6 +32,8 @@ def _due_for_text(progress: Progress, version: Version) -> Due:
         return "S2", None
     if not version.repaired or progress.notes:
         return "S3", None
+    if progress.offered:
+        return "S3", "version"
     if not version.strict:
         return "S4", None
     if progress.undecided(progress.blockers(version)):
@@ -97,6 +99,7 @@ def verdict_on(progress: Progress, *, contract_edited: bool, text_edited: bool) 
         verdict.splits, verdict.fixes = len(progress.undecided(progress.splits())), len(progress.ordered)
         verdict.approved = bool(version.approval)
         verdict.unverified = len(progress.undecided(progress.unverified())) if version.cross else 0
+        verdict.versions = len(progress.offered)
         verdict.repairs = progress.returns
         verdict.repair_limit = 0 if progress.authors_words else frozen.repair_limit
         verdict.better_candidate = bool(verdict.blocking and better_candidate(progress))

@@ -20,7 +20,7 @@ from novel_store.extraction.reading import Reading, check_reading_decision
 from novel_store.plans.decisions import check_plan_decision
 from novel_store.plans.plan import Plan, starts_afresh
 from novel_store.rewrites.dependence import explain, outdated
-from novel_store.rewrites.reopening import check_reopening
+from novel_store.rewrites.reopening import as_it_stands, check_reopening
 from novel_store.settlement.approval import approved
 from novel_store.settlement.broken_passages import open_findings
 from novel_store.settlement.impact import issue_of
@@ -44,6 +44,8 @@ def check_decision(work: Work, decision: Decision) -> Decided:
     if isinstance(work, Reading):
         return check_reading_decision(work, decision)
     assert isinstance(work, Chapter)
+    if decision.kind == "check":
+        return _check_own_text(work, decision)
     # An adopted edit is in the book already, so to restore is to bring back the version before it.
     at_rest = work.progress.reopened in ((None, "adopt") if decision.kind == "restore" else (None,))
     reopens = decision.kind == "adopt" or (work.book.is_settled(work.number) and at_rest)
@@ -52,7 +54,41 @@ def check_decision(work: Work, decision: Decision) -> Decided:
         step.notes = _broken_by_rewrites(work) if decision.finding else []
         if not (step.notes or decision.why.strip()):
             raise work.refusal(_("{work} cannot be revised without notes. Give them in --why.", work=work.name))
+        _check_paragraphs(work, decision, step.reopens.text if step.reopens else work.progress.current.text)
     return step
+
+
+def _check_paragraphs(chapter: Chapter, decision: Decision, text: str) -> None:
+    if not decision.paragraphs:
+        return
+    (first, last), count = decision.paragraphs, len(chapter.stored(text).paragraphs)
+    if not 1 <= first <= last <= count:
+        raise chapter.refusal(
+            _("{work} has paragraphs 1 to {count}. `show` numbers them.", work=chapter.name, count=count)
+        )
+
+
+def check_place_for_own_text(chapter: Chapter) -> None:
+    book, number = chapter.book, chapter.number
+    if book.is_settled(number):
+        settled = _("{work} is settled. To change it, edit {path}.", work=chapter.name, path=chapter.paths.manuscript)
+        raise chapter.refusal(settled, "inkgate sync")
+    if not book.next_chapter() <= number <= (expected := first_unwritten(book)):
+        raise InkgateError(
+            _("Chapter {number} cannot be started: the next chapter is {expected}.", number=number, expected=expected),
+            next_command="inkgate status",
+        )
+
+
+def _check_own_text(chapter: Chapter, decision: Decision) -> Decided:
+    """It is held to no contract but one that the author wrote for it beforehand."""
+    check_place_for_own_text(chapter)
+    if not decision.text or not chapter.stored(decision.text).paragraphs:
+        raise chapter.refusal(_("{work} has no text yet.", work=chapter.name), "inkgate check FILE")
+    if chapter.progress.brought:
+        return Decided(decision=decision)
+    wrote_one = chapter.progress.outcome == "unstarted" and chapter.book.has(chapter.paths.contract)
+    return Decided(decision=decision, contract=chapter.read_contract() if wrote_one else as_it_stands(chapter))
 
 
 def _broken_by_rewrites(chapter: Chapter) -> list[str]:
@@ -70,6 +106,8 @@ def _check_open_chapter(chapter: Chapter, decision: Decision) -> Decided:
             _("Chapter {number} has not been started.", number=number), next_command=f"inkgate work {number}"
         )
     match decision.kind:
+        case "select" if chapter.progress.offered:
+            _check_pick(chapter, decision)
         case "select" | "merge" | "edit":
             return Decided(decision=decision, contract=_check_choice(chapter, decision))
         case "reject" | "defer" if not decision.set_aside:
@@ -96,7 +134,7 @@ def record_decision(work: Work, decision: Decision) -> None:
     step, progress = check_decision(work, decision), work.progress
     replans = isinstance(work, Plan) and decision.kind == "work" and starts_afresh(progress, decision)
     begins = progress.outcome in ("unstarted", "rejected") and decision.kind != "withdraw"
-    opens_run = decision.kind in ("retry", "review") or begins
+    opens_run = decision.kind in ("retry", "review", "check") or begins
     work.record(step, new_run_id(work.target) if opens_run or replans or step.reopens else None)
 
 
@@ -115,7 +153,8 @@ def record_refusal(work: Work, decision_id: str, error: InkgateError) -> None:
 
 def _check_work(chapter: Chapter, decision: Decision) -> Contract | None:
     book, number = chapter.book, chapter.number
-    check_ready_to_write(book)
+    if not chapter.progress.brought:
+        check_ready_to_write(book)
     if chapter.progress.outcome in (None, "cancelled"):
         _check_resume(chapter, decision)
         return None
@@ -151,6 +190,12 @@ def _check_choice(chapter: Chapter, decision: Decision) -> Contract | None:
         chapter.check_contract(contract, name)
         return contract
     return None
+
+
+def _check_pick(chapter: Chapter, decision: Decision) -> None:
+    _check_seen(chapter, decision)
+    if len(decision.options) != 1 or decision.options[0] not in (letters := list(chapter.progress.offered)):
+        raise chapter.refusal(_("{work} needs one of its options: {letters}.", work=chapter.name, letters=letters))
 
 
 def _check_resolve(chapter: Chapter, decision: Decision) -> None:

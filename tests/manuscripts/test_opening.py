@@ -51,6 +51,7 @@ def test_a_heading_in_any_style_is_no_paragraph(typed, title):
         "Three Years Later",
         "3 men came down the road.",
         "# 第3章 卖丹\n\n三",
+        "# 卖丹\n\n一、坊市",
         "# 第3章 卖丹\n\n青云坊",
         "# 第3章 卖丹\n\n* * *",
     ],
