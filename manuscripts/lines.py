@@ -31,6 +31,10 @@ class Line:
     """A page marker cut it from the line before."""
     opens_scene: bool = False
     """A rule, an ornament or a space stands above it, where plain text would have `* * *`."""
+    listed: bool = False
+    """Word shows it as an item of a list."""
+    cell: tuple[int, int] | None = None
+    """In a Word table: its row, counted through the file, and its column."""
 
     @property
     def where(self) -> str:

@@ -38,6 +38,17 @@ def length(text: str, rule: LengthRule) -> int:
     return len(re.findall(HAN if rule == "han" else _WORD, text))
 
 
+def sentences_in(line: str, *, at_semicolons: bool = False) -> list[str]:
+    """A stop inside quotation marks or brackets ends none."""
+    spans, is_open = list[tuple[int, int]](), 0
+    for match in _SENTENCE.finditer(line):
+        goes_on = spans and (is_open > 0 or match[0][0].islower() or not any(map(str.isalnum, match[0])))
+        spans.append((spans.pop()[0] if goes_on else match.start(), match.end()))
+        is_open = max(0, is_open + sum(map(match[0].count, "“「（(")) - sum(map(match[0].count, "”」）)")))
+    whole = [line[start:end] for start, end in spans]
+    return [part for each in whole for part in re.split(r"(?<=[;；])\s*", each) if part] if at_semicolons else whole
+
+
 def estimate_tokens(text: str) -> int:
     wide = (len(text.encode("utf-8", "replace")) - len(text)) // 2
     return round(0.6 * wide + 0.3 * (len(text) - wide))

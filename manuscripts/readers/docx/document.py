@@ -94,6 +94,7 @@ class _Reader:
         self.flow, self.left_out = Flow(), Counter[Words]()
         self._styles, self._numbering = styles, numbering
         self._border_above = ""
+        self._rows: dict[etree._Element, int] = {}
 
     def read(self, pieces: list[etree._Element]) -> None:
         flow, own = self.flow, self._styles.of_paragraph(pieces[-1])
@@ -103,10 +104,20 @@ class _Reader:
         if _is_in_contents(pieces[-1], setting, text):
             flow.omit(_CONTENTS, text)
         elif text.strip() or not any(omitted for *__, omitted in spans):
+            known = len(flow.blocks)
             self._lay_out(pieces[-1], own, setting, spans)
+            for block in flow.blocks[known:]:
+                block.listed, block.cell = own.get("numId", "0") != "0", self._cell_of(pieces[-1])
         else:
             self._add_spans([span for span in spans if span.omitted], setting)
         flow.number = following
+
+    def _cell_of(self, paragraph: etree._Element) -> tuple[int, int] | None:
+        cell = next(paragraph.iterancestors(f"{W}tc"), None)
+        if cell is None or (row := next(cell.iterancestors(f"{W}tr"), None)) is None:
+            return None
+        column = sum(1 for __ in cell.itersiblings(f"{W}tc", preceding=True))
+        return self._rows.setdefault(row, len(self._rows)), column
 
     def _lay_out(self, paragraph: etree._Element, own: Properties, setting: Setting, spans: list[_Span]) -> None:
         flow, text = self.flow, "".join(span.text for span in spans if not span.omitted)

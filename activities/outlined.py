@@ -1,0 +1,110 @@
+"""Holding the planner to the author's outline. The model says where a point goes, and code puts it there verbatim."""
+
+from difflib import SequenceMatcher
+
+from manuscripts.lines import width
+from novel_store.book.folder import Book
+from novel_store.plans.outline import Asked, Point, overlap, placed, unheld
+from novel_store.plans.tree import authors_outline, node_named, outline_of
+from schemas.authors_outline import Stretch
+from schemas.contract import Contract
+from schemas.errors import Wrong
+from schemas.plans import Part
+from schemas.replies import Direction, Planned
+from schemas.words import _
+
+_MOST_POINTS = 400
+_TELLING = 24
+"""So wide a run of an author's words tells what their sentence says."""
+
+
+def with_points(contract: Contract, direction: Direction, asked: Asked, chapter: int, later: list[str]) -> Contract:
+    """`later` is what the next chapters hold, which no line for the writer may quote, even to forbid it."""
+    if not (asked.own or asked.shared or later):
+        return contract
+    numbered = dict(enumerate((point.text for point in asked.shared), 1))
+    taken, told = ([numbered[n] for n in numbers if n in numbered] for numbers in (direction.holds, direction.told))
+    told = [text for text in told if text in asked.begun and text not in taken]
+    chosen = {"title": asked.title or contract.title, "points": None, "told_earlier": told or None}
+    contract = contract.model_copy(update=chosen | {"points": taken or None})
+    contract = asked.held_by(contract, chapter)
+    own = "\n".join([*(contract.points or ()), *told])
+    secrets = [text for text in (*later, *numbered.values()) if text not in own]
+
+    def safe(line: object) -> bool:
+        return not any(_quotes(str(line), secret, own) for secret in secrets)
+
+    lists = ("beats", "required_changes", "forbidden_changes")
+    kept: dict[str, object] = {name: list(filter(safe, getattr(contract, name))) for name in lists}
+    if points := contract.points:
+        kept |= {
+            name: instead
+            for name, instead in (("objective", points[0]), ("exit_state", points[-1]), ("whats_new", None))
+            if not safe(getattr(contract, name) or "")
+        }
+        kept["beats"] = kept["beats"] or points
+    return contract.model_copy(update=kept)
+
+
+def _quotes(line: str, sentence: str, own: str) -> bool:
+    sentence = sentence.rstrip("。.!！?？").casefold()
+    run = SequenceMatcher(None, line.casefold(), sentence, autojunk=False).find_longest_match()
+    shared = sentence[run.b : run.b + run.size]
+    enough = min(_TELLING * (1.5 if shared.isascii() else 1), max(10, 0.7 * width(sentence)))
+    return width(shared) >= enough and shared not in own.casefold()
+
+
+def volumes_ahead(book: Book, first: int) -> list[Stretch]:
+    volumes = [each for each in authors_outline(book).stretches if each.kind == "volume"]
+    return [each for each in volumes if (each.last or first) >= first]
+
+
+def points_to_place(book: Book, target: str, first: int) -> list[Point]:
+    """For a level of the plan: the points that lie within it, and that no chapter has held yet."""
+    outline = authors_outline(book)
+    coarse = [each for each in outline.stretches if not each.is_detailed]
+    if target == "idea" or not coarse or (target == "project" and volumes_ahead(book, first)):
+        return []
+    if target == "project":
+        old = outline_of(book, target)
+        done = {text for part in (old.before(first) if old else ()) for text in part.points or ()}
+        done -= {point.text for point in unheld(book, placed(outline, coarse, [old] if old else []), first)}
+        points = [point for point in placed(outline, coarse, []) if not point.span and point.text not in done]
+        return points[:_MOST_POINTS]
+    node = node_named(book, target)
+    levels = [outline_of(book, name) for name in dict.fromkeys(("project", node.parent))]
+    rest = range(first, node.span.stop)
+    points = [point for point in placed(outline, coarse, list(filter(None, levels))) if point.span.stop - 1 in rest]
+    return unheld(book, points, first)[:_MOST_POINTS]
+
+
+def check_places(where: str, option: Planned, points: list[Point], volumes: list[Stretch], first: int) -> None:
+    if len(option.parts) < len(volumes):
+        raise Wrong(_("{where}: give one part for each of the author's {count} volumes", where=where, count=len(volumes)))
+    places = {}
+    for part in option.parts:
+        places |= dict.fromkeys(part.holds, range(first, first + part.chapters))
+        first += part.chapters
+    for number, point in enumerate(points, 1):
+        if number not in places and number not in option.throughout:
+            raise Wrong(_("{where}: no part holds the author's point {number}", where=where, number=number))
+        if number in places and point.span and not overlap(point.span, places[number]):
+            raise Wrong(_("{where}: the author's point {number} is outside its chapters", where=where, number=number))
+
+
+def with_volumes(parts: list[Part], volumes: list[Stretch], first: int) -> list[Part]:
+    """The author's volumes, in their words. Of the planner's parts only a length that they left open is used."""
+    result: list[Part] = []
+    for place, volume in enumerate(volumes):
+        if (gap := (volume.first or first) - first) > 0:
+            result.append(Part(chapters=gap))
+        first += max(0, gap)
+        length = volume.last - first + 1 if volume.last else volume.length or parts[place].chapters
+        if length > 0:
+            closes = parts[place].closes if parts else []
+            points = None if volume.span else volume.points
+            result.append(
+                Part(title=volume.title, goal=" ".join(volume.points), chapters=length, closes=closes, points=points)
+            )
+            first += length
+    return result
