@@ -6,8 +6,11 @@ from typing import TypeVar
 
 from activities.attempt import Attempt
 from activities.context.compiler import compile_context
+from activities.context.outline import coming
+from activities.outlined import with_points
 from activities.prompting import book_prompt
 from novel_store.chapters.work import Work
+from novel_store.plans.outline import asked_of, points_of
 from schemas.contract import Contract, Option, Options
 from schemas.decision import Decision
 from schemas.errors import Wrong
@@ -32,7 +35,8 @@ async def propose(attempt: Attempt) -> Proposed:
     package = compile_context(book, number, None, pipeline, attempt.caller.windows())
     request = progress.request
     kept = progress.options.options if request and progress.options else []
-    count = 1 if request or progress.delegated else pipeline.options
+    asked = asked_of(book, number)
+    count = 1 if request or progress.delegated or asked.described else pipeline.options
     per_beat = 300 if package.limits.rule == "words" else 500
     prompt = book_prompt(
         book,
@@ -41,7 +45,8 @@ async def propose(attempt: Attempt) -> Proposed:
         "planner",
         chapter=number,
         count=count,
-        weigh=pipeline.options if progress.delegated and not request else 0,
+        weigh=pipeline.options if progress.delegated and not (request or asked.described) else 0,
+        asked=asked,
         beats=min(12, max(3, round(package.limits.target / per_beat))),
         chosen=[option for option in kept if request and option.option_id in request.options],
         note=request.why if request else "",
@@ -57,11 +62,16 @@ async def propose(attempt: Attempt) -> Proposed:
     )
     directions, best = shortlist(answer.options, answer.recommended, count)
     new = [_option(letter(len(kept) + n), attempt.chapter.paths.work_id, d) for n, d in enumerate(directions)]
-    return Proposed(options=Options(options=kept + new, recommended=new[best].option_id, why=answer.why))
+    later = [text for stretch in coming(book, number) for text in points_of(stretch)]
+    for option, direction in zip(new, directions, strict=True):
+        option.contract = with_points(option.contract, direction, asked, number, later)
+    options = Options(options=kept + new, recommended=new[best].option_id, why=answer.why)
+    return Proposed(options=options, outlined=asked.described or None)
 
 
 def _option(name: str, work_id: str, direction: Direction) -> Option:
-    contract = Contract(id=work_id, **direction.model_dump(exclude={"summary", "risk"}, exclude_defaults=True))
+    fields = direction.model_dump(exclude={"summary", "risk", "holds", "told"}, exclude_defaults=True)
+    contract = Contract(id=work_id, **fields)
     return Option(
         option_id=name, summary=direction.summary, risks=[direction.risk] if direction.risk else [], contract=contract
     )
@@ -88,13 +98,13 @@ def shortlist(options: list[T], recommended: int, count: int) -> tuple[list[T], 
 
 
 def delegated_choice(work: Work, recommended: str, why: str) -> Decided:
-    """The planner's recommendation, recorded in the name of the author who delegated the choice."""
+    """The planner's recommendation, recorded in the name of the author who delegated the choice, or outlined it."""
     entries = work.progress.entries
-    decisions = (entry.step.decision for entry in reversed(entries) if isinstance(entry.step, Decided))
+    decisions = [entry.step.decision for entry in reversed(entries) if isinstance(entry.step, Decided)]
     decision = Decision(
         id=f"delegated-{len(entries)}",
         kind="select",
-        by=next(decision for decision in decisions if decision.delegated).by,
+        by=next((decision for decision in decisions if decision.delegated), decisions[-1]).by,
         why=why[:2000],
         seen=work.position().seen,
         delegated=True,

@@ -80,7 +80,7 @@ def points_to_place(book: Book, target: str, first: int) -> list[Point]:
 
 def check_places(where: str, option: Planned, points: list[Point], volumes: list[Stretch], first: int) -> None:
     if len(option.parts) < len(volumes):
-        raise Wrong(_("{where}: give one part for each of the author's {count} volumes", where=where, count=len(volumes)))
+        raise Wrong(_("{where}: give one part for each of the author's volumes", where=where))
     places = {}
     for part in option.parts:
         places |= dict.fromkeys(part.holds, range(first, first + part.chapters))

@@ -6,11 +6,15 @@ from activities.context.compiler import compile_context
 from activities.context.plan import describe, part_line
 from activities.llm.caller import Caller
 from activities.options import check_offer, delegated_choice, letter, shortlist
+from activities.outlined import check_places, points_to_place, volumes_ahead, with_volumes
 from activities.prompting import book_prompt
+from novel_store.book.paths import OUTLINE
+from novel_store.plans.outline import Point
 from novel_store.plans.plan import Plan
 from novel_store.plans.tree import last_chapter, node_named, outline_of
 from novel_store.story.ahead import first_unwritten, story_before
 from novel_store.story.names import normalise
+from schemas.authors_outline import Stretch
 from schemas.delta import LIFE_CYCLES, Change, Entity, Fact, Move
 from schemas.errors import Wrong
 from schemas.pipeline import pipeline_of
@@ -36,6 +40,10 @@ class OutlineRequest:
     to_close: dict[str, str]
     founding: bool
     """Nobody is in the story yet, so a cast is wanted too."""
+    points: list[Point]
+    """The author's, for which it is to find places."""
+    volumes: list[Stretch]
+    """The author's, which are the project's parts."""
 
 
 async def outline(plan: Plan, caller: Caller) -> Outlined | Decided:
@@ -43,6 +51,8 @@ async def outline(plan: Plan, caller: Caller) -> Outlined | Decided:
     if progress.options and not request:
         return delegated_choice(plan, progress.options.recommended, progress.options.why)
     asked, pipeline = _request(plan), pipeline_of(book.setup().automation_mode)
+    if asked.volumes and all(volume.span for volume in asked.volumes) and not (request or _has_brief(plan)):
+        return _authors_volumes(asked, book.language())
     package = compile_context(book, first_unwritten(book), None, pipeline, caller.windows(), replanning=True)
     kept, language = progress.options.options if request and progress.options else [], package.limits.language
     count = 1 if request or progress.delegated else pipeline.options if asked.level == "idea" else 2
@@ -68,14 +78,29 @@ async def outline(plan: Plan, caller: Caller) -> Outlined | Decided:
         goals = [part.goal for option in answer.options for part in option.parts]
         check_offer(len(answer.options), count, answer.recommended, goals)
         for number, option in enumerate(answer.options) if asked.level != "idea" else ():
+            check_places(f"options.{number}.parts", option, asked.points, asked.volumes, asked.first)
             _check_parts(f"options.{number}.parts", option, asked)
 
     size = 3000 + (150 * (asked.last - asked.first) if asked.level == "arc" and asked.last else 0)
+    size += 4 * len(asked.points)
     [answer] = await caller.answers("planner", "outliner", prompt, Plans, max_tokens=size * count, check=check)
     offered, best = shortlist(answer.options, answer.recommended, count)
     new = [_option(letter(len(kept) + n), planned, asked, language) for n, planned in enumerate(offered)]
     options = PlanOptions(options=kept + new, recommended=new[best].option_id, why=answer.why, from_chapter=asked.first)
     return Outlined(options=options)
+
+
+def _has_brief(plan: Plan) -> bool:
+    opening = plan.progress.opening
+    return bool(opening and (opening.why or opening.end_at))
+
+
+def _authors_volumes(asked: OutlineRequest, language: Language) -> Outlined:
+    """They say which chapters they have, so no model is needed."""
+    parts = asked.base.parts + with_volumes([], asked.volumes, asked.first)
+    why = _("the author's outline").say(language)
+    option = PlanOption(option_id="a", outline=asked.base.model_copy(update={"title": why, "parts": parts}))
+    return Outlined(options=PlanOptions(options=[option], recommended="a", why=why, from_chapter=asked.first))
 
 
 def _request(plan: Plan) -> OutlineRequest:
@@ -105,12 +130,15 @@ def _request(plan: Plan) -> OutlineRequest:
         )
         to_close = {row.subject: row.line(language) for row in weightiest[:_MOST_TO_CLOSE] if level != "idea"}
         founding = level == "project" and not old.parts and not state.names
-    return OutlineRequest(level, first, last, base, above, to_close, founding)
+    points, volumes = points_to_place(book, plan.target, first), volumes_ahead(book, first)
+    # Those of an author who has an outline are not the planner's to invent.
+    founding = founding and not book.has(OUTLINE)
+    return OutlineRequest(level, first, last, base, above, to_close, founding, points, volumes * (level == "project"))
 
 
 def _check_parts(where: str, option: Planned, asked: OutlineRequest) -> None:
     total, longest = sum(part.chapters for part in option.parts), LONGEST_PART[asked.level]
-    if not option.parts or any(part.chapters > longest for part in option.parts):
+    if not option.parts or any(part.chapters > longest for part in option.parts[len(asked.volumes) :]):
         raise Wrong(
             ngettext(
                 "{where}: give parts, each of at most {count} chapter",
@@ -138,11 +166,14 @@ def _option(name: str, planned: Planned, asked: OutlineRequest, language: Langua
     spelled = {normalise(entry): entry for entry in asked.to_close}
     parts = [
         Part(
-            **part.model_dump(exclude={"closes"}),
+            **part.model_dump(exclude={"closes", "holds"}),
+            points=[point.text for number, point in enumerate(asked.points, 1) if number in part.holds] or None,
             closes=[spelled.get(normalise(entry), entry) for entry in part.closes],
         )
         for part in planned.parts
     ]
+    if asked.volumes:
+        parts = with_volumes(parts, asked.volumes, asked.first) + parts[len(asked.volumes) :] * bool(asked.last)
     said = planned.model_dump(include={"title", "goal", "ending"})
     return PlanOption(
         option_id=name,

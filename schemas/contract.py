@@ -22,6 +22,10 @@ class Contract(Record):
     time: NonBlank
     location: NonBlank
     cast: list[NonBlank] = []
+    points: list[NonBlank] | None = None
+    """The sentences of the author's outline that this chapter holds, word for word."""
+    told_earlier: list[NonBlank] | None = None
+    """Points of its range that chapters from before the outline had told already."""
     beats: list[str | dict[str, Any]] = []
     required_changes: list[str | dict[str, Any]]
     forbidden_changes: list[NonBlank] = []
@@ -61,6 +65,7 @@ class Contract(Record):
         lines = {name: getattr(self, name) for name in ("objective", "viewpoint", "time", "location")}
         lines |= {"new": self.whats_new} if self.whats_new else {}
         for label, entries in (
+            ("point", self.points or ()),
             ("beat", self.beats),
             ("required", self.required_changes),
             ("forbidden", self.forbidden_changes),

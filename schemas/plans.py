@@ -20,6 +20,8 @@ class Part(Record):
     goal: Text = ""
     closes: Names = []
     """The ledger entries that it is to close."""
+    points: Names | None = None
+    """The sentences of the author's outline that fall to it."""
 
 
 class Outline(Record):

@@ -8,7 +8,7 @@ from manuscripts.prose import Prose
 from schemas.findings import Citation, Finding
 from schemas.replies import Claim
 
-_REDRAFT_LABELS = re.compile(r"beat-\d+|objective")
+_REDRAFT_LABELS = re.compile(r"(?:beat|point)-\d+|objective")
 
 
 def finding_from(claim: Claim, reviewer: str, earlier: EarlierText, citable: dict[str, str]) -> Finding:

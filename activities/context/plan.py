@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from activities.context.outline import outline_sources
 from activities.context.sources import source
 from novel_store.book.folder import Book
 from novel_store.book.paths import chapter_paths, plan_path
 from novel_store.plans.batch_file import active_batch, batch_path
-from novel_store.plans.tree import descend, last_chapter, outline_of
+from novel_store.plans.tree import authors_outline, descend, last_chapter, outline_of
 from novel_store.story.passages import is_blank, settled_text
 from schemas.context import Source
 from schemas.errors import InkgateError
@@ -37,6 +38,9 @@ def plan_sources(book: Book, chapter: int, *, for_writer: bool, replanning: bool
         yield _what_follows(book, chapter + 1)
     if for_writer:
         return
+    yield from outline_sources(book, chapter)
+    if not replanning and any(each.is_detailed and chapter in each.span for each in authors_outline(book).stretches):
+        return  # No plan of a model's competes with the author's.
     try:
         below = [(node.name, detail) for node, detail in descend(book, chapter)]
     except InkgateError:
@@ -88,7 +92,8 @@ def describe(outline: Outline, chapter: int, language: Language, *, whole: bool 
 def part_line(span: range, part: Part, language: Language) -> str:
     chapters = f"{span.start}–{span[-1]}" if len(span) > 1 else str(span.start)
     closes = _(" Closes: ").say(language) + " ".join(f"«{name}»" for name in part.closes)
-    return f"({chapters}) {part.title}: {part.goal}{closes if part.closes else ''}"
+    points = "".join(f" «{text}»" for text in part.points or () if text not in part.goal)
+    return f"({chapters}) {part.title}: {part.goal}{points}{closes if part.closes else ''}"
 
 
 def _countdown(book: Book, chapter: int, language: Language) -> str:

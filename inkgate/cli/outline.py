@@ -80,7 +80,7 @@ def _heading(stretch: Stretch | StretchView) -> Words:
     first, last, title = stretch.first, stretch.last, stretch.title
     if stretch.kind == "volume":
         span = _("chapters {first}–{last}", first=first, last=last) if last else _("its length is open")
-        return _("Volume: {title} ({span})", title=title, span=span)
+        return _("{title} ({span})", title=title, span=span)
     if first == last:
         return _("Chapter {number} {title}", number=first, title=title)
     return _("Chapters {first}–{last} {title}", first=first, last=last, title=title)

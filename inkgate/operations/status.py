@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 from inkgate.operations.shown import last_shown
 from inkgate.operations.unsynced import unsynced
 from novel_store.book.folder import Book
-from novel_store.book.paths import DRAFT_STATE, EXTRACTED, VOICE, chapter_paths, plan_path
+from novel_store.book.paths import DRAFT_STATE, EXTRACTED, OUTLINE, VOICE, chapter_paths, plan_path
 from novel_store.book.tasks import task_path
 from novel_store.chapters.bookkeeping import next_command
 from novel_store.chapters.chapter import Chapter
@@ -177,7 +177,7 @@ def standing(chapter: Chapter) -> OpenChapter:
     at, progress = chapter.position(), chapter.progress
     state, detail = _state(chapter)
     command = next_command(chapter.number, progress, at)
-    if chapter.progress.written_ahead and (held := _held_back(chapter)):
+    if (progress.written_ahead or (chapter.book.has(OUTLINE) and not at.ended)) and (held := _held_back(chapter)):
         state, detail, command = held
     elif state == "running":
         command = "inkgate continue"

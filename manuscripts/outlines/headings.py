@@ -1,8 +1,10 @@
 """Which lines of an outline open a chapter, a range, a volume or a section of background."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from manuscripts.outlines.labels import Label, label_of, span_in, split_title
 from manuscripts.outlines.rows import Row
@@ -10,6 +12,8 @@ from manuscripts.prose import sentences_in
 
 Headings = dict[int, Label]
 """By the row's place."""
+_OF_THE_PLOT = re.compile("主线|梗概|纲|synopsis", re.I)
+_LOOKS_AHEAD = re.compile("结局|后续|全书|尾声|ending|later|epilogue", re.I)
 
 
 def with_run_in_labels(rows: list[Row]) -> Iterator[Row]:
@@ -84,8 +88,8 @@ def _numbers_between(rows: list[Row], worded: Headings) -> Headings:
 
 def _outside_ranges(rows: list[Row], volumes: Headings) -> list[int]:
     """A list below a volume that says which chapters it has is of its points, unless it has a line for each."""
-    free, starts = list(range(min(volumes, default=len(rows)))) if not volumes else [], [*volumes, len(rows)]
-    for start, stop in zip(starts, starts[1:], strict=False):
+    free = [] if volumes else list(range(len(rows)))
+    for start, stop in pairwise([*volumes, len(rows)]):
         span, below = span_in(split_title(volumes[start].rest)[0]), range(start + 1, stop)
         items = sum(bool(rows[at].level or ((own := rows[at].label) and own.kind == "number")) for at in below)
         free += below if not span or items > span[1] - span[0] else ()
@@ -116,10 +120,14 @@ def _numbered(rows: list[Row], free: list[int]) -> Headings:
 def _under_headings(rows: list[Row], free: list[int], found: Headings) -> bool:
     """Then the numbers are of each chapter's points, or of the cast."""
     first = min(found)
-    above = next((rows[at] for at in range(first - 1, -1, -1) if rows[at].level or rows[at].label), None)
-    if above and above.label and above.label.kind == "background" and first - 1 >= 0 and rows[first - 1] is above:
-        return not split_title(above.text)[1] and not any(word in above.text for word in ("线", "梗概", "纲", "ynopsis"))
+    if first and _opens_background(rows[first - 1]):
+        return True
     return not rows[first].level and bool(_by_level(rows, free))
+
+
+def _opens_background(row: Row) -> bool:
+    is_named = row.label and row.label.kind == "background" and not _OF_THE_PLOT.search(row.text)
+    return bool(is_named) and not split_title(row.text)[1]
 
 
 def _by_level(rows: list[Row], free: list[int]) -> Headings:
@@ -137,7 +145,7 @@ def _bulleted(rows: list[Row], free: list[int]) -> Headings:
         if (row := rows[at]).bullet and not in_background:
             bullets.append(at)
         elif not row.bullet:
-            in_background = bool(row.label and row.label.kind == "background" and not split_title(row.text)[1])
+            in_background = _opens_background(row)
     outermost = min((rows[at].indent for at in bullets), default=0)
     top = [at for at in bullets if rows[at].indent == outermost]
     if not _is_list_of_chapters([rows[at].label for at in top]):
@@ -156,14 +164,12 @@ def _background(rows: list[Row], found: Headings) -> Headings:
         name, rest = split_title(row.text)
         named = bool(row.label and row.label.kind == "background" and names[name] == 1)
         if above and not above.level and not row.level:
-            opens = named and row.apart and not row.bullet and (not rest or (at > last and _looks_ahead(name)))
+            opens = (
+                named and row.apart and not row.bullet and (not rest or (at > last and bool(_LOOKS_AHEAD.search(name))))
+            )
         else:
             opens = bool(row.level) and not (above and is_below(row, above))
-            opens |= named and at > last and _looks_ahead(name)
+            opens |= named and at > last and bool(_LOOKS_AHEAD.search(name))
         if opens:
             sections[at], above = Label("background", rest=row.text), row
     return sections
-
-
-def _looks_ahead(name: str) -> bool:
-    return any(word in name.lower() for word in ("大结局", "后续", "全书", "尾声", "later", "epilogue")) or name == "结局"

@@ -25,7 +25,8 @@ _BRACKETED = [
     for each in (*_CHAPTERS, rf"(?P<first>{_DIGITS})\s*{_DASH}\s*(?P<last>{_DIGITS})(?=[）)])")
 ]
 _VOLUME = re.compile(
-    rf"[【\[]?(?:第\s*({_ZH})\s*(?:部分|[卷部幕篇])|卷\s*({_ZH})|(?:volume|vol\.?|book|part|act)\s*({_EN}))[】\]]?", re.I
+    rf"[【\[]?(?:第\s*({_ZH})\s*(?:部分|[卷部幕篇])|卷\s*({_ZH})|(?:volume|vol\.?|book|part|act)\s*({_EN}))[】\]]?",
+    re.I,
 )
 _LENGTH = re.compile(rf"[（(，, ](?:[约約共]|about )*\s*({_ZH})\s*(?:章|chapters)(?:左右)?(?:[）)]|$)", re.I)
 _NUMBER = re.compile(
@@ -35,8 +36,8 @@ JOINT = " \u3000:：.．、,，-–—－|｜·"
 _BACKGROUND = re.compile(
     r"(?:主要|核心|故事|全书|剧情)?(?:人物|角色|人设|世界观|背景|设定|主题|简介|梗概|总纲|主线|卖点|金手指|备注|附录|大?结局|后续|伏笔"
     r"|时间线|楔子|序章|尾声|番外)(?:设定|介绍|小传|列表|一览|清单|关系|安排|剧情|走向|发展|表)?"
-    r"|(?:main |the )?(?:characters|cast|setting|world(?:-?building)?|background|themes?|premise|synopsis|logline|notes?"
-    r"|ending|later|timeline|appendix|prologue|epilogue)",
+    r"|(?:main |the )?(?:characters|cast|setting|world(?:-?building)?|background|themes?|premise|synopsis|logline"
+    r"|notes?|ending|later|timeline|appendix|prologue|epilogue)",
     re.I,
 )
 

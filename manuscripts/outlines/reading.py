@@ -7,7 +7,7 @@ from pathlib import Path
 
 from manuscripts.lines import Document, width
 from manuscripts.outlines.headings import headings_in, with_run_in_labels
-from manuscripts.outlines.labels import Label, length_in, span_in, split_title
+from manuscripts.outlines.labels import JOINT, Label, length_in, span_in, split_title
 from manuscripts.outlines.rows import Row, rows_of
 from manuscripts.prose import sentences_in
 from manuscripts.readers.file import read_file
@@ -34,7 +34,11 @@ def read_outline(path: Path, *, encoding: str | None = None, as_story: bool = Fa
         raise InkgateError(_("{path} is missing, or is not a file. Check the path.", path=path))
     if path.stat().st_size > MOST_BYTES:
         raise InkgateError(
-            _("{path} is over the limit of {most} MB for an outline. Give it in parts.", path=path, most=MOST_BYTES >> 20)
+            _(
+                "{path} is over the limit of {most} MB for an outline. Give it in parts.",
+                path=path,
+                most=MOST_BYTES >> 20,
+            )
         )
     outline = outline_in(read_file(path.read_bytes(), path.name, encoding), as_story=as_story)
     if not outline.stretches:
@@ -80,20 +84,19 @@ class _Builder:
         title, rest = (title, rest) if label.stands_apart else ("", label.rest)
         points = [*sentences_in(rest), *_points(body)]
         if label.kind == "volume":
-            self._add_volume(heading, title, points)
+            self._add_volume(label, heading, title, points)
         elif label.kind == "chapters" and (label.first or not heading.label or heading.label.kind != "chapters"):
             self._add_chapters(label, heading, title, points)
         else:
             self.stretches.append(Stretch(kind="book", points=_points([heading, *body])))
 
-    def _add_volume(self, heading: Row, title: str, points: list[str]) -> None:
+    def _add_volume(self, label: Label, heading: Row, title: str, points: list[str]) -> None:
         span = span_in(title) or (span_in(points[0].rstrip("。.")) if points else None)
-        volume = Stretch(kind="volume", title=title or heading.text[:4].strip("：: "), points=points)
-        if not title:
-            volume.title = heading.text.removesuffix(heading.label.rest if heading.label else "").strip(" ：:")
+        name = heading.text.removesuffix(label.rest).strip(JOINT)
+        title = named[2] if (named := span_in(title)) else title
+        volume = Stretch(kind="volume", title=f"{name} {title}".strip(), points=points)
         if span:
             volume.first, volume.last = _checked(heading, max(1, span[0]), span[1])
-            volume.title = (span[2] or volume.title.replace(title, "") or title) if span_in(title) else volume.title
         else:
             volume.length = length_in(title)
         self.stretches.append(volume)

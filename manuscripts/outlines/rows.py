@@ -11,10 +11,14 @@ from manuscripts.outlines.labels import Label, label_of
 from manuscripts.readers.blocks import Block
 
 _BULLET = re.compile(r"(?:>\s*)*(?P<mark>(?:[-*+–—]\s+|-(?=[^\x00-\x7f])|[•·●○◦▪■□◆◇▶►※★☆]\s*)(?:\[[ xX]\]\s*)?)?")
-_NUMBER_COLUMN = re.compile(r"章[节節]?[号號数次序]?|回目?|[序编][号號]|#|no\.?|ch(?:apters?|\.)?(?: ?(?:#|no\.?))?", re.I)
+_NUMBER_COLUMN = re.compile(
+    r"章[节節]?[号號数次序]?|回目?|[序编][号號]|#|no\.?|ch(?:apters?|\.)?(?: ?(?:#|no\.?))?", re.I
+)
 _TITLE_COLUMN = re.compile(r"(?:章节?)?(?:标题|標題|名称?)|题目|(?:chapter )?title", re.I)
 _VOLUME_COLUMN = re.compile(r"分?卷[名次号]?|volume|part|act|book", re.I)
-_EVENTS_COLUMN = re.compile(r"内容|情节|剧情|事件|梗概|概要|[大细章]纲|要点|summary|synopsis|plot|events|beats|happens", re.I)
+_EVENTS_COLUMN = re.compile(
+    r"内容|情节|剧情|事件|梗概|概要|[大细章]纲|要点|summary|synopsis|plot|events|beats|happens", re.I
+)
 _WRAPPED = 56
 """A line so wide may have been broken by an editor."""
 
@@ -35,7 +39,7 @@ class Row:
 def rows_of(lines: list[Line]) -> list[Row]:
     rows: list[Row] = []
     for in_table, run in groupby(lines, lambda line: bool(line.cell) or _has_bars(line)):
-        rows += _table(list(run)) if in_table else _paragraphs(list(run))
+        rows += (_table if in_table else _paragraphs)(list(run))
     return rows
 
 
@@ -108,7 +112,7 @@ def _table(lines: list[Line]) -> Iterator[Row]:
             volume, label = name, labels.get(own)
             label = replace(label, kind="volume") if label else Label("volume", rest=name)
             yield Row(line, name, label=label, in_table=True)
-        cells = {column: parts for column, parts in cells.items() if column != own}
+        cells.pop(-1 if own is None else own, None)
         yield from _table_row(line, cells, names, [column for column in numbers if column != own])
 
 

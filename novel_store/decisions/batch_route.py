@@ -9,6 +9,7 @@ from novel_store.chapters.chapter import Chapter
 from novel_store.chapters.work import Work
 from novel_store.decisions.checks import check_decision
 from novel_store.decisions.open_work import load_plan
+from novel_store.plans.outline import strays_from_outline
 from novel_store.plans.tree import lacking, last_chapter
 from novel_store.rewrites.dependence import outdated
 from novel_store.settlement.broken_passages import open_findings
@@ -50,6 +51,8 @@ def _next_move(book: Book, batch: Batch) -> Move:
             return Move("drive", target=number)
         if batch.state == "paused" and (at.ended or chapter.written):
             return Move("wait", "paused", _("It is paused."), next="inkgate resume")
+        if not chapter.stale and strays_from_outline(chapter):
+            return _decide(chapter, batch, "review")
         if not chapter.written:
             if at.ended and number - unsettled >= batch.ahead:
                 return _approvals(book, "window", number - 1)

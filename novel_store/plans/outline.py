@@ -55,7 +55,9 @@ def points_of(stretch: Stretch) -> list[str]:
 def is_summary(outline: AuthorsOutline, stretch: Stretch) -> bool:
     """A volume whose every chapter is described only sums them up."""
     described = (each.span for each in outline.stretches if each.is_detailed and each.span[0] in stretch.span)
-    return stretch.kind == "volume" and bool(stretch.span) and {n for span in described for n in span} >= {*stretch.span}
+    return (
+        stretch.kind == "volume" and bool(stretch.span) and {n for span in described for n in span} >= {*stretch.span}
+    )
 
 
 def placed(outline: AuthorsOutline, stretches: list[Stretch], levels: list[Outline]) -> list[Point]:
@@ -118,11 +120,18 @@ def asked_of(book: Book, chapter: int) -> Asked:
     )
 
 
+def follows_outline(chapter: Chapter) -> bool:
+    """A chapter that has been settled stays as it is."""
+    return chapter.book.has(paths.OUTLINE) and not (chapter.progress.outcome or chapter.book.is_settled(chapter.number))
+
+
 def strays_from_outline(chapter: Chapter) -> bool:
     """Whether an open chapter's contract, or its options, were made for another outline than today's."""
     book, progress, number = chapter.book, chapter.progress, chapter.number
-    if not book.has(paths.OUTLINE) or progress.outcome or book.is_settled(number):
+    if not follows_outline(chapter):
         return False
+    if progress.selection and not progress.frozen and not is_planners_contract(chapter):
+        return False  # S0 is about to give it its points.
     offered = [option.contract for option in progress.options.options] if progress.options else []
     asked = asked_of(book, number)
     contracts = [progress.contract] if progress.contract else offered

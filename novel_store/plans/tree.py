@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from novel_store.book.folder import Book
-from novel_store.book.paths import plan_path
+from novel_store.book.paths import OUTLINE, plan_path
 from novel_store.disk.front_matter import yaml_lines
 from novel_store.disk.markdown_files import MarkdownFile
+from schemas.authors_outline import SHORT_RANGE, AuthorsOutline
 from schemas.errors import InkgateError
 from schemas.plans import Outline, Part
 from schemas.words import _
@@ -113,11 +115,26 @@ def last_chapter(book: Book) -> int | None:
     return project.last_chapter if project and project.final else None
 
 
+def authors_outline(book: Book) -> AuthorsOutline:
+    return book.shared(AuthorsOutline, OUTLINE) if book.has(OUTLINE) else AuthorsOutline()
+
+
+def needing_no_plan(book: Book) -> set[int]:
+    """The chapters that the author has described, and those in a short gap before one."""
+    spans = (each.span for each in authors_outline(book).stretches if each.is_detailed)
+    described = sorted({number for span in spans for number in span})
+    gaps = (range(before + 1, after) for before, after in pairwise([0, *described]))
+    near = range(described[0] - SHORT_RANGE, described[0]) if described else ()
+    return {*described, *near, *(number for gap in gaps if len(gap) <= SHORT_RANGE for number in gap)}
+
+
 def lacking(book: Book, chapter: int) -> str | None:
     """The highest level that has yet to be planned for a chapter."""
+    if chapter in needing_no_plan(book):
+        return None
     project = outline_of(book, "project")
     if not project or not project.parts:
-        return "project" if chapter > 1 or book.has(plan_path("idea")) else "idea"
+        return "project" if chapter > 1 or book.has(plan_path("idea")) or book.has(OUTLINE) else "idea"
     if chapter > project.last_chapter:
         return None if project.final else "project"
     return next((node.name for node, detail in descend(book, chapter) if not detail), None)

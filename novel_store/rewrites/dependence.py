@@ -7,6 +7,7 @@ from manuscripts.wording import ends_with
 from novel_store.book.folder import Book
 from novel_store.calls.log import calls_of, tokens_spent
 from novel_store.chapters.chapter import Chapter
+from novel_store.plans.outline import strays_from_outline
 from novel_store.settlement.broken_passages import is_allowed
 from novel_store.story.ahead import standing_version
 from novel_store.story.dependents import CARD, names_given, references
@@ -60,6 +61,8 @@ def _claim(item: Change) -> str:
 def outdated(chapter: Chapter, instead: dict[int, Delta] | None = None) -> list[Words]:
     """Why it must be checked again. `instead` gives the deltas that earlier chapters are about to be settled with."""
     book, progress = chapter.book, chapter.progress
+    if strays_from_outline(chapter):
+        return [_("Your outline for chapter {number} has changed.", number=chapter.number)]
     if not (chapter.written and progress.frozen and progress.written_ahead):
         return []
     reasons, earlier = [], {reliance.against.chapter for reliance in progress.current.built_on}
@@ -97,7 +100,9 @@ def cost_of_checking(chapter: Chapter) -> int:
 
 
 def explain(chapter: Chapter, reasons: list[Words]) -> Words:
-    tokens = f"{cost_of_checking(chapter):,}"
+    if not (cost := cost_of_checking(chapter)):
+        return reasons[0]
+    tokens = f"{cost:,}"
     return _(
         "{first} Checking chapter {number} again takes about {tokens} tokens.",
         first=reasons[0],
