@@ -26,5 +26,13 @@ def tell_estimate(out: Console, expected: Estimate, assuming: Words) -> None:
             parts=parts,
         )
     )
+    if calls := expected.planning_calls:
+        out.say(
+            ngettext(
+                "That includes {count} call to plan what no outline describes.",
+                "That includes {count} calls to plan what no outline describes.",
+                calls,
+            )
+        )
     if expected.unpriced:
         out.say(no_price(expected.unpriced))

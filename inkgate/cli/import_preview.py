@@ -8,9 +8,11 @@ import typer
 from inkgate.cli.console import Console
 from inkgate.cli.printer import quoted
 from inkgate.operations.imports import Entry, ImportReport, preview, read_source, take_in
+from manuscripts.outlines.recognition import resembles_outline
 from manuscripts.prose import UNITS
 from novel_store.book.folder import Book
-from schemas.words import _, ngettext
+from schemas.errors import InkgateError
+from schemas.words import Words, _, ngettext
 
 _SHOWN_AT_EACH_END = 10
 
@@ -24,10 +26,12 @@ class ImportRequest:
     append: bool
     why: str
     no_extract: bool
+    as_chapters: bool = False
 
     def approving_command(self) -> str:
         values = {"--encoding": self.encoding, "--pattern": self.pattern, "--why": self.why}
         switches = {"--keep-notices": self.keep_notices, "--append": self.append, "--no-extract": self.no_extract}
+        switches["--as-chapters"] = self.as_chapters
         flags = [f"{flag} {quoted(value)}" for flag, value in values.items() if value]
         return " ".join(
             ["inkgate import", quoted(self.path), *flags, *(f for f, on in switches.items() if on), "--yes"]
@@ -39,10 +43,18 @@ def offer(out: Console, book: Book | None, asked: ImportRequest, *, dry_run: boo
     manuscript = read_source(
         asked.path, encoding=asked.encoding, pattern=asked.pattern, keep_notices=asked.keep_notices
     )
+    likeness = None if asked.as_chapters else resembles_outline(manuscript)
+    as_outline = f"inkgate outline {quoted(asked.path)}"
+    if likeness == "surely" and book and not dry_run:
+        raise InkgateError(_is_an_outline(asked), next_command=as_outline)
     if book and yes and not dry_run:
         _show(out, report := take_in(book, manuscript, asked.why, append=asked.append), whole=False)
         return _done(out, book, report)
     _show(out, report := preview(book, manuscript, out.language, append=asked.append), whole=dry_run)
+    if likeness:
+        out.say(_is_an_outline(asked))
+    if likeness and book:
+        return replace(report, next=as_outline)
     if not book:
         out.say(_("Nothing was changed. To import it, start a book."))
         return replace(report, next=f"inkgate init DIR --language {'en' if report.language == 'en' else 'zh-CN'}")
@@ -57,6 +69,15 @@ def offer(out: Console, book: Book | None, asked: ImportRequest, *, dry_run: boo
         )
     )
     return replace(report, next=asked.approving_command())
+
+
+def _is_an_outline(asked: ImportRequest) -> Words:
+    return _(
+        "{path} reads like an outline, so nothing was imported. `outline` makes it the plan. If these are finished "
+        "chapters, run `{command}`.",
+        path=asked.path,
+        command=replace(asked, as_chapters=True).approving_command(),
+    )
 
 
 def _done(out: Console, book: Book, report: ImportReport) -> ImportReport:

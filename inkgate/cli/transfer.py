@@ -26,6 +26,9 @@ def import_(
     append: Annotated[
         bool, typer.Option("--append", help="Put it after the book's chapters, however numbered.")
     ] = False,
+    as_chapters: Annotated[
+        bool, typer.Option("--as-chapters", help="These are finished chapters, though they read like an outline.")
+    ] = False,
     why: Why = "",
     detach: Detach = False,
     as_json: AsJson = False,
@@ -33,9 +36,10 @@ def import_(
     """Bring in a manuscript as settled chapters. Chapters that the book has already are left as they are."""
     out = console(context, as_json)
     book = out.book_if_any() if dry_run else out.book()
-    asked = ImportRequest(path, encoding, pattern, keep_notices, append, why, no_extract)
+    asked = ImportRequest(path, encoding, pattern, keep_notices, append, why, no_extract, as_chapters)
     report = offer(out, book, asked, dry_run=dry_run, yes=yes)
-    if book and not (dry_run or no_extract) and report.next != asked.approving_command():
+    is_preview = report.next == asked.approving_command() or report.next.startswith("inkgate outline")
+    if book and not (dry_run or no_extract or is_preview):
         extract_after_import(out, book, vars(report), detach=detach)
     else:
         out.json(report) if as_json else out.next(report.next)

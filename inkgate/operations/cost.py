@@ -1,9 +1,10 @@
 """What a book has cost, and what more chapters would."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from activities.llm.prices import prices_of
 from activities.llm.routing import Route, route
+from inkgate.operations.expected_planning import planning_calls
 from inkgate.operations.expected_usage import (
     EXTRACTION,
     FINDINGS,
@@ -45,15 +46,18 @@ class Estimate:
     """Of the input."""
     counted_tokens: int
     """What would count against a limit on tokens."""
+    planning_calls: int = 0
+    """For the levels of the plan that these chapters lack. The figures include them."""
 
 
 def estimate(book: Book, config: UserConfig, chapters: int) -> Estimate:
     recent = range(max(1, book.next_chapter() - _RECENT_CHAPTERS), book.next_chapter())
     by_chapter, by_role = (spent_by(book, column, chapters=recent) for column in ("chapter", "role"))
     by_role, observed = {role: by_role[role] for role in ROLES if role in by_role}, len(by_chapter)
-    usage = expected_usage(book, _routes(book, config), chapters, by_role, by_chapter)
+    plans = planning_calls(book, chapters)
+    usage = expected_usage(book, _routes(book, config), chapters, by_role, by_chapter, plans)
     seconds = round(chapters * sum(spend.seconds for spend in by_role.values()) / observed) if observed else None
-    return _priced(book, config, usage, chapters, seconds, observed)
+    return replace(_priced(book, config, usage, chapters, seconds, observed), planning_calls=plans)
 
 
 def estimate_reading(book: Book, config: UserConfig, agenda: Agenda) -> Estimate:

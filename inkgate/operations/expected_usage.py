@@ -21,7 +21,7 @@ INSTRUCTIONS = 1200
 EXTRACTION = 1500
 QUERIES, PASSAGES, FINDINGS = 700, 8000, 300
 """What is asked about a chapter, what the earlier ones say on it, and what a reader makes of it."""
-_OPTION = 700
+_OPTION, _PLAN = 700, 1200
 _SUMMARY, _SUMMARIES_SHARE = 150, 0.1
 _WORKED_OUT = 200
 """So many chapters stand for any more."""
@@ -61,9 +61,12 @@ def clean_chapter(book: Book) -> dict[Role, Calls]:
 
 
 def expected_usage(
-    book: Book, routes: dict[Role, Route], chapters: int, by_role: dict[Role, Spend], by_chapter: dict[int, Spend]
+    book: Book, routes: dict[Role, Route], chapters: int, by_role: dict[Role, Spend], by_chapter: dict[int, Spend], plans: int = 0,
 ) -> dict[Role, Tokens]:
-    """From the chapters that were observed, if any were, and from how the window will differ from theirs."""
+    """From the chapters that were observed, if any were, and from how the window will differ from theirs.
+
+    `plans` is how many levels of the plan are to be made besides.
+    """
     seen, first = len(by_chapter), first_unwritten(book)
     calls = {
         role: Calls(s.calls / seen, Tokens(s.input_tokens / seen, s.output_tokens / seen, s.cached_tokens / seen))
@@ -84,7 +87,10 @@ def expected_usage(
         paid_for.add(model)
         sent, cached = max(0, own.sent + more), max(0, cached) if _caches(role, routes, by_role) else 0
         usage[role] = Tokens(chapters * sent, chapters * own.received, chapters * min(sent, cached))
-    return usage
+    # A level of the plan is made from what a chapter's planner reads.
+    own = usage.get("planner", Tokens(0, 0))
+    each = own.sent / chapters or clean_chapter(book)["planner"].tokens.sent
+    return usage | {"planner": Tokens(own.sent + plans * each, own.received + plans * _PLAN, own.cached)}
 
 
 class _Opening(NamedTuple):

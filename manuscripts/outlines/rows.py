@@ -133,8 +133,9 @@ def _table_row(line: int, cells: dict[int, list[str]], names: dict[int, str], nu
     if column is not None and (label := label_of(cells[column][0])):
         title = next((at for at in cells if at != column and _TITLE_COLUMN.fullmatch(names.get(at, ""))), None)
         rest = " ".join(filter(None, [label.rest, *(cells[title] if title is not None else [])]))
-        yield Row(line, cells[column][0], label=replace(label, kind="chapters", rest=rest), in_table=True)
-        others = {at: parts for at, parts in cells.items() if at != title and (at == column or at not in headed)}
+        whole = " ".join([cells[column][0], *(cells[title] if title is not None else [])])
+        yield Row(line, whole, label=replace(label, kind="chapters", rest=rest), in_table=True)
+        others = {at: parts for at, parts in cells.items() if at != title and (at == column or at not in headed or not cells[at][0].isdecimal())}
         cells = others | {column: cells[column][1:]}
     for at, parts in cells.items():
         name = "" if at == column or _EVENTS_COLUMN.search(names.get(at, "")) else names.get(at, "")

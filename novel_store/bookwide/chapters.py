@@ -19,7 +19,7 @@ from novel_store.bookwide.recaps import keep_recaps
 from novel_store.bookwide.renumbering import PLAN_FILE, Renumberer
 from novel_store.disk.files import json_bytes
 from novel_store.disk.tables import record_a_line
-from novel_store.plans.tree import outline_of
+from novel_store.plans.tree import authors_outline, outline_of
 from novel_store.rewrites.adoption import adopted_record
 from novel_store.settlement.broken_passages import findings_of, numbered_finding
 from novel_store.settlement.impact import impact_of
@@ -48,6 +48,7 @@ class Loss:
 def last_known(book: Book) -> int:
     """The last chapter that is settled, open or planned."""
     project, contracts = outline_of(book, "project"), book.chapters_in("plan/chapter-contracts", ".json")
+    contracts = [*contracts, *(each.last or 0 for each in authors_outline(book).stretches)]
     return max([book.next_chapter() - 1, *book.open_chapters(), *contracts, project.last_chapter if project else 0])
 
 

@@ -6,6 +6,7 @@ from novel_store.book.folder import Book
 from novel_store.book.paths import plan_path
 from novel_store.disk.markdown_files import MarkdownFile
 from novel_store.plans.tree import arcs, parse_outline, render_outline, volumes
+from schemas.authors_outline import AuthorsOutline
 from schemas.plans import Outline, Part
 
 _OUR_COMMENT = re.compile(r"# \d+(?:–\d+)?")
@@ -45,3 +46,23 @@ def emptied_plans(book: Book, chapter: int) -> dict[str, str | None]:
                 files = [plan_path(each.name) for each in nodes[place:]]
                 moved |= dict(zip(files, [None, *files], strict=False))
     return moved
+
+
+def moved_outline(outline: AuthorsOutline, chapter: int, step: int) -> AuthorsOutline:
+    """What the author has said of a chapter stays with it. A range grows or shrinks around one."""
+
+    def first(number: int | None, *, stays: bool = False) -> int | None:
+        return number and (number + step * (number > chapter or (number == chapter and step > 0 and not stays)))
+
+    stretches = [
+        each.model_copy(
+            update={
+                "first": first(each.first, stays=each.kind == "volume"),
+                "last": each.last and each.last + step * (each.last >= chapter),
+            }
+        )
+        for each in outline.stretches
+        if step > 0 or each.span != range(chapter, chapter + 1)
+    ]
+    starts = [each.model_copy(update={"chapter": first(each.chapter)}) for each in outline.starts]
+    return outline.model_copy(update={"stretches": stretches, "starts": starts})

@@ -12,10 +12,11 @@ from novel_store.book.folder import Book
 from novel_store.bookwide.changeset import Files
 from novel_store.bookwide.headings import numeral_in
 from novel_store.bookwide.open_work import carry_over, withdraw_tasks
-from novel_store.bookwide.plans import emptied_plans, moved_plan
+from novel_store.bookwide.plans import emptied_plans, moved_outline, moved_plan
 from novel_store.bookwide.rewriter import Edit, Rewriter, in_style_of
 from novel_store.chapters.work import Work
 from novel_store.disk.markdown_files import restamped
+from novel_store.plans.tree import authors_outline
 from novel_store.story.rows import end_of, start_of
 from schemas.base import Json
 from schemas.errors import InkgateError
@@ -33,7 +34,7 @@ _NUMBER_IN = {
 }
 _LOOKS_ONLY_BACK = ("drafts/", "manuscript/", "reviews/", "traces/", "handoffs/", "workspace/", "tasks/")
 _DUE = re.compile(r"(?<=^due: )\d{1,9}", re.MULTILINE)
-PLAN_FILE = re.compile(rf"plan/(?:volumes/|arcs/)?(?:{PLAN_NAME.pattern})\.md")
+PLAN_FILE = re.compile(rf"plan/(?:volumes/|arcs/)?(?:{PLAN_NAME.pattern})\.md|{paths.OUTLINE}")
 
 
 class Renumberer(Rewriter):
@@ -97,6 +98,8 @@ class Renumberer(Rewriter):
     def content(self, path: str, raw: bytes) -> bytes:
         if path.startswith(_LOOKS_ONLY_BACK) and (paths.chapter_in(path) or self.chapter) < self.chapter:
             return raw
+        if path == paths.OUTLINE:
+            return laid_out_as(raw, moved_outline(authors_outline(self.book), self.chapter, self.step).data())
         if PLAN_FILE.fullmatch(path):
             text = decode(raw, path)
             return raw if (new := moved_plan(path, text, self.chapter, self.step)) == text else in_style_of(raw, new)

@@ -148,8 +148,8 @@ def test_a_range_that_runs_backward_is_refused(read):
 
 def test_no_sentence_is_dropped_whatever_the_layout(read):
     shapes = (
-        "第{n}章 {s}/第{n}章/{s}/{s}{t}/- {s}/  - {s}/{n}. {s}/## {s}/### 第{n}章 {s}/第{n}卷 {s}/第{n}-99章：{s}/人物：{s}"
-        "/|{n}|{s}|{t}|/|{s}|{t}|/|章|标题|内容|/**{s}**/{s}：/Chapter {n}: {s}/第0章 {s}/\n"
+        "第{n}章 {s}/第{n}章/{s}/{s}{t}/- {s}/  - {s}/{n}. {s}/## {s}/### 第{n}章 {s}/第{n}卷 {s}/第{n}-99章：{s}"
+        "/人物：{s}/|{n}|{s}|{t}|/|{s}|{t}|/|章|标题|内容|/**{s}**/{s}：/Chapter {n}: {s}/第0章 {s}/\n"
     ).split("/")
     for seed in range(300):
         rng = random.Random(seed)
