@@ -15,7 +15,7 @@ from schemas.contract import Contract, Option, Options
 from schemas.decision import Decision
 from schemas.errors import Wrong
 from schemas.pipeline import pipeline_of
-from schemas.replies import Direction, Directions
+from schemas.replies import Direction, Directions, RangeDirections
 from schemas.steps import Decided, Proposed
 from schemas.words import _
 
@@ -57,8 +57,9 @@ async def propose(attempt: Attempt) -> Proposed:
         lines = [line for option in answer.options for line in (*option.beats, option.exit_state)]
         check_offer(len(answer.options), count, answer.recommended, lines)
 
+    shape = RangeDirections if asked.shared else Directions
     [answer] = await attempt.caller.answers(
-        "planner", "planner", prompt, Directions, max_tokens=1400 * count + 700, check=check
+        "planner", "planner", prompt, shape, max_tokens=1400 * count + 700, check=check
     )
     directions, best = shortlist(answer.options, answer.recommended, count)
     new = [_option(letter(len(kept) + n), attempt.chapter.paths.work_id, d) for n, d in enumerate(directions)]

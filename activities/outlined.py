@@ -10,7 +10,7 @@ from schemas.authors_outline import Stretch
 from schemas.contract import Contract
 from schemas.errors import Wrong
 from schemas.plans import Part
-from schemas.replies import Direction, Planned
+from schemas.replies import Direction, Placing, PlacingPart, Planned, PlannedPart, RangeDirection
 from schemas.words import _
 
 _MOST_POINTS = 400
@@ -23,11 +23,11 @@ def with_points(contract: Contract, direction: Direction, asked: Asked, chapter:
     if not (asked.own or asked.shared or later):
         return contract
     numbered = dict(enumerate((point.text for point in asked.shared), 1))
-    taken, told = ([numbered[n] for n in numbers if n in numbered] for numbers in (direction.holds, direction.told))
+    said = (direction.holds, direction.told) if isinstance(direction, RangeDirection) else ([], [])
+    taken, told = ([numbered[n] for n in numbers if n in numbered] for numbers in said)
     told = [text for text in told if text in asked.begun and text not in taken]
-    chosen = {"title": asked.title or contract.title, "points": None, "told_earlier": told or None}
-    contract = contract.model_copy(update=chosen | {"points": taken or None})
-    contract = asked.held_by(contract, chapter)
+    chosen = {"title": asked.title or contract.title, "points": taken or None, "told_earlier": told or None}
+    contract = asked.held_by(contract.model_copy(update=chosen), chapter)
     own = "\n".join([*(contract.points or ()), *told])
     secrets = [text for text in (*later, *numbered.values()) if text not in own]
 
@@ -81,7 +81,9 @@ def points_to_place(book: Book, target: str, first: int) -> list[Point]:
 def check_places(where: str, option: Planned, points: list[Point], volumes: list[Stretch], first: int) -> None:
     if len(option.parts) < len(volumes):
         raise Wrong(_("{where}: give one part for each of the author's volumes", where=where))
-    places = {}
+    if not isinstance(option, Placing):
+        return
+    places: dict[int, range] = {}
     for part in option.parts:
         places |= dict.fromkeys(part.holds, range(first, first + part.chapters))
         first += part.chapters
@@ -90,6 +92,11 @@ def check_places(where: str, option: Planned, points: list[Point], volumes: list
             raise Wrong(_("{where}: no part holds the author's point {number}", where=where, number=number))
         if number in places and point.span and not overlap(point.span, places[number]):
             raise Wrong(_("{where}: the author's point {number} is outside its chapters", where=where, number=number))
+
+
+def points_in(part: PlannedPart, points: list[Point]) -> list[str]:
+    holds = part.holds if isinstance(part, PlacingPart) else []
+    return [point.text for number, point in enumerate(points, 1) if number in holds]
 
 
 def with_volumes(parts: list[Part], volumes: list[Stretch], first: int) -> list[Part]:

@@ -6,7 +6,7 @@ from activities.context.compiler import compile_context
 from activities.context.plan import describe, part_line
 from activities.llm.caller import Caller
 from activities.options import check_offer, delegated_choice, letter, shortlist
-from activities.outlined import check_places, points_to_place, volumes_ahead, with_volumes
+from activities.outlined import check_places, points_in, points_to_place, volumes_ahead, with_volumes
 from activities.prompting import book_prompt
 from novel_store.book.paths import OUTLINE
 from novel_store.plans.outline import Point
@@ -19,7 +19,7 @@ from schemas.delta import LIFE_CYCLES, Change, Entity, Fact, Move
 from schemas.errors import Wrong
 from schemas.pipeline import pipeline_of
 from schemas.plans import Outline, Part, PlanOption, PlanOptions
-from schemas.replies import Planned, Plans
+from schemas.replies import Placings, Planned, Plans
 from schemas.steps import Decided, Outlined
 from schemas.words import Language, _, ngettext
 
@@ -83,7 +83,8 @@ async def outline(plan: Plan, caller: Caller) -> Outlined | Decided:
 
     size = 3000 + (150 * (asked.last - asked.first) if asked.level == "arc" and asked.last else 0)
     size += 4 * len(asked.points)
-    [answer] = await caller.answers("planner", "outliner", prompt, Plans, max_tokens=size * count, check=check)
+    shape = Placings if asked.points else Plans
+    [answer] = await caller.answers("planner", "outliner", prompt, shape, max_tokens=size * count, check=check)
     offered, best = shortlist(answer.options, answer.recommended, count)
     new = [_option(letter(len(kept) + n), planned, asked, language) for n, planned in enumerate(offered)]
     options = PlanOptions(options=kept + new, recommended=new[best].option_id, why=answer.why, from_chapter=asked.first)
@@ -167,7 +168,7 @@ def _option(name: str, planned: Planned, asked: OutlineRequest, language: Langua
     parts = [
         Part(
             **part.model_dump(exclude={"closes", "holds"}),
-            points=[point.text for number, point in enumerate(asked.points, 1) if number in part.holds] or None,
+            points=points_in(part, asked.points) or None,
             closes=[spelled.get(normalise(entry), entry) for entry in part.closes],
         )
         for part in planned.parts

@@ -19,6 +19,7 @@ _Names = Annotated[
 ]
 _Frame = Annotated[Frame, _Lower, BeforeValidator(lambda value: value or "present")]
 _Number = Annotated[int, BeforeValidator(lambda value: value or 0)]
+_Numbers = Annotated[list[int], BeforeValidator(lambda value: value or [])]
 
 
 class Answer(BaseModel):
@@ -49,6 +50,17 @@ class Directions(Answer):
     options: list[Direction] = Field(min_length=1)
     why: _Text
     recommended: int
+
+
+class RangeDirection(Direction):
+    holds: _Numbers = []
+    """Of the points that the author gave a range of chapters, those that happen in this one."""
+    told: _Numbers = []
+    """Those that have happened already."""
+
+
+class RangeDirections(Directions):
+    options: list[RangeDirection] = Field(min_length=1)  # type: ignore[assignment]
 
 
 class PlannedPart(Answer):
@@ -92,6 +104,21 @@ class Plans(Answer):
     options: list[Planned] = Field(min_length=1)
     why: _Text
     recommended: int
+
+
+class PlacingPart(PlannedPart):
+    holds: _Numbers = []
+    """The author's points that happen in it."""
+
+
+class Placing(Planned):
+    parts: list[PlacingPart] = []  # type: ignore[assignment]
+    throughout: _Numbers = []
+    """The author's points that are no event of any one part."""
+
+
+class Placings(Plans):
+    options: list[Placing] = Field(min_length=1)  # type: ignore[assignment]
 
 
 class Doubt(Answer):

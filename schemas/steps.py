@@ -40,11 +40,15 @@ class Decided(Record):
     """For a revision that is to mend what a rewrite has broken, those findings."""
     agenda: Agenda | None = None
     """For a reading, what the decision leaves to be read."""
+    replans: bool | None = None
+    """The author's outline has changed under the chapter. It gets a new contract, and keeps its text."""
 
 
 class Proposed(Record):
     kind: Literal["options"] = "options"
     options: Options
+    outlined: bool | None = None
+    """The author's outline has made the choice already."""
 
 
 class Outlined(Record):

@@ -2,7 +2,9 @@
 
 import json
 import re
+from bisect import bisect_left
 from dataclasses import replace
+from itertools import accumulate
 from random import Random
 from typing import Literal
 
@@ -141,6 +143,7 @@ def _directions(asked: Asked, sentences: Sentences, episode: Episode) -> Json:
             "forbidden_changes": [],
             "exit_state": sentences.one(),
             "look_up": [f"{name} {episode.place}" for name in episode.cast[:3]],
+            "holds": _points_in(asked)[:1],
             "risk": "",
         }
         for n in range(asked.number("options", "count"))
@@ -149,10 +152,16 @@ def _directions(asked: Asked, sentences: Sentences, episode: Episode) -> Json:
     return {"weighed": weighed, "options": options, "why": _simulated(asked), "recommended": 1}
 
 
+def _points_in(asked: Asked) -> list[int]:
+    return [int(number) for number in re.findall(r"^(\d+)\. ", asked.section("points"), re.MULTILINE)]
+
+
 def _outlines(asked: Asked, sentences: Sentences) -> Json:
     longest, founding = asked.number("outline", "longest"), asked.number("outline", "founding")
     total, size = asked.number("outline", "chapters") or 3 * longest // 2, {1: 1, 15: 10}.get(longest, 100)
     lengths = [min(size, total - first) for first in range(0, total, size)]
+    lengths = [size] * asked.section("volumes").count("\n") or lengths
+    points = _points_in(asked)
     closes = re.findall(r"^\w+ «(.*?)»", asked.section("closes"), re.MULTILINE)
     cast = [{"name": name, "description": _simulated(asked)} for name in VOCABULARY[asked.language].people[:3]]
 
@@ -163,6 +172,7 @@ def _outlines(asked: Asked, sentences: Sentences) -> Json:
                 "goal": sentences.one(),
                 "chapters": chapters,
                 "closes": closes[n :: len(lengths)],
+                "holds": _share_of(asked, points, n, lengths),
             }
             for n, chapters in enumerate(lengths)
         ]
@@ -171,6 +181,17 @@ def _outlines(asked: Asked, sentences: Sentences) -> Json:
 
     options = [outline() for _ in range(asked.number("outline", "count"))]
     return {"options": options, "why": _simulated(asked), "recommended": 1}
+
+
+def _share_of(asked: Asked, points: list[int], part: int, lengths: list[int]) -> list[int]:
+    """In order and evenly, but none before the chapters that the author gave it."""
+    starts = dict(re.findall(r"^(\d+)\. \((\d+)–", asked.section("points"), re.MULTILINE))
+    ends = list(accumulate(lengths, initial=asked.chapter - 1))[1:]
+
+    def place(point: int) -> int:
+        return max((point - 1) * len(lengths) // len(points), bisect_left(ends, int(starts.get(str(point), 0))))
+
+    return [point for point in points if place(point) == part]
 
 
 def extraction(asked: Asked) -> Json:

@@ -29,6 +29,7 @@ COMMANDS = {
     "revision": "writing.revision",
     "retry": "writing.retry",
     "cancel": "writing.cancel",
+    "outline": "outline.outline",
     "idea": "plan.idea",
     "planning": "plan.planning",
     "batch": "batch.batch",

@@ -61,7 +61,12 @@ def clean_chapter(book: Book) -> dict[Role, Calls]:
 
 
 def expected_usage(
-    book: Book, routes: dict[Role, Route], chapters: int, by_role: dict[Role, Spend], by_chapter: dict[int, Spend], plans: int = 0,
+    book: Book,
+    routes: dict[Role, Route],
+    chapters: int,
+    by_role: dict[Role, Spend],
+    by_chapter: dict[int, Spend],
+    plans: int = 0,
 ) -> dict[Role, Tokens]:
     """From the chapters that were observed, if any were, and from how the window will differ from theirs.
 

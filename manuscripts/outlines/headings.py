@@ -52,7 +52,8 @@ def _worded(rows: list[Row]) -> Headings:
         follows = label.first == reached[label.kind] + 1 or not reached[label.kind] or bool(row.level)
         restarts = label.first == 1 and inside is None
         # "Part 2" of a chapter is no volume, and a chapter's own lines may refer to other chapters.
-        if not within and (label.stands_apart or follows or restarts):
+        in_turn = (follows or restarts) and (label.kind == "chapters" or bool(row.level))
+        if not within and (label.stands_apart or in_turn):
             found[at], reached[label.kind] = label, label.last
             inside = at if label.kind == "chapters" else None
     return found
@@ -164,12 +165,10 @@ def _background(rows: list[Row], found: Headings) -> Headings:
         name, rest = split_title(row.text)
         named = bool(row.label and row.label.kind == "background" and names[name] == 1)
         if above and not above.level and not row.level:
-            opens = (
-                named and row.apart and not row.bullet and (not rest or (at > last and bool(_LOOKS_AHEAD.search(name))))
-            )
+            opens = named and not row.bullet and not rest and (row.apart or at > last)
         else:
             opens = bool(row.level) and not (above and is_below(row, above))
-            opens |= named and at > last and bool(_LOOKS_AHEAD.search(name))
+        opens |= named and at > last and not row.bullet and bool(_LOOKS_AHEAD.search(name))
         if opens:
             sections[at], above = Label("background", rest=row.text), row
     return sections

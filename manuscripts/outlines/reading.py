@@ -81,7 +81,8 @@ class _Builder:
     def add(self, label: Label, heading: Row, body: list[Row]) -> None:
         whole = heading.level or (heading.in_table and label.kind == "chapters")
         title, rest = (label.rest, "") if whole and width(label.rest) <= 40 else split_title(label.rest)
-        title, rest = (title, rest) if label.stands_apart else ("", label.rest)
+        tells = not (whole or rest or label.kind == "volume") and _is_statement(title)
+        title, rest = (title, rest) if label.stands_apart and not tells else ("", label.rest)
         points = [*sentences_in(rest), *_points(body)]
         if label.kind == "volume":
             self._add_volume(label, heading, title, points)
@@ -120,6 +121,11 @@ class _Builder:
             return
         self._by_span[span] = Stretch(kind="chapters", first=first, last=last, title=title, points=points)
         self.stretches.append(self._by_span[span])
+
+
+def _is_statement(title: str) -> bool:
+    """Too long for a title, though it has no full stop."""
+    return len(title.split()) > 5 if title.isascii() else len(title) > 8
 
 
 def _checked(heading: Row, first: int, last: int) -> tuple[int, int]:

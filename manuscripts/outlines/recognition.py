@@ -10,7 +10,8 @@ from manuscripts.outlines.labels import label_of
 
 _NAMED = re.compile(r"[大细細章卷总總][纲綱]|梗概|(?<![a-z])(?:outline|synopsis|beat.?sheet)", re.I)
 _NOTE = re.compile(
-    r"[-+•·●]\s*\w|\* \w|\d{1,2}[.、)）]\D|\||\W*(?:本章|核心|主要)?(?:目标|冲突|钩子|爽点|伏笔|看点|情节|事件|出场人物|视角|要点"
+    r"[-+•·●]\s*\w|\* \w|\d{1,2}[.、)）]\D|\|"
+    r"|\W*(?:本章|核心|主要)?(?:目标|冲突|钩子|爽点|伏笔|看点|情节|事件|出场人物|视角|要点"
     r"|goal|conflict|hook|pov|beats?|summary)\W{0,2}[:：]",
     re.I,
 )

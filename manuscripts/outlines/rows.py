@@ -57,7 +57,7 @@ def _plain(text: str) -> tuple[str, bool]:
 def _paragraphs(lines: list[Line]) -> Iterator[Row]:
     pieces: list[Row] = []
     for line in lines:
-        text, bullet = _plain(line.text)
+        text, bullet = _plain(line.text.replace("\xa0", " "))
         if not any(map(str.isalnum, text)):
             continue
         typeset = isinstance(line, Block)
@@ -135,7 +135,11 @@ def _table_row(line: int, cells: dict[int, list[str]], names: dict[int, str], nu
         rest = " ".join(filter(None, [label.rest, *(cells[title] if title is not None else [])]))
         whole = " ".join([cells[column][0], *(cells[title] if title is not None else [])])
         yield Row(line, whole, label=replace(label, kind="chapters", rest=rest), in_table=True)
-        others = {at: parts for at, parts in cells.items() if at != title and (at == column or at not in headed or not cells[at][0].isdecimal())}
+        others = {
+            at: parts
+            for at, parts in cells.items()
+            if at != title and (at == column or at not in headed or not cells[at][0].isdecimal())
+        }
         cells = others | {column: cells[column][1:]}
     for at, parts in cells.items():
         name = "" if at == column or _EVENTS_COLUMN.search(names.get(at, "")) else names.get(at, "")

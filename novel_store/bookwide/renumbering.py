@@ -15,6 +15,7 @@ from novel_store.bookwide.open_work import carry_over, withdraw_tasks
 from novel_store.bookwide.plans import emptied_plans, moved_outline, moved_plan
 from novel_store.bookwide.rewriter import Edit, Rewriter, in_style_of
 from novel_store.chapters.work import Work
+from novel_store.disk.files import json_bytes
 from novel_store.disk.markdown_files import restamped
 from novel_store.plans.tree import authors_outline
 from novel_store.story.rows import end_of, start_of
@@ -99,7 +100,7 @@ class Renumberer(Rewriter):
         if path.startswith(_LOOKS_ONLY_BACK) and (paths.chapter_in(path) or self.chapter) < self.chapter:
             return raw
         if path == paths.OUTLINE:
-            return laid_out_as(raw, moved_outline(authors_outline(self.book), self.chapter, self.step).data())
+            return json_bytes(moved_outline(authors_outline(self.book), self.chapter, self.step).data())
         if PLAN_FILE.fullmatch(path):
             text = decode(raw, path)
             return raw if (new := moved_plan(path, text, self.chapter, self.step)) == text else in_style_of(raw, new)

@@ -178,6 +178,7 @@ class Progress(WorkProgress):
         match step := entry.step:
             case Proposed():
                 self.options, self.request = step.options, None
+                self.delegated |= bool(step.outlined)
             case Frozen():
                 self.last_read = {} if self.frozen else self.last_read  # It was read against another contract.
                 self.frozen, self.contract = step, step.contract
@@ -277,6 +278,8 @@ class Progress(WorkProgress):
             self._ask_for(decision)
             self.notes = [*filter(None, [*step.notes, decision.why])] if decision.kind == "revision" else []
             return
+        if step.replans:
+            self.options = self.request = self.selection = self.contract = None
         match decision.kind:
             case "work" | "resume":
                 self._go_on(decision)

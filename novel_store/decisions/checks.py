@@ -18,6 +18,7 @@ from novel_store.disk.files import to_json
 from novel_store.disk.validation import parse, validate
 from novel_store.extraction.reading import Reading, check_reading_decision
 from novel_store.plans.decisions import check_plan_decision
+from novel_store.plans.outline import is_planners_contract, strays_from_outline
 from novel_store.plans.plan import Plan, starts_afresh
 from novel_store.rewrites.dependence import explain, outdated
 from novel_store.rewrites.reopening import as_it_stands, check_reopening
@@ -116,6 +117,8 @@ def _check_open_chapter(chapter: Chapter, decision: Decision) -> Decided:
             _check_resolve(chapter, decision)
         case "approve":
             _check_approve(chapter, decision)
+        case "review" if strays_from_outline(chapter):
+            return Decided(decision=decision, replans=is_planners_contract(chapter) or None)
         case "review" | "revision":
             _check_rework(chapter, decision)
         case "retry":

@@ -121,8 +121,9 @@ def asked_of(book: Book, chapter: int) -> Asked:
 
 
 def follows_outline(chapter: Chapter) -> bool:
-    """A chapter that has been settled stays as it is."""
-    return chapter.book.has(paths.OUTLINE) and not (chapter.progress.outcome or chapter.book.is_settled(chapter.number))
+    """A chapter that has been settled, or that the author wrote, stays as it is."""
+    book, progress = chapter.book, chapter.progress
+    return book.has(paths.OUTLINE) and not (progress.outcome or progress.brought or book.is_settled(chapter.number))
 
 
 def strays_from_outline(chapter: Chapter) -> bool:

@@ -123,7 +123,9 @@ def test_a_list_goes_on_from_the_written_chapters(give, book):
     bring(book, "One.", "Two.", "Three.")
     assert "--from 4" in give("1. Orla sails.\n2. She lands.", code=1).err
     give("1. Orla sails.\n2. She lands.", "--from", "4", "--yes")
-    assert [c["change"] for c in give("1. Orla sails.\n2. She sinks.", "--yes", "--json").json["changes"]] == ["changed"]
+    assert [c["change"] for c in give("1. Orla sails.\n2. She sinks.", "--yes", "--json").json["changes"]] == [
+        "changed"
+    ]
     give("Chapter 6: She swims.", "--yes", name="more.txt")
     assert spans(book) == [(4, 4), (5, 5), (6, 6)]
     give("- She rows.\n- She rests.", "--replace", "--yes", name="other.txt")
@@ -145,7 +147,10 @@ def test_the_outline_moves_with_its_chapters(give, bare, book):
     [
         (THREE, 0),
         ("Orla sells the goat. She buys a boat. She drowns the bailiff.", 3),
-        ("Part 1: Salt (chapters 1-30)\nOrla sells the goat. She buys a boat.\nPart 2 (chapters 31-60)\nShe drowns.", 2),
+        (
+            "Part 1: Salt (chapters 1-30)\nOrla sells the goat. She buys a boat.\nPart 2 (chapters 31-60)\nShe drowns.",
+            2,
+        ),
         ("Part 1: Salt\nOrla sells the goat. She buys a boat.\nPart 2: Ice\nShe drowns.", 3),
     ],
 )
@@ -189,7 +194,11 @@ def test_a_batch_follows_the_outline_and_a_change_to_it(inkgate, give, book, end
 
 @pytest.mark.parametrize(
     ("name", "line", "refused"),
-    [("outline.txt", "Orla sails.", True), ("a.txt", "- Orla sails.\n- She lands.", True), ("a.txt", "She sails.", False)],
+    [
+        ("outline.txt", "Orla sails.", True),
+        ("a.txt", "- Orla sails.\n- She lands.", True),
+        ("a.txt", "She sails.", False),
+    ],
 )
 def test_import_points_an_outline_to_its_own_command(bare, book, tmp_path, name, line, refused):
     (file := tmp_path / name).write_text("".join(f"Chapter {n}\n\n{line} Day {n}.\n\n" for n in range(1, 7)))

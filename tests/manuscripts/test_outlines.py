@@ -77,7 +77,7 @@ def test_grains_are_mixed(read):
 
 def test_what_follows_the_last_chapter_is_not_one_of_its_points(read):
     for ending in ("结局：师父是凶手。", "人物设定\n师父是凶手。", "后续剧情：\n师父是凶手。"):
-        found = read(f"第1章 她下山。\n\n第2章 她卖药。\n\n{ending}", "a.txt")
+        found = read(f"第1章 她下山。\n第2章 她卖药。\n{ending}", "a.txt")
         assert found[1][4] == ["她卖药。"] and found[2][0] == "b"
 
 
