@@ -32,7 +32,7 @@ _FOLDERS = (
     "intent", "canon", "plan", "workspace", "drafts", "reviews", "manuscript", "memory", "issues", "index",
     "handoffs", "traces", "tasks",
 )  # fmt: skip
-_AS_THEY_WERE = (paths.SOURCES, paths.CHANGES, f"{paths.ARCHIVE}/canonloom")
+_AS_THEY_WERE = (paths.SOURCES, paths.CHANGES, paths.EARLIER_PLANS, f"{paths.ARCHIVE}/canonloom")
 """Like `runs/` and `logs/`, these say what was, and are never rewritten."""
 _SUFFIXES = (".md", ".txt", ".json", ".jsonl")
 _LIST = "changeset.json"

@@ -111,3 +111,20 @@ def test_a_chapter_goes_in_before_one_that_waits(inkgate, stages):
     inkgate("continue")
     inkgate("approve", 3)
     assert_sound(stages.book)
+
+
+def test_an_outlined_book_keeps_each_point_with_its_chapter(inkgate, book, tmp_path):
+    points = ["Orla finds the bell.", "Orla sells the bell.", "Orla buys it back."]
+    (outline := tmp_path / "outline.txt").write_text("".join(f"Chapter {n}\n{p}\n\n" for n, p in enumerate(points, 1)))
+    inkgate("outline", outline, "--yes")
+    inkgate("work", "--auto")
+    inkgate("approve", 1)
+    inkgate("work", "--auto")
+    inkgate("rename", "Orla", "Tessaly", "--yes")
+    inkgate("insert", 1, "--yes")
+    inkgate("approve", 3)
+    inkgate("work", "--auto")
+    held = [book.data(f"plan/chapter-contracts/chapter-00{n}.json")["points"] for n in (2, 3, 4)]
+    assert held == [[point.replace("Orla", "Tessaly")] for point in points]
+    assert inkgate("work", 1, "--auto", "--json").json["open"][0]["waiting_for"] == "approval"
+    assert_sound(book)
