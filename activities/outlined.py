@@ -4,12 +4,12 @@ from difflib import SequenceMatcher
 
 from manuscripts.lines import width
 from novel_store.book.folder import Book
-from novel_store.plans.outline import Asked, Point, overlap, placed, unheld
+from novel_store.plans.outline import Asked, Point, held_in, overlap, placed, unheld
 from novel_store.plans.tree import authors_outline, node_named, outline_of
 from schemas.authors_outline import Stretch
 from schemas.contract import Contract
 from schemas.errors import Wrong
-from schemas.plans import Part
+from schemas.plans import Outline, Part
 from schemas.replies import Direction, Placing, PlacingPart, Planned, PlannedPart, RangeDirection
 from schemas.words import _
 
@@ -55,8 +55,24 @@ def _quotes(line: str, sentence: str, own: str) -> bool:
 
 
 def volumes_ahead(book: Book, first: int) -> list[Stretch]:
+    """The author's volumes that are not over, less the points that have been written."""
     volumes = [each for each in authors_outline(book).stretches if each.kind == "volume"]
-    return [each for each in volumes if (each.last or first) >= first]
+    old, held = outline_of(book, "project") or Outline(), _held_before(book, first) if volumes else set()
+    titles = {part.title: span[-1] for span, part in old.spans()}
+
+    def is_over(volume: Stretch) -> bool:
+        last = volume.last or titles.get(volume.title)
+        return last < first if last else bool(volume.points) and held.issuperset(volume.points)
+
+    return [
+        each.model_copy(update={"points": [text for text in each.points if text not in held]})
+        for each in volumes
+        if not is_over(each)
+    ]
+
+
+def _held_before(book: Book, chapter: int) -> set[str]:
+    return {text for number in range(1, chapter) for text in held_in(book, number)}
 
 
 def points_to_place(book: Book, target: str, first: int) -> list[Point]:
@@ -66,10 +82,8 @@ def points_to_place(book: Book, target: str, first: int) -> list[Point]:
     if target == "idea" or not coarse or (target == "project" and volumes_ahead(book, first)):
         return []
     if target == "project":
-        old = outline_of(book, target)
-        done = {text for part in (old.before(first) if old else ()) for text in part.points or ()}
-        done -= {point.text for point in unheld(book, placed(outline, coarse, [old] if old else []), first)}
-        points = [point for point in placed(outline, coarse, []) if not point.span and point.text not in done]
+        held = _held_before(book, first)
+        points = [point for point in placed(outline, coarse, []) if not point.span and point.text not in held]
         return points[:_MOST_POINTS]
     node = node_named(book, target)
     levels = [outline_of(book, name) for name in dict.fromkeys(("project", node.parent))]

@@ -109,6 +109,8 @@ def _option(out: Console, option: Option, *, recommended: bool) -> None:
     out.say(f"   {option.summary}")
     if option.contract.whats_new:
         out.say(_("   New: {whats_new}", whats_new=option.contract.whats_new))
+    for point in option.contract.points or ():
+        out.say(_("   From your outline: {point}", point=point))
     for number, beat in enumerate(option.contract.beat_lines(), 1):
         out.say(f"   {number}. {beat}")
     out.say(_("   Ends: {exit_state}", exit_state=option.contract.exit_state))

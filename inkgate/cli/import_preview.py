@@ -53,13 +53,13 @@ def offer(out: Console, book: Book | None, asked: ImportRequest, *, dry_run: boo
     _show(out, report := preview(book, manuscript, out.language, append=asked.append), whole=dry_run)
     if likeness:
         out.say(_is_an_outline(asked))
-    if likeness and book:
-        return replace(report, next=as_outline)
     if not book:
         out.say(_("Nothing was changed. To import it, start a book."))
         return replace(report, next=f"inkgate init DIR --language {'en' if report.language == 'en' else 'zh-CN'}")
     if not dry_run and out.interactive and typer.confirm(out.text(_("Import it?"))):
         return _done(out, book, take_in(book, manuscript, asked.why, append=asked.append))
+    if likeness:
+        return replace(report, next=as_outline)
     count = len(report.new)
     out.say(
         ngettext(
@@ -73,7 +73,7 @@ def offer(out: Console, book: Book | None, asked: ImportRequest, *, dry_run: boo
 
 def _is_an_outline(asked: ImportRequest) -> Words:
     return _(
-        "{path} reads like an outline, so nothing was imported. `outline` makes it the plan. If these are finished "
+        "{path} reads like an outline, which `inkgate outline` makes the plan. If these are finished "
         "chapters, run `{command}`.",
         path=asked.path,
         command=replace(asked, as_chapters=True).approving_command(),

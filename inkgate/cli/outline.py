@@ -20,6 +20,12 @@ from schemas.words import NOTHING, Words, _
 _SHOWN_AT_EACH_END, _MOST_WARNINGS = 20, 20
 _CHANGES = {"new": NOTHING, "changed": _(" (changed)"), "removed": _(" (removed)")}
 
+_STATES = {
+    "to come": NOTHING,
+    "told earlier": _("  (the planner found it told already)"),
+    "passed": _("  (its chapters were written without it)"),
+}
+
 
 def outline(
     context: typer.Context,
@@ -132,5 +138,6 @@ def _show_progress(out: Console, stretch: StretchView) -> None:
     summary = out.text(_(" (a summary, for the planner alone)")) if stretch.guides_only else ""
     out.say(out.text(_heading(stretch)).strip() + summary, bold=True)
     for point in stretch.points:
-        held = out.text(_("  (in chapter {number})", number=point.chapter)) if point.chapter else ""
+        said = _("  (in chapter {number})", number=point.chapter) if point.chapter else _STATES[point.state]
+        held = "" if stretch.guides_only else out.text(said)
         out.say(f"  {'✓' if point.chapter else '·'} {point.text}{held}")

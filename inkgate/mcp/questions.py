@@ -7,6 +7,7 @@ from pydantic import Field
 from inkgate.operations import bookwide
 from inkgate.operations.context import RoleContext, context_of
 from inkgate.operations.impact import Reach, reach_of
+from inkgate.operations.outlines import view_outline
 from inkgate.operations.questions import asking
 from inkgate.operations.show import ChapterView, view
 from inkgate.operations.status import Status, book_status
@@ -96,6 +97,11 @@ def impact(book: Book, chapter: Number) -> Reach:
     return reach_of(book, chapter)
 
 
+def outline(book: Book, limit: Limit = 100, skip: Skip = 0) -> Json:
+    """The author's outline, and the chapter that holds each point. It tells later events: keep it from a writer."""
+    return _page("stretches", view_outline(book), limit, skip)
+
+
 def preview_rename(book: Book, old: str, new: str) -> bookwide.RenameReport:
     """What `inkgate rename` would change, and the look-alikes that it would leave. Never rename by editing files."""
     return bookwide.rename(book, Renaming(old=old, new=new))
@@ -122,6 +128,7 @@ TOOLS = (
     graph,
     context,
     impact,
+    outline,
     preview_rename,
     preview_move,
 )

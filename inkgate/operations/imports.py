@@ -5,6 +5,7 @@ from pathlib import Path
 
 from inkgate.operations.choices import author
 from manuscripts.manuscript import Manuscript, listed
+from manuscripts.outlines.recognition import NAMED_AS_OUTLINE
 from manuscripts.prose import length
 from manuscripts.readers.path import read_manuscript
 from novel_store.book.folder import Book, is_book
@@ -145,4 +146,10 @@ def read_source(path: Path, *, encoding: str | None, pattern: str | None, keep_n
             ),
             next_command="inkgate status",
         )
-    return read_manuscript(path, encoding=encoding, pattern=pattern, keep_notices=keep_notices, passes_over=is_book)
+    try:
+        return read_manuscript(path, encoding=encoding, pattern=pattern, keep_notices=keep_notices, passes_over=is_book)
+    except InkgateError as error:
+        if path.is_file() and NAMED_AS_OUTLINE.search(path.stem):
+            said = _("{error} If it is an outline, give it to `inkgate outline`.", error=error.words)
+            raise InkgateError(said) from None
+        raise

@@ -9,9 +9,10 @@ from manuscripts.prose import estimate_tokens
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
+from novel_store.book.tasks import withdraw_tasks
 from novel_store.decisions.open_work import open_plans
 from novel_store.disk.files import to_json
-from novel_store.plans.outline import held_in, is_summary, overlap, points_of
+from novel_store.plans.outline import contract_of, held_in, is_summary, points_of
 from novel_store.plans.tree import authors_outline, last_chapter
 from novel_store.settlement.open_chapters import open_chapters
 from novel_store.story.ahead import first_unwritten
@@ -69,10 +70,10 @@ def give_outline(book: Book, asked: OutlineRequest, *, apply: bool) -> OutlineRe
         new = AuthorsOutline(stretches=_in_order(kept, given), starts=starts)
         new.starts += [Start(file=file, chapter=start)] if start else []
         changes = _differences(book, old.stretches, new.stretches)
-        warnings = [*read.warnings, *_remarks(book, new, read, kept, start)]
+        warnings = [*read.warnings, *_remarks(book, new, read, kept, start), *_titles_kept(book, changes)]
         report = OutlineReport(
             changes=changes,
-            unchanged=len(new.stretches) - sum(each.change != "removed" for each in changes),
+            unchanged=len(_by_place(new.stretches)) - sum(each.change != "removed" for each in changes),
             open_chapters=_affected(book, changes),
             set_aside=_outdated_plan(book, new, changes),
             warnings=[words.say(book.language()) for words in warnings],
@@ -204,6 +205,15 @@ def _remarks(book: Book, new: AuthorsOutline, read: ReadOutline, kept: list[Stre
     return remarks
 
 
+def _titles_kept(book: Book, changes: list[Difference]) -> list[Words]:
+    titles = {each.stretch.first: each.stretch.title for each in changes if len(each.stretch.span) == 1}
+    return [
+        _("Chapter {number} keeps its heading. To change it, edit {path}.", number=each.number, path=each.text_path)
+        for each in open_chapters(book)
+        if each.text_path and titles.get(each.number, "") not in book.prose(each.text_path).title
+    ]
+
+
 def _save(book: Book, outline: AuthorsOutline, report: OutlineReport) -> None:
     """The outline goes last: until it is written, giving it again does all the rest."""
     if report.changes and (planning := open_plans(book)):
@@ -217,6 +227,8 @@ def _save(book: Book, outline: AuthorsOutline, report: OutlineReport) -> None:
         writer.write(f"{paths.EARLIER_PLANS}/{sha256(book.text(path))[:8]}-{name}", book.file(path).read_bytes())
     for path in reversed(report.set_aside):
         writer.remove(path)
+    for number in report.open_chapters:
+        withdraw_tasks(book, number, keep=[])
     writer.write(paths.OUTLINE, to_json(outline.data()))
 
 
@@ -225,6 +237,8 @@ class PointView:
     text: str
     chapter: int | None
     """The chapter whose contract holds it."""
+    state: Literal["to come", "held", "told earlier", "passed"]
+    """It is `passed` if its chapters are settled, and were written without it."""
 
 
 @dataclass(frozen=True)
@@ -242,13 +256,20 @@ def view_outline(book: Book) -> list[StretchView]:
     outline, begun = authors_outline(book), range(1, first_unwritten(book) + 1)
     if not outline.stretches:
         raise InkgateError(_("This book has no outline of yours yet."), next_command="inkgate outline FILE")
-    holders: dict[str, list[int]] = {}
+    holders, unsettled = dict[str, list[int]](), book.next_chapter()
     for number in begun:
         for text in held_in(book, number):
             holders.setdefault(text, []).append(number)
 
-    def holder(text: str, stretch: Stretch) -> int | None:
-        return next((n for n in holders.get(text, ()) if n in overlap(stretch.span or begun, begun)), None)
+    def view(text: str, stretch: Stretch) -> PointView:
+        number = next((n for n in holders.get(text, ()) if n in (stretch.span or begun)), None)
+        if number and (contract := contract_of(book, number)):
+            return (
+                PointView(text, number, "held")
+                if text in (contract.points or ())
+                else PointView(text, None, "told earlier")
+            )
+        return PointView(text, None, "passed" if stretch.span and stretch.span[-1] < unsettled else "to come")
 
     return [
         StretchView(
@@ -256,7 +277,7 @@ def view_outline(book: Book) -> list[StretchView]:
             each.first,
             each.last,
             each.title,
-            [PointView(text, holder(text, each)) for text in points_of(each)],
+            [view(text, each) for text in points_of(each)],
             is_summary(outline, each),
         )
         for each in outline.stretches

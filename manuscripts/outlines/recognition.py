@@ -8,7 +8,7 @@ from manuscripts.lines import width
 from manuscripts.manuscript import Manuscript, Section
 from manuscripts.outlines.labels import label_of
 
-_NAMED = re.compile(r"[大细細章卷总總][纲綱]|梗概|(?<![a-z])(?:outline|synopsis|beat.?sheet)", re.I)
+NAMED_AS_OUTLINE = re.compile(r"[大细細章卷总總][纲綱]|梗概|(?<![a-z])(?:outline|synopsis|beat.?sheet)", re.I)
 _NOTE = re.compile(
     r"[-+•·●]\s*\w|\* \w|\d{1,2}[.、)）]\D|\|"
     r"|\W*(?:本章|核心|主要)?(?:目标|冲突|钩子|爽点|伏笔|看点|情节|事件|出场人物|视角|要点"
@@ -28,7 +28,7 @@ def resembles_outline(manuscript: Manuscript) -> Literal["surely", "perhaps"] | 
         return None
     above = [line for aside in manuscript.asides for line in aside.lines[:2]]
     above += [section.heading for section in manuscript.sections if section.kind != "chapter"]
-    is_named = any(_NAMED.search(name) for name in (manuscript.path.stem, *above) if width(name) < 60)
+    is_named = any(NAMED_AS_OUTLINE.search(name) for name in (manuscript.path.stem, *above) if width(name) < 60)
     has_ranges = any((label := label_of(each.heading)) and label.first < label.last for each in chapters)
     told = 2 * sum(bool(_SPEECH.search("".join(each.paragraphs))) for each in chapters) < len(chapters)
     if is_named or (told and (has_ranges or 2 * sum(map(_is_notes, chapters)) > len(chapters))):

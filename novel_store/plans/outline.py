@@ -32,7 +32,7 @@ class Asked:
     shared: list[Point]
     """Those of a range, which no earlier chapter has held. Its last chapter must hold them."""
     begun: list[str]
-    """Those among them whose range began before there was an outline, so that they may have been told already."""
+    """Those among them whose range began before they had a place in it, so that they may have been told already."""
 
     def due(self, chapter: int) -> list[str]:
         return [point.text for point in self.shared if point.span[-1] == chapter]
@@ -91,11 +91,11 @@ def unheld(book: Book, points: list[Point], chapter: int) -> list[Point]:
 
 
 def held_in(book: Book, chapter: int) -> list[str]:
-    contract = _contract(book, chapter)
+    contract = contract_of(book, chapter)
     return [*(contract.points or ()), *(contract.told_earlier or ())] if contract else []
 
 
-def _contract(book: Book, chapter: int) -> Contract | None:
+def contract_of(book: Book, chapter: int) -> Contract | None:
     path = paths.chapter_paths(chapter).contract
     return book.shared(Contract, path) if book.has(path) else None
 
@@ -110,13 +110,17 @@ def asked_of(book: Book, chapter: int) -> Asked:
     here = [point for point in placed(outline, wider, list(filter(None, levels))) if chapter in point.span]
     shared = unheld(book, here, chapter)
     starts = {point.since for point in shared if point.since < chapter}
-    unaware = {start for start in starts if not (contract := _contract(book, start)) or contract.points is None}
+    unaware = {start for start in starts if not (contract := contract_of(book, start)) or contract.points is None}
+    # A volume of no fixed length may have been under way before a plan gave its points their place.
+    began = {text: each.first for each in wider if each.first for text in each.points}
     return Asked(
         title=own[0].title if own else "",
         described=described,
         own=[text for each in own for text in points_of(each)],
         shared=shared,
-        begun=[point.text for point in shared if point.since in unaware],
+        begun=[
+            point.text for point in shared if point.since in unaware or began.get(point.text, chapter) < point.since
+        ],
     )
 
 

@@ -208,3 +208,22 @@ def test_import_points_an_outline_to_its_own_command(bare, book, tmp_path, name,
     assert book.next_chapter() == (1 if refused else 7)
     bare("import", str(file), "--yes", "--no-extract", "--as-chapters")
     assert book.next_chapter() == 7
+
+
+def test_volumes_that_are_over_are_not_planned_again(give, book, endpoint, stages):
+    give("Part 1: Salt (1 chapters)\nOrla sells the goat.\nPart 2: Ice (3 chapters)\nShe drowns.", "--yes")
+    while name := lacking(book, 1):
+        Stages(book, endpoint, name).write()
+    stages.settle()
+    give("Part 1: Salt (1 chapters)\nOrla sells the goat.\nPart 2: Ice (3 chapters)\nShe swims.", "--yes")
+    Stages(book, endpoint, "project").write()
+    assert [(span, part.goal) for span, part in outline_of(book, "project").spans()] == [(range(2, 5), "She swims.")]
+
+
+def test_only_a_range_that_began_before_the_outline_can_have_told_a_point(give, bare, book, endpoint, stages):
+    bring(book, "Orla sold the goat.")
+    give("Chapters 1-2: Orla sells the goat.\nChapters 3-4: She sails.", "--yes")
+    endpoint.script("planner", *[planner_says(endpoint, told=[1], holds=[])] * 3)
+    stages.settle(3)
+    points = [each["points"][0] for each in bare("outline", "--json").json["stretches"]]
+    assert [(point["state"], point["chapter"]) for point in points] == [("told earlier", None), ("held", 4)]

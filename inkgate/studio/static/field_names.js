@@ -32,6 +32,7 @@ const names = () => ({
   location: _("Place"),
   cast: _("Cast"),
   beats: _("Beats"),
+  points: _("From your outline"),
   required_changes: _("Must happen"),
   forbidden_changes: _("Must not happen"),
   exit_state: _("Ends"),

@@ -116,6 +116,7 @@ function card(option, recommended, acts) {
 
 function direction({ summary, contract }) {
   const changes = [
+    part("points", listed("ul", contract.points)),
     part("required_changes", listed("ul", contract.required_changes)),
     part("forbidden_changes", listed("ul", contract.forbidden_changes)),
   ];
