@@ -36,6 +36,8 @@ def with_points(contract: Contract, direction: Direction, asked: Asked, chapter:
 
     lists = ("beats", "required_changes", "forbidden_changes")
     kept: dict[str, object] = {name: list(filter(safe, getattr(contract, name))) for name in lists}
+    if asked.described:  # The author has said where it stops, and a ban could only hint at what is to come.
+        kept["forbidden_changes"] = []
     if points := contract.points:
         kept |= {
             name: instead

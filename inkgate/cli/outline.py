@@ -46,10 +46,11 @@ def outline(
     out = console(context, as_json)
     book = out.book()
     if not file:
-        stretches = view_outline(book)
+        if not (stretches := view_outline(book)):
+            out.say(_("This book has no outline of yours yet."))
         for stretch in [] if as_json else stretches:
             _show_progress(out, stretch)
-        out.end(_next_command(book), stretches=stretches)
+        out.end(_next_command(book) if stretches else "inkgate outline FILE", stretches=stretches)
         return
     asked = OutlineRequest(file, start, replace, as_story, encoding)
     report = give_outline(book, asked, apply=yes)

@@ -99,7 +99,7 @@ def impact(book: Book, chapter: Number) -> Reach:
 
 def outline(book: Book, limit: Limit = 100, skip: Skip = 0) -> Json:
     """The author's outline, and the chapter that holds each point. It tells later events: keep it from a writer."""
-    return _page("stretches", view_outline(book), limit, skip)
+    return _page("stretches", [vars(each) for each in view_outline(book)], limit, skip)
 
 
 def preview_rename(book: Book, old: str, new: str) -> bookwide.RenameReport:

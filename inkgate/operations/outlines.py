@@ -254,8 +254,6 @@ class StretchView:
 
 def view_outline(book: Book) -> list[StretchView]:
     outline, begun = authors_outline(book), range(1, first_unwritten(book) + 1)
-    if not outline.stretches:
-        raise InkgateError(_("This book has no outline of yours yet."), next_command="inkgate outline FILE")
     holders, unsettled = dict[str, list[int]](), book.next_chapter()
     for number in begun:
         for text in held_in(book, number):

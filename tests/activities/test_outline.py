@@ -49,11 +49,13 @@ def test_a_preview_changes_nothing(give, book):
 def test_a_described_chapter_gets_one_contract_with_every_point(give, stages, endpoint):
     give(THREE, "--yes")
     leak = "Bram burns the tollhouse down before the bailiff wakes"
-    endpoint.script("planner", planner_says(endpoint, forbidden_changes=[f"Not yet: {leak}", "Nobody dies."]))
+    endpoint.script(
+        "planner", planner_says(endpoint, forbidden_changes=["No arson yet."], beats=["She haggles.", leak])
+    )
     assert stages.decide("work").waiting_for == "approval"
     contract = stages.progress.contract
     assert (contract.title, contract.points) == ("The goat", ["Orla sells the goat.", "She keeps its bell."])
-    assert contract.forbidden_changes == ["Nobody dies."]
+    assert (contract.beats, contract.forbidden_changes) == (["She haggles."], [])
     [planner], [writer], [auditor] = (endpoint.prompts(role) for role in ("planner", "writer", "auditor"))
     assert '<options count="1" weigh="0"' in planner and "tollhouse" in planner
     assert "[point-2] She keeps its bell." in writer and "[point-2] She keeps its bell." in auditor
