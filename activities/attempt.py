@@ -32,7 +32,6 @@ from schemas.steps import Frozen
 
 _OF_THE_STORY = ("continuity", "canon", "information", "causal", "reader_promise")
 _OF_THE_STYLE = ("prose", "format")
-_TOKENS_A_CHANGED_SENTENCE = 350
 
 
 @dataclass(frozen=True)
@@ -131,7 +130,7 @@ class Attempt:
         room = evidence_room(self.frozen.package.budgets["others"], self.caller.room(role))
         if change := self.change:
             queries = [query for query in queries if query.second_look or query.paragraph in change.to_read]
-            room = min(room, _TOKENS_A_CHANGED_SENTENCE * max(2, sum(not query.second_look for query in queries)))
+            room = min(room, change.evidence_room)
         if not queries:
             return []
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from activities.context.evidence import queries_kept
 from activities.context.surroundings import Surroundings, surroundings
-from manuscripts.prose import Passage, Prose
+from manuscripts.prose import Passage, Prose, estimate_tokens
 from manuscripts.wording import TextChange
 from novel_store.chapters.chapter import Chapter
 from novel_store.chapters.progress import Version
@@ -19,6 +19,7 @@ _LARGEST_SHARE = 0.5
 """Of the chapter, in the paragraphs that were written or taken out."""
 _MOST_QUERIES = 30
 _QUESTION_LENGTH = 24
+_TOKENS_A_SENTENCE, _LEAST_EVIDENCE = 350, 700
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,12 @@ class SmallChange:
         quoted = [finding.against.quote for finding in self.undecided if finding.against]
         about = [each.text for each in (*self.new_sentences, *self.old_sentences)]
         return surroundings(self.after, self.to_read, "\n".join(about + quoted))
+
+    @property
+    def evidence_room(self) -> int:
+        """In tokens. It grows with the change, but not past the size of the chapter itself."""
+        wanted = _TOKENS_A_SENTENCE * len(self.new_sentences)
+        return max(_LEAST_EVIDENCE, min(wanted, estimate_tokens(self.after.body)))
 
     @property
     def delta(self) -> Delta:

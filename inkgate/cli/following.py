@@ -166,7 +166,9 @@ def tell_what_waits(out: Console, chapter: Chapter) -> None:
     shown = view(chapter)
     show_options(out, shown)
     show_impacts(out, shown.impact)
-    show_findings(out, [s for s in shown.findings if s.needs_decision])
+    # Whoever hands in their own chapter has asked for the advice too.
+    advised = chapter.progress.brought and not (shown.difference or shown.versions)
+    show_findings(out, [s for s in shown.findings if s.needs_decision or (advised and not s.finding.blocking)])
     if waiting_for in ("finding", "split"):
         out.say(_("Decide each with --fix, --accept (true, but let it stand) or --dismiss (wrong)."))
     if waiting_for == "approval":

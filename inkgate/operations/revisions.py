@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from inkgate.operations.choices import decision
 from novel_store.chapters.chapter import Chapter
 from novel_store.settlement.carrying import substance
+from novel_store.settlement.standing import last_approved, standing_record
 from schemas.decision import VERSION_LETTERS, Decision
 from schemas.delta import Change
 
@@ -48,12 +49,19 @@ def pick(chapter: Chapter, name: str, why: str) -> Decision:
 def difference(chapter: Chapter) -> Difference | None:
     """From the last text that passed its gates. None if there is none, or if the text is the same."""
     accepted, version = chapter.progress.accepted, chapter.progress.version
-    if not (accepted and version and version.delta) or accepted.text == version.text:
+    if not (accepted and version and version.delta):
         return None
-    old, new = ([substance(item) for item in delta.items] for delta in (accepted.delta, version.delta))
+    before, prose = accepted.delta, chapter.stored(version.text)
+    if chapter.progress.reopened == "adopt":  # The edit is in the book already, and has withdrawn what it changed.
+        before, changed = last_approved(standing_record(chapter.book, chapter.number)), accepted.unread
+    else:
+        changed = sorted(prose.changed_since(chapter.stored(accepted.text)))
+    if not changed and accepted.text == version.text:
+        return None
+    old, new = ([substance(item) for item in delta.items] for delta in (before, version.delta))
     return Difference(
-        paragraphs=sorted(chapter.stored(version.text).changed_since(chapter.stored(accepted.text))),
+        paragraphs=changed,
         added=[item.id for item in version.delta.items if substance(item) not in old],
-        dropped=[item for item in accepted.delta.items if substance(item) not in new],
-        summary=accepted.delta.summary != version.delta.summary,
+        dropped=[item for item in before.items if substance(item) not in new],
+        summary=before.summary != version.delta.summary,
     )

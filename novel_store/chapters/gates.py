@@ -18,7 +18,8 @@ def check_unedited(chapter: Chapter) -> None:
                 "{path} has changed since it was reviewed, which voids its reviews. It must be checked again first.",
                 path=path,
             ),
-            next_command=f"inkgate review {chapter.number}",
+            # `review` would read the whole chapter again, however little has changed.
+            next_command=f"inkgate {'review' if chapter.contract_edited else 'work'} {chapter.number}",
         )
 
 

@@ -198,7 +198,7 @@ def _check_choice(chapter: Chapter, decision: Decision) -> Contract | None:
 def _check_pick(chapter: Chapter, decision: Decision) -> None:
     _check_seen(chapter, decision)
     if len(decision.options) != 1 or decision.options[0] not in (letters := list(chapter.progress.offered)):
-        raise chapter.refusal(_("{work} needs one of its options: {letters}.", work=chapter.name, letters=letters))
+        raise chapter.refusal(_("{work} needs one of its versions: {letters}.", work=chapter.name, letters=letters))
 
 
 def _check_resolve(chapter: Chapter, decision: Decision) -> None:

@@ -15,8 +15,8 @@ def read_traits(endpoint):
     """From now on, each sentence like "The cloak of Orla was red." is recorded, and nothing else is."""
 
     def archivist(exchange):
-        endpoint.script("archivist", archivist)
-        answer = answer_for([])
+        endpoint.script(exchange.asked.role, archivist)
+        answer = answer_for([]) | ({"findings": []} if exchange.asked.role == "change_auditor" else {})
         for number, paragraph in exchange.asked.paragraphs.items():
             for said in TRAIT.finditer(paragraph):
                 _, fields = fact(said[2], "status", said[3], said[1])
@@ -26,6 +26,7 @@ def read_traits(endpoint):
         return answer | recaps | {"summary": told}
 
     endpoint.script("archivist", archivist)
+    endpoint.script("change_auditor", archivist)
 
 
 def draft(endpoint, *paragraphs):

@@ -141,7 +141,8 @@ def test_a_typo_costs_the_later_chapters_nothing_and_a_new_ending_does(inkgate, 
     inkgate("batch", "--chapters", 2)
     path = "drafts/chapter-001.revised.md"
     last = book.prose(path).sentences[-1].text
-    replace_in(book, path, last, last[:-3] + last[-2] + last[-3] + last[-1])
+    word = max(filter(str.islower, filter(str.isalpha, last.split())), key=len)  # A name is never taken for a typo.
+    replace_in(book, path, last, last.replace(word, word[0] + word[2] + word[1] + word[3:]))
     inkgate("continue")
     assert len(book.names("runs/chapter-002")) == 1
     append_to(book, path, "\nThen the ferry sank.\n")

@@ -86,7 +86,7 @@ def test_reworking_a_chapter(inkgate, book, endpoint, tmp_path):
     inkgate("review", 1)
     (tmp_path / "mine.txt").write_text(book.text(inkgate.open()["text"]) + "\nIt stopped.\n", encoding="utf-16")
     inkgate("edit", 1, "--file", tmp_path / "mine.txt")
-    assert "It stopped." in endpoint.prompts("reviewer")[-1]
+    assert "It stopped." in endpoint.prompts("change_reviewer")[-1]
     first_run = snapshot(book)
     inkgate("retry", "S1", 1)
     assert endpoint.roles().count("writer") == 2
