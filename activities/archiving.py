@@ -11,9 +11,9 @@ from activities.reviewing import misquote
 from manuscripts.prose import Prose
 from novel_store.story.recaps import RecapDue
 from schemas.calls import Prompt
-from schemas.delta import SUMMARIES, Delta, Entity, Event, Fact, Grounded, Knowledge, Move, Use
+from schemas.delta import SUMMARIES, Change, Delta, Entity, Event, Fact, Grounded, Knowledge, Move, Use
 from schemas.errors import Wrong, faults
-from schemas.replies import Changes, Extraction, Seen, Summaries
+from schemas.replies import Answer, Changes, Extraction, Seen, Summaries
 from schemas.words import _
 
 MAX_TOKENS = 8000
@@ -71,9 +71,13 @@ def delta_of(answer: Summaries, prose: Prose) -> Delta:
     return Delta.model_validate({"items": items, "uses": uses, **answer.model_dump(include=set(SUMMARIES))})
 
 
-def _grounded(answer: Changes, prose: Prose) -> Iterator[Grounded]:
+def items_of(answer: Answer, prose: Prose) -> list[Change]:
+    return [item for item in _grounded(answer, prose) if isinstance(item, Change)]
+
+
+def _grounded(answer: Answer, prose: Prose) -> Iterator[Grounded]:
     for name, (letter, shape) in _LISTS.items():
-        listed: list[Seen] = getattr(answer, name)
+        listed: list[Seen] = getattr(answer, name, [])
         for number, seen in enumerate(listed, 1):
             span = locate(prose, seen.paragraph, seen.quote)
             # A blank is the archivist's way of leaving a thing as it was.

@@ -11,7 +11,8 @@ from activities.context.evidence import LookedUp, passages_of
 from activities.llm.caller import Misquote
 from manuscripts.prose import Prose
 from schemas.calls import Prompt
-from schemas.findings import Finding
+from schemas.context import NOTE
+from schemas.findings import Evidence, Finding
 from schemas.replies import Claims
 from schemas.stages import Role
 
@@ -46,6 +47,7 @@ class Review:
         shown = [*frozen.package.shown_to("others"), *attempt.about_the_text]
         self._citable = frozen.contract.lines() | {source.label: source.text for source in shown}
         quotable = [*passages_of(self._evidence), *(source.evidence for source in shown if source.evidence)]
+        quotable += (Evidence(ref=s.label, chapter=0, quote=s.text) for s in shown if s.label.startswith(NOTE))
         window = [chapter.number for chapter in frozen.package.window.chapters]
         self._earlier = EarlierText(attempt.chapter.number, prose, attempt.earlier_text, quotable, window)
         self._recheck = None

@@ -36,6 +36,8 @@ SHARED: tuple[Section, ...] = ("book", "boundaries", "style", "story")
 
 EXTRA = "extra-"
 """It begins the label of a passage from a prologue or the like, which is no chapter."""
+NOTE = "canon/"
+"""It begins the label of a passage from the author's notes."""
 
 
 class Limits(Record):
@@ -87,6 +89,8 @@ class LeftOut(Record):
     label: str
     audiences: list[Audience]
     reason: str
+    missed: Literal["budget", "secret", "unreadable"] | None = None
+    """Why, if the author gave it and is to be told."""
 
 
 class WindowChapter(Record):

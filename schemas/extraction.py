@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import PositiveInt
+from pydantic import NonNegativeInt, PositiveInt
 
 from schemas.base import Closed, Record
 from schemas.delta import Delta
@@ -13,14 +13,16 @@ from schemas.intent import LengthRange, Rhythm
 class Assignment(Closed):
     """What the author asks for. An audit first extracts whatever it needs."""
 
-    task: Literal["extract", "audit"]
+    task: Literal["extract", "audit", "notes"]
     first: PositiveInt = 1
-    last: PositiveInt
+    last: NonNegativeInt
+    parts: PositiveInt | None = None
+    """Of the setting notes."""
     again: bool = False
     """Audit even the chapters that have not changed since their last audit."""
 
 
-Phase = Literal["extract", "reconcile", "style", "audit"]
+Phase = Literal["extract", "reconcile", "style", "audit", "notes"]
 
 
 class Agenda(Record):
@@ -38,6 +40,12 @@ class Agenda(Record):
     audit_from: int = 1
     audit_to: int = 0
     again: bool = False
+    notes: list[int] | None = None
+    """The parts of the setting notes that are left for later. Those being read stand in `chapters`."""
+
+    @property
+    def notes_left(self) -> list[int]:
+        return self.chapters * (self.phase == "notes") + (self.notes or [])
 
 
 class Extracted(Delta):

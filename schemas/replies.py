@@ -233,6 +233,32 @@ class Extraction(Summaries, Changes):
     pass
 
 
+class SeenLadder(Seen):
+    subject: NonBlank
+    key: NonBlank
+    ranks: _Names = Field(min_length=2)
+
+
+class SeenSecret(Seen):
+    secret: _Text = ""
+
+
+class SeenClash(Seen):
+    earlier: _Text
+
+
+class Setting(Answer):
+    """What a part of the author's setting notes says."""
+
+    hidden: list[SeenSecret]
+    entities: list[SeenEntity]
+    facts: list[SeenFact]
+    ladders: list[SeenLadder] = []
+    ledger: list[SeenMove]
+    knowledge: list[SeenKnowledge] = []
+    clashes: list[SeenClash] = []
+
+
 class SameName(Answer):
     name: NonBlank
     means: NonBlank

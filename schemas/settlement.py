@@ -72,7 +72,7 @@ class TakenFile(Record):
 class AuthorDelta(Record):
     """`memory/deltas/author-NNNN.json`: canon that the author wrote by hand, or confirmed."""
 
-    origin: Literal["sync", "confirm", "plan"]
+    origin: Literal["sync", "confirm", "plan", "notes"]
     at: str
     by: str
     why: str = ""

@@ -12,6 +12,7 @@ from schemas.delta import Delta
 from schemas.extraction import Agenda, ChapterAudit, Extracted, Voice
 from schemas.findings import CrossCheck, Finding, Query, Report
 from schemas.impact import Reliance
+from schemas.notes import Block
 from schemas.pipeline import Pipeline
 from schemas.plans import Outline, PlanOptions
 from schemas.stages import Stage
@@ -137,6 +138,7 @@ class Read(Record):
     """Release 0.1.0 stored a single chapter."""
     voice: Voice | None = None
     audits: list[ChapterAudit] = []
+    setting: list[Block] | None = None
     agenda: Agenda
     decisions: list[str]
     """The ids of the latest, so that none is recorded twice."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from activities.checks.quotes import in_sentences, locate
 from manuscripts.prose import Prose
-from schemas.context import EXTRA
+from schemas.context import EXTRA, NOTE
 from schemas.findings import Evidence, Span
 
 _PLACE = re.compile(rf"(?:{EXTRA})?(\d{{1,6}})\.p(\d{{1,6}})|chapter-(\d{{1,6}})")
@@ -30,13 +30,19 @@ class EarlierText:
 
     def find(self, label: str, quote: str, fault: Span | None) -> Evidence | None:
         """The whole sentence, in its chapter's own words. A true quote counts even under the wrong label."""
-        if not self.is_text(label) and (fact := next((each for each in self.shown if each.ref == label), None)):
+        if label.startswith(NOTE) and (noted := self._in_an_extra(quote)):
+            return noted
+        if (
+            not self.is_text(label)
+            and not label.startswith(NOTE)
+            and (fact := next((each for each in self.shown if each.ref == label), None))
+        ):
             return fact
         return (self._in_a_chapter(label, quote, fault) or self._in_an_extra(quote)) if quote.strip() else None
 
     def _in_an_extra(self, quote: str) -> Evidence | None:
-        """It is the author's own word, like a card, and so has no paragraph."""
-        for passage in (each for each in self.shown if each.ref.startswith(EXTRA)):
+        """Or in a note. It is the author's own word, like a card, and so has no paragraph."""
+        for passage in (each for each in self.shown if each.ref.startswith((EXTRA, NOTE))):
             if span := locate(prose := Prose(passage.quote), 0, quote):
                 return Evidence(ref=passage.ref, chapter=passage.chapter, quote=in_sentences(prose, span).quote)
         return None

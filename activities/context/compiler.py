@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 
 from activities.context.brief import brief
-from activities.context.free_notes import canon_notes, evidence, plans
+from activities.context.free_notes import cards_as_notes, evidence, plans
 from activities.context.history import NEAR_CHAPTERS, before_the_window, least_for_summaries, summaries, window_for
 from activities.context.memory import Memory
 from activities.context.on_the_page import authors_events, not_shown, readers_of, who_does_not_know
 from activities.context.plan import plan_sources
 from activities.context.recall import Recalled, due_entries, recall
 from activities.context.remarks import remarks
+from activities.context.setting_notes import notes_for
 from activities.context.shapes import shapes
 from activities.context.sources import cost
 from activities.context.touched import for_the_writer
@@ -33,6 +34,8 @@ TEXT_SHARE = 0.3
 """The part of the reviewers' budget that is held back for what the draft, and not the contract, brings up."""
 _TOKENS_A_ROW, LEAST_TOKENS_A_ROW = 25, 12
 _MOST_DUE = 12
+_FIRST_NOTES = 6
+"""So many passages of the author's notes come before the facts."""
 _NUMBER = re.compile(r"\d+")
 _AFTER_SUBJECT = re.compile(r" (?:[·(]|knows|suspects|believes|unaware)")
 
@@ -58,7 +61,7 @@ def compile_context(
     with story_before(book, chapter) as state:
         window = window_for(book, chapter, pipeline, rooms)
         cast = _cast(state, contract)
-        memory = Memory(book, state, chapter, limits.language, cast)
+        memory = Memory(book, state, chapter, limits.language, cast, contract)
         past, untold = before_the_window(memory, window)
         near = [piece for piece in planned if piece.pinned]
         lines = demands or _where_things_stand(memory, window, near)
@@ -70,23 +73,28 @@ def compile_context(
             due += [] if contract else _neglected(state, chapter)
         facts = list(not_shown(memory, recalled, window))
         first = len(facts) // 3 + 20
+        notes = notes_for(memory, lines, max(budgets.values()))
+        named_files = list(evidence(book, contract)) if contract else []
         wanted = [
             *brief(book, limits.language),
             *near,
-            *(evidence(book, contract) if contract else ()),
+            *named_files,
             *memory.rows(due, "due"),
             *(who_does_not_know(memory, window) if mode != "disabled" else ()),
             *memory.unconfirmed(),
             *authors_events(memory, window),
             *(for_the_writer(memory, contract, window) if contract else shapes(book, state, chapter)),
+            *notes.bearing[:_FIRST_NOTES],
             *facts[:first],
             *memory.habits(),
             *(remarks(book, chapter) if contract else ()),
             *planned,
             *plans(book),
-            *canon_notes(book, "\n".join(lines), with_cards=mode == "disabled"),
+            *notes.bearing[_FIRST_NOTES:],
+            *(cards_as_notes(book, "\n".join(lines)) if mode == "disabled" else ()),
             *memory.passages([each for each in recalled if not window.holds(each.row.chapter)]),
             *facts[first:],
+            *notes.rest,
         ]
     wanted = _each_file_once(wanted, window)
     distinct = {piece.label: piece for piece in reversed(wanted) if piece.text}
@@ -96,6 +104,9 @@ def compile_context(
         held_back["others"] += int(budgets["others"] * TEXT_SHARE)
     chosen = [distinct[label] for label in dict.fromkeys(piece.label for piece in wanted) if label in distinct]
     sources, left_out = fit(chosen, budgets, estimate_tokens("\n".join(demands)), held_back, limits.language)
+    missed = {piece.label for piece in (*named_files, *notes.bearing)}
+    for left in left_out:
+        left.missed = "budget" if left.label in missed else None
     for piece in sources:
         if "others" not in piece.audiences:  # Only a finding needs the sentence behind a fact.
             piece.evidence = None
@@ -110,7 +121,7 @@ def compile_context(
         budgets=budgets,
         sources=[*past, *sorted(sources, key=reading_order)],
         window=window,
-        left_out=untold + left_out,
+        left_out=untold + left_out + notes.withheld,
         state_mode=mode,
         ahead=is_ahead(book, chapter),
     )
@@ -118,8 +129,6 @@ def compile_context(
 
 def about_the_text(book: Book, chapter: int, contract: Contract, package: ContextPackage, prose: Prose) -> list[Source]:
     """What a draft brings up that its contract did not, in the room that is left of the reviewers' budget."""
-    if package.state_mode == "disabled":
-        return []
     shown = package.shown_to("others")
     used = budget_used(book, package.window, shown) + estimate_tokens("\n".join(contract.demands()))
     room, labels = max(0, package.budgets["others"] - used), {piece.label for piece in shown}
@@ -130,7 +139,11 @@ def about_the_text(book: Book, chapter: int, contract: Contract, package: Contex
         unseen = [
             each for each in recalled if each.row.ref not in labels and readers_of(each.row, package.window) != []
         ]
-        wanted = list(memory.rows(unseen[: room // LEAST_TOKENS_A_ROW], "state"))
+        facts = (
+            list(memory.rows(unseen[: room // LEAST_TOKENS_A_ROW], "state")) if package.state_mode != "disabled" else []
+        )
+        notes = [piece for piece in notes_for(memory, lines, 0).bearing if piece.label not in labels]
+    wanted = [piece for pair in zip_longest(facts, notes) for piece in pair if piece]
     return sorted(fit(wanted, {"others": room}, 0, {}, memory.language)[0], key=reading_order)
 
 
@@ -147,14 +160,9 @@ def _most_facts(budget: int) -> int:
 
 
 def _each_file_once(wanted: list[Source], window: Window) -> list[Source]:
-    """A file that the contract names may also be a note of the canon, or a chapter of the window."""
-    sent, once = {each.path for each in window.chapters if window.holds(each.number)}, []
-    for piece in wanted:
-        if piece.section != "canon" or piece.path not in sent:
-            once.append(piece)
-        if piece.section == "canon":
-            sent.add(piece.path)
-    return once
+    """A file that the contract names may also be a chapter of the window."""
+    sent = {each.path for each in window.chapters if window.holds(each.number)}
+    return [piece for piece in wanted if piece.section != "canon" or piece.path not in sent]
 
 
 def _where_things_stand(memory: Memory, window: Window, planned: list[Source]) -> list[str]:
@@ -230,8 +238,10 @@ def fit(
 
 
 def reading_order(piece: Source) -> tuple[str, bool, list[int]]:
-    """Summaries and passages go oldest first, and facts by subject, its card first. The rest keeps its order."""
+    """Summaries and passages go oldest first, notes as their files have them, and facts by subject, its card first."""
     numbers = list(map(int, _NUMBER.findall(piece.label)))
+    if piece.section == "canon":
+        return piece.path, False, numbers[-1:]
     if piece.section != "state":
         return "", False, {"story": numbers[-1:], "recalled": numbers}.get(piece.section, [])
     subject = _AFTER_SUBJECT.split(piece.text, 1)[0]

@@ -6,14 +6,17 @@ from dataclasses import dataclass, field
 from activities.context.lookup import Excerpt, look_up
 from manuscripts.prose import Prose, estimate_tokens
 from novel_store.book.folder import Book
+from novel_store.notes.passages import Notes, notes_of
+from novel_store.story.search import spellings
 from novel_store.story.state import State
-from schemas.context import EXTRA, Window
+from schemas.context import EXTRA, NOTE, Window
 from schemas.findings import Evidence, Query
 
 _OF_THE_BUDGET, _OF_THE_MODEL = 4, 0.4
 _LEAST_ROOM = 2000
 _HITS_A_QUERY = 5
 _POINTERS_A_QUERY = 2
+_NOTES_A_QUERY = 2
 _POINTER_BYTES = 48
 """Some nine words, or sixteen Han characters."""
 
@@ -28,13 +31,17 @@ class Hit:
     @property
     def label(self) -> str:
         found = self.excerpt
+        if found.extra.startswith(NOTE):
+            return found.extra
         place = f"{EXTRA if found.extra else ''}{found.chapter}.p{found.paragraph}"
         return f"chapter-{found.chapter}" if self.in_window else place
 
     @property
     def text(self) -> str:
         """Words that the prompt already holds are pointed at, and not sent again."""
-        return _first_words(self.excerpt.text) if self.in_window or self.repeated else self.excerpt.shown
+        if self.in_window or self.repeated:
+            return _first_words(self.excerpt.text)
+        return " ".join(self.excerpt.text.split()) if self.label.startswith(NOTE) else self.excerpt.shown
 
     @property
     def evidence(self) -> Evidence:
@@ -57,10 +64,12 @@ def evidence_room(budget: int, window_room: int) -> int:
 
 def evidence_for(book: Book, state: State, queries: list[Query], room: int, window: Window) -> list[LookedUp]:
     """In page order. A second look comes after the first and has room of its own, so the first stays a prefix."""
-    evidence, given = list[LookedUp](), list[Excerpt]()
+    evidence, given, notes = list[LookedUp](), list[Excerpt](), notes_of(book)
     for second in (False, True):
         asked = sorted((query for query in queries if query.second_look == second), key=lambda query: query.paragraph)
         found = [_best(book, state, query.words, window) for query in asked]
+        for query, excerpts in zip(asked, found, strict=True):
+            excerpts[1:1] = _noted(notes, state, query.words)
         for query, excerpts in zip(asked, _fitted(found, room // 2 if second else room, window), strict=True):
             evidence.append(LookedUp(query))
             for excerpt in sorted(excerpts, key=lambda each: (each.chapter, each.start)):
@@ -103,6 +112,13 @@ def _best(book: Book, state: State, words: list[str], window: Window) -> list[Ex
     return best
 
 
+def _noted(notes: Notes, state: State, words: list[str]) -> list[Excerpt]:
+    """Like an extra, a note is the author's own word."""
+    sought = " ".join(spelling for word in words for spelling in spellings(state, word)) if notes.passages else ""
+    found = (passage for passage in notes.nearest(sought, _NOTES_A_QUERY) if not passage.set_aside)
+    return [Excerpt(0, passage.line, 0, passage.text, extra=passage.label) for passage in found]
+
+
 def _is_in(window: Window, excerpt: Excerpt) -> bool:
     return window.holds(excerpt.chapter) and not excerpt.extra
 
@@ -110,7 +126,7 @@ def _is_in(window: Window, excerpt: Excerpt) -> bool:
 def _fitted(found: list[list[Excerpt]], room: int, window: Window) -> list[list[Excerpt]]:
     """Each query's best passage, then each one's second best, and so on while there is room."""
     kept, paid = [list[Excerpt]() for __ in found], set[Excerpt]()
-    for rank in range(_HITS_A_QUERY + _POINTERS_A_QUERY):
+    for rank in range(_HITS_A_QUERY + _POINTERS_A_QUERY + _NOTES_A_QUERY):
         for excerpts, own in zip(found, kept, strict=True):
             for excerpt in excerpts[rank : rank + 1]:
                 hit = Hit(excerpt, _is_in(window, excerpt), excerpt in paid)

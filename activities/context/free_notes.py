@@ -12,15 +12,21 @@ from schemas.words import _
 
 
 def evidence(book: Book, contract: Contract) -> Iterator[Source]:
-    for number, path in enumerate(contract.evidence_refs, 1):
-        yield source(book, f"evidence-{number}", "canon", path, book.text(path).strip(), _("named by the contract"))
+    """Less the notes in `canon/`, which are given by the passage."""
+    notes = note_paths(book, "canon", with_word=True)
+    for number, path in enumerate(dict.fromkeys(contract.evidence_refs), 1):
+        if path not in notes:
+            yield source(book, f"evidence-{number}", "canon", path, book.text(path).strip(), _("named by the contract"))
+
+
+def cards_as_notes(book: Book, about: str) -> list[Source]:
+    """For when story state is disabled."""
+    notes = note_paths(book, "canon")
+    return [piece for piece in canon_notes(book, about, with_cards=True) if piece.path not in notes]
 
 
 def canon_notes(book: Book, about: str, *, with_cards: bool) -> list[Source]:
-    """World rules, then the notes whose subject is mentioned in `about`, then the rest.
-
-    Cards are plain notes only when story state is disabled.
-    """
+    """Whole files: world rules, then those whose subject is mentioned in `about`, then the rest."""
     ranked = []
     for path in note_paths(book, "canon", with_cards=with_cards):
         text, stem = book.text(path).strip(), PurePosixPath(path).stem

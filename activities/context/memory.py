@@ -9,14 +9,18 @@ from activities.context.recall import Recalled, hidden_from_writer, secret_of
 from activities.context.sources import EVERYONE
 from novel_store.book.folder import Book
 from novel_store.book.paths import PROPOSALS, chapter_paths
+from novel_store.notes.secrecy import is_called_for, own_terms
 from novel_store.story.habits import Habits
 from novel_store.story.index import PROPOSED
 from novel_store.story.items import claim_of, statement, unconfirmed
+from novel_store.story.names import normalise
 from novel_store.story.passages import paragraph_text
 from novel_store.story.rows import Row, source_path
+from novel_store.story.search_terms import telling_terms
 from novel_store.story.state import State
 from schemas.base import sha256
 from schemas.context import Audience, Section, Source
+from schemas.contract import Contract
 from schemas.delta import Change
 from schemas.findings import Evidence
 from schemas.words import Language, Words, _
@@ -40,6 +44,7 @@ class Memory:
     chapter: int
     language: Language
     cast: list[str]
+    contract: Contract | None = None
     _records: dict[str, tuple[str, str]] = field(default_factory=dict)
 
     def source(self, label: str, section: Section, prefix: str, text: str, why: Words) -> Source:
@@ -66,7 +71,7 @@ class Memory:
         prefixes = [each.row.ref.partition(".")[0] for each in recalled]
         self.look_up(prefixes)
         secrets = self.state.secrets([name for each in recalled if (name := secret_of(each.row))], self.cast)
-        hidden = hidden_from_writer(secrets, self.cast, self.chapter)
+        hidden = self.hidden(secrets)
         for (row, reason, core), prefix in zip(recalled, prefixes, strict=True):
             (path, digest), (text, evidence) = self._records[prefix], _shown(row, self.language)
             yield Source(
@@ -80,6 +85,32 @@ class Memory:
                 evidence=evidence,
                 audiences=_NOT_THE_WRITER if secret_of(row) in hidden else EVERYONE,
             )
+
+    @property
+    def asked_for(self) -> list[str]:
+        """What the contract says is to happen."""
+        lines = self.contract.lines() if self.contract else {}
+        return [line for label, line in lines.items() if not label.startswith("forbidden")]
+
+    def hidden(self, secrets: list[Row]) -> set[str]:
+        """Those that the writer is not told.
+
+        One that came from the author's notes is on no page. It is not enough that its keeper is in the scene: the
+        viewpoint must know it, or the contract call for it.
+        """
+        entries = [row for row in secrets if row.kind == "ledger"]
+        noted = [row for row in entries if self.state.history("ledger", row.subject, "secret")[0].is_from_notes]
+        viewpoint = self.state.mentioned(self.contract.viewpoint) if self.contract else []
+        unneeded = {row.subject for row in noted if not self._is_called_for(row)}
+        known = [row for row in secrets if row.kind == "ledger" or row.value == "knows"]
+        on_the_page = hidden_from_writer(secrets, self.cast, self.chapter) - {row.subject for row in noted}
+        return on_the_page | (unneeded & hidden_from_writer(known, viewpoint, self.chapter))
+
+    def _is_called_for(self, secret: Row) -> bool:
+        truth = secret.details.get("text", "")
+        names = " ".join(name for name, entity in self.state.names if name in truth)
+        is_named = any(normalise(secret.subject) in normalise(line) for line in self.asked_for)
+        return is_named or is_called_for(own_terms(truth) - set(telling_terms(names)), self.asked_for)
 
     def passages(self, recalled: list[Recalled]) -> Iterator[Source]:
         """The paragraphs behind the old facts that matter most, for the detail and the voice that a fact leaves out."""

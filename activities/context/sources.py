@@ -2,6 +2,7 @@
 
 from manuscripts.prose import estimate_tokens
 from novel_store.book.folder import Book
+from novel_store.book.free_notes import note_text
 from schemas.base import sha256
 from schemas.context import Audience, ContextPackage, Section, Source
 from schemas.errors import InkgateError
@@ -25,7 +26,7 @@ def changed_sources(book: Book, package: ContextPackage) -> list[str]:
     texts = {each.path: each.sha256 for each in package.window.chapters}
     for path, digest in ({piece.path: piece.sha256 for piece in package.sources} | texts).items():
         try:
-            if (book.prose(path).sha256 if path in texts else sha256(book.text(path))) != digest:
+            if (book.prose(path).sha256 if path in texts else sha256(note_text(book, path))) != digest:
                 changed.append(path)
         except InkgateError:
             changed.append(path)

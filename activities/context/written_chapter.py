@@ -1,15 +1,15 @@
 """Context for a chapter that is already written, and has no contract: what its own text brings up."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 
 from activities.context.brief import brief
 from activities.context.compiler import LEAST_TOKENS_A_ROW, fit, reading_order
-from activities.context.free_notes import canon_notes
 from activities.context.history import NEAR_CHAPTERS, summaries
 from activities.context.lookup import Excerpt, source_of
 from activities.context.memory import Memory
 from activities.context.recall import Recalled, recall
+from activities.context.setting_notes import notes_for
 from manuscripts.prose import Prose
 from novel_store.book.folder import Book
 from novel_store.book.limits import resolve_limits
@@ -22,8 +22,12 @@ from schemas.words import _
 def state_for(memory: Memory, prose: Prose) -> ContextPackage:
     """The last chapter's summary, and the facts that the text touches."""
     past, facts = list(islice(summaries(memory), NEAR_CHAPTERS)), _facts(memory, prose)
-    notes = canon_notes(memory.book, prose.body, with_cards=False)
-    return _package(memory.book, [*past[:1], *facts, *notes, *past[1:]])
+    bearing, rest = _notes(memory, prose)
+    return _package(memory.book, [*past[:1], *facts, *bearing, *past[1:], *rest])
+
+
+def facts_for(memory: Memory, prose: Prose) -> ContextPackage:
+    return _package(memory.book, _facts(memory, prose))
 
 
 def grounds_for(memory: Memory, prose: Prose, suspect: list[Row]) -> ContextPackage:
@@ -35,8 +39,14 @@ def grounds_for(memory: Memory, prose: Prose, suspect: list[Row]) -> ContextPack
     sentences = [each for row in suspect if (each := source_of(book, state, row.chapter, row.paragraph, row.quote))]
     wanted += _passages(memory, sentences)
     wanted += memory.rows([Recalled(row, _("the story's time")) for row in state.rows("r.slot = 'time|||'")], "state")
-    notes = canon_notes(book, prose.body, with_cards=False)
-    return _package(book, [*wanted, *islice(summaries(memory), 1), *notes, *_facts(memory, prose)])
+    (bearing, rest), facts = _notes(memory, prose), _facts(memory, prose)
+    in_turns = [piece for pair in zip_longest(bearing, facts) for piece in pair if piece]
+    return _package(book, [*wanted, *islice(summaries(memory), 1), *in_turns, *rest])
+
+
+def _notes(memory: Memory, prose: Prose) -> tuple[list[Source], list[Source]]:
+    notes = notes_for(memory, [each.text for each in prose.paragraphs], memory.book.settings().context.others)
+    return notes.bearing, notes.rest
 
 
 def _package(book: Book, wanted: list[Source]) -> ContextPackage:

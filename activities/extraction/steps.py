@@ -8,6 +8,7 @@ from activities.context.memory import Memory
 from activities.context.written_chapter import state_for
 from activities.extraction.auditing import audit_chapter
 from activities.extraction.reconciler import reconcile
+from activities.extraction.setting import read_part
 from activities.extraction.voice import describe_voice
 from activities.halts import call_halts, gravest
 from activities.llm.caller import Caller
@@ -19,10 +20,12 @@ from novel_store.extraction.extracted import is_unread
 from novel_store.extraction.notes import notes_of
 from novel_store.extraction.proposed_story import proposed_story
 from novel_store.extraction.reading import Reading, chapter_of_call
+from novel_store.notes.records import in_hand
 from novel_store.story.passages import settled_text
 from novel_store.story.recaps import recaps_due
 from novel_store.story.rows import start_of
 from schemas.extraction import Agenda, ChapterAudit, Extracted
+from schemas.notes import Block
 from schemas.steps import Halted, Read
 from schemas.words import _
 
@@ -31,7 +34,7 @@ _ENDING_TOKENS = 400
 _OF_THE_TEXT = ("content_block", "overflow", "unusable")
 """The causes of a failure that may lie in one chapter, and so need not stop the others."""
 
-Answer = Extracted | ChapterAudit | list[Extracted] | None
+Answer = Extracted | ChapterAudit | list[Extracted] | list[Block] | None
 
 
 async def call(reading: Reading, caller: Caller, name: str) -> Answer:
@@ -39,6 +42,9 @@ async def call(reading: Reading, caller: Caller, name: str) -> Answer:
     book, agenda, number = reading.book, reading.progress.agenda, chapter_of_call(name)
     if agenda.phase == "extract":
         return await _extract(book, number, agenda.wave, caller)
+    if agenda.phase == "notes":
+        parts = in_hand(book).parts[number - 1 : number]
+        return await read_part(book, parts[0], number, caller) if parts else []
     if agenda.phase == "audit":
         return await audit_chapter(book, number, caller)
     wave = [notes for each in agenda.chapters if is_unread(book, each) and (notes := notes_of(book, each))]
@@ -50,7 +56,7 @@ async def step(reading: Reading, caller: Caller, answer: Callable[[str], Awaitab
     book, agenda, calls = reading.book, reading.progress.agenda, reading.position().calls
     read = Read(agenda=agenda, decisions=reading.progress.decisions()[-_DECISIONS_REMEMBERED:])
     halts = call_halts(reading, calls)
-    if halt := gravest([halt for halt in halts.values() if halt.cause not in _OF_THE_TEXT]):
+    if halt := gravest([halt for halt in halts.values() if halt.cause not in _OF_THE_TEXT or agenda.phase == "notes"]):
         return halt
     if halts and agenda.phase == "reconcile" and agenda.chapters[1:]:
         return read.model_copy(update={"agenda": halved(agenda)})
@@ -70,6 +76,8 @@ async def step(reading: Reading, caller: Caller, answer: Callable[[str], Awaitab
             [read.extracted] = answers
         case "style":
             read.voice = await describe_voice(book, caller)
+        case "notes":
+            read.setting = [block for blocks in answers for block in blocks]
         case "audit":
             read.audits = answers
     read.agenda = next_step(book, agenda, list(map(chapter_of_call, halts)))

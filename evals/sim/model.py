@@ -12,6 +12,7 @@ from evals.harness.results import CRITERIA
 from evals.sim.asked import Asked
 from evals.sim.lines import read_line
 from evals.sim.sentences import VOCABULARY, Sentences
+from evals.sim.setting import setting
 from evals.sim.world import Episode, World
 from manuscripts.prose import Prose, length
 from schemas.base import Json
@@ -54,8 +55,8 @@ class SimulatedModel:
                 reply = _outlines(asked, sentences)
             case "editor" | "reviser":
                 reply = (_patch if asked.role == "editor" else _versions)(asked, sentences)
-            case "archivist" | "reconciler":
-                reply = extraction(asked) if asked.role == "archivist" else corrections(asked)
+            case "archivist" | "reconciler" | "setting":
+                reply = {"archivist": extraction, "reconciler": corrections, "setting": setting}[asked.role](asked)
             case "auditor":
                 reply = _findings(asked, "audit")
             case "joint_auditor" | "change_auditor" | "change_reviewer":

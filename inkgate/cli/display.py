@@ -72,6 +72,8 @@ def show_chapter(out: Console, view: ChapterView, *, whole: bool = False) -> Non
         if not whole:
             _count_the_rest(out, view)
     show_impacts(out, view.impact)
+    for line in view.unseen:
+        out.say(line)
     if changed := ", ".join(view.changed_sources):
         review = f"inkgate review {view.chapter}"
         out.say(

@@ -174,6 +174,8 @@ def tell_what_waits(out: Console, chapter: Chapter) -> None:
     if waiting_for == "approval":
         show_briefly(out, shown)
     if waiting_for not in ("selection", "version"):
+        for line in shown.unseen:
+            out.say(line)
         out.say(_("`inkgate show {number}` has the text, the reports and the state changes.", number=number))
 
 
@@ -219,6 +221,8 @@ def _outcome(work: Work, entry: Entry) -> Words | str:
 
 
 def _read(step: Read) -> Words:
+    if step.setting:
+        return _("the setting notes, with {count} more parts to read", count=len(step.agenda.notes_left))
     if read := [each.chapter for each in step.notes or step.extracted]:
         count, of = sum(len(each.items) for each in step.extracted), f"{span_of(read)}/{step.agenda.extract_to}"
         if step.notes:

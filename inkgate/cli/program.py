@@ -36,7 +36,7 @@ COMMANDS = {
     "steer": "steering.steer",
     "pause": "steering.pause",
     "resume": "batch.resume",
-    "notes": "steering.notes",
+    "notes": "notes.notes",
     "withdraw": "decide.withdraw",
     "cost": "cost.cost",
     "calls": "calls.calls",

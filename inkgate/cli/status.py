@@ -45,6 +45,7 @@ def _lines(status: Status, language: Language) -> Iterator[Words | str]:
     if batch := status.batch:
         listed = batch.at in [*(plan.target for plan in status.planning), *(c.chapter for c in status.open)]
         yield "\n".join(batch.lines(language)[: 1 if listed and batch.waiting_for else 2])
+        yield from batch.unseen
         if batch.state == "paused" and (listed or batch.waiting_for != "paused"):
             yield _("It is paused, until `inkgate resume`.")
     for plan in filter(None, [*status.planning, status.reading]):
@@ -69,6 +70,8 @@ def _lines(status: Status, language: Language) -> Iterator[Words | str]:
             "What was extracted from {count} chapters is not canon until you confirm it.",
             count,
         )
+    if status.notes_waiting and not status.reading:
+        yield _("Your setting notes are not in the book until you confirm them: see `inkgate notes`.")
     if chapters := dict.fromkeys(finding.chapter for finding in status.affected):
         yield ngettext(
             "A rewrite has broken something in chapter {chapters}: see `inkgate show {chapters}`.",

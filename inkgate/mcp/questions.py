@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from inkgate.operations import bookwide
+from inkgate.operations import bookwide, setting_notes
 from inkgate.operations.context import RoleContext, context_of
 from inkgate.operations.impact import Reach, reach_of
 from inkgate.operations.outlines import view_outline
@@ -112,6 +112,13 @@ def preview_move(book: Book, kind: Literal["insert", "remove"], chapter: Number)
     return bookwide.insert(book, chapter) if kind == "insert" else bookwide.remove(book, chapter)
 
 
+def preview_notes(book: Book, limit: Limit = 100, skip: Skip = 0) -> Json:
+    """What the setting notes that `inkgate notes FILE` has read would change. Confirming is the author's decision."""
+    return _page(
+        "changes", [vars(change) for change in setting_notes.confirm(book, [], [], apply=False).changes], limit, skip
+    )
+
+
 def _page(name: str, found: list[Json], limit: int, skip: int) -> Json:
     """All of a long book's state would fill an agent's context."""
     return {name: found[skip : skip + limit], "more": len(found) > skip + limit}
@@ -131,4 +138,5 @@ TOOLS = (
     outline,
     preview_rename,
     preview_move,
+    preview_notes,
 )

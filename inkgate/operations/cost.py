@@ -20,9 +20,11 @@ from manuscripts.prose import estimate_tokens
 from novel_store.book.folder import Book
 from novel_store.calls.spending import Spend, spent_by
 from novel_store.extraction.agenda import remaining, waves
+from novel_store.notes.blocks import tokens_in
 from novel_store.story.passages import settled_text
 from schemas.errors import InkgateError
 from schemas.extraction import Agenda
+from schemas.notes import Block
 from schemas.settings import ContextBudgets
 from schemas.stages import ROLES, Role
 from schemas.user_config import UserConfig
@@ -79,6 +81,14 @@ def estimate_reading(book: Book, config: UserConfig, agenda: Agenda) -> Estimate
     }
     seconds = reading_seconds(book, config, unread, unaudited, style=bool(style))
     return _priced(book, config, usage, len(texts) or min(3, book.next_chapter() - 1), seconds, 0)
+
+
+def estimate_notes(book: Book, config: UserConfig, parts: list[list[Block]]) -> Estimate:
+    """Records take more words than the notes that they are made from."""
+    text = sum(tokens_in(block) for part in parts for block in part)
+    known = book.settings().context.others * (book.next_chapter() > 1)
+    usage: dict[Role, Tokens] = {"archivist": Tokens(text + len(parts) * (INSTRUCTIONS + known), 2 * text)}
+    return _priced(book, config, usage, 0, None, 0)
 
 
 def largest_call(book: Book | None, roles: list[Role]) -> int:

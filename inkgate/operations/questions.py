@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from activities.context.lookup import look_up
 from novel_store.book.folder import Book
+from novel_store.book.free_notes import note_paths
 from novel_store.story.graph import neighbourhood, shortest_path
 from novel_store.story.index import LATEST, story
 from novel_store.story.names import normalise
@@ -16,9 +18,15 @@ from novel_store.story.state import State
 from schemas.base import Json
 from schemas.delta import OPEN_STATES
 from schemas.errors import InkgateError
+from schemas.lazy import lazy_import
 from schemas.words import NOTHING, _, sentences
 
-_MOST_NEAREST = 10
+if TYPE_CHECKING:
+    from novel_store.notes import passages
+else:
+    passages = lazy_import("novel_store.notes.passages")
+
+_MOST_NEAREST, _FIRST_NOTES = 10, 3
 
 
 @contextmanager
@@ -128,17 +136,25 @@ class Questions:
         return {"passage": passage, "record": row.source, "approval": approval | {"origin": record["origin"]}}
 
     def search(self, words: list[str], limit: int, skip: int = 0) -> list[Json]:
-        """Settled paragraphs that have every word, the latest first. A name also finds its aliases."""
+        """Notes and settled paragraphs that have every word, the latest first. A name also finds its aliases."""
         groups = [spellings(self.state, word) for word in words if any(char.isalnum() for char in word)]
         if not groups:
             raise InkgateError(_("Give a word to search for."))
-        found = islice(find_passages(self._book, self.state, groups), skip, skip + limit)
-        return [_hit(text.chapter, text.extra, passage.paragraph, passage.text) for text, passage in found]
+        found = find_passages(self._book, self.state, groups)
+        written = (_hit(text.chapter, text.extra, passage.paragraph, passage.text) for text, passage in found)
+        noted = [_note(each) for each in notes.having(groups)] if (notes := self._notes()) else []
+        # A few come first, or a long book's chapters would always crowd them out.
+        return list(islice(chain(noted[:_FIRST_NOTES], written, noted[_FIRST_NOTES:]), skip, skip + limit))
+
+    def _notes(self) -> "passages.Notes | None":
+        return passages.notes_of(self._book) if note_paths(self._book, "canon", with_word=True) else None
 
     def nearest(self, words: list[str], limit: int = _MOST_NEAREST) -> list[Json]:
         """For when no paragraph has every word: the passages with the most, and the rarest, of them. The best first."""
         found = look_up(self._book, self.state, words, min(limit, _MOST_NEAREST))
-        return [_hit(each.chapter, each.extra, each.paragraph, " ".join(each.text.split())) for each in found]
+        written = [_hit(each.chapter, each.extra, each.paragraph, " ".join(each.text.split())) for each in found]
+        noted = notes.nearest(" ".join(words), _FIRST_NOTES) if (notes := self._notes()) else []
+        return [*written[:1], *map(_note, noted), *written[1:]][: min(limit, _MOST_NEAREST)]
 
     def graph(self, name: str, to: str | None, hops: int) -> list[Json]:
         start = self.entity(name)
@@ -147,6 +163,11 @@ class Questions:
             self.told(edge.row) | {"source": edge.source, "label": edge.label, "target": edge.target}
             for edge in edges or []
         ]
+
+
+def _note(passage: "passages.Passage") -> Json:
+    """As an extra that comes before the first chapter, under its file's name."""
+    return _hit(0, passage.path, passage.line, " ".join(passage.text.split()))
 
 
 def _hit(chapter: int, extra: str, paragraph: int, text: str) -> Json:

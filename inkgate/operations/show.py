@@ -13,6 +13,7 @@ from novel_store.calls.log import totals
 from novel_store.calls.spending import charges_of
 from novel_store.chapters.artifacts import finding_status
 from novel_store.chapters.chapter import Chapter
+from novel_store.chapters.unseen import unseen_in
 from novel_store.settlement.broken_passages import open_findings, resolve_command
 from novel_store.settlement.open_chapters import load_chapter
 from novel_store.story.ahead import Parked, story_before
@@ -63,6 +64,8 @@ class ChapterView:
     difference: Difference | None = None
     """After a change, when only the items that differ need a look."""
     changed_sources: list[str] = field(default_factory=list)
+    unseen: list[str] = field(default_factory=list)
+    """What the author gave, and a role was not shown."""
     impact: list[Impact] = field(default_factory=list)
     """What a rewrite has broken in this chapter or, if this is a rewrite, would break in others."""
 
@@ -84,7 +87,7 @@ def view(chapter: Chapter) -> ChapterView:
     if book.is_settled(number) and not progress.reopened:
         command, delta = resolve_command(broken[0]) if broken else "inkgate status", book.settlement(number).delta
         shown = ChapterView(number, "S6", "settled", None, "", command, spent, delta=delta, impact=broken)
-        shown.needs_a_look = _looks(chapter, delta)
+        shown.needs_a_look, shown.unseen = _looks(chapter, delta), unseen_in(book, [number])
         return _with_text(shown, book, chapter.paths.manuscript)
     if progress.outcome in ("unstarted", "rejected", "settled"):
         raise InkgateError(_("Chapter {number} has not been started.", number=number), next_command="inkgate status")
@@ -92,6 +95,7 @@ def view(chapter: Chapter) -> ChapterView:
     shown = ChapterView(
         number, now.stage, now.state, now.waiting_for, now.detail, now.next, spent, contract=progress.contract
     )
+    shown.unseen = unseen_in(book, [number]) if progress.frozen else []
     rewritten = progress.reopened and progress.version and progress.version.delta and not chapter.stale
     shown.impact = reach_of(book, number).findings if rewritten else broken
     if progress.options and not progress.selection:

@@ -14,6 +14,7 @@ from novel_store.chapters.journal import journal_is_lost
 from novel_store.chapters.work import Work
 from novel_store.decisions.open_work import open_plans, open_reading
 from novel_store.extraction.extracted import is_unread
+from novel_store.notes.records import in_hand
 from novel_store.plans.batch_file import latest_batch
 from novel_store.settlement.broken_passages import open_findings, resolve_command
 from novel_store.settlement.open_chapters import open_chapters
@@ -95,6 +96,8 @@ class Status:
     """The first chapter that the author brought and `extract` has not read."""
     notices: list[str]
     """Copies of the author's files, and keys in their settings, that nothing reads; and chapters left blank."""
+    notes_waiting: bool
+    """Setting notes have been handed in, and not confirmed."""
 
     @property
     def is_at_rest(self) -> bool:
@@ -125,13 +128,14 @@ def book_status(book: Book) -> Status:
     blank = [number for number in blank if number not in (*reopened, *edited)]
     commands += [f"inkgate work {number}" for number in blank if setup.author_confirmed]
     commands += ["inkgate confirm"] if extracted or style else []
+    commands += ["inkgate notes"] if (notes_waiting := bool(in_hand(book).given)) else []
     idle = _idle(book) if setup.author_confirmed else "inkgate setup --confirm"
     title, count, command = setup.project_title, len(settled), [*commands, idle][0]
     waiting = proposals, affected, reading, extracted, style, edited, unread
     noticed = [notice.words.say(book.language()) for notice in ignored_in(book, thorough=False)]
     unwritten = (_("Chapter {number} has only its heading: it has yet to be written.", number=n) for n in blank)
     noticed += [words.say(book.language()) for words in unwritten]
-    return Status(title, count, command, chapters, plans, batch, *waiting, noticed)
+    return Status(title, count, command, chapters, plans, batch, *waiting, noticed, notes_waiting)
 
 
 def _first_unread(book: Book, chapters: set[int]) -> int | None:

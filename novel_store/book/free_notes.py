@@ -1,26 +1,50 @@
 """Finding the author's free notes, in `canon/` and `plan/`."""
 
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from novel_store.book import paths
 from novel_store.book.folder import Book
 from novel_store.disk.markdown_files import MarkdownFile
+from schemas.lazy import lazy_import
 from schemas.plans import PLAN_NAME
 
+if TYPE_CHECKING:
+    from manuscripts.readers import notes as reader
+else:
+    reader = lazy_import("manuscripts.readers.notes")
 
-def note_paths(book: Book, *folders: str, with_cards: bool = False) -> list[str]:
-    found = []
-    for folder in folders:
-        skips_cards = folder == paths.CARDS and not with_cards
-        others = {name for name in book.names(folder) if not (skips_cards and name.lower().endswith(".md"))}
-        for name in (name for name in book.originals(folder) if name in others) if others else ():
-            path, (stem, _, suffix) = f"{folder}/{name}", name.lower().rpartition(".")
-            if path == paths.SOURCES:
-                continue
-            if suffix in ("md", "txt", "json", "jsonl"):
-                named_as_level = suffix == "md" and PLAN_NAME.fullmatch(stem)
-                found += [path] if book.holds(path) and not (named_as_level and _has_front_matter(book, path)) else []
-            elif not (book.root / path).is_symlink():
-                found += note_paths(book, path, with_cards=with_cards)
-    return found
+_TEXT = ("md", "markdown", "txt", "json", "jsonl")
+_CONVERTED = ("docx", "csv")
+_UNREADABLE = ("doc", "wps", "rtf", "odt", "pages", "pdf", "xls", "xlsx", "xmind", "html")
+
+
+def note_paths(book: Book, *folders: str, with_cards: bool = False, with_word: bool = False) -> list[str]:
+    """`with_word` adds the files that only `note_text` can read."""
+    return [path for folder in folders for path in _files(book, folder, _TEXT + _CONVERTED * with_word, with_cards)]
+
+
+def unreadable_notes(book: Book) -> list[str]:
+    return list(_files(book, "canon", _UNREADABLE, with_cards=False))
+
+
+def note_text(book: Book, path: str) -> str:
+    if path.lower().rpartition(".")[2] not in _CONVERTED or not book.has(path):
+        return book.text(path)
+    raw = book.file(path).read_bytes()
+    return book.cache.get((note_text, raw), lambda: reader.as_text(raw, path)[0])
+
+
+def _files(book: Book, folder: str, suffixes: tuple[str, ...], with_cards: bool) -> Iterator[str]:
+    skips_cards = folder == paths.CARDS and not with_cards
+    others = {name for name in book.names(folder) if not (skips_cards and name.lower().endswith(".md"))}
+    for name in (name for name in book.originals(folder) if name in others) if others else ():
+        path, (stem, _, suffix) = f"{folder}/{name}", name.lower().rpartition(".")
+        if suffix in suffixes:
+            named_as_level = suffix == "md" and PLAN_NAME.fullmatch(stem)
+            yield from [path] if book.holds(path) and not (named_as_level and _has_front_matter(book, path)) else []
+        elif path != paths.SOURCES and not (book.root / path).is_symlink():
+            yield from _files(book, path, suffixes, with_cards)
 
 
 def _has_front_matter(book: Book, path: str) -> bool:

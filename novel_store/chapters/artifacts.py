@@ -6,6 +6,7 @@ from typing import TypeVar
 from novel_store.book import paths
 from novel_store.book.paths import ChapterPaths
 from novel_store.chapters.progress import TAKEN_OVER, Progress, Version
+from novel_store.chapters.unseen import NOT_SHOWN
 from schemas.base import Json
 from schemas.context import LeftOut, Source
 from schemas.findings import CrossCheck, Finding, Report
@@ -100,7 +101,8 @@ def _context(progress: Progress, frozen: Frozen, own: ChapterPaths) -> Json:
         }
         for path, pieces in _by_file(package.left_out).items()
     ]
-    return {
+    missed = [left.data() for left in package.left_out if left.missed]
+    return ({NOT_SHOWN: missed} if missed else {}) | {
         "schema_version": "0.2",
         "context_id": f"context-{own.work_id}",
         "work_id": own.work_id,

@@ -5,11 +5,14 @@ from datetime import timedelta
 
 from novel_store.book.folder import Book
 from novel_store.calls.spending import Spend, spent
+from novel_store.chapters.unseen import unseen_in
 from novel_store.decisions.batch_route import next_move
 from novel_store.story.ahead import first_unwritten
 from schemas.batch import Batch
 from schemas.words import Language, Words, _, ngettext
 from schemas.workflow import Target
+
+_CHAPTERS_TOLD_OF = 50
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class BatchReport:
     spent: Spend
     seconds_left: float | None
     next: str
+    unseen: list[str]
+    """What the author gave, and a role was not shown in its latest chapters."""
 
     def lines(self, language: Language) -> list[str]:
         span, count = f"{self.first}–{self.last}", f"{self.written}/{self.last - self.first + 1}"
@@ -62,6 +67,7 @@ def batch_report(book: Book, batch: Batch) -> BatchReport:
         spent=total,
         seconds_left=pace and round(pace * (batch.last - batch.first + 1 - written)),
         next="inkgate status" if batch.ended else move.next,
+        unseen=unseen_in(book, range(batch.first, batch.first + written)[-_CHAPTERS_TOLD_OF:]),
     )
 
 

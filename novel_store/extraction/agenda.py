@@ -1,4 +1,4 @@
-"""What a reading does next: extraction, then the style, then the audit.
+"""What a reading does next: the setting notes, extraction, then the style, then the audit.
 
 Chapters are extracted in waves. Those of a wave are read side by side, against the state before it, and their notes
 are then reconciled in order. A wave of one chapter needs no reconciling.
@@ -31,6 +31,7 @@ def agenda_for(book: Book, assignment: Assignment, unfinished: Agenda | None = N
         audit_from=auditing[0] if auditing else old.audit_from,
         audit_to=old.audit_to,
         again=old.again,
+        notes=list(range(1, assignment.parts + 1)) if assignment.parts else old.notes_left or None,
     )
     if assignment.task == "audit":
         left.audit_from, left.audit_to, left.again = assignment.first, assignment.last, assignment.again
@@ -60,6 +61,8 @@ def wave_afresh(book: Book, agenda: Agenda) -> Agenda:
 
 
 def _next(book: Book, left: Agenda) -> Agenda:
+    if parts := left.notes:
+        return left.model_copy(update={"phase": "notes", "chapters": parts[:WAVE], "notes": parts[WAVE:] or None})
     if wave := next(waves(_unread(book, left)), None):
         unnoted = [number for number in wave if not notes_of(book, number)]
         now = {"phase": "extract" if unnoted else "reconcile", "chapters": unnoted or wave}

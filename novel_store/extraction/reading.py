@@ -12,6 +12,7 @@ from novel_store.disk.files import to_json
 from novel_store.extraction.agenda import agenda_for
 from novel_store.extraction.notes import notes_path
 from novel_store.extraction.recognition import write_recognition
+from novel_store.notes.records import in_hand, keep_in_hand
 from schemas.decision import Decision
 from schemas.extraction import Agenda
 from schemas.steps import Decided, Entry, Read, Step
@@ -57,6 +58,8 @@ class Reading(Work):
         if not agenda.chapters:
             return _("reading the style")
         span = span_of(agenda.chapters)
+        if agenda.phase == "notes":
+            return _("reading the setting notes")
         if agenda.phase == "extract":
             return _("extracting chapter {span} of {extract_to}", span=span, extract_to=agenda.extract_to)
         if agenda.phase == "reconcile":
@@ -97,6 +100,9 @@ class Reading(Work):
             writer.write(paths.chapter_paths(extracted.chapter).extracted, to_json(extracted.data()))
         for extracted in step.extracted:
             writer.remove(notes_path(extracted.chapter))
+        if step.setting:
+            held = in_hand(self.book)
+            keep_in_hand(writer, held.model_copy(update={"read": held.read + step.setting}))
         if step.voice:
             writer.write(paths.VOICE, to_json(step.voice.data()))
         for audit in step.audits:
@@ -113,6 +119,8 @@ def chapter_of_call(name: str) -> int:
 
 def _calls(agenda: Agenda) -> list[str]:
     """As the timeline shows them. Each ends in its chapter's number."""
+    if agenda.phase == "notes":
+        return [f"reading the notes, part {number}" for number in agenda.chapters]
     if agenda.phase == "reconcile":
         return [f"reconciling from chapter {agenda.chapters[0]}"]
     return [f"{agenda.phase}ing chapter {number}" for number in agenda.chapters]

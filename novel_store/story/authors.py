@@ -37,7 +37,7 @@ def sync(book: Book, by: str, why: str = "", holds_from: int | None = None) -> d
             for markdown, page, _changes in edits
         }
         items = [item for _file, _page, changes in edits for item in changes]
-        prefix = _commit(
+        prefix = commit(
             book, AuthorDelta(origin="sync", at=now(), by=by, why=why, chapter=chapter, items=items, files=files)
         )
         pages, taken = [page for _file, page, _changes in edits], {markdown for markdown, _page, _changes in edits}
@@ -64,7 +64,7 @@ def confirm(book: Book, chosen: dict[str, Change], by: str, why: str = "", *, dr
                 items=[] if drop else list(own.values()),
                 confirms=list(own),
             )
-            _commit(book, change)
+            commit(book, change)
 
 
 def changes_made(book: Book) -> int:
@@ -78,7 +78,7 @@ def write_change(writer: Writer, change: AuthorDelta, number: int) -> None:
     writer.write(source_path(f"a{number}"), to_json(change.data()))
 
 
-def _commit(book: Book, change: AuthorDelta) -> str:
+def commit(book: Book, change: AuthorDelta) -> str:
     prefix = f"a{(number := changes_made(book) + 1)}"
     writer = Writer(book.root, change.origin, [source_path(prefix), *STORY_FILES])
     write_change(writer, change, number)

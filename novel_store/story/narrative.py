@@ -118,12 +118,13 @@ def _confirm_originals(book: Book, writer: Writer, path: str, origins: set[str])
         flush()
 
 
-def withdraw_narrative_state(book: Book, writer: Writer, chapter: int) -> None:
-    """Take out a chapter's records, and all of Inkgate's reveals, so that they can be written again."""
+def withdraw_narrative_state(book: Book, writer: Writer, *sources: int | str) -> None:
+    """Take out these chapters' or changes' records, and all of Inkgate's reveals, to be written again."""
     for path, key in _FILES.values():
         if book.has(path):
             lines = _text(book, path).splitlines(keepends=True)
-            writer.write(path, "".join(line for line in lines if not line.startswith(f'{{"{key}": "{chapter}.')))
+            own = tuple(f'{{"{key}": "{source}.' for source in sources)
+            writer.write(path, "".join(line for line in lines if not line.startswith(own)))
     with suppress(InkgateError):
         document, listed = _reveals(book)
         others = [reveal for reveal in listed if not str(reveal.get("setup_id")).startswith(("secret:", "thread:"))]

@@ -61,6 +61,11 @@ class Row(NamedTuple):
         return (self.key in _GENDER if kind == "trait" else kind in _DEFINING) and not self.believer
 
     @property
+    def is_from_notes(self) -> bool:
+        """Of the author's own changes, only those have a sentence and no paragraph."""
+        return self.ref.startswith("a") and bool(self.quote) and not self.paragraph
+
+    @property
     def pull(self) -> int:
         """However old a row is, it is recalled when the entities that a text names pull on it by 2 between them."""
         if self.defining or self.kind in ("holder", "rule", "note"):

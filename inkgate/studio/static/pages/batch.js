@@ -112,6 +112,7 @@ export function batchCard(batch) {
       ]),
     ),
     batch.detail && state !== "cancelled" && inBook("p", batch.detail),
+    batch.unseen.map((line) => inBook("p.quiet.unseen", line)),
     !["finished", "cancelled"].includes(state) &&
       h(
         ".actions",

@@ -34,6 +34,11 @@ export function text(view, { p: sought }) {
           ),
         ),
       ),
+    view.unseen.length > 0 &&
+      h(
+        ".column",
+        view.unseen.map((line) => inBook("p.quiet.unseen", line)),
+      ),
     impacts(view),
     h(
       ".leaf",
