@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import get_args
 
 from novel_store.book.folder import Book
 from novel_store.book.paths import chapter_paths
-from schemas.context import LeftOut
+from schemas.context import Audience, LeftOut
 from schemas.errors import InkgateError
 from schemas.vocabulary import code_word
 from schemas.words import Words, _, ngettext
@@ -34,7 +35,7 @@ def unseen(left_out: Iterable[LeftOut]) -> list[Words]:
     paths = {cause: list(dict.fromkeys(left.path for left in by_cause[cause])) for cause in count}
     files = {cause: named[:_MOST_FILES] + ["…"] * (len(named) > _MOST_FILES) for cause, named in paths.items()}
     if "budget" in count:
-        roles = list(dict.fromkeys(role for left in by_cause["budget"] for role in left.audiences))
+        roles = [role for role in get_args(Audience) if any(role in left.audiences for left in by_cause["budget"])]
         said.append(
             ngettext(
                 "Not shown to {roles}, for want of room: {count} relevant passage of {files}. "

@@ -17,7 +17,7 @@ def test_notes_are_previewed_confirmed_and_told_of_after_a_chapter_and_a_batch(i
     told = "Not shown to writer"
     assert told in inkgate("work", "--auto").out and told in inkgate("show", 1).out
     inkgate("approve", 1)
-    assert told in inkgate("batch", 1, "--approve-clean").out
+    assert told in inkgate("batch", "--chapters", 1, "--approve-clean").out
     assert not any("harbourmaster" in prompt for prompt in endpoint.prompts("writer"))
 
 
