@@ -9,15 +9,19 @@ from activities.prompts.one_prompt import pasted_prompt
 from manuscripts.opening import with_heading
 from manuscripts.prose import Prose, length
 from schemas.calls import Prompt
+from schemas.decision import Decision
 from schemas.findings import Finding
-from schemas.steps import Drafted
-from schemas.words import pgettext
+from schemas.steps import Decided, Drafted
+from schemas.words import _, pgettext
 
 SO_FAR_TOKENS = 3000
 """How much of the chapter's own text a later part is shown."""
 
 
-async def draft(attempt: Attempt) -> Drafted:
+async def draft(attempt: Attempt) -> Drafted | Decided:
+    if attempt.chapter.has_old_lessons():  # Back to S0.
+        name, why = f"lessons-{len(attempt.progress.entries)}", _("Your lessons have changed.")
+        return Decided(decision=Decision(id=name, kind="review", by="inkgate", why=why.say(attempt.limits.language)))
     return Drafted(text=attempt.chapter.store(await write_chapter(attempt)))
 
 

@@ -12,6 +12,7 @@ from activities import s4_audit, s5_review, s5b_cross_check
 from activities.attempt import Attempt
 from activities.extraction import steps as reading
 from activities.halts import call_halts, forget_call_halts, gravest, halt_for, keep_call_halt
+from activities.learning import learn_when_due
 from activities.llm.caller import Caller
 from activities.llm.failures import AwaitingAgent, CallFailed, NotYetCalled
 from activities.llm.models import Models
@@ -107,6 +108,8 @@ class StageRunner:
         answers = {name: await self._answer(work, at, caller, name) for name in at.calls}
         if isinstance(work, Plan):
             return await outline(work, caller)
+        if at.stage in ("options", "S1"):
+            await learn_when_due(work.book, caller, work.number)
         attempt = Attempt(work, caller, at.stage, at.attempt)
         return _VERDICTS[at.stage](attempt, answers) if at.stage in _VERDICTS else await _IN_ONE_GO[at.stage](attempt)
 

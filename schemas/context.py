@@ -27,6 +27,7 @@ Section = Literal[
     "shapes",
     "habits",
     "steer",
+    "lessons",
     "ending",
 ]
 """In the order in which a prompt has them. Only a package that was frozen without a window has an `ending`."""

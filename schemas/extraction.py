@@ -13,7 +13,7 @@ from schemas.intent import LengthRange, Rhythm
 class Assignment(Closed):
     """What the author asks for. An audit first extracts whatever it needs."""
 
-    task: Literal["extract", "audit", "notes"]
+    task: Literal["extract", "audit", "lessons", "notes"]
     first: PositiveInt = 1
     last: NonNegativeInt
     parts: PositiveInt | None = None
@@ -22,7 +22,7 @@ class Assignment(Closed):
     """Audit even the chapters that have not changed since their last audit."""
 
 
-Phase = Literal["extract", "reconcile", "style", "audit", "notes"]
+Phase = Literal["extract", "reconcile", "style", "audit", "lessons", "notes"]
 
 
 class Agenda(Record):
@@ -37,6 +37,8 @@ class Agenda(Record):
     extract_from: int = 1
     extract_to: int = 0
     style: bool = False
+    lessons: bool | None = None
+    """The author's corrections are to be read."""
     audit_from: int = 1
     audit_to: int = 0
     again: bool = False

@@ -63,6 +63,27 @@ class RangeDirections(Directions):
     options: list[RangeDirection] = Field(min_length=1)  # type: ignore[assignment]
 
 
+class CitedCorrection(Answer):
+    correction: _Text
+    quote: _Text
+
+
+class Recurrence(Answer):
+    lesson: _Text
+    evidence: list[CitedCorrection] = []
+
+
+class ProposedLesson(Answer):
+    evidence: list[CitedCorrection]
+    rule: NonBlank
+    roles: list[Annotated[str, _Lower]] = []
+
+
+class Learned(Answer):
+    again: list[Recurrence] = []
+    lessons: list[ProposedLesson]
+
+
 class PlannedPart(Answer):
     title: NonBlank
     goal: NonBlank

@@ -7,6 +7,7 @@ from itertools import islice, zip_longest
 from activities.context.brief import brief
 from activities.context.free_notes import cards_as_notes, evidence, plans
 from activities.context.history import NEAR_CHAPTERS, before_the_window, least_for_summaries, summaries, window_for
+from activities.context.lessons import lessons
 from activities.context.memory import Memory
 from activities.context.on_the_page import authors_events, not_shown, readers_of, who_does_not_know
 from activities.context.plan import plan_sources
@@ -77,6 +78,7 @@ def compile_context(
         named_files = list(evidence(book, contract)) if contract else []
         wanted = [
             *brief(book, limits.language),
+            *lessons(book),
             *near,
             *named_files,
             *memory.rows(due, "due"),
@@ -201,8 +203,8 @@ def fit(
     wanted: list[Source], budgets: dict[Audience, int], reserved: int, held_back: dict[str, int], language: Language
 ) -> tuple[list[Source], list[LeftOut]]:
     """Give each audience all that is pinned, then the rest in order while it fits."""
-    # Steering notes have a limit of their own, so they neither overrun a budget nor push the story out of it.
-    counted = [piece for piece in wanted if piece.pinned and piece.section != "steer"]
+    # Steering notes and lessons have limits of their own, so they neither overrun a budget nor push the story out.
+    counted = [piece for piece in wanted if piece.pinned and piece.section not in ("steer", "lessons")]
     room = {}
     for audience, budget in budgets.items():
         pinned = reserved + sum(cost(piece) for piece in counted if audience in piece.audiences)

@@ -6,6 +6,7 @@ from itertools import islice, zip_longest
 from activities.context.brief import brief
 from activities.context.compiler import LEAST_TOKENS_A_ROW, fit, reading_order
 from activities.context.history import NEAR_CHAPTERS, summaries
+from activities.context.lessons import lessons
 from activities.context.lookup import Excerpt, source_of
 from activities.context.memory import Memory
 from activities.context.recall import Recalled, recall
@@ -23,7 +24,7 @@ def state_for(memory: Memory, prose: Prose) -> ContextPackage:
     """The last chapter's summary, and the facts that the text touches."""
     past, facts = list(islice(summaries(memory), NEAR_CHAPTERS)), _facts(memory, prose)
     bearing, rest = _notes(memory, prose)
-    return _package(memory.book, [*past[:1], *facts, *bearing, *past[1:], *rest])
+    return _package(memory.book, [*lessons(memory.book), *past[:1], *facts, *bearing, *past[1:], *rest])
 
 
 def facts_for(memory: Memory, prose: Prose) -> ContextPackage:
@@ -34,6 +35,7 @@ def grounds_for(memory: Memory, prose: Prose, suspect: list[Row]) -> ContextPack
     """First the facts that seem contradicted, with their own sentences. Then the others that the text touches."""
     book, state = memory.book, memory.state
     wanted = [piece for piece in brief(book, memory.language) if piece.section == "policy"]
+    wanted += lessons(book)
     for row in suspect:
         wanted += memory.rows([Recalled(row, _("seems to be contradicted"))], "state")
     sentences = [each for row in suspect if (each := source_of(book, state, row.chapter, row.paragraph, row.quote))]

@@ -11,6 +11,7 @@ from activities.extraction.reconciler import reconcile
 from activities.extraction.setting import read_part
 from activities.extraction.voice import describe_voice
 from activities.halts import call_halts, gravest
+from activities.learning import learn
 from activities.llm.caller import Caller
 from activities.prompts.library import prompt_for
 from novel_store.book.folder import Book
@@ -74,6 +75,8 @@ async def step(reading: Reading, caller: Caller, answer: Callable[[str], Awaitab
             read.extracted = answers
         case "reconcile":
             [read.extracted] = answers
+        case "lessons":
+            await learn(book, caller)
         case "style":
             read.voice = await describe_voice(book, caller)
         case "notes":

@@ -15,6 +15,14 @@ from schemas.words import Language
 
 _FOLDER = Path(__file__).parent
 _SECTIONS = get_args(Section)
+_REVIEWS = ("auditor", "joint_auditor", "second_look", "change_auditor", "change_reviewer", "reviewer", "arbiter")
+_LESSONS: dict[str, dict[str, tuple[str, ...]]] = {
+    # What a job does with lessons, whose they are, and the jobs that do so.
+    "follow": {"planner": ("planner", "outliner"), "writer": ("writer", "editor", "reviser")},
+    "check": {"writer": (*_REVIEWS, "self_review")},
+    "spare": {"reviewer": (*_REVIEWS, "self_review", "book_auditor")},
+    "record": {"archivist": ("archivist", "joint_auditor", "change_auditor")},
+}
 
 
 @cache
@@ -37,6 +45,13 @@ def labelled(sources: Iterable[Source]) -> str:
     return "\n".join(f"[{source.label}] {source.text}" for source in sources)
 
 
+def _lessons_for(job: str, lessons: list[Source]) -> dict[str, str]:
+    return {
+        use: labelled(each for each in lessons if job in jobs.get(each.label.partition("-")[0], ()))
+        for use, jobs in _LESSONS.items()
+    }
+
+
 def prompt_for(
     job: str,
     package: ContextPackage,
@@ -55,6 +70,7 @@ def prompt_for(
     limits, shown = package.limits, {name: list[Source]() for name in _SECTIONS}
     for source in package.shown_to(audience):
         shown[source.section].append(source)
+    lessons = _lessons_for(job, shown.pop("lessons"))
     sections = {name: labelled(sources) for name, sources in shown.items() if sources}
     opening = "".join(f"<{name}>\n{sections[name]}\n</{name}>\n\n" for name in SHARED if name in sections)
     chapters = [f"[{label}] {chapter}\n\n" for label, chapter in (text or {}).items()]
@@ -64,6 +80,7 @@ def prompt_for(
         "layout",
         job=job,
         sections=sections,
+        lessons=lessons,
         shared=SHARED,
         text=text,
         limits=limits,

@@ -10,6 +10,7 @@ from typing import Literal
 
 from evals.harness.results import CRITERIA
 from evals.sim.asked import Asked
+from evals.sim.learning import lessons
 from evals.sim.lines import read_line
 from evals.sim.sentences import VOCABULARY, Sentences
 from evals.sim.setting import setting
@@ -55,8 +56,9 @@ class SimulatedModel:
                 reply = _outlines(asked, sentences)
             case "editor" | "reviser":
                 reply = (_patch if asked.role == "editor" else _versions)(asked, sentences)
-            case "archivist" | "reconciler" | "setting":
-                reply = {"archivist": extraction, "reconciler": corrections, "setting": setting}[asked.role](asked)
+            case "archivist" | "reconciler" | "setting" | "learner":
+                readers = {"archivist": extraction, "reconciler": corrections, "setting": setting, "learner": lessons}
+                reply = readers[asked.role](asked)
             case "auditor":
                 reply = _findings(asked, "audit")
             case "joint_auditor" | "change_auditor" | "change_reviewer":

@@ -38,6 +38,7 @@ COMMANDS = {
     "resume": "batch.resume",
     "notes": "notes.notes",
     "withdraw": "decide.withdraw",
+    "lessons": "lessons.lessons",
     "cost": "cost.cost",
     "calls": "calls.calls",
     "impact": "show.impact",

@@ -91,6 +91,7 @@ def _lines(status: Status, language: Language) -> Iterator[Words | str]:
             "From chapter {first}, there is text whose story state has not been read: `inkgate extract` does so.",
             first=first,
         )
+    yield from status.lessons
     yield from status.notices[:_NOTICES]
     if more := len(status.notices[_NOTICES:]):
         yield _("`inkgate diagnose` lists {more} more.", more=more)

@@ -7,6 +7,7 @@ from pydantic import Field
 from inkgate.operations import bookwide, setting_notes
 from inkgate.operations.context import RoleContext, context_of
 from inkgate.operations.impact import Reach, reach_of
+from inkgate.operations.lessons import Lessons, view_lessons
 from inkgate.operations.outlines import view_outline
 from inkgate.operations.questions import asking
 from inkgate.operations.show import ChapterView, view
@@ -102,6 +103,11 @@ def outline(book: Book, limit: Limit = 100, skip: Skip = 0) -> Json:
     return _page("stretches", [vars(each) for each in view_outline(book)], limit, skip)
 
 
+def lessons(book: Book) -> Lessons:
+    """The standing rules learned from the author's corrections, and those proposed. Deciding one is the author's."""
+    return view_lessons(book)
+
+
 def preview_rename(book: Book, old: str, new: str) -> bookwide.RenameReport:
     """What `inkgate rename` would change, and the look-alikes that it would leave. Never rename by editing files."""
     return bookwide.rename(book, Renaming(old=old, new=new))
@@ -136,6 +142,7 @@ TOOLS = (
     context,
     impact,
     outline,
+    lessons,
     preview_rename,
     preview_move,
     preview_notes,

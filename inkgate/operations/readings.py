@@ -40,5 +40,5 @@ async def assign(driver: "Driver", book: Book, assignment: Assignment) -> None:
 
 
 def _covers(book: Book, agenda: Agenda, wanted: Agenda) -> bool:
-    alike = (agenda.phase, agenda.style) == (wanted.phase, wanted.style)
+    alike = (agenda.phase, agenda.style, agenda.lessons) == (wanted.phase, wanted.style, wanted.lessons)
     return alike and remaining(book, agenda) == remaining(book, wanted)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 from inkgate.operations.shown import last_shown
 from inkgate.operations.unsynced import unsynced
 from novel_store.book.folder import Book
-from novel_store.book.paths import DRAFT_STATE, EXTRACTED, OUTLINE, VOICE, chapter_paths, plan_path
+from novel_store.book.paths import DRAFT_STATE, EXTRACTED, LESSONS, OUTLINE, VOICE, chapter_paths, plan_path
 from novel_store.book.tasks import task_path
 from novel_store.chapters.bookkeeping import next_command
 from novel_store.chapters.chapter import Chapter
@@ -14,6 +14,7 @@ from novel_store.chapters.journal import journal_is_lost
 from novel_store.chapters.work import Work
 from novel_store.decisions.open_work import open_plans, open_reading
 from novel_store.extraction.extracted import is_unread
+from novel_store.lessons.learning import what_waits
 from novel_store.notes.records import in_hand
 from novel_store.plans.batch_file import latest_batch
 from novel_store.settlement.broken_passages import open_findings, resolve_command
@@ -98,6 +99,8 @@ class Status:
     """Copies of the author's files, and keys in their settings, that nothing reads; and chapters left blank."""
     notes_waiting: bool
     """Setting notes have been handed in, and not confirmed."""
+    lessons: list[str]
+    """What there is to say of them: proposals that wait, and lines of their file that are not used."""
 
     @property
     def is_at_rest(self) -> bool:
@@ -135,7 +138,8 @@ def book_status(book: Book) -> Status:
     noticed = [notice.words.say(book.language()) for notice in ignored_in(book, thorough=False)]
     unwritten = (_("Chapter {number} has only its heading: it has yet to be written.", number=n) for n in blank)
     noticed += [words.say(book.language()) for words in unwritten]
-    return Status(title, count, command, chapters, plans, batch, *waiting, noticed, notes_waiting)
+    lessons = [words.say(book.language()) for words in what_waits(book)]
+    return Status(title, count, command, chapters, plans, batch, *waiting, noticed, notes_waiting, lessons)
 
 
 def _first_unread(book: Book, chapters: set[int]) -> int | None:
@@ -226,6 +230,8 @@ def _state(work: Work) -> tuple[State, Words]:
         what = WAIT_TITLES[at.waiting_for]
         put_off = _("Deferred.") if progress.deferred else NOTHING
         return "waiting", sentences(put_off, _("Waiting for {what}.", what=what))
+    if isinstance(work, Chapter) and work.lessons_changed:
+        return "stale", _("{path} has changed, and the writer must be asked afresh.", path=LESSONS)
     if isinstance(work, Chapter) and work.stale:
         path = work.paths.contract if work.contract_edited else work.text_path
         return "stale", _("{path} was edited, and must be checked again.", path=path)

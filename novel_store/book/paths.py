@@ -14,6 +14,9 @@ RECOGNITION = "intent/ai-recognition.json"
 STYLE = "intent/style-profile.json"
 INTENT = "intent/author-intent.md"
 POLICY = "intent/review-policy.md"
+LESSONS = "intent/lessons.md"
+LEARNING = "memory/lessons.json"
+CORRECTIONS = "memory/corrections"
 CURRENT_TASK = "tasks/current.md"
 AGENT_TASKS = "tasks/agent"
 CHAPTER_INDEX = "index/chapter-index.json"
@@ -156,6 +159,10 @@ class ChapterPaths(WorkPaths):
     @property
     def audit(self) -> str:
         return f"reviews/{self.work_id}{AUDITED}"
+
+    @property
+    def corrections(self) -> str:
+        return f"{CORRECTIONS}/{self.work_id}.json"
 
     def trace(self, stage: str) -> str:
         return f"traces/{self.work_id}.{stage}.json"

@@ -4,6 +4,7 @@ from collections.abc import Callable, Container
 from contextlib import suppress
 
 from manuscripts.prose import Prose
+from novel_store.book import lessons
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
 from novel_store.book.paths import TYPED, ChapterPaths, chapter_paths
@@ -58,7 +59,7 @@ class Chapter(Work):
     def _look_for_edits(self, replaced: Container[str] = ()) -> None:
         """Find, by hash, what the author has changed in their own editor."""
         self.edited_texts: dict[str, Prose] = {}
-        self.contract_edited = False
+        self.contract_edited = self.lessons_changed = False
         if self.progress.outcome == "settled" or self.progress.reopened == "restore":
             return
         for path, expected in ((self.paths.draft, self.progress.draft), (self.paths.revised, self.progress.revised)):
@@ -69,6 +70,18 @@ class Chapter(Work):
                 self.contract_edited = self.read_contract() != self.progress.frozen.contract
             except InkgateError:
                 self.contract_edited = True
+        # They are frozen with the contract. A draft that is under way is not thrown out for them.
+        self.lessons_changed = bool(self.progress.halt) and self.has_old_lessons()
+        self.contract_edited |= self.lessons_changed
+
+    def has_old_lessons(self) -> bool:
+        """Whether it has yet to be drafted, and the author's lessons have changed since S0."""
+        frozen = self.progress.frozen
+        if not frozen or frozen.pipeline.context == "pasted" or self.progress.version or self.edited_texts:
+            return False
+        with suppress(InkgateError):  # S0 will say what is wrong with their file.
+            return lessons.have_changed_since(self.book, frozen.package)
+        return True
 
     @property
     def stale(self) -> bool:

@@ -17,6 +17,7 @@ from novel_store.chapters.work import Work
 from novel_store.disk.files import to_json
 from novel_store.disk.validation import parse, validate
 from novel_store.extraction.reading import Reading, check_reading_decision
+from novel_store.lessons.corrections import keep_corrections
 from novel_store.plans.decisions import check_plan_decision
 from novel_store.plans.outline import is_planners_contract, strays_from_outline
 from novel_store.plans.plan import Plan, starts_afresh
@@ -139,6 +140,8 @@ def record_decision(work: Work, decision: Decision) -> None:
     begins = progress.outcome in ("unstarted", "rejected") and decision.kind != "withdraw"
     opens_run = decision.kind in ("retry", "review", "check") or begins
     work.record(step, new_run_id(work.target) if opens_run or replans or step.reopens else None)
+    if isinstance(work, Chapter) and decision.kind == "reject":  # It may close the chapter, with no settlement.
+        keep_corrections(work)
 
 
 def was_recorded(work: Work, decision_id: str) -> bool:

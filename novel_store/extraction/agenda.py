@@ -31,6 +31,7 @@ def agenda_for(book: Book, assignment: Assignment, unfinished: Agenda | None = N
         audit_from=auditing[0] if auditing else old.audit_from,
         audit_to=old.audit_to,
         again=old.again,
+        lessons=old.lessons or old.phase == "lessons" or assignment.task == "lessons" or None,
         notes=list(range(1, assignment.parts + 1)) if assignment.parts else old.notes_left or None,
     )
     if assignment.task == "audit":
@@ -69,6 +70,8 @@ def _next(book: Book, left: Agenda) -> Agenda:
         is_alone = len(wave) == len(unnoted) == 1
         return left.model_copy(update=now | {"wave": [] if is_alone else wave, "extract_from": wave[-1] + 1})
     left = left.model_copy(update={"phase": None, "chapters": [], "wave": [], "extract_from": left.extract_to + 1})
+    if left.lessons:
+        return left.model_copy(update={"phase": "lessons", "lessons": None})
     if left.style:
         return left.model_copy(update={"phase": "style", "style": False})
     if numbers := list(islice(_unaudited(book, left), AUDITED_AT_ONCE)):

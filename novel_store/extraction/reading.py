@@ -55,6 +55,8 @@ class Reading(Work):
     @property
     def doing(self) -> Words:
         agenda = self.progress.agenda
+        if agenda.phase == "lessons":
+            return _("reading your corrections")
         if not agenda.chapters:
             return _("reading the style")
         span = span_of(agenda.chapters)

@@ -6,6 +6,7 @@ from novel_store.book.folder import Book
 from novel_store.chapters.chapter import Chapter
 from novel_store.disk.files import to_json
 from novel_store.disk.grouping import flush
+from novel_store.lessons.corrections import keep_corrections
 from novel_store.settlement.broken_passages import file_findings
 from novel_store.story.cards import all_pages, write_pages
 from novel_store.story.chapter_index import index_chapters
@@ -38,6 +39,7 @@ def project_settlement(chapter: Chapter, record: Settlement) -> None:
     if record.replaces and record.contract_sha256:
         writer.remove(own.extracted)  # The chapter now has state changes of its own.
     index_chapters(book, writer, [record.chapter])
+    keep_corrections(chapter, record)
     common = {"work_id": own.work_id, "canon_promotion": own.settlement}
     trace = {
         "schema_version": "0.1",

@@ -1,0 +1,1 @@
+"""Learning from the author: their corrections, and the history of each lesson."""
