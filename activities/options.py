@@ -67,7 +67,8 @@ async def propose(attempt: Attempt) -> Proposed:
     for option, direction in zip(new, directions, strict=True):
         option.contract = with_points(option.contract, direction, asked, number, later)
     options = Options(options=kept + new, recommended=new[best].option_id, why=answer.why)
-    return Proposed(options=options, outlined=asked.described or None)
+    missed = [left for left in package.left_out if left.missed == "budget"]
+    return Proposed(options=options, outlined=asked.described or None, missed=missed or None)
 
 
 def _option(name: str, work_id: str, direction: Direction) -> Option:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from schemas.base import Record
-from schemas.context import ContextPackage
+from schemas.context import ContextPackage, LeftOut
 from schemas.contract import Contract, Options
 from schemas.decision import Decision
 from schemas.delta import Delta
@@ -50,6 +50,8 @@ class Proposed(Record):
     options: Options
     outlined: bool | None = None
     """The author's outline has made the choice already."""
+    missed: list[LeftOut] | None = None
+    """What the author gave, and the planner had no room for."""
 
 
 class Outlined(Record):

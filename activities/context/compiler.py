@@ -75,7 +75,7 @@ def compile_context(
         facts = list(not_shown(memory, recalled, window))
         first = len(facts) // 3 + 20
         notes = notes_for(memory, lines, max(budgets.values()))
-        named_files = list(evidence(book, contract)) if contract else []
+        named_files, for_the_planner = list(evidence(book, contract)) if contract else [], list(plans(book))
         wanted = [
             *brief(book, limits.language),
             *lessons(book),
@@ -91,7 +91,7 @@ def compile_context(
             *memory.habits(),
             *(remarks(book, chapter) if contract else ()),
             *planned,
-            *plans(book),
+            *for_the_planner,
             *notes.bearing[_FIRST_NOTES:],
             *(cards_as_notes(book, "\n".join(lines)) if mode == "disabled" else ()),
             *memory.passages([each for each in recalled if not window.holds(each.row.chapter)]),
@@ -106,7 +106,7 @@ def compile_context(
         held_back["others"] += int(budgets["others"] * TEXT_SHARE)
     chosen = [distinct[label] for label in dict.fromkeys(piece.label for piece in wanted) if label in distinct]
     sources, left_out = fit(chosen, budgets, estimate_tokens("\n".join(demands)), held_back, limits.language)
-    missed = {piece.label for piece in (*named_files, *notes.bearing)}
+    missed = {piece.label for piece in (*named_files, *for_the_planner, *notes.bearing)}
     for left in left_out:
         left.missed = "budget" if left.label in missed else None
     for piece in sources:

@@ -4,11 +4,17 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from activities.context.sources import source
+from manuscripts.prose import estimate_tokens
 from novel_store.book.folder import Book
 from novel_store.book.free_notes import note_paths
+from novel_store.notes.blocks import blocks_of
+from novel_store.notes.passages import lines_in
 from schemas.context import Source
 from schemas.contract import Contract
 from schemas.words import _
+
+_LONG = 1000
+"""In tokens."""
 
 
 def evidence(book: Book, contract: Contract) -> Iterator[Source]:
@@ -42,8 +48,14 @@ def canon_notes(book: Book, about: str, *, with_cards: bool) -> list[Source]:
 
 
 def plans(book: Book) -> Iterator[Source]:
-    """The author's free notes. The levels of the plan itself are in `outlook`."""
+    """The author's free notes, a long one in pieces. The levels of the plan itself are in `outlook`."""
     for path in note_paths(book, "plan/volumes", "plan/arcs"):
-        piece = source(book, path.rpartition(".")[0], "plan", path, book.text(path).strip(), _("the author's plan"))
-        piece.audiences = ["planner"]
-        yield piece
+        label, text = path.rpartition(".")[0], book.text(path).strip()
+        pieces = {label: text}
+        if estimate_tokens(text) > _LONG:
+            blocks = enumerate(blocks_of(lines_in(text, path)), 1)
+            pieces = {f"{label}#{number}": "\n".join(line.text for line in block.lines) for number, block in blocks}
+        for name, words in pieces.items():
+            piece = source(book, name, "plan", path, words, _("the author's plan"))
+            piece.audiences = ["planner"]
+            yield piece

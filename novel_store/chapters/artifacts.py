@@ -101,7 +101,8 @@ def _context(progress: Progress, frozen: Frozen, own: ChapterPaths) -> Json:
         }
         for path, pieces in _by_file(package.left_out).items()
     ]
-    missed = [left.data() for left in package.left_out if left.missed]
+    planning = [e.step.missed or [] for e in progress.entries if e.run == progress.run and e.step.kind == "options"]
+    missed = [left.data() for left in (*(planning[-1] if planning else []), *package.left_out) if left.missed]
     return ({NOT_SHOWN: missed} if missed else {}) | {
         "schema_version": "0.2",
         "context_id": f"context-{own.work_id}",

@@ -22,7 +22,7 @@ def unseen_in(book: Book, chapters: Iterable[int]) -> list[str]:
     for path in filter(book.has, (chapter_paths(number).context for number in chapters)):
         with suppress(InkgateError):  # `diagnose` names a damaged one.
             listed = book.data(path).get(NOT_SHOWN, []) if f'"{NOT_SHOWN}"' in book.text(path) else []
-            missed |= {(left.label, left.missed): left for left in map(LeftOut.model_validate, listed)}
+            missed |= {(left.label, left.missed, *left.audiences): left for left in map(LeftOut.model_validate, listed)}
     return [words.say(book.language()) for words in unseen(missed.values())]
 
 
@@ -31,7 +31,7 @@ def unseen(left_out: Iterable[LeftOut]) -> list[Words]:
     by_cause = defaultdict[str | None, list[LeftOut]](list)
     for left in left_out:
         by_cause[left.missed].append(left)
-    said, count = [], {cause: len(missed) for cause, missed in by_cause.items()}
+    said, count = [], {cause: len({left.label for left in missed}) for cause, missed in by_cause.items()}
     paths = {cause: list(dict.fromkeys(left.path for left in by_cause[cause])) for cause in count}
     files = {cause: named[:_MOST_FILES] + ["…"] * (len(named) > _MOST_FILES) for cause, named in paths.items()}
     if "budget" in count:

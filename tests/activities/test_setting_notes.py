@@ -5,7 +5,7 @@ import pytest
 from activities.context.compiler import compile_context
 from inkgate.operations import setting_notes
 from inkgate.operations.questions import asking
-from novel_store.chapters.unseen import unseen
+from novel_store.chapters.unseen import unseen, unseen_in
 from novel_store.notes.records import in_hand, keep_in_hand
 from novel_store.story.index import story
 from schemas.contract import Contract
@@ -257,3 +257,11 @@ def test_what_a_role_was_not_shown_is_said(book):
     assert "Bram cannot swim." in shown(book, "writer")
     budget, unreadable = (words.en for words in unseen(package(book).left_out))
     assert "canon/rules/laws.md" in budget and "context.writer" in budget and "canon/map.pdf" in unreadable
+
+
+def test_a_long_plan_note_is_given_in_part_and_the_rest_is_told_of(book, stages, endpoint):
+    book.file("plan/arcs/ideas.md").write_text(long_notes(600))
+    stages.write(until="S1")
+    assert "isle0 " in endpoint.prompts("planner")[0]
+    [said] = unseen_in(book, [1])
+    assert "Not shown to planner" in said and "plan/arcs/ideas.md" in said

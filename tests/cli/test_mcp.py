@@ -92,6 +92,7 @@ async def test_every_tool_but_one_only_reads(book):
         "lessons": ({}, '"in_force": []'),
         "preview_rename": ({"old": "Bram", "new": "Osk"}, '"done": false'),
         "preview_move": ({"kind": "insert", "chapter": 1}, '"ten crowns": [2, 3]'),
+        "preview_notes": ({}, '"changes": []'),
         "open_tasks": ({}, '"tasks": []'),
     }
     async with Client(make_server(book.root)) as client:

@@ -14,7 +14,7 @@ def test_notes_are_previewed_confirmed_and_told_of_after_a_chapter_and_a_batch(i
     assert "grey" not in inkgate("state", "Orla").out and "herons" in inkgate("search", "fog").out
 
     book.file("canon/rules/laws.md").write_text(long_notes(400))
-    told = "Not shown to writer"
+    told = "writer, the editor and reviewers, for want of room"
     assert told in inkgate("work", "--auto").out and told in inkgate("show", 1).out
     inkgate("approve", 1)
     assert told in inkgate("batch", "--chapters", 1, "--approve-clean").out
