@@ -40,7 +40,7 @@ def inkgate():
 
 
 def flags_of(command):
-    return {"--help", *(flag for parameter in command.params for flag in parameter.opts)}
+    return {"--help", *(flag for parameter in command.params for flag in parameter.opts + parameter.secondary_opts)}
 
 
 @cache

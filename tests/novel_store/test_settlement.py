@@ -35,8 +35,8 @@ def test_a_text_edited_after_review_is_refused_and_checked_again(stages, endpoin
     with pytest.raises(InkgateError, match="has changed since it was reviewed"):
         stages.approve()
     assert stages.run().waiting_for == "approval"
-    assert ADDED.strip() in endpoint.prompts("auditor")[1]
-    assert ADDED.strip() in endpoint.prompts("reviewer")[1]
+    assert ADDED.strip() in endpoint.prompts("change_auditor")[0]
+    assert ADDED.strip() in endpoint.prompts("change_reviewer")[0]
     stages.approve()
     assert stages.book.text(MANUSCRIPT).endswith(ADDED)
 
@@ -73,7 +73,7 @@ def test_saving_a_text_in_another_encoding_is_no_edit(stages, encoding):
 def test_the_authors_own_words_are_not_repaired_without_asking(stages, endpoint):
     stages.write()
     append_to(stages.book, REVISED, ADDED)
-    endpoint.script("auditor", claim(2))
+    endpoint.script("change_auditor", lambda exchange: extraction() | claim(max(exchange.asked.paragraphs))(exchange))
     assert stages.run().waiting_for == "finding"
     assert "editor" not in endpoint.roles()
 
@@ -283,5 +283,6 @@ def test_whatever_the_author_does_only_reviewed_and_approved_text_is_settled(sta
             break
     prose = Prose(book.text(MANUSCRIPT))
     assert prose.sha256 in approved
-    for role in ("auditor", "reviewer"):
-        assert any(f"<chapter>\n{prose.numbered()}\n</chapter>" in prompt for prompt in endpoint.prompts(role))
+    for role in ("auditor", "reviewer"):  # Each has read every paragraph, in a whole text or in a change to one.
+        asked = [exchange.asked for exchange in endpoint.exchanges if exchange.asked.role in (role, f"change_{role}")]
+        assert {each.text for each in prose.paragraphs} <= {text for one in asked for text in one.paragraphs.values()}
