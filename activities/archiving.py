@@ -11,9 +11,9 @@ from activities.reviewing import misquote
 from manuscripts.prose import Prose
 from novel_store.story.recaps import RecapDue
 from schemas.calls import Prompt
-from schemas.delta import SUMMARIES, Change, Delta, Entity, Event, Fact, Grounded, Knowledge, Move, Use
+from schemas.delta import SUMMARIES, Change, Delta, Entity, Event, Fact, Grounded, Knowledge, Ledger, Move, Use
 from schemas.errors import Wrong, faults
-from schemas.replies import Answer, Changes, Extraction, Seen, Summaries
+from schemas.replies import Answer, Changes, Extraction, Seen, SeenMove, Summaries
 from schemas.words import _
 
 MAX_TOKENS = 8000
@@ -26,6 +26,11 @@ _LISTS: dict[str, tuple[str, type[Grounded]]] = {
     "events": ("e", Event),
     "uses": ("u", Use),
 }
+_SAME_STEP: list[dict[Ledger, str]] = [
+    {"desire": "opened", "cost": "incurred", "secret": "hidden", "thread": "planted"},
+    {"desire": "advanced", "thread": "reinforced"},
+    {"desire": "fulfilled", "cost": "settled", "thread": "paid"},
+]
 
 
 class Archivist:
@@ -75,6 +80,11 @@ def items_of(answer: Answer, prose: Prose) -> list[Change]:
     return [item for item in _grounded(answer, prose) if isinstance(item, Change)]
 
 
+def _own_word(ledger: Ledger, status: str) -> str:
+    """A model that calls a thread "advanced" has borrowed the desire ledger's word. That is not worth a second call."""
+    return next((step.get(ledger, status) for step in _SAME_STEP if status in step.values()), status)
+
+
 def _grounded(answer: Answer, prose: Prose) -> Iterator[Grounded]:
     for name, (letter, shape) in _LISTS.items():
         listed: list[Seen] = getattr(answer, name, [])
@@ -82,6 +92,8 @@ def _grounded(answer: Answer, prose: Prose) -> Iterator[Grounded]:
             span = locate(prose, seen.paragraph, seen.quote)
             # A blank is the archivist's way of leaving a thing as it was.
             said: dict[str, Any] = {k: v for k, v in seen.model_dump(exclude={"paragraph", "quote"}).items() if v}
+            if isinstance(seen, SeenMove):
+                said["status"] = _own_word(seen.ledger, seen.status)
             try:
                 yield shape(id=f"{letter}{number}", span=span, claimed_quote=None if span else seen.quote, **said)
             except ValidationError as error:
