@@ -13,6 +13,8 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\uf
 _ODD_SPACE = re.compile("[\t\n\x0b\x0c\r\x1c-\x1f\x85\u2028\u2029]")
 _SENTENCE_END = re.compile(r"""[.!?:。．！？…：；—～”’"'」』）)】》\]][*_]*$""")
 MARKDOWN_HEADING = re.compile(r"(#{1,6})[ \xa0\u3000]+(?=\S)")
+TITLE_PAGE_STYLE = "Title Page"
+"""It begins the names of Word's styles for an exported cover, pen name and blurb, which are no part of the story."""
 PAGE_TOP = 9
 """The gap above the first line of a file."""
 

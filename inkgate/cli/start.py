@@ -8,6 +8,8 @@ import typer
 from activities.context.brief import brief
 from inkgate.cli.arguments import AsJson, BookLanguage, console
 from inkgate.cli.console import Console
+from inkgate.cli.usage import BadUsage
+from inkgate.operations.publishing import blurb_in, change_publishing, publishing_of
 from inkgate.operations.status import book_status
 from manuscripts.prose import HAN, UNITS
 from novel_store.book import paths
@@ -101,12 +103,22 @@ def setup(
     chapter_max: Longest = None,
     exact_limits: Exact = None,
     mode: ModeFlag = None,
+    pen_name: Annotated[str | None, typer.Option(help="The author's name in EPUB and DOCX exports.")] = None,
+    blurb: Annotated[str | None, typer.Option(help="What those exports say of the book, on the title page.")] = None,
+    blurb_file: Annotated[Path | None, typer.Option(metavar="FILE", help="The blurb, from a file.")] = None,
+    cover: Annotated[Path | None, typer.Option(metavar="FILE", help="Their cover: a JPEG or PNG picture.")] = None,
+    no_cover: Annotated[bool, typer.Option("--no-cover", help="Take the cover away.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show, change or confirm the author's set-up."""
     out = console(context, as_json)
+    if (cover and no_cover) or (blurb_file and blurb is not None):
+        raise BadUsage(_("give one of --cover and --no-cover, and one of --blurb and --blurb-file"))
     book = out.book()
     resolve_limits(book, None)
+    blurb = blurb_in(blurb_file) if blurb_file else blurb
+    if cover or no_cover or pen_name is not None or blurb is not None:
+        change_publishing(book, pen_name=pen_name, blurb=blurb, cover=cover, no_cover=no_cover)
     if (fields := _fields(context.params)) or confirm:
         change_setup(book, fields, confirm=confirm)
     _print_setup(out, book)
@@ -114,10 +126,9 @@ def setup(
 
 def _print_setup(out: Console, book: Book) -> None:
     chosen, limits, status = book.setup(), resolve_limits(book, None), book_status(book)
+    given = publishing_of(book)
     if out.as_json:
-        out.json(
-            {"root": str(book.root), "setup": chosen, "limits": limits, "notices": status.notices, "next": status.next}
-        )
+        out.end(status.next, root=str(book.root), setup=chosen, limits=limits, publishing=given, notices=status.notices)
         return
     for source in brief(book, out.language):
         out.say(
@@ -133,6 +144,9 @@ def _print_setup(out: Console, book: Book) -> None:
     out.say(_("Chapter length: {span} {unit}\nMode: {mode}", span=span, unit=unit, mode=code_word("mode", mode)))
     if limits.exact:
         out.say(_("The limits are exact: even a near miss blocks a chapter."))
+    for what, value in ((_("The pen name"), given.pen_name), (_("The blurb"), given.blurb), (_("Cover"), given.cover)):
+        if value:
+            out.say(_("{name}: {what}", name=what, what=value))
     if not chosen.premise:
         out.say(_("There is no premise yet. Give one with `setup --premise`."))
     files = f"{paths.SETUP}, {paths.STYLE}, {paths.INTENT}, {paths.POLICY}"

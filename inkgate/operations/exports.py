@@ -1,17 +1,21 @@
 """Exporting a book, or a part of it, to one file."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from inkgate.operations.outputs import Output
+from manuscripts.lines import printable
 from manuscripts.prose import length
+from manuscripts.writers.cover import read_cover
 from manuscripts.writers.docx import write_docx
 from manuscripts.writers.edition import Edition
 from manuscripts.writers.epub import write_epub
+from manuscripts.writers.pasting import as_pasted, platform_length, unmarked
 from manuscripts.writers.text import write_markdown, write_txt
 from novel_store.book.folder import Book
 from novel_store.book.limits import usual_rule
+from novel_store.book.publishing import cover_path, details_of
 from novel_store.transfer.exporting import edition_of
 from schemas.errors import InkgateError
 from schemas.settings import LengthRule
@@ -32,6 +36,18 @@ class ExportReport:
     next: str
 
 
+@dataclass(frozen=True)
+class PastedChapter:
+    chapter: int
+    title: str
+    text: str
+    length: int
+    length_rule: LengthRule
+    path: str | None
+    warnings: list[str]
+    next: str
+
+
 def export_book(
     book: Book,
     format: str | None,
@@ -43,6 +59,8 @@ def export_book(
 ) -> ExportReport:
     format = format or _format_of(output)
     edition = edition_of(book, volume=volume, chapters=chapters, drafts=drafts)
+    if format in ("epub", "docx"):
+        edition = _for_publishing(book, edition)
     part = f"-volume-{volume}" if volume else f"-{chapters[0]}-{chapters[-1]}" if chapters else ""
     target = output or book.root / "exports" / f"{_file_name(edition)}{part}.{format}"
     Output.of(book, "export", target).write(WRITERS[format](edition))
@@ -56,6 +74,35 @@ def export_book(
         length_rule=rule,
         warnings=[warning.say(book.language()) for warning in edition.warnings],
         next="inkgate status",
+    )
+
+
+def chapter_to_paste(book: Book, number: int, output: Path | None = None, *, drafts: bool = False) -> PastedChapter:
+    """The text alone goes into `output`, since a platform has a field of its own for the title."""
+    edition = edition_of(book, chapters=range(number, number + 1), drafts=drafts)
+    [chapter] = (section for section in edition.sections if section.kind == "chapter")
+    text = as_pasted(chapter.paragraphs, edition.language)
+    if output:
+        Output.of(book, "export", output).write(text + "\n")
+    return PastedChapter(
+        chapter=number,
+        title=unmarked(chapter.heading),
+        text=text,
+        length=platform_length(text, edition.language),
+        length_rule="characters" if edition.language == "zh" else "words",
+        path=str(output) if output else None,
+        warnings=[warning.say(book.language()) for warning in edition.warnings],
+        next="inkgate status",
+    )
+
+
+def _for_publishing(book: Book, edition: Edition) -> Edition:
+    details, cover = details_of(book), cover_path(book)
+    return replace(
+        edition,
+        pen_name=printable(details.pen_name).strip(),
+        blurb=[text for line in details.blurb.splitlines() if (text := printable(line).strip())],
+        cover=read_cover(book.file(cover)) if cover else None,
     )
 
 

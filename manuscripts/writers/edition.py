@@ -1,10 +1,19 @@
 """What the writers of each format are given: chapters, extras and volumes, in order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from manuscripts.lines import MARKDOWN_HEADING
 from manuscripts.manuscript import Section
 from schemas.words import Language, Words
+
+
+@dataclass(frozen=True)
+class Cover:
+    content: bytes
+    suffix: str
+    """`jpg` or `png`."""
+    width: int
+    height: int
 
 
 @dataclass(frozen=True)
@@ -14,6 +23,9 @@ class Edition:
     sections: list[Section]
     """A chapter's number, and a volume's, is its place in the book."""
     warnings: list[Words]
+    pen_name: str = ""
+    blurb: list[str] = field(default_factory=list)
+    cover: Cover | None = None
 
     @property
     def chapter_level(self) -> int:

@@ -48,6 +48,9 @@ def write_epub(edition: Edition) -> bytes:
         archive.writestr("META-INF/container.xml", templates.get_template("container.xml").render())
         for name in ("package.opf", "nav.xhtml", "toc.ncx", "title.xhtml", "style.css"):
             archive.writestr(f"EPUB/{name}", templates.get_template(name).render())
+        if cover := edition.cover:
+            archive.writestr(f"EPUB/cover.{cover.suffix}", cover.content)
+            archive.writestr("EPUB/cover.xhtml", templates.get_template("cover.xhtml").render())
         for page in pages:
             archive.writestr(
                 f"EPUB/{page.name}.xhtml", templates.get_template("text.xhtml").render(section=page.section)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from manuscripts.headings import BARE, label_of, reads_as_title
-from manuscripts.lines import Document
+from manuscripts.lines import TITLE_PAGE_STYLE, Document
 from manuscripts.manuscript import left_in_source
 from manuscripts.readers.archives import Archive
 from manuscripts.readers.blocks import EM, HIDDEN, STRUCK, Flow, Font, Setting
@@ -18,7 +18,7 @@ from manuscripts.readers.scene_breaks import BREAK_STYLE
 from manuscripts.readers.typeset import document_of
 from schemas.words import Words, _
 
-_CONTENTS = _("Contents list")
+_CONTENTS, _TITLE_PAGE = _("Contents list"), _("Title, contents and publisher's pages")
 _PICTURES, _SYMBOLS = _("Pictures or text boxes"), _("Symbols")
 _COUNTED = {
     _("Notes or comments"): ("footnoteReference", "endnoteReference", "commentReference"),
@@ -103,6 +103,8 @@ class _Reader:
         text = "".join(text for text, __, omitted in spans if not omitted)
         if _is_in_contents(pieces[-1], setting, text):
             flow.omit(_CONTENTS, text)
+        elif setting.style.startswith(TITLE_PAGE_STYLE.lower()) and not any(block.level for block in flow.blocks[1:]):
+            flow.omit(_TITLE_PAGE, text)
         elif text.strip() or not any(omitted for *__, omitted in spans):
             known = len(flow.blocks)
             self._lay_out(pieces[-1], own, setting, spans)

@@ -108,6 +108,7 @@ def _why_not_story(page: Page, listed: bool) -> Words | None:
         return NOTES
     labels = [label for block in page.blocks[:3] if (label := label_of(block.plain)) and label.trust]
     opens_chapter = any(label.kind == "chapter" and label.family not in BARE for label in labels)
+    opens_chapter &= listed or "titlepage" not in page.types  # A blurb may begin in any way.
     # A guide may call the first page the cover, though the whole story is on it.
     if page.types & _PUBLISHERS_TYPES and (page.types & {"toc", "index"} or not opens_chapter) and _is_slight(page):
         return _PUBLISHERS
