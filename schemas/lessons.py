@@ -2,6 +2,8 @@
 
 from typing import Literal, get_args
 
+from pydantic import Field
+
 from schemas.base import Record
 from schemas.words import Words, _, pgettext
 
@@ -61,7 +63,7 @@ class Corrections(Record):
 
 
 class Lesson(Record):
-    id: str
+    id: str = Field(pattern=r"^L\d{1,9}$")
     text: str
     roles: list[Learner]
     status: Literal["proposed", "declined", "confirmed", "retired"] = "confirmed"

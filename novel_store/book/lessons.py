@@ -12,7 +12,7 @@ from schemas.lessons import LEARNERS, LONGEST_RULE, MOST_LESSONS, Learner, Lesso
 from schemas.vocabulary import code_word
 from schemas.words import Language, Words, _
 
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_COMMENT = re.compile(r"<!--(?:(?:(?!<!--).)*?-->|[^\n]*)", re.DOTALL)
 _INVISIBLE = re.compile("[\u200b\u200c\u2060\ufeff]")
 _LINE = re.compile(
     r"\s*(?P<bullet>[-*+]\s|[-－＊•·]|\d{1,3}(?:[.)]\s|[、．）]))?\s*(?:[LlＬｌ](?P<number>\d{1,6})(?![\dA-Za-z])[.:：、]?\s*)?(?P<rest>.*)"

@@ -1,7 +1,7 @@
 """From the author's corrections to standing rules, and on to the roles that need them."""
 
+import json
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -216,6 +216,18 @@ def test_a_lesson_reaches_a_chapter_that_was_stopped_before_its_draft(stages, en
     assert "Never open on the weather." in prompt
 
 
+def test_the_call_is_no_larger_after_two_thousand_corrected_chapters(tmp_path, endpoint):
+    for chapters in (50, 2000):
+        book = make_book(tmp_path / str(chapters))
+        (book.root / paths.CORRECTIONS).mkdir()
+        for n in range(1, chapters + 1):
+            cuts = [{"id": f"{n}-{k}", "chapter": n, "kind": "edit", "before": f"{k} {MORAL}"} for k in range(20)]
+            (book.root / paths.chapter_paths(n).corrections).write_text(json.dumps({"corrections": cuts}))
+        learn(book, endpoint)
+    short, long = endpoint.prompts("learner")
+    assert len(long) < 1.05 * len(short) and "chapter 2000, edit" in long
+
+
 SHOWN = {
     "c1": Correction(id="a", chapter=1, kind="edit", before="她不禁笑了。", after="她笑了。"),
     "c2": Correction(id="b", chapter=1, kind="edit", before="他不禁一愣。", after="他一愣。"),
@@ -270,7 +282,7 @@ def test_the_authors_file_says_what_holds_and_keeps_their_own_lines(book):
     decide_lessons(book, "retire", ["L1"], apply=True)
     decide_lessons(book, "edit", ["3"], roles="写手、策划", apply=True)
     assert book.text(paths.LESSONS).endswith("<!-- mine -->\n- L3 [writer, planner] Short paragraphs.\n")
-    Path(book.root, paths.LEARNING).unlink()
+    (book.root / paths.LEARNING).unlink()
     assert [each.id for each in view_lessons(book).in_force] == ["L3"]
 
 

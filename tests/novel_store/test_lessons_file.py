@@ -16,6 +16,7 @@ from novel_store.lessons.trends import compared
     [
         ("# Lessons\n\n- L4 [Writer, planner] No dreams.", [("L4", ["writer", "planner"], "No dreams.")]),
         ("－Ｌ４【策划、写手】：不写梦。\r\n", [("L4", ["writer", "planner"], "不写梦。")]),
+        ("<!-- never closed\n- No dreams.", [("", ["writer"], "No dreams.")]),
         ("- L4不写梦。", [("L4", ["writer"], "不写梦。")]),
         ("1、策划：不写梦。\n2、不写雨。", [("", ["planner"], "不写梦。"), ("", ["writer"], "不写雨。")]),
         (
