@@ -9,6 +9,7 @@ from schemas.findings import Evidence
 from schemas.intent import Rhythm
 from schemas.project import StateMode
 from schemas.settings import LengthRule
+from schemas.voice import HeldVoice
 from schemas.words import Language
 
 Audience = Literal["planner", "writer", "others"]
@@ -26,6 +27,7 @@ Section = Literal[
     "voices",
     "shapes",
     "habits",
+    "samples",
     "steer",
     "lessons",
     "ending",
@@ -55,6 +57,7 @@ class Limits(Record):
     forbidden_terms: list[str] = []
     forbidden_punctuation: list[str] = []
     rhythm: Rhythm
+    voice: HeldVoice | None = None
 
     @property
     def length_range(self) -> str:

@@ -8,12 +8,13 @@ from schemas.base import Closed, Record
 from schemas.delta import Delta
 from schemas.findings import Evidence, Finding
 from schemas.intent import LengthRange, Rhythm
+from schemas.voice import Sample
 
 
 class Assignment(Closed):
     """What the author asks for. An audit first extracts whatever it needs."""
 
-    task: Literal["extract", "audit", "lessons", "notes"]
+    task: Literal["extract", "audit", "lessons", "notes", "voice"]
     first: PositiveInt = 1
     last: NonNegativeInt
     parts: PositiveInt | None = None
@@ -22,7 +23,7 @@ class Assignment(Closed):
     """Audit even the chapters that have not changed since their last audit."""
 
 
-Phase = Literal["extract", "reconcile", "style", "audit", "lessons", "notes"]
+Phase = Literal["extract", "reconcile", "style", "audit", "lessons", "notes", "voice"]
 
 
 class Agenda(Record):
@@ -37,6 +38,8 @@ class Agenda(Record):
     extract_from: int = 1
     extract_to: int = 0
     style: bool = False
+    voice: bool | None = None
+    """Whether a sample that the author has given is yet to be described."""
     lessons: bool | None = None
     """The author's corrections are to be read."""
     audit_from: int = 1
@@ -74,6 +77,10 @@ class Voice(Record):
     dialogue_share: float
     rhythm: Rhythm
     chapter_length: LengthRange
+    sample: Sample | None = None
+    """If the author gave one. The proposal is then `memory/draft/voice.json`, and also has these:"""
+    words: list[str] | None = None
+    names: list[str] | None = None
 
 
 class ChapterAudit(Record):

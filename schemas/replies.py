@@ -370,6 +370,8 @@ class SeenManner(Seen):
 
 class Manners(Answer):
     manners: list[SeenManner] = Field(min_length=1)
+    words: _Names = []
+    names: _Names = []
 
 
 class Edit(Answer):

@@ -1,7 +1,8 @@
 """Every check that code alone can make: S2 runs them, and S4 and S6 run them again."""
 
 from activities.checks import limits as limit_checks
-from activities.checks import repeats, texture
+from activities.checks import repeats, texture, voice
+from activities.checks.machine_prose import machine_prose
 from manuscripts.prose import Prose, length
 from schemas.context import Limits
 from schemas.findings import Finding
@@ -17,7 +18,9 @@ _CHECKS = (
     repeats.repetition,
     texture.unbroken,
     texture.rhythm,
-    texture.cliches,
+    machine_prose,
+    voice.distance,
+    voice.borrowed,
 )
 
 

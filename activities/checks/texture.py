@@ -1,15 +1,13 @@
 """Checks of a text's texture. Taste never blocks; only a text that has lost its paragraphs does."""
 
 from collections.abc import Iterator
-from functools import cache
-from importlib.resources import files
 
-from activities.checks.limits import found, occurrences
+from activities.checks.limits import found
 from activities.checks.quotes import whole
 from manuscripts.prose import UNITS, Passage, Prose, estimate_tokens, length
 from schemas.context import Limits
 from schemas.findings import Citation, Finding
-from schemas.words import Language, _
+from schemas.words import _
 
 _MOST_OF_A_CHAPTER_TOKENS, _ANY_PARAGRAPH_TOKENS = 600, 1500
 
@@ -63,16 +61,3 @@ def unbroken(prose: Prose, limits: Limits) -> Iterator[Finding]:
             issue = _("One paragraph runs to {size} {unit}.", size=size, unit=unit)
             opening = next(sentence for sentence in prose.sentences if sentence.paragraph == paragraph.paragraph)
             yield found(limits, "unbroken", "MAJOR", issue, fix, at=whole(prose, opening), needs_redraft=share > 0.5)
-
-
-def cliches(prose: Prose, limits: Limits) -> Iterator[Finding]:
-    fix = _("Say what this person does, here.")
-    for phrase in _cliches(limits.language):
-        for span in occurrences(prose, phrase)[:1]:
-            issue = _("“{phrase}” is a stock phrase.", phrase=phrase)
-            yield found(limits, "cliche", "MINOR", issue, fix, at=span, category="prose")
-
-
-@cache
-def _cliches(language: Language) -> list[str]:
-    return (files(__package__) / f"cliches.{language}.txt").read_text(encoding="utf-8").split("\n")[:-1]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from activities.context.sources import EVERYONE, source
+from activities.context.voice import voice_brief
 from novel_store.book import paths
 from novel_store.book.folder import Book
 from schemas.context import Source
@@ -50,6 +51,7 @@ def brief(book: Book, language: Language) -> Iterator[Source]:
     ]
     voice = _labelled({"description": style.description, **style.narrative}, _STYLE_LABELS, language)
     pieces.append(source(book, "style", "style", paths.STYLE, voice, _("the style profile")))
+    pieces += voice_brief(book)
     policy = [
         source(book, "policy", "policy", paths.POLICY, _free_text(book, paths.POLICY), _("the review policy")),
         *(

@@ -8,6 +8,7 @@ from activities.context.brief import brief
 from activities.context.free_notes import cards_as_notes, evidence, plans
 from activities.context.history import NEAR_CHAPTERS, before_the_window, least_for_summaries, summaries, window_for
 from activities.context.lessons import lessons
+from activities.context.machine_prose import machine_habits
 from activities.context.memory import Memory
 from activities.context.on_the_page import authors_events, not_shown, readers_of, who_does_not_know
 from activities.context.plan import plan_sources
@@ -17,6 +18,7 @@ from activities.context.setting_notes import notes_for
 from activities.context.shapes import shapes
 from activities.context.sources import cost
 from activities.context.touched import for_the_writer
+from activities.context.voice import foreign_names, held_voice, sample_passages
 from manuscripts.prose import Prose, estimate_tokens
 from novel_store.book import paths
 from novel_store.book.folder import Book
@@ -59,6 +61,7 @@ def compile_context(
     budgets = {name: int(getattr(book.settings().context, name) * pipeline.context_share) for name in audiences}
     demands = contract.demands() if contract else []
     planned = list(plan_sources(book, chapter, for_writer=bool(contract), replanning=replanning))
+    limits.voice = voice = held_voice(book) if contract else None
     with story_before(book, chapter) as state:
         window = window_for(book, chapter, pipeline, rooms)
         cast = _cast(state, contract)
@@ -80,6 +83,7 @@ def compile_context(
             *brief(book, limits.language),
             *lessons(book),
             *near,
+            *(sample_passages(book, chapter, contract) if contract else ()),
             *named_files,
             *memory.rows(due, "due"),
             *(who_does_not_know(memory, window) if mode != "disabled" else ()),
@@ -89,6 +93,7 @@ def compile_context(
             *notes.bearing[:_FIRST_NOTES],
             *facts[:first],
             *memory.habits(),
+            *(machine_habits(memory, voice) if contract else ()),
             *(remarks(book, chapter) if contract else ()),
             *planned,
             *for_the_planner,
@@ -98,6 +103,8 @@ def compile_context(
             *facts[first:],
             *notes.rest,
         ]
+        if voice and contract:
+            voice.names = foreign_names(memory, voice.names, contract, wanted)
     wanted = _each_file_once(wanted, window)
     distinct = {piece.label: piece for piece in reversed(wanted) if piece.text}
     # With the smallest window, a whole prompt keeps to its budget, so the smallest models can still be used.
@@ -109,6 +116,8 @@ def compile_context(
     missed = {piece.label for piece in (*named_files, *for_the_planner, *notes.bearing)}
     for left in left_out:
         left.missed = "budget" if left.label in missed else None
+    if voice:
+        voice.passages = [piece.text for piece in sources if piece.section == "samples"]
     for piece in sources:
         if "others" not in piece.audiences:  # Only a finding needs the sentence behind a fact.
             piece.evidence = None

@@ -9,7 +9,7 @@ from activities.context.written_chapter import state_for
 from activities.extraction.auditing import audit_chapter
 from activities.extraction.reconciler import reconcile
 from activities.extraction.setting import read_part
-from activities.extraction.voice import describe_voice
+from activities.extraction.voice import describe_chapters, describe_sample
 from activities.halts import call_halts, gravest
 from activities.learning import learn
 from activities.llm.caller import Caller
@@ -78,7 +78,9 @@ async def step(reading: Reading, caller: Caller, answer: Callable[[str], Awaitab
         case "lessons":
             await learn(book, caller)
         case "style":
-            read.voice = await describe_voice(book, caller)
+            read.voice = await describe_chapters(book, caller)
+        case "voice":
+            read.voice = await describe_sample(book, caller)
         case "notes":
             read.setting = [block for blocks in answers for block in blocks]
         case "audit":

@@ -71,9 +71,9 @@ class SimulatedModel:
                 reply = {"findings": []}
             case "doubter":
                 reply = {"doubts": _doubts(asked)}
-            case "stylist":
+            case "stylist" | "voice_sample":
                 manner = {"paragraph": 1, "quote": asked.paragraphs[1], "aspect": "voice", "value": _simulated(asked)}
-                reply = {"manners": [manner]}
+                reply = {"manners": [manner], "names": re.findall(r"(?<=[a-z] )[A-Z][a-z]+", asked.section("chapter"))}
             case "arbiter":
                 upheld = FLAWS["upheld"].say(asked.language) in asked.section("complaint")
                 reply = {"paragraph": 0, "quote": "", "reason": _simulated(asked), "upheld": upheld}

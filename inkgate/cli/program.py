@@ -20,6 +20,7 @@ COMMANDS = {
     "demo": "demo.demo",
     "init": "start.init",
     "setup": "start.setup",
+    "voice": "voice.voice",
     "models": "models.models",
     "status": "show.status",
     "continue": "writing.go_on",

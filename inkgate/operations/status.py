@@ -14,6 +14,7 @@ from novel_store.chapters.journal import journal_is_lost
 from novel_store.chapters.work import Work
 from novel_store.decisions.open_work import open_plans, open_reading
 from novel_store.extraction.extracted import is_unread
+from novel_store.extraction.voices import waiting_voice
 from novel_store.lessons.learning import what_waits
 from novel_store.notes.records import in_hand
 from novel_store.plans.batch_file import latest_batch
@@ -130,6 +131,7 @@ def book_status(book: Book) -> Status:
     commands += ["inkgate sync"] if edited and setup.author_confirmed else []
     blank = [number for number in blank if number not in (*reopened, *edited)]
     commands += [f"inkgate work {number}" for number in blank if setup.author_confirmed]
+    commands += ["inkgate voice"] if waiting_voice(book) else []
     commands += ["inkgate confirm"] if extracted or style else []
     commands += ["inkgate notes"] if (notes_waiting := bool(in_hand(book).given)) else []
     idle = _idle(book) if setup.author_confirmed else "inkgate setup --confirm"

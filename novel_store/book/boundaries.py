@@ -33,7 +33,13 @@ def boundary(kind: str, target: Target) -> list[str]:
         named = [f"{folder}/{own.work_id}.*" for folder in (paths.AGENT_TASKS, paths.SPENDING)]
         return [*common, *named, f"{paths.SHARED_LINES}/*"]
     if target == READING:
-        proposed = [f"{paths.DRAFT_STATE}/*{paths.EXTRACTED}", paths.VOICE, paths.RECOGNITION, paths.NOTES_IN_HAND]
+        proposed = [
+            f"{paths.DRAFT_STATE}/*{paths.EXTRACTED}",
+            paths.VOICE,
+            paths.PROPOSED_VOICE,
+            paths.RECOGNITION,
+            paths.NOTES_IN_HAND,
+        ]
         return common + ([*proposed, f"reviews/*{paths.AUDITED}"] if kind == "read" else [paths.RECOGNITION])
     return common + (_of_chapter(kind, target) if isinstance(target, int) else _of_plan(kind, target))
 

@@ -9,6 +9,7 @@ from itertools import groupby, islice
 
 from novel_store.book import paths
 from novel_store.book.folder import Book
+from novel_store.book.voice import has_voice
 from novel_store.extraction.audits import audit_of
 from novel_store.extraction.extracted import is_unread
 from novel_store.extraction.notes import notes_of
@@ -28,6 +29,7 @@ def agenda_for(book: Book, assignment: Assignment, unfinished: Agenda | None = N
         put_off=old.put_off,
         extract_to=max(assignment.last, old.extract_to),
         style=old.style or old.phase == "style" or (assignment.task == "extract" and _style_is_unread(book)),
+        voice=old.voice or old.phase == "voice" or assignment.task == "voice" or None,
         audit_from=auditing[0] if auditing else old.audit_from,
         audit_to=old.audit_to,
         again=old.again,
@@ -62,6 +64,8 @@ def wave_afresh(book: Book, agenda: Agenda) -> Agenda:
 
 
 def _next(book: Book, left: Agenda) -> Agenda:
+    if left.voice:
+        return left.model_copy(update={"phase": "voice", "chapters": [], "wave": [], "voice": None})
     if parts := left.notes:
         return left.model_copy(update={"phase": "notes", "chapters": parts[:WAVE], "notes": parts[WAVE:] or None})
     if wave := next(waves(_unread(book, left)), None):
@@ -112,4 +116,4 @@ def _unaudited(book: Book, left: Agenda) -> Iterator[int]:
 
 def _style_is_unread(book: Book) -> bool:
     recognised = book.read(Recognition, paths.RECOGNITION) if book.has(paths.RECOGNITION) else Recognition()
-    return "manners" not in (recognised.data().get("inferred_style_profile") or {})
+    return not has_voice(book) and "manners" not in (recognised.data().get("inferred_style_profile") or {})

@@ -175,7 +175,7 @@ def _project(book: Book, writer: Writer, chapters: list[int]) -> None:
 def take_voice(book: Book, writer: Writer, voice: Voice) -> None:
     book.style(), book.project()  # Each raises if its file is broken, before anything is written.
     profile, project = book.typed(StyleProfile, paths.STYLE), book.data(paths.PROJECT)
-    for section, proposed in (("narrative", _narrative(book, voice)), ("rhythm", voice.rhythm.data())):
+    for section, proposed in (("narrative", narrative_of(book, voice)), ("rhythm", voice.rhythm.data())):
         own = profile.get(section) or {}
         profile[section] = own | {name: value for name, value in proposed.items() if own.get(name) in _UNSET}
     writer.write(paths.STYLE, to_json(profile))
@@ -184,7 +184,7 @@ def take_voice(book: Book, writer: Writer, voice: Voice) -> None:
     writer.write(paths.PROJECT, to_json(project))
 
 
-def _narrative(book: Book, voice: Voice) -> dict[str, Any]:
+def narrative_of(book: Book, voice: Voice) -> dict[str, Any]:
     by_aspect: dict[str, list[str]] = {}
     for manner in voice.manners:
         by_aspect.setdefault(manner.aspect, []).append(manner.value)

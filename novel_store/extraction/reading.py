@@ -106,7 +106,7 @@ class Reading(Work):
             held = in_hand(self.book)
             keep_in_hand(writer, held.model_copy(update={"read": held.read + step.setting}))
         if step.voice:
-            writer.write(paths.VOICE, to_json(step.voice.data()))
+            writer.write(paths.PROPOSED_VOICE if step.voice.sample else paths.VOICE, to_json(step.voice.data()))
         for audit in step.audits:
             writer.write(paths.chapter_paths(audit.chapter).audit, to_json(audit.data()))
 
