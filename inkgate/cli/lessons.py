@@ -1,24 +1,29 @@
 """The command by which the tool learns from the author's corrections."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from inkgate.cli.arguments import AsJson, Detach, console
 from inkgate.cli.console import Console
-from inkgate.cli.following import drive
 from inkgate.cli.printer import quoted
 from inkgate.cli.usage import BadUsage
-from inkgate.operations.driver import Driver
 from inkgate.operations.lessons import Action, Lessons, LessonView, decide_lessons, gather, learn_now, view_lessons
 from inkgate.operations.status import book_status
 from novel_store.book import paths
 from novel_store.book.folder import Book
 from novel_store.lessons.trends import Comparison, Rate
+from schemas.lazy import lazy_import
 from schemas.lessons import KINDS, MOST_LESSONS, TRENDS, Correction, Lesson
 from schemas.vocabulary import code_word
 from schemas.words import Words, _, ngettext
 from schemas.workflow import READING
+
+if TYPE_CHECKING:
+    from inkgate.cli import following
+    from inkgate.operations.driver import Driver
+else:
+    following = lazy_import("inkgate.cli.following")
 
 _WITH_NO_AFTER = {
     "edit": _("(cut)"),
@@ -32,11 +37,9 @@ def lessons(
     context: typer.Context,
     action: Annotated[
         Literal["learn", "confirm", "edit", "decline", "retire", "add"] | None,
-        typer.Argument(
-            metavar="[ACTION]", help="learn, confirm ID…, edit ID RULE, decline ID…, retire ID… or add RULE."
-        ),
+        typer.Argument(metavar="ACTION", help="learn, confirm ID…, edit ID RULE, decline ID…, retire ID… or add RULE."),
     ] = None,
-    words: Annotated[list[str] | None, typer.Argument(metavar="[ID…|RULE]", show_default=False)] = None,
+    words: Annotated[list[str] | None, typer.Argument(metavar="WORDS", show_default=False)] = None,
     roles: Annotated[
         list[str] | None,
         typer.Option("--for", metavar="ROLE", help="writer, planner, reviewer or archivist. May be repeated."),
@@ -68,14 +71,14 @@ def lessons(
 
 
 def _learn(out: Console, book: Book, *, detach: bool) -> None:
-    async def read(driver: Driver) -> None:
+    async def read(driver: "Driver") -> None:
         await learn_now(driver, book)
         if not detach:
             await driver.follow(READING)
 
     if gather(book):
         out.say(_("Reading your corrections, in one call."))
-        drive(out, book, read)
+        following.drive(out, book, read)
     else:
         out.say(_("There is nothing new to learn from. A lesson takes corrections in at least two chapters."))
 
