@@ -86,11 +86,11 @@ class Memory:
                 audiences=_NOT_THE_WRITER if secret_of(row) in hidden else EVERYONE,
             )
 
-    @property
-    def asked_for(self) -> list[str]:
-        """What the contract says is to happen."""
-        lines = self.contract.lines() if self.contract else {}
-        return [line for label, line in lines.items() if not label.startswith("forbidden")]
+    def demands_about(self, truth: str) -> list[str]:
+        """What the contract says is to happen, to all those whom a secret names."""
+        lines, named = self.contract.lines() if self.contract else {}, set(self.state.mentioned(truth))
+        asked = (line for label, line in lines.items() if not label.startswith("forbidden"))
+        return [line for line in asked if named.issubset(self.state.mentioned(line))]
 
     def hidden(self, secrets: list[Row]) -> set[str]:
         """Those that the writer is not told.
@@ -109,8 +109,10 @@ class Memory:
     def _is_called_for(self, secret: Row) -> bool:
         truth = secret.details.get("text", "")
         names = " ".join(name for name, entity in self.state.names if name in truth)
-        is_named = any(normalise(secret.subject) in normalise(line) for line in self.asked_for)
-        return is_named or is_called_for(own_terms(truth) - set(telling_terms(names)), self.asked_for)
+        # An entry that bears a person's name is not called for whenever they are.
+        name = "" if self.state.resolve(secret.subject) else normalise(secret.subject)
+        is_named = bool(name) and any(name in normalise(line) for line in self.demands_about(""))
+        return is_named or is_called_for(own_terms(truth) - set(telling_terms(names)), self.demands_about(truth))
 
     def passages(self, recalled: list[Recalled]) -> Iterator[Source]:
         """The paragraphs behind the old facts that matter most, for the detail and the voice that a fact leaves out."""

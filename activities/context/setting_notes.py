@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from activities.context.memory import Memory
 from activities.context.sources import EVERYONE
 from manuscripts.prose import estimate_tokens
+from manuscripts.readers.notes import sentences_of
 from novel_store.book.free_notes import unreadable_notes
 from novel_store.notes.passages import Notes, Passage, notes_of
 from novel_store.notes.secrecy import is_called_for
@@ -121,4 +122,5 @@ def _is_open(memory: Memory, notes: Notes, passage: Passage) -> bool:
         entry = next((row for row in rows if row.kind == "ledger"), None)
         if entry and entry.subject not in memory.hidden(rows):
             return True
-    return is_called_for(notes.only_in(passage.words.rpartition("[…]")[2]), memory.asked_for)
+    truths = sentences_of(passage.words.rpartition("[…]")[2])
+    return any(is_called_for(notes.only_in(truth), memory.demands_about(truth)) for truth in truths)

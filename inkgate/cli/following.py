@@ -222,7 +222,8 @@ def _outcome(work: Work, entry: Entry) -> Words | str:
 
 def _read(step: Read) -> Words:
     if step.setting:
-        return _("the setting notes, with {count} more parts to read", count=len(step.agenda.notes_left))
+        left = len(step.agenda.notes_left)
+        return _("the setting notes; parts left: {left}", left=left) if left else _("the setting notes")
     if read := [each.chapter for each in step.notes or step.extracted]:
         count, of = sum(len(each.items) for each in step.extracted), f"{span_of(read)}/{step.agenda.extract_to}"
         if step.notes:

@@ -4,19 +4,16 @@ import re
 import textwrap
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from inkgate.cli.arguments import AsJson, Detach, EstimateOnly, Why, console
 from inkgate.cli.console import Console
-from inkgate.cli.following import drive
 from inkgate.cli.status import print_status
 from inkgate.cli.usage import BadUsage
 from inkgate.operations import setting_notes
 from inkgate.operations.cost import Estimate, estimate_notes, no_price
-from inkgate.operations.driver import Driver
-from inkgate.operations.models import require_models
 from inkgate.operations.notes import StandingNote, list_notes
 from inkgate.operations.setting_notes import Change, FileReport, NotesReport
 from inkgate.operations.status import book_status
@@ -24,12 +21,21 @@ from novel_store.book.folder import Book
 from novel_store.decisions.open_work import open_reading
 from novel_store.story.items import DOMAINS
 from schemas.errors import InkgateError
+from schemas.lazy import lazy_import
 from schemas.notes import Block
 from schemas.vocabulary import code_word
 from schemas.words import Words, _, ngettext
 from schemas.workflow import READING
 from workers.config import load_config
 from workers.home import Home
+
+if TYPE_CHECKING:
+    from inkgate.cli import following
+    from inkgate.operations import models
+    from inkgate.operations.driver import Driver
+else:
+    following = lazy_import("inkgate.cli.following")
+    models = lazy_import("inkgate.operations.models")
 
 _SHOWN, _MOST_SENTENCES = 400, 30
 _HEADINGS = {
@@ -87,7 +93,7 @@ def notes(
         out.end("inkgate notes FILE" if files else "inkgate notes", **also)
         return
     if parts:
-        require_models(book, Home.current())
+        models.require_models(book, Home.current())
     setting_notes.hand_in(book, given)
     if parts and not _read(out, book, parts, also, detach=detach):
         return
@@ -134,12 +140,12 @@ def _tell_estimate(out: Console, expected: Estimate, parts: int) -> None:
 def _read(out: Console, book: Book, parts: list[list[Block]], also: dict[str, object], *, detach: bool) -> bool:
     """Whether all of it has been read. If not, say where the reading stands."""
 
-    async def read(driver: Driver) -> None:
+    async def read(driver: "Driver") -> None:
         await setting_notes.read(driver, book, parts)
         if not detach:
             await driver.follow(READING)
 
-    drive(out, book, read)
+    following.drive(out, book, read)
     if not setting_notes.parts_to_read(book, setting_notes.waiting(book)):
         return True
     status = book_status(book)

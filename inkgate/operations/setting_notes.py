@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from inkgate.operations.choices import author, decision
-from manuscripts.readers.archives import MOST_BYTES
 from manuscripts.readers.notes import as_text, sentences_of
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
@@ -28,14 +27,20 @@ from schemas.delta import Entity, Knowledge, Move
 from schemas.errors import InkgateError
 from schemas.extraction import Assignment
 from schemas.findings import Evidence
+from schemas.lazy import lazy_import
 from schemas.notes import Block, Given, NotesInHand
 from schemas.words import Language, Words, _
 from schemas.workflow import READING
 
 if TYPE_CHECKING:
     from inkgate.operations.driver import Driver
+    from manuscripts.readers import archives
+else:
+    archives = lazy_import("manuscripts.readers.archives")
 
 MOST_CHARACTERS = 1_000_000
+_SURELY_COPIED = 300
+"""So many characters in common are no coincidence."""
 Fate = Literal["recorded", "secret", "note", "set_aside"]
 _SUFFIXES = (".txt", ".md", ".markdown", ".docx", ".csv")
 
@@ -93,7 +98,9 @@ def files_given(book: Book, named: list[Path], encoding: str | None = None) -> t
     given, sources, warnings, size = dict[str, Given](), dict[str, Path](), list[Words](), 0
     for file in dict.fromkeys(each for path in named for each in _files_in(path)):
         text, heard = (
-            as_text(file.read_bytes(), file.name, encoding) if file.stat().st_size <= MOST_BYTES else (None, [])
+            as_text(file.read_bytes(), file.name, encoding)
+            if file.stat().st_size <= archives.MOST_BYTES
+            else (None, [])
         )
         if text is None or (size := size + len(text)) > MOST_CHARACTERS:
             raise InkgateError(
@@ -142,7 +149,8 @@ def _earlier_version(book: Book, text: str, path: str, earlier: list[str]) -> st
     new = _sentences(text, path)
     for other in (each for each in earlier if not each.endswith(".docx")):
         old = _sentences(book.text(other), other)
-        if other.casefold() == path.casefold() or (old & new).total() > 0.6 * max(old.total(), new.total() / 2):
+        shared, was, now = (sum(map(len, each.elements())) for each in (old & new, old, new))
+        if other.casefold() == path.casefold() or shared > max(0.6 * was, min(0.3 * now, _SURELY_COPIED)):
             return other
     return None
 

@@ -5,12 +5,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, zip_longest
+from typing import TYPE_CHECKING
 
 from manuscripts.decoding import decode_leniently
-from manuscripts.lines import Line, ends_sentence, width
+from manuscripts.lines import Document, Line, ends_sentence, lines_of, width
 from manuscripts.prose import HAN, Prose
-from manuscripts.readers.file import read_file
+from manuscripts.readers.markdown import read_markdown
+from schemas.lazy import lazy_import
 from schemas.words import Words, _
+
+if TYPE_CHECKING:
+    from manuscripts.readers import file
+else:
+    file = lazy_import("manuscripts.readers.file")
 
 _LONGEST_LINE, _LONGEST_HEADING, _WRAPPED = 600, 40, 56
 _SHOWN = (_("A file's front matter"), _("Footnotes"))
@@ -51,7 +58,7 @@ def sentences_of(line: str) -> list[str]:
 
 def as_text(raw: bytes, name: str, encoding: str | None = None) -> tuple[str, list[Words]]:
     """Text and Markdown as they are, and anything else as Markdown. Also what the author should hear of it."""
-    document = read_file(raw, name, encoding)
+    document = file.read_file(raw, name, encoding)
     left_out = (what for what, lines in document.hidden.items() if lines and what not in _SHOWN)
     warnings = [*document.warnings, *(_("Left out: {what}.", what=what) for what in left_out)]
     if document.format in ("docx", "epub"):
@@ -66,7 +73,7 @@ def as_text(raw: bytes, name: str, encoding: str | None = None) -> tuple[str, li
 
 def note_lines(text: str, name: str) -> list[NoteLine]:
     rows = re.sub(r"(?m)^.*\S\t.*\t.*\S.*$", lambda row: _as_row(row[0].split("\t")), text)
-    document = read_file(rows.encode("utf-8", "replace"), name, "utf-8")
+    document = read_markdown(rows, "utf-8") if name.lower().endswith(".md") else Document(list(lines_of(rows)), "txt")
     kept = (line for what in _SHOWN for line in document.hidden.get(what, []))
     lines = sorted([*document.lines, *kept], key=lambda line: line.number)
     return list(_under_headings(_unwrapped(list(_with_columns_named(lines)))))

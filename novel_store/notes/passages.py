@@ -113,13 +113,13 @@ class Notes:
         ]
 
     def _runs(self, block: Lines, read: Block | None, *, with_heading: bool) -> Iterator[tuple[int, str, _Kind]]:
-        """Runs of sentences that are alike in who may see them."""
+        """Runs of sentences that are alike in who may see them. Each line of secrets stands alone, to be told alone."""
         lines = [(place, line) for place, line in enumerate(block.lines, 1) if with_heading or not line.is_heading]
         pieces = [piece for place, line in lines for piece in self._pieces(block.heading, place, line, read)]
         for kind, run in groupby(pieces, lambda piece: piece[2]):
             first, words = 0, ""
             for number, text, __ in run:
-                if words and estimate_tokens(words + text) > _A_PASSAGE:
+                if words and (kind[0] is not None or estimate_tokens(words + text) > _A_PASSAGE):
                     yield first, words, kind
                     first, words = 0, ""
                 first, words = first or number, f"{words}\n{text}".lstrip()

@@ -28,7 +28,7 @@ _SUGGESTED = re.compile(
 )
 _POINTS_BACK = re.compile(r"此事|此[点节]|[这這][一件]?[点點事是]|以上|\bthis\b|\b(?:it|that)\W*$", re.IGNORECASE)
 _ASIDE = re.compile(r"[(（][^()（）:：]*[)）]")
-_CALLED_FOR = 0.5
+_CALLED_FOR = 0.6
 
 
 def marked_secret(heading: str, line: str, *, guessing: bool) -> list[str]:

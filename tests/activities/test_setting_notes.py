@@ -265,3 +265,16 @@ def test_a_long_plan_note_is_given_in_part_and_the_rest_is_told_of(book, stages,
     assert "isle0 " in endpoint.prompts("planner")[0]
     [said] = unseen_in(book, [1])
     assert "Not shown to planner" in said and "plan/arcs/ideas.md" in said
+
+
+def test_a_file_that_has_grown_under_a_new_name_replaces_the_old_and_another_does_not(book, give):
+    give(long_notes(10), "isles.md")
+    give(NOTES, "cast.md")
+    assert give(long_notes(80), "all isles.md").files[0].replaces == "canon/notes/isles.md"
+    assert book.names("canon/notes") == ["all-isles.md", "cast.md"]
+
+
+def test_a_scene_that_only_asks_the_question_is_not_told_the_answer(book, give):
+    give("## Orla\nOrla: The pilot.\nSecret: Orla drowned the old harbourmaster.")
+    assert "drowned" not in shown(book, "writer", beats=["Bram asks who drowned the old harbourmaster."])
+    assert "drowned" in shown(book, "writer", beats=["Orla admits that she drowned the old harbourmaster."])
