@@ -208,8 +208,8 @@ def _show_changes(out: Console, heading: Words, changes: list[Change], report: N
 
 def _show_file(out: Console, file: FileReport) -> None:
     said = _(
-        "\n{path}: {count:,} sentences. {recorded:,} have a card, a rule or an entry, {secret:,} are secret, and "
-        "{note:,} stay as notes that look-up finds.",
+        "\n{path}. Sentences: {count:,}. With a card, a rule or an entry: {recorded:,}. Secret: {secret:,}. "
+        "Kept as notes that look-up finds: {note:,}.",
         path=file.path,
         count=len(file.sentences),
         recorded=file.count("recorded"),

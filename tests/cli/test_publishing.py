@@ -36,9 +36,7 @@ def story(path):
 
 
 @pytest.mark.parametrize("format", ["epub", "docx"])
-@pytest.mark.parametrize(
-    "blurb", [BLURB, "Chapter 1\nA ferry.", "Prologue\nA ferry.", "第一卷 渡口\n第一章 雾"]
-)
+@pytest.mark.parametrize("blurb", [BLURB, "Chapter 1\nA ferry.", "Prologue\nA ferry.", "第一卷 渡口\n第一章 雾"])
 def test_an_export_with_a_title_page_imports_as_the_same_chapters(written, tmp_path, format, blurb):
     written("export", "-o", before := tmp_path / f"before.{format}")
     written("setup", "--pen-name", NAME, "--blurb", blurb, "--cover", picture(tmp_path / "c.png", "PNG"))
