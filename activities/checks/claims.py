@@ -38,9 +38,12 @@ def finding_from(claim: Claim, reviewer: str, earlier: EarlierText, citable: dic
 
 
 def _needs_no_earlier_sentence(claim: Claim, label: str, line: str) -> bool:
-    """It points at none, or it rests on a line that is not the book's text, such as a beat, a note or a summary."""
+    """It points at none, or it rests on a line that is not the book's text, such as a beat, a note or a summary.
+
+    A remark on craft may name an earlier chapter without quoting it, since it alleges no breach.
+    """
     if not line:
-        return not (label or claim.earlier.strip())
+        return not claim.earlier.strip() and (not label or claim.breach == "none")
     return claim.breach != "canon" or not claim.earlier.strip() or bool(locate(Prose(line), 1, claim.earlier))
 
 

@@ -151,6 +151,13 @@ def test_the_earlier_quote_is_located_or_asked_for_once_more(fifth, book, endpoi
     assert finding.verified == bool(expected) and endpoint.roles().count("auditor") == (1 if expected else 2)
 
 
+def test_a_remark_on_craft_may_name_a_chapter_without_a_second_call(fifth, endpoint):
+    endpoint.script("reviewer", caught(cites="chapter-4", earlier="", breach="none", severity="MINOR"))
+    assert fifth.write().waiting_for == "approval"
+    [remark] = [each for each in fifth.progress.findings() if each.raised_by == "reviewer"]
+    assert remark.verified and endpoint.roles().count("reviewer") == 1
+
+
 def test_a_chapter_can_contradict_itself(book, endpoint):
     replace_in(book, "inkgate.toml", "repairs = 2", "repairs = 0")
     drafting(endpoint, f"{PEARS}\n\n{PLUMS}")
