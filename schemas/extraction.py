@@ -8,22 +8,24 @@ from schemas.base import Closed, Record
 from schemas.delta import Delta
 from schemas.findings import Evidence, Finding
 from schemas.intent import LengthRange, Rhythm
+from schemas.study import Studying
 from schemas.voice import Sample
 
 
 class Assignment(Closed):
     """What the author asks for. An audit first extracts whatever it needs."""
 
-    task: Literal["extract", "audit", "lessons", "notes", "voice"]
+    task: Literal["extract", "audit", "lessons", "notes", "voice", "study"]
     first: PositiveInt = 1
     last: NonNegativeInt
     parts: PositiveInt | None = None
     """Of the setting notes."""
+    study: Studying | None = None
     again: bool = False
     """Audit even the chapters that have not changed since their last audit."""
 
 
-Phase = Literal["extract", "reconcile", "style", "audit", "lessons", "notes", "voice"]
+Phase = Literal["extract", "reconcile", "style", "audit", "lessons", "notes", "voice", "study", "link"]
 
 
 class Agenda(Record):
@@ -47,6 +49,8 @@ class Agenda(Record):
     again: bool = False
     notes: list[int] | None = None
     """The parts of the setting notes that are left for later. Those being read stand in `chapters`."""
+    study: Studying | None = None
+    """What is left of the study of a reference novel, with the step in hand."""
 
     @property
     def notes_left(self) -> list[int]:

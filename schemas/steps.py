@@ -16,6 +16,7 @@ from schemas.notes import Block
 from schemas.pipeline import Pipeline
 from schemas.plans import Outline, PlanOptions
 from schemas.stages import Stage
+from schemas.study import Dissection, Links
 from schemas.words import Words
 
 
@@ -141,6 +142,8 @@ class Read(Record):
     voice: Voice | None = None
     audits: list[ChapterAudit] = []
     setting: list[Block] | None = None
+    studied: list[Dissection] | None = None
+    linked: Links | None = None
     agenda: Agenda
     decisions: list[str]
     """The ids of the latest, so that none is recorded twice."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from activities.context.outline import outline_sources
 from activities.context.sources import source
 from novel_store.book.folder import Book
-from novel_store.book.paths import chapter_paths, plan_path
+from novel_store.book.paths import PATTERNS, chapter_paths, plan_path
 from novel_store.plans.batch_file import active_batch, batch_path
 from novel_store.plans.tree import authors_outline, descend, last_chapter, outline_of
 from novel_store.story.passages import is_blank, settled_text
@@ -52,6 +52,12 @@ def plan_sources(book: Book, chapter: int, *, for_writer: bool, replanning: bool
     for name, outline in levels:
         if outline:
             yield _for_planner(book, name, name, describe(outline, chapter, language), _("the plan"))
+    if book.has(PATTERNS):
+        piece = source(
+            book, "patterns", "plan", PATTERNS, book.text(PATTERNS).strip(), _("patterns adopted from a study")
+        )
+        piece.audiences = ["planner"]
+        yield piece
     if len(below) == 2 and (arc := below[1][1]):
         own = next(part_line(span, part, language) for span, part in arc.spans() if chapter in span)
         piece = _for_planner(

@@ -9,6 +9,7 @@ from activities.context.written_chapter import state_for
 from activities.extraction.auditing import audit_chapter
 from activities.extraction.reconciler import reconcile
 from activities.extraction.setting import read_part
+from activities.extraction.study import study_call
 from activities.extraction.voice import describe_chapters, describe_sample
 from activities.halts import call_halts, gravest
 from activities.learning import learn
@@ -28,14 +29,16 @@ from novel_store.story.rows import start_of
 from schemas.extraction import Agenda, ChapterAudit, Extracted
 from schemas.notes import Block
 from schemas.steps import Halted, Read
+from schemas.study import Dissection, Links
 from schemas.words import _
 
 _DECISIONS_REMEMBERED = 20
 _ENDING_TOKENS = 400
+_FEW_CHAPTERS = 3
 _OF_THE_TEXT = ("content_block", "overflow", "unusable")
 """The causes of a failure that may lie in one chapter, and so need not stop the others."""
 
-Answer = Extracted | ChapterAudit | list[Extracted] | list[Block] | None
+Answer = Extracted | ChapterAudit | list[Extracted] | list[Block] | Dissection | Links | None
 
 
 async def call(reading: Reading, caller: Caller, name: str) -> Answer:
@@ -46,6 +49,8 @@ async def call(reading: Reading, caller: Caller, name: str) -> Answer:
     if agenda.phase == "notes":
         parts = in_hand(book).parts[number - 1 : number]
         return await read_part(book, parts[0], number, caller) if parts else []
+    if agenda.phase in ("study", "link"):
+        return await study_call(book, agenda, number, caller)
     if agenda.phase == "audit":
         return await audit_chapter(book, number, caller)
     wave = [notes for each in agenda.chapters if is_unread(book, each) and (notes := notes_of(book, each))]
@@ -64,12 +69,19 @@ async def step(reading: Reading, caller: Caller, answer: Callable[[str], Awaitab
     if halts and len(halts) == len(calls) and not _may_be_put_off(agenda, halts[calls[0]]):
         halt = halts[calls[0]]
         message = _("{name}: {what}", name=name_of(agenda.chapters[0]), what=halt.message)
-        return halt.model_copy(update={"message": message})
+        return halt if agenda.phase in ("study", "link") else halt.model_copy(update={"message": message})
     answers = [await answer(name) for name in calls if name not in halts]
     if answers == [None]:
         return read.model_copy(update={"agenda": wave_afresh(book, agenda)})
-    match agenda.phase:
-        case "extract" if agenda.wave:
+    await _take_in(read, answers, book, caller)
+    read.agenda = next_step(book, agenda, list(map(chapter_of_call, halts)))
+    return read
+
+
+async def _take_in(read: Read, answers: list[Any], book: Book, caller: Caller) -> None:
+    """A phase that has no calls side by side makes its one call here."""
+    match read.agenda.phase:
+        case "extract" if read.agenda.wave:
             read.notes = answers
         case "extract":
             read.extracted = answers
@@ -83,14 +95,18 @@ async def step(reading: Reading, caller: Caller, answer: Callable[[str], Awaitab
             read.voice = await describe_sample(book, caller)
         case "notes":
             read.setting = [block for blocks in answers for block in blocks]
+        case "study":
+            read.studied = answers
+        case "link":
+            [read.linked] = answers
         case "audit":
             read.audits = answers
-    read.agenda = next_step(book, agenda, list(map(chapter_of_call, halts)))
-    return read
 
 
 def _may_be_put_off(agenda: Agenda, halt: Halted) -> bool:
     """When every call of a step fails, the model is at fault, unless it has refused a single chapter's content."""
+    if agenda.phase == "study":  # It may be trying again the few that failed before.
+        return len(agenda.chapters) <= _FEW_CHAPTERS
     if agenda.phase not in ("extract", "audit") or agenda.chapters[1:]:
         return False
     return halt.cause == "content_block" and agenda.chapters[0] not in agenda.put_off.get(agenda.phase, [])

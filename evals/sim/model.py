@@ -14,6 +14,7 @@ from evals.sim.learning import lessons
 from evals.sim.lines import read_line
 from evals.sim.sentences import VOCABULARY, Sentences
 from evals.sim.setting import setting
+from evals.sim.study import studied
 from evals.sim.world import Episode, World
 from manuscripts.prose import Prose, length
 from schemas.base import Json
@@ -56,9 +57,9 @@ class SimulatedModel:
                 reply = _outlines(asked, sentences)
             case "editor" | "reviser":
                 reply = (_patch if asked.role == "editor" else _versions)(asked, sentences)
-            case "archivist" | "reconciler" | "setting" | "learner":
+            case "archivist" | "reconciler" | "setting" | "learner" | "student" | "linker":
                 readers = {"archivist": extraction, "reconciler": corrections, "setting": setting, "learner": lessons}
-                reply = readers[asked.role](asked)
+                reply = readers.get(asked.role, studied)(asked)
             case "auditor":
                 reply = _findings(asked, "audit")
             case "joint_auditor" | "change_auditor" | "change_reviewer":

@@ -61,6 +61,7 @@ COMMANDS = {
     "confirm": "confirm.confirm",
     "extract": "extraction.extract",
     "audit": "extraction.audit",
+    "study": "study.study",
     "ledger": "ask.ledger",
     "who-knows": "ask.who_knows",
     "state": "ask.state",

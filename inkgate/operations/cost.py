@@ -15,22 +15,26 @@ from inkgate.operations.expected_usage import (
     clean_chapter,
     expected_usage,
 )
-from inkgate.operations.reading_time import reading_seconds
+from inkgate.operations.reading_time import reading_seconds, study_seconds
 from manuscripts.prose import estimate_tokens
 from novel_store.book.folder import Book
 from novel_store.calls.spending import Spend, spent_by
 from novel_store.extraction.agenda import remaining, waves
 from novel_store.notes.blocks import tokens_in
 from novel_store.story.passages import settled_text
+from novel_store.study.records import LINKED_AT_ONCE, chapters_read
 from schemas.errors import InkgateError
 from schemas.extraction import Agenda
 from schemas.notes import Block
 from schemas.settings import ContextBudgets
 from schemas.stages import ROLES, Role
+from schemas.study import Study, Studying
 from schemas.user_config import UserConfig
 from schemas.words import Words, _
 
 _RECENT_CHAPTERS = 20
+_DISSECTION, _LINKED, _LINKS = 700, 300, 50
+"""For each chapter of a study: its notes, what is sent of them for linking, and what comes back."""
 _RECONCILING = 1200
 """For each chapter of a wave: the ending before it, and its notes."""
 
@@ -89,6 +93,15 @@ def estimate_notes(book: Book, config: UserConfig, parts: list[list[Block]]) -> 
     known = book.settings().context.others * (book.next_chapter() > 1)
     usage: dict[Role, Tokens] = {"archivist": Tokens(text + len(parts) * (INSTRUCTIONS + known), 2 * text)}
     return _priced(book, config, usage, 0, None, 0)
+
+
+def estimate_study(book: Book, config: UserConfig, study: Study, left: Studying) -> Estimate:
+    unread, total = len(left.unread), len(left.unread) + len(chapters_read(book, study))
+    linked = sum(min(LINKED_AT_ONCE, total - LINKED_AT_ONCE * (place - 1)) for place in left.unlinked)
+    text = sum(study.chapters[number - 1].tokens for number in left.unread)
+    sent = text + INSTRUCTIONS * (unread + len(left.unlinked)) + _LINKED * linked
+    usage: dict[Role, Tokens] = {"archivist": Tokens(sent, _DISSECTION * unread + _LINKS * linked)}
+    return _priced(book, config, usage, unread, study_seconds(book, config, left), 0)
 
 
 def largest_call(book: Book | None, roles: list[Role]) -> int:

@@ -6,9 +6,10 @@ from activities.llm.crowding import most_at_once
 from activities.llm.routing import route
 from novel_store.book.folder import Book
 from novel_store.calls.spending import spent_by
-from novel_store.extraction.agenda import AUDITED_AT_ONCE, waves
+from novel_store.extraction.agenda import AUDITED_AT_ONCE, WAVE, waves
 from schemas.errors import InkgateError
 from schemas.stages import Role
+from schemas.study import Studying
 from schemas.user_config import UserConfig
 
 _SECONDS_A_CALL = 30
@@ -26,6 +27,15 @@ def reading_seconds(
         "archivist": [*read, *(1 for size in read if size > 1), *[1] * style],
         "auditor": audited * 2,
     }
+    return _seconds(book, config, rounds)
+
+
+def study_seconds(book: Book, config: UserConfig, left: Studying) -> int | None:
+    read = [len(left.unread[at : at + WAVE]) for at in range(0, len(left.unread), WAVE)]
+    return _seconds(book, config, {"archivist": [*read, *(1 for __ in left.unlinked)]})
+
+
+def _seconds(book: Book, config: UserConfig, rounds: dict[Role, list[int]]) -> int | None:
     observed, seconds = spent_by(book, "role"), 0.0
     for role, sizes in rounds.items():
         try:

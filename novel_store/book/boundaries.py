@@ -40,6 +40,7 @@ def boundary(kind: str, target: Target) -> list[str]:
             paths.RECOGNITION,
             paths.NOTES_IN_HAND,
         ]
+        proposed.append(f"{paths.STUDIES}/notes/*")
         return common + ([*proposed, f"reviews/*{paths.AUDITED}"] if kind == "read" else [paths.RECOGNITION])
     return common + (_of_chapter(kind, target) if isinstance(target, int) else _of_plan(kind, target))
 

@@ -61,6 +61,9 @@ PROPOSED_VOICE = "memory/draft/voice.json"
 OLD_VOICES = f"{ARCHIVE}/voice"
 AUDITED = ".audit.json"
 IMPACTS = "issues"
+STUDIES = "studies"
+"""Reference novels. Nothing that builds a context package, or looks a passage up, reads this folder."""
+PATTERNS = "plan/patterns.md"
 SCRATCH = ".inkgate"
 
 FOLDERS = (

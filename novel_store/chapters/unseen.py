@@ -36,6 +36,7 @@ def unseen(left_out: Iterable[LeftOut]) -> list[Words]:
     files = {cause: named[:_MOST_FILES] + ["…"] * (len(named) > _MOST_FILES) for cause, named in paths.items()}
     if "budget" in count:
         roles = [role for role in get_args(Audience) if any(role in left.audiences for left in by_cause["budget"])]
+        names = [_("the editor and reviewers") if role == "others" else code_word("role", role) for role in roles]
         said.append(
             ngettext(
                 "Not shown to {roles}, for want of room: {count} relevant passage of {files}. "
@@ -43,9 +44,7 @@ def unseen(left_out: Iterable[LeftOut]) -> list[Words]:
                 "Not shown to {roles}, for want of room: {count} relevant passages of {files}. "
                 "Raise {settings} in inkgate.toml to fit them.",
                 count["budget"],
-                roles=[
-                    _("the editor and reviewers") if role == "others" else code_word("role", role) for role in roles
-                ],
+                roles=names,
                 files=files["budget"],
                 settings=[f"context.{role}" for role in roles],
             )

@@ -1,4 +1,4 @@
-"""What a reading does next: the setting notes, extraction, then the style, then the audit.
+"""What a reading does next: the setting notes, extraction, then the style, the audit, and a study.
 
 Chapters are extracted in waves. Those of a wave are read side by side, against the state before it, and their notes
 are then reconciled in order. A wave of one chapter needs no reconciling.
@@ -33,6 +33,7 @@ def agenda_for(book: Book, assignment: Assignment, unfinished: Agenda | None = N
         audit_from=auditing[0] if auditing else old.audit_from,
         audit_to=old.audit_to,
         again=old.again,
+        study=assignment.study or old.study,
         lessons=old.lessons or old.phase == "lessons" or assignment.task == "lessons" or None,
         notes=list(range(1, assignment.parts + 1)) if assignment.parts else old.notes_left or None,
     )
@@ -46,6 +47,10 @@ def next_step(book: Book, done: Agenda, failed: list[int]) -> Agenda:
     left = done.model_copy(deep=True)
     if done.phase in ("extract", "audit"):
         left.put_off[done.phase] = sorted({*done.put_off.get(done.phase, [])} - {*done.chapters} | {*failed})
+    if left.study and done.phase == "study":
+        left.study.unread = left.study.unread[len(done.chapters) :]
+    if left.study and done.phase == "link":
+        left.study.unlinked = left.study.unlinked[1:]
     gone = done.chapters if done.phase == "reconcile" else failed
     if wave := [number for number in done.wave if number not in gone]:
         chapters = wave[: len(done.chapters)] if done.phase == "reconcile" else wave
@@ -80,6 +85,9 @@ def _next(book: Book, left: Agenda) -> Agenda:
         return left.model_copy(update={"phase": "style", "style": False})
     if numbers := list(islice(_unaudited(book, left), AUDITED_AT_ONCE)):
         return left.model_copy(update={"phase": "audit", "chapters": numbers, "audit_from": numbers[-1] + 1})
+    if (study := left.study) and (numbers := study.unread[:WAVE] or study.unlinked[:1]):
+        return left.model_copy(update={"phase": "study" if study.unread else "link", "chapters": numbers})
+    left.study = None
     for phase, numbers in _put_off(book, left).items():
         if numbers:
             return left.model_copy(update={"phase": phase, "chapters": numbers[:AUDITED_AT_ONCE]})

@@ -13,6 +13,7 @@ from novel_store.extraction.agenda import agenda_for
 from novel_store.extraction.notes import notes_path
 from novel_store.extraction.recognition import write_recognition
 from novel_store.notes.records import in_hand, keep_in_hand
+from novel_store.study.records import keep_notes
 from schemas.decision import Decision
 from schemas.extraction import Agenda
 from schemas.steps import Decided, Entry, Read, Step
@@ -62,6 +63,10 @@ class Reading(Work):
         span = span_of(agenda.chapters)
         if agenda.phase == "notes":
             return _("reading the setting notes")
+        if agenda.phase == "study":
+            return _("studying chapter {span} of the reference", span=span)
+        if agenda.phase == "link":
+            return _("tracing the reference's arcs and threads")
         if agenda.phase == "extract":
             return _("extracting chapter {span} of {extract_to}", span=span, extract_to=agenda.extract_to)
         if agenda.phase == "reconcile":
@@ -107,6 +112,8 @@ class Reading(Work):
             keep_in_hand(writer, held.model_copy(update={"read": held.read + step.setting}))
         if step.voice:
             writer.write(paths.PROPOSED_VOICE if step.voice.sample else paths.VOICE, to_json(step.voice.data()))
+        for studied in [step.linked] if step.linked else step.studied or []:
+            keep_notes(writer, studied)
         for audit in step.audits:
             writer.write(paths.chapter_paths(audit.chapter).audit, to_json(audit.data()))
 
@@ -123,6 +130,8 @@ def _calls(agenda: Agenda) -> list[str]:
     """As the timeline shows them. Each ends in its chapter's number."""
     if agenda.phase == "notes":
         return [f"reading the notes, part {number}" for number in agenda.chapters]
+    if agenda.phase == "link":
+        return [f"linking stretch {agenda.chapters[0]}"]
     if agenda.phase == "reconcile":
         return [f"reconciling from chapter {agenda.chapters[0]}"]
     return [f"{agenda.phase}ing chapter {number}" for number in agenda.chapters]
