@@ -50,13 +50,16 @@ def rhythm(prose: Prose, limits: Limits) -> Iterator[Finding]:
 
 
 def unbroken(prose: Prose, limits: Limits) -> Iterator[Finding]:
-    """A paragraph of pages, unless the author's style profile allows it."""
+    """A paragraph of pages, unless the author's style profile allows it, or their voice has such."""
+    allowed = max(
+        limits.rhythm.max_avg_paragraph_cjk or 0, 2 * limits.voice.habits.paragraphs.long if limits.voice else 0
+    )
     fix = _("Break it into paragraphs, at each new speaker and each turn.")
     for paragraph in prose.paragraphs:
         tokens, share = estimate_tokens(paragraph.text), len(paragraph.text) / len(prose.body)
         if tokens < (_MOST_OF_A_CHAPTER_TOKENS if share > 1 / 3 else _ANY_PARAGRAPH_TOKENS):
             continue
-        if (size := length(paragraph.text, limits.rule)) > (limits.rhythm.max_avg_paragraph_cjk or 0):
+        if (size := length(paragraph.text, limits.rule)) > allowed:
             unit = UNITS[limits.rule]
             issue = _("One paragraph runs to {size} {unit}.", size=size, unit=unit)
             opening = next(sentence for sentence in prose.sentences if sentence.paragraph == paragraph.paragraph)

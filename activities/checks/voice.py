@@ -10,7 +10,7 @@ from manuscripts.prose import HAN, Prose
 from novel_store.book.voice import STAND_IN, pattern_of
 from novel_store.story.manner import MARKS, UNITS, favourite_words, measure_manner
 from schemas.context import Limits
-from schemas.findings import Citation, Finding
+from schemas.findings import Citation, Finding, Severity
 from schemas.voice import Measured, Spread
 from schemas.words import Language, Words, _
 
@@ -85,12 +85,16 @@ def _rates_differ(one: int, one_size: int, other: int, other_size: int) -> bool:
 def borrowed(prose: Prose, limits: Limits) -> Iterator[Finding]:
     if not (voice := limits.voice) or voice.is_of_the_book:
         return
-    start = len(prose.text) - len(prose.body)
-    names = [*pattern_of(voice.names).finditer(prose.text, start), *STAND_IN.finditer(prose.text, start)]
-    for name, match in list({match[0]: match for match in reversed(names)}.items())[:_MOST_OF_A_KIND]:
+    start, used = len(prose.text) - len(prose.body), dict[str, list[re.Match[str]]]()
+    for match in (*pattern_of(voice.names).finditer(prose.text, start), *STAND_IN.finditer(prose.text, start)):
+        used.setdefault(match[0], []).append(match)
+    for name, matches in list(used.items())[:_MOST_OF_A_KIND]:
         issue = _("“{name}” belongs to the sample of the author's voice, and not to this story.", name=name)
         fix = _("Wherever it stands, put this story's own person or place, or cut it.")
-        yield found(limits, NAME_RULE, "MAJOR", issue, fix, at=sentences_at(prose, *match.span()), category="canon")
+        severity: Severity = "MINOR" if len(matches) < 3 and all(map(_may_be_a_word, matches)) else "MAJOR"
+        yield found(
+            limits, NAME_RULE, severity, issue, fix, at=sentences_at(prose, *matches[0].span()), category="canon"
+        )
     run = _COPIED_RUN[limits.language]
     known = {words for passage in voice.passages for words in _runs(passage, run)}
     copied = (paragraph for paragraph in prose.paragraphs if not known.isdisjoint(_runs(paragraph.text, run)))
@@ -101,6 +105,13 @@ def borrowed(prose: Prose, limits: Limits) -> Iterator[Finding]:
         yield found(
             limits, COPY_RULE, "MAJOR", issue, _("Keep the manner, and say something else."), at=span, category="prose"
         )
+
+
+def _may_be_a_word(name: re.Match[str]) -> bool:
+    """As 平安 may, or Will at the start of a sentence."""
+    if HAN.search(name[0]):
+        return len(name[0]) < 3
+    return name[0].isalpha() and not re.search(r"[\w,] $", name.string[: name.start()][-2:])
 
 
 def _runs(text: str, size: int) -> dict[tuple[str, ...], tuple[int, int]]:

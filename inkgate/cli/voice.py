@@ -1,5 +1,6 @@
 """The command that sets the book's voice."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -41,7 +42,10 @@ def voice(
         sample, warnings = voices.sample_of_files(book, files, encoding)
         for warning in warnings:
             out.say(warning, error=as_json)
-    if sample and not _described(out, book, sample):
+    if sample and not voices.is_described(book, sample):
+        drive(out, book, partial(_have_described, book, sample))
+    if voices.is_being_described(book) or (sample and not voices.is_described(book, sample)):
+        _tell_what_waits(out, book)
         return
     shown = voices.view_voice(book)
     if not as_json:
@@ -60,23 +64,17 @@ def voice(
         out.end(f"inkgate voice{' --drop' * drop} --yes", **vars(shown))
 
 
-def _described(out: Console, book: Book, sample: Sample) -> bool:
-    """If it is not, the reading waits for someone, and the command ends here."""
+async def _have_described(book: Book, sample: Sample, driver: Driver) -> None:
+    await voices.have_described(driver, book, sample)
+    await driver.follow(READING)
 
-    async def describe(driver: Driver) -> None:
-        await voices.have_described(driver, book, sample)
-        await driver.follow(READING)
 
-    if not voices.is_described(book, sample):
-        drive(out, book, describe)
-    if voices.is_described(book, sample):
-        return True
+def _tell_what_waits(out: Console, book: Book) -> None:
     status = book_status(book)
     out.say("\n  ".join([status.reading.detail, *status.reading.tasks]) if status.reading else "")
     out.end(status.reading.next if status.reading else status.next, state="reading", reading=status.reading)
     if status.reading and status.reading.state == "failed":
         raise SystemExit(1)
-    return False
 
 
 def _show(out: Console, shown: voices.VoiceView) -> None:

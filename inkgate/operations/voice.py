@@ -88,10 +88,13 @@ def is_described(book: Book, sample: Sample) -> bool:
     return bool((voice := waiting_voice(book)) and voice.sample == sample)
 
 
+def is_being_described(book: Book) -> bool:
+    return bool((reading := open_reading(book)) and reading.progress.agenda.phase == "voice")
+
+
 async def have_described(driver: "Driver", book: Book, sample: Sample) -> None:
     """A call that is already reading this sample is left to it."""
-    reading = open_reading(book)
-    if reading and reading.progress.agenda.phase == "voice" and given_sample(book) == sample:
+    if is_being_described(book) and given_sample(book) == sample:
         await driver.go_on(READING)
     else:
         give_sample(book, sample)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from manuscripts.headings import Trust, label_of
+from manuscripts.lines import ends_sentence, width
 from manuscripts.prose import Prose, estimate_tokens
 from manuscripts.readers.archives import MOST_BYTES
 from manuscripts.readers.file import read_file
@@ -12,6 +13,7 @@ from schemas.errors import InkgateError
 from schemas.words import Words, _
 
 _KEPT_TOKENS, _STRETCHES = 8000, 8
+_LONGEST_TITLE = 36
 
 
 def read_sample(path: Path, encoding: str | None = None) -> tuple[list[str], list[Words]]:
@@ -26,6 +28,8 @@ def read_sample(path: Path, encoding: str | None = None) -> tuple[list[str], lis
         paragraphs = [paragraph for chapter in chapters for paragraph in chapter.paragraphs]
     else:
         body = [line for line in document.lines if not line.level and not _is_heading(line.text)]
+        if body[1:] and width(body[0].text) <= _LONGEST_TITLE and not ends_sentence(body[0].text):
+            del body[0]
         paragraphs = paragraphs_of(body, layout_of(body, plain=document.format == "txt"))
     if not (paragraphs := [paragraph.strip() for paragraph in paragraphs if any(map(str.isalnum, paragraph))]):
         raise InkgateError(_("{path} has no text in it. Check the path.", path=path))

@@ -12,6 +12,8 @@ from schemas.words import Language
 
 BREAK = "* * *"
 """The line between two stretches of the sample."""
+OF_THE_BOOK = "<!-- source: manuscript -->"
+"""It heads a sample that was taken from the book's own chapters."""
 STAND_IN = re.compile(r"〔[甲乙丙丁戊己庚辛壬癸]\d*〕|⟨[A-Z]\d*⟩")
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
@@ -42,7 +44,7 @@ def kept_voice(book: Book) -> KeptVoice | None:
     runs = (run.split("\n") for run in _text(book, paths.VOICE_SAMPLE).split(BREAK))
     stretches = [stretch for run in runs if (stretch := [line.strip() for line in run if line.strip()])]
     names = [name.strip() for name in re.split(r"[\n,，、;；]", _text(book, paths.VOICE_NAMES)) if name.strip()]
-    own = not book.has(paths.VOICE_NAMES)
+    own = OF_THE_BOOK in book.text(paths.VOICE_SAMPLE)
     return KeptVoice(_text(book, paths.VOICE_DESCRIPTION), stretches, None if own else names) if stretches else None
 
 

@@ -3,7 +3,7 @@
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
-from novel_store.book.voice import BREAK
+from novel_store.book.voice import BREAK, OF_THE_BOOK
 from novel_store.disk.files import to_json
 from novel_store.extraction.confirming import narrative_of
 from schemas.base import sha256
@@ -56,7 +56,8 @@ def keep_voice(book: Book, voice: Voice) -> None:
             about = _("The sample's names, one on each line. They are hidden from the writer.").say(language)
             writer.write(paths.VOICE_NAMES, "\n".join([f"<!-- {about} -->", *(voice.names or []), ""]))
         stretches = ("\n\n".join(stretch) for stretch in voice.sample.stretches)
-        writer.write(paths.VOICE_SAMPLE, f"\n\n{BREAK}\n\n".join(stretches) + "\n")
+        head = f"{OF_THE_BOOK}\n\n" if voice.sample.is_of_the_book else ""
+        writer.write(paths.VOICE_SAMPLE, head + f"\n\n{BREAK}\n\n".join(stretches) + "\n")
         drop_proposal(book)
 
 

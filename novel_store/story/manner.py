@@ -93,7 +93,7 @@ def in_words(habits: Measured, language: Language) -> list[Words]:
         for name, used in habits.marks.items()
         if used
     ]
-    unused = [MARKS[name][1] for name, used in habits.marks.items() if not used]
+    unused = [MARKS[name][1] for name, used in habits.marks.items() if not used and name != "question marks"]
     favourite, absent = favourite_words(habits, language), absent_words(habits, language)
     lines = [
         _(
@@ -116,7 +116,7 @@ def in_words(habits: Measured, language: Language) -> list[Words]:
         if habits.quotes
         else _("Nothing is set in quotation marks."),
         _("Punctuation in 1,000 {unit}: {rates}.", unit=unit, rates=rates) if rates else None,
-        _("Punctuation that is never used: {marks}.", marks=unused) if unused else None,
+        _("Punctuation that the sample does without: {marks}.", marks=unused) if unused else None,
         _("Favourite words: {words}.", words=favourite) if favourite else None,
         _("Common words that are absent: {words}.", words=absent) if absent else None,
     ]

@@ -17,8 +17,11 @@ from novel_store.book.voice import masked
 from novel_store.extraction.voices import give_sample
 from novel_store.story.manner import absent_words, favourite_words, measure_manner
 from novel_store.upkeep.health import diagnose
+from schemas.context import Limits
 from schemas.errors import InkgateError
 from schemas.extraction import Assignment
+from schemas.intent import Rhythm
+from schemas.voice import HeldVoice
 from tests.support.books import bring, change_json, make_book, replace_in
 from tests.support.readings import go_on, read
 from tests.support.stages import Stages
@@ -126,6 +129,7 @@ def test_a_voice_that_is_replaced_or_dropped_is_archived(book, endpoint, tmp_pat
     voices.drop_voice(book)
     [kept] = book.file(paths.OLD_VOICES).glob("*/description.md")
     assert voices.view_voice(book).state == "none" and "My own words." in kept.read_text(encoding="utf-8")
+    assert diagnose(book) == []
 
 
 def test_a_long_sample_is_cut_down_and_its_passages_suit_the_beats(stages, endpoint, tmp_path):
@@ -151,10 +155,37 @@ def test_a_sample_that_cannot_show_a_voice_is_refused(book, tmp_path, text, why)
         page(book, tmp_path, [text])
 
 
-def test_a_sample_is_the_same_however_it_was_saved(tmp_path):
+@pytest.mark.parametrize("title", ["第一章 羊", "卖羊"])
+def test_a_sample_is_the_same_however_it_was_saved(tmp_path, title):
     book = make_book(tmp_path / "b", "zh-CN")
-    (file := tmp_path / "saved.txt").write_bytes("\r\n\u3000\u3000".join(["第一章 羊", *PAGE["zh"] * 2]).encode("gbk"))
+    (file := tmp_path / "saved.txt").write_bytes("\r\n\u3000\u3000".join([title, *PAGE["zh"] * 2]).encode("gbk"))
     assert voices.sample_of_files(book, [file])[0].stretches == [PAGE["zh"] * 2]
+
+
+def checked(text, language, sample, names=()):
+    voice = HeldVoice(habits=measure_manner(Prose(sample), language), names=list(names))
+    return quick_check(Prose(text), Limits(language=language, rule="words", rhythm=Rhythm(), voice=voice))
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "severity"),
+    [
+        ("en", "Will it rain?", "MINOR"),
+        ("en", "She asked Will.", "MAJOR"),
+        ("zh", "一路平安。", "MINOR"),
+        ("zh", "平安来了。平安坐下。平安走了。", "MAJOR"),
+        ("zh", "他去了柳树屯。", "MAJOR"),
+    ],
+)
+def test_a_name_that_may_be_an_ordinary_word_does_not_block(language, text, severity):
+    findings = checked(text, language, text, ["Will", "平安", "柳树屯"])
+    assert [finding.severity for finding in findings if finding.rule == "sample-name"] == [severity]
+
+
+def test_a_paragraph_of_pages_is_allowed_to_an_author_who_writes_them():
+    long = " ".join(f"Then came the bill for month {number}." for number in range(120))
+    assert "unbroken" in [finding.rule for finding in checked(long, "en", "\n".join(PAGE["en"]))]
+    assert "unbroken" not in [finding.rule for finding in checked(long, "en", long)]
 
 
 def test_masking_takes_whole_names_the_longest_first():
@@ -178,3 +209,16 @@ def test_distance_is_reported_for_another_manner_and_not_for_chance():
         return [dict(departures(written(seed, mean, 120), written(-seed, 30, 25), "zh")) for seed in range(1, 41)]
 
     assert sum(map(bool, told(30))) <= 2 and sum("sentences" in each for each in told(8)) >= 30
+
+
+def test_the_command_waits_for_an_agent_previews_and_pays_once(inkgate, book, monkeypatch, tmp_path):
+    monkeypatch.setenv("INKGATE_MODEL", "agent")
+    page(book, tmp_path)
+    [task] = inkgate("voice", tmp_path / "page.txt", "--json").json["reading"]["tasks"]
+    assert inkgate("voice", "--json").json["reading"]["tasks"] == [task]
+    manner = {"paragraph": 1, "quote": "there is no hurrying a Quill", "aspect": "voice", "value": "Ramble on."}
+    (tmp_path / "answer").write_text(json.dumps({"manners": [manner]}))
+    assert inkgate("submit", task, tmp_path / "answer", "--json").json["next"] == "inkgate voice"
+    assert inkgate("voice", "--json").json["next"] == "inkgate voice --yes" and not book.has(paths.VOICE_SAMPLE)
+    assert inkgate("voice", tmp_path / "page.txt", "--yes", "--json").json["state"] == "set"
+    assert inkgate("voice", "--drop", "--yes", "--json").json["state"] == "none"
