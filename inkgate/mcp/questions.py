@@ -12,6 +12,7 @@ from inkgate.operations.outlines import view_outline
 from inkgate.operations.questions import asking
 from inkgate.operations.show import ChapterView, view
 from inkgate.operations.status import Status, book_status
+from inkgate.operations.voice import VoiceView, view_voice
 from novel_store.book.folder import Book
 from novel_store.settlement.open_chapters import load_chapter
 from schemas.base import Json
@@ -103,6 +104,11 @@ def outline(book: Book, limit: Limit = 100, skip: Skip = 0) -> Json:
     return _page("stretches", [vars(each) for each in view_outline(book)], limit, skip)
 
 
+def voice(book: Book) -> VoiceView:
+    """The author's voice, or the one that is proposed: its description and its measured habits."""
+    return view_voice(book)
+
+
 def lessons(book: Book) -> Lessons:
     """The standing rules learned from the author's corrections, and those proposed. Deciding one is the author's."""
     return view_lessons(book)
@@ -143,6 +149,7 @@ TOOLS = (
     impact,
     outline,
     lessons,
+    voice,
     preview_rename,
     preview_move,
     preview_notes,

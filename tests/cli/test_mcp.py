@@ -89,6 +89,7 @@ async def test_every_tool_but_one_only_reads(book):
         "context": ({"chapter": 2}, "ten crowns"),
         "impact": ({"chapter": 1}, "retry S0 1"),
         "outline": ({}, '"stretches": []'),
+        "voice": ({}, '"state": "none"'),
         "lessons": ({}, '"in_force": []'),
         "preview_rename": ({"old": "Bram", "new": "Osk"}, '"done": false'),
         "preview_move": ({"kind": "insert", "chapter": 1}, '"ten crowns": [2, 3]'),
