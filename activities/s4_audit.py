@@ -99,10 +99,17 @@ async def _audit(attempt: Attempt, prose: Prose, queries: list[Query]) -> CallRe
     elif attempt.frozen.pipeline.joint_audit:
         answers, delta = await _jointly(attempt, prose, review, prompt)
     else:
-        answers = await attempt.caller.answers("auditor", AUDITOR, prompt("auditor"), Audit, misquotes=review.misquotes)
+        answers = await attempt.caller.answers(
+            "auditor", AUDITOR, prompt("auditor"), Audit, misquotes=review.misquotes, unasked=_unasked(attempt)
+        )
     more = queries_of(answers[-1].look_again or answers[0].look_again, second_look=True) if may_look_again else []
     found_more = worth_a_second_look(attempt.evidence(queries + more, "auditor"))
     return CallResult(delta, review.findings(answers), more if found_more else [])
+
+
+def _unasked(attempt: Attempt) -> tuple[str, ...]:
+    """Where nothing was looked up, as in a first chapter, there is no looking again."""
+    return () if DOUBTER in attempt.answers else ("look_again",)
 
 
 async def _look_again(attempt: Attempt, prose: Prose, queries: list[Query]) -> list[Finding]:
@@ -178,6 +185,7 @@ async def _jointly(
         max_tokens=MAX_TOKENS + 2000,
         check=archivist.check,
         misquotes=lambda answer: archivist.misquotes(answer) + review.misquotes(answer),
+        unasked=_unasked(attempt),
     )
     return answers, archivist.delta(answers[-1])
 
@@ -195,6 +203,7 @@ async def _of_the_change(
         max_tokens=MAX_TOKENS,
         check=archivist.check,
         misquotes=lambda answer: archivist.misquotes(answer) + review.misquotes(answer),
+        unasked=_unasked(attempt),
     )
     old, new = change.delta, archivist.delta(answers[-1])
     # What had no true quote belongs to no paragraph, so this reading cannot have replaced it.

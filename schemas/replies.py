@@ -146,11 +146,20 @@ class Doubt(Answer):
     paragraph: _Number
     question: _Text
     words: _Names
-    cites: _Names = []
 
 
 class Doubts(Answer):
     doubts: list[Doubt]
+
+
+class BookDoubt(Doubt):
+    cites: _Names = []
+
+
+class BookDoubts(Answer):
+    """In the audit of a written book, a doubt may also name the lines of state that its sentence seems to break."""
+
+    doubts: list[BookDoubt]
 
 
 _Doubts = Annotated[list[Doubt], BeforeValidator(lambda value: value or [])]

@@ -29,10 +29,20 @@ def machine_prose(prose: Prose, limits: Limits) -> Iterator[Finding]:
 
 
 def _told(overuse: Overuse, limits: Limits) -> Words:
-    values = {"habit": NAMES[overuse.habit], "count": len(overuse.found), "usual": overuse.expected}
+    habit, count, usual = NAMES[overuse.habit], len(overuse.found), overuse.expected
     if overuse.habit in (WORDS, PHRASES):
         listed = [word for word, __ in Counter(match[0].lower() for match in overuse.found).most_common(_MOST_LISTED)]
-        values["habit"] = _("{habit} ({listed})", habit=values["habit"], listed=listed)
+        habit = _("{habit} ({listed})", habit=habit, listed=listed)
     if limits.voice:
-        return _("Overused: {habit}. There are {count} here, where you would have about {usual:.0f}.", **values)
-    return _("Overused: {habit}. There are {count} here, where a person would have about {usual:.0f}.", **values)
+        return _(
+            "Overused: {habit}. There are {count} here, where you would have about {usual:.0f}.",
+            habit=habit,
+            count=count,
+            usual=usual,
+        )
+    return _(
+        "Overused: {habit}. There are {count} here, where a person would have about {usual:.0f}.",
+        habit=habit,
+        count=count,
+        usual=usual,
+    )

@@ -6,7 +6,6 @@ would look up; code looks that up in the earlier chapters; and a fresh call judg
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from activities.checks.contradictions import cleared_by, combined, contradiction_from
 from activities.checks.earlier import EarlierText
@@ -14,7 +13,7 @@ from activities.checks.whole_book import check_continuity
 from activities.context.evidence import LookedUp, evidence_for, evidence_room, passages_of, worth_a_second_look
 from activities.context.memory import Memory
 from activities.context.written_chapter import grounds_for, state_for
-from activities.doubting import ask_for_doubts, queries_of
+from activities.doubting import ask_for_book_doubts, queries_of
 from activities.llm.caller import Caller, Misquote
 from activities.prompts.library import prompt_for
 from activities.reviewing import misquote_in
@@ -40,7 +39,7 @@ async def audit_chapter(book: Book, number: int, caller: Caller) -> ChapterAudit
         ruled = [f for f in ruled if f.against and f.rule != "overdue" and f.complaint not in record.dismissed]
         facts = state_for(Memory(book, state, number, language, []), prose)
     asking = partial(prompt_for, "doubter", facts, "others", chapter=number, prose=prose, more="")
-    doubts = await ask_for_doubts(caller, f"{DOUBTER}{number}", asking, prose) if number > 1 else []
+    doubts = await ask_for_book_doubts(caller, f"{DOUBTER}{number}", asking, prose) if number > 1 else []
     # The auditor may clear a breach that a rule is sure of. One that it is not sure of is the auditor's to raise.
     alarms, breached = [f for f in ruled if f.blocking], [f.against.ref for f in ruled if f.against]
     with proposed_story(book, start_of(number)) as state:
@@ -72,7 +71,9 @@ class _Auditor:
         with proposed_story(self.book, start_of(self.number)) as state:
             return evidence_for(self.book, state, queries, room, self.grounds.window)
 
-    async def judge(self, job: str, evidence: list[LookedUp], **values: Any) -> tuple[Contradictions, list[Finding]]:
+    async def judge(
+        self, job: str, evidence: list[LookedUp], *, alarms: list[Finding], may_look_again: bool
+    ) -> tuple[Contradictions, list[Finding]]:
         prose, sources = self.prose, self.grounds.sources
         shown = [*passages_of(evidence), *(source.evidence for source in sources if source.evidence)]
         earlier = EarlierText(self.number, prose, partial(settled_text, self.book), shown, [])
@@ -93,9 +94,11 @@ class _Auditor:
             prose=prose,
             more="",
             evidence=evidence,
-            **values,
+            alarms=alarms,
+            may_look_again=may_look_again,
         )
-        answer = (
-            await self.caller.answers("auditor", f"{job}{self.number}", prompt, Contradictions, misquotes=misquotes)
-        )[-1]
+        unasked = () if may_look_again else ("look_again",)
+        *__, answer = await self.caller.answers(
+            "auditor", f"{job}{self.number}", prompt, Contradictions, misquotes=misquotes, unasked=unasked
+        )
         return answer, findings(answer)

@@ -83,14 +83,16 @@ class Caller:
         max_tokens: int = 4000,
         check: Callable[[A], object] = lambda __: None,
         misquotes: Callable[[A], list[Misquote]] = lambda __: [],
+        unasked: tuple[str, ...] = (),
     ) -> list[A]:
         """Return the answer, or two if the first had quotes that could not be found and was asked for again.
 
-        `check` raises ValueError for an answer that cannot be used.
+        `check` raises ValueError for an answer that cannot be used. `unasked` names the optional fields of `shape` that
+        this prompt does not explain, which the schema must then not demand.
         """
         usable: list[A] = []
         again, error = "", NOTHING
-        for request in self._requests(role, job, prompt, max_tokens, shape):
+        for request in self._requests(role, job, prompt, max_tokens, _schema_of(shape, unasked)):
             note = self._render("again", error=error.say(self._work.book.language())) if error != NOTHING else ""
             reply = await self._call(replace(request, prompt=prompt.followed_by(again, note), max_tokens=max_tokens))
             try:
@@ -140,9 +142,8 @@ class Caller:
         return written
 
     def _requests(
-        self, role: Role, job: str, prompt: Prompt, max_tokens: int, shape: type[A] | None
+        self, role: Role, job: str, prompt: Prompt, max_tokens: int, schema: dict[str, Any] | None
     ) -> Iterator[Request]:
-        schema = _schema_of(shape) if shape else None
         for number in range(1, self._tries + 1):
             yield Request(self._work.target, self._stage, self._attempt, role, job, number, prompt, max_tokens, schema)
 
@@ -281,5 +282,6 @@ class Caller:
 
 
 @cache
-def _schema_of(shape: type[BaseModel]) -> dict[str, Any]:
-    return shape.model_json_schema()
+def _schema_of(shape: type[BaseModel], unasked: tuple[str, ...]) -> dict[str, Any]:
+    schema = shape.model_json_schema()
+    return schema | {"properties": {name: part for name, part in schema["properties"].items() if name not in unasked}}

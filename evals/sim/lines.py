@@ -33,15 +33,16 @@ def _learns(who: str, source: str = "") -> tuple[str, Json]:
     return "knowledge", {"who": who, "secret": "{matter}", "stance": "knows", "source": source}
 
 
+# Each stands as a paragraph, so all but the day are too long for S2 to count as a few words set apart for effect.
 _KINDS: dict[str, tuple[Words, Records]] = {
     "day": (Words("This was day {value}", "这是第{value}天"), [_fact("story", "time", "{value}", "{value}")]),
     "person": (
         Words("A stranger came, {who}, whose {key} was {value}", "来了个生人，名叫{who}，{key}为{value}"),
         [_entity("character"), _fact("{who}", "trait", "{value}", "{key}")],
     ),
-    "place": (Words("A path was found to {place}", "有人探出了通往{place}的路"), [_entity("place", "{place}")]),
+    "place": (Words("A new path was found to {place}", "有人探出了通往{place}的小路"), [_entity("place", "{place}")]),
     "thing": (
-        Words("{who} dug up the {thing}", "{who}挖出了{thing}"),
+        Words("{who} took a spade and dug up the {thing}", "{who}拿起铁锹，挖出了{thing}"),
         [_entity("item", "{thing}"), _fact("{thing}", "holder", "{who}", changed=True)],
     ),
     "rule": (
@@ -61,23 +62,26 @@ _KINDS: dict[str, tuple[Words, Records]] = {
         [_fact("{who}", "kin", "{value}", "{other}")],
     ),
     "goes": (
-        Words("{who} travelled to {place}", "{who}动身去了{place}"),
+        Words("{who} packed a bag and travelled to {place}", "{who}收拾行李，动身去了{place}"),
         [_fact("{who}", "place", "{place}", changed=True), _use("acts")],
     ),
-    "speaks": (Words("{who} spoke up at the table", "{who}在席上开了口"), [_use("acts")]),
-    "dies": (Words("{who} died of a fever", "{who}染病死了"), [_fact("{who}", "life", "dead", changed=True)]),
-    "mourns": (Words("{who} lit a candle for {other}", "{who}给{other}上了一炷香"), [_use("acts")]),
+    "speaks": (Words("{who} spoke up at the supper table", "晚饭时，{who}在席上开了口"), [_use("acts")]),
+    "dies": (
+        Words("{who} took to bed and died of a fever", "{who}染了病，不久就死了"),
+        [_fact("{who}", "life", "dead", changed=True)],
+    ),
+    "mourns": (Words("{who} knelt and lit a candle for {other}", "{who}跪下来，给{other}上了一炷香"), [_use("acts")]),
     "gives": (
-        Words("{who} handed the {thing} to {other}", "{who}把{thing}交给了{other}"),
+        Words("{who} handed the {thing} over to {other}", "{who}亲手把{thing}交给了{other}"),
         [_fact("{thing}", "holder", "{other}", changed=True)],
     ),
-    "uses": (Words("{who} made use of the {thing}", "{who}使出了{thing}"), [_use("handles", "{thing}")]),
+    "uses": (Words("{who} made good use of the {thing}", "情急之下，{who}使出了{thing}"), [_use("handles", "{thing}")]),
     "hides": (
-        Words("{who} alone had seen the {matter}", "只有{who}见过{matter}"),
+        Words("{who} alone had ever seen the {matter}", "镇上只有{who}亲眼见过{matter}"),
         [_move("secret", "hidden", text="{sentence}"), _learns("{who}")],
     ),
     "tells": (
-        Words("{who} told {other} of the {matter}", "{who}把{matter}的事告诉了{other}"),
+        Words("{who} told {other} all about the {matter}", "{who}把{matter}的事告诉了{other}"),
         [_use("knows", "{matter}"), _learns("{other}", "{who}")],
     ),
     "knows": (
@@ -97,15 +101,21 @@ _KINDS: dict[str, tuple[Words, Records]] = {
         [_move("cost", "settled")],
     ),
     "wants": (
-        Words("{who} swore to win the {matter}", "{who}发誓要拿到{matter}"),
+        Words("{who} swore an oath to win the {matter}", "{who}发誓，一定要拿到{matter}"),
         [_move("desire", "opened", text="{sentence}")],
     ),
-    "wins": (Words("{who} won the {matter} at last", "{who}终于拿到了{matter}"), [_move("desire", "fulfilled")]),
+    "wins": (
+        Words("{who} won the {matter} at long last", "几经周折，{who}拿到了{matter}"),
+        [_move("desire", "fulfilled")],
+    ),
     "plants": (
         Words("{who} could make nothing of the {matter}", "{who}怎么也想不通{matter}"),
         [_move("thread", "planted", text="{sentence}")],
     ),
-    "pays": (Words("{who} saw the meaning of the {matter}", "{who}总算看懂了{matter}"), [_move("thread", "paid")]),
+    "pays": (
+        Words("{who} saw the meaning of the {matter}", "到这时，{who}总算看懂了{matter}"),
+        [_move("thread", "paid")],
+    ),
 }
 _FRAMES: dict[Frame, Words] = {
     "dream": Words("In a dream: ", "梦里："),

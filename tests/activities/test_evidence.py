@@ -78,7 +78,7 @@ def test_a_far_slip_in_a_book_with_empty_ledgers_is_caught_and_both_sentences_ar
     shown = inkgate("show", 5).out
     assert f"[2] «{PEARS}»" in shown and f"against chapter 1, paragraph 2: «{PLUMS}»" in shown
     calls = [label.removeprefix("S4 call • ") for label in labels(history_of(book, 5)) if label.startswith("S4 call")]
-    assert calls == ["archivist", "what to look up", "auditor", "auditor looks again"]
+    assert calls == ["what to look up", "archivist", "auditor", "auditor looks again"]
 
 
 @pytest.mark.parametrize(("mode", "state"), [("standard", "disabled"), ("economy", "optional"), ("deep", "optional")])

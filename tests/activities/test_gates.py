@@ -34,10 +34,11 @@ def rewrite(number, text="Orla tied the boat up."):
 )
 def test_a_clean_chapter_makes_only_the_calls_of_its_mode(tmp_path, endpoint, language, mode, options, calls):
     stages = Stages(make_book(tmp_path / "b", language, automation_mode=mode), endpoint)
-    assert stages.write().waiting_for == "approval"
+    stages.decide("work")
+    assert len(stages.progress.options.options) == options
+    assert stages.decide("select", options=["a"]).waiting_for == "approval"
     assert stages.steps() == CLEAN
     assert sorted(endpoint.roles()) == sorted(calls)
-    assert len(stages.progress.options.options) == options
     assert stages.progress.frozen.package.budgets["writer"] == (4800 if mode == "economy" else 8000)
 
 

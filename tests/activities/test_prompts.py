@@ -36,8 +36,8 @@ def fields(schema, definitions):
 def test_each_prompt_spells_out_its_schema_in_order(tmp_path, endpoint, language, mode):
     """Some servers never show the model the schema, and some refuse JSON mode unless the prompt says JSON."""
     endpoint.plant("upheld")
-    Stages(make_book(tmp_path / "b", language, automation_mode=mode), endpoint).write()
-    assert {"planner", "editor", "arbiter", "reviewer"} <= set(endpoint.roles())
+    Stages(make_book(tmp_path / "b", language, automation_mode=mode), endpoint).write_ahead(1, 2)
+    assert {"planner", "editor", "arbiter", "reviewer", "doubter"} <= set(endpoint.roles())
     for exchange in endpoint.exchanges:
         if exchange.asked.role != "writer":
             schema = strict_schema(exchange.body["response_format"]["json_schema"]["schema"])

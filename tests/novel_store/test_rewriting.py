@@ -142,6 +142,7 @@ def test_a_waiting_chapter_depends_on_what_it_uses_and_on_nothing_else(bare, sta
 
 def test_a_missing_summary_is_found_and_rebuilt_before_the_next_chapter(stages, endpoint):
     stages.settle()
+    replace_in(stages.book, "inkgate.toml", "window = 32000", "window = 0")  # Or the text stands in for the summary.
     replace_in(stages.book, "memory/deltas/chapter-001.json", stages.book.settlement(1).delta.summary, "")
     stages.book = Book(stages.book.root)
     stages.settle()
