@@ -39,18 +39,39 @@ def distance(prose: Prose, limits: Limits) -> Iterator[Finding]:
 def departures(text: Measured, voice: Measured, language: Language) -> Iterator[tuple[str, Words]]:
     unit = UNITS[language]
     if _lengths_differ(text.sentences, voice.sentences, _SENTENCES):
-        sizes = {"here": text.sentences.mean, "yours": voice.sentences.mean, "unit": unit}
-        yield "sentences", _("Sentences run to {here:.0f} {unit} here, and to {yours:.0f} in your sample.", **sizes)
+        here, yours = text.sentences.mean, voice.sentences.mean
+        yield (
+            "sentences",
+            _(
+                "Sentences run to {here:.0f} {unit} here, and to {yours:.0f} in your sample.",
+                here=here,
+                yours=yours,
+                unit=unit,
+            ),
+        )
     if _lengths_differ(text.paragraphs, voice.paragraphs, _PARAGRAPHS):
-        sizes = {"here": text.paragraphs.mean, "yours": voice.paragraphs.mean, "unit": unit}
-        yield "paragraphs", _("Paragraphs run to {here:.0f} {unit} here, and to {yours:.0f} in your sample.", **sizes)
+        here, yours = text.paragraphs.mean, voice.paragraphs.mean
+        yield (
+            "paragraphs",
+            _(
+                "Paragraphs run to {here:.0f} {unit} here, and to {yours:.0f} in your sample.",
+                here=here,
+                yours=yours,
+                unit=unit,
+            ),
+        )
     # A page is one scene, which says little of how much people talk in others.
     if abs(text.dialogue - voice.dialogue) > _MORE_TALK + 6 / voice.sentences.count:
-        shares = {"here": text.dialogue, "yours": voice.dialogue}
-        yield "dialogue", _("Dialogue is {here:.0%} of this chapter, and {yours:.0%} of your sample.", **shares)
+        here, yours = text.dialogue, voice.dialogue
+        yield (
+            "dialogue",
+            _("Dialogue is {here:.0%} of this chapter, and {yours:.0%} of your sample.", here=here, yours=yours),
+        )
     if text.quotes and voice.quotes and text.quotes.replace('""', "“”") != voice.quotes.replace('""', "“”"):
-        marks = {"here": text.quotes, "yours": voice.quotes}
-        yield "quotes", _("Speech is set in {here} here, and in {yours} in your sample.", **marks)
+        yield (
+            "quotes",
+            _("Speech is set in {here} here, and in {yours} in your sample.", here=text.quotes, yours=voice.quotes),
+        )
     unlike = [
         _(
             "{marks} {here} times, where you would have about {yours:.0f}",

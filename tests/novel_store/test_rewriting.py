@@ -141,12 +141,12 @@ def test_a_waiting_chapter_depends_on_what_it_uses_and_on_nothing_else(bare, sta
 
 
 def test_a_missing_summary_is_found_and_rebuilt_before_the_next_chapter(stages, endpoint):
-    stages.settle()
+    stages.settle(2)
     replace_in(stages.book, "inkgate.toml", "window = 32000", "window = 0")  # Or the text stands in for the summary.
     replace_in(stages.book, "memory/deltas/chapter-001.json", stages.book.settlement(1).delta.summary, "")
     stages.book = Book(stages.book.root)
     stages.settle()
-    assert "Orla notes that This was day 1." in endpoint.prompts("planner")[1].partition("</story>")[0]
+    assert "Orla notes that This was day 1." in endpoint.prompts("planner")[2].partition("</story>")[0]
 
 
 def test_a_chapter_number_in_the_prose_is_only_prose(stages, endpoint):
