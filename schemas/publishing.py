@@ -8,6 +8,6 @@ LONGEST_NAME, LONGEST_BLURB = 100, 4000
 
 
 class Details(Record):
-    pen_name: str = Field("", max_length=LONGEST_NAME)
-    blurb: str = Field("", max_length=LONGEST_BLURB)
+    pen_name: str = Field(default="", max_length=LONGEST_NAME)
+    blurb: str = Field(default="", max_length=LONGEST_BLURB)
     """A line to each paragraph."""

@@ -221,8 +221,8 @@ def _outcome(work: Work, entry: Entry) -> Words | str:
 
 
 def _read(step: Read) -> Words:
-    if step.studied and (left := step.agenda.study):
-        return _("chapters of the reference left to read: {count}", count=len(left.unread))
+    if step.studied and (study := step.agenda.study):
+        return _("chapters of the reference left to read: {count}", count=len(study.unread))
     if step.linked and not step.agenda.study:
         return _("arcs and threads are traced; `inkgate study` has the report")
     if step.setting:

@@ -67,7 +67,7 @@ def study(
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise BadUsage(_("the page's name must end in .html"))
     book = out.book()
-    if named := output and Output.of(book, "study", output):
+    if named := Output.of(book, "study", output) if output else None:
         named.check()  # Before the study is paid for.
     span = chapters and f"{chapters[0]}-{chapters[-1]}"
     flags = {"--first": first, "--chapters": span, "--sample": sample, "--encoding": encoding, "--pattern": pattern}
