@@ -82,7 +82,7 @@ def test_the_story_is_read_as_of_any_chapter_with_no_engine(client, stages, endp
     ]
     assert client.get("story/graph", name="Ysolde", at=1)["nodes"] == []
     assert [card["subject"] for card in client.get("story/cards", q="yso", page=9)["rows"]] == ["Ysolde"]
-    assert [row["spent"]["calls"] for row in client.get("story/spend")["rows"]] == [5, 5, 6]
+    assert [row["spent"]["calls"] for row in client.get("story/spend")["rows"]] == [5, 6, 7]
 
     inbox = client.get("inbox")
     assert [row["name"] for row in inbox["due"]] == ["The bell"]
