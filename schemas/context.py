@@ -93,7 +93,7 @@ class LeftOut(Record):
     label: str
     audiences: list[Audience]
     reason: str
-    missed: Literal["budget", "secret", "unreadable"] | None = None
+    missed: Literal["budget", "secret", "unreadable", "spending"] | None = None
     """Why, if the author gave it and is to be told."""
 
 

@@ -6,7 +6,14 @@ from itertools import islice, zip_longest
 
 from activities.context.brief import brief
 from activities.context.free_notes import cards_as_notes, evidence, plans
-from activities.context.history import NEAR_CHAPTERS, before_the_window, least_for_summaries, summaries, window_for
+from activities.context.history import (
+    NEAR_CHAPTERS,
+    before_the_window,
+    cut_by_spending,
+    least_for_summaries,
+    summaries,
+    window_for,
+)
 from activities.context.lessons import lessons
 from activities.context.machine_prose import machine_habits
 from activities.context.memory import Memory
@@ -132,7 +139,7 @@ def compile_context(
         budgets=budgets,
         sources=[*past, *sorted(sources, key=reading_order)],
         window=window,
-        left_out=untold + left_out + notes.withheld,
+        left_out=untold + left_out + notes.withheld + cut_by_spending(book, pipeline, rooms, window),
         state_mode=mode,
         ahead=is_ahead(book, chapter),
     )

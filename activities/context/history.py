@@ -12,7 +12,7 @@ from novel_store.calls.spending import CACHED_WEIGHT, spent_by
 from novel_store.story.ahead import story_before
 from novel_store.story.recaps import summary_of
 from novel_store.story.rows import end_of
-from novel_store.story.window import narrower, window_before
+from novel_store.story.window import ENDING_TOKENS, narrower, window_before
 from schemas.context import ContextPackage, LeftOut, Source, Window
 from schemas.delta import ARC_CHAPTERS, VOLUME_CHAPTERS
 from schemas.pipeline import Pipeline
@@ -26,11 +26,12 @@ _SUMMARIES_SHARE = 0.2
 _SHORTEST_SUMMARY = 40
 _OTHER_CALLS_A_ROUND = 3
 """A look-up, an arbiter and the editor."""
+_ROUND_LIMIT = 100_000
 
 
 def window_for(book: Book, chapter: int, pipeline: Pipeline, rooms: Sequence[int]) -> Window:
     """As large as the mode, the book and the largest model allow. `rooms` is what each role's model can take."""
-    wanted = int(book.settings().context.window * pipeline.window_share)
+    wanted = _wanted(book, pipeline)
     bounds = [
         (wanted, _("set by the mode and context.window")),
         (max(rooms, default=wanted), _("limited by the model's context_size")),
@@ -44,14 +45,41 @@ def window_for(book: Book, chapter: int, pipeline: Pipeline, rooms: Sequence[int
     return window
 
 
-def _affordable(book: Book, chapter: int, pipeline: Pipeline, wanted: int) -> int:
-    """The window with which a chapter that is written in parts, and needs every repair, keeps to its token limit."""
+def cut_by_spending(book: Book, pipeline: Pipeline, rooms: Sequence[int], window: Window) -> list[LeftOut]:
+    """For the author, if their token limit has kept any text out of the window."""
+    wanted = min(full := _wanted(book, pipeline), max(rooms, default=full))
+    has_all = all(each.number == 1 and not each.start for each in window.chapters[:1])
+    if has_all or (size := max(window.size, ENDING_TOKENS)) >= wanted:
+        return []
+    __, calls, own = _costliest_chapter(book, pipeline)
+    enough = math.ceil((own + calls * wanted * (1 + _SUMMARIES_SHARE)) / _ROUND_LIMIT) * _ROUND_LIMIT
+    reason = _(
+        "Your spending limit lets models read at most {size:,} tokens of the latest chapters word for word. "
+        "For the usual {wanted:,}, raise spending.chapter_tokens in inkgate.toml to {enough}.",
+        size=size,
+        wanted=wanted,
+        enough=enough,
+    ).say(book.language())
+    return [LeftOut(path="manuscript", label="window", audiences=EVERYONE, reason=reason, missed="spending")]
+
+
+def _wanted(book: Book, pipeline: Pipeline) -> int:
+    return int(book.settings().context.window * pipeline.window_share)
+
+
+def _costliest_chapter(book: Book, pipeline: Pipeline) -> tuple[int, int, int]:
+    """The rounds, calls and tokens besides the window of a chapter that is written in parts and needs every repair."""
     settings, limits = book.settings(), resolve_limits(book, None)
     parts = math.ceil(limits.target / settings.length.for_one_call(limits.rule))
     a_round = len(pipeline.s4_calls) + len(pipeline.s5_calls) + pipeline.self_review + _OTHER_CALLS_A_ROUND
     calls = 1 + parts + (rounds := 1 + settings.review.repairs) * a_round
-    own = calls * (max(settings.context.of_roles) + 2 * limits.target)
-    room = max(0, settings.spending.chapter_tokens - own) / (1 + _SUMMARIES_SHARE)
+    return rounds, calls, calls * (max(settings.context.of_roles) + 2 * limits.target)
+
+
+def _affordable(book: Book, chapter: int, pipeline: Pipeline, wanted: int) -> int:
+    """The window with which the costliest chapter keeps to its token limit."""
+    rounds, calls, own = _costliest_chapter(book, pipeline)
+    room = max(0, book.settings().spending.chapter_tokens - own) / (1 + _SUMMARIES_SHARE)
     if room / calls < wanted and _is_being_cached(book, chapter):
         # A cache may be lost between rounds.
         return int(room / (rounds + (calls - rounds) * CACHED_WEIGHT))

@@ -25,6 +25,7 @@ from novel_store.story.index import story
 from novel_store.story.items import unconfirmed
 from novel_store.story.passages import blank_chapters
 from novel_store.upkeep.ignored import ignored_in
+from novel_store.upkeep.migration import left_to_the_author
 from schemas.impact import Impact
 from schemas.lazy import lazy_import
 from schemas.stages import WAIT_TITLES, Stage, WaitingFor
@@ -97,7 +98,7 @@ class Status:
     unread: int | None
     """The first chapter that the author brought and `extract` has not read."""
     notices: list[str]
-    """Copies of the author's files, and keys in their settings, that nothing reads; and chapters left blank."""
+    """An outdated limit; copies of files, and keys in settings, that nothing reads; and chapters left blank."""
     notes_waiting: bool
     """Setting notes have been handed in, and not confirmed."""
     lessons: list[str]
@@ -137,9 +138,9 @@ def book_status(book: Book) -> Status:
     idle = _idle(book) if setup.author_confirmed else "inkgate setup --confirm"
     title, count, command = setup.project_title, len(settled), [*commands, idle][0]
     waiting = proposals, affected, reading, extracted, style, edited, unread
-    noticed = [notice.words.say(book.language()) for notice in ignored_in(book, thorough=False)]
+    ignored = (notice.words for notice in ignored_in(book, thorough=False))
     unwritten = (_("Chapter {number} has only its heading: it has yet to be written.", number=n) for n in blank)
-    noticed += [words.say(book.language()) for words in unwritten]
+    noticed = [words.say(book.language()) for words in (*left_to_the_author(book), *ignored, *unwritten)]
     lessons = [words.say(book.language()) for words in what_waits(book)]
     return Status(title, count, command, chapters, plans, batch, *waiting, noticed, notes_waiting, lessons)
 

@@ -60,4 +60,4 @@ def unseen(left_out: Iterable[LeftOut]) -> list[Words]:
         )
     if "unreadable" in count:
         said.append(_("No role was shown {files}. Save it as .txt, .md or .docx.", files=files["unreadable"]))
-    return said
+    return said + [Words(left.reason, left.reason) for left in by_cause["spending"]]

@@ -17,9 +17,11 @@ from novel_store.chapters.artifacts import artifacts
 from novel_store.chapters.chapter import Chapter
 from novel_store.disk.files import make_folder, to_json
 from schemas.errors import InkgateError
-from schemas.settings import BOOK_FORMAT
+from schemas.settings import BOOK_FORMAT, Spending
+from schemas.words import Words, _
 from schemas.workflow import Target
 
+_OLD_CHAPTER_TOKENS = 400_000
 _DONE = f"{paths.SPENDING}/.gitkeep"
 _WRITES = (paths.SETTINGS, f"{paths.ARCHIVE}/*", f"{paths.SETTLEMENTS}/chapter-*", "runs/*", _DONE)
 _ARCHIVED = {"texts": r"[0-9a-f]{16}\.md", "settlements": r"\d{3,}\.json"}
@@ -35,7 +37,7 @@ def state_the_format(book: Book, writer: Writer) -> None:
         writer.write(paths.SETTINGS, _FORMAT.sub(rf"\g<1>{BOOK_FORMAT}", raw.decode(encoding)).encode(encoding))
 
 
-def count_spending(book: Book, _: Writer) -> None:
+def count_spending(book: Book, __: Writer) -> None:
     for target in _targets(book):
         for run in runs_of(book, target):
             CallLog(book, target, run).charge_all()
@@ -72,7 +74,7 @@ def archive_spare_copies(book: Book, writer: Writer) -> None:
                 writer.write(path, prose.text)
 
 
-def list_open_contexts_by_file(book: Book, _: Writer) -> None:
+def list_open_contexts_by_file(book: Book, __: Writer) -> None:
     """An open chapter's files must agree with its journal, and its context package used to list every piece."""
     for number in book.open_chapters():
         with suppress(InkgateError):
@@ -104,6 +106,18 @@ def migrate(book: Book) -> None:
         for migration in MIGRATIONS:
             migration(book, writer)
         writer.write(_DONE, "")
+
+
+def left_to_the_author(book: Book) -> Iterator[Words]:
+    """What no migration may do: a spending limit is theirs to raise."""
+    if book.settings().spending.chapter_tokens == _OLD_CHAPTER_TOKENS:
+        yield _(
+            "Models read the latest chapters word for word, and chapter_tokens = {old} in inkgate.toml, which was "
+            "Inkgate 0.1's default, leaves room for few of them. Raise it to {usual} or, to keep a low limit without "
+            "this notice, set any other figure.",
+            old=_OLD_CHAPTER_TOKENS,
+            usual=Spending().chapter_tokens,
+        )
 
 
 def spare_copy(book: Book, number: int) -> Prose | None:

@@ -13,6 +13,7 @@ from evals.sim.server import Response
 from inkgate.operations.context import about_window, context_of
 from manuscripts.prose import estimate_tokens
 from novel_store.book.paths import chapter_paths
+from novel_store.chapters.unseen import unseen, unseen_in
 from novel_store.rewrites.dependence import outdated
 from novel_store.story.window import start_among, text_of
 from schemas.pipeline import pipeline_of
@@ -183,3 +184,18 @@ def test_the_author_is_told_what_it_holds_and_what_limits_it(book):
     replace_in(book, "inkgate.toml", "2500000", "400000")
     said = about_window(context_of(book, 7, "planner").window).en
     assert "chapters 1–6" in said and "spending.chapter_tokens" in said
+
+
+def test_the_author_is_told_when_their_limit_keeps_text_out_and_what_limit_is_enough(stages, endpoint):
+    book = stages.book
+    replace_in(book, "inkgate.toml", "2500000", "400000")
+    extend(book, endpoint.model, up_to=2, size=600)
+    assert not unseen(package(book).left_out)
+    extend(book, endpoint.model, up_to=14, size=600)
+    assert not unseen(package(book, rooms=[2000]).left_out)
+    stages.write_ahead(15)
+    [said] = unseen_in(book, [15])
+    assert book.settings().spending.chapter_tokens == 400_000
+    enough = re.search(r"raise spending.chapter_tokens in inkgate.toml to (\d+)", said)[1]
+    replace_in(book, "inkgate.toml", "400000", enough)
+    assert package(book).window.size == SIZE and not unseen(package(book).left_out)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from novel_store.book.folder import Book
+from tests.support.books import replace_in
 from tests.support.command import Command
 from tests.support.stages import Stages
 
@@ -71,3 +72,14 @@ def test_the_prompts_that_a_release_kept_can_be_read(tmp_path, capsys):
         opened.extractall(tmp_path / "old")
     [call] = Command(capsys, tmp_path / "old")("calls", 4, "S1", "--json").json["calls"]
     assert call["prompt"] == next(tmp_path.glob("old/runs/chapter-004/*/calls/S1-*.prompt.md")).read_text("utf-8")
+
+
+def test_status_tells_of_the_limit_that_a_release_wrote_until_the_author_changes_it(tmp_path, capsys):
+    with zipfile.ZipFile(Path(__file__).parent / "0.1.0/book.zip") as opened:
+        opened.extractall(tmp_path / "old")
+    inkgate, book = Command(capsys, tmp_path / "old"), Book(tmp_path / "old")
+    [notice] = inkgate("status", "--json").json["notices"]
+    assert "chapter_tokens = 400000" in notice and "2500000" in notice
+    assert book.settings().spending.chapter_tokens == 400_000
+    replace_in(book, "inkgate.toml", "400000", "450000")
+    assert inkgate("status", "--json").json["notices"] == []
