@@ -69,9 +69,9 @@ def test_settled_chapters_are_adopted_with_the_authors_reason(bare, book):
     record = book.settlement(2)
     assert (record.origin, record.title, record.approval.why) == ("adopted", "Part 2", "chapter-002 stands.")
     assert record.delta.data() == {"summary": "", "arc": "", "volume": "", "items": [], "uses": []}
-    assert bare("search", "weir", "--json").json["passages"] == [
-        {"chapter": 2, "paragraph": 1, "text": "They found Osric below the weir."}
-    ]
+    note, written = bare("search", "weir", "--json").json["passages"]
+    assert note["extra"] == "canon/entities/places/weir.md"
+    assert written == {"chapter": 2, "paragraph": 1, "text": "They found Osric below the weir."}
 
 
 def test_confirmed_state_holds_from_its_chapter(bare):
@@ -145,7 +145,8 @@ def test_a_chapter_goes_on_from_any_gate_without_paying_for_what_it_has(tmp_path
     book = make_project(tmp_path / "mill", gate, **SHORT)
     before, stages = snapshot(book), Stages(open_book(book.root), endpoint, 3)
     assert stages.run().waiting_for == "approval"
-    assert set(endpoint.roles()) - {"archivist", "auditor", "reviewer"} == ({"writer"} if gate == "S0" else set())
+    checkers = {"archivist", "auditor", "doubter", "reviewer"}
+    assert set(endpoint.roles()) - checkers == ({"writer"} if gate == "S0" else set())
     assert "reviewer" in endpoint.roles()
     assert stages.progress.selection.why == "She must find it."
     assert stages.approve().outcome == "settled"
@@ -263,7 +264,7 @@ def test_a_book_that_loses_its_settings_is_not_taken_over_again(bare, book):
 
 def test_continue_takes_it_from_canonloom_to_a_settled_chapter(inkgate, book, endpoint):
     assert inkgate("continue", "--json").json["open"][0]["waiting_for"] == "approval"
-    assert sorted(endpoint.roles()) == ["archivist", "auditor", "reviewer"]
+    assert sorted(endpoint.roles()) == ["archivist", "auditor", "doubter", "reviewer"]
     assert inkgate("approve", 3, "--json").json["settled"] == 3
     assert book.data("canonloom.json")["stage_id"] == "S6"
 
