@@ -1,11 +1,13 @@
 """Finding the author's free notes, in `canon/` and `plan/`."""
 
 from collections.abc import Iterator
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from novel_store.book import paths
 from novel_store.book.folder import Book
 from novel_store.disk.markdown_files import MarkdownFile
+from novel_store.disk.stray_files import is_junk
 from schemas.lazy import lazy_import
 from schemas.plans import PLAN_NAME
 
@@ -15,6 +17,7 @@ else:
     reader = lazy_import("manuscripts.readers.notes")
 
 _TEXT = ("md", "markdown", "txt", "json", "jsonl")
+_NO_CARD = r"(?is).+(?<!\.md)"
 _CONVERTED = ("docx", "csv")
 _UNREADABLE = ("doc", "wps", "rtf", "odt", "pages", "pdf", "xls", "xlsx", "xmind", "html")
 
@@ -37,7 +40,7 @@ def note_text(book: Book, path: str) -> str:
 
 def _files(book: Book, folder: str, suffixes: tuple[str, ...], with_cards: bool) -> Iterator[str]:
     skips_cards = folder == paths.CARDS and not with_cards
-    others = {name for name in book.names(folder) if not (skips_cards and name.lower().endswith(".md"))}
+    others = set(filterfalse(is_junk, book.names(folder, _NO_CARD if skips_cards else None)))
     for name in (name for name in book.originals(folder) if name in others) if others else ():
         path, (stem, _, suffix) = f"{folder}/{name}", name.lower().rpartition(".")
         if suffix in suffixes:

@@ -10,7 +10,7 @@ from novel_store.book.paths import chapter_paths
 from schemas.context import Audience, LeftOut
 from schemas.errors import InkgateError
 from schemas.vocabulary import code_word
-from schemas.words import Words, _, ngettext
+from schemas.words import Words, _, ngettext, verbatim
 
 NOT_SHOWN = "not_shown"
 """The field of a chapter's context package that lists it."""
@@ -60,4 +60,4 @@ def unseen(left_out: Iterable[LeftOut]) -> list[Words]:
         )
     if "unreadable" in count:
         said.append(_("No role was shown {files}. Save it as .txt, .md or .docx.", files=files["unreadable"]))
-    return said + [Words(left.reason, left.reason) for left in by_cause["spending"]]
+    return said + [verbatim(left.reason) for left in by_cause["spending"]]

@@ -49,7 +49,7 @@ class Connection(sqlite3.Connection):
         [(others_changes,)] = self.execute("PRAGMA data_version")
         if others_changes != self._others_changes or len(self.rows) > _MOST_ROWS:
             self.rows, self._others_changes = {}, others_changes
-        return self._caches.get((moment, self.total_changes, others_changes), lambda: Cache(8))
+        return self._caches.get((moment, self.total_changes, others_changes), lambda: Cache(16))
 
     def rest(self) -> bool:
         """End any transaction, and say whether it may stay open. On Windows nobody could then delete the file."""

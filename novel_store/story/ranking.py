@@ -4,18 +4,20 @@ Only so many of a term's pieces are ever read, so that a long book takes little 
 """
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import combinations
 
 from novel_store.story.pieces import PIECES, all_of, matching
 from novel_store.story.rows import FOREVER
+from novel_store.story.search import FIRST_PIECES, first_pieces
 from novel_store.story.search_terms import characters, pairs, plain_form, runs, telling_terms
 from novel_store.story.state import State
 from novel_store.story.subjects import looks_like_a_name
 
 _MOST_TERMS = 48
-_MOST_PIECES = 300
+_MOST_PIECES = FIRST_PIECES
 """A term with so many is common."""
 _MOST_COMMON = 3
 _MOST_MEETINGS = 60
@@ -82,7 +84,8 @@ def _terms(state: State, words: list[list[str]], before: int) -> list[Term]:
                 terms[expression] = Term(expression, number, share, is_name, set(), 0)
     wanted = sorted(terms.values(), key=lambda term: -term.share)[:_MOST_TERMS]
     for term in wanted:
-        pieces = matching(state.query, term.expression, range(-FOREVER, before), _MOST_PIECES)
+        pieces = first_pieces(state, term.expression)
+        pieces = pieces[: bisect_left(pieces, before * PIECES)]
         reached = max(1, pieces[-1] // PIECES) if len(pieces) == _MOST_PIECES else before
         term.pieces, term.count = set(pieces), len(pieces) * before / reached
     return [term for term in wanted if term.pieces]

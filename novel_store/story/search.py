@@ -1,5 +1,6 @@
 """Reading what the search index finds, and finding the paragraphs that have some very words."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -8,12 +9,15 @@ from novel_store.book.folder import Book
 from novel_store.disk.cache import Cache
 from novel_store.story.passages import indexed_text
 from novel_store.story.pieces import PIECES, Layout, Piece, all_of, cut, layout_of, matching
-from novel_store.story.rows import end_of
+from novel_store.story.rows import FOREVER, end_of
 from novel_store.story.search_terms import spaced, telling_terms
 from novel_store.story.state import State
 
 _MOST_TERMS = 4
 """Of a phrase. So many leave few paragraphs to be read."""
+_WIDE_GAP = 16
+"""In chapters. Reading a common term's pieces across so many costs as much as another query."""
+FIRST_PIECES = 300
 
 
 class Text(NamedTuple):
@@ -27,7 +31,7 @@ class Text(NamedTuple):
 
 def read_text(book: Book, state: State, number: int) -> Text:
     def read() -> Text:
-        layout = layout_of(state.query, number)
+        layout = _layout(state, number)
         for follows, path, text in state.query("SELECT follows, path, text FROM extras WHERE number = ?", (number,)):
             return Text(follows, Prose(text).title or path, Prose(text), layout)
         prose = indexed_text(book, state, number)
@@ -35,6 +39,16 @@ def read_text(book: Book, state: State, number: int) -> Text:
         return Text(number, "", prose, layout if intact else Layout(cut(prose), layout.names))
 
     return state.cache.get("texts", lambda: Cache(64)).get(number, read)
+
+
+def _layout(state: State, number: int) -> Layout:
+    return state.cache.get("layouts", lambda: Cache(256)).get(number, lambda: layout_of(state.query, number))
+
+
+def first_pieces(state: State, expression: str) -> list[int]:
+    """The first few in the whole index that match. One chapter's searches ask for much the same terms."""
+    known = state.cache.get("first pieces", lambda: Cache(1024))
+    return known.get(expression, lambda: matching(state.query, expression, range(-FOREVER, FOREVER), FIRST_PIECES))
 
 
 def first_unread(state: State) -> int:
@@ -63,6 +77,8 @@ def find_passages(
     """
     before, sought = first_unread(state), [[spaced(phrase) for phrase in group] for group in phrases]
     conditions = [condition for group in phrases for condition in _conditions(group)]
+    # The rarest goes first, so that a hero's name is looked for only in the few chapters that have the other's.
+    conditions.sort(key=lambda condition: _commonness(first_pieces(state, condition)))
     stretches = _going_back((after or 0) + 1, before)
     if after is None:
         stretches.append(range(state.query("SELECT coalesce(min(number), 0) FROM extras", ())[0][0], 0))
@@ -83,6 +99,11 @@ def _conditions(phrases: list[str]) -> set[str]:
     return {" OR ".join(all_of([each[place % len(each)]]) for each in terms) for place in places}
 
 
+def _commonness(pieces: list[int]) -> tuple[int, int]:
+    """From a term's first pieces: how many there are, and then how soon they have all come."""
+    return len(pieces), -max(pieces, default=0)
+
+
 def _going_back(first: int, before: int) -> list[range]:
     """The chapters in ever longer stretches, so that one who wants only the latest does not pay for the whole book."""
     stretches, length = [], 4
@@ -94,15 +115,24 @@ def _going_back(first: int, before: int) -> list[range]:
 
 def _likely_paragraphs(state: State, conditions: list[str], numbers: range) -> Iterator[tuple[int, set[int]]]:
     """Each text, the last first, with those of its paragraphs that lie in a piece for every condition."""
-    texts, found = set(numbers), []
+    texts, found = list(numbers), list[list[int]]()
     for condition in conditions:
-        if texts:
-            found.append(set(matching(state.query, condition, range(min(texts), max(texts) + 1))))
-            texts &= {piece // PIECES for piece in found[-1]}
-    for number in sorted(texts, reverse=True):
-        pieces = dict(enumerate(layout_of(state.query, number).pieces, number * PIECES))
-        having = (_paragraphs(pieces[piece] for piece in pieces.keys() & ids) for ids in found)
-        yield number, set.intersection(*having) if found else _paragraphs(pieces.values())
+        found.append([piece for run in _runs(texts) for piece in matching(state.query, condition, run)])
+        texts = sorted({piece // PIECES for piece in found[-1]}.intersection(texts))
+    for number in reversed(texts):
+        pieces, first = _layout(state, number).pieces, number * PIECES
+        within = (ids[bisect_left(ids, first) : bisect_left(ids, first + len(pieces))] for ids in found)
+        having = (_paragraphs(pieces[piece - first] for piece in ids) for ids in within)
+        yield number, set.intersection(*having) if found else _paragraphs(pieces)
+
+
+def _runs(numbers: list[int]) -> list[range]:
+    """Ranges that cover these numbers, which are in order, and leave out the wide gaps between them."""
+    runs: list[range] = []
+    for number in numbers:
+        is_near = runs and number - runs[-1].stop < _WIDE_GAP
+        runs.append(range(runs.pop().start if is_near else number, number + 1))
+    return runs
 
 
 def _paragraphs(pieces: Iterable[Piece]) -> set[int]:

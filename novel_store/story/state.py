@@ -38,7 +38,7 @@ class State:
     ) -> None:
         self.query = query
         self.moment = moment
-        self.cache = cache or Cache(8)
+        self.cache = cache or Cache(16)
         """For what is asked again and again. The stages of a chapter share one, while the index stays the same."""
         self._read = {} if read is None else read
 
