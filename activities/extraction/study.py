@@ -18,7 +18,8 @@ from schemas.calls import Prompt
 from schemas.context import ContextPackage
 from schemas.errors import Wrong
 from schemas.extraction import Agenda
-from schemas.study import Arc, Dissection, DissectionReply, Links, LinksReply, Question, Sighting, Study, chapter_in
+from schemas.study import Arc, Dissection, Links, Question, Study, chapter_in
+from schemas.study_replies import DissectionReply, LinksReply, Sighting
 from schemas.words import _
 
 _MOST_THREADS, _MOST_ANSWERS, _MOST_CARRIED = 3, 4, 80

@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Literal
 from inkgate.operations.shown import last_shown
 from inkgate.operations.unsynced import unsynced
 from novel_store.book.folder import Book
-from novel_store.book.paths import DRAFT_STATE, EXTRACTED, LESSONS, OUTLINE, VOICE, chapter_paths, plan_path
+from novel_store.book.paths import (
+    DRAFT_STATE,
+    EXTRACTED,
+    LESSONS,
+    NOTES_IN_HAND,
+    OUTLINE,
+    VOICE,
+    chapter_paths,
+    plan_path,
+)
 from novel_store.book.tasks import task_path
 from novel_store.chapters.bookkeeping import next_command
 from novel_store.chapters.chapter import Chapter
@@ -134,7 +143,7 @@ def book_status(book: Book) -> Status:
     commands += [f"inkgate work {number}" for number in blank if setup.author_confirmed]
     commands += ["inkgate voice"] if waiting_voice(book) else []
     commands += ["inkgate confirm"] if extracted or style else []
-    commands += ["inkgate notes"] if (notes_waiting := bool(in_hand(book).given)) else []
+    commands += ["inkgate notes"] if (notes_waiting := book.has(NOTES_IN_HAND) and bool(in_hand(book).given)) else []
     idle = _idle(book) if setup.author_confirmed else "inkgate setup --confirm"
     title, count, command = setup.project_title, len(settled), [*commands, idle][0]
     waiting = proposals, affected, reading, extracted, style, edited, unread

@@ -1,17 +1,24 @@
 """A voice on its way into the book: the sample that is given, the description that is proposed, and taking it."""
 
+from typing import TYPE_CHECKING
+
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
 from novel_store.book.voice import BREAK, OF_THE_BOOK
 from novel_store.disk.files import to_json
-from novel_store.extraction.confirming import narrative_of
 from schemas.base import sha256
 from schemas.extraction import Voice
 from schemas.intent import Recognition, StyleProfile
+from schemas.lazy import lazy_import
 from schemas.vocabulary import term
 from schemas.voice import Sample
 from schemas.words import Language, _
+
+if TYPE_CHECKING:
+    from novel_store.extraction import confirming
+else:
+    confirming = lazy_import("novel_store.extraction.confirming")
 
 _KEPT = (paths.VOICE_SAMPLE, paths.VOICE_DESCRIPTION, paths.VOICE_NAMES)
 _DRAFTS = (paths.GIVEN_SAMPLE, paths.PROPOSED_VOICE)
@@ -83,7 +90,10 @@ def _clear_extracted_style(book: Book, writer: Writer) -> None:
     recognised = book.read(Recognition, paths.RECOGNITION).data() if book.has(paths.RECOGNITION) else {}
     if "manners" in (inferred := recognised.get("inferred_style_profile") or {}):
         extracted, profile = Voice.model_validate(inferred), book.typed(StyleProfile, paths.STYLE)
-        for section, taken in (("narrative", narrative_of(book, extracted)), ("rhythm", extracted.rhythm.data())):
+        for section, taken in (
+            ("narrative", confirming.narrative_of(book, extracted)),
+            ("rhythm", extracted.rhythm.data()),
+        ):
             profile[section] = {
                 name: own for name, own in (profile.get(section) or {}).items() if own != taken.get(name)
             }

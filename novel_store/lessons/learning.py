@@ -2,16 +2,22 @@
 
 from collections.abc import Iterator
 from itertools import count
+from typing import TYPE_CHECKING
 
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
 from novel_store.book.lessons import Line, faults_in, lines_of
 from novel_store.disk.files import to_json
-from novel_store.lessons.corrections import corrections_of
 from schemas.errors import InkgateError
+from schemas.lazy import lazy_import
 from schemas.lessons import Correction, Learning, Lesson
 from schemas.words import Words, _, ngettext
+
+if TYPE_CHECKING:
+    from novel_store.lessons import corrections as gathered
+else:
+    gathered = lazy_import("novel_store.lessons.corrections")
 
 CHAPTERS_BETWEEN_CALLS = 10
 FEWEST_CHAPTERS = 2
@@ -90,7 +96,7 @@ def recent_corrections(book: Book) -> list[Correction]:
         numbers[:-LATEST_CHAPTERS], key=lambda n: book.file(paths.chapter_paths(n).corrections).stat().st_mtime
     )
     chosen = sorted([*older[-_OLDER_CHAPTERS:], *numbers[-LATEST_CHAPTERS:]])
-    return [each for number in chosen for each in corrections_of(book, number)]
+    return [each for number in chosen for each in gathered.corrections_of(book, number)]
 
 
 def unread(learning: Learning, corrections: list[Correction]) -> list[Correction]:

@@ -3,19 +3,25 @@
 import json
 import sqlite3
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from manuscripts.prose import Passage, Prose, estimate_tokens
 from novel_store.book.extras import slots
 from novel_store.book.folder import Book
 from novel_store.book.paths import chapter_paths
 from novel_store.disk.cache import stamp_at
-from novel_store.story.habits import measure_habits
-from novel_store.story.pieces import index_text, unindex_text
 from novel_store.story.rows import end_of
 from novel_store.story.state import Query, State
 from schemas.base import sha256
 from schemas.delta import Delta
 from schemas.errors import InkgateError
+from schemas.lazy import lazy_import
+
+if TYPE_CHECKING:
+    from novel_store.story import habits, pieces
+else:
+    habits = lazy_import("novel_store.story.habits")
+    pieces = lazy_import("novel_store.story.pieces")
 
 _WORTH_NOTICING = 8
 """In tokens. Shorter sentences are bound to recur."""
@@ -43,16 +49,16 @@ def settled_text(book: Book, chapter: int, digest: str | None = None) -> Prose:
 def unindex_chapter(query: Query, chapter: int, prose: Prose, digest: str) -> None:
     if prose.sha256 != digest:  # The search table can forget only words that it is told, so it is made afresh.
         raise sqlite3.DatabaseError("the text that was indexed is gone")
-    unindex_text(query, chapter, prose)
+    pieces.unindex_text(query, chapter, prose)
     for table in ("chapters", "sentences"):
         query(f"DELETE FROM {table} WHERE since = ?", (end_of(chapter),))
 
 
 def index_chapter(query: Query, chapter: int, prose: Prose, delta: Delta) -> None:
-    moment, habits = end_of(chapter), json.dumps(measure_habits(prose), ensure_ascii=False)
-    values = (moment, prose.title, delta.summary or _stand_in(prose, delta), habits, prose.sha256)
+    moment, measured = end_of(chapter), json.dumps(habits.measure_habits(prose), ensure_ascii=False)
+    values = (moment, prose.title, delta.summary or _stand_in(prose, delta), measured, prose.sha256)
     query("INSERT INTO chapters VALUES (?, ?, ?, ?, ?)", values)
-    index_text(query, chapter, prose)
+    pieces.index_text(query, chapter, prose)
     keep_first = (
         "ON CONFLICT DO UPDATE SET since = excluded.since, paragraph = excluded.paragraph WHERE excluded.since < since"
     )
@@ -64,7 +70,7 @@ def index_extras(book: Book, query: Query, changed: set[str]) -> None:
     """Forget those with these paths, and take in those of them that are there."""
     sql = "SELECT number, text FROM extras WHERE path IN (SELECT value FROM json_each(?))"
     for number, text in query(sql, (json.dumps(list(changed)),)):
-        unindex_text(query, number, Prose(text))
+        pieces.unindex_text(query, number, Prose(text))
         query("DELETE FROM extras WHERE number = ?", (number,))
     for slot in reversed(slots(book)):
         if slot.path in changed:
@@ -73,7 +79,7 @@ def index_extras(book: Book, query: Query, changed: set[str]) -> None:
                 prose = book.prose(slot.path)
             [(number,)] = query("SELECT coalesce(min(number), 0) - 1 FROM extras", ())
             query("INSERT INTO extras VALUES (?, ?, ?, ?, ?)", (number, slot.path, stamp, slot.after, prose.text))
-            index_text(query, number, prose)
+            pieces.index_text(query, number, prose)
 
 
 def _stand_in(prose: Prose, delta: Delta) -> str:
