@@ -18,7 +18,9 @@ check: .venv/installed
 	$(BIN)/lint-imports
 
 bench: .venv/installed
-	missed=0; for name in $(BENCH); do $(BIN)/python -m evals.benchmarks.$$name || missed=1; done; exit $$missed
+	books=$$(mktemp -d); missed=0; for name in $(BENCH); do \
+		BENCH_BOOKS=$${BENCH_BOOKS:-$$books} $(BIN)/python -m evals.benchmarks.$$name || missed=1; \
+	done; rm -rf "$$books"; exit $$missed
 
 docs: .venv/installed
 	$(BIN)/python -m inkgate.cli.reference > docs/commands.md

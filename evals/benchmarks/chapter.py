@@ -104,7 +104,7 @@ def in_a_row(exchanges: list[Exchange]) -> int:
 
 def main() -> bool:
     with rig() as bench:
-        short, long = short_and_long(bench, timed=ROUNDS)
+        short, long = short_and_long(bench)
         results = [asyncio.run(against_bare(bench, short, EARLY)), asyncio.run(against_bare(bench, long, LATE))]
         bench.sim.latency, bench.sim.exchanges = 0.3, []
         bench.inkgate("work", "--auto", book="short")

@@ -7,7 +7,7 @@ been answered, so calls that run side by side gain nothing from each other.
 import sys
 from dataclasses import dataclass
 
-from evals.benchmarks.long_book import EARLY, LATE, one_story_twice
+from evals.benchmarks.long_book import EARLY, LATE, short_and_long
 from evals.rig import Rig, report, rig
 from evals.sim.server import Exchange
 from manuscripts.prose import estimate_tokens
@@ -83,7 +83,7 @@ def costs(bench: Rig, short: Book, long: Book) -> list[bool]:
 
 def main() -> bool:
     with rig() as bench:
-        return all(costs(bench, *one_story_twice(bench, EARLY - 10, LATE - 10)))
+        return all(costs(bench, *short_and_long(bench)))
 
 
 if __name__ == "__main__":

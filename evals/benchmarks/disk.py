@@ -47,5 +47,5 @@ def measure(bench: Rig, book: Book) -> bool:
 if __name__ == "__main__":
     with rig(faults=FAULTS) as made:
         retry_quickly(made)
-        met = [measure(made, book) for book in short_and_long(made, timed=CHAPTERS)]
+        met = [measure(made, book) for book in short_and_long(made)]
     sys.exit(not all(met))

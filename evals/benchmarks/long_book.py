@@ -1,6 +1,9 @@
 """Long books, made quickly: the simulated story's chapters are written straight into the settlement records."""
 
+import os
 import shutil
+import tempfile
+from pathlib import Path
 
 from activities.archiving import delta_of
 from evals.rig import Rig
@@ -82,9 +85,19 @@ def extend(book: Book, model: SimulatedModel, *, up_to: int, size: int) -> None:
     assert not remaining, remaining
 
 
-def short_and_long(bench: Rig, *, timed: int) -> tuple[Book, Book]:
-    """After a chapter to warm up, the next `timed` lie around chapters 50 and 2,000."""
-    return one_story_twice(bench, EARLY - 1 - timed // 2, LATE - 1 - timed // 2)
+def short_and_long(bench: Rig) -> tuple[Book, Book]:
+    """They end ten chapters before 50 and 2,000. If BENCH_BOOKS names a folder, they are made once and kept there."""
+    if not (folder := os.environ.get("BENCH_BOOKS")):
+        return one_story_twice(bench, EARLY - 10, LATE - 10)
+    if not (kept := Path(folder) / "books").exists():
+        books = one_story_twice(bench, EARLY - 10, LATE - 10)
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        unfinished = Path(tempfile.mkdtemp(dir=folder))
+        for book in books:
+            shutil.move(book.root, unfinished)
+        unfinished.rename(kept)
+    shutil.copytree(kept, bench.folder, dirs_exist_ok=True)
+    return Book(bench.folder / "short"), Book(bench.folder / "long")
 
 
 def one_story_twice(bench: Rig, early: int, late: int) -> tuple[Book, Book]:

@@ -122,7 +122,7 @@ def questions(bench: Rig) -> list[bool]:
 
 def main() -> bool:
     with rig() as bench:
-        short, long = short_and_long(bench, timed=TIMED)
+        short, long = short_and_long(bench)
         results = [flatness(bench, short, long)]
         with story(long, start_of(LATE + 1)) as state:
             entities = len(state.rows("r.kind = 'entity'"))
