@@ -72,8 +72,11 @@ def two_traits(exchange):
 
 
 def test_a_chapter_goes_from_options_to_settlement(page, inkgate, studio, endpoint, book):
-    endpoint.script("archivist", two_traits, two_traits)
+    endpoint.script("archivist", two_traits)
     endpoint.script("reviewer", claim(2))
+    endpoint.script(
+        "editor", {"edits": [{"action": "replace", "paragraph": 3, "text": "Orla came in, and took her time."}]}
+    )
     page.goto(studio.link)
     press(page, "Write chapter 1")
     press(page.locator("#option-b"), "Edit")
