@@ -375,4 +375,5 @@ def test_the_sample_set_ups_and_settings(bare, book):
     shutil.copy(SAMPLES / "en-setup-min-max-keys.json", book.root / paths.SETUP)
     assert "3000–4000" in bare("setup").out
     shutil.copy(SAMPLES / "toml-capital-role.toml", book.root / paths.SETTINGS)
-    assert bare("status", "--json").json["notices"] == [] and book.settings().models == {"writer": "big"}
+    [notice] = bare("status", "--json").json["notices"]  # Of the sample's old spending limit, and none of its role.
+    assert "chapter_tokens = 400000" in notice and book.settings().models == {"writer": "big"}
