@@ -110,14 +110,15 @@ def migrate(book: Book) -> None:
 
 def left_to_the_author(book: Book) -> Iterator[Words]:
     """What no migration may do: a spending limit is theirs to raise."""
-    if book.settings().spending.chapter_tokens == _OLD_CHAPTER_TOKENS:
-        yield _(
-            "Models read the latest chapters word for word, and chapter_tokens = {old} in inkgate.toml, which was "
-            "Inkgate 0.1's default, leaves room for few of them. Raise it to {usual} or, to keep a low limit without "
-            "this notice, set any other figure.",
-            old=_OLD_CHAPTER_TOKENS,
-            usual=Spending().chapter_tokens,
-        )
+    with suppress(InkgateError):  # `diagnose` names settings that cannot be read.
+        if book.settings().spending.chapter_tokens == _OLD_CHAPTER_TOKENS:
+            yield _(
+                "Models read the latest chapters word for word, and chapter_tokens = {old} in inkgate.toml, which "
+                "was Inkgate 0.1's default, leaves room for few of them. Raise it to {usual} or, to keep a low limit "
+                "without this notice, set any other figure.",
+                old=_OLD_CHAPTER_TOKENS,
+                usual=Spending().chapter_tokens,
+            )
 
 
 def spare_copy(book: Book, number: int) -> Prose | None:

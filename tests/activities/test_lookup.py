@@ -10,9 +10,10 @@ from activities.context.evidence import Hit
 from activities.context.lookup import look_up
 from manuscripts.prose import Prose
 from novel_store.book.paths import chapter_paths
+from novel_store.story import search
 from novel_store.story.index import INDEX, Proposal, story
 from novel_store.story.passages import indexed_text
-from novel_store.story.pieces import PIECES, cut
+from novel_store.story.pieces import PIECES, cut, matching
 from novel_store.story.search import find_passages
 from novel_store.story.search_terms import spaced
 from schemas.delta import Delta
@@ -154,6 +155,18 @@ def test_search_finds_just_the_paragraphs_that_have_the_phrases(book, bring):
             expected = [(n, p) for n, p in everything if all(spaced(phrase) in spaced(p.text) for phrase in phrases)]
             hits = find_passages(book, state, [[phrase] for phrase in phrases])
             assert [(text.chapter, paragraph) for text, paragraph in hits] == expected
+
+
+def test_a_meeting_is_found_without_reading_every_mention_of_the_hero(book, bring, monkeypatch):
+    guests = {2: "Mara met Odo.", 3: "Odo slept.", 30: "Odo left.", 58: "Odo saw Mara.", 60: "Mara paid Odo."}
+    days = "\n\n".join([f"Mara woke. {RAIN}"] * 12)
+    bring(*(f"{days}\n\n{guests.get(number, '')}" for number in range(1, 101)))
+    read = []
+    monkeypatch.setattr(search, "matching", lambda *asked: read.extend(found := matching(*asked)) or found)
+    with story(book) as state:
+        met = [(text.chapter, paragraph.text) for text, paragraph in find_passages(book, state, [["Mara"], ["Odo"]])]
+    assert met == [(number, guests[number]) for number in (60, 58, 2)]
+    assert len(read) < 12 * 100 / 2
 
 
 @pytest.mark.parametrize("text", [RAIN, SNOW, "雪" * 999, "x" * 999, "好。\n" * 99, SNOW * 3000], ids=range(6))

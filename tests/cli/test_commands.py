@@ -47,6 +47,14 @@ def test_reading_commands_import_neither_temporal_nor_openai(stages):
         assert "pydantic" in imported and "temporalio" not in imported and "openai" not in imported
 
 
+def test_status_loads_nothing_that_only_other_commands_need(stages):
+    stages.write()
+    run = [sys.executable, "-X", "importtime", "-m", "inkgate", "--root", stages.book.root, "status"]
+    imported = subprocess.run(run, capture_output=True, text=True, check=True).stderr
+    unneeded = ["rapidfuzz", "typer", "jinja2", "schemas.replies", "story.cards", "story.search_terms"]
+    assert "pydantic" in imported and [name for name in unneeded if name in imported] == []
+
+
 def test_continue_with_nothing_unfinished_touches_nothing(bare, stages):
     stages.settle(2)
     before = snapshot(stages.book)
