@@ -76,9 +76,7 @@ def find_passages(
     With `after`, only later chapters are searched.
     """
     before, sought = first_unread(state), [[spaced(phrase) for phrase in group] for group in phrases]
-    conditions = [condition for group in phrases for condition in _conditions(group)]
-    # The rarest goes first, so that a hero's name is looked for only in the few chapters that have the other's.
-    conditions.sort(key=lambda condition: _commonness(first_pieces(state, condition)))
+    conditions = _worth_asking(state, [condition for group in phrases for condition in sorted(_conditions(group))])
     stretches = _going_back((after or 0) + 1, before)
     if after is None:
         stretches.append(range(state.query("SELECT coalesce(min(number), 0) FROM extras", ())[0][0], 0))
@@ -99,9 +97,13 @@ def _conditions(phrases: list[str]) -> set[str]:
     return {" OR ".join(all_of([each[place % len(each)]]) for each in terms) for place in places}
 
 
-def _commonness(pieces: list[int]) -> tuple[int, int]:
-    """From a term's first pieces: how many there are, and then how soon they have all come."""
-    return len(pieces), -max(pieces, default=0)
+def _worth_asking(state: State, conditions: list[str]) -> list[str]:
+    """The rarest first, so that a hero's name is looked for only in the few chapters that have the other's.
+
+    Of those that begin with the same pieces, as the halves of one name do, a second would rule out little more.
+    """
+    distinct = {tuple(first_pieces(state, condition)): condition for condition in conditions}
+    return [distinct[first] for first in sorted(distinct, key=lambda first: (len(first), -max(first, default=0)))]
 
 
 def _going_back(first: int, before: int) -> list[range]:
@@ -117,8 +119,10 @@ def _likely_paragraphs(state: State, conditions: list[str], numbers: range) -> I
     """Each text, the last first, with those of its paragraphs that lie in a piece for every condition."""
     texts, found = list(numbers), list[list[int]]()
     for condition in conditions:
-        found.append([piece for run in _runs(texts) for piece in matching(state.query, condition, run)])
-        texts = sorted({piece // PIECES for piece in found[-1]}.intersection(texts))
+        if len(ids := first_pieces(state, condition)) == FIRST_PIECES:  # Otherwise those are all that there are.
+            ids = [piece for run in _runs(texts) for piece in matching(state.query, condition, run)]
+        found.append(ids)
+        texts = sorted({piece // PIECES for piece in ids}.intersection(texts))
     for number in reversed(texts):
         pieces, first = _layout(state, number).pieces, number * PIECES
         within = (ids[bisect_left(ids, first) : bisect_left(ids, first + len(pieces))] for ids in found)
