@@ -64,7 +64,8 @@ def next_words(chapter: Chapter, given: CaseChapter) -> list[str]:
             steps = (entry.step for entry in progress.entries)
             repairs = sum(isinstance(step, Repaired) and step.method != "none" for step in steps)
             fix = (given.draft and repairs < REPAIRS_ASKED) or (finding.rule == EMPTY_RULE and repairs < _MOST_REPAIRS)
-            return ["resolve", number, finding.id, "--fix" if fix else "--accept", "--why", "eval"]
+            # A reason for a fix would go to the editor, and count as a correction to learn from.
+            return ["resolve", number, finding.id, *(["--fix"] if fix else ["--accept", "--why", "eval"])]
     return ["work", number]
 
 
