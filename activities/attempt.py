@@ -7,6 +7,7 @@ from typing import Any
 
 from activities.checks.claims import lowered
 from activities.checks.quick import quick_check
+from activities.checks.voice import BORROWED
 from activities.checks.whole_book import check_continuity, echoes
 from activities.context.compiler import about_the_text
 from activities.context.evidence import LookedUp, evidence_for, evidence_room
@@ -86,7 +87,9 @@ class Attempt:
     def check_text(self, prose: Prose) -> list[Finding]:
         """S2, S4 and S6 each ask, mostly of the same text."""
         key = (quick_check, prose.sha256, self.limits.model_dump_json())
-        return list(map(self._advising, self.chapter.book.cache.get(key, partial(quick_check, prose, self.limits))))
+        findings = self.chapter.book.cache.get(key, partial(quick_check, prose, self.limits))
+        # The author's own chapter may well be the one that they gave as their sample.
+        return [self._advising(each) for each in findings if not (self.progress.brought and each.rule in BORROWED)]
 
     def _advising(self, finding: Finding) -> Finding:
         """The length and style of the author's own chapter are theirs to judge, if it is a chapter of this book."""

@@ -14,7 +14,7 @@ from schemas.findings import Citation, Finding, Severity
 from schemas.voice import Measured, Spread
 from schemas.words import Language, Words, _
 
-NAME_RULE, COPY_RULE = "sample-name", "sample-copied"
+BORROWED = NAME_RULE, COPY_RULE = "sample-name", "sample-copied"
 _BEYOND_CHANCE = 3
 """In standard errors. The shorter the sample, the wider a gap must be."""
 _BURSTS = 1.3

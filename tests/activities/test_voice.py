@@ -8,6 +8,7 @@ import pytest
 from activities.checks.quick import quick_check
 from activities.checks.voice import departures
 from activities.context.voice import sample_passages, scene_of
+from inkgate.operations import own_chapter
 from inkgate.operations import voice as voices
 from inkgate.operations.proposals import decide_proposals
 from inkgate.operations.status import book_status
@@ -106,6 +107,13 @@ def test_a_name_or_a_sentence_of_the_sample_is_sent_to_the_editor(stages, endpoi
     assert (
         "<samples>" in endpoint.prompts("editor")[0] and "make no remark against it" in endpoint.prompts("reviewer")[0]
     )
+
+
+def test_the_authors_own_chapter_may_be_their_sample(stages, endpoint, tmp_path):
+    set_voice(stages.book, endpoint, tmp_path)
+    stages.record(own_chapter.handing_in(stages.chapter, own_chapter.preview(stages.book, tmp_path / "page.txt")))
+    assert stages.run().waiting_for == "approval"
+    assert not [f for f in stages.progress.current.strict.findings if f.rule in ("sample-copied", "sample-name")]
 
 
 def test_the_books_own_chapters_keep_their_names_and_replace_the_extracted_style(book, endpoint):
