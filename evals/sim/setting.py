@@ -9,6 +9,7 @@ _LINE = re.compile(r"^(?:## (?P<heading>.*)|\[(?P<number>\d+)\] (?P<text>.*))", 
 _PAIR = re.compile(r"(?P<name>[^:：|]{1,24})[:：] ?(?P<value>[^|]+)")
 _RUNGS = re.compile(r"\s*[<＜→]\s*")
 _SECRET = re.compile(r"secret|秘密", re.IGNORECASE)
+_CHAPTER = re.compile(r"(?:chapter |第 ?)(\d{1,5})", re.IGNORECASE)
 _KEYS = re.compile(r"age|gender|eyes|hair|rank|post|temper|年龄|性别|相貌|修为|身份|性格", re.IGNORECASE)
 
 
@@ -22,8 +23,9 @@ def setting(asked: Asked) -> Json:
             name, value = pair["name"].strip(), re.split(r"[。；;]|\.(?: |$)", pair["value"])[0].strip()
             seen: Json = {"paragraph": int(line["number"]), "quote": value}
             if _SECRET.search(name):
+                due = {"due": int(named[1])} if (named := _CHAPTER.search(value)) else {}
                 found["ledger"].append(
-                    seen | {"ledger": "secret", "name": f"{subject} {name}", "status": "hidden", "text": value}
+                    seen | due | {"ledger": "secret", "name": f"{subject} {name}", "status": "hidden", "text": value}
                 )
             elif (ranks := _RUNGS.split(value))[2:]:
                 found["ladders"].append(seen | {"subject": name, "key": name, "ranks": ranks})

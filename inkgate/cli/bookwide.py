@@ -123,6 +123,10 @@ def _show_rename(out: Console, report: RenameReport) -> None:
         out.say(_("--json lists them all."))
     if report.other_names:
         out.say(_("Its other names stay, unless you rename each: {names}.", names=report.other_names))
+    if report.by_hand:
+        out.say(
+            _("Word and CSV files are not rewritten. Change the name in these: {files}", files=listed(report.by_hand))
+        )
     if not report.done:
         out.say(_("`--also PHRASE` changes one that is left, and `--except PHRASE` leaves one that would change."))
 

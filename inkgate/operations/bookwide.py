@@ -13,6 +13,7 @@ from manuscripts.decoding import decode
 from manuscripts.readers.chapter import read_chapter
 from novel_store.book import paths
 from novel_store.book.folder import Book
+from novel_store.book.free_notes import converted_notes
 from novel_store.bookwide import chapters, history
 from novel_store.bookwide.changeset import Files, read_files
 from novel_store.bookwide.headings import numbers_named
@@ -45,6 +46,8 @@ class RenameReport:
     """The cards and ledger entries whose names change."""
     other_names: list[str]
     """The aliases of its card that stay as they are."""
+    by_hand: list[str]
+    """Word and CSV notes that have the name, which only the author can change."""
     done: bool
 
 
@@ -210,6 +213,7 @@ def _renaming(book: Book, files: Files, asked: Renaming) -> tuple[Renamer, Renam
         left=[form for form in forms if form.left],
         pages={name: new for (__, name), new in renamer.pages.items()},
         other_names=[name for name in renamer.own_names if name not in (*renamer.renamed, asked.new)],
+        by_hand=[path for path, text in converted_notes(book).items() if renamer.finder.changes(text)],
         done=False,
     )
 
@@ -237,7 +241,8 @@ def _moving(book: Book, files: Files, what: Moving) -> MoveReport:
     first = what.chapter + (step < 0)
     with story(book) as state:
         dates = {row.subject: row.details.get("due") or 0 for row in state.entries(only_open=True)}
-    notes = (path for path in files if _NOTES.fullmatch(path) and not path.startswith(paths.CARDS))
+    typed = (path for path in files if _NOTES.fullmatch(path) and not path.startswith(paths.CARDS))
+    notes = {path: decode(files[path], path) for path in typed} | converted_notes(book)
     return MoveReport(
         kind=what.kind,
         chapter=what.chapter,
@@ -247,7 +252,7 @@ def _moving(book: Book, files: Files, what: Moving) -> MoveReport:
         breaks=[],
         cards_kept=[],
         notes_naming_chapters=sorted(
-            path for path in notes if max(numbers_named(decode(files[path], path)), default=0) >= what.chapter
+            path for path, text in notes.items() if max(numbers_named(text), default=0) >= what.chapter
         ),
         set_aside=None,
         warnings=[],

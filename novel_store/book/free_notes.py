@@ -31,6 +31,11 @@ def unreadable_notes(book: Book) -> list[str]:
     return list(_files(book, "canon", _UNREADABLE, with_cards=False))
 
 
+def converted_notes(book: Book) -> dict[str, str]:
+    """The text of each Word or CSV file in `canon/`. Inkgate reads these, and never writes them."""
+    return {path: note_text(book, path) for path in _files(book, "canon", _CONVERTED, with_cards=False)}
+
+
 def note_text(book: Book, path: str) -> str:
     if path.lower().rpartition(".")[2] not in _CONVERTED or not book.has(path):
         return book.text(path)

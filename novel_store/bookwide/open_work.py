@@ -6,6 +6,7 @@ A journal is never edited. Its steps are rewritten into new runs that begin agai
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
+from manuscripts.decoding import decode
 from novel_store.book import paths
 from novel_store.book.folder import Book
 from novel_store.book.tasks import current_task
@@ -22,7 +23,7 @@ from novel_store.disk.files import json_bytes
 from novel_store.disk.tables import record_a_line
 from novel_store.plans.batch_file import active_batch
 from novel_store.settlement.open_chapters import open_chapters
-from schemas.base import now
+from schemas.base import now, sha256
 from schemas.errors import InkgateError
 from schemas.steps import Audited, Decided, Entry, Frozen, Halted
 from schemas.words import _
@@ -55,6 +56,7 @@ def carry_over(
     entries = [Entry.model_validate(rewriter.data(entry.model_dump(mode="json"), owner)) for entry in old]
     adjust(entries)
     _keep_approvals(old, entries)
+    _keep_sources(rewriter, old, entries)
     waits_for_agent = bool(work.progress.halt and work.progress.halt.tasks)
     if not entries or (target == work.target and entries == old and not waits_for_agent):
         return
@@ -86,6 +88,17 @@ def _keep_approvals(old: list[Entry], new: list[Entry]) -> None:
     hashes: dict[str | None, str] = dict(zip(*deltas, strict=True))
     for decision in (entry.step.decision for entry in new if isinstance(entry.step, Decided)):
         decision.seen_delta = hashes.get(decision.seen_delta, decision.seen_delta)
+
+
+def _keep_sources(rewriter: Rewriter, old: list[Entry], new: list[Entry]) -> None:
+    """A file that has changed only as the chapter's context has is not one that "changed since the review"."""
+    pieces = (
+        [piece for e in each if isinstance(e.step, Frozen) for piece in e.step.package.sources] for each in (old, new)
+    )
+    for was, piece in zip(*pieces, strict=True):
+        before, after = rewriter.before.get(was.path), rewriter.after.get(piece.path)
+        if before and after and before != after and was.sha256 == sha256(decode(before, was.path)):
+            piece.sha256 = sha256(decode(after, piece.path))
 
 
 def _parked(entries: list[Entry], work: Work) -> list[Entry]:

@@ -21,6 +21,7 @@ from novel_store.plans.tree import authors_outline
 from novel_store.story.rows import end_of, start_of
 from schemas.base import Json
 from schemas.errors import InkgateError
+from schemas.lessons import Learning
 from schemas.plans import PLAN_NAME
 from schemas.steps import Entry, Frozen
 from schemas.words import _
@@ -107,7 +108,16 @@ class Renumberer(Rewriter):
         if self.step < 0 and path in (paths.EVENTS, paths.KNOWLEDGE):
             own = re.compile(rf'\{{"\w+_id": "{self.chapter}\.[a-z]\d+".*\n?')
             raw = own.sub("", decode(raw, path)).encode()
+        if self.step < 0 and path == paths.LEARNING:
+            raw = self._without_its_corrections(self.book.read(Learning, path))
         return super().content(path, raw)
+
+    def _without_its_corrections(self, learning: Learning) -> bytes:
+        """They would pass for those of the chapter that takes its number. The lessons themselves hold."""
+        for lesson in learning.lessons:
+            lesson.evidence = [each for each in lesson.evidence if each.chapter != self.chapter]
+            lesson.cases = [each for each in lesson.cases if each.chapter != self.chapter]
+        return json_bytes(learning.data())
 
     def edits(self, text: str, chapter: int | None) -> Sequence[Edit]:
         if chapter is None or chapter < self.chapter or not (numeral := numeral_in(text)):

@@ -9,10 +9,12 @@ import pytest
 
 from inkgate.operations import bookwide
 from inkgate.operations.impact import reach_of
+from inkgate.operations.show import view
 from inkgate.operations.status import book_status
 from manuscripts.prose import Prose
 from novel_store.book.folder import Book
 from novel_store.calls.spending import spent
+from novel_store.lessons.learning import learning_of, save_learning
 from novel_store.plans.tree import descend, outline_of, render_outline
 from novel_store.rewrites.adoption import adopt_text
 from novel_store.story.authors import sync
@@ -22,6 +24,7 @@ from novel_store.upkeep.health import repair
 from novel_store.upkeep.opening import open_book
 from schemas.bookwide import Renaming
 from schemas.errors import InkgateError
+from schemas.lessons import Case, Correction, Learning, Lesson
 from schemas.plans import Outline, Part
 from tests.support.books import append_to, bring, make_book, replace_in
 from tests.support.bookwide import assert_sound, files, rows, runs_kept, standing_files
@@ -467,3 +470,32 @@ def test_an_edit_between_a_kill_and_the_next_opening_is_kept(ferry, monkeypatch)
     append_to(ferry, "manuscript/chapter-003.md", "\nA new line.\n")
     open_book(ferry.root)
     assert "A new line." in ferry.text("memory/archive/changes/001/kept/manuscript/chapter-003.md")
+
+
+def test_notes_that_cannot_be_rewritten_are_named(ferry):
+    ferry.file("canon/cast.csv").write_text("Name,Note\nBram,Leaves in chapter 3\n", encoding="utf-8")
+    ferry.file("canon/places.csv").write_text("Name,Note\nQuay,Brambles\n", encoding="utf-8")
+    assert bookwide.rename(ferry, Renaming(old="Bram", new="Tom")).by_hand == ["canon/cast.csv"]
+    assert bookwide.insert(ferry, 2).notes_naming_chapters == ["canon/cast.csv"]
+
+
+def test_a_lesson_loses_the_evidence_of_a_removed_chapter_and_the_rest_moves(ferry):
+    made = [Correction(id=f"c{n}", chapter=n, kind="note", why="Let Bram speak.") for n in (1, 2, 3)]
+    cases = [Case(id=each.id, chapter=each.chapter) for each in made]
+    lesson = Lesson(id="L1", text="Let Bram speak.", roles=["writer"], chapter=4, evidence=made, cases=cases)
+    save_learning(ferry, Learning(lessons=[lesson]))
+    bookwide.remove(ferry, 2, apply=True)
+    rename(ferry, "Bram", "Tom")
+    [lesson] = learning_of(ferry).lessons
+    assert (lesson.chapter, lesson.evidence[0].why) == (3, "Let Tom speak.")
+    for kept in (lesson.evidence, lesson.cases):
+        assert [(each.id, each.chapter) for each in kept] == [("c1", 1), ("c3", 2)]
+
+
+def test_a_rename_in_the_notes_is_no_change_since_the_review(stages):
+    stages.book.file("canon/boats.md").write_text("Wenna built the ferry.\n", encoding="utf-8")
+    stages.write()
+    rename(stages.book, "Wenna", "Morwen")
+    assert view(stages.chapter).changed_sources == []
+    append_to(stages.book, "canon/boats.md", "It leaks.\n")
+    assert view(stages.chapter).changed_sources == ["canon/boats.md"]
