@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TypeVar
 
+from temporalio.api.failure.v1 import Failure
 from temporalio.client import WorkflowExecutionStatus
 from temporalio.service import RPCError
 
@@ -29,6 +30,7 @@ from schemas.batch import Batch
 from schemas.decision import Decision
 from schemas.errors import InkgateError
 from schemas.steps import Entry
+from schemas.vocabulary import TERMS, term
 from schemas.words import Words, _
 from schemas.workflow import (
     DECIDE_SIGNAL,
@@ -65,7 +67,7 @@ class Driver:
         self._keeps_models = False
         self._steps_told: dict[Target, str] = {}
         """The seal of the last step that was told."""
-        self._trouble_told: set[str] = set()
+        self._trouble_told: set[Words] = set()
         self._described_at = time.monotonic()
 
     def keep_models(self) -> None:
@@ -220,7 +222,7 @@ class Driver:
         except (InkgateError, RPCError):
             return _stopped()
         for pending in described.raw_description.pending_activities:
-            said = f"{pending.activity_type.name}: {pending.last_failure.message}"
+            said = why_retried(pending.activity_type.name, pending.last_failure)
             if pending.last_failure.message and said not in self._trouble_told:
                 self._trouble_told.add(said)
                 self._tell(_("  {said}; trying again", said=said))
@@ -235,6 +237,18 @@ class Driver:
                 asking.cancel()
                 raise _stopped()
         return asking.result()
+
+
+def why_retried(activity: str, failure: Failure) -> Words:
+    """A history is in English, so in any other language the failure is worded afresh from its type."""
+    cause, (model, __, detail) = failure.application_failure_info.type, failure.message.rpartition(": ")
+    if f"cause.{cause}" not in TERMS:
+        said = _("a step was cut short (see `inkgate engine logs`)")
+    else:
+        status = detail.removeprefix("HTTP ") if detail.startswith("HTTP ") else ""
+        said = _("{model}: {cause}", model=model, cause=term("cause", cause))
+        said = _("{said} (status {status})", said=said, status=status) if status else said
+    return said._replace(en=f"{activity}: {failure.message}")
 
 
 def _stopped() -> InkgateError:

@@ -3,8 +3,10 @@
 import re
 
 import pytest
+from temporalio.api.failure.v1 import Failure
 
 from inkgate.cli.program import COMMANDS
+from inkgate.operations.driver import why_retried
 from tests.support.books import make_book
 from tests.support.endpoint import claim
 
@@ -62,6 +64,19 @@ def test_a_session_and_its_prompts_are_in_chinese(inkgate, endpoint):
         assert not (found := english_in(context)), found
     again = [re.findall("无法使用：(.*)", prompt) for prompt in endpoint.prompts("archivist")[1:3]]
     assert again[0][0].startswith("回复是空的") and "必须填写" in again[1][0]
+
+
+@pytest.mark.parametrize(
+    ("cause", "message", "told"),
+    [
+        ("unusable", "sim: a reply that cannot be used", "sim："),
+        ("transient", "sim: HTTP 503", "503"),
+        ("abandoned", "Its worker stopped", "中断"),
+    ],
+)
+def test_a_retry_is_told_in_chinese(cause, message, told):
+    said = why_retried("call", Failure(message=message, application_failure_info={"type": cause}))
+    assert told in said.zh and not english_in(said.zh) and said.en == f"call: {message}"
 
 
 def test_an_import_is_told_in_chinese(bare, tmp_path):
