@@ -112,6 +112,7 @@ TERMS = VOCABULARY | {
     "contract.viewpoint": pgettext("contract", "Viewpoint"),
     "contract.time": _("Time"),
     "contract.location": _("Place"),
+    "contract.new": _("What is new"),
     "contract.point": _("Outline point"),
     "contract.beat": _("Beat"),
     "contract.required": _("Must"),

@@ -14,11 +14,13 @@ class Snapshot(Closed):
     seen_delta: str | None = None
     seen_files: str | None = None
     """Of the options' own files, which the author may edit by hand."""
+    seen_versions: str | None = None
+    """Of the versions that a revision offers. While they wait, a decision is about them."""
 
     def bind(self, decided: Decision) -> Decision:
         """The workflow checks these again, in case the work moves on while the signal is on its way."""
         seen_delta = self.seen_delta if decided.kind == "approve" else None
-        return decided.model_copy(update={"seen": self.seen, "seen_delta": seen_delta})
+        return decided.model_copy(update={"seen": self.seen_versions or self.seen, "seen_delta": seen_delta})
 
 
 def snapshot_of(work: Chapter | Plan) -> Snapshot:
@@ -28,7 +30,11 @@ def snapshot_of(work: Chapter | Plan) -> Snapshot:
             text, delta = book.prose(work.paths.manuscript), book.settlement(work.number).delta
             return Snapshot(seen=text.sha256, seen_delta=delta.sha256)
         if (path := work.text_path) and book.has(path):
-            return Snapshot(seen=book.prose(path).sha256, seen_delta=None if work.stale else at.seen_delta)
+            return Snapshot(
+                seen=book.prose(path).sha256,
+                seen_delta=None if work.stale else at.seen_delta,
+                seen_versions=at.seen if at.waiting_for == "version" else None,
+            )
     offered = progress.options.options if progress.options and not progress.selection else []
     files = [book.text(path) for option in offered if book.has(path := work.paths.option(option.option_id))]
     return Snapshot(seen=at.seen, seen_files=digest(files) if files else None)
@@ -37,7 +43,7 @@ def snapshot_of(work: Chapter | Plan) -> Snapshot:
 def check_snapshot(work: Chapter | Plan, saw: Snapshot, *, text_only: bool = False) -> None:
     if (now := snapshot_of(work)) == saw or (text_only and now.seen == saw.seen):
         return
-    if saw.seen_files:
+    if saw.seen_files or saw.seen_versions:
         raise stale(_("{work}: its options have changed, or one was chosen.", work=work.name))
     if now.seen != saw.seen:
         raise stale(_("{work}: its text has changed.", work=work.name))

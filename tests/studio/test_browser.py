@@ -259,3 +259,23 @@ def test_a_slip_is_decided_and_a_drop_shows_what_goes_with_it(page, studio, endp
     press(slip, "It is a slip")
     expect(slip).to_have_count(0)
     assert [item.id for number in (1, 4) for item in book.settlement(number).skipped] == ["n2", "f1"]
+
+
+def test_a_version_of_some_paragraphs_is_picked_or_none_is(page, inkgate, studio, endpoint):
+    meanwhile(inkgate, "work")
+    meanwhile(inkgate, "select", 1, "a")
+    page.goto(f"{studio.link}#/review/1")
+    for button, is_taken in (("Keep it as it stands", False), ("Take this version", True)):
+        endpoint.script("reviser", {"versions": ["The rope was wet.", "The lamp went out."]})
+        meanwhile(inkgate, "revision", 1, "--paragraphs", "2", "--why", "Plainer.")
+        page.reload()
+        page.get_by_role("button", name=button).last.click()
+        expect(page.get_by_role("button", name="Approve…")).to_be_visible()
+        expect(page.locator(".leaf").get_by_text("The lamp went out.")).to_have_count(int(is_taken))
+
+    meanwhile(inkgate, "approve", 1)
+    meanwhile(inkgate, "work")
+    meanwhile(inkgate, "select", 2, "a")
+    page.goto(f"{studio.link}#/review/2/reports")
+    expect(page.locator("#context > p")).to_have_text(re.compile(r"^Read word for word[^。]*$"))
+    expect(page.locator("#contract")).to_contain_text("What is new")

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from inkgate.operations import choices, sequences
+from inkgate.operations import choices, revisions, sequences
 from inkgate.operations.canon import preview
 from inkgate.operations.context import about_window
 from inkgate.operations.driver import Driver
@@ -61,6 +61,7 @@ def review(book: Book, asked: ChapterRequest) -> Json:
         "reviewed": bool(progress.version and progress.version.independent and not (settled or chapter.stale)),
         "ordered": [finding.id for finding in progress.ordered],
         "matches": cross.matches if cross else [],
+        "offered": shown.versions,
         "versions": [version for version in versions_of(chapter) if version.sha256 != shown.hash],
         "impact": shown.impact[:_IMPACTS_SHOWN],
         "impacts": len(shown.impact),
@@ -142,6 +143,15 @@ async def decide(driver: Driver, book: Book, asked: DecisionRequest) -> None:
     fields = asked.model_dump(include={"finding", "resolution", "stage"})
     decided = choices.decision(asked.load(book), asked.kind, asked.why, **fields)
     await driver.decide(asked.chapter, asked.snapshot.bind(decided))
+
+
+class Pick(SeenChapter):
+    version: str
+
+
+@routes.drives("/review/{chapter}/pick")
+async def pick(driver: Driver, book: Book, asked: Pick) -> None:
+    await driver.decide(asked.chapter, asked.snapshot.bind(revisions.pick(asked.load(book), asked.version, asked.why)))
 
 
 class NewText(SeenChapter):

@@ -121,7 +121,7 @@ function more(view) {
     impact: settled || reopened,
     restore: reopened || view.replaced,
     defer: resting && !view.deferred,
-    reject: resting && !reopened,
+    reject: resting && !reopened && !view.offered,
   };
   const own = { revision: () => revise(view), impact: () => go(link("impact", { chapter })) };
   const item = (kind) => {

@@ -1,7 +1,7 @@
 // The two reviews side by side. Neither saw the other, and they are never averaged.
 
 import { h } from "../dom.js";
-import { _, inBook, labelName, ngettext } from "../say.js";
+import { _, inBook, labelName, ngettext, pick } from "../say.js";
 import { empty } from "../widgets.js";
 import { finding, verdict } from "./findings.js";
 
@@ -67,7 +67,7 @@ function context({ context: told }) {
       "details.column.unfold",
       { id: "context" },
       h("summary", _("What the models read")),
-      h("p", told.window),
+      h("p", pick(told.window)),
       h("dl.parts", row(_("Earlier summaries"), told.summaries), row(_("Left out"), told.left_out)),
     )
   );

@@ -7,6 +7,7 @@ import { link } from "../stage.js";
 import { finding, toneOf } from "./findings.js";
 import { marked, points, rangeOf } from "./marks.js";
 import { addNote, locatedNotes, noteButton, noteCard } from "./notes.js";
+import { offered } from "./offered.js";
 
 const TWO_LINES = 80;
 const SCENE_BREAK = /^(?:[*_\-—·•＊※]\s*){3,}$/;
@@ -39,6 +40,7 @@ export function text(view, { p: sought }) {
         ".column",
         view.unseen.map((line) => inBook("p.quiet.unseen", line)),
       ),
+    offered(view),
     impacts(view),
     h(
       ".leaf",
