@@ -109,8 +109,8 @@ export const quotation = (quote, ...source) =>
   h("blockquote", inBook("span", quote), source.some(Boolean) && h("cite", source));
 
 /** An earlier sentence or, with no paragraph, something that the author set down. */
-export const evidence = ({ chapter, paragraph, quote }) =>
-  quotation(quote, paragraph ? placeOf(chapter, paragraph) : _("set down by you"));
+export const evidence = ({ chapter, paragraph, quote, removed }) =>
+  quotation(quote, removed ? _("The removed chapter") : paragraph ? placeOf(chapter, paragraph) : _("set down by you"));
 
 /** Why a change is kept out of canon: the contradiction that it is flagged for, or what it depends on. */
 export const whyHeld = ({ flagged, follows }) => [
