@@ -113,9 +113,9 @@ def _announce(out: Console, chapter: Chapter, fields: dict[str, Any]) -> None:
     if fields["kind"] == "approve" and (version := chapter.progress.current).delta:
         opening = chapter.stored(version.text).paragraphs[:3]
         out.say("".join(f"\n    {paragraph.text}\n" for paragraph in opening) + "\n    …\n")
-        items = version.delta.items
-        out.say(_("Some of its {count} state changes:", count=len(items)), bold=True)
-        looks = view(chapter).needs_a_look
+        items, looks = version.delta.items, view(chapter).needs_a_look
+        if looks:  # After a small change, there may be none.
+            out.say(_("Some of its {count} state changes:", count=len(items)), bold=True)
         show_looks(out, {item.id: item for item in items}, looks, quotes=False)
         skipped = set(fields.get("skip", [])) - {look.id for look in looks}
         show_items(out, {item.id: item for item in items if item.id in skipped})
