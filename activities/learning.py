@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from itertools import zip_longest
 
 import structlog
 from rapidfuzz import fuzz, utils
 
 from activities.checks.quotes import locate
+from activities.context.turns import in_turns
 from activities.llm.caller import Caller
 from activities.llm.failures import CallFailed
 from activities.prompts.library import prompt_for
@@ -105,7 +105,7 @@ def _in_turn(corrections: list[Correction]) -> list[Correction]:
     by_chapter = defaultdict[int, list[Correction]](list)
     for each in sorted(corrections, key=lambda each: (-each.chapter, not each.why)):
         by_chapter[each.chapter].append(each)
-    return [each for turn in zip_longest(*by_chapter.values()) for each in turn if each]
+    return list(in_turns(*by_chapter.values()))
 
 
 def take_in(learning: Learning, answer: Learned, shown: dict[str, Correction]) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice, zip_longest
+from itertools import islice
 
 from activities.context.brief import brief
 from activities.context.free_notes import cards_as_notes, evidence, plans
@@ -25,6 +25,7 @@ from activities.context.setting_notes import notes_for
 from activities.context.shapes import shapes
 from activities.context.sources import cost
 from activities.context.touched import for_the_writer
+from activities.context.turns import in_turns
 from activities.context.voice import foreign_names, held_voice, sample_passages
 from manuscripts.prose import Prose, estimate_tokens
 from novel_store.book import paths
@@ -161,7 +162,7 @@ def about_the_text(book: Book, chapter: int, contract: Contract, package: Contex
             list(memory.rows(unseen[: room // LEAST_TOKENS_A_ROW], "state")) if package.state_mode != "disabled" else []
         )
         notes = [piece for piece in notes_for(memory, lines, 0).bearing if piece.label not in labels]
-    wanted = [piece for pair in zip_longest(facts, notes) for piece in pair if piece]
+    wanted = list(in_turns(facts, notes))
     return sorted(fit(wanted, {"others": room}, 0, {}, memory.language)[0], key=reading_order)
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate, takewhile, zip_longest
+from itertools import accumulate, takewhile
 from pathlib import PurePosixPath
 
 from activities.context.memory import Memory
 from activities.context.sources import EVERYONE
+from activities.context.turns import in_turns
 from manuscripts.prose import estimate_tokens
 from manuscripts.readers.notes import sentences_of
 from novel_store.book.free_notes import unreadable_notes
@@ -92,7 +93,7 @@ def _bearing(memory: Memory, notes: Notes, lines: list[str]) -> Iterator[tuple[P
     yield from _why(
         (p for p in notes.passages if contract and p.path in contract.evidence_refs), _("named by the contract")
     )
-    yield from (hit for rank in zip_longest(*found) for hit in rank if hit)
+    yield from in_turns(*found)
     yield from _why((p for p in notes.passages if p.path.startswith("canon/rules")), _("a rule of the world"))
     titled = (p for p in notes.passages if any(len(name) > 1 and name.casefold() in about for name in _titles(p)))
     yield from _why(titled, _("mentioned in this chapter's contract or the last ending"))[: 2 * _PASSAGES_A_NAME]

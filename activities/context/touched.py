@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from functools import reduce
-from itertools import combinations, islice, zip_longest
+from itertools import combinations, islice
 
 from activities.context.lookup import Excerpt, excerpt_around, look_up
 from activities.context.memory import Memory
+from activities.context.turns import in_turns
 from manuscripts.speech import VERBS_OF_SAYING, said_by
 from novel_store.story.search import find_passages
 from schemas.context import Source, Window
 from schemas.contract import Contract
 from schemas.words import Words, _
+
+_People = dict[str, list[str]]
 
 _MOST_PEOPLE = 4
 _MOST_SEARCHES = 8
@@ -23,12 +26,13 @@ _TELLING_LINE = range(12, 200)
 
 def for_the_writer(memory: Memory, contract: Contract, window: Window) -> Iterator[Source]:
     if (window_start := window.first or memory.chapter) > 1:
-        for piece in (*_voices(memory, contract, window_start), *_passages(memory, contract, window_start)):
+        people = _people(memory, contract)
+        for piece in (*_voices(memory, people, window_start), *_passages(memory, contract, people, window_start)):
             piece.audiences = ["writer"]
             yield piece
 
 
-def _passages(memory: Memory, contract: Contract, window_start: int) -> Iterator[Source]:
+def _passages(memory: Memory, contract: Contract, people: _People, window_start: int) -> Iterator[Source]:
     """The cast's last meetings first, then each search's best answer, then its next best."""
     searches = [*(contract.look_up or []), contract.location, *contract.beat_lines()][:_MOST_SEARCHES]
     answers = [
@@ -38,9 +42,8 @@ def _passages(memory: Memory, contract: Contract, window_start: int) -> Iterator
         ]
         for search in searches
     ]
-    in_turns = [answer for rank in zip_longest(*answers) for answer in rank if answer]
     shown, labels = list[Excerpt](), set[str]()
-    for found, why in [*_last_meetings(memory, contract, window_start), *in_turns]:
+    for found, why in [*_last_meetings(memory, people, window_start), *in_turns(*answers)]:
         if (excerpt := reduce(Excerpt.without, shown, found)).text:
             shown.append(excerpt)
             label = f"passage-{excerpt.chapter}.{excerpt.paragraph}"
@@ -49,9 +52,9 @@ def _passages(memory: Memory, contract: Contract, window_start: int) -> Iterator
             yield memory.source(label, "recalled", str(excerpt.chapter), excerpt.shown, why)
 
 
-def _voices(memory: Memory, contract: Contract, window_start: int) -> Iterator[Source]:
+def _voices(memory: Memory, people: _People, window_start: int) -> Iterator[Source]:
     """The last things that each of the cast said, for those whom the window does not show speaking enough."""
-    for number, (name, spellings) in enumerate(_people(memory, contract).items(), 1):
+    for number, (name, spellings) in enumerate(people.items(), 1):
         said: list[tuple[int, str]] = []
         found = find_passages(memory.book, memory.state, [spellings, VERBS_OF_SAYING], after=0)
         for within, paragraph in islice(found, _PARAGRAPHS_TRIED):
@@ -62,8 +65,7 @@ def _voices(memory: Memory, contract: Contract, window_start: int) -> Iterator[S
             yield memory.source(f"voice-{number}", "voices", str(older[0][0]), text, _("how {name} talks", name=name))
 
 
-def _last_meetings(memory: Memory, contract: Contract, window_start: int) -> Iterator[tuple[Excerpt, Words]]:
-    people = _people(memory, contract)
+def _last_meetings(memory: Memory, people: _People, window_start: int) -> Iterator[tuple[Excerpt, Words]]:
     for one, other in combinations(people, 2):
         found = find_passages(memory.book, memory.state, [people[one], people[other]], after=0)
         for text, paragraph in islice(found, 1):
@@ -72,7 +74,7 @@ def _last_meetings(memory: Memory, contract: Contract, window_start: int) -> Ite
                 yield excerpt_around(text.prose, text.chapter, paragraph), why
 
 
-def _people(memory: Memory, contract: Contract) -> dict[str, list[str]]:
+def _people(memory: Memory, contract: Contract) -> _People:
     """Each of the cast, with every name that the book has for them. Someone with no card has only the contract's."""
     state = memory.state
     cast = list(dict.fromkeys(map(state.named, contract.cast or [contract.viewpoint])))[:_MOST_PEOPLE]

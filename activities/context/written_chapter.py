@@ -1,7 +1,7 @@
 """Context for a chapter that is already written, and has no contract: what its own text brings up."""
 
 from collections.abc import Iterator
-from itertools import islice, zip_longest
+from itertools import islice
 
 from activities.context.brief import brief
 from activities.context.compiler import LEAST_TOKENS_A_ROW, fit, reading_order
@@ -11,6 +11,7 @@ from activities.context.lookup import Excerpt, source_of
 from activities.context.memory import Memory
 from activities.context.recall import Recalled, recall
 from activities.context.setting_notes import notes_for
+from activities.context.turns import in_turns
 from manuscripts.prose import Prose
 from novel_store.book.folder import Book
 from novel_store.book.limits import resolve_limits
@@ -42,8 +43,7 @@ def grounds_for(memory: Memory, prose: Prose, suspect: list[Row]) -> ContextPack
     wanted += _passages(memory, sentences)
     wanted += memory.rows([Recalled(row, _("the story's time")) for row in state.rows("r.slot = 'time|||'")], "state")
     (bearing, rest), facts = _notes(memory, prose), _facts(memory, prose)
-    in_turns = [piece for pair in zip_longest(bearing, facts) for piece in pair if piece]
-    return _package(book, [*wanted, *islice(summaries(memory), 1), *in_turns, *rest])
+    return _package(book, [*wanted, *islice(summaries(memory), 1), *in_turns(bearing, facts), *rest])
 
 
 def _notes(memory: Memory, prose: Prose) -> tuple[list[Source], list[Source]]:
