@@ -1,68 +1,20 @@
 """The studio in Chromium, on the real engine."""
 
 import re
-from concurrent.futures import ThreadPoolExecutor
 from urllib.request import urlopen
 
-import pytest
 from playwright.sync_api import expect
 
-from evals.benchmarks.browser import chromium, chromium_program
 from inkgate.operations import choices
 from inkgate.studio.server import Studio
 from novel_store.book.folder import Book
 from novel_store.plans.batch_file import latest_batch
 from tests.support.books import replace_in
+from tests.support.browser import answer, meanwhile, press, turn_to
 from tests.support.endpoint import claim, extraction
 from tests.support.readings import WENNA, extracted, eyes
 
-pytestmark = pytest.mark.skipif(not chromium_program(), reason="chromium is not on PATH")
-expect.set_options(timeout=60_000)
-
 HTML = "<img src=x onerror=document.title=1><b>bold</b>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium(chromium_program()) as launched:
-        yield launched
-
-
-@pytest.fixture
-def page(browser):
-    """It may raise no error, and ask nothing of anywhere but the studio."""
-    page, errors, origins = browser.new_page(), [], set()
-    page.set_default_timeout(60_000)
-    page.on("pageerror", lambda error: errors.append(error.stack))
-    page.on("console", lambda said: "Content Security Policy" in said.text and errors.append(said.text))
-    page.on("request", lambda request: origins.add(request.url.split("/")[2]))
-    yield page
-    page.context.close()
-    assert not errors
-    assert len(origins) == 1
-
-
-def meanwhile(run, *arguments):
-    """Playwright keeps this thread's event loop, and stages need one of their own."""
-    with ThreadPoolExecutor(1) as thread:
-        thread.submit(run, *arguments).result()
-
-
-def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).click()
-
-
-def answer(page, button, **typed):
-    dialog = page.get_by_role("dialog")
-    for name, value in typed.items():
-        dialog.locator(f'[name="{name}"]').fill(value)
-    press(dialog, button)
-    expect(dialog).to_have_count(0)
-
-
-def turn_to(page, tab):
-    page.locator(".tabs").get_by_role("link", name=tab).click()
-    expect(page.locator(".tabs [aria-current]")).to_contain_text(tab)
 
 
 def two_traits(exchange):

@@ -4,15 +4,10 @@ import { fill, h } from "./dom.js";
 import { keep, recall } from "./kept.js";
 import { showKeys } from "./keys.js";
 import { _, inBook, languages, pgettext, tagOf } from "./say.js";
+import { pageNamed, sectionOf, sections } from "./sections.js";
 import { link, route, show } from "./stage.js";
-import { modal, segments } from "./widgets.js";
+import { modal, segments, tabs } from "./widgets.js";
 
-const sectionNames = () => ({
-  inbox: _("Inbox"),
-  chapters: _("Chapters"),
-  story: _("Story"),
-  setup: _("Set-up"),
-});
 const choiceNames = () => ({
   theme: _("Paper"),
   system: _("As the system"),
@@ -28,7 +23,6 @@ const choiceNames = () => ({
   larger: _("Larger"),
 });
 
-const SECTIONS = { inbox: ["inbox", "choose", "proposals"], chapters: ["chapters", "review"], setup: ["setup"] };
 const CHOICES = {
   theme: ["system", "light", "dark"],
   face: ["serif", "sans"],
@@ -44,9 +38,11 @@ export function drawMasthead(book) {
   for (const name in CHOICES) root.dataset[name] = preferred(name);
   document.title = `${book.title} · ${_("Inkgate")}`;
 
-  const here = Object.keys(SECTIONS).find((name) => SECTIONS[name].includes(route().name)) ?? "story";
-  const way = (name, path, key) =>
-    h("a", { href: link(path), "aria-current": here === name && "page", "data-key": `g ${key}` }, sectionNames()[name]);
+  const way = ({ name, key, pages }) => {
+    const [first] = Object.keys(pages);
+    const current = route().name in pages && "page";
+    return first && h("a", { href: link(first), "aria-current": current, "data-key": `g ${key}` }, name);
+  };
   const prefer = (name, value) => {
     keep(`prefers.${name}`, value);
     drawMasthead(book);
@@ -59,14 +55,7 @@ export function drawMasthead(book) {
   fill(
     document.getElementById("masthead"),
     h("a.title", { href: link("inbox") }, h("img", { src: "seal.svg", alt: "" }), inBook("span", book.title)),
-    book.exists &&
-      h(
-        "nav",
-        way("inbox", "inbox", "i"),
-        way("chapters", "chapters", "c"),
-        way("story", "timeline", "s"),
-        way("setup", "setup", "u"),
-      ),
+    book.exists && h("nav", { "aria-label": _("Sections") }, sections().map(way)),
     h(
       ".tools",
       h(
@@ -90,6 +79,20 @@ export function drawMasthead(book) {
       ),
     ),
   );
+  if (book.exists) drawTabs();
+}
+
+/** The tabs of the section that the page is in. Those that slide keep the chapter that the author slid to. */
+export function drawTabs() {
+  const { name, params } = route();
+  const { name: section, pages } = sectionOf(name);
+  const tabbed = pageNamed(name).tab ? Object.entries(pages).filter(([, page]) => page.tab) : [];
+  const tab = ([path, page]) => ({
+    href: link(path, { at: page.slides ? params.at : null }),
+    label: page.tab,
+    current: path === name,
+  });
+  fill(document.getElementById("tabs"), tabbed.length > 1 && tabs(tabbed.map(tab), section));
 }
 
 function showReading(prefer) {

@@ -6,22 +6,7 @@
 import { query } from "./api.js";
 import { fill, h } from "./dom.js";
 import { _ } from "./say.js";
-
-const PAGES = {
-  inbox: "pages/inbox",
-  setup: "pages/setup",
-  proposals: "pages/proposals",
-  choose: "pages/choose",
-  chapters: "pages/chapters",
-  review: "review/page",
-  timeline: "story/timeline",
-  secrets: "story/secrets",
-  graph: "story/graph",
-  cards: "story/cards",
-  search: "story/search",
-  impact: "story/impact",
-  spend: "story/spend",
-};
+import { pageNamed, placeFor } from "./sections.js";
 
 const main = document.querySelector("main");
 const banner = document.getElementById("banner");
@@ -32,7 +17,7 @@ export function route() {
   const [path, values] = location.hash.replace(/^#\/?/, "").split("?");
   const [name, ...parts] = path.split("/").map((part) => part.replace(/[^\w-]/g, ""));
   const params = Object.fromEntries(new URLSearchParams(values));
-  return { name: Object.hasOwn(PAGES, name) ? name : "inbox", parts, params };
+  return { name: pageNamed(name) ? name : "inbox", parts, params };
 }
 
 export const link = (path, params = {}) => `#/${path}${query(params)}`;
@@ -61,7 +46,7 @@ export async function show(why) {
   if (why !== "pulse") main.setAttribute("aria-busy", "true");
   let page, data, failure;
   try {
-    page = await import(`./${PAGES[at.name]}.js`);
+    page = await import(`./${pageNamed(at.name).module}.js`);
     data = await page.load(at);
   } catch (error) {
     failure = error;
@@ -90,8 +75,14 @@ export async function show(why) {
   return true;
 }
 
-export const commandOf = (refusal) =>
-  refusal.command && h("p.quiet", _("In a terminal:"), " ", h("code", refusal.command));
+/** The way on from a refusal: a link to the page that does its next command. */
+export function commandOf({ command }) {
+  if (!command) return null;
+  const place = placeFor(command);
+  if (!place) return h("p.quiet", _("In a terminal:"), " ", h("code", command));
+  const href = link(place.path);
+  return location.hash !== href && h("p.quiet", h("a", { href }, _("Go to: {page}", { page: place.name })));
+}
 
 export function announce(message, ...more) {
   if (banner.firstChild?.textContent !== message) fill(banner, message && [h("span", message), more]);

@@ -64,7 +64,7 @@ export function segments(values, chosen, names, choose, keys = []) {
   return h(".segments", { role: "group" }, buttons);
 }
 
-export function tabs(entries) {
+export function tabs(entries, name) {
   const tab = ({ href, label, count, current }, place) =>
     h(
       "a",
@@ -72,7 +72,7 @@ export function tabs(entries) {
       label,
       count > 0 && h("small", count),
     );
-  return h("nav.tabs", entries.map(tab));
+  return h("nav.tabs", { "aria-label": name }, entries.map(tab));
 }
 
 /** For a page of rows, with its `size` and `total`; or, where they are not counted, with whether there are `more`. */

@@ -1,40 +1,17 @@
-// What the story's pages share: their tabs, and controls that change the page's body without disturbing themselves.
+// What the story's pages share: controls that change the page's body without disturbing themselves.
 
 import { fill, h } from "../dom.js";
-import { _, pgettext } from "../say.js";
-import { link, linkWith, route } from "../stage.js";
-import { empty, segments, tabs } from "../widgets.js";
+import { drawTabs } from "../masthead.js";
+import { _ } from "../say.js";
+import { linkWith, route } from "../stage.js";
+import { empty, segments } from "../widgets.js";
 
-const tabNames = () => ({
-  timeline: _("Timeline"),
-  secrets: _("Who knows"),
-  graph: _("Relationships"),
-  cards: pgettext("story", "Cards"),
-  search: _("Search"),
-  impact: _("Impact"),
-  spend: _("Spend"),
-});
-
-const TABS = ["timeline", "secrets", "graph", "cards", "search", "impact", "spend"];
-const SLIDING = TABS.slice(0, 4);
 const TYPING_MILLISECONDS = 250;
 
 /** `controls(data, params, set)` is drawn once; `body(data, params)` again after each `set(changes)`. */
 export function storyPage({ load, controls = () => null, body }) {
-  function draw(data, { name, params }) {
+  function draw(data, { params }) {
     const content = h(".story-body", body(data, params));
-    const ways = h("div");
-    const drawWays = (at) =>
-      fill(
-        ways,
-        tabs(
-          TABS.map((tab) => ({
-            href: link(tab, SLIDING.includes(tab) ? { at } : {}),
-            label: tabNames()[tab],
-            current: tab === name,
-          })),
-        ),
-      );
     let loading = false;
     // While a slider is dragged, one request is out at a time, and the next is for wherever it has got to.
     async function set(changes) {
@@ -51,11 +28,11 @@ export function storyPage({ load, controls = () => null, body }) {
             (error) => empty(error.message),
           ),
         );
-        drawWays(at.params.at);
+        drawTabs();
       }
       loading = false;
     }
-    return h(".story", drawWays(params.at), h(".controls", controls(data, params, set)), content);
+    return h(".story", h(".controls", controls(data, params, set)), content);
   }
   return { load, draw };
 }

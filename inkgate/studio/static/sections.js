@@ -1,0 +1,77 @@
+// The map of the studio: its sections, the pages of each, and the page that does what a command does.
+
+import { _, pgettext } from "./say.js";
+
+/**
+ * A section opens on its first page, and `g` with its `key` goes there. Of a page, `module` draws it; `tab` names it
+ * among the section's tabs, unless it is reached only by links; it `slides` if it shows the story as of a chapter;
+ * and `does` lists the commands whose work it does.
+ */
+export const sections = () => [
+  {
+    name: _("Inbox"),
+    key: "i",
+    pages: {
+      inbox: {
+        module: "pages/inbox",
+        does: ["status", "work", "continue", "batch", "pause", "resume", "cancel", "approve", "sync"],
+      },
+      choose: { module: "pages/choose" },
+      proposals: { module: "pages/proposals", does: ["confirm"] },
+    },
+  },
+  {
+    name: _("Chapters"),
+    key: "c",
+    pages: {
+      chapters: { module: "pages/chapters", tab: _("Contents") },
+      review: { module: "review/page" },
+    },
+  },
+  {
+    name: _("Story"),
+    key: "s",
+    pages: {
+      timeline: { module: "story/timeline", tab: _("Timeline"), slides: true, does: ["ledger"] },
+      secrets: { module: "story/secrets", tab: _("Who knows"), slides: true, does: ["who-knows"] },
+      graph: { module: "story/graph", tab: _("Relationships"), slides: true, does: ["graph"] },
+      cards: { module: "story/cards", tab: pgettext("story", "Cards"), slides: true, does: ["state"] },
+      search: { module: "story/search", tab: _("Search"), does: ["search"] },
+      impact: { module: "story/impact", tab: _("Impact"), does: ["impact"] },
+    },
+  },
+  {
+    name: pgettext("section", "Plan"),
+    key: "p",
+    pages: {},
+  },
+  {
+    name: _("Readers"),
+    key: "r",
+    pages: {},
+  },
+  {
+    name: _("Settings"),
+    key: "u",
+    pages: {
+      setup: { module: "pages/setup", tab: _("Set-up"), does: ["setup"] },
+      spend: { module: "story/spend", tab: _("Spend"), does: ["cost"] },
+    },
+  },
+];
+
+export const sectionOf = (name) => sections().find(({ pages }) => Object.hasOwn(pages, name));
+export const pageNamed = (name) => sectionOf(name)?.pages[name];
+
+const ON_A_CHAPTER = ["show", "review", "revision", "retry", "reject", "resolve", "restore", "approve", "select"];
+
+/** Where an author with no terminal does what this command does: a path and its name, or nothing. */
+export function placeFor(command) {
+  const [, verb, subject] = command.split(" ");
+  if (ON_A_CHAPTER.includes(verb) && /^\d+$/.test(subject))
+    return { path: `review/${subject}`, name: _("Chapter {number}", { number: subject }) };
+  for (const section of sections())
+    for (const [path, { does, tab }] of Object.entries(section.pages))
+      if (does?.includes(verb)) return { path, name: tab ?? section.name };
+  return ON_A_CHAPTER.includes(verb) ? { path: "inbox", name: _("Inbox") } : null;
+}
