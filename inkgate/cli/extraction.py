@@ -11,7 +11,7 @@ from inkgate.cli.display import how_to_decide
 from inkgate.cli.estimates import tell_estimate
 from inkgate.cli.following import drive, session
 from inkgate.cli.usage import BadUsage
-from inkgate.operations.audit import PAGE, AuditReport, audit_page, audit_report, place_of
+from inkgate.operations.audit import PAGE, AuditReport, audit_page, audit_report, audit_to_do, place_of
 from inkgate.operations.cost import Estimate, estimate_reading
 from inkgate.operations.driver import Driver
 from inkgate.operations.models import require_models
@@ -90,12 +90,12 @@ def audit(
         named.check()  # Before the audit is paid for.
     wanted = settled_range(book, chapters)
     _warn_of_edits(out, book)
-    assignment = Assignment(task="audit", first=wanted.start, last=wanted[-1], again=again)
-    expected = _estimate(out, book, assignment) if again or not audit_report(book, wanted).complete else None
+    assignment = audit_to_do(book, wanted, again=again)
+    expected = _estimate(out, book, assignment) if assignment else None
     if dry_run:
         out.end("inkgate audit", estimate=expected)
         return
-    if expected:
+    if assignment and expected:
         drive(out, book, lambda driver: _read(driver, book, assignment, detach=detach))
     report, status = audit_report(book, wanted), book_status(book)
     page = str(output or PAGE)

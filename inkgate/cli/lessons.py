@@ -8,13 +8,21 @@ from inkgate.cli.arguments import AsJson, Detach, console
 from inkgate.cli.console import Console
 from inkgate.cli.printer import quoted
 from inkgate.cli.usage import BadUsage
-from inkgate.operations.lessons import Action, Lessons, LessonView, decide_lessons, gather, learn_now, view_lessons
+from inkgate.operations.lessons import (
+    Action,
+    Lessons,
+    LessonView,
+    decide_lessons,
+    gather,
+    learn_now,
+    rates_in_words,
+    view_lessons,
+)
 from inkgate.operations.status import book_status
 from novel_store.book import paths
 from novel_store.book.folder import Book
-from novel_store.lessons.trends import Comparison, Rate
 from schemas.lazy import lazy_import
-from schemas.lessons import KINDS, MOST_LESSONS, TRENDS, Correction, Lesson
+from schemas.lessons import KINDS, MOST_LESSONS, Correction, Lesson
 from schemas.vocabulary import code_word
 from schemas.words import Words, _, ngettext
 from schemas.workflow import READING
@@ -123,7 +131,7 @@ def _show(out: Console, shown: Lessons) -> None:
     for lesson in shown.in_force:
         out.say(f"  {_heading(out, lesson)}")
         if lesson.corrected:
-            said = _("From chapter {number}. {rates}", number=lesson.since, rates=_rates(lesson.corrected))
+            said = _("From chapter {number}. {rates}", number=lesson.since, rates=rates_in_words(lesson.corrected))
             out.say(f"      {out.text(said)}")
     if names := [lesson.id for lesson in shown.set_aside]:
         out.say(_("Declined or retired: {names}. `inkgate lessons confirm ID` brings one back.", names=names))
@@ -132,7 +140,7 @@ def _show(out: Console, shown: Lessons) -> None:
     }:
         out.say(_("Your corrections in the latest settled chapters:"), bold=True)
     for kind, rates in made.items():
-        out.say(f"  {out.text(_('{name}: {what}', name=KINDS[kind], what=_rates(rates)))}")
+        out.say(f"  {out.text(_('{name}: {what}', name=KINDS[kind], what=rates_in_words(rates)))}")
     if shown.unread:
         out.say(
             ngettext("{count} correction has yet to be read.", "{count} corrections have yet to be read.", shown.unread)
@@ -153,22 +161,3 @@ def _evidence(out: Console, correction: Correction) -> Words:
     why = out.text(_("You said: {why}", why=correction.why)) if correction.why else ""
     chapter = _("Chapter {number}", number=correction.chapter)
     return _("{name}: {what}", name=chapter, what=" ".join(filter(None, (before, after, why))))
-
-
-def _rates(rates: Comparison) -> Words:
-    trend = TRENDS[rates.trend]
-    if rates.before.chapters and rates.since.chapters:
-        return _("{before}, then {since}: {trend}.", before=_rate(rates.before), since=_rate(rates.since), trend=trend)
-    if rates.since.chapters:
-        return _("{rate}, with too little before to compare.", rate=_rate(rates.since))
-    return _("No chapter has been counted since.")
-
-
-def _rate(rate: Rate) -> Words:
-    return ngettext(
-        "{each:.1f} a chapter ({total} in {count} chapter)",
-        "{each:.1f} a chapter ({total} in {count} chapters)",
-        rate.chapters,
-        each=rate.per_chapter or 0,
-        total=rate.corrections,
-    )

@@ -8,14 +8,18 @@ import typer
 from inkgate.cli.arguments import AsJson, console
 from inkgate.cli.console import Console
 from inkgate.cli.printer import quoted
-from inkgate.operations.outlines import OutlineReport, OutlineRequest, StretchView, give_outline, view_outline
+from inkgate.operations.outlines import (
+    OutlineReport,
+    OutlineRequest,
+    StretchView,
+    command_after_outline,
+    give_outline,
+    heading_of,
+    view_outline,
+)
 from manuscripts.manuscript import listed
 from novel_store.book import paths
-from novel_store.book.folder import Book
-from novel_store.plans.tree import lacking
-from novel_store.story.ahead import first_unwritten
-from schemas.authors_outline import Stretch
-from schemas.words import NOTHING, Words, _
+from schemas.words import NOTHING, _
 
 _SHOWN_AT_EACH_END, _MOST_WARNINGS = 20, 20
 _CHANGES = {"new": NOTHING, "changed": _(" (changed)"), "removed": _(" (removed)")}
@@ -50,7 +54,7 @@ def outline(
             out.say(_("This book has no outline of yours yet."))
         for stretch in [] if as_json else stretches:
             _show_progress(out, stretch)
-        out.end(_next_command(book) if stretches else "inkgate outline FILE", stretches=stretches)
+        out.end(command_after_outline(book) if stretches else "inkgate outline FILE", stretches=stretches)
         return
     asked = OutlineRequest(file, start, replace, as_story, encoding)
     report = give_outline(book, asked, apply=yes)
@@ -63,7 +67,7 @@ def outline(
         out.end(_approving_command(asked), **vars(report))
     else:
         out.say(_("Your outline is the plan.") if report.changes else _("The book has this outline already."))
-        out.end(_next_command(book), **vars(report))
+        out.end(command_after_outline(book), **vars(report))
 
 
 def _approving_command(asked: OutlineRequest) -> str:
@@ -71,26 +75,6 @@ def _approving_command(asked: OutlineRequest) -> str:
     switches = {"--replace": asked.replace, "--as-story": asked.as_story, "--yes": True}
     flags = [f"{flag} {quoted(str(value))}" for flag, value in values.items() if value]
     return " ".join(["inkgate outline", quoted(asked.path), *flags, *(flag for flag, on in switches.items() if on)])
-
-
-def _next_command(book: Book) -> str:
-    if not book.setup().author_confirmed:
-        return "inkgate setup --confirm"
-    if book.open_chapters():
-        return "inkgate continue"
-    return "inkgate planning" if lacking(book, first_unwritten(book)) else "inkgate work"
-
-
-def _heading(stretch: Stretch | StretchView) -> Words:
-    if stretch.kind == "book":
-        return _("About the whole book, for the planner alone")
-    first, last, title = stretch.first, stretch.last, stretch.title
-    if stretch.kind == "volume":
-        span = _("chapters {first}–{last}", first=first, last=last) if last else _("its length is open")
-        return _("{title} ({span})", title=title, span=span)
-    if first == last:
-        return _("Chapter {number} {title}", number=first, title=title)
-    return _("Chapters {first}–{last} {title}", first=first, last=last, title=title)
 
 
 def _show(out: Console, report: OutlineReport) -> None:
@@ -101,7 +85,7 @@ def _show(out: Console, report: OutlineReport) -> None:
                 out.say(_("… and {count:,} more, which --json lists", count=len(changes) - 2 * _SHOWN_AT_EACH_END))
             continue
         written = out.text(_(" (written: it stays as it is)")) if change.written else ""
-        out.say(out.text(_heading(change.stretch)).strip() + out.text(_CHANGES[change.change]) + written, bold=True)
+        out.say(out.text(heading_of(change.stretch)).strip() + out.text(_CHANGES[change.change]) + written, bold=True)
         for mark, texts in (("-", change.removed), ("+", change.added)):
             for text in texts:
                 out.say(f"  {mark} {text}")
@@ -137,7 +121,7 @@ def _show(out: Console, report: OutlineReport) -> None:
 
 def _show_progress(out: Console, stretch: StretchView) -> None:
     summary = out.text(_(" (a summary, for the planner alone)")) if stretch.guides_only else ""
-    out.say(out.text(_heading(stretch)).strip() + summary, bold=True)
+    out.say(out.text(heading_of(stretch)).strip() + summary, bold=True)
     for point in stretch.points:
         said = _("  (in chapter {number})", number=point.chapter) if point.chapter else _STATES[point.state]
         held = "" if stretch.guides_only else out.text(said)

@@ -9,7 +9,7 @@ from novel_store.extraction.audits import audit_of, echo_of, still_stands
 from novel_store.extraction.consequences import chapter_of
 from novel_store.extraction.extracted import confirmed_facts
 from novel_store.extraction.proposed_story import flagged_up_to
-from schemas.extraction import ChapterAudit
+from schemas.extraction import Assignment, ChapterAudit
 from schemas.findings import Evidence, Finding
 from schemas.vocabulary import code_word
 from schemas.words import Words, _, ngettext, translator
@@ -82,6 +82,13 @@ def audit_report(book: Book, chapters: range) -> AuditReport:
                 (echoes if shown.follows else findings).append(shown)
     complete = len(audits) == len(chapters)
     return AuditReport(chapters.start, chapters[-1], len(audits), complete, findings, unverified, cleared, echoes)
+
+
+def audit_to_do(book: Book, chapters: range, *, again: bool) -> Assignment | None:
+    """None if each has been audited as it stands."""
+    if again or not all(book.is_settled(number) and audit_of(book, number) for number in chapters):
+        return Assignment(task="audit", first=chapters.start, last=chapters[-1], again=again)
+    return None
 
 
 def _shown(book: Book, audit: ChapterAudit, finding: Finding, waiting: dict[str, Finding]) -> AuditFinding:

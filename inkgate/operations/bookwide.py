@@ -185,11 +185,16 @@ def _opposite(
 
 
 def _files(book: Book, *, apply: bool) -> Files:
-    """Edited cards are taken in first, as when a chapter is started: they are read against the story as it is now."""
     check_at_rest(book, engine_is_up=engine_is_up(Home.current(), book.root))
-    if apply and book.state_mode() != "disabled":
-        sync(book, author())
+    if apply:
+        take_in_cards(book)
     return read_files(book)
+
+
+def take_in_cards(book: Book) -> None:
+    """Edited cards are taken in first, as when a chapter is started: they are read against the story as it is now."""
+    if book.state_mode() != "disabled":
+        sync(book, author())
 
 
 def _change(what: Renaming | Moving, why: str) -> BookChange:

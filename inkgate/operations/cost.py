@@ -87,6 +87,18 @@ def estimate_reading(book: Book, config: UserConfig, agenda: Agenda) -> Estimate
     return _priced(book, config, usage, len(texts) or min(3, book.next_chapter() - 1), seconds, 0)
 
 
+def estimate_call(book: Book, config: UserConfig, tokens: int) -> Estimate:
+    """Of one call in which the archivist reads so much: a sample of the author's voice, or their corrections."""
+    return _priced(book, config, {"archivist": Tokens(tokens + INSTRUCTIONS, EXTRACTION)}, 0, None, 0)
+
+
+def estimate_check(book: Book, config: UserConfig) -> Estimate:
+    """Of a chapter that the author wrote, of the book's usual length: all but its planning and its writing."""
+    usage = expected_usage(book, _routes(book, config), 1, {}, {})
+    checking = {role: used for role, used in usage.items() if role not in ("planner", "writer")}
+    return _priced(book, config, checking, 1, None, 0)
+
+
 def estimate_notes(book: Book, config: UserConfig, parts: list[list[Block]]) -> Estimate:
     """Records take more words than the notes that they are made from."""
     text = sum(tokens_in(block) for part in parts for block in part)

@@ -25,12 +25,23 @@ from novel_store.lessons.learning import (
     save_learning,
     unread,
 )
-from novel_store.lessons.trends import FEWEST_SINCE, Comparison, compared
+from novel_store.lessons.trends import FEWEST_SINCE, Comparison, Rate, compared
 from schemas.errors import InkgateError
 from schemas.extraction import Assignment
-from schemas.lessons import KINDS, LEARNERS, LONGEST_RULE, MOST_LESSONS, Correction, Kind, Learner, Learning, Lesson
+from schemas.lessons import (
+    KINDS,
+    LEARNERS,
+    LONGEST_RULE,
+    MOST_LESSONS,
+    TRENDS,
+    Correction,
+    Kind,
+    Learner,
+    Learning,
+    Lesson,
+)
 from schemas.vocabulary import code_word
-from schemas.words import _
+from schemas.words import Words, _, ngettext
 
 if TYPE_CHECKING:
     from inkgate.operations.driver import Driver
@@ -190,3 +201,22 @@ def _check_room(learning: Learning, new: list[Lesson]) -> None:
             _("At most {most} lessons hold at once, so that each is heeded. Retire one first.", most=MOST_LESSONS),
             next_command="inkgate lessons",
         )
+
+
+def rates_in_words(rates: Comparison) -> Words:
+    trend = TRENDS[rates.trend]
+    if rates.before.chapters and rates.since.chapters:
+        return _("{before}, then {since}: {trend}.", before=_rate(rates.before), since=_rate(rates.since), trend=trend)
+    if rates.since.chapters:
+        return _("{rate}, with too little before to compare.", rate=_rate(rates.since))
+    return _("No chapter has been counted since.")
+
+
+def _rate(rate: Rate) -> Words:
+    return ngettext(
+        "{each:.1f} a chapter ({total} in {count} chapter)",
+        "{each:.1f} a chapter ({total} in {count} chapters)",
+        rate.chapters,
+        each=rate.per_chapter or 0,
+        total=rate.corrections,
+    )

@@ -1,5 +1,6 @@
 """Taking in the author's outline, the preview of what that changes, and how far the book has come through it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -12,8 +13,8 @@ from novel_store.book.folder import Book
 from novel_store.book.tasks import withdraw_tasks
 from novel_store.decisions.open_work import open_plans
 from novel_store.disk.files import to_json
-from novel_store.plans.outline import contract_of, held_in, is_summary, points_of
-from novel_store.plans.tree import authors_outline, last_chapter
+from novel_store.plans.outline import contract_of, held_in, is_summary, overlap, points_of
+from novel_store.plans.tree import authors_outline, lacking, last_chapter
 from novel_store.settlement.open_chapters import open_chapters
 from novel_store.story.ahead import first_unwritten
 from schemas.authors_outline import AuthorsOutline, Start, Stretch
@@ -252,10 +253,13 @@ class StretchView:
     """The planner reads it, and no chapter has to hold its sentences."""
 
 
-def view_outline(book: Book) -> list[StretchView]:
+def view_outline(book: Book, only: Sequence[Stretch] | None = None) -> list[StretchView]:
+    """Of all its stretches, or `only` of these. No contract is read but those of their chapters."""
     outline, begun = authors_outline(book), range(1, first_unwritten(book) + 1)
     holders, unsettled = dict[str, list[int]](), book.next_chapter()
-    for number in begun:
+    shown = [(each, is_summary(outline, each)) for each in (outline.stretches if only is None else only)]
+    spans = {overlap(each.span or begun, begun) for each, sums_up in shown if each.points and not sums_up}
+    for number in sorted({number for span in spans for number in span}):
         for text in held_in(book, number):
             holders.setdefault(text, []).append(number)
 
@@ -271,12 +275,27 @@ def view_outline(book: Book) -> list[StretchView]:
 
     return [
         StretchView(
-            each.kind,
-            each.first,
-            each.last,
-            each.title,
-            [view(text, each) for text in points_of(each)],
-            is_summary(outline, each),
+            each.kind, each.first, each.last, each.title, [view(text, each) for text in points_of(each)], sums_up
         )
-        for each in outline.stretches
+        for each, sums_up in shown
     ]
+
+
+def command_after_outline(book: Book) -> str:
+    if not book.setup().author_confirmed:
+        return "inkgate setup --confirm"
+    if book.open_chapters():
+        return "inkgate continue"
+    return "inkgate planning" if lacking(book, first_unwritten(book)) else "inkgate work"
+
+
+def heading_of(stretch: Stretch | StretchView) -> Words:
+    if stretch.kind == "book":
+        return _("About the whole book, for the planner alone")
+    first, last, title = stretch.first, stretch.last, stretch.title
+    if stretch.kind == "volume":
+        span = _("chapters {first}–{last}", first=first, last=last) if last else _("its length is open")
+        return _("{title} ({span})", title=title, span=span)
+    if first == last:
+        return _("Chapter {number} {title}", number=first, title=title)
+    return _("Chapters {first}–{last} {title}", first=first, last=last, title=title)

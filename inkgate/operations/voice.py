@@ -18,6 +18,7 @@ from novel_store.extraction.voices import (
     drop_proposal,
     give_sample,
     given_sample,
+    keep_description,
     keep_voice,
     set_voice_aside,
     waiting_voice,
@@ -139,6 +140,13 @@ def accept_voice(book: Book) -> None:
         if not (voice := waiting_voice(book)):
             raise InkgateError(_("No voice is proposed."), next_command="inkgate voice FILE")
         keep_voice(book, voice)
+
+
+def edit_voice(book: Book, description: str, names: list[str]) -> None:
+    with book.lock():
+        if not (kept := kept_voice(book)):
+            raise InkgateError(_("The book has no voice of yours yet. A page of your prose is enough to set one."))
+        keep_description(book, description.strip(), None if kept.names is None else names)
 
 
 def drop_voice(book: Book) -> None:

@@ -57,15 +57,22 @@ def keep_voice(book: Book, voice: Voice) -> None:
     with book.lock():
         _clear_extracted_style(book, writer)
         set_voice_aside(book)
-        about = _("Edit this freely. Every chapter that is begun from now on follows it.").say(language)
-        writer.write(paths.VOICE_DESCRIPTION, f"<!-- {about} -->\n\n{description_of(voice, language)}\n")
-        if not voice.sample.is_of_the_book:
-            about = _("The sample's names, one on each line. They are hidden from the writer.").say(language)
-            writer.write(paths.VOICE_NAMES, "\n".join([f"<!-- {about} -->", *(voice.names or []), ""]))
+        names = None if voice.sample.is_of_the_book else voice.names or []
+        keep_description(book, description_of(voice, language), names)
         stretches = ("\n\n".join(stretch) for stretch in voice.sample.stretches)
         head = f"{OF_THE_BOOK}\n\n" if voice.sample.is_of_the_book else ""
         writer.write(paths.VOICE_SAMPLE, head + f"\n\n{BREAK}\n\n".join(stretches) + "\n")
         drop_proposal(book)
+
+
+def keep_description(book: Book, description: str, names: list[str] | None) -> None:
+    """A sample of the book's own chapters has no `names` to hide."""
+    language, writer = book.language(), _writer(book)
+    about = _("Edit this freely. Every chapter that is begun from now on follows it.").say(language)
+    writer.write(paths.VOICE_DESCRIPTION, f"<!-- {about} -->\n\n{description}\n")
+    if names is not None:
+        about = _("The sample's names, one on each line. They are hidden from the writer.").say(language)
+        writer.write(paths.VOICE_NAMES, "\n".join([f"<!-- {about} -->", *names, ""]))
 
 
 def drop_proposal(book: Book) -> None:
