@@ -23,5 +23,15 @@ class Home:
         config = platformdirs.user_config_path("inkgate", appauthor=False) / "config.toml"
         return cls(config, platformdirs.user_state_path("inkgate", appauthor=False) / "engine", cache, is_default=True)
 
+    @property
+    def books(self) -> Path:
+        """Where the studio makes new books."""
+        return platformdirs.user_documents_path() / "Inkgate" if self.is_default else self.config.with_name("books")
+
+    @property
+    def shelf(self) -> Path:
+        """Notes of the books that the user has opened."""
+        return self.config.with_name("shelf")
+
     def log(self, name: str) -> Path:
         return self.state / "logs" / f"{name}.log"

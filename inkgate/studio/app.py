@@ -4,14 +4,16 @@ import json
 from pathlib import Path
 
 from starlette.applications import Starlette
+from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Mount, Route
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
 from starlette.types import ASGIApp
 
 from inkgate.studio.guard import Guard
 from inkgate.studio.routes import batch, book, choose, inbox, proposals, review, story
-from inkgate.studio.served_book import ServedBook
+from inkgate.studio.routing import InBook, upload
+from inkgate.studio.served_book import ServedBooks
 from schemas.vocabulary import TERMS
 from schemas.words import Words, chinese
 
@@ -32,7 +34,8 @@ def catalogue_module() -> str:
     return f"export const CHINESE = {json.dumps(messages)};\nexport const TERMS = {json.dumps(terms)};\n"
 
 
-def make_app(root: Path, token: str, host: str) -> ASGIApp:
+def make_app(root: Path | None, token: str, host: str) -> ASGIApp:
+    """`root` is the folder that the studio was started in, if it is to open there and not on the shelf."""
     # A request picks from this table, and so never names a path on disk.
     files = {file.relative_to(STATIC).as_posix(): file for file in STATIC.rglob("*") if file.suffix in _TYPES}
 
@@ -45,7 +48,17 @@ def make_app(root: Path, token: str, host: str) -> ASGIApp:
         return Response(catalogue_module(), headers=_KEPT, media_type=_TYPES[".js"])
 
     routes = [route for part in (book, inbox, proposals, batch, choose, review, story) for route in part.routes.all]
+    routes += [Route("/api/uploads", upload, methods=["POST"])]
     routes += [Route("/catalogue.js", catalogue), Route("/{name:path}", static)]
-    app = Starlette(routes=[Mount(f"/{token}", routes=routes)])
-    app.state.served = ServedBook(root)
+    books = ServedBooks()
+    mounts: list[BaseRoute] = [
+        Mount(f"/{token}/shelf", routes=routes),
+        Mount(f"/{token}/books/{{book_key}}", routes=routes),
+    ]
+    if root:
+        mounts.append(Mount(f"/{token}", routes=routes, middleware=[Middleware(InBook, books.of(root).key)]))
+    else:
+        mounts.append(Route(f"/{token}/", RedirectResponse(f"/{token}/shelf/")))
+    app = Starlette(routes=mounts)
+    app.state.books = books
     return Guard(app, token, host)

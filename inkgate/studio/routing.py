@@ -2,19 +2,25 @@
 
 import asyncio
 import json
-import logging
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar, get_type_hints
+from urllib.parse import quote, unquote
 
 from pydantic import AfterValidator, BeforeValidator, Field
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from inkgate.operations.driver import Driver
 from inkgate.operations.plain import plain
+from inkgate.studio.jobs import Job, refusal_of
 from inkgate.studio.served_book import ServedBook
+from inkgate.studio.uploads import MOST_FILES, MOST_SENT, MOST_SENT_MEGABYTES, keep_upload, without_upload_folders
 from manuscripts.decoding import decode
 from novel_store.book.folder import Book
 from novel_store.disk.validation import parse, validate
@@ -28,7 +34,6 @@ from schemas.workflow import LAST_CHAPTER, Target
 from workers.home import Home
 
 MOST_BYTES = 4_000_000
-_log = logging.getLogger(__name__)
 
 A = TypeVar("A", bound=Closed)
 
@@ -55,6 +60,29 @@ class Paged(Closed):
     page: Count = 0
 
 
+class _Ended(Closed):
+    id: str
+
+
+@dataclass(frozen=True)
+class Download:
+    """Any route may return one. The page asks for it with `download` in api.js."""
+
+    name: str
+    content: bytes
+
+
+class InBook:
+    """Serve a book at an address that does not name it."""
+
+    def __init__(self, app: ASGIApp, key: str) -> None:
+        self._app, self._key = app, key
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope["path_params"]["book_key"] = self._key
+        await self._app(scope, receive, send)
+
+
 class Routes:
     """Each function runs in a thread, since the book's lock and the engine's start both block."""
 
@@ -79,6 +107,35 @@ class Routes:
 
         return add
 
+    def anywhere(self, method: str, path: str) -> Callable[[Callable[[Book | None, A], object]], None]:
+        """For what the shelf asks too, where there is no book. It takes no turn, so it may be slow."""
+
+        def add(act: Callable[[Book | None, A], object]) -> None:
+            self._add(method, path, act, lambda served, asked: act(served and served.fresh(), asked) or {}, shelf=True)
+
+        return add
+
+    def starts(self, path: str) -> Callable[[Callable[[Job, Book, A], Awaitable[object]]], None]:
+        """For work that takes minutes. What it returns is its outcome, which the page finds with jobs.js."""
+
+        def add(act: Callable[[Job, Book, A], Awaitable[object]]) -> None:
+            def start(served: ServedBook, asked: A) -> Json:
+                catch_up(book := served.fresh())
+                return {"job": served.jobs.start(path, book, lambda job: act(job, book, asked))}
+
+            def look(served: ServedBook, asked: Nothing) -> Json:
+                return {"job": served.jobs.view(path)}
+
+            def dismiss(served: ServedBook, asked: _Ended) -> Json:
+                served.jobs.dismiss(path, asked.id)
+                return {}
+
+            self._add("POST", path, act, start)
+            self._add("GET", f"{path}/job", look, look)
+            self._add("POST", f"{path}/job", dismiss, dismiss)
+
+        return add
+
     def drives(self, path: str) -> Callable[[Callable[[Driver, Book, A], Awaitable[Words | None]]], None]:
         """Do the work, let a batch know of it, and answer with what the driver had to say."""
 
@@ -95,35 +152,60 @@ class Routes:
         return add
 
     def _add(
-        self, method: str, path: str, declared: Callable[..., object], run: Callable[[ServedBook, Any], object]
+        self,
+        method: str,
+        path: str,
+        declared: Callable[..., object],
+        run: Callable[[Any, Any], object],
+        *,
+        shelf: bool = False,
     ) -> None:
         model = get_type_hints(declared)["asked"]
 
         async def answer(request: Request) -> Response:
+            named = dict(request.path_params)
+            key = named.pop("book_key", None)
             try:
                 given = await _body(request) if method == "POST" else dict(request.query_params)
-                asked = validate(model, given | request.path_params, "request")
+                asked = validate(model, given | named, "request")
             except InkgateError as error:
                 return _refused(error, 400)
-            try:
-                return _json(await run_in_threadpool(run, request.app.state.served, asked), 200)
-            except InkgateError as error:
-                return _refused(error, 409)
-            except OSError as error:
-                return _refused(InkgateError.of_system(error), 409)
-            except Exception as error:
-                _log.exception("%s %s failed", method, path)
-                kind = type(error).__name__
-                fault = InkgateError(
-                    _(
-                        "The studio met a fault of its own ({kind}); its terminal has the details. Nothing is lost.",
-                        kind=kind,
-                    ),
-                    next_command="inkgate diagnose",
-                )
-                return _refused(fault, 500)
+
+            def work() -> object:
+                if not (key or shelf):
+                    raise InkgateError(_("Open a book first."), next_command="inkgate studio")
+                return run(key and request.app.state.books.by_key(key), asked)
+
+            return await _answer_of(work)
 
         self.all.append(Route(f"/api{path}", answer, methods=[method]))
+
+
+async def _answer_of(work: Callable[[], object]) -> Response:
+    try:
+        result = await run_in_threadpool(work)
+        return _attachment(result) if isinstance(result, Download) else _json(result, 200)
+    except Exception as error:
+        return _refused(refusal_of(error), 409 if isinstance(error, InkgateError | OSError) else 500)
+
+
+async def upload(request: Request) -> Response:
+    """Each file is a part of a form, under its percent-encoded path."""
+    too_much = _(
+        "That is too much to send at once: the most is {megabytes} MB, in {files:,} files.",
+        megabytes=MOST_SENT_MEGABYTES,
+        files=MOST_FILES,
+    )
+    if int(request.headers.get("content-length", MOST_SENT + 1)) > MOST_SENT:
+        return _refused(InkgateError(too_much), 400)
+    try:
+        async with request.form(max_files=MOST_FILES, max_fields=0) as form:
+            files = [(unquote(name), part.file) for name, part in form.multi_items() if isinstance(part, UploadFile)]
+            if not files:
+                return _refused(InkgateError(_("Choose a file first.")), 400)
+            return await _answer_of(lambda: {"id": keep_upload(files)})
+    except HTTPException:
+        return _refused(InkgateError(too_much), 400)
 
 
 async def _body(request: Request) -> Json:
@@ -141,10 +223,16 @@ async def _body(request: Request) -> Json:
     return data
 
 
+def _attachment(download: Download) -> Response:
+    name = quote(download.name, safe="", errors="replace")
+    headers = {"Cache-Control": "no-store", "Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
+    return Response(download.content, 200, headers, "application/octet-stream")
+
+
 def _refused(error: InkgateError, status: int) -> Response:
     return _json({"error": error.words, "next": error.next_command}, status)
 
 
 def _json(data: object, status: int) -> Response:
-    text = json.dumps(data, default=plain, ensure_ascii=False).encode("utf-8", "replace")
+    text = without_upload_folders(json.dumps(data, default=plain, ensure_ascii=False)).encode("utf-8", "replace")
     return Response(text, status, {"Cache-Control": "no-store"}, "application/json")

@@ -1,14 +1,18 @@
-"""The one book that a studio serves."""
+"""The books that a studio serves. An address names one by its key, and never by a path."""
 
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from inkgate.operations.my_books import my_books
+from inkgate.studio.jobs import Jobs
 from novel_store.book.folder import Book
 from novel_store.disk.validation import M
 from schemas.errors import InkgateError
 from schemas.words import _
+from workers.home import Home
+from workers.processes import book_key
 
 
 class ConfinedBook(Book):
@@ -34,6 +38,8 @@ class ConfinedBook(Book):
 class ServedBook:
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.key = book_key(root)
+        self.jobs = Jobs()
         self._turn = threading.Lock()
         self._shared = self.fresh()
 
@@ -46,3 +52,21 @@ class ServedBook:
         with self._turn:
             self._shared.notice_changes()
             yield self._shared
+
+
+class ServedBooks:
+    """One `ServedBook` for each book, whichever address it is asked for at."""
+
+    def __init__(self) -> None:
+        self._by_key: dict[str, ServedBook] = {}
+
+    def of(self, root: Path) -> ServedBook:
+        key = book_key(root := root.resolve())
+        return self._by_key.get(key) or self._by_key.setdefault(key, ServedBook(root))
+
+    def by_key(self, key: str) -> ServedBook:
+        if served := self._by_key.get(key):
+            return served
+        if not (root := my_books(Home.current()).get(key)):
+            raise InkgateError(_("That book is not on your shelf."), next_command="inkgate studio")
+        return self.of(root)

@@ -34,9 +34,11 @@ def _pulse(book: Book) -> str:
     return digest([[stamp_at(book.file(path)) for path in watched], engine_is_up(Home.current(), book.root)])
 
 
-@routes.reads("/book")
-def about(book: Book, asked: Nothing) -> Json:
+@routes.anywhere("GET", "/book")
+def about(book: Book | None, asked: Nothing) -> Json:
     """Answers even for a damaged book, so that the page can say what is wrong with it."""
+    if not book:
+        return {"shelf": True, "exists": False, "key": "shelf", "title": None, "language": None, "pulse": ""}
     title, exists = book.root.name, is_book(book.root)
     with suppress(InkgateError):
         title = book.setup().project_title

@@ -2,30 +2,24 @@
 
 import { _, pick } from "./say.js";
 
-class Refusal extends Error {
+export class Refusal extends Error {
   constructor(message, command) {
     super(message);
     this.command = command;
   }
 }
 
-async function request(address, options) {
-  let response, answer;
-  try {
-    response = await fetch(`api/${address}`, options);
-    answer = response.status === 403 ? null : await response.json();
-  } catch {
-    throw new Refusal(
-      _("The studio has closed. Start it with “inkgate studio” and open the new link; what you typed is kept."),
-    );
-  }
-  if (!answer)
-    throw new Refusal(
-      _("The studio has closed. Start it with “inkgate studio” and open the new link; what you typed is kept."),
-    );
-  if (!response.ok) throw new Refusal(pick(answer.error), answer.next);
-  return answer;
+async function respond(address, options) {
+  const response = await fetch(`api/${address}`, options).catch(() => null);
+  if (response?.ok) return response;
+  const answer = await response?.json().catch(() => null);
+  if (answer) throw new Refusal(pick(answer.error), answer.next);
+  throw new Refusal(
+    _("The studio has closed. Start it with “inkgate studio” and open the new link; what you typed is kept."),
+  );
 }
+
+const request = async (address, options) => (await respond(address, options)).json();
 
 export function query(values) {
   const given = Object.entries(values).filter(([, value]) => value != null && value !== "");
@@ -36,3 +30,25 @@ export const get = (path, values = {}) => request(path + query(values));
 
 export const post = (path, body = {}) =>
   request(path, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+
+const MOST_MEGABYTES = 100;
+
+/** Send files, or a folder's. The answer is an id, for a request's field of the type `Upload`. */
+export async function upload(files) {
+  // The studio refuses more too, but a browser would not show a refusal that came while it was still sending.
+  if (files.reduce((bytes, file) => bytes + file.size, 0) > MOST_MEGABYTES * 2 ** 20)
+    throw new Refusal(_("That is over {megabytes} MB. Send it in parts.", { megabytes: MOST_MEGABYTES }));
+  const body = new FormData();
+  for (const file of files) body.append(encodeURIComponent(file.webkitRelativePath || file.name), file, "file");
+  return (await request("uploads", { method: "POST", body })).id;
+}
+
+/** Save what a route returns as a `Download`. A refusal is thrown, as by `get`. */
+export async function download(path, values = {}) {
+  const response = await respond(path + query(values));
+  const link = document.createElement("a");
+  link.download = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
+  link.href = URL.createObjectURL(await response.blob());
+  link.click();
+  setTimeout(URL.revokeObjectURL, 60_000, link.href);
+}

@@ -1,7 +1,9 @@
 // Forms that remember what was typed in them until it has been taken.
 //
 // A field is {name, type, value, options, required, hint}. It is labelled by the word `field.NAME`, or its `label`.
+// One of the type "file" may have `accept`, `multiple` or `folder`. `run` is given the id of its upload, or "".
 
+import { upload } from "./api.js";
 import { fill, h } from "./dom.js";
 import { fieldName } from "./field_names.js";
 import { keep, recall } from "./kept.js";
@@ -17,9 +19,11 @@ export const linesOf = (text) =>
 export const numberOf = (text) => (text === "" ? null : Number(text));
 export const reason = (more = {}) => ({ name: "why", type: "text", ...more });
 
-function control({ name, type = "line", options, required, placeholder, min = 1, max, step }, value) {
+function control({ name, type = "line", options, required, placeholder, min = 1, max, step, ...file }, value) {
   const common = { name, required, placeholder };
   if (type === "check") return h("input", { name, type: "checkbox", checked: Boolean(value) });
+  if (type === "file")
+    return h("input", { ...common, type, accept: file.accept, multiple: file.multiple, webkitdirectory: file.folder });
   if (type === "number") return h("input", { ...common, type, min, max, step, value: `${value ?? ""}` });
   if (type === "text") return h("textarea", { ...common, rows: 3, value: value ?? "" });
   if (!options) return h("input", { ...common, autocomplete: "off", value: value ?? "" });
@@ -52,6 +56,13 @@ export function fields(described, typed, changed) {
   return { element: h(".fields", { oninput: () => changed(changes(), values()) }, labelled), values, changes };
 }
 
+async function uploadsIn(element) {
+  const ids = {};
+  for (const { name, files } of element.querySelectorAll("[type=file]"))
+    if (files.length) ids[name] = await upload([...files]);
+  return ids;
+}
+
 /** `run(values, changes, forget)` sends it. If that is refused, the reason is shown and all stays as it was typed. */
 export function form({ memory, fields: described = [], intro, outro, confirm, others, run, watch, done }) {
   const own = fields(described, recall(memory, {}), (changes, values) => {
@@ -64,7 +75,8 @@ export function form({ memory, fields: described = [], intro, outro, confirm, ot
     event.preventDefault();
     const work = async () => {
       fill(trouble);
-      await run(own.values(), own.changes(), () => keep(memory, null));
+      const sent = await uploadsIn(own.element);
+      await run({ ...own.values(), ...sent }, { ...own.changes(), ...sent }, () => keep(memory, null));
       keep(memory, null);
       done?.();
     };
