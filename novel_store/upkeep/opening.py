@@ -52,14 +52,14 @@ def finish_rewriting(book: Book) -> None:
     migrate_if_old(book)
 
 
+def is_foreign(book: Book) -> bool:
+    """A book that has merely lost its settings is not: it is for `repair`."""
+    return not book.has(SETTINGS) and (book.has(TAKING_OVER) or not book.has(SETTLEMENTS))
+
+
 def take_over_if_foreign(book: Book) -> list[Words]:
     """Make a book of a project that only CanonLoom has worked on, and return what its author should be told."""
-
-    def foreign() -> bool:
-        # A book that has merely lost its settings is for `repair`.
-        return not book.has(SETTINGS) and (book.has(TAKING_OVER) or not book.has(SETTLEMENTS))
-
-    if not foreign():
+    if not is_foreign(book):
         return []
     with book.lock():
-        return takeover.take_over(book) if foreign() else []
+        return takeover.take_over(book) if is_foreign(book) else []
