@@ -87,9 +87,9 @@ def estimate_reading(book: Book, config: UserConfig, agenda: Agenda) -> Estimate
     return _priced(book, config, usage, len(texts) or min(3, book.next_chapter() - 1), seconds, 0)
 
 
-def estimate_call(book: Book, config: UserConfig, tokens: int) -> Estimate:
-    """Of one call in which the archivist reads so much: a sample of the author's voice, or their corrections."""
-    return _priced(book, config, {"archivist": Tokens(tokens + INSTRUCTIONS, EXTRACTION)}, 0, None, 0)
+def estimate_call(book: Book, config: UserConfig, role: Role, tokens: int) -> Estimate:
+    """Of one call in which a role reads so much: a sample of the author's voice, or their corrections."""
+    return _priced(book, config, {role: Tokens(tokens + INSTRUCTIONS, EXTRACTION)}, 0, None, 0)
 
 
 def estimate_check(book: Book, config: UserConfig) -> Estimate:

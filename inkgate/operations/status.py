@@ -127,7 +127,7 @@ def book_status(book: Book) -> Status:
     with story(book) as state:
         proposals, blank = list(unconfirmed(book, state)), blank_chapters(book, state)
     batch, affected = _batch(book, chapters), open_findings(book)
-    reading = _plan(under_way) if (under_way := open_reading(book)) else None
+    reading = reading_status(book)
     extracted, style = book.chapters_in(DRAFT_STATE, EXTRACTED), book.has(VOICE)
     settled, reopened = book.settled(), {chapter.chapter for chapter in chapters}
     edited = unsynced(book, [number for number in settled if number not in reopened])
@@ -152,6 +152,10 @@ def book_status(book: Book) -> Status:
     noticed = [words.say(book.language()) for words in (*left_to_the_author(book), *ignored, *unwritten)]
     lessons = [words.say(book.language()) for words in what_waits(book)]
     return Status(title, count, command, chapters, plans, batch, *waiting, noticed, notes_waiting, lessons)
+
+
+def reading_status(book: Book) -> OpenPlan | None:
+    return _plan(under_way) if (under_way := open_reading(book)) else None
 
 
 def _first_unread(book: Book, chapters: set[int]) -> int | None:
