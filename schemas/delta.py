@@ -86,9 +86,9 @@ class Fact(Grounded):
     @model_validator(mode="after")
     def _well_formed(self) -> Self:
         if self.aspect == "life" and self.value not in ("alive", "dead", ""):
-            raise Wrong(_("life is “alive” or “dead”"))
+            raise Wrong(_("life is “alive” or “dead”"), "value")
         if self.aspect in ("trait", "status", "kin", "relation") and not self.key.strip():
-            raise Wrong(_("a {aspect} needs a key", aspect=self.aspect))
+            raise Wrong(_("a {aspect} needs a key", aspect=self.aspect), "key", in_a_form=_("Fill this in."))
         return self
 
 
@@ -115,7 +115,8 @@ class Move(Grounded):
     def _in_its_life_cycle(self) -> Self:
         states = [state for group in LIFE_CYCLES[self.ledger] for state in group]
         if self.status not in states:
-            raise Wrong(_("the status of a {ledger} is one of: {states}", ledger=self.ledger, states=states))
+            allowed = _("the status of a {ledger} is one of: {states}", ledger=self.ledger, states=states)
+            raise Wrong(allowed, "status", in_a_form=_("Choose one of those that are offered."))
         return self
 
 

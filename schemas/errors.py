@@ -30,11 +30,13 @@ class InkgateError(Exception):
 class Wrong(ValueError):
     """A value that cannot be read, for whoever knows its file to report."""
 
-    def __init__(self, words: Words, where: str | int = "") -> None:
+    def __init__(self, words: Words, where: str | int = "", *, in_a_form: Words | None = None) -> None:
         super().__init__(words.en)
         self.words = words
         self.where = where
         """A field's name, or a line."""
+        self.in_a_form = in_a_form or words
+        """What to say beside the field, if `words` use a file's keys."""
 
 
 def system_fault(error: OSError) -> Words:
@@ -90,5 +92,5 @@ def _described(fault: ErrorDetails) -> Words:
         "dict": _("Input should be a valid dictionary"),
         "model": _("Input should be a set of fields and values"),
     }
-    rare = _("It is not valid ({reason})", reason=(reason := fault["msg"].removeprefix("Value error, ")))
-    return known.get(kind) or known.get(kind.partition("_")[0]) or rare._replace(en=reason)
+    rare = _("It is not valid")._replace(en=fault["msg"].removeprefix("Value error, "))
+    return known.get(kind) or known.get(kind.partition("_")[0]) or rare

@@ -6,6 +6,7 @@ from pydantic import Field, NonNegativeInt, model_validator
 
 from schemas.base import NonBlank, Record
 from schemas.errors import Wrong
+from schemas.field_names import FIELD_NAMES
 from schemas.pipeline import Mode
 from schemas.words import _
 
@@ -15,7 +16,10 @@ Ratio = Annotated[float, Field(ge=0, le=1)]
 def check_order(record: Record, low: str, high: str) -> None:
     lower, upper = getattr(record, low), getattr(record, high)
     if lower and upper and lower > upper:
-        raise Wrong(_("{low} ({lower}) is above {high} ({upper})", low=low, lower=lower, high=high, upper=upper))
+        by_key = _("{low} ({lower}) is above {high} ({upper})", low=low, lower=lower, high=high, upper=upper)
+        label = FIELD_NAMES.get(high, _("The upper limit"))
+        by_label = _("{lower} is above “{label}”, which is {upper}.", lower=lower, label=label, upper=upper)
+        raise Wrong(by_key, low, in_a_form=by_label)
 
 
 class LengthRange(Record):

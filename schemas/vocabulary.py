@@ -1,5 +1,6 @@
 """What an author reads for each code word, in the terminal and in the studio."""
 
+from schemas.field_names import FIELD_NAMES
 from schemas.words import Words, _, joined, pgettext, verbatim
 
 # The terms of story state, which an author may also type in a card or a ledger entry.
@@ -142,6 +143,7 @@ TERMS = VOCABULARY | {
     "domain.secret": _("Secrets"),
     "domain.thread": _("Threads"),
     "domain.events": _("Events"),
+    **{f"field.{name}": label for name, label in FIELD_NAMES.items()},
 }
 
 

@@ -12,13 +12,14 @@ from novel_store.disk.files import to_json
 from novel_store.disk.validation import validate
 from schemas.base import now
 from schemas.errors import InkgateError
+from schemas.form_errors import Invalid
 from schemas.intent import AuthorSetup
 from schemas.words import _
 
 
 def create_book(root: Path, fields: dict[str, Any]) -> Book:
     """Files that are already in the folder are left as they are."""
-    setup = validate(AuthorSetup, {"project_title": root.resolve().name, "author_confirmed": False} | fields, "init")
+    setup = _as_given({"project_title": root.resolve().name, "author_confirmed": False} | fields)
     book = Book(root)
     if is_book(book.root):
         raise InkgateError(
@@ -43,7 +44,7 @@ def change_setup(book: Book, fields: dict[str, Any], *, confirm: bool) -> Author
             data[name] = (data.get(name) or {}) | value if isinstance(value, dict) else value
         if confirm:
             data |= {"author_confirmed": True, "confirmed_at": now()}
-        setup = validate(AuthorSetup, data, paths.SETUP)
+        setup = _as_given(data)
         if not setup.project_title.strip() and setup.author_confirmed:
             raise InkgateError(
                 _("{setup}: project_title is blank. Give the book a title.", setup=paths.SETUP),
@@ -56,3 +57,11 @@ def change_setup(book: Book, fields: dict[str, Any], *, confirm: bool) -> Author
             book, writer, {"mode": setup.automation_mode} | ({"next_action": "work"} if newly_confirmed else {})
         )
     return setup
+
+
+def _as_given(data: dict[str, Any]) -> AuthorSetup:
+    """In a form or by flags. Neither shows the file's keys."""
+    try:
+        return validate(AuthorSetup, data, "setup")
+    except Invalid as error:
+        raise Invalid(error.labelled, error.faults) from None

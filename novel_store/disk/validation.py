@@ -15,9 +15,11 @@ from manuscripts.decoding import decode, merged
 from novel_store.disk.typed_values import TYPED, as_meant, straightened, table_of
 from schemas.base import storable
 from schemas.errors import InkgateError, Wrong, faults, system_fault
+from schemas.form_errors import Invalid, field_faults
 from schemas.words import NOTHING, Words, _, sentences
 
 _PLACE = re.compile(r"line (\d+),? column (\d+)")
+_FILES = (".json", ".toml", ".md")
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -78,11 +80,13 @@ def _json(text: str, *, typed: bool) -> Any:
     return storable(data) if "\\u" in text else data
 
 
-def validate(model: type[M], data: object, name: str) -> M:
+def validate(model: type[M], data: object, name: str, *, about: Words = NOTHING) -> M:
+    """`name` is the file that the data is from, or whatever else gave it. `about` introduces a form's faults."""
     try:
         return model.model_validate(plainly(model, data, name) if model in TYPED else data)
     except ValidationError as error:
-        raise _refusal(name, faults(error)) from None
+        refusal = _refusal(name, faults(error))
+        raise (refusal if name.endswith(_FILES) else Invalid(refusal.words, field_faults(error), about)) from None
 
 
 def plainly(model: type[BaseModel], data: object, name: str) -> Any:

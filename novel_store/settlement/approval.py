@@ -8,13 +8,14 @@ from novel_store.disk.validation import validate
 from novel_store.settlement.carrying import substance
 from novel_store.story.ahead import story_before
 from novel_store.story.dependents import Known, Rewording, prerequisites, with_edits, without
+from novel_store.story.items import statement
 from novel_store.story.state import State
 from novel_store.story.withholding import flagged_by_rules, known_to, withhold
 from schemas.decision import Decision
 from schemas.delta import SUMMARIES, Change, Delta, Grounded, Move, Use
 from schemas.errors import InkgateError
 from schemas.findings import Finding
-from schemas.words import _
+from schemas.words import Words, _
 
 _FIXED_FIELDS = {*Grounded.model_fields, "kind", "dropped_aliases"}
 
@@ -108,7 +109,8 @@ def _edited(item: Change, changes: dict[str, str]) -> Change:
         name: [part for part in value.split("|") if part.strip()] if name == "aliases" else value
         for name, value in _known(item.id, changes, fields).items()
     }
-    return validate(type(item), item.data() | values | {"edited": True}, item.id)
+    about = _("Your edit of “{change}” needs mending.", change=Words(statement(item, "en"), statement(item, "zh")))
+    return validate(type(item), item.data() | values | {"edited": True}, item.id, about=about)
 
 
 def _known(item: str, changes: dict[str, str], fields: list[str]) -> dict[str, str]:

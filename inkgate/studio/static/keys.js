@@ -40,6 +40,7 @@ const shortcuts = () => [
   ],
 ];
 let leading = "";
+let spent = null;
 
 export function showKeys() {
   const rows = (keys) =>
@@ -73,8 +74,15 @@ function press(key) {
   return Boolean(found);
 }
 
+/** A key that is held down acts once. It neither decides the next row, nor types into the form that it opened. */
+function isHeldOver({ key, repeat, target }) {
+  if (!repeat) spent = key === "Enter" && !target.matches("textarea") ? key : null;
+  return repeat && key === spent;
+}
+
 addEventListener("keydown", (event) => {
   if (event.isComposing || event.altKey) return;
+  if (isHeldOver(event)) return event.preventDefault();
   const { key, target } = event;
   if (event.ctrlKey || event.metaKey) {
     if (key === "Enter" && !event.repeat) target.closest("form")?.requestSubmit();
@@ -87,6 +95,7 @@ addEventListener("keydown", (event) => {
   leading = typed === "g" ? "g " : "";
   if (typed === "j" || typed === "k") step(typed === "j" ? 1 : -1);
   else if (typed === "/") go(link("search"));
-  else if (!press(typed)) return;
+  else if (!event.repeat && press(typed)) spent = key;
+  else return;
   event.preventDefault();
 });

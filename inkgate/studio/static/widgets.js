@@ -6,6 +6,27 @@ import { _, pick } from "./say.js";
 import { commandOf, linkWith, show } from "./stage.js";
 
 const NOTICE_MILLISECONDS = 6000;
+const DOUBLE_CLICK = { milliseconds: 500, pixels: 5 };
+let clicked = null;
+
+/** The second half of a double click lands on whatever has taken the button's place, such as the next row's. */
+function dropSecondClick(event) {
+  if (!event.detail) return; // It came from a key.
+  const [first, control] = [clicked, event.target.closest("button")];
+  clicked = { control, at: event.timeStamp, x: event.clientX, y: event.clientY };
+  if (!first?.control) return;
+  // A touch screen does not count its taps.
+  const tappedTwice =
+    control !== first.control &&
+    control?.textContent === first.control.textContent &&
+    clicked.at - first.at < DOUBLE_CLICK.milliseconds &&
+    Math.hypot(clicked.x - first.x, clicked.y - first.y) < DOUBLE_CLICK.pixels;
+  if (event.detail === 1 && !tappedTwice) return;
+  clicked.control = first.control;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+addEventListener("click", dropSecondClick, { capture: true });
 
 export function toast(message, refusal) {
   const toasts = document.getElementById("toasts");
