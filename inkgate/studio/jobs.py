@@ -11,11 +11,17 @@ from inkgate.operations.driver import Driver
 from novel_store.book.folder import Book
 from schemas.base import Json
 from schemas.errors import InkgateError
+from schemas.form_errors import Invalid
 from schemas.words import Words, _
 from workers.home import Home
 
 _LINES_KEPT = 50
 _log = logging.getLogger(__name__)
+
+
+def for_the_page(refusal: InkgateError) -> Json:
+    words, faults = (refusal.labelled, refusal.faults) if isinstance(refusal, Invalid) else (refusal.words, [])
+    return {"error": words, "next": refusal.next_command, "faults": faults}
 
 
 def refusal_of(error: Exception) -> InkgateError:
@@ -57,7 +63,7 @@ class Job:
             self._ending, self.state = {"outcome": asyncio.run(whole())}, "done"
         except Exception as error:
             refusal = refusal_of(error)
-            self._ending, self.state = {"error": refusal.words, "next": refusal.next_command}, "failed"
+            self._ending, self.state = for_the_page(refusal), "failed"
 
     def view(self) -> Json:
         progress = self.progress() if (state := self.state) == "running" else None

@@ -18,7 +18,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from inkgate.operations.driver import Driver
 from inkgate.operations.plain import plain
-from inkgate.studio.jobs import Job, refusal_of
+from inkgate.studio.jobs import Job, for_the_page, refusal_of
 from inkgate.studio.served_book import ServedBook
 from inkgate.studio.uploads import MOST_FILES, MOST_SENT, MOST_SENT_MEGABYTES, keep_upload, without_upload_folders
 from manuscripts.decoding import decode
@@ -230,7 +230,7 @@ def _attachment(download: Download) -> Response:
 
 
 def _refused(error: InkgateError, status: int) -> Response:
-    return _json({"error": error.words, "next": error.next_command}, status)
+    return _json(for_the_page(error), status)
 
 
 def _json(data: object, status: int) -> Response:

@@ -84,7 +84,7 @@ def test_bad_input_is_answered_in_words_and_changes_nothing(client, book):
         assert answer.status == 400, body[:20]
         assert all(json.loads(answer.text)["error"])
     for values in ({"at": -1}, {"at": "soon"}, {"page": 10**30}, {"ledger": "'; DROP TABLE rows"}, {"colour": "red"}):
-        assert next(iter(values)) in client.get("story/timeline", 400, **values)["error"][0]
+        assert [fault["path"] for fault in client.get("story/timeline", 400, **values)["faults"]] == [list(values)]
     assert "not settled" in client.get("story/graph", 409, at=3)["error"][0]
     for words in ('"', "a OR (", "%'_\\", "\0x"):
         assert client.get("story/secrets", q=words)["rows"] == client.get("story/cards", q=words)["rows"] == []

@@ -3,9 +3,10 @@
 import { _, pick } from "./say.js";
 
 export class Refusal extends Error {
-  constructor(message, command) {
+  constructor(message, command, faults = []) {
     super(message);
     this.command = command;
+    this.faults = faults;
   }
 }
 
@@ -13,7 +14,7 @@ async function respond(address, options) {
   const response = await fetch(`api/${address}`, options).catch(() => null);
   if (response?.ok) return response;
   const answer = await response?.json().catch(() => null);
-  if (answer) throw new Refusal(pick(answer.error), answer.next);
+  if (answer) throw new Refusal(pick(answer.error), answer.next, answer.faults);
   throw new Refusal(
     _("The studio has closed. Start it with “inkgate studio” and open the new link; what you typed is kept."),
   );

@@ -1,10 +1,11 @@
 // Forms that remember what was typed in them until it has been taken.
 //
-// A field is {name, type, value, options, required, hint}. It is labelled by the word `field.NAME`, or its `label`.
+// A field is {name, type, value, options, required, hint}. It is labelled by `fieldName`, or its `label`.
 // One of the type "file" may have `accept`, `multiple` or `folder`. `run` is given the id of its upload, or "".
 
 import { upload } from "./api.js";
 import { fill, h } from "./dom.js";
+import { faultsIn, faultsOf, mark, unmark } from "./faults.js";
 import { fieldName } from "./field_names.js";
 import { keep, recall } from "./kept.js";
 import { _ } from "./say.js";
@@ -53,7 +54,11 @@ export function fields(described, typed, changed) {
       hint && h("small", hint),
     ),
   );
-  return { element: h(".fields", { oninput: () => changed(changes(), values()) }, labelled), values, changes };
+  function oninput({ target }) {
+    unmark(target);
+    changed(changes(), values());
+  }
+  return { element: h(".fields", { oninput }, labelled), values, changes };
 }
 
 async function uploadsIn(element) {
@@ -73,19 +78,23 @@ export function form({ memory, fields: described = [], intro, outro, confirm, ot
   const submit = h("button.primary", confirm);
   const onsubmit = (event) => {
     event.preventDefault();
+    const faults = faultsIn(own.element);
+    fill(trouble, mark(own.element, faults));
+    if (faults.length) return;
     const work = async () => {
-      fill(trouble);
       const sent = await uploadsIn(own.element);
       await run({ ...own.values(), ...sent }, { ...own.changes(), ...sent }, () => keep(memory, null));
       keep(memory, null);
       done?.();
     };
     whileBusy(submit, work, (error) => {
-      fill(trouble, h("p", error.message), commandOf(error)).scrollIntoView({ block: "nearest" });
+      const marked = mark(own.element, faultsOf(error, own.element));
+      if (marked.length) fill(trouble, marked);
+      else fill(trouble, h("p", error.message), commandOf(error)).scrollIntoView({ block: "nearest" });
     });
   };
   watch?.(own.values());
-  return h("form", { onsubmit }, intro, own.element, outro, trouble, h(".actions", submit, others));
+  return h("form", { onsubmit, novalidate: true }, intro, own.element, outro, trouble, h(".actions", submit, others));
 }
 
 export function ask(title, options) {
