@@ -8,6 +8,7 @@ from schemas.base import Closed, NonBlank
 from schemas.stages import Role
 
 BOOK_FORMAT = 2
+MOST_VOTES_REQUIRED = 100
 
 LengthRule = Literal["characters", "han", "words"]
 ModelNames = dict[Literal[Role, "default"], NonBlank]
@@ -47,6 +48,8 @@ class Length(Closed):
 class Review(Closed):
     repairs: NonNegativeInt = 2
     disagreements: Literal["auditor", "author"] = "auditor"
+    votes: int = Field(default=0, ge=0, le=MOST_VOTES_REQUIRED)
+    """How many guests must be in favour of a chapter's text before it can be approved."""
 
 
 class BookSettings(Closed):

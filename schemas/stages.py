@@ -10,7 +10,7 @@ STAGES: tuple[Stage, ...] = get_args(Stage)
 Role = Literal["planner", "writer", "editor", "archivist", "auditor", "reviewer"]
 ROLES: tuple[Role, ...] = get_args(Role)
 
-WaitingFor = Literal["selection", "version", "approval", "finding", "split", "agent", "model", "budget"]
+WaitingFor = Literal["selection", "version", "votes", "approval", "finding", "split", "agent", "model", "budget"]
 
 STAGE_TITLES: dict[Stage, Words] = {
     "options": _("options"),
@@ -27,6 +27,7 @@ STAGE_TITLES: dict[Stage, Words] = {
 WAIT_TITLES: dict[WaitingFor, Words] = {
     "selection": _("the author to choose a direction"),
     "version": _("the author to pick a version"),
+    "votes": _("votes in favour"),
     "approval": _("the author's approval"),
     "finding": _("the author to decide a blocking finding"),
     "split": _("the author to decide a split"),

@@ -12,6 +12,7 @@ BATCH_WORKFLOW = "Batch"
 READING_WORKFLOW = "Reading"
 DECIDE_SIGNAL = "decide"
 WAKE_SIGNAL = "wake"
+VOTE_SIGNAL = "vote"
 LOCATE_ACTIVITY = "locate"
 DECIDE_ACTIVITY = "record decision"
 NEXT_ACTIVITY = "next in batch"
@@ -75,6 +76,9 @@ class Verdict(Record):
     """It is 0 for the author's own words, which are never repaired unasked."""
     better_candidate: bool = False
     """An earlier text of this round had fewer blocking findings."""
+    votes: int = 0
+    """In favour of this very text. They are counted once it has passed its gates, and only if some are required."""
+    votes_required: int = 0
     approved: bool = False
 
     def follows(self, earlier: "Verdict") -> bool:

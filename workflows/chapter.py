@@ -1,11 +1,12 @@
 """The chapter workflow.
 
-options → [author selects] → S0 → S1 → S2 → S3 → S4 → S5 → S5b → [author approves] → S6
+options → [author selects] → S0 → S1 → S2 → S3 → S4 → S5 → S5b → [guests vote] → [author approves] → S6
                                              ↑____|__________|  a few times, then the author decides
 """
 
 import asyncio
 from contextlib import suppress
+from typing import Any
 
 from temporalio import workflow
 
@@ -20,6 +21,7 @@ with workflow.unsafe.imports_passed_through():
         DOUBTER,
         LOOK_UP_CALLS,
         SECOND_LOOK,
+        VOTE_SIGNAL,
         Position,
         Verdict,
         WorkInput,
@@ -45,6 +47,11 @@ class ChapterWorkflow(StagedWorkflow):
                     case "restore":
                         await self.run_stage("S6")
         return self.position()
+
+    @workflow.signal(name=VOTE_SIGNAL)
+    def vote(self, *_ignored: Any) -> None:
+        """A guest has voted. Anyone can send this, so the votes are counted from the files, and never from it."""
+        self.read_files_again("Count the votes")
 
     async def write(self) -> None:
         verdict = await self.gate("options")
@@ -75,6 +82,8 @@ class ChapterWorkflow(StagedWorkflow):
                 await self.wait_for("finding")
             elif verdict.fixes:
                 await self.run_stage("S3", timeline.ordered_fix(verdict))
+            elif verdict.votes < verdict.votes_required:
+                await self.wait_for("votes")
             elif not verdict.approved:
                 await self.wait_for("approval")
             else:

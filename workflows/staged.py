@@ -32,6 +32,8 @@ with workflow.unsafe.imports_passed_through():
 T = TypeVar("T")
 MakeCall = Callable[[str], Awaitable[StageResult]]
 
+_READ_THE_FILES = "Read the files"
+
 
 class Interrupted(Exception):
     """The work has ended or halted, or the author has sent it back."""
@@ -44,6 +46,7 @@ class StagedWorkflow:
         self._told: Position | None = None
         self._decisions: list[Any] = [work.decision] if work.decision else []
         self._woken = False
+        self._woken_to = _READ_THE_FILES
         self._begun = False
 
     @workflow.signal(name=DECIDE_SIGNAL)
@@ -55,6 +58,9 @@ class StagedWorkflow:
     def wake(self) -> None:
         """The files have changed: read them again."""
         self._woken = True
+
+    def read_files_again(self, summary: str) -> None:
+        self._woken, self._woken_to = True, summary
 
     @workflow.query
     def position(self) -> Position:
@@ -170,8 +176,8 @@ class StagedWorkflow:
     async def _read_signals(self) -> None:
         await self._record_decisions()
         if self._woken:
-            self._woken = False
-            await self._read_files(LOCATE_ACTIVITY, self._work.target, "Read the files")
+            summary, self._woken, self._woken_to = self._woken_to, False, _READ_THE_FILES
+            await self._read_files(LOCATE_ACTIVITY, self._work.target, summary)
 
     async def _record_decisions(self) -> None:
         while self._decisions:

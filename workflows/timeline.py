@@ -97,6 +97,8 @@ def _blocking(found: Verdict) -> str:
 
 def _undecided(at: Position) -> str:
     found = at.verdict
+    if at.waiting_for == "votes":
+        return f"{found.votes} of {found.votes_required} → "
     if at.waiting_for == "split":
         return f"S5b: {found.splits} split → "
     if at.waiting_for == "finding":

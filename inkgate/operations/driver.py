@@ -35,6 +35,7 @@ from schemas.words import Words, _
 from schemas.workflow import (
     DECIDE_SIGNAL,
     READING,
+    VOTE_SIGNAL,
     WAKE_SIGNAL,
     DecisionSignal,
     Target,
@@ -144,6 +145,9 @@ class Driver:
                 work.read_contract()
             self._require_models(work)
         await self._signal(work, WAKE_SIGNAL)
+
+    async def count_votes(self, chapter: int) -> None:
+        await self._signal(load_work(self._book, chapter), VOTE_SIGNAL)
 
     async def wake_batch(self) -> None:
         await self._send(BATCH, WAKE_SIGNAL)

@@ -64,6 +64,10 @@ IMPACTS = "issues"
 STUDIES = "studies"
 """Reference novels. Nothing that builds a context package, or looks a passage up, reads this folder."""
 PATTERNS = "plan/patterns.md"
+FEEDBACK = "feedback"
+"""Guests' comments and votes. No model is shown this folder."""
+UNREAD_FEEDBACK = f"{FEEDBACK}/unread"
+REVOKED_GUESTS = f"{FEEDBACK}/revoked"
 SCRATCH = ".inkgate"
 
 FOLDERS = (
@@ -172,6 +176,18 @@ class ChapterPaths(WorkPaths):
     @property
     def corrections(self) -> str:
         return f"{CORRECTIONS}/{self.work_id}.json"
+
+    @property
+    def feedback(self) -> str:
+        return f"{FEEDBACK}/{self.work_id}"
+
+    @property
+    def unread_feedback(self) -> str:
+        return f"{UNREAD_FEEDBACK}/{self.work_id}.json"
+
+    def commented_text(self, sha256: str) -> str:
+        """A text that a guest saw, and the archive lacks: an edit that had yet to be taken in."""
+        return f"{self.feedback}/texts/{sha256[:16]}.md"
 
     def trace(self, stage: str) -> str:
         return f"traces/{self.work_id}.{stage}.json"

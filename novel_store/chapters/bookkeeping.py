@@ -13,7 +13,8 @@ from novel_store.disk.files import to_json
 from schemas.base import now
 from schemas.stages import STAGES
 from schemas.steps import Decided, Entry, Halted
-from schemas.workflow import Position
+from schemas.words import Words, _
+from schemas.workflow import Position, Verdict
 
 
 def next_command(chapter: int, progress: Progress, at: Position) -> str:
@@ -25,6 +26,8 @@ def next_command(chapter: int, progress: Progress, at: Position) -> str:
             return f"inkgate select {chapter} {progress.options.recommended}"
         case "version":
             return f"inkgate select {chapter} a"
+        case "votes":
+            return f"inkgate comments {chapter}"
         case "approval":
             return f"inkgate approve {chapter}"
         case "finding" | "split":
@@ -33,6 +36,12 @@ def next_command(chapter: int, progress: Progress, at: Position) -> str:
         case "agent" if progress.halt:
             return f"inkgate submit {progress.halt.tasks[0]} FILE"
     return (progress.halt.next_command if progress.halt and at.cause else None) or "inkgate continue"
+
+
+def waiting_for_votes(verdict: Verdict) -> Words:
+    return _(
+        "Waiting for votes in favour: {count} of {required}.", count=verdict.votes, required=verdict.votes_required
+    )
 
 
 def write_bookkeeping(book: Book, writer: Writer, chapter: int, progress: Progress, at: Position) -> None:
@@ -50,7 +59,7 @@ def write_bookkeeping(book: Book, writer: Writer, chapter: int, progress: Progre
             "stage_id": entry.step.kind,
             "status": "COMPLETED",
             "actual_changes": f"{own.run(entry.run)}/steps/{entry.number:03d}-{entry.step.kind}.json",
-            "preserved_risks": [finding.id for finding, _ in progress.waived] or "NONE",
+            "preserved_risks": [finding.id for finding, __ in progress.waived] or "NONE",
             "open_loops": "UNCHANGED",
             "next_stage": "STOP" if at.ended else at.stage,
         }
@@ -92,7 +101,7 @@ def _handoff(chapter: int, progress: Progress, at: Position, passed: str | None,
     elif at.outcome == "rejected":
         approval = "AUTHOR_REJECTED"
     else:
-        approval = "AUTHOR_PENDING" if at.waiting_for == "approval" else "NONE"
+        approval = "AUTHOR_PENDING" if at.waiting_for in ("votes", "approval") else "NONE"
     return {
         "schema_version": "0.2",
         "generated_at": now(),

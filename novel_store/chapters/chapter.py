@@ -19,6 +19,7 @@ from novel_store.disk.cache import T
 from novel_store.disk.files import json_bytes
 from novel_store.disk.grouping import together
 from novel_store.disk.tables import record_a_line
+from novel_store.feedback import votes
 from schemas.base import Json, digest
 from schemas.contract import Contract
 from schemas.errors import InkgateError
@@ -115,6 +116,9 @@ class Chapter(Work):
             edited=self.stale,
             verdict=verdict_on(progress, **edits),
         )
+        if stage == "S6" and not at.ended and (required := self.votes_required()):
+            at.verdict.votes, at.verdict.votes_required = self.votes_in_favour(), required
+            at.waiting_for = "votes" if at.verdict.votes < required else waiting_for
         if at.runnable:
             arbitrated = stage == "S5b" and self._is_arbitrated()
             at.calls = calls_of_stage(progress, self.number, stage, arbitrated=arbitrated)
@@ -128,6 +132,17 @@ class Chapter(Work):
         elif progress.options and not progress.selection:
             at.seen = digest(progress.options.data())
         return self._halted(at)
+
+    @property
+    def needs_votes(self) -> bool:
+        """Whether the book's required votes hold for it. The author's own edit of a settled text needs none."""
+        return self.progress.reopened == "rewrite" or not self.book.is_settled(self.number)
+
+    def votes_required(self) -> int:
+        return votes.required(self.book) if self.needs_votes else 0
+
+    def votes_in_favour(self) -> int:
+        return votes.in_favour(self.book, self.number, self.progress.current.text)
 
     def _is_arbitrated(self) -> bool:
         with suppress(InkgateError):  # The stage will say what is wrong with the settings.

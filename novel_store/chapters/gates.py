@@ -69,6 +69,22 @@ def check_gates(chapter: Chapter) -> None:
                 next_command="inkgate repair",
             )
     check_manuscript(chapter, progress.current.text)
+    _check_votes(chapter)
+
+
+def _check_votes(chapter: Chapter) -> None:
+    required = chapter.book.settings().review.votes if chapter.needs_votes else 0
+    if required and (count := chapter.votes_in_favour()) < required:
+        raise InkgateError(
+            _(
+                "Chapter {number} has {count} of the {required} votes in favour that you require. Wait for them, or "
+                "require fewer.",
+                number=chapter.number,
+                count=count,
+                required=required,
+            ),
+            next_command="inkgate votes",
+        )
 
 
 def check_manuscript(chapter: Chapter, *wanted: str) -> None:

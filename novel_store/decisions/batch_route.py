@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from novel_store.book.folder import Book
-from novel_store.chapters.bookkeeping import next_command
+from novel_store.chapters.bookkeeping import next_command, waiting_for_votes
 from novel_store.chapters.chapter import Chapter
 from novel_store.chapters.work import Work
 from novel_store.decisions.checks import check_decision
@@ -60,7 +60,8 @@ def _next_move(book: Book, batch: Batch) -> Move:
         if number == unsettled and number >= batch.first and batch.approve_clean and _is_clean(chapter):
             if outdated(chapter):
                 return _decide(chapter, batch, "review")
-            return _decide(chapter, batch, "approve", seen=at.seen, seen_delta=at.seen_delta)
+            if at.waiting_for != "votes":  # Until they are in, it writes ahead.
+                return _decide(chapter, batch, "approve", seen=at.seen, seen_delta=at.seen_delta)
     if batch.approve_clean and unsettled <= last:
         return _approvals(book, "approval", last)
     if last < batch.last:
@@ -115,6 +116,9 @@ def _held_up(work: Work, command: str) -> Move:
 
 def _approvals(book: Book, reason: str, last: int) -> Move:
     first = load_chapter(book, book.next_chapter())
+    if (at := first.position()).waiting_for == "votes" and not outdated(first):
+        message = _("{name}: {what}", name=first.name, what=waiting_for_votes(at.verdict))
+        return Move("wait", "votes", message, first.number, next=next_command(first.number, first.progress, at))
     span = f"{first.number}–{last}" if last > first.number else str(last)
     message = ngettext(
         "Chapter {span} waits for your decision.",
@@ -122,5 +126,5 @@ def _approvals(book: Book, reason: str, last: int) -> Move:
         max(1, last - first.number + 1),
         span=span,
     )
-    command = "inkgate continue" if outdated(first) else next_command(first.number, first.progress, first.position())
+    command = "inkgate continue" if outdated(first) else next_command(first.number, first.progress, at)
     return Move("wait", reason, message, first.number, next=command)

@@ -1,0 +1,184 @@
+"""What a guest or the author does with comments and votes.
+
+Each function checks what the person's role allows. Whether a chapter is shared with them is for the caller to check.
+After `vote` and `revoke_guest`, `voting.tell_workflows` lets a waiting chapter know.
+"""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from inkgate.operations.threads import Tally, Thread, open_options, options_hash, present_text, tally, threads
+from manuscripts.prose import Prose
+from manuscripts.selection import select
+from novel_store.book.folder import Book
+from novel_store.chapters.chapter import Chapter
+from novel_store.feedback import comments, guests, votes
+from novel_store.feedback.files import new_id
+from novel_store.settlement.open_chapters import load_chapter
+from schemas.base import Json, storable
+from schemas.errors import InkgateError
+from schemas.feedback import Comment, NewComment, NewVote, Person
+from schemas.words import _
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+"""They would drive the author's terminal, or turn the words around them about."""
+
+
+@dataclass(frozen=True)
+class Feedback:
+    chapter: int
+    threads: list[Thread]
+    """On the text and on the options alike: each says what it is `on`."""
+    votes: Tally | None
+    option_votes: Tally | None
+    damaged: list[str]
+    """Files that were passed over. Only the author is told."""
+
+
+def the_author() -> Person:
+    """Their account's name is not for guests to see, so pages call them "the author"."""
+    return Person(name="author", role="author")
+
+
+def feedback_on(book: Book, number: int, person: Person) -> Feedback:
+    chapter = load_chapter(book, number)
+    tallies = tally(chapter, "text", person), tally(chapter, "options", person)
+    return Feedback(number, threads(chapter, person), *tallies, damaged(book, number) * (person.role == "author"))
+
+
+def damaged(book: Book, number: int) -> list[str]:
+    listed = comments.comment_files(book, number), *(votes.vote_files(book, number, on) for on in ("text", "options"))
+    return [path for files in listed for path, record in files.items() if not record]
+
+
+def comment(book: Book, number: int, person: Person, new: NewComment) -> str:
+    """Return its id. One made on a text that has changed meanwhile is kept, and follows its passage like any other."""
+    if person.role == "reader" and new.suggestion is not None:
+        raise InkgateError(_("Only an editor can suggest wording."))
+    if new.option:
+        _check_sees_options(person)
+    if (new.suggestion is not None and not new.passage) or (new.option and new.passage):
+        raise InkgateError(_("Select the words that your wording is to replace."))
+    with book.lock():
+        guests.admit(book, person)
+        chapter = load_chapter(book, number)
+        seen, place = (None, _on_option(chapter, new)) if new.option else _on_text(chapter, new)
+        comments.add(book, number, made := _written(person, new.words, place), seen)
+    return made.id
+
+
+def _on_option(chapter: Chapter, new: NewComment) -> Json:
+    if new.seen != options_hash(chapter) or new.option not in open_options(chapter):
+        raise _changed()
+    return {"options_sha256": new.seen, "option": new.option}
+
+
+def _on_text(chapter: Chapter, new: NewComment) -> tuple[Prose | None, Json]:
+    now = present_text(chapter)
+    seen = now if not now or now.sha256 == new.seen else comments.text_seen(chapter.book, chapter.number, new.seen)
+    if not seen:
+        raise _changed()
+    if not new.passage:
+        return None, {"text_sha256": seen.sha256}
+    passage = select(seen, new.passage)
+    suggestion = None if new.suggestion is None else _printable(new.suggestion)
+    if suggestion == passage.quote:
+        raise InkgateError(_("The wording that you suggest is the same as the text's. Change it first."))
+    place = passage.model_dump(include={"start", "end", "quote"})
+    return seen, place | {"text_sha256": seen.sha256, "suggestion": suggestion}
+
+
+def reply(book: Book, number: int, person: Person, thread_id: str, words: str) -> str:
+    """Return its id. A guest's reply opens a closed thread again, or the author would not come upon it."""
+    with book.lock():
+        guests.admit(book, person)
+        chapter = load_chapter(book, number)
+        thread, seen = find_thread(chapter, person, thread_id), present_text(chapter)
+        made = _written(person, words, {"reply_to": thread.id, "text_sha256": seen and seen.sha256})
+        comments.add(book, number, made)
+        if thread.closed and person.role != "author":
+            set_closed(book, number, thread, None)
+    return made.id
+
+
+def withdraw(book: Book, number: int, person: Person, comment_id: str) -> None:
+    """One's own comment or reply. The author can remove anyone's."""
+    with book.lock():
+        guests.admit(book, person)
+        remarks = find_thread(load_chapter(book, number), person, comment_id).remarks
+        if person.role != "author" and not any(remark.id == comment_id and remark.mine for remark in remarks):
+            raise InkgateError(_("You can withdraw only your own comments."))
+        for found in (each for each in comments.comments_on(book, number) if each.id == comment_id):
+            comments.withdraw(book, number, found)
+
+
+def close(book: Book, number: int, person: Person, thread_id: str, *, closed: bool = True) -> None:
+    """Or open it again. Either is for whoever began the thread, and for the author."""
+    with book.lock():
+        guests.admit(book, person)
+        thread = find_thread(load_chapter(book, number), person, thread_id)
+        if person.role != "author" and not thread.remarks[0].mine:
+            raise InkgateError(_("Only the author, or whoever made a comment, can close it."))
+        set_closed(book, number, thread, (thread.closed or "closed") if closed else None)
+
+
+def set_closed(book: Book, number: int, thread: Thread, how: str | None) -> None:
+    for first in (each for each in comments.comments_on(book, number) if each.id == thread.remarks[0].id):
+        comments.replace(book, number, first.model_copy(update={"closed": how}))
+
+
+def vote(book: Book, number: int, person: Person, new: NewVote) -> None:
+    """It replaces the person's last vote on the chapter's text, or between its options."""
+    if person.role == "author":
+        raise InkgateError(_("The author decides, and has no vote."))
+    if new.on == "options":
+        _check_sees_options(person)
+    with book.lock():
+        guests.admit(book, person)
+        now = tally(load_chapter(book, number), new.on, person)
+        if new.choice is not None and not (now and now.seen == new.seen):
+            raise _changed()
+        if now and new.choice not in (None, *now.counts):
+            raise InkgateError(_("A vote is one of: {choices}.", choices=list(now.counts)))
+        votes.cast(book, number, new.on, person, new.seen, new.choice)
+
+
+def revoke_guest(book: Book, name: str) -> None:
+    """For when an invitation is revoked. The guest's votes count no longer, and their comments stay."""
+    with book.lock():
+        guests.set_revoked(book, name, revoked=True)
+
+
+def readmit_guest(book: Book, name: str) -> None:
+    """For whenever a guest is given a link. What was voted under one that was revoked does not come back."""
+    with book.lock():
+        if guests.is_revoked(book, name):
+            votes.discard_votes(book, name)
+            guests.set_revoked(book, name, revoked=False)
+
+
+def find_thread(chapter: Chapter, person: Person, comment_id: str) -> Thread:
+    """By the id of any comment in it. One that the person may not see is refused like one that is not there."""
+    for thread in threads(chapter, person):
+        if comment_id in (thread.id, *(remark.id for remark in thread.remarks)):
+            return thread
+    raise InkgateError(_("{work} has no such comment. It may have been withdrawn.", work=chapter.name))
+
+
+def _check_sees_options(person: Person) -> None:
+    if not person.sees_options:
+        raise InkgateError(_("The options of this chapter are not shared with you."))
+
+
+def _written(person: Person, words: str, place: Json) -> Comment:
+    at = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")  # Finely, since it puts replies in order.
+    return Comment(id=new_id(), at=at, by=person, words=_printable(words), **place)
+
+
+def _printable(text: str) -> str:
+    return _UNPRINTABLE.sub("", storable(text)).strip()
+
+
+def _changed() -> InkgateError:
+    return InkgateError(_("This has changed since you opened it. Look at it as it is now, and try again."))

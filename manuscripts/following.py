@@ -1,0 +1,178 @@
+"""Following a passage from one version of a text to the next, where it may have been moved or lightly edited.
+
+A place in the new text is taken only if its surroundings vouch for it, no other place fits as well, and looking back
+from it leads to the passage again. The last keeps a phrase that was cut from passing for its twin, which stayed.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from heapq import nlargest
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel, LCSseq, Postfix, Prefix
+
+from manuscripts.prose import Prose
+from schemas.selection import Extent
+
+_TOKEN = re.compile(r"[0-9A-Za-zÀ-ɏЀ-ӿ]+|\S")
+"""A word of an alphabet, or one character of any other script."""
+_BREAK = "\n"
+_NEAR = 30
+"""How many tokens on either side tell one occurrence from another."""
+_EVIDENCE = 14
+"""A shorter passage must bring some of its surroundings with it, to make up so many tokens."""
+_OWN_SENTENCE = 24
+"""In bytes. An unchanged sentence of this length vouches for the words in it, wherever it has gone."""
+_ALIKE = 0.7
+_PLACES_TRIED = 5
+
+
+class _Span(NamedTuple):
+    """Of tokens."""
+
+    start: int
+    end: int
+
+
+class _Text:
+    def __init__(self, prose: Prose) -> None:
+        self.prose = prose
+        self.tokens, self.starts, self.breaks = [_BREAK], [-1], [0]
+        for paragraph in prose.paragraphs:
+            found = list(_TOKEN.finditer(paragraph.text))
+            self.tokens += [*(token[0].lower() for token in found), _BREAK]
+            self.starts += [*(paragraph.start + token.start() for token in found), paragraph.end]
+            self.breaks.append(len(self.tokens) - 1)
+        self.paragraphs = [_Span(start + 1, end) for start, end in zip(self.breaks, self.breaks[1:], strict=False)]
+
+    def of(self, span: _Span) -> list[str]:
+        return self.tokens[max(0, span.start) : span.end]
+
+    def span(self, extent: Extent) -> _Span:
+        return _Span(bisect_right(self.starts, extent.start) - 1, bisect_left(self.starts, extent.end))
+
+    def extent(self, span: _Span) -> Extent:
+        last = _TOKEN.match(self.prose.text, self.starts[span.end - 1])
+        assert last, "no span ends with a break"
+        return Extent(start=self.starts[span.start], end=last.end())
+
+    def paragraphs_of(self, span: _Span) -> range:
+        return range(bisect_left(self.breaks, span.start) - 1, bisect_left(self.breaks, span.end))
+
+    def sides(self, span: _Span) -> tuple[list[str], list[str]]:
+        """What is near it in its own paragraphs."""
+        own = self.paragraphs_of(span)
+        first, last = max(self.breaks[own.start], span.start - _NEAR), min(self.breaks[own.stop] + 1, span.end + _NEAR)
+        return self.tokens[first : span.start], self.tokens[span.end : last]
+
+    def sentences(self, span: _Span) -> str:
+        own = self.extent(span)
+        return "".join(each.text for each in self.prose.sentences if each.start < own.end and each.end > own.start)
+
+
+def follow(before: Prose, passage: Extent, after: Prose) -> Extent | None:
+    """Where the passage is now. None if it is gone, or if there is no telling."""
+    if before.sha256 == after.sha256:
+        return passage
+    old, new = _text(before.text), _text(after.text)
+    span = old.span(passage)
+    if not (old.of(span) and _BREAK not in (old.tokens[span.start], old.tokens[span.end - 1])):
+        return None
+    if not (found := _counterpart(old, span, new)):
+        return None
+    was, now = old.extent(span), new.extent(found)
+    if before.text[was.start : was.end] != after.text[now.start : now.end]:
+        return now
+    # Only a part of a word may have been selected.
+    return Extent(start=now.start + passage.start - was.start, end=now.end + passage.end - was.end)
+
+
+@lru_cache(maxsize=16)
+def _text(text: str) -> _Text:
+    return _Text(Prose(text))
+
+
+def _counterpart(old: _Text, span: _Span, new: _Text) -> _Span | None:
+    places = _ranked(old, span, new)
+    for fit, place in places[:_PLACES_TRIED]:
+        leads_back = _is_alone(back := _ranked(new, place, old)) and _overlap(back[0][1], span)
+        if leads_back and _is_vouched_for(old, span, new, place):
+            twins = any(other_fit == fit and not _overlap(other, place) for other_fit, other in places)
+            return None if twins else place
+    return None
+
+
+Fit = tuple[int, int]
+"""How much of a passage and of its paragraph a place has; and then how many of the paragraphs around it."""
+
+
+def _ranked(old: _Text, span: _Span, new: _Text) -> list[tuple[Fit, _Span]]:
+    words, (left, right), own = old.of(span), old.sides(span), old.paragraphs_of(span)
+
+    def fit(place: _Span) -> Fit:
+        (behind, ahead), others = new.sides(place), new.paragraphs_of(place)
+        unbroken = Postfix.similarity(left, behind) + Prefix.similarity(right, ahead)
+        shared = LCSseq.similarity(left, behind) + LCSseq.similarity(right, ahead)
+        beside = _same_paragraphs(old, own[0], new, others[0], -1) + _same_paragraphs(old, own[-1], new, others[-1], 1)
+        return 2 * LCSseq.similarity(words, new.of(place)) + unbroken + shared, beside
+
+    places = {*_occurrences(words, new), *_edited(old, span, new)}
+    return sorted(((fit(place), place) for place in places), reverse=True)
+
+
+def _same_paragraphs(old: _Text, number: int, new: _Text, other: int, step: int) -> int:
+    """Of the two next to each on one side, so that one of several like lines of dialogue is known by its place."""
+    pairs = ((number + step * far, other + step * far) for far in (1, 2))
+    inside = ((a, b) for a, b in pairs if 0 <= a < len(old.paragraphs) and 0 <= b < len(new.paragraphs))
+    return sum(_are_alike(old.of(old.paragraphs[a]), new.of(new.paragraphs[b])) for a, b in inside)
+
+
+def _occurrences(words: list[str], text: _Text) -> Iterator[_Span]:
+    starts = (at for at, token in enumerate(text.tokens) if token == words[0])
+    return (span for at in starts if text.of(span := _Span(at, at + len(words))) == words)
+
+
+def _edited(old: _Text, span: _Span, new: _Text) -> Iterator[_Span]:
+    """What stands in its place in the paragraphs that are most like its own, if it is still much the same words."""
+    own = old.paragraphs_of(span)
+    whole = _Span(old.paragraphs[own[0]].start, old.paragraphs[own[-1]].end)
+    runs = (_Span(a.start, b.end) for a, b in zip(new.paragraphs, new.paragraphs[len(own) - 1 :], strict=False))
+    tokens = old.of(whole)
+    for run in nlargest(3, runs, key=lambda run: Indel.normalized_similarity(tokens, new.of(run))):
+        blocks = Indel.opcodes(tokens, new.of(run)).as_matching_blocks()
+        kept = {whole.start + block.a + at: run.start + block.b + at for block in blocks for at in range(block.size)}
+        inside = [to for at, to in kept.items() if span.start <= at < span.end]
+        # A word at its edge may be the very one that was changed.
+        after_left = max((to + 1 for at, to in kept.items() if at < span.start), default=run.start)
+        before_right = min((to for at, to in kept.items() if at >= span.end), default=run.end)
+        starts = {kept.get(span.start, after_left), *inside[:1]}
+        ends = {kept.get(span.end - 1, before_right - 1), *inside[-1:]}
+        places = (
+            _Span(a, b + 1) for a in starts for b in ends if a <= b and _BREAK not in (new.tokens[a], new.tokens[b])
+        )
+        alike = [place for place in places if _are_alike(" ".join(old.of(span)), " ".join(new.of(place)))]
+        yield from sorted(alike, key=lambda place: abs(len(new.of(place)) - len(old.of(span))))[:1]
+
+
+def _is_vouched_for(old: _Text, span: _Span, new: _Text, place: _Span) -> bool:
+    lacking = max(0, _EVIDENCE - (span.end - span.start))
+    for left, right in {(lacking, 0), (lacking // 2, lacking - lacking // 2), (0, lacking)}:
+        was, now = (text.of(_Span(at.start - left, at.end + right)) for text, at in ((old, span), (new, place)))
+        if len(was) >= min(_EVIDENCE, len(old.tokens)) and _are_alike(was, now):
+            return True
+    return (sentences := old.sentences(span)) == new.sentences(place) and len(sentences.encode()) >= _OWN_SENTENCE
+
+
+def _are_alike(one: Sequence[str], other: Sequence[str]) -> bool:
+    return Indel.normalized_similarity(one, other) >= _ALIKE
+
+
+def _is_alone(places: list[tuple[Fit, _Span]]) -> bool:
+    """Whether the best is better than any that lies elsewhere."""
+    return bool(places) and not any(fit == places[0][0] and not _overlap(at, places[0][1]) for fit, at in places)
+
+
+def _overlap(one: _Span, other: _Span) -> bool:
+    return one.start < other.end and other.start < one.end
