@@ -28,7 +28,7 @@ def agenda_for(book: Book, assignment: Assignment, unfinished: Agenda | None = N
     left = Agenda(
         put_off=old.put_off,
         extract_to=max(assignment.last, old.extract_to),
-        style=old.style or old.phase == "style" or (assignment.task == "extract" and _style_is_unread(book)),
+        style=old.style or old.phase == "style" or (assignment.task == "extract" and style_is_unread(book)),
         voice=old.voice or old.phase == "voice" or assignment.task == "voice" or None,
         audit_from=auditing[0] if auditing else old.audit_from,
         audit_to=old.audit_to,
@@ -122,6 +122,6 @@ def _unaudited(book: Book, left: Agenda) -> Iterator[int]:
     return (number for number in wanted if left.again or not audit_of(book, number))
 
 
-def _style_is_unread(book: Book) -> bool:
+def style_is_unread(book: Book) -> bool:
     recognised = book.read(Recognition, paths.RECOGNITION) if book.has(paths.RECOGNITION) else Recognition()
     return not has_voice(book) and "manners" not in (recognised.data().get("inferred_style_profile") or {})
