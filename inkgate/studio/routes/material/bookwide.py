@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
+from pydantic import Field
+
 from inkgate.operations import bookwide
 from inkgate.studio.offers import Agreed, Offer, OfferRoutes
 from inkgate.studio.routing import Nothing, Number, Why
@@ -33,8 +35,8 @@ def _offer(book: Book, change: Callable[..., object]) -> Offer:
 class Rename(Agreed):
     old: str
     new: str
-    also: list[str] = []
-    but: list[str] = []
+    also: list[str] = Field(default_factory=list)
+    but: list[str] = Field(default_factory=list)
     merge: bool = False
     why: Why = ""
 

@@ -1,6 +1,5 @@
 """The author's lessons: what is proposed, what holds, whether it helps, and deciding each."""
 
-
 from inkgate.operations.cost import estimate_call
 from inkgate.operations.lessons import (
     Action,

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from pydantic import Field
+
 from inkgate.operations import setting_notes
 from inkgate.operations.cost import estimate_notes
 from inkgate.operations.driver import Driver
@@ -85,8 +87,8 @@ def give(book: Book, asked: GivenNotes) -> WorkOffer:
 
 
 class Choice(Agreed):
-    skip: list[int] = []
-    take: list[int] = []
+    skip: list[int] = Field(default_factory=list)
+    take: list[int] = Field(default_factory=list)
     why: Why = ""
 
 

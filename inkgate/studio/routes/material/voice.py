@@ -1,5 +1,7 @@
 """The book's voice: giving a sample, and taking, changing or discarding what is made of it."""
 
+from pydantic import Field
+
 from inkgate.operations import voice as voices
 from inkgate.operations.cost import estimate_call
 from inkgate.operations.driver import Driver
@@ -75,7 +77,7 @@ def drop(book: Book, asked: Agreed) -> None:
 
 class Description(Agreed):
     description: Why
-    names: list[str] = []
+    names: list[str] = Field(default_factory=list)
 
 
 @routes.posts("/voice/edit")

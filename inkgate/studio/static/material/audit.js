@@ -20,7 +20,10 @@ const auditing = () =>
       { name: "again", type: "check", label: _("Even chapters that have not changed since their audit") },
     ],
     body: ({ first, last, again }) => ({ first: numberOf(first), last: numberOf(last), again }),
-    preview: ({ estimate }) => [h("p", _("Any chapter that has not been read for its facts is read first.")), cost(estimate)],
+    preview: ({ estimate }) => [
+      h("p", _("Any chapter that has not been read for its facts is read first.")),
+      cost(estimate),
+    ],
     confirm: () => _("Begin the audit"),
   });
 
@@ -30,7 +33,10 @@ const ruling = (label, { chapter, id }, drop) =>
     request: { chapter, finding: id, drop },
     fields: [reason()],
     preview: (items) => [
-      h("p", drop ? _("These stay out of canon. The text is not changed.") : _("These become canon, from this chapter on.")),
+      h(
+        "p",
+        drop ? _("These stay out of canon. The text is not changed.") : _("These become canon, from this chapter on."),
+      ),
       some(items, (item) => h("section", said(item))),
     ],
     notice: ({ count }) => (drop ? _("Dropped: {count}", { count }) : _("Confirmed: {count}", { count })),
@@ -64,14 +70,25 @@ function findings({ report, headline, edited, ...page }) {
     report[name].length > 0 && folded(name, joined([title, `${report[name].length}`]), some(report[name], finding));
   return [
     rule(_("Chapters {first}–{last}", report)),
-    h(".controls", h("p", pick(headline)), button(_("Download the whole report"), () => download("audit/report")), pager(page)),
+    h(
+      ".controls",
+      h("p", pick(headline)),
+      button(_("Download the whole report"), () => download("audit/report")),
+      pager(page),
+    ),
     edited.length > 0 &&
       h(
         "p.notice",
-        h("span", _("Your edits are not audited until they have been taken in: chapter {chapters}.", { chapters: commaList(edited) })),
+        h(
+          "span",
+          _("Your edits are not audited until they have been taken in: chapter {chapters}.", {
+            chapters: commaList(edited),
+          }),
+        ),
         h("a", { href: link("inbox") }, _("Inbox")),
       ),
-    report.findings.length > 0 && h("p.quiet", _("To mend one, follow either quote to its paragraph, and edit it there.")),
+    report.findings.length > 0 &&
+      h("p.quiet", _("To mend one, follow either quote to its paragraph, and edit it there.")),
     report.findings.map(finding),
     others("unverified", _("One of the two quotes was not found")),
     others("echoes", _("Disagreeing only with a sentence that is itself flagged")),

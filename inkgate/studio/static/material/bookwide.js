@@ -89,11 +89,14 @@ export function movePreview(report) {
       ),
     ),
     warnings(report.warnings),
-    cards.length > 0 && h("p", _("First seen in it and named later, so their cards stay: {names}.", { names: commaList(cards) })),
+    cards.length > 0 &&
+      h("p", _("First seen in it and named later, so their cards stay: {names}.", { names: commaList(cards) })),
     notes.length > 0 &&
       h(
         "p.notice",
-        _("Chapter numbers in your own words stay as they are. Check these: {files}", { files: commaList(notes.map(fileName)) }),
+        _("Chapter numbers in your own words stay as they are. Check these: {files}", {
+          files: commaList(notes.map(fileName)),
+        }),
       ),
     due.length > 0 && [rule(_("Due dates that move")), arrows(due)],
     breaks.length > 0 && [
@@ -122,12 +125,19 @@ const undoPreview = ({ change, exact, opposite }) => [
 
 export function latestChange(change) {
   const outcome = (undone) => h("p", _("Undone: {change}.", { change: described(undone.change.what) }));
-  const when = change && new Date(change.at).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
+  const when =
+    change &&
+    new Date(change.at).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
   return (
     change &&
     h(
       "article.change.latest",
-      h("div", h("p.label", _("The latest change")), h("p", described(change.what)), h("p.quiet", joined([when, change.why]))),
+      h(
+        "div",
+        h("p.label", _("The latest change")),
+        h("p", described(change.what)),
+        h("p.quiet", joined([when, change.why])),
+      ),
       offerButton(_("Undo"), { path: "undo", preview: undoPreview, outcome }),
     )
   );

@@ -4,7 +4,18 @@ import { h } from "../dom.js";
 import { numberOf } from "../forms.js";
 import { _, figure, inBook, pick } from "../say.js";
 import { go, link } from "../stage.js";
-import { cost, encodingField, excerpt, fileField, folded, frame, given, number, pastedField, warnings } from "./frame.js";
+import {
+  cost,
+  encodingField,
+  excerpt,
+  fileField,
+  folded,
+  frame,
+  given,
+  number,
+  pastedField,
+  warnings,
+} from "./frame.js";
 import { offer } from "./offer.js";
 
 export const load = () => ({});
@@ -19,7 +30,10 @@ const fields = () => [
 const preview = ({ number, title, prose, length, unit, notes, doubts, estimate }) => [
   h("h3", _("It would be chapter {number}.", { number })),
   title && inBook("p.lead", title),
-  h("p", _("Paragraphs: {count}. Length: {size} {unit}.", { count: prose.length, size: figure(length), unit: pick(unit) })),
+  h(
+    "p",
+    _("Paragraphs: {count}. Length: {size} {unit}.", { count: prose.length, size: figure(length), unit: pick(unit) }),
+  ),
   warnings([...doubts, ...notes], fields()),
   folded("as-read", _("The text, as it was read"), excerpt(prose)),
   cost(estimate),

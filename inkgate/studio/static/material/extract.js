@@ -14,8 +14,14 @@ function toRead({ settled, unread, can_read }) {
   if (!settled) return sheet(_("The book has no settled chapter to read."));
   if (!can_read) return sheet(_("Every chapter has been read already."), linkButton(_("Audit"), "audit"));
   return sheet(
-    unread ? _("Chapter {number} is the first that has not been read.", { number: unread }) : _("The book’s style has not been read."),
-    offerButton(_("Read the chapters"), { path: "extract", preview: ({ estimate }) => cost(estimate) }, { kind: "primary" }),
+    unread
+      ? _("Chapter {number} is the first that has not been read.", { number: unread })
+      : _("The book’s style has not been read."),
+    offerButton(
+      _("Read the chapters"),
+      { path: "extract", preview: ({ estimate }) => cost(estimate) },
+      { kind: "primary" },
+    ),
   );
 }
 
@@ -28,7 +34,11 @@ export const draw = (data) =>
     (data.extracted > 0 || data.style) &&
       sheet(
         data.extracted
-          ? ngettext("What was read from {count} chapter waits for you.", "What was read from {count} chapters waits for you.", data.extracted)
+          ? ngettext(
+              "What was read from {count} chapter waits for you.",
+              "What was read from {count} chapters waits for you.",
+              data.extracted,
+            )
           : _("The style that was read waits for you."),
         linkButton(_("Look it over"), "proposals"),
       ),

@@ -34,7 +34,9 @@ function underWay(reading) {
   const stop = () =>
     ask(_("Stop the reading"), {
       memory: "stop.reading",
-      intro: _("Everything that is waiting to be read stops too. What has been read is kept, and is not paid for again."),
+      intro: _(
+        "Everything that is waiting to be read stops too. What has been read is kept, and is not paid for again.",
+      ),
       fields: [reason()],
       run: ({ why }) => send("cancel", { target: "reading", why }),
     });
@@ -74,14 +76,23 @@ export function some(rows, draw, from = 0) {
   const left = rows.length - from - AT_ONCE;
   function onclick({ currentTarget }) {
     const { parentNode: place } = currentTarget;
-    place.replaceWith(...some(rows, draw, from + AT_ONCE).flat(Infinity).filter(Boolean));
+    place.replaceWith(
+      ...some(rows, draw, from + AT_ONCE)
+        .flat(Infinity)
+        .filter(Boolean),
+    );
   }
-  const more = left > 0 && h("button", { type: "button", onclick }, _("Show more ({left} left)", { left: figure(left) }));
+  const more =
+    left > 0 && h("button", { type: "button", onclick }, _("Show more ({left} left)", { left: figure(left) }));
   return [rows.slice(from, from + AT_ONCE).map((row, at) => draw(row, from + at)), more && h("p.more", more)];
 }
 
 export const folded = (id, summary, ...content) => h("details", { id }, h("summary", summary), content);
-export const excerpt = (paragraphs) => h(".excerpt", some(paragraphs, (text) => inBook("p", text)));
+export const excerpt = (paragraphs) =>
+  h(
+    ".excerpt",
+    some(paragraphs, (text) => inBook("p", text)),
+  );
 
 export function cost(expected) {
   if (!expected) return h("p.estimate", _("It costs nothing: no model is called."));
@@ -111,12 +122,19 @@ export const encodingField = () => ({
   label: _("Encoding"),
   flag: "--encoding",
   half: true,
-  options: [["", _("Detect it")], ["utf-8", "UTF-8"], ["gb18030", "GBK"], ["big5", "Big5"], ["utf-16", "UTF-16"]],
+  options: [
+    ["", _("Detect it")],
+    ["utf-8", "UTF-8"],
+    ["gb18030", "GBK"],
+    ["big5", "Big5"],
+    ["utf-16", "UTF-16"],
+  ],
 });
 
 /** The upload and its encoding. Pasted text is sent as a file, named after its first line. */
 export async function given({ file, pasted, encoding }, { optional } = {}) {
-  if (file && pasted.trim()) throw new Refusal(_("Give a file or pasted text, not both. Clear the text to use the file."));
+  if (file && pasted.trim())
+    throw new Refusal(_("Give a file or pasted text, not both. Clear the text to use the file."));
   if (file) return { file, encoding: encoding || null };
   if (pasted.trim()) {
     const [line] = pasted.trim().split("\n");

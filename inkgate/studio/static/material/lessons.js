@@ -35,7 +35,13 @@ function word(title, action, lesson) {
     intro: _("A sentence or two, and who is to follow it."),
     fields: [
       { name: "rule", type: "text", label: _("The lesson"), value: text, required: true },
-      ...ROLES.map((name) => ({ name, type: "check", label: term("role", name), value: roles.includes(name), half: true })),
+      ...ROLES.map((name) => ({
+        name,
+        type: "check",
+        label: term("role", name),
+        value: roles.includes(name),
+        half: true,
+      })),
     ],
     run: (values) => decide(action, lesson, { rule: values.rule, roles: ROLES.filter((role) => values[role]) }),
   });
@@ -59,7 +65,12 @@ const row = (lesson, about, ...actions) =>
   h(
     "article.change",
     stop(`lesson-${lesson.id}`),
-    h("div", h("p.label", commaList(lesson.roles.map((role) => term("role", role)))), inBook("p.lead", lesson.text), about),
+    h(
+      "div",
+      h("p.label", commaList(lesson.roles.map((role) => term("role", role)))),
+      inBook("p.lead", lesson.text),
+      about,
+    ),
     h(".actions.small", actions),
   );
 
@@ -86,10 +97,18 @@ const holding = (lesson) =>
     button(_("Retire"), () => decide("retire", lesson)),
   );
 
-const aside = (lesson) => row(lesson, null, button(_("Bring it back"), () => decide("confirm", lesson)));
+const aside = (lesson) =>
+  row(
+    lesson,
+    null,
+    button(_("Bring it back"), () => decide("confirm", lesson)),
+  );
 
 export function draw(data) {
-  const learn = { path: "lessons/learn", preview: ({ estimate }) => [h("p", _("Your corrections are read in one call.")), cost(estimate)] };
+  const learn = {
+    path: "lessons/learn",
+    preview: ({ estimate }) => [h("p", _("Your corrections are read in one call.")), cost(estimate)],
+  };
   return frame(
     _("Lessons"),
     _("What you keep editing, rejecting and dismissing becomes a few standing rules."),
@@ -104,10 +123,16 @@ export function draw(data) {
       data.can_learn && !data.reading && offerButton(_("Learn from my corrections now"), learn),
     ),
     data.unread > 0 &&
-      h("p.quiet", ngettext("{count} correction has yet to be read.", "{count} corrections have yet to be read.", data.unread)),
+      h(
+        "p.quiet",
+        ngettext("{count} correction has yet to be read.", "{count} corrections have yet to be read.", data.unread),
+      ),
     data.kinds.length > 0 && [
       rule(_("Are your corrections getting rarer?")),
-      h("dl.parts", data.kinds.map(({ name, rates }) => [h("dt", pick(name)), h("dd", pick(rates))])),
+      h(
+        "dl.parts",
+        data.kinds.map(({ name, rates }) => [h("dt", pick(name)), h("dd", pick(rates))]),
+      ),
     ],
     data.set_aside.length > 0 && [rule(_("Dropped or retired")), data.set_aside.map(aside)],
   );

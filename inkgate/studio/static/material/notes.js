@@ -7,7 +7,20 @@ import { ask } from "../forms.js";
 import { standingNote } from "../pages/notes.js";
 import { _, commaList, figure, inBook, ngettext, term, terms } from "../say.js";
 import { button, send } from "../widgets.js";
-import { cost, encodingField, fileField, folded, frame, given, linkButton, pastedField, rule, some, warnings, wayOn } from "./frame.js";
+import {
+  cost,
+  encodingField,
+  fileField,
+  folded,
+  frame,
+  given,
+  linkButton,
+  pastedField,
+  rule,
+  some,
+  warnings,
+  wayOn,
+} from "./frame.js";
 import { offer, offerButton, standingOffer } from "./offer.js";
 
 const standingNames = () => ({
@@ -41,7 +54,9 @@ const toRead = ({ files, warnings: heard, estimate }) => [
 
 /** To untick what was ticked by hand takes that back; to untick any other skips it. Likewise the other way. */
 function toggled(values, id, [from, to]) {
-  return values[from].includes(id) ? { [from]: values[from].filter((each) => each !== id) } : { [to]: [...values[to], id] };
+  return values[from].includes(id)
+    ? { [from]: values[from].filter((each) => each !== id) }
+    : { [to]: [...values[to], id] };
 }
 
 function changeRow({ id, taken, statement, quote, line, was, against }, adjust) {
@@ -74,7 +89,12 @@ function fileReport({ path, replaces, sentences, added, cut }, place) {
     rule(_("Every sentence of {file}", { file: path })),
     replaces && h("p", _("It takes the place of {path}.", { path: replaces })),
     Object.entries(fateNames()).map(fate),
-    edits.length > 0 && folded(`edits-${place}`, _("Sentences added and cut"), some(edits, (edit) => h("p", inBook(...edit)))),
+    edits.length > 0 &&
+      folded(
+        `edits-${place}`,
+        _("Sentences added and cut"),
+        some(edits, (edit) => h("p", inBook(...edit))),
+      ),
   ];
 }
 
@@ -88,7 +108,10 @@ function whatWasRead({ changes, files, is_news }, adjust) {
     changes.length > 0 && h("p.quiet", _("What is ticked becomes canon.")),
     Object.entries(standingNames()).map(([name, title]) => group(title, ({ standing }) => standing === name)),
     [...new Set(changes.map((change) => change.domain))].map((name) =>
-      group(name in terms("domain") ? term("domain", name) : _("Notes"), ({ standing, domain }) => standing === "new" && domain === name),
+      group(
+        name in terms("domain") ? term("domain", name) : _("Notes"),
+        ({ standing, domain }) => standing === "new" && domain === name,
+      ),
     ),
     files.map(fileReport),
   ];
@@ -96,15 +119,25 @@ function whatWasRead({ changes, files, is_news }, adjust) {
 
 function waiting({ waiting: files, seen, read, reading }) {
   const discard = button(_("Discard them"), () =>
-    ask(_("Discard them"), { memory: "notes.discard", intro: commaList(files), run: () => send("notes/discard", { seen }) }),
+    ask(_("Discard them"), {
+      memory: "notes.discard",
+      intro: commaList(files),
+      run: () => send("notes/discard", { seen }),
+    }),
   );
   const outcome = ({ taken, next }) => [
-    h("p", _("The notes are in the book."), " ", ngettext("{count} change was made.", "{count} changes were made.", taken)),
+    h(
+      "p",
+      _("The notes are in the book."),
+      " ",
+      ngettext("{count} change was made.", "{count} changes were made.", taken),
+    ),
     linkButton(_("See the cards"), "cards"),
     wayOn(next),
   ];
   const about = { path: "notes/confirm", body: (values) => values, preview: whatWasRead, others: discard, outcome };
-  if (read) return standingOffer({ ...about, confirm: () => _("Take them into the book") }, { skip: [], take: [] }, read);
+  if (read)
+    return standingOffer({ ...about, confirm: () => _("Take them into the book") }, { skip: [], take: [] }, read);
   return (
     !reading &&
     h(
@@ -122,7 +155,8 @@ export function draw(data) {
     body: given,
     preview: (shown) => [
       toRead(shown),
-      shown.displaces.length > 0 && h("p.notice", _("They take the place of those that wait: {files}", { files: commaList(shown.displaces) })),
+      shown.displaces.length > 0 &&
+        h("p.notice", _("They take the place of those that wait: {files}", { files: commaList(shown.displaces) })),
     ],
     confirm: () => _("Read them"),
   });

@@ -120,7 +120,10 @@ function sheet(about, shown, adjusted) {
     const focused = element.contains(document.activeElement) && document.activeElement.id;
     const unfolded = [...content.querySelectorAll("details[open][id]")].map(({ id }) => id);
     const label = confirm(shown.preview);
-    fill(content, preview(shown.preview, (change) => look(change(wanted))));
+    fill(
+      content,
+      preview(shown.preview, (change) => look(change(wanted))),
+    );
     fill(element, content, trouble, h(".actions", label && button(label, go, { kind: "primary" }), others));
     for (const id of unfolded) document.getElementById(id)?.setAttribute("open", "");
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });

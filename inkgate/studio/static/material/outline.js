@@ -51,8 +51,14 @@ function preview({ changes, unchanged, open_chapters: open, set_aside: plans, wa
     ),
     warnings(heard, fields()),
     open.length > 0 &&
-      h("p.notice", _("Open, and to be planned and checked again with any draft kept: chapter {chapters}.", { chapters: commaList(open) })),
-    plans.length > 0 && h("p.notice", _("The plan that was made before goes to the archive, and is made again from this outline.")),
+      h(
+        "p.notice",
+        _("Open, and to be planned and checked again with any draft kept: chapter {chapters}.", {
+          chapters: commaList(open),
+        }),
+      ),
+    plans.length > 0 &&
+      h("p.notice", _("The plan that was made before goes to the archive, and is made again from this outline.")),
     some(changes, difference),
   ];
 }
@@ -72,7 +78,12 @@ export function draw(data) {
   const giving = offer({
     path: "outline",
     fields: fields(),
-    body: async ({ start, as_story, replace, ...source }) => ({ ...(await given(source)), start: numberOf(start), as_story, replace }),
+    body: async ({ start, as_story, replace, ...source }) => ({
+      ...(await given(source)),
+      start: numberOf(start),
+      as_story,
+      replace,
+    }),
     preview,
     confirm: ({ changes }) => changes.length > 0 && _("Make it the plan"),
     outcome: ({ next }) => [h("p", _("Your outline is the plan.")), wayOn(next)],
@@ -81,6 +92,8 @@ export function draw(data) {
     _("Your outline"),
     _("It becomes the plan, in your words. Each chapter is checked against its points."),
     null,
-    data.total ? [folded("give", _("Give a changed outline, or more of it"), giving), data.rows.map(progress), pager(data)] : giving,
+    data.total
+      ? [folded("give", _("Give a changed outline, or more of it"), giving), data.rows.map(progress), pager(data)]
+      : giving,
   );
 }

@@ -16,7 +16,11 @@ function inserted({ chapter, has_text, can_write }) {
   const write = () => send("work", { target: chapter }, () => go(link("inbox")));
   const said = h("p", _("The new chapter is chapter {number}.", { number: chapter }));
   if (!has_text) return [said, can_write && button(_("Have it written"), write)];
-  return [said, h("p", _("Your text waits in the inbox, to be read for what it makes true.")), linkButton(_("Inbox"), "inbox")];
+  return [
+    said,
+    h("p", _("Your text waits in the inbox, to be read for what it makes true.")),
+    linkButton(_("Inbox"), "inbox"),
+  ];
 }
 
 const insertion = (chapter) =>
@@ -29,7 +33,11 @@ const insertion = (chapter) =>
       pastedField(),
       reason({ type: "line" }),
     ],
-    body: async (values) => ({ chapter: Number(values.chapter), why: values.why, file: (await given(values, { optional: true })).file }),
+    body: async (values) => ({
+      chapter: Number(values.chapter),
+      why: values.why,
+      file: (await given(values, { optional: true })).file,
+    }),
     preview: movePreview,
     confirm: () => _("Insert the chapter"),
     outcome: inserted,
@@ -39,7 +47,14 @@ const removed = ({ chapter, breaks }) => [
   h("p", _("What was chapter {number} has been set aside.", { number: chapter })),
   breaks.length > 0
     ? [
-        h("p", ngettext("{count} passage rested on it, and waits in the inbox.", "{count} passages rested on it, and wait in the inbox.", breaks.length)),
+        h(
+          "p",
+          ngettext(
+            "{count} passage rested on it, and waits in the inbox.",
+            "{count} passages rested on it, and wait in the inbox.",
+            breaks.length,
+          ),
+        ),
         linkButton(_("Inbox"), "inbox"),
       ]
     : linkButton(_("Contents"), "chapters"),
@@ -49,7 +64,10 @@ const removal = (chapter) =>
   offer({
     path: "remove",
     name: `remove.${chapter ?? ""}`,
-    fields: [number("chapter", _("The chapter to remove"), { value: chapter, required: true }), reason({ type: "line" })],
+    fields: [
+      number("chapter", _("The chapter to remove"), { value: chapter, required: true }),
+      reason({ type: "line" }),
+    ],
     body: ({ chapter, why }) => ({ chapter: Number(chapter), why }),
     preview: movePreview,
     confirm: ({ chapter }) => _("Remove chapter {number}", { number: chapter }),

@@ -10,7 +10,15 @@ import { offer } from "./offer.js";
 
 export const load = () => get("bookwide");
 
-const phrases = (name, label, flag) => ({ name, label, flag, type: "text", half: true, adjustable: true, hint: _("Phrases, one on each line.") });
+const phrases = (name, label, flag) => ({
+  name,
+  label,
+  flag,
+  type: "text",
+  half: true,
+  adjustable: true,
+  hint: _("Phrases, one on each line."),
+});
 
 export const draw = ({ latest }, { params }) =>
   frame(
@@ -26,14 +34,25 @@ export const draw = ({ latest }, { params }) =>
         { name: "new", label: _("The new name"), required: true, half: true },
         phrases("also", _("Change it here too"), "--also"),
         phrases("but", _("Leave it here"), "--except"),
-        { name: "merge", type: "check", flag: "--merge", label: _("The new name is in the book already, and means the same") },
+        {
+          name: "merge",
+          type: "check",
+          flag: "--merge",
+          label: _("The new name is in the book already, and means the same"),
+        },
         reason({ type: "line" }),
       ],
       body: (values) => ({ ...values, also: linesOf(values.also), but: linesOf(values.but) }),
       preview: renamePreview,
       confirm: ({ places, pages }) => (places > 0 || Object.keys(pages).length > 0) && _("Rename"),
       outcome: ({ places, ...names }) => [
-        h("p", _("{old} is now {new}, in {places}.", { ...names, places: ngettext("{count} place", "{count} places", places) })),
+        h(
+          "p",
+          _("{old} is now {new}, in {places}.", {
+            ...names,
+            places: ngettext("{count} place", "{count} places", places),
+          }),
+        ),
         linkButton(_("In the text"), "search", { q: names.new }),
       ],
     }),

@@ -9,11 +9,23 @@ import { cost, encodingField, fileField, folded, frame, number, rule, span, warn
 import { offer, offerButton } from "./offer.js";
 
 const fields = () => [
-  fileField({ label: _("The novel"), hint: _("Text, Markdown, Word or EPUB, or a file for each chapter."), multiple: true, required: true }),
+  fileField({
+    label: _("The novel"),
+    hint: _("Text, Markdown, Word or EPUB, or a file for each chapter."),
+    multiple: true,
+    required: true,
+  }),
   ...span(_("Left blank, the whole book.")),
-  number("sample", _("Or so many chapters, spread evenly"), { hint: _("A sample costs less, and can be widened later.") }),
+  number("sample", _("Or so many chapters, spread evenly"), {
+    hint: _("A sample costs less, and can be widened later."),
+  }),
   encodingField(),
-  { name: "pattern", flag: "--pattern", label: _("How its headings begin"), hint: _("Only if its chapters are not found. A regular expression, such as Day \\d+") },
+  {
+    name: "pattern",
+    flag: "--pattern",
+    label: _("How its headings begin"),
+    hint: _("Only if its chapters are not found. A regular expression, such as Day \\d+"),
+  },
 ];
 
 export const load = () => get("study");
@@ -32,7 +44,14 @@ const giving = () =>
     }),
     preview: ({ name, total, unread, calls, warnings: heard, estimate }) => [
       h("h3", name),
-      h("p", _("Chapters in all: {total}. To read now: {unread}. Calls to a model: {calls}.", { total: figure(total), unread, calls: figure(calls) })),
+      h(
+        "p",
+        _("Chapters in all: {total}. To read now: {unread}. Calls to a model: {calls}.", {
+          total: figure(total),
+          unread,
+          calls: figure(calls),
+        }),
+      ),
       warnings(heard, fields()),
       cost(estimate),
     ],
@@ -40,7 +59,10 @@ const giving = () =>
   });
 
 const guidance = (text) =>
-  h(".excerpt", linesOf(text.replace(/<!--.*?-->/gs, "")).map((line) => inBook("p", line.replace(/^(#+|[-*]) /, ""))));
+  h(
+    ".excerpt",
+    linesOf(text.replace(/<!--.*?-->/gs, "")).map((line) => inBook("p", line.replace(/^(#+|[-*]) /, ""))),
+  );
 
 const changeGuidance = (label, drop, attributes) =>
   offerButton(
@@ -64,7 +86,10 @@ const findings = ({ name, headline, read, patterns, limits, can_adopt }) =>
       ".effect",
       h("h3", name),
       h("p", pick(headline)),
-      h("ul", patterns.map((line) => h("li", pick(line)))),
+      h(
+        "ul",
+        patterns.map((line) => h("li", pick(line))),
+      ),
       limits.map((line) => h("p.quiet", pick(line))),
     ),
     h(

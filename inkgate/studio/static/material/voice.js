@@ -6,7 +6,20 @@ import { quotation } from "../facts.js";
 import { ask, linesOf, numberOf } from "../forms.js";
 import { _, commaList, inBook, term } from "../say.js";
 import { button, send } from "../widgets.js";
-import { cost, encodingField, excerpt, fileField, folded, frame, given, pastedField, rule, span, tellOutcome, warnings } from "./frame.js";
+import {
+  cost,
+  encodingField,
+  excerpt,
+  fileField,
+  folded,
+  frame,
+  given,
+  pastedField,
+  rule,
+  span,
+  tellOutcome,
+  warnings,
+} from "./frame.js";
 import { offer } from "./offer.js";
 
 const fields = () => [
@@ -44,8 +57,19 @@ function actions({ state, seen, description, names, hides_names: hides }) {
     ask(_("Change the description"), {
       memory: "voice.edit",
       fields: [
-        { name: "description", type: "text", label: _("How you write, in any words"), value: description, required: true },
-        hides && { name: "names", type: "text", label: _("Names to keep out of the story, one on each line"), value: names.join("\n") },
+        {
+          name: "description",
+          type: "text",
+          label: _("How you write, in any words"),
+          value: description,
+          required: true,
+        },
+        hides && {
+          name: "names",
+          type: "text",
+          label: _("Names to keep out of the story, one on each line"),
+          value: names.join("\n"),
+        },
       ],
       run: (typed) =>
         tell("edit", () => _("The description is changed."), { ...typed, names: linesOf(typed.names ?? "") }),
@@ -61,7 +85,9 @@ function actions({ state, seen, description, names, hides_names: hides }) {
     });
   return h(
     ".actions",
-    state === "set" ? button(_("Change the description"), edit) : button(_("Make it the book’s voice"), accept, { kind: "primary" }),
+    state === "set"
+      ? button(_("Change the description"), edit)
+      : button(_("Make it the book’s voice"), accept, { kind: "primary" }),
     button(_("Discard it"), drop, { kind: "bare" }),
   );
 }
@@ -77,11 +103,21 @@ function described(voice) {
       h("h3", state === "set" ? _("The book’s voice") : _("The proposed voice")),
       linesOf(description).map(line),
       Object.entries(unverified).map(([aspect, value]) =>
-        h("p.quiet", _("Left out, for want of a sentence that shows it: {aspect}, {value}", { aspect: term("voice", aspect), value })),
+        h(
+          "p.quiet",
+          _("Left out, for want of a sentence that shows it: {aspect}, {value}", {
+            aspect: term("voice", aspect),
+            value,
+          }),
+        ),
       ),
       rule(_("Measured in the sample")),
-      h("ul", habits.map((habit) => inBook("li", habit))),
-      names.length > 0 && h("p", _("Kept out of the story, unless the book has them already: {names}.", { names: commaList(names) })),
+      h(
+        "ul",
+        habits.map((habit) => inBook("li", habit)),
+      ),
+      names.length > 0 &&
+        h("p", _("Kept out of the story, unless the book has them already: {names}.", { names: commaList(names) })),
       sample.length > 0 && folded("sample", _("The sample"), excerpt(sample.flat())),
       warnings(voice.warnings),
     ),
