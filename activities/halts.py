@@ -1,10 +1,9 @@
 """What the author is told when a stage cannot go on."""
 
 from collections.abc import Collection
-from typing import Literal
 
-from activities.llm.failures import AwaitingAgent, CallFailed, Cause, OverBudget
-from novel_store.book import paths
+from activities.llm.failures import AwaitingAgent, CallFailed, OverBudget
+from activities.llm.troubles import explain
 from novel_store.chapters.work import Work
 from novel_store.disk.files import to_json
 from novel_store.story.ahead import Parked
@@ -12,57 +11,37 @@ from schemas.errors import InkgateError
 from schemas.stages import Stage
 from schemas.steps import Halted
 from schemas.user_config import Retries
-from schemas.words import Words, _, ngettext
-
-_ADVICE: dict[Cause, tuple[Words, Words]] = {
-    "transient": (
-        _("keeps failing"),
-        _("Inkgate will try again by itself. If the address is wrong, mend it."),
-    ),
-    "billing": (_("says that the account is out of credit"), _("Top it up.")),
-    "content_block": (
-        _("refused the content"),
-        _("Change the contract or the text, or give this role another model."),
-    ),
-    "overflow": (
-        _("cannot hold the prompt"),
-        _(
-            "Enlarge the model's context, or lower [context] in {settings} and run `inkgate retry S0`.",
-            settings=paths.SETTINGS,
-        ),
-    ),
-    "configuration": (
-        _("cannot be used as it is set up"),
-        _("Check the key, address and model name with `inkgate models --check`."),
-    ),
-    "unusable": (
-        _("gave three replies that could not be used"),
-        _("Let it try again, or give this role a stronger model."),
-    ),
-}
+from schemas.words import _, ngettext
 
 
 def halt_for(error: Exception, stage: Stage, retries: Retries) -> Halted:
     if isinstance(error, AwaitingAgent):
         return _awaiting(stage, error.tasks)
     if isinstance(error, CallFailed):
-        what, usual = _ADVICE[error.cause]
-        advice = error.advice or usual
-        message = _(
-            "The model {model} {what} ({detail}). {advice}",
-            model=error.model,
-            what=what,
-            detail=error.words,
-            advice=advice,
-        )
         rest = max(retries.rest_seconds, error.retry_after or 0) if error.cause == "transient" else None
-        return Halted(stage=stage, waiting_for="model", cause=error.cause, message=message, retry_in=rest)
-    if isinstance(error, InkgateError):
-        cause = "budget" if isinstance(error, OverBudget) else "parked" if isinstance(error, Parked) else "book"
-        waiting_for: Literal["budget"] | None = "budget" if cause == "budget" else None
+        told = explain(error, will_retry=rest is not None)
         return Halted(
-            stage=stage, waiting_for=waiting_for, cause=cause, message=error.words, next_command=error.next_command
+            stage=stage,
+            waiting_for="model",
+            cause=error.cause,
+            message=told.whole,
+            plain=told.plain,
+            details=told.details,
+            retry_in=rest,
         )
+    if isinstance(error, OverBudget):
+        return Halted(
+            stage=stage,
+            waiting_for="budget",
+            cause="budget",
+            message=error.words,
+            plain=error.limit.words if error.limit else error.words,
+            limit=error.limit,
+            next_command=error.next_command,
+        )
+    if isinstance(error, InkgateError):
+        cause = "parked" if isinstance(error, Parked) else "book"
+        return Halted(stage=stage, waiting_for=None, cause=cause, message=error.words, next_command=error.next_command)
     name = type(error).__name__
     message = _(
         "Inkgate hit a fault of its own ({name}). Nothing is lost; `inkgate engine logs` has the details.", name=name

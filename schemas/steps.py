@@ -12,6 +12,7 @@ from schemas.delta import Delta
 from schemas.extraction import Agenda, ChapterAudit, Extracted, Voice
 from schemas.findings import CrossCheck, Finding, Query, Report
 from schemas.impact import Reliance
+from schemas.limits import ReachedLimit
 from schemas.notes import Block
 from schemas.pipeline import Pipeline
 from schemas.plans import Outline, PlanOptions
@@ -160,6 +161,10 @@ class Halted(Record):
     tasks: list[str] = []
     retry_in: float | None = None
     next_command: str | None = None
+    plain: Words | None = None
+    """The message for a page: without the `details`, and with no command or setting in it."""
+    details: Words | None = None
+    limit: ReachedLimit | None = None
 
 
 Step = Annotated[

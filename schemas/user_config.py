@@ -32,6 +32,8 @@ class Endpoint(Closed):
     base_url: str = Field(pattern=r"^https?://[^\s/@]+(/[^\s?#]*)?$")
     api_key: SecretStr | None = None
     api_key_env: str | None = None
+    keyring_entry: str | None = None
+    """Where the key that was pasted for this address is. It is never taken from the file."""
     provider: Provider | None = None
     token_field: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     json_mode: JsonMode = "json_schema"

@@ -34,6 +34,7 @@ def pytest_configure():
     if _memory_can_hold_the_tests():
         os.environ.setdefault("TMPDIR", _MEMORY)
         tempfile.tempdir = None
+    os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.fail.Keyring"  # never the machine's own
     os.environ.setdefault("GOGC", "400")  # for the Temporal servers
     gc.set_threshold(100_000)
 

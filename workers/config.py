@@ -1,12 +1,14 @@
-"""The user's configuration: `config.toml`, with the environment laid over it."""
+"""The user's configuration: `config.toml`, with the keys that were pasted, and the environment laid over it."""
 
 import os
 from pathlib import Path
 
 from pydantic import SecretStr
 
+from activities.llm.keys import Keys
 from activities.llm.routing import DEFAULT_ENDPOINT
 from novel_store.disk.validation import parse, read_text, validate
+from schemas.base import Json
 from schemas.errors import InkgateError
 from schemas.user_config import Endpoint, UserConfig
 from schemas.words import _
@@ -15,9 +17,14 @@ from workers.home import Home
 _OPENAI = "https://api.openai.com/v1"
 
 
-def load_config(home: Home) -> UserConfig:
+def written_config(home: Home) -> Json:
     file = str(home.config)
-    written = parse(read_text(home.config, file), file) if home.config.exists() else {}
+    written: Json = parse(read_text(home.config, file), file) if home.config.exists() else {}
+    return written
+
+
+def load_config(home: Home) -> UserConfig:
+    file, written = str(home.config), written_config(home)
     # A default endpoint with no address holds settings, such as prices, for the one that the environment names.
     settings = {}
     match written:
@@ -29,13 +36,18 @@ def load_config(home: Home) -> UserConfig:
         fields = {"base_url": address or _OPENAI, "api_key": None if "api_key_env" in settings else key} | settings
         source = f"OPENAI_BASE_URL, [endpoints.default] in {file}" if settings else "OPENAI_BASE_URL"
         config.endpoints[DEFAULT_ENDPOINT] = validate(Endpoint, fields, source)
+    keys = Keys(home.config)
     for name, endpoint in config.endpoints.items():
         secret = endpoint.api_key.get_secret_value().strip() if endpoint.api_key else _variable(endpoint.api_key_env)
         if secret and not (secret.isascii() and secret.isprintable()):
             raise InkgateError(
                 _("The key of endpoint {name} has a character that no key has. Copy it again.", name=name)
             )
+        stored = keys.at(endpoint.base_url)
+        if not (secret or endpoint.api_key_env):
+            secret = stored.key
         endpoint.api_key = SecretStr(secret) if secret else None
+        endpoint.keyring_entry = None if secret else stored.entry
     for command in config.commands.values():
         command.env |= {name: SecretStr(os.environ[name]) for name in command.pass_env if name in os.environ}
         # A path starts from this file's folder: the current one may be a book, and a call's own is empty.

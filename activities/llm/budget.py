@@ -1,6 +1,7 @@
 """The author's spending limits. A call is made only if its worst case, and those of the calls in flight, fit."""
 
 import asyncio
+import math
 import re
 from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import asynccontextmanager
@@ -16,6 +17,7 @@ from novel_store.calls.spending import charges_of, counted, spent
 from novel_store.chapters.journal import current_run
 from novel_store.plans.batch_file import active_batch
 from schemas.batch import Batch
+from schemas.limits import ReachedLimit, Scope, Unit
 from schemas.words import _, sentences
 from schemas.workflow import READING, Target
 
@@ -32,16 +34,10 @@ class Outlay:
 def require_prices(book: Book, routes: Iterable[Route], batch: Batch | None) -> None:
     """Raise if there is a limit on money, and one of these models has no price to count against it."""
     spending = book.settings().spending
-    limits = {
-        "--max-cost": batch and batch.max_cost,
-        "spending.batch_cost": batch and spending.batch_cost,
-        "spending.chapter_cost": spending.chapter_cost,
-        "spending.book_cost": spending.book_cost,
-    }
-    if limit := next((name for name, most in limits.items() if most), None):
+    if spending.chapter_cost or spending.book_cost or (batch and (batch.max_cost or spending.batch_cost)):
         for chosen in routes:
             if chosen.service and not prices_of(chosen):
-                raise _unpriced(chosen, limit)
+                raise _unpriced(chosen)
 
 
 @asynccontextmanager
@@ -67,12 +63,13 @@ def check_budget(book: Book, outlay: Outlay, in_flight: list[Outlay]) -> None:
     for scope, (tokens, cost), (most_tokens, most_cost) in _limits(book, outlay):
         own = (each for each in in_flight if each.target == outlay.target and _shares_a_chapter(each.job, outlay))
         pending = [*(own if scope == "chapter" else in_flight), outlay]
-        for unit, used, more, most in (
-            ("tokens", tokens, sum(each.tokens for each in pending), most_tokens),
-            ("cost", cost, sum(each.cost for each in pending), most_cost),
-        ):
-            if most and used + more > most:
-                raise _over(scope, unit, f"{round(used, 4):,} + {round(more, 4):,} > {most:,}")
+        totals: dict[Unit, tuple[float, float | None]] = {
+            "tokens": (tokens + sum(each.tokens for each in pending), most_tokens),
+            "cost": (cost + sum(each.cost for each in pending), most_cost),
+        }
+        for unit, (needed, most) in totals.items():
+            if most and needed > most:
+                raise _over(ReachedLimit(scope=scope, unit=unit, most=most, needed=math.ceil(needed * 1e4) / 1e4))
 
 
 def _shares_a_chapter(job: str, outlay: Outlay) -> bool:
@@ -80,7 +77,7 @@ def _shares_a_chapter(job: str, outlay: Outlay) -> bool:
     return outlay.target != READING or re.findall(r"\d+", job) == re.findall(r"\d+", outlay.job)
 
 
-def _limits(book: Book, outlay: Outlay) -> Iterator[tuple[str, tuple[int, float], tuple[int | None, float | None]]]:
+def _limits(book: Book, outlay: Outlay) -> Iterator[tuple[Scope, tuple[int, float], tuple[int | None, float | None]]]:
     limits, batch, target = book.settings().spending, active_batch(book), outlay.target
     # A chapter that is rewritten, or a plan that is made again, starts from nothing.
     if isinstance(target, int):
@@ -101,35 +98,21 @@ def _limits(book: Book, outlay: Outlay) -> Iterator[tuple[str, tuple[int, float]
         yield "book", (total.counted_tokens, total.cost or 0), (limits.book_tokens, limits.book_cost)
 
 
-def _over(scope: str, unit: str, sums: str) -> OverBudget:
-    limit = {
-        ("chapter", "tokens"): _("the chapter's limit on tokens"),
-        ("chapter", "cost"): _("the chapter's limit on cost"),
-        ("batch", "tokens"): _("the batch's limit on tokens"),
-        ("batch", "cost"): _("the batch's limit on cost"),
-        ("book", "tokens"): _("the book's limit on tokens"),
-        ("book", "cost"): _("the book's limit on cost"),
-    }[scope, unit]
-    what = _("The next call could pass {limit} ({sums}).", limit=limit, sums=sums)
-    if scope == "batch":
-        return OverBudget(what, next_command=f"inkgate resume --max-{unit} MORE")
-    setting = f"spending.{scope}_{unit}"
-    advice = _("Raise {setting} in {file}.", setting=setting, file=paths.SETTINGS)
-    return OverBudget(sentences(what, advice))
+def _over(limit: ReachedLimit) -> OverBudget:
+    if limit.scope == "batch":
+        return OverBudget(limit.words, limit, next_command=f"inkgate resume --max-{limit.unit} MORE")
+    advice = _("Raise {setting} in {file}.", setting=f"spending.{limit.setting}", file=paths.SETTINGS)
+    return OverBudget(sentences(limit.words, advice), limit)
 
 
-def _unpriced(chosen: Route, limit: str) -> OverBudget:
-    key = f'prices."{chosen.model}"' if chosen.endpoint else "prices"
-    table, line = f"[{chosen.table}]", f"{key} = {{ input = 2, output = 3 }}"
-    return OverBudget(
-        _(
-            "No price is known for {name}, so the limit on money ({limit}) could not be kept. In config.toml, "
-            "under {table}, write {line} with its prices per million tokens, or 0 if it is free. Or limit "
-            "tokens.",
-            name=chosen.name,
-            limit=limit,
-            table=table,
-            line=line,
-        ),
-        next_command="inkgate models",
+def _unpriced(chosen: Route) -> OverBudget:
+    what = _("No price is known for {name}, so your limit on money could not be kept.", name=chosen.name)
+    if chosen.endpoint:
+        advice = _("Enter its price, or 0 if it is free. Or limit tokens instead.")
+        return OverBudget(sentences(what, advice), next_command="inkgate models --setup")
+    advice = _(
+        "In config.toml, under {table}, write {line} with its prices per million tokens, or 0 if it is free.",
+        table=f"[{chosen.table}]",
+        line="prices = { input = 2, output = 3 }",
     )
+    return OverBudget(sentences(what, advice), next_command="inkgate models")

@@ -16,7 +16,7 @@ from typing import IO
 
 import psutil
 
-from activities.llm.failures import CallFailed, Cause, cause_of_error
+from activities.llm.failures import CallFailed, Cause, cause_of_error, sentence_in
 from manuscripts.decoding import decode
 from manuscripts.prose import estimate_tokens
 from schemas.calls import Reply, Request, Usage
@@ -96,7 +96,8 @@ class CommandBackend:
             said, logged = self._last_words(log) or self._last_words(output), min(_size(log), most_bytes)
         if status:
             ended = _("exit status {status}", status=status)
-            raise CallFailed(_cause(status, said), _("{name}: {what}", name=ended, what=said) if said else ended)
+            detail = _("{name}: {what}", name=ended, what=sentence_in(said)) if said else ended
+            raise CallFailed(_cause(status, said), detail)
         if status is None and not text:
             failure = CallFailed(
                 "transient", sentences(_("the program did not answer in time, and was ended."), verbatim(said))

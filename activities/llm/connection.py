@@ -70,13 +70,14 @@ def connection_failure(error: BaseException, base_url: str) -> CallFailed:
     while cause:
         if isinstance(cause, ssl.SSLCertVerificationError):
             detail = _("the server's TLS certificate is not trusted: {why}", why=cause)
-            return CallFailed("configuration", detail, advice=_UNTRUSTED)
+            return CallFailed("configuration", detail, advice=_UNTRUSTED, trouble="certificate")
         cause = cause.__cause__ or cause.__context__
     cause, address = error.__cause__ or error, urlsplit(base_url)
     proxied = address.hostname not in _THIS_MACHINE and getproxies().keys() & {address.scheme, "all"}
     said = f"{type(cause).__name__}: {cause}".removesuffix(": ")
     failed = pgettext("connection", "{error}", error=said)
-    return CallFailed("transient", _("{what}; a proxy is set, and may be at fault", what=failed) if proxied else failed)
+    detail = _("{what}; a proxy is set, and may be at fault", what=failed) if proxied else failed
+    return CallFailed("transient", detail, trouble="unreachable")
 
 
 def retry_after(headers: httpx2.Headers) -> float | None:

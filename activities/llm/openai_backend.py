@@ -15,23 +15,32 @@ from socksio import SOCKSError
 from activities.llm.caching import messages
 from activities.llm.connection import connection_failure, open_client, retry_after
 from activities.llm.dialect import LEAST_OUTPUT, Dialect, room_left, schema_spoils_cache, strict_schema, with_profile
-from activities.llm.failures import CallCancelled, CallFailed, cause_of_error, finish_of, is_blocked
+from activities.llm.failures import (
+    CallCancelled,
+    CallFailed,
+    cause_of_error,
+    finish_of,
+    is_blocked,
+    sentence_in,
+    trouble_of_error,
+)
+from activities.llm.keys import key_in_keyring
 from activities.llm.prices import prices_at
 from activities.llm.stream import Gathered
 from manuscripts.prose import estimate_tokens
 from schemas.base import storable
 from schemas.calls import Reply, Request, Usage
 from schemas.user_config import Endpoint
-from schemas.words import NOTHING, Words, _, joined, pgettext, verbatim
+from schemas.words import _, joined, pgettext, verbatim
 
 _MOST_REFUSALS = 20
 _MOST_THINKING = 64_000
 _MODELS_NAMED = 20
+_LIST_SECONDS = 10
 _OVERRUN = 1.25
 """A reply is stopped once it seems this much longer than its allowance, since its tokens are only estimated."""
 
 _CONNECTION_ERRORS = (openai.APIError, httpx2.HTTPError, SOCKSError, ValueError, OSError)
-_WEB_PAGE = _("Inkgate will try again by itself. If it lasts, check the address, which usually ends in /v1.")
 _PROMPT_DROPPED = _("Enlarge the server's context: for Ollama, start it with OLLAMA_CONTEXT_LENGTH=32768 or more.")
 
 
@@ -72,6 +81,29 @@ class OpenAIBackend:
         if self._client:
             await self._client.close()
 
+    async def _opened(self) -> openai.AsyncOpenAI:
+        if not self._key and self._endpoint.keyring_entry:
+            self._key = await asyncio.to_thread(key_in_keyring, self._endpoint.keyring_entry)
+        self._client = self._client or open_client(self._endpoint, self._key)
+        return self._client
+
+    async def listed_models(self) -> list[str]:
+        """Empty if what answers is no list. Raises `CallFailed` if nothing answers, or the server refuses."""
+        client, headers = await self._opened(), {}
+        if self._endpoint.provider == "anthropic":  # Its list is part of its own API, not of the compatible one.
+            headers = {"x-api-key": self._key, "anthropic-version": "2023-06-01"}
+        try:
+            async with asyncio.timeout(_LIST_SECONDS):
+                listed: Any = await client.get("/models", cast_to=object, options={"headers": headers})
+            rows = listed if isinstance(listed, list) else listed["data"]
+            return [self._said(str(model["id"])).removeprefix("models/") for model in rows]
+        except (LookupError, TypeError, json.JSONDecodeError):
+            return []
+        except openai.APIStatusError as error:
+            raise self._failure(error.status_code, error.response.text, None) from None
+        except _CONNECTION_ERRORS as error:
+            raise connection_failure(error, self._endpoint.base_url) from None
+
     async def complete(self, request: Request, run: str) -> Reply:
         size, expected = self._endpoint.context_size, self.expected_tokens(request)
         if size and expected > size - LEAST_OUTPUT:
@@ -79,7 +111,7 @@ class OpenAIBackend:
                 "overflow",
                 _("the prompt is about {tokens} tokens, and context_size is {size}", tokens=expected, size=size),
             )
-        client = self._client = self._client or open_client(self._endpoint, self._key)
+        client = await self._opened()
         allowance = self._allowance(request)
         for __ in range(_MOST_REFUSALS):
             dialect = self._dialect
@@ -87,9 +119,7 @@ class OpenAIBackend:
                 return await self._attempt(client, request, dialect, allowance)
             except CallFailed as failure:
                 if failure.usage or not (smaller := self._learn(failure, request, dialect, allowance)):
-                    failure.words = joined(
-                        [failure.words, await self._other_models(client, failure)], pgettext("between clauses", "; ")
-                    )
+                    await self._name_other_models(failure)
                     raise
                 allowance = smaller
         return await self._attempt(client, request, self._dialect, allowance)
@@ -97,12 +127,12 @@ class OpenAIBackend:
     def _learn(self, refusal: CallFailed, request: Request, dialect: Dialect, allowance: int) -> int | None:
         """Return the allowance with which to ask again, if the refusal says what the server would accept."""
         if refusal.cause == "overflow":
-            room = room_left(refusal.detail, prompt=self.expected_tokens(request), allowance=allowance)
+            room = room_left(refusal.body, prompt=self.expected_tokens(request), allowance=allowance)
             # What was learnt is forgotten at a real overflow, which the user may mend by enlarging the context.
             self._dialect = replace(self._dialect, context_size=room[0] if room else self._endpoint.context_size)
             return room[1] if room else None
         refusable = refusal.status in (400, 404, 422, 500) and refusal.cause in ("configuration", "transient")
-        change = dialect.refused(refusal.detail, allowance=allowance, wanted_json=bool(request.schema))
+        change = dialect.refused(refusal.body, allowance=allowance, wanted_json=bool(request.schema))
         if not (refusable and change):
             return None
         self._dialect = replace(self._dialect, **change)
@@ -203,7 +233,7 @@ class OpenAIBackend:
         if got.page:
             page = self._said(_words_of(got.page))[:100]
             detail = _("the server answered with a web page, not a completion: {page}", page=page)
-            return CallFailed("transient", detail, advice=_WEB_PAGE)
+            return CallFailed("transient", detail, trouble="address")
         if finish_of(got.finish) == "broken" and not got.text:
             return CallFailed(
                 "transient", _("the reply ended before it began (finish reason {reason})", reason=got.finish)
@@ -235,24 +265,32 @@ class OpenAIBackend:
         # A gateway's page may hold any words at all, so only its status says what went wrong.
         page = body.lstrip().startswith("<")
         cause = cause_of_error(status, "" if page else body, self._endpoint.provider or "")
-        said = self._said(_words_of(body) if page else body)
-        return CallFailed(cause, f"HTTP {status}: {said}" if status else said, retry_after=wait, status=status)
+        whole = self._without_key(_words_of(body) if page else body)
+        said = self._said(sentence_in(whole))
+        return CallFailed(
+            cause,
+            f"HTTP {status}: {said}".removesuffix(": ") if status else said,
+            retry_after=wait,
+            status=status,
+            trouble=trouble_of_error(cause, status, "" if page else body[:4000], has_key=bool(self._key)),
+            body=self._said(whole),
+        )
 
-    async def _other_models(self, client: openai.AsyncOpenAI, failure: CallFailed) -> Words:
-        """If a refusal may be of the model's name, and the endpoint does not list that name, those that it lists."""
+    async def _name_other_models(self, failure: CallFailed) -> None:
+        """If a refusal may be of the model's name, and the endpoint does not list that name, add those it has."""
         names = []
-        if failure.cause == "configuration" and re.search("model|模型", failure.detail, re.IGNORECASE):
-            with suppress(*_CONNECTION_ERRORS, LookupError, TypeError):
-                async with asyncio.timeout(10):
-                    listed: Any = await client.get("/models", cast_to=object)
-                names = [str(model["id"]).removeprefix("models/") for model in listed["data"]]
+        if failure.cause == "configuration" and re.search("model|模型", failure.body, re.IGNORECASE):
+            with suppress(CallFailed):
+                names = await self.listed_models()
         if not names or self.model in names:
-            return NOTHING
+            return
         nearest = get_close_matches(self.model, names, _MODELS_NAMED, cutoff=0)
         shown = verbatim(self._said(", ".join(nearest)))
         if more := len(names) - len(nearest):
             shown = _("{names} and {more} more", names=shown, more=more)
-        return _("the endpoint does not list {model}; it has {names}", model=self.model, names=shown)
+        others = _("the endpoint does not list {model}; it has {names}", model=self.model, names=shown)
+        failure.words = joined([failure.words, others], pgettext("between clauses", "; "))
+        failure.trouble = failure.trouble if failure.trouble in ("key", "no_key") else "model"
 
     def _said(self, text: str) -> str:
         """A server's words, fit to be shown and stored."""

@@ -34,19 +34,18 @@ def route(role: Role, settings: BookSettings | None, config: UserConfig) -> Rout
     if not name:
         raise InkgateError(
             _(
-                "No model is set for the {role}. Set INKGATE_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY, or put "
-                "models.default and an endpoint in config.toml. INKGATE_MODEL=agent needs no key.",
+                "No model is set for the {role}. Connect one on the studio's Models page.",
                 role=code_word("role", role),
             ),
-            next_command="inkgate models",
+            next_command="inkgate models --setup",
         )
-    return _named(name, role, config)
+    return named_route(name, role, config)
 
 
 def fallback_route(role: Role, settings: BookSettings | None, config: UserConfig) -> Route | None:
     own, users = settings.fallbacks if settings else {}, config.fallbacks
     name = own.get(role) or own.get("default") or users.get(role) or users.get("default")
-    return _named(name, role, config) if name else None
+    return named_route(name, role, config) if name else None
 
 
 def callable_routes(settings: BookSettings | None, config: UserConfig) -> list[Route]:
@@ -55,7 +54,7 @@ def callable_routes(settings: BookSettings | None, config: UserConfig) -> list[R
     return list({chosen.name: chosen for chosen in routes if chosen}.values())
 
 
-def _named(name: str, role: Role, config: UserConfig) -> Route:
+def named_route(name: str, role: Role, config: UserConfig) -> Route:
     if name in config.commands:
         return _program(name, config.commands[name])
     if name == "agent" or (name == "replay" and config.replay):
@@ -69,13 +68,12 @@ def _named(name: str, role: Role, config: UserConfig) -> Route:
         return _checked(name, name, next(iter(config.endpoints)), config)
     raise InkgateError(
         _(
-            'The {role}\'s model, "{name}", has no endpoint. Set OPENAI_BASE_URL and OPENAI_API_KEY, or write '
-            "it as ENDPOINT/MODEL with [endpoints.ENDPOINT] in config.toml. A program needs [commands.NAME] "
-            "there.",
+            'The {role}\'s model, "{name}", has no endpoint: Inkgate does not know which provider serves it. '
+            "Choose it again on the studio's Models page.",
             role=code_word("role", role),
             name=name,
         ),
-        next_command="inkgate models",
+        next_command="inkgate models --setup",
     )
 
 

@@ -15,6 +15,7 @@ from activities.llm.failures import CallFailed, OverBudget
 from activities.llm.parsing import without_reasoning
 from activities.llm.prices import ListPrices, prices_of
 from activities.llm.routing import Route, fallback_route, route
+from activities.llm.troubles import Explanation, explain
 from activities.prompts.library import render
 from inkgate.operations.cost import largest_call
 from manuscripts.prose import estimate_tokens
@@ -26,7 +27,7 @@ from schemas.errors import InkgateError
 from schemas.lazy import lazy_import
 from schemas.stages import ROLES, Role
 from schemas.user_config import Command
-from schemas.words import Language, _
+from schemas.words import Language, Words, _
 from workers.config import load_config
 from workers.home import Home
 
@@ -41,30 +42,35 @@ _SCHEMA = {"type": "object", "properties": {"ready": {"type": "boolean"}}}
 _FILLER = _("This line stands in for the story, so that the message is as long as one about a real chapter would be.")
 
 
-async def check_model(
-    book: Book | None, chosen: Route, roles: list[Role], language: Language
-) -> tuple[str | None, str]:
-    """Return the cause of the failure, if any, and what happened."""
+@dataclass(frozen=True)
+class Tried:
+    cause: str | None
+    """Of the failure, if any."""
+    words: Words
+    trouble: Explanation | None = None
+
+
+async def try_model(
+    book: Book | None, chosen: Route, roles: list[Role], language: Language, *, within_limits: bool = False
+) -> Tried:
     line = _FILLER.say(language)
     lines = largest_call(book, roles) // estimate_tokens(f"[100] {line}\n")
     prompt = Prompt(render(language, "system"), render(language, "check", line=line, lines=lines))
     request = Request(0, "options", 1, roles[0], "check", 1, prompt, MAX_TOKENS, _SCHEMA)
     backend, started = _backend(chosen), time.monotonic()
     try:
-        if book:
+        if book and within_limits:
             require_prices(book, [chosen], active_batch(book))
             check_budget(book, Outlay(first_unwritten(book), *backend.worst_case(request)), [])
         tokens = await _ask(backend, request)
     except OverBudget as error:
-        return "budget", error.words.say(language)
+        return Tried("budget", error.words)
     except CallFailed as failure:
-        advised = _("{what}. {advice}", what=failure.words, advice=failure.advice)
-        return failure.cause, (advised if failure.advice else failure.words).say(language)
+        failure.model = chosen.model
+        return Tried(failure.cause, explain(failure).whole, explain(failure))
     finally:
         await backend.close()
-    return None, _("{seconds:.1f} s, {tokens:,} tokens", seconds=time.monotonic() - started, tokens=tokens).say(
-        language
-    )
+    return Tried(None, _("{seconds:.1f} s, {tokens:,} tokens", seconds=time.monotonic() - started, tokens=tokens))
 
 
 def _backend(chosen: Route) -> Backend:
@@ -128,9 +134,9 @@ async def list_models(
     for chosen in routes.values():
         if check and chosen.service:
             served = [row for row in (*firsts, *fallbacks) if row.model == chosen.name]
-            cause, detail = await check_model(book, chosen, [row.role for row in served], language)
+            tried = await try_model(book, chosen, [row.role for row in served], language, within_limits=True)
             for row in served:
-                row.ok, row.cause, row.detail = cause is None, cause, detail
+                row.ok, row.cause, row.detail = tried.cause is None, tried.cause, tried.words.say(language)
     return firsts, fallbacks
 
 

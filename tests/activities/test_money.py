@@ -116,7 +116,7 @@ def test_a_limit_on_money_refuses_to_start_with_a_model_that_has_no_price(
     isolated.config.write_text(f'models.default = "gpt-4o"\n{unpriced}.editor = "obscure"\n')
     limit(book, setting)
     refusal = " ".join(alone(*command.split(), code=1).err.split())
-    assert 'under [endpoints.default], write prices."obscure" = { input = 2, output = 3 }' in refusal
+    assert "No price is known for obscure, so your limit on money could not be kept. Enter its price" in refusal
     assert not (endpoint.exchanges or book.has("runs/batches") or isolated.state.exists())
     with isolated.config.open("a") as config:
         config.write('[endpoints.default]\nprices."obscure" = { input = 0, output = 0 }\n')
