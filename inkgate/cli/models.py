@@ -35,7 +35,7 @@ def models(
     rows = firsts + fallbacks
     ready = all(row.ok is not False for row in rows)
     command = "inkgate models --check" if not (ready and check) else "inkgate status" if book else "inkgate init DIR"
-    if any(row.cause == "configuration" for row in rows):
+    if any(row.cause == "configuration" and not row.program for row in rows):
         command = "inkgate models --setup"
     if as_json:
         out.json({"config": str(home.config), "roles": firsts, "fallbacks": fallbacks, "next": command})

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 from inkgate.operations.shown import last_shown
+from inkgate.operations.stoppages import Stoppage, stoppage_of
 from inkgate.operations.unsynced import unsynced
 from novel_store.book.folder import Book
 from novel_store.book.paths import (
@@ -71,6 +72,7 @@ class OpenChapter:
     text: str | None
     tasks: list[str]
     next: str
+    stoppage: Stoppage | None = None
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,7 @@ class OpenPlan:
     detail: str
     tasks: list[str]
     next: str
+    stoppage: Stoppage | None = None
 
 
 @dataclass(frozen=True)
@@ -188,7 +191,7 @@ def _batch(book: Book, chapters: list[OpenChapter]) -> "batch_report.BatchReport
 def _plan(plan: "Plan | Reading") -> OpenPlan:
     state, detail = _state(plan)
     at, said = plan.position(), detail.say(plan.book.language())
-    return OpenPlan(plan.target, state, at.waiting_for, said, _tasks(plan), plan.next_command())
+    return OpenPlan(plan.target, state, at.waiting_for, said, _tasks(plan), plan.next_command(), stoppage_of(plan))
 
 
 def _tasks(work: Work) -> list[str]:
@@ -220,6 +223,7 @@ def standing(chapter: Chapter) -> OpenChapter:
         text=chapter.text_path,
         tasks=_tasks(chapter),
         next=command,
+        stoppage=stoppage_of(chapter),
     )
 
 

@@ -11,7 +11,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.types import ASGIApp
 
 from inkgate.studio.guard import Guard
-from inkgate.studio.routes import batch, book, choose, inbox, material, proposals, review, story
+from inkgate.studio.routes import batch, book, choose, inbox, material, models, proposals, review, story
 from inkgate.studio.routing import InBook, upload
 from inkgate.studio.served_book import ServedBooks
 from schemas.vocabulary import TERMS
@@ -48,7 +48,9 @@ def make_app(root: Path | None, token: str, host: str) -> ASGIApp:
         return Response(catalogue_module(), headers=_KEPT, media_type=_TYPES[".js"])
 
     routes = [
-        route for part in (book, inbox, proposals, batch, choose, review, story, material) for route in part.routes.all
+        route
+        for part in (book, inbox, proposals, batch, choose, review, story, material, models)
+        for route in part.routes.all
     ]
     routes += [Route("/api/uploads", upload, methods=["POST"])]
     routes += [Route("/catalogue.js", catalogue), Route("/{name:path}", static)]
