@@ -87,6 +87,7 @@ function sheet(about, shown, adjusted) {
 
   async function look(changes = {}) {
     const mine = (wanted = { ...wanted, ...changes });
+    element.setAttribute("aria-busy", "true");
     try {
       const latest = await previewOf(about, mine);
       if (mine !== wanted) return;
@@ -96,11 +97,12 @@ function sheet(about, shown, adjusted) {
       wanted = shown.values;
       refused(error);
     }
+    element.removeAttribute("aria-busy");
     draw();
   }
 
   async function go() {
-    if (wanted !== shown.values) return;
+    if (wanted !== shown.values) return; // What the author has just ticked is not on show yet.
     const { request, seen, preview: agreed } = shown;
     fill(trouble);
     try {

@@ -1,7 +1,7 @@
 // The table of contents.
 
 import { get } from "../api.js";
-import { h } from "../dom.js";
+import { h, joined } from "../dom.js";
 import { _, bareTitle, inBook, nameOf } from "../say.js";
 import { go, link } from "../stage.js";
 import { empty, heading, pager, stop } from "../widgets.js";
@@ -35,10 +35,14 @@ export function draw(contents) {
     event.preventDefault();
     go(link(`review/${event.target.elements.chapter.valueAsNumber}`));
   };
+  const rearranging = [
+    h("a", { href: link("rearrange/insert") }, _("Insert a chapter")),
+    h("a", { href: link("rearrange/remove") }, _("Remove a chapter")),
+  ];
   const number = h("input", { name: "chapter", type: "number", min: 1, max: contents.last, required: true });
   return h(
     ".column",
-    heading(null, h("h1", _("Contents"))),
+    heading(null, h("h1", _("Contents")), rows.length > 0 && h("p.quiet", joined(rearranging))),
     contents.total > contents.size &&
       h(".controls", h("form", { onsubmit: jump }, h("label", _("Go to chapter"), number)), pager(contents)),
     rows.length ? rows.map(row) : empty(_("No chapter has been written yet.")),
