@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field, StringConstraints
 
 from schemas.base import Closed, NonBlank, Record
+from schemas.errors import InkgateError
 from schemas.selection import Extent
 
 LONGEST_COMMENT = 2_000
@@ -25,6 +26,10 @@ IN_FAVOUR, AGAINST = "for", "against"
 ID = r"[0-9a-f]{12}"
 
 Hash = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
+
+
+class Refused(InkgateError):
+    """Words that give nothing of the book away. A guest is shown no other error."""
 
 
 class Person(Record):

@@ -10,7 +10,7 @@ import typer
 
 from inkgate.cli.arguments import AsJson, console
 from inkgate.cli.usage import BadUsage
-from inkgate.studio.guard import is_loopback
+from inkgate.studio.exposure import Exposure, public_origin
 from inkgate.studio.server import Studio
 from novel_store.book.folder import Book
 from schemas.errors import InkgateError
@@ -23,6 +23,11 @@ def studio(
         int | None, typer.Option(min=0, max=65535, help="By default 8642, or the next that is free; 0 picks any.")
     ] = None,
     host: Annotated[str, typer.Option(help="The address to listen on. Any but loopback lets others in.")] = "127.0.0.1",
+    cert: Annotated[Path | None, typer.Option(metavar="FILE", help="Serve HTTPS with this PEM certificate.")] = None,
+    key: Annotated[Path | None, typer.Option(metavar="FILE", help="The certificate's private key.")] = None,
+    public_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="The https:// address at which guests reach it, as by a proxy.")
+    ] = None,
     no_open: Annotated[bool, typer.Option("--no-open", help="Print the link, and open no browser.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -30,6 +35,9 @@ def studio(
     out = console(context, as_json)
     if not (host := host.strip().strip("[]")):
         raise BadUsage(_("give an address, such as 127.0.0.1"), "--host")
+    if key and not cert:
+        raise BadUsage(_("give the key's certificate as well"), "--cert")
+    exposure = Exposure(host, cert, key, None if public_url is None else public_origin(public_url))
     try:
         root = Book.find(out.root).root
         with suppress(InkgateError):  # The page says what is wrong with a damaged book.
@@ -38,13 +46,18 @@ def studio(
         root = (out.root or Path.cwd()).resolve()
         if root.is_file():
             raise
-    served = Studio(root, host, port)
+    served = Studio(root, exposure, port)
     out.say(_("The studio is at {link}", link=served.link), bold=True)
-    if not is_loopback(host):
+    if not (exposure.is_local or cert):
         out.say(_("Other machines can reach it, unencrypted. Whoever has the link, or overhears it, can act as you."))
+    if not served.guests_url:
+        out.say(_("Guests are not let in without encryption. Give --cert and --key, or --public-url, for them."))
+    elif cert or public_url:
+        out.say(_("Guests' links begin with {url}", url=served.guests_url))
     out.say(_("Ctrl-C closes it. Work that has begun goes on."))
     if as_json:
-        out.json({"url": served.link, "host": host, "port": served.port, "token": served.token, "root": str(root)})
+        listening = {"url": served.link, "host": host, "port": served.port, "guests_url": served.guests_url}
+        out.json(listening | {"token": served.token, "root": str(root)})
     if not no_open:
         # Some browsers do not return until they are closed.
         threading.Thread(target=webbrowser.open, args=(served.link,), daemon=True).start()

@@ -18,7 +18,7 @@ from novel_store.feedback.files import new_id
 from novel_store.settlement.open_chapters import load_chapter
 from schemas.base import Json, storable
 from schemas.errors import InkgateError
-from schemas.feedback import Comment, NewComment, NewVote, Person
+from schemas.feedback import Comment, NewComment, NewVote, Person, Refused
 from schemas.words import _
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -55,11 +55,11 @@ def damaged(book: Book, number: int) -> list[str]:
 def comment(book: Book, number: int, person: Person, new: NewComment) -> str:
     """Return its id. One made on a text that has changed meanwhile is kept, and follows its passage like any other."""
     if person.role == "reader" and new.suggestion is not None:
-        raise InkgateError(_("Only an editor can suggest wording."))
+        raise Refused(_("Only an editor can suggest wording."))
     if new.option:
         _check_sees_options(person)
     if (new.suggestion is not None and not new.passage) or (new.option and new.passage):
-        raise InkgateError(_("Select the words that your wording is to replace."))
+        raise Refused(_("Select the words that your wording is to replace."))
     with book.lock():
         guests.admit(book, person)
         chapter = load_chapter(book, number)
@@ -81,10 +81,13 @@ def _on_text(chapter: Chapter, new: NewComment) -> tuple[Prose | None, Json]:
         raise _changed()
     if not new.passage:
         return None, {"text_sha256": seen.sha256}
-    passage = select(seen, new.passage)
+    try:
+        passage = select(seen, new.passage)
+    except InkgateError as error:
+        raise Refused(error.words) from None
     suggestion = None if new.suggestion is None else _printable(new.suggestion)
     if suggestion == passage.quote:
-        raise InkgateError(_("The wording that you suggest is the same as the text's. Change it first."))
+        raise Refused(_("The wording that you suggest is the same as the text's. Change it first."))
     place = passage.model_dump(include={"start", "end", "quote"})
     return seen, place | {"text_sha256": seen.sha256, "suggestion": suggestion}
 
@@ -108,7 +111,7 @@ def withdraw(book: Book, number: int, person: Person, comment_id: str) -> None:
         guests.admit(book, person)
         remarks = find_thread(load_chapter(book, number), person, comment_id).remarks
         if person.role != "author" and not any(remark.id == comment_id and remark.mine for remark in remarks):
-            raise InkgateError(_("You can withdraw only your own comments."))
+            raise Refused(_("You can withdraw only your own comments."))
         for found in (each for each in comments.comments_on(book, number) if each.id == comment_id):
             comments.withdraw(book, number, found)
 
@@ -119,7 +122,7 @@ def close(book: Book, number: int, person: Person, thread_id: str, *, closed: bo
         guests.admit(book, person)
         thread = find_thread(load_chapter(book, number), person, thread_id)
         if person.role != "author" and not thread.remarks[0].mine:
-            raise InkgateError(_("Only the author, or whoever made a comment, can close it."))
+            raise Refused(_("Only the author, or whoever made a comment, can close it."))
         set_closed(book, number, thread, (thread.closed or "closed") if closed else None)
 
 
@@ -131,7 +134,7 @@ def set_closed(book: Book, number: int, thread: Thread, how: str | None) -> None
 def vote(book: Book, number: int, person: Person, new: NewVote) -> None:
     """It replaces the person's last vote on the chapter's text, or between its options."""
     if person.role == "author":
-        raise InkgateError(_("The author decides, and has no vote."))
+        raise Refused(_("The author decides, and has no vote."))
     if new.on == "options":
         _check_sees_options(person)
     with book.lock():
@@ -140,7 +143,7 @@ def vote(book: Book, number: int, person: Person, new: NewVote) -> None:
         if new.choice is not None and not (now and now.seen == new.seen):
             raise _changed()
         if now and new.choice not in (None, *now.counts):
-            raise InkgateError(_("A vote is one of: {choices}.", choices=list(now.counts)))
+            raise Refused(_("A vote is one of: {choices}.", choices=list(now.counts)))
         votes.cast(book, number, new.on, person, new.seen, new.choice)
 
 
@@ -163,12 +166,12 @@ def find_thread(chapter: Chapter, person: Person, comment_id: str) -> Thread:
     for thread in threads(chapter, person):
         if comment_id in (thread.id, *(remark.id for remark in thread.remarks)):
             return thread
-    raise InkgateError(_("{work} has no such comment. It may have been withdrawn.", work=chapter.name))
+    raise Refused(_("{work} has no such comment. It may have been withdrawn.", work=chapter.name))
 
 
 def _check_sees_options(person: Person) -> None:
     if not person.sees_options:
-        raise InkgateError(_("The options of this chapter are not shared with you."))
+        raise Refused(_("The options of this chapter are not shared with you."))
 
 
 def _written(person: Person, words: str, place: Json) -> Comment:
@@ -180,5 +183,5 @@ def _printable(text: str) -> str:
     return _UNPRINTABLE.sub("", storable(text)).strip()
 
 
-def _changed() -> InkgateError:
-    return InkgateError(_("This has changed since you opened it. Look at it as it is now, and try again."))
+def _changed() -> Refused:
+    return Refused(_("This has changed since you opened it. Look at it as it is now, and try again."))

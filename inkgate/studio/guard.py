@@ -1,15 +1,23 @@
 """Who may ask anything of the studio, and what a browser may do with its answers."""
 
-import ipaddress
-import platform
+import logging
 import secrets
-from urllib.parse import urlsplit
+import time
+from collections import Counter
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import PlainTextResponse
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from inkgate.operations.guest_list import holder_of
+from inkgate.studio.exposure import Exposure
+from schemas.errors import InkgateError
 from schemas.words import Words, _
+from workers.home import Home
+
+MOST_A_MINUTE = 600
+"""Of one guest's requests, with those for the page's own files."""
+_log = logging.getLogger(__name__)
 
 _HEADERS = {
     # With Trusted Types required and no policy allowed, the browser refuses to parse any string as HTML.
@@ -24,28 +32,17 @@ _HEADERS = {
 }
 
 
-def is_loopback(host: str) -> bool:
-    return host == "localhost" or bool((address := _address(host)) and address.is_loopback)
-
-
-def is_every_address(host: str) -> bool:
-    return bool((address := _address(host)) and address.is_unspecified)
-
-
-def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        return ipaddress.ip_address(host)
-    except ValueError:
-        return None
-
-
 class Guard:
-    """The token is the first part of every path. A cookie would be sent to every other port of this machine too."""
+    """Every path begins with the author's token or with `/guest/SECRET`, and each opens only the routes under it.
 
-    def __init__(self, app: ASGIApp, token: str, host: str) -> None:
-        self._app = app
+    A cookie would be sent to every other port of this machine too.
+    """
+
+    def __init__(self, app: ASGIApp, token: str, exposure: Exposure) -> None:
+        self.app = app
         self._token = token.encode()
-        self._host = host.lower()
+        self._exposure = exposure
+        self._minute, self._asked = 0.0, Counter[str]()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -53,30 +50,51 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        refusal = self._refusal(scope["path"], Headers(scope=scope))
-        answer = PlainTextResponse("\n".join(refusal) + "\n", 403) if refusal else self._app
-        await answer(scope, receive, send_with_headers)
+        await (self._refusal(scope) or self.app)(scope, receive, send_with_headers)
 
-    def _refusal(self, path: str, headers: Headers) -> Words | None:
-        host = headers.get("host", "")
-        if not self._is_ours(host):
-            return _("The studio does not answer to this Host. Use the link that `inkgate studio` printed.")
-        if headers.get("origin") not in (None, f"http://{host}"):
-            return _("The studio takes no request from another Origin.")
-        given = path.removeprefix("/").partition("/")[0].encode("utf-8", "replace")
-        if not secrets.compare_digest(given, self._token):
-            return _("This link has no token, or an old one. Use the link that `inkgate studio` printed.")
+    def _refusal(self, scope: Scope) -> Response | None:
+        headers, exposure = Headers(scope=scope), self._exposure
+        host, proxied = headers.get("host", ""), exposure.came_through_proxy(headers)
+        if not exposure.answers_to(host):
+            return _in_text(_("The studio does not answer to this Host. Use the link that `inkgate studio` printed."))
+        if headers.get("origin") not in (None, exposure.public_url if proxied else f"{exposure.scheme}://{host}"):
+            return _in_text(_("The studio takes no request from another Origin."))
+        first, __, rest = scope["path"].removeprefix("/").partition("/")
+        if first == "guest":
+            secret, __, page = rest.partition("/")
+            if not (refused := self._admit_guest(scope, secret)):
+                return None
+            words, status = refused
+            return JSONResponse({"error": words}, status) if page.startswith("api/") else _in_text(words, status)
+        if proxied:
+            return _in_text(_("This address is for guests. Open the whole link that the author sent you."))
+        if not secrets.compare_digest(first.encode("utf-8", "replace"), self._token):
+            return _in_text(_("This link has no token, or an old one. Use the link that `inkgate studio` printed."))
         return None
 
-    def _is_ours(self, host: str) -> bool:
-        """Anyone can point a name of theirs at this machine, so only our own names will do. An address is no name."""
+    def _admit_guest(self, scope: Scope, secret: str) -> tuple[Words, int] | None:
+        """Put their invitation in the scope, or say why not."""
+        if not self._exposure.is_private(Headers(scope=scope)):
+            return _(
+                "Guests are served only over HTTPS, and the studio is not set up for it here. Tell the author."
+            ), 403
         try:
-            name = urlsplit(f"//{host}").hostname or ""
-        except ValueError:
-            return False
-        if "@" in host or not name:
-            return False
-        if is_every_address(self._host):
-            own = platform.node().lower()
-            return bool(_address(name)) or name in ("localhost", own, f"{own}.local")
-        return is_loopback(name) or name == self._host
+            guest = holder_of(Home.current(), secret)
+        except (InkgateError, OSError) as error:
+            _log.error("No guest can be let in: %s", error)
+            guest = None
+        if not guest or guest.state == "revoked":
+            return _("This link is incomplete, or works no longer. Ask the author for a new one."), 403
+        if guest.state == "expired":
+            return _("This link has expired. Ask the author for a new one."), 403
+        if time.monotonic() - self._minute >= 60:
+            self._minute, self._asked = time.monotonic(), Counter()
+        self._asked[guest.link_sha256] += 1
+        if self._asked[guest.link_sha256] > MOST_A_MINUTE:
+            return _("That is too much at once. Wait a little, and try again."), 429
+        scope["guest"] = guest
+        return None
+
+
+def _in_text(words: Words, status: int = 403) -> Response:
+    return PlainTextResponse("\n".join(words) + "\n", status)

@@ -166,7 +166,7 @@ class Routes:
             named = dict(request.path_params)
             key = named.pop("book_key", None)
             try:
-                given = await _body(request) if method == "POST" else dict(request.query_params)
+                given = await json_body(request, MOST_BYTES) if method == "POST" else dict(request.query_params)
                 asked = validate(model, given | named, "request")
             except InkgateError as error:
                 return _refused(error, 400)
@@ -184,7 +184,7 @@ class Routes:
 async def _answer_of(work: Callable[[], object]) -> Response:
     try:
         result = await run_in_threadpool(work)
-        return _attachment(result) if isinstance(result, Download) else _json(result, 200)
+        return _attachment(result) if isinstance(result, Download) else json_response(result, 200)
     except Exception as error:
         return _refused(refusal_of(error), 409 if isinstance(error, InkgateError | OSError) else 500)
 
@@ -208,15 +208,15 @@ async def upload(request: Request) -> Response:
         return _refused(InkgateError(too_much), 400)
 
 
-async def _body(request: Request) -> Json:
+async def json_body(request: Request, most_bytes: int) -> Json:
     # A form on another site cannot send this type.
     if request.headers.get("content-type", "").partition(";")[0].strip() != "application/json":
         raise InkgateError(_("Send the request as application/json."))
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        if len(body) > MOST_BYTES:
-            raise InkgateError(_("The request is over {most_bytes:,} bytes. Send less at once.", most_bytes=MOST_BYTES))
+        if len(body) > most_bytes:
+            raise InkgateError(_("The request is over {most_bytes:,} bytes. Send less at once.", most_bytes=most_bytes))
     data = parse(decode(bytes(body), "request"), "request")
     if not isinstance(data, dict):
         raise InkgateError(_("The request must be a JSON object."))
@@ -230,9 +230,9 @@ def _attachment(download: Download) -> Response:
 
 
 def _refused(error: InkgateError, status: int) -> Response:
-    return _json(for_the_page(error), status)
+    return json_response(for_the_page(error), status)
 
 
-def _json(data: object, status: int) -> Response:
+def json_response(data: object, status: int) -> Response:
     text = without_upload_folders(json.dumps(data, default=plain, ensure_ascii=False)).encode("utf-8", "replace")
     return Response(text, status, {"Cache-Control": "no-store"}, "application/json")

@@ -16,6 +16,7 @@ from schemas.feedback import (
     MOST_OF_ONE_GUEST,
     MOST_REPLIES,
     Comment,
+    Refused,
     Unread,
 )
 from schemas.words import _
@@ -78,9 +79,9 @@ def text_seen(book: Book, chapter: int, sha256: str) -> Prose | None:
 
 def _check_size(comment: Comment) -> None:
     if not comment.words and comment.suggestion is None:
-        raise InkgateError(_("The comment is empty. Write something first."))
+        raise Refused(_("The comment is empty. Write something first."))
     if len(comment.words) > LONGEST_COMMENT:
-        raise InkgateError(
+        raise Refused(
             _(
                 "The comment has {count:,} characters, and the limit is {most:,}. Shorten it.",
                 count=len(comment.words),
@@ -88,7 +89,7 @@ def _check_size(comment: Comment) -> None:
             )
         )
     if max(len(comment.quote or ""), len(comment.suggestion or "")) > LONGEST_PASSAGE:
-        raise InkgateError(
+        raise Refused(
             _(
                 "A passage, or the wording suggested for it, can have {most:,} characters. Take less at once.",
                 most=LONGEST_PASSAGE,
@@ -98,12 +99,10 @@ def _check_size(comment: Comment) -> None:
 
 def _check_room(comment: Comment, others: list[Comment]) -> None:
     if comment.reply_to and sum(other.reply_to == comment.reply_to for other in others) >= MOST_REPLIES:
-        raise InkgateError(_("A comment can have {most} replies. Begin a new one.", most=MOST_REPLIES))
+        raise Refused(_("A comment can have {most} replies. Begin a new one.", most=MOST_REPLIES))
     if sum(other.by.name == comment.by.name for other in others) >= MOST_OF_ONE_GUEST:
-        raise InkgateError(
+        raise Refused(
             _("You can leave {most} comments on a chapter. Withdraw one to make room.", most=MOST_OF_ONE_GUEST)
         )
     if len(others) >= MOST_OF_A_CHAPTER:
-        raise InkgateError(
-            _("A chapter can have {most:,} comments. Ask the author to make room.", most=MOST_OF_A_CHAPTER)
-        )
+        raise Refused(_("A chapter can have {most:,} comments. Ask the author to make room.", most=MOST_OF_A_CHAPTER))

@@ -11,8 +11,7 @@ from novel_store.book.folder import Book
 from novel_store.disk.files import json_bytes
 from novel_store.feedback.files import key_of, readable, writer_of
 from schemas.base import Record, now
-from schemas.errors import InkgateError
-from schemas.feedback import MOST_A_MINUTE, Person
+from schemas.feedback import MOST_A_MINUTE, Person, Refused
 from schemas.words import _
 
 
@@ -41,11 +40,11 @@ def admit(book: Book, person: Person) -> None:
     if person.role == "author":
         return
     if is_revoked(book, person.name):
-        raise InkgateError(_("Your invitation has been withdrawn. Ask the author for a new one."))
+        raise Refused(_("Your invitation has been withdrawn. Ask the author for a new one."))
     path, moment = f"{paths.SCRATCH}/pace/{key_of(person.name)}.json", time.time()
     recent = [at for at in (readable(book, _Pace, path) or _Pace()).times if 0 <= moment - at < 60]
     if len(recent) >= MOST_A_MINUTE:
-        raise InkgateError(
+        raise Refused(
             _("You can comment or vote {most} times in a minute. Wait a little, and try again.", most=MOST_A_MINUTE)
         )
     Writer(book.root, "pace", [path]).write(path, json_bytes({"times": [*recent, moment]}), may_lag=True)

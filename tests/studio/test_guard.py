@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from inkgate.studio.guard import Guard
+from inkgate.studio.exposure import Exposure
 from inkgate.studio.routing import MOST_BYTES
 from tests.support.books import snapshot
 
@@ -50,7 +50,7 @@ def test_another_host_or_origin_is_refused_even_with_the_token(client, studio, b
     ],
 )
 def test_the_hosts_that_are_ours_follow_from_where_it_listens(listening, host, ours):
-    assert Guard(None, "token", listening)._is_ours(host) == ours
+    assert Exposure(listening).answers_to(host) == ours
 
 
 def test_no_route_reads_outside_the_book(client, studio, stages, book, tmp_path):
