@@ -8,12 +8,21 @@ import sys
 import unicodedata
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from inkgate.cli.printer import Printer
 from inkgate.operations.plain import plain
 from novel_store.book.folder import Book
 from novel_store.upkeep.opening import open_book, take_over_if_foreign
 from schemas.errors import InkgateError
+from schemas.lazy import lazy_import
+
+if TYPE_CHECKING:
+    from inkgate.operations import my_books
+    from workers import home
+else:
+    my_books = lazy_import("inkgate.operations.my_books")
+    home = lazy_import("workers.home")
 
 
 class Console(Printer):
@@ -21,7 +30,13 @@ class Console(Printer):
         self.language = (found := Book.find(self.root)).language()
         for note in take_over_if_foreign(found):
             self.say(note, error=True)
+        if self.interactive:  # The books of scripts and evals are not the author's.
+            self.shelve(found)
         return open_book(self.root)
+
+    def shelve(self, book: Book) -> None:
+        with suppress(OSError):
+            my_books.remember_book(home.Home.current(), book.root)
 
     def take_language(self) -> None:
         """For commands that belong to no book, so that one which is missing or damaged is no obstacle."""

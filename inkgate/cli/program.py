@@ -143,6 +143,8 @@ def program() -> typer.Typer:
 
 def run(out: Console, arguments: list[str]) -> int:
     """Return the exit status."""
+    if not arguments and out.interactive:
+        arguments = ["studio", "--shelf"]
     try:
         return program()(arguments, prog_name="inkgate", obj=out, standalone_mode=False) or 0
     except NoArgsIsHelpError as error:

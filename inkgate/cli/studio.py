@@ -9,10 +9,11 @@ from typing import Annotated
 import typer
 
 from inkgate.cli.arguments import AsJson, console
+from inkgate.cli.console import Console
 from inkgate.cli.usage import BadUsage
 from inkgate.studio.exposure import Exposure, public_origin
 from inkgate.studio.server import Studio
-from novel_store.book.folder import Book
+from novel_store.book.folder import Book, is_book
 from schemas.errors import InkgateError
 from schemas.words import _
 
@@ -28,25 +29,19 @@ def studio(
     public_url: Annotated[
         str | None, typer.Option(metavar="URL", help="The https:// address at which guests reach it, as by a proxy.")
     ] = None,
+    shelf: Annotated[bool, typer.Option("--shelf", help="Open on your books, even from inside one.")] = False,
     no_open: Annotated[bool, typer.Option("--no-open", help="Print the link, and open no browser.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Read, review and approve in a browser. In a folder that is not yet a book, set one up."""
+    """Work in a browser: on the book that you are in or, outside any, from the shelf of all your books."""
     out = console(context, as_json)
     if not (host := host.strip().strip("[]")):
         raise BadUsage(_("give an address, such as 127.0.0.1"), "--host")
     if key and not cert:
         raise BadUsage(_("give the key's certificate as well"), "--cert")
     exposure = Exposure(host, cert, key, None if public_url is None else public_origin(public_url))
-    try:
-        root = Book.find(out.root).root
-        with suppress(InkgateError):  # The page says what is wrong with a damaged book.
-            out.book()
-    except InkgateError:
-        root = (out.root or Path.cwd()).resolve()
-        if root.is_file():
-            raise
-    served = Studio(root, exposure, port)
+    root = _folder(out)
+    served = Studio(root if not shelf and (out.root or is_book(root)) else None, exposure, port)
     out.say(_("The studio is at {link}", link=served.link), bold=True)
     if not (exposure.is_local or cert):
         out.say(_("Other machines can reach it, unencrypted. Whoever has the link, or overhears it, can act as you."))
@@ -64,3 +59,17 @@ def studio(
     with suppress(KeyboardInterrupt):
         served.serve()
     out.next("inkgate status")
+
+
+def _folder(out: Console) -> Path:
+    """The book's, or else the one in which a book may be begun."""
+    try:
+        book = Book.find(out.root)
+    except InkgateError:
+        if (folder := (out.root or Path.cwd()).resolve()).is_file():
+            raise
+        return folder
+    out.shelve(book)
+    with suppress(InkgateError):  # The page says what is wrong with a damaged book.
+        out.book()
+    return book.root

@@ -4,10 +4,9 @@ import typer
 
 from inkgate.cli.arguments import AsJson, console
 from inkgate.cli.console import Console
+from inkgate.operations import upkeep
 from novel_store.book.folder import Book
-from novel_store.upkeep import health
-from novel_store.upkeep.health import Problem
-from novel_store.upkeep.opening import finish_rewriting, take_over_if_foreign
+from novel_store.upkeep.opening import take_over_if_foreign
 from schemas.vocabulary import code_word
 from schemas.words import _
 
@@ -15,13 +14,13 @@ from schemas.words import _
 def diagnose(context: typer.Context, as_json: AsJson = False) -> None:
     """Check the book's structure and settings."""
     out = console(context, as_json)
-    _report(out, [], health.diagnose(_unopened(out)))
+    _report(out, upkeep.diagnose(_unopened(out)))
 
 
 def repair(context: typer.Context, as_json: AsJson = False) -> None:
     """Restore missing folders, and files that follow from the records. It never changes the story."""
     out = console(context, as_json)
-    _report(out, *health.repair(_unopened(out)))
+    _report(out, upkeep.repair(_unopened(out)))
 
 
 def _unopened(out: Console) -> Book:
@@ -30,29 +29,24 @@ def _unopened(out: Console) -> Book:
     out.language = book.language()
     for note in take_over_if_foreign(book):
         out.say(note, error=True)
-    finish_rewriting(book)
     return book
 
 
-def _report(out: Console, mended: list[Problem], remaining: list[Problem]) -> None:
-    faults = [problem for problem in remaining if not problem.notice]
-    mendable = any(problem.mend for problem in remaining)
-    result = "OK" if not faults else "NEEDS_REPAIR" if all(problem.mend for problem in faults) else "BLOCKED"
-    command = "inkgate repair" if mendable else "inkgate diagnose" if faults else "inkgate status"
-
-    def described(problem: Problem) -> str:
-        what = out.text(problem.what)
-        return what if problem.path in what else f"{problem.path} {what}"
-
+def _report(out: Console, found: upkeep.Health) -> None:
+    otherwise = "inkgate status" if found.status == "OK" else "inkgate diagnose"
+    command = "inkgate repair" if found.is_mendable else otherwise
     if out.as_json:
-        problems = [{"path": p.path, "problem": described(p), "repairable": bool(p.mend)} for p in remaining]
-        out.json({"status": result, "problems": problems, "repaired": [p.path for p in mended], "next": command})
+        problems = [
+            {"path": problem.path, "problem": out.text(upkeep.described(problem)), "repairable": bool(problem.mend)}
+            for problem in found.remaining
+        ]
+        out.end(command, status=found.status, problems=problems, repaired=[problem.path for problem in found.mended])
     else:
-        for problem in mended:
-            out.say(_("Mended: {described}", described=described(problem)))
-        for problem in remaining:
-            out.say(described(problem))
-        out.say(code_word("health", result))
+        for problem in found.mended:
+            out.say(_("Mended: {described}", described=upkeep.described(problem)))
+        for problem in found.remaining:
+            out.say(upkeep.described(problem))
+        out.say(code_word("health", found.status))
         out.next(command)
-    if faults:
+    if found.status != "OK":
         raise SystemExit(1)

@@ -19,7 +19,7 @@ from novel_store.book.publishing import cover_path, details_of
 from novel_store.transfer.exporting import edition_of
 from schemas.errors import InkgateError
 from schemas.settings import LengthRule
-from schemas.words import _
+from schemas.words import Language, _
 
 WRITERS = {"txt": write_txt, "md": write_markdown, "epub": write_epub, "docx": write_docx}
 
@@ -48,6 +48,41 @@ class PastedChapter:
     next: str
 
 
+@dataclass(frozen=True)
+class Export:
+    edition: Edition
+    format: str
+    name: str
+    """Of its file."""
+    rule: LengthRule
+
+    def content(self) -> bytes:
+        content = WRITERS[self.format](self.edition)
+        return content.encode("utf-8", "replace") if isinstance(content, str) else content
+
+    def report(self, path: str, language: Language) -> ExportReport:
+        sections = self.edition.sections
+        return ExportReport(
+            path=path,
+            format=self.format,
+            chapters=[section.number for section in sections if section.kind == "chapter" and section.number],
+            extras=sum(section.kind == "extra" for section in sections),
+            length=sum(length("\n".join(section.paragraphs), self.rule) for section in sections),
+            length_rule=self.rule,
+            warnings=[warning.say(language) for warning in self.edition.warnings],
+            next="inkgate status",
+        )
+
+
+def export_of(book: Book, format: str, *, volume: int | None, chapters: range | None, drafts: bool) -> Export:
+    edition = edition_of(book, volume=volume, chapters=chapters, drafts=drafts)
+    if format in ("epub", "docx"):
+        edition = _for_publishing(book, edition)
+    part = f"-volume-{volume}" if volume else f"-{chapters[0]}-{chapters[-1]}" if chapters else ""
+    rule = book.settings().length.rule or usual_rule(edition.language)
+    return Export(edition, format, f"{_file_name(edition)}{part}.{format}", rule)
+
+
 def export_book(
     book: Book,
     format: str | None,
@@ -57,24 +92,10 @@ def export_book(
     chapters: range | None = None,
     drafts: bool = False,
 ) -> ExportReport:
-    format = format or _format_of(output)
-    edition = edition_of(book, volume=volume, chapters=chapters, drafts=drafts)
-    if format in ("epub", "docx"):
-        edition = _for_publishing(book, edition)
-    part = f"-volume-{volume}" if volume else f"-{chapters[0]}-{chapters[-1]}" if chapters else ""
-    target = output or book.root / "exports" / f"{_file_name(edition)}{part}.{format}"
-    Output.of(book, "export", target).write(WRITERS[format](edition))
-    rule = book.settings().length.rule or usual_rule(edition.language)
-    return ExportReport(
-        path=str(target),
-        format=format,
-        chapters=[section.number for section in edition.sections if section.kind == "chapter" and section.number],
-        extras=sum(section.kind == "extra" for section in edition.sections),
-        length=sum(length("\n".join(section.paragraphs), rule) for section in edition.sections),
-        length_rule=rule,
-        warnings=[warning.say(book.language()) for warning in edition.warnings],
-        next="inkgate status",
-    )
+    export = export_of(book, format or _format_of(output), volume=volume, chapters=chapters, drafts=drafts)
+    target = output or book.root / "exports" / export.name
+    Output.of(book, "export", target).write(export.content())
+    return export.report(str(target), book.language())
 
 
 def chapter_to_paste(book: Book, number: int, output: Path | None = None, *, drafts: bool = False) -> PastedChapter:

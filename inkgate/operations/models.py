@@ -24,6 +24,13 @@ def require_models(book: Book, home: Home) -> None:
         require_prices(book, callable_routes(book.settings(), config), active_batch(book))
 
 
+def has_models(home: Home) -> bool:
+    """Whether any model is named, which says nothing of whether it answers."""
+    with suppress(InkgateError):
+        return bool(load_config(home).models)
+    return False
+
+
 def require_batch_prices(book: Book, batch: Batch) -> None:
     """For a batch that is not yet saved as it stands. With no models here, the worker checks its own."""
     config = load_config(Home.current())

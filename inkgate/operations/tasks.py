@@ -8,7 +8,7 @@ from novel_store.book.folder import Book
 from novel_store.book.tasks import answer_path, open_tasks, target_of_task, task_path
 from novel_store.decisions.open_work import load_work
 from schemas.errors import InkgateError
-from schemas.words import _
+from schemas.words import Words, _, verbatim
 from schemas.workflow import Target
 
 _KEY = re.compile(r"(?P<stage>\w+)-\d+-(?P<job>.+)-(?P<number>\d{1,6})-\w+")
@@ -38,6 +38,23 @@ def task_text(book: Book, name: str) -> str:
     if not book.holds(path := task_path(find_task(book, name)[1])):
         raise InkgateError(_("{path} is not a file in this book. Delete it.", path=path))
     return book.text(path)
+
+
+def task_prompt(book: Book, name: str) -> str:
+    """The task without its instructions for handing in, which are for whoever has a terminal."""
+    return task_text(book, name).partition("\n---\n")[2].lstrip()
+
+
+def why_asked_again(book: Book, task: Waiting) -> Words | None:
+    """A task that is asked again ends by saying why, to whoever answers it."""
+    if task.number == 1:
+        return None
+    __, found, note = task_text(book, task.task).rpartition("<again>\n")
+    if not found:
+        return _("The last answer was empty, or stopped in the middle of a sentence. The task says where to go on.")
+    if quotes := re.findall(r"^- («.*?»)", note, re.MULTILINE):
+        return _("These quotes are not in the text: {quotes}", quotes=quotes)
+    return verbatim(note.partition("</again>")[0].strip())
 
 
 def find_task(book: Book, name: str) -> tuple[Target, str]:

@@ -41,14 +41,21 @@ def refusal_of(error: Exception) -> InkgateError:
 
 
 class Job:
-    def __init__(self, book: Book) -> None:
+    def __init__(self, book: Book | None) -> None:
         self.id = secrets.token_hex(8)
-        self.driver = Driver(book, Home.current(), self.tell)
         self.state: Literal["running", "done", "failed"] = "running"
         self.progress: Callable[[], tuple[int, int] | None] = lambda: None
         """Set this to a function that says how much is done, and of how much. It is asked when the page looks."""
+        self._book = book
+        self._driver: Driver | None = None
         self._told: list[Words] = []
         self._ending: Json = {}
+
+    @property
+    def driver(self) -> Driver:
+        assert self._book, "the shelf has no engine to drive"
+        self._driver = self._driver or Driver(self._book, Home.current(), self.tell)
+        return self._driver
 
     def tell(self, words: Words) -> None:
         self._told = [*self._told[1 - _LINES_KEPT :], words]
@@ -56,7 +63,8 @@ class Job:
     def run(self, work: Callable[["Job"], Awaitable[object]]) -> None:
         async def whole() -> object:
             outcome = await work(self)
-            await self.driver.tell_batch()
+            if self._driver:
+                await self._driver.tell_batch()
             return outcome
 
         try:
@@ -77,7 +85,7 @@ class Jobs:
         self._latest: dict[str, Job] = {}
         self._turn = threading.Lock()
 
-    def start(self, name: str, book: Book, work: Callable[[Job], Awaitable[object]]) -> Json:
+    def start(self, name: str, book: Book | None, work: Callable[[Job], Awaitable[object]]) -> Json:
         with self._turn:
             if name in self._latest and self._latest[name].state == "running":
                 raise InkgateError(_("That has begun already. Wait for it to end."))

@@ -19,7 +19,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from inkgate.operations.driver import Driver
 from inkgate.operations.plain import plain
 from inkgate.studio.jobs import Job, for_the_page, refusal_of
-from inkgate.studio.served_book import ServedBook
+from inkgate.studio.served_book import ServedBook, ServedBooks
 from inkgate.studio.uploads import MOST_FILES, MOST_SENT, MOST_SENT_MEGABYTES, keep_upload, without_upload_folders
 from manuscripts.decoding import decode
 from novel_store.book.folder import Book
@@ -83,6 +83,24 @@ class InBook:
         await self._app(scope, receive, send)
 
 
+_Find = Callable[[ServedBooks, str | None], object]
+"""What a route works on, given the key in its address."""
+
+
+def _served(books: ServedBooks, key: str | None) -> ServedBook:
+    if not key:
+        raise InkgateError(_("Open a book first."))
+    return books.by_key(key)
+
+
+def _book_if_any(books: ServedBooks, key: str | None) -> Book | None:
+    return books.by_key(key).fresh() if key else None
+
+
+def _shelf(books: ServedBooks, key: str | None) -> ServedBooks:
+    return books
+
+
 class Routes:
     """Each function runs in a thread, since the book's lock and the engine's start both block."""
 
@@ -107,34 +125,64 @@ class Routes:
 
         return add
 
+    def reads_slowly(self, path: str) -> Callable[[Callable[[Book, A], object]], None]:
+        """For what reads the whole book. It takes no turn, so no other page waits for it."""
+
+        def add(read: Callable[[Book, A], object]) -> None:
+            self._add("GET", path, read, lambda served, asked: read(served.fresh(), asked))
+
+        return add
+
     def anywhere(self, method: str, path: str) -> Callable[[Callable[[Book | None, A], object]], None]:
         """For what the shelf asks too, where there is no book. It takes no turn, so it may be slow."""
 
         def add(act: Callable[[Book | None, A], object]) -> None:
-            self._add(method, path, act, lambda served, asked: act(served and served.fresh(), asked) or {}, shelf=True)
+            self._add(method, path, act, lambda book, asked: act(book, asked) or {}, _book_if_any)
 
         return add
 
-    def starts(self, path: str) -> Callable[[Callable[[Job, Book, A], Awaitable[object]]], None]:
+    def on_shelf(self, method: str, path: str) -> Callable[[Callable[[ServedBooks, A], object]], None]:
+        def add(act: Callable[[ServedBooks, A], object]) -> None:
+            self._add(method, path, act, lambda books, asked: act(books, asked) or {}, _shelf)
+
+        return add
+
+    def starts(
+        self, path: str, *, may_be_damaged: bool = False
+    ) -> Callable[[Callable[[Job, Book, A], Awaitable[object]]], None]:
         """For work that takes minutes. What it returns is its outcome, which the page finds with jobs.js."""
 
         def add(act: Callable[[Job, Book, A], Awaitable[object]]) -> None:
             def start(served: ServedBook, asked: A) -> Json:
-                catch_up(book := served.fresh())
+                book = served.fresh()
+                if not may_be_damaged:
+                    catch_up(book)
                 return {"job": served.jobs.start(path, book, lambda job: act(job, book, asked))}
 
-            def look(served: ServedBook, asked: Nothing) -> Json:
-                return {"job": served.jobs.view(path)}
-
-            def dismiss(served: ServedBook, asked: _Ended) -> Json:
-                served.jobs.dismiss(path, asked.id)
-                return {}
-
-            self._add("POST", path, act, start)
-            self._add("GET", f"{path}/job", look, look)
-            self._add("POST", f"{path}/job", dismiss, dismiss)
+            self._add_job(path, act, start, _served)
 
         return add
+
+    def starts_on_shelf(self, path: str) -> Callable[[Callable[[Job, A], Awaitable[object]]], None]:
+        def add(act: Callable[[Job, A], Awaitable[object]]) -> None:
+            def start(books: ServedBooks, asked: A) -> Json:
+                return {"job": books.jobs.start(path, None, lambda job: act(job, asked))}
+
+            self._add_job(path, act, start, _shelf)
+
+        return add
+
+    def _add_job(self, path: str, act: Callable[..., object], start: Callable[[Any, Any], Json], find: _Find) -> None:
+        def look(owner: ServedBook | ServedBooks, asked: Nothing) -> Json:
+            return {"job": owner.jobs.view(path)}
+
+        def dismiss(owner: ServedBook | ServedBooks, asked: _Ended) -> Json:
+            owner.jobs.dismiss(path, asked.id)
+            return {}
+
+        self._add("POST", path, act, start, find)
+        self._add("GET", f"{path}/job", look, look, find)
+        self._add("POST", f"{path}/job", dismiss, dismiss, find)
 
     def drives(self, path: str) -> Callable[[Callable[[Driver, Book, A], Awaitable[Words | None]]], None]:
         """Do the work, let a batch know of it, and answer with what the driver had to say."""
@@ -157,8 +205,7 @@ class Routes:
         path: str,
         declared: Callable[..., object],
         run: Callable[[Any, Any], object],
-        *,
-        shelf: bool = False,
+        find: _Find = _served,
     ) -> None:
         model = get_type_hints(declared)["asked"]
 
@@ -170,13 +217,7 @@ class Routes:
                 asked = validate(model, given | named, "request")
             except InkgateError as error:
                 return _refused(error, 400)
-
-            def work() -> object:
-                if not (key or shelf):
-                    raise InkgateError(_("Open a book first."), next_command="inkgate studio")
-                return run(key and request.app.state.books.by_key(key), asked)
-
-            return await _answer_of(work)
+            return await _answer_of(lambda: run(find(request.app.state.books, key), asked))
 
         self.all.append(Route(f"/api{path}", answer, methods=[method]))
 

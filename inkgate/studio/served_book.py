@@ -2,13 +2,14 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from inkgate.operations.my_books import my_books
 from inkgate.studio.jobs import Jobs
 from novel_store.book.folder import Book
 from novel_store.disk.validation import M
+from novel_store.upkeep.opening import open_book
 from schemas.errors import InkgateError
 from schemas.words import _
 from workers.home import Home
@@ -57,8 +58,11 @@ class ServedBook:
 class ServedBooks:
     """One `ServedBook` for each book, whichever address it is asked for at."""
 
-    def __init__(self) -> None:
+    def __init__(self, here: Path = Path()) -> None:
         self._by_key: dict[str, ServedBook] = {}
+        self.here = self.of(here)
+        """The folder that the studio was started in, which need not be a book."""
+        self.jobs = Jobs()
 
     def of(self, root: Path) -> ServedBook:
         key = book_key(root := root.resolve())
@@ -68,5 +72,7 @@ class ServedBooks:
         if served := self._by_key.get(key):
             return served
         if not (root := my_books(Home.current()).get(key)):
-            raise InkgateError(_("That book is not on your shelf."), next_command="inkgate studio")
+            raise InkgateError(_("That book is not on your shelf."))
+        with suppress(InkgateError):  # The page says what is wrong with a damaged book.
+            open_book(root)
         return self.of(root)

@@ -16,7 +16,7 @@ async function look(why) {
   book = await get("book");
   keepFor(book.key);
   languages.book = book.language ?? (navigator.language.startsWith("zh") ? "zh" : "en");
-  if (!book.exists && route().name !== "setup") history.replaceState(null, "", "#/setup");
+  if (!book.exists && !book.shelf && route().name !== "setup") history.replaceState(null, "", "#/setup");
   if (before?.title !== book.title || before?.language !== book.language) drawMasthead(book);
   if (before && before.language !== book.language) await show("again");
   const { pulse } = book;

@@ -5,6 +5,7 @@ import { keep, recall } from "./kept.js";
 import { showKeys } from "./keys.js";
 import { _, inBook, languages, pgettext, tagOf } from "./say.js";
 import { pageNamed, sectionOf, sections } from "./sections.js";
+import { shelfAddress } from "./shelf/addresses.js";
 import { link, route, show } from "./stage.js";
 import { modal, segments, tabs } from "./widgets.js";
 
@@ -36,7 +37,7 @@ export function drawMasthead(book) {
   languages.page = recall("prefers.language", languages.book);
   root.lang = tagOf(languages.page);
   for (const name in CHOICES) root.dataset[name] = preferred(name);
-  document.title = `${book.title} · ${_("Inkgate")}`;
+  document.title = `${book.title ?? _("Shelf")} · ${_("Inkgate")}`;
 
   const way = ({ name, key, pages }) => {
     const [first] = Object.keys(pages);
@@ -54,8 +55,12 @@ export function drawMasthead(book) {
   };
   fill(
     document.getElementById("masthead"),
-    h("a.title", { href: link("inbox") }, h("img", { src: "seal.svg", alt: "" }), inBook("span", book.title)),
-    book.exists && h("nav", { "aria-label": _("Sections") }, sections().map(way)),
+    h(
+      ".trail",
+      h("a", { href: shelfAddress }, h("img", { src: "seal.svg", alt: "" }), book.shelf ? _("Inkgate") : _("Shelf")),
+      !book.shelf && h("a.title", { href: link("inbox") }, inBook("span", book.title)),
+    ),
+    (book.exists || book.shelf) && h("nav", { "aria-label": _("Sections") }, sections().map(way)),
     h(
       ".tools",
       h(

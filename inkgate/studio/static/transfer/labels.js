@@ -1,0 +1,26 @@
+// The fields of importing and exporting. A message that names one by its command-line flag is given its label.
+
+import { _ } from "../say.js";
+
+export const labels = () => ({
+  encoding: _("Encoding"),
+  pattern: _("Headings begin with"),
+  keep_notices: _("Keep adverts, page markers and authors’ notes in the text"),
+  append: _("Put it after the book’s chapters"),
+  as_chapters: _("These are finished chapters"),
+  chapters: _("From chapter"),
+  drafts: _("Include what is not settled"),
+  sync: _("Take in my edits"),
+  outline: _("Outline"),
+});
+
+export const labelled = (message) =>
+  message.replace(/--([a-z-]+)|`inkgate ([a-z]+)`/g, (whole, flag, command) => {
+    const label = labels()[(flag ?? command).replace("-", "_")];
+    return label ? _("“{label}”", { label }) : whole;
+  });
+
+export function relabel(refusal) {
+  refusal.message = labelled(refusal.message);
+  throw refusal;
+}
