@@ -1,10 +1,10 @@
-"""Versions of the paragraphs that the author has named, from one call. Nothing changes until they pick one."""
+"""Versions of the paragraphs or words that the author named, from one call. Nothing changes until they pick one."""
 
 from activities.attempt import Attempt
-from activities.checks.patches import with_paragraphs
+from activities.checks.patches import with_paragraphs, with_words
 from activities.context.surroundings import package_for_passage, surroundings
 from activities.prompting import book_prompt
-from manuscripts.prose import estimate_tokens
+from manuscripts.prose import Prose, estimate_tokens
 from schemas.decision import MOST_VERSIONS, Decision
 from schemas.errors import Wrong
 from schemas.replies import Rewordings
@@ -32,10 +32,15 @@ async def offer_versions(attempt: Attempt, revision: Decision) -> Repaired:
         first=first,
         last=last,
         count=count,
+        words=revision.words and _bracketed(prose, first, last, *revision.words),
     )
 
+    def with_version(text: str) -> Prose | None:
+        return with_words(prose, *revision.words, text) if revision.words else with_paragraphs(prose, first, last, text)
+
     def texts(answer: Rewordings) -> list[str]:
-        made = (with_paragraphs(prose, first, last, version) for version in answer.versions[:count])
+        if not (made := list(filter(None, map(with_version, answer.versions[:count])))) and answer.versions:
+            raise Wrong(_("each version repeats words that are outside ⟦ ⟧"))
         if not (new := list(dict.fromkeys(chapter.store(each) for each in made if each.text != prose.text))):
             raise Wrong(_("no version changes anything"))
         return new
@@ -43,3 +48,8 @@ async def offer_versions(attempt: Attempt, revision: Decision) -> Repaired:
     room = 1000 + count * (500 + 2 * estimate_tokens(passage))
     [answer] = await attempt.caller.answers("editor", "reviser", prompt, Rewordings, max_tokens=room, check=texts)
     return Repaired(method="patch", text=prose.sha256, versions=texts(answer))
+
+
+def _bracketed(prose: Prose, first: int, last: int, start: int, end: int) -> str:
+    text, opening, closing = prose.text, prose.paragraphs[first - 1], prose.paragraphs[last - 1]
+    return f"{text[opening.start : start]}⟦{text[start:end]}⟧{text[end : closing.end]}"

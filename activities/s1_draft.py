@@ -1,10 +1,11 @@
 """S1: the writer drafts the chapter, in one call or beat by beat."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from activities.attempt import Attempt
 from activities.checks.repeats import Repeats
+from activities.live_drafting import LiveDrafting
 from activities.prompts.one_prompt import pasted_prompt
 from manuscripts.opening import with_heading
 from manuscripts.prose import Prose, length
@@ -32,12 +33,14 @@ async def write_chapter(attempt: Attempt, faults: Sequence[Finding] = (), notes:
         contract.beat_lines(), min(attempt.frozen.pipeline.most_parts, math.ceil(limits.target / per_call))
     )
     paragraphs: list[str] = []
-    for place, beats in enumerate(parts):
-        # Each part makes up for what the earlier ones ran over or under.
-        left = limits.target - length("\n".join(paragraphs), limits.rule)
-        target = max(left // (len(parts) - place), limits.target // len(parts) // 2)
-        about = {"part": place + 1, "parts": len(parts), "beats": beats, "faults": faults, "notes": notes}
-        paragraphs += await _write_part(attempt, f"writer{place + 1 if place else ''}", paragraphs, target, about)
+    with LiveDrafting(attempt.chapter) as live:
+        for place, beats in enumerate(parts):
+            # Each part makes up for what the earlier ones ran over or under.
+            left = limits.target - length("\n".join(paragraphs), limits.rule)
+            target = max(left // (len(parts) - place), limits.target // len(parts) // 2)
+            about = {"part": place + 1, "parts": len(parts), "beats": beats, "faults": faults, "notes": notes}
+            job = f"writer{place + 1 if place else ''}"
+            paragraphs += await _write_part(attempt, job, paragraphs, target, about, live)
     title = contract.title or ""
     heading = pgettext("heading", "Chapter {number}: {title}", number=number, title=title)
     own = Prose.of(heading.say(limits.language).rstrip(": "), paragraphs)
@@ -51,7 +54,7 @@ def share_out(beats: list[str], parts: int) -> list[list[str]]:
 
 
 async def _write_part(
-    attempt: Attempt, job: str, before: list[str], target: int, about: dict[str, object]
+    attempt: Attempt, job: str, before: list[str], target: int, about: dict[str, object], live: LiveDrafting
 ) -> list[str]:
     rule = attempt.limits.rule
 
@@ -69,5 +72,8 @@ async def _write_part(
         """A loop is not worth continuing: the gates will have it redrafted."""
         return size(written) > 2 * target or Repeats(Prose("\n\n".join(written))).loops
 
+    def show(written: list[str], reply: Callable[[], str]) -> None:
+        live.show(before + written, reply)
+
     title = attempt.frozen.contract.title or ""
-    return await attempt.caller.prose(job, prompt, title=title, max_tokens=2 * target + 500, enough=enough)
+    return await attempt.caller.prose(job, prompt, title=title, max_tokens=2 * target + 500, enough=enough, show=show)

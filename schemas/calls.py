@@ -46,6 +46,8 @@ class Request:
     prompt: Prompt
     max_tokens: int
     schema: dict[str, Any] | None = None
+    on_text: Callable[[Callable[[], str]], None] | None = None
+    """Called whenever more of the reply has come, with a way to read all of it so far."""
 
     @property
     def name(self) -> str:

@@ -69,6 +69,9 @@ class Decision(Closed):
     paragraphs: tuple[int, int] | None = Field(
         default=None, description="The first and last that a revision may change."
     )
+    words: tuple[int, int] | None = Field(
+        default=None, description="Within them, the start and end of all that may change, in the text's code points."
+    )
     versions: int | None = Field(default=None, ge=1, le=MOST_VERSIONS, description="How many of them to offer.")
     finding: str | None = Field(default=None, description="The finding to resolve.")
     resolution: Resolution | None = None

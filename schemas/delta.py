@@ -59,6 +59,10 @@ class Entity(Grounded):
     description: str = ""
 
 
+NOBODY_NAMED = "?"
+"""Who holds a claim that was spoken, when the record does not say by whom."""
+
+
 class Fact(Grounded):
     """Holds until another fact about the same subject, aspect and key replaces it. A blank value only ends that one."""
 
@@ -81,7 +85,7 @@ class Fact(Grounded):
 
     @property
     def held_by(self) -> str:
-        return self.believer or ("?" if self.frame == "speech" else "")
+        return self.believer or (NOBODY_NAMED if self.frame == "speech" else "")
 
     @model_validator(mode="after")
     def _well_formed(self) -> Self:

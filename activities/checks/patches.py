@@ -3,12 +3,14 @@
 import re
 
 from activities.checks.edges import looks_cut, passage_of
-from manuscripts.prose import Prose
+from manuscripts.prose import Prose, sentences_in
 from schemas.errors import Wrong
 from schemas.replies import Edit
 from schemas.words import _
 
 _NUMBERED = re.compile(r"^\s*\[\d+\] ?")
+_SOME_WORDS, _WHOLE_SENTENCE = 9, 20
+"""In bytes, which weighs a Chinese character as three letters."""
 
 
 def apply_patch(prose: Prose, edits: list[Edit]) -> Prose:
@@ -39,6 +41,32 @@ def with_paragraphs(prose: Prose, first: int, last: int, text: str) -> Prose:
     new = "\n".join(line for line in lines if line.strip() not in neighbours)
     edits = [Edit(action="cut", paragraph=number, text="") for number in range(first, last)]
     return apply_patch(prose, [*edits, Edit(action="replace" if text.strip() else "cut", paragraph=last, text=new)])
+
+
+def with_words(prose: Prose, start: int, end: int, text: str) -> Prose | None:
+    """This text in the place of those words, and every other character as it was. None if it retells its neighbours."""
+    before, after = prose.text[:start], prose.text[end:]
+    head, tail = before.rpartition("\n")[2], after.partition("\n")[0]
+    new = "\n".join(filter(None, (_NUMBERED.sub("", line).strip() for line in text.split("\n"))))
+    if bracketed := re.search("⟦(.*)⟧", new, re.DOTALL):
+        new = bracketed[1].strip()
+    # A model may write out the words on either side too, which would then stand twice.
+    new = new[_overlap(head, new) :].lstrip()
+    new = new[: len(new) - _overlap(new, tail)].rstrip()
+    beside = (each for each in sentences_in(head) + sentences_in(tail) if len(each.encode()) > _WHOLE_SENTENCE)
+    if any(each in new and each not in prose.text[start:end] for each in beside):
+        return None
+    if not new and (head.endswith(" ") or not head.strip()):
+        after = after.removeprefix(" ")
+    indent = head.removesuffix(head.lstrip())
+    made = Prose(before + new.replace("\n", ("\n\n" if "\n\n" in prose.body.strip() else "\n") + indent) + after)
+    return made if made.paragraphs else None
+
+
+def _overlap(left: str, right: str) -> int:
+    """How much of the end of one begins the other, if that is more than chance: some words, or bare punctuation."""
+    shared = next((right[:n] for n in range(min(len(left), len(right)), 0, -1) if left.endswith(right[:n])), "")
+    return len(shared) if len(shared.encode()) >= _SOME_WORDS or not any(map(str.isalnum, shared)) else 0
 
 
 def within(edits: list[Edit], first: int, last: int) -> list[Edit]:

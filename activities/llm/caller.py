@@ -16,7 +16,7 @@ from activities.llm.budget import Outlay, require_prices, reserved
 from activities.llm.context_size import shrinking
 from activities.llm.failures import LONGEST_RETRY_AFTER, AskAgain, CallCancelled, CallFailed, NotYetCalled
 from activities.llm.models import Models
-from activities.llm.parsing import A, read_answer, without_reasoning
+from activities.llm.parsing import A, opens_in_thought, read_answer, without_reasoning
 from activities.llm.routing import Route
 from activities.llm.throttle import throttled
 from activities.prompts.library import render
@@ -121,11 +121,16 @@ class Caller:
         title: str,
         max_tokens: int,
         enough: Callable[[list[str]], bool],
+        show: Callable[[list[str], Callable[[], str]], None],
     ) -> list[str]:
-        """Return paragraphs. `prompt` is given what has been written so far, so that a cut reply is continued."""
+        """Return paragraphs. `prompt` is given what has been written so far, so that a cut reply is continued.
+
+        `show` is given the same, and a way to read the reply that is coming.
+        """
         written: list[str] = []
         for request in self._requests("writer", job, prompt([]), max_tokens, None):
-            reply = await self._call(replace(request, prompt=prompt(written), max_tokens=max_tokens))
+            (on_text := partial(show, list(written)))(str)
+            reply = await self._call(replace(request, prompt=prompt(written), max_tokens=max_tokens, on_text=on_text))
             new = paragraphs_of(without_reasoning(reply.text), title)
             if new and reply.finish == "stop" and not (reply.finish_assumed and looks_cut(new[-1])):
                 return written + new
@@ -237,6 +242,8 @@ class Caller:
             fallback_for=fallback_for,
             batch=batch.id if batch else None,
         )
+        if (on_text := request.on_text) and backend.model in self._models.opens_in_thought:
+            request = replace(request, on_text=lambda read: on_text(lambda: f"<think>{read()}"))
         started = time.monotonic()
         with following(self._work.book.root) as moved_to:
             try:
@@ -253,6 +260,8 @@ class Caller:
                     call.latency_ms = ms = round(1000 * (time.monotonic() - started))
                     log.info("model call", call=request.name, model=backend.model, ms=ms, failure=call.failure)
                     self._record(request, call, moved_to)
+        known = self._models.opens_in_thought
+        (known.add if opens_in_thought(reply.text) else known.discard)(backend.model)
         return reply
 
     def _record(self, request: Request, call: Call, moved_to: Callable[[], Path | None] = lambda: None) -> None:

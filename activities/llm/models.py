@@ -33,6 +33,8 @@ class Models:
         """By run and key, the replies that are paid for and that the disk would not take."""
         self.shrunk: dict[str, int] = {}
         """By model, the window that it took after it had refused a larger one."""
+        self.opens_in_thought: set[str] = set()
+        """The models whose last reply began with thinking that no tag had opened."""
         self._book = book
         self._crowding: dict[str, Crowding] = {}
         self._backends: dict[str, Backend] = {}

@@ -142,7 +142,7 @@ class OpenAIBackend:
         got, failure = Gathered(_OVERRUN * allowance / self._scale), None
         try:
             async with asyncio.timeout(self._endpoint.deadline_seconds):
-                await self._receive(client, self._body(request, dialect, allowance), got)
+                await self._receive(client, self._body(request, dialect, allowance), got, request)
         except asyncio.CancelledError:
             if got.tokens or got.reported:
                 raise CallCancelled(self._usage(request, got)) from None
@@ -162,12 +162,17 @@ class OpenAIBackend:
             failure.usage = self._usage(request, got) if got.tokens or got.reported else None
             raise failure
         self._learn_sizes(request, got)
-        text = storable(self._without_key(got.text))
-        return Reply(text=text, finish=finish_of(got.finish), **self._usage(request, got).data())
+        return Reply(text=self._text_of(got), finish=finish_of(got.finish), **self._usage(request, got).data())
 
-    async def _receive(self, client: openai.AsyncOpenAI, body: dict[str, Any], got: Gathered) -> None:
+    async def _receive(self, client: openai.AsyncOpenAI, body: dict[str, Any], got: Gathered, request: Request) -> None:
         """Not by `create`, which is slow to walk the request and loses the usage that comes with an error."""
         silence, loop = self._endpoint.silence_seconds, asyncio.get_running_loop()
+
+        def on_output() -> None:
+            quiet.reschedule(loop.time() + silence)
+            if request.on_text:
+                request.on_text(lambda: self._text_of(got))
+
         async with asyncio.timeout(silence) as quiet:
             stream = await client.post(
                 "/chat/completions",
@@ -177,7 +182,11 @@ class OpenAIBackend:
                 stream=True,
                 stream_cls=openai.AsyncStream[object],
             )
-            await got.read(stream, on_output=lambda: quiet.reschedule(loop.time() + silence))
+            await got.read(stream, on_output)
+
+    def _text_of(self, got: Gathered) -> str:
+        text: str = storable(self._without_key(got.text))
+        return text
 
     def _body(self, request: Request, dialect: Dialect, allowance: int) -> dict[str, Any]:
         endpoint, prompt = self._endpoint, request.prompt

@@ -41,6 +41,16 @@ def without_reasoning(text: str) -> str:
     return _OPENED_BY_TEMPLATE.sub("", _THOUGHT.sub("", text.replace("\0", ""))).strip()
 
 
+def unfinished_without_reasoning(text: str) -> str:
+    """A reply that is still coming may end in the first half of a tag."""
+    return without_reasoning(re.sub(r"</?[a-zA-Z]*\Z", "", text))
+
+
+def opens_in_thought(text: str) -> bool:
+    """Whether the server's template had opened a thought, so that only its end is marked."""
+    return bool((first := _ANY_TAG.search(text)) and first["closing"])
+
+
 def read_answer(text: str, shape: type[A]) -> A:
     """Raise ValueError, in words that the model can act on, unless the text holds one whole answer."""
     try:

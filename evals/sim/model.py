@@ -257,6 +257,8 @@ def _versions(asked: Asked, sentences: Sentences) -> Json:
     sizes = [len(Prose(asked.paragraphs[number]).sentences) for number in numbers]
 
     def version() -> str:
+        if words := re.search("⟦(.*)⟧", asked.section("words"), re.DOTALL):
+            return sentences.one() if not words[1][-1].isalnum() else re.sub(r"\W+$", "", sentences.one())
         return "\n".join(VOCABULARY[asked.language].joiner.join(sentences.one() for _ in range(n)) for n in sizes)
 
     return {"versions": [version() for _ in range(asked.number("passage", "versions"))]}

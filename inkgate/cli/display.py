@@ -47,10 +47,8 @@ def show_chapter(out: Console, view: ChapterView, *, whole: bool = False) -> Non
         out.say()
     show_options(out, view)
     if view.repaired:
-        out.say(_("Sent to S3 on the way here"), bold=True)
-        for finding in view.repaired:
-            out.say(f"  {finding.id} {out.text(code_word('severity', finding.severity))} {finding.issue}")
-        out.say()
+        _list_findings(out, _("Repaired on the way here"), view.repaired)
+    show_undone(out, view)
     for stage in sorted(
         {shown.stage for shown in view.findings} | ({"S4", "S5"} if view.stage in ("S5b", "S6") else set())
     ):
@@ -89,6 +87,21 @@ def show_chapter(out: Console, view: ChapterView, *, whole: bool = False) -> Non
             detail=view.detail,
         )
     )
+
+
+def show_undone(out: Console, view: ChapterView) -> None:
+    if view.unrepaired:
+        _list_findings(out, _("Sent to the editor, and not repaired"), view.unrepaired)
+    if view.unheeded:
+        out.say(_("The editor changed nothing for these notes."), bold=True)
+        out.say("\n".join(f"  {line}" for note in view.unheeded for line in note.split("\n")) + "\n")
+
+
+def _list_findings(out: Console, title: Words, findings: list[Finding]) -> None:
+    out.say(title, bold=True)
+    for finding in findings:
+        out.say(f"  {finding.id} {out.text(code_word('severity', finding.severity))} {finding.issue}")
+    out.say()
 
 
 def show_options(out: Console, view: ChapterView) -> None:

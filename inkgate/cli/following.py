@@ -8,7 +8,15 @@ from functools import partial
 from typing import Any
 
 from inkgate.cli.console import Console
-from inkgate.cli.display import show_briefly, show_finding, show_findings, show_impacts, show_options, show_plan
+from inkgate.cli.display import (
+    show_briefly,
+    show_finding,
+    show_findings,
+    show_impacts,
+    show_options,
+    show_plan,
+    show_undone,
+)
 from inkgate.cli.status import leave_status, print_status
 from inkgate.operations import sequences
 from inkgate.operations.driver import Driver
@@ -64,8 +72,8 @@ def run(
         for target in targets:
             await act(driver, target)
             # A later chapter can be acted on only once the one before it has got there.
-            if not detach or target != targets[-1]:
-                await driver.follow(target)
+            if (not detach or target != targets[-1]) and (await driver.follow(target)).position().failed:
+                break
 
     session(out, book, each, follow_batch=follow_batch, about=targets)
 
@@ -165,6 +173,7 @@ def tell_what_waits(out: Console, chapter: Chapter) -> None:
     out.say()
     shown = view(chapter)
     show_options(out, shown)
+    show_undone(out, shown)
     show_impacts(out, shown.impact)
     # Whoever hands in their own chapter has asked for the advice too.
     advised = chapter.progress.brought and not (shown.difference or shown.versions)
@@ -201,6 +210,8 @@ def _outcome(work: Work, entry: Entry) -> Words | str:
             return _("nothing to repair")
         case Repaired(discarded=None):
             return _("patched") if step.method == "patch" else _("redrafted")
+        case Repaired() if step.discarded == step.text:
+            return _("the editor changed nothing")
         case Repaired():
             return _("the repair was no better, so the text stays")
         case FellBack():

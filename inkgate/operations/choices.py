@@ -11,6 +11,7 @@ from novel_store.chapters.chapter import Chapter
 from novel_store.chapters.work import Work
 from novel_store.disk.files import to_json
 from novel_store.disk.validation import parse, plainly, read_text, validate
+from schemas.base import Json
 from schemas.contract import Contract, Option
 from schemas.decision import Decision, DecisionKind
 from schemas.delta import SUMMARIES
@@ -80,8 +81,14 @@ def contract_as_left(chapter: Chapter, option: Option) -> Contract:
     return _edited_option(chapter, option.option_id) or option.contract
 
 
+def contract_in_words(contract: Contract) -> Json:
+    """With its beats and required changes as lines of text, which is how a form has them."""
+    required = [line for label, line in contract.lines().items() if label.startswith("required-")]
+    return contract.data() | {"beats": contract.beat_lines(), "required_changes": required}
+
+
 def select_reworded(chapter: Chapter, option: Option, fields: dict[str, Any], why: str) -> Decision:
-    contract = _checked(chapter, contract_as_left(chapter, option).data() | fields, option.option_id)
+    contract = checked_contract(chapter, contract_as_left(chapter, option).data() | fields, option.option_id)
     return _with_contract(chapter, option.option_id, contract, why)
 
 
@@ -90,7 +97,7 @@ def contract_from(chapter: Chapter, base: Contract, file: Path) -> Contract:
     data = parse(read_text(file, str(file)), str(file), typed=True)
     if isinstance(data, dict):
         data = data["contract"] if "contract" in data else base.data() | plainly(Contract, data, str(file))
-    return _checked(chapter, data, str(file))
+    return checked_contract(chapter, data, str(file))
 
 
 def with_settings(chapter: Chapter, contract: Contract, settings: list[str]) -> Contract:
@@ -103,10 +110,10 @@ def with_settings(chapter: Chapter, contract: Contract, settings: list[str]) -> 
             raise InkgateError(_("--set takes FIELD=VALUE, where FIELD is one of: {fields}.", fields=fields))
         is_list = isinstance(getattr(contract, name), list)
         data[name] = [entry.strip() for entry in value.split("|") if entry.strip()] if is_list else value
-    return _checked(chapter, data, "--set")
+    return checked_contract(chapter, data, "--set")
 
 
-def _checked(chapter: Chapter, data: object, name: str) -> Contract:
+def checked_contract(chapter: Chapter, data: object, name: str) -> Contract:
     contract = validate(Contract, data, name)
     chapter.check_contract(contract, name)
     return contract
@@ -117,7 +124,7 @@ def _edited_option(chapter: Chapter, letter: str) -> Contract | None:
     if not option or not chapter.book.has(path := chapter.paths.option(option.option_id)):
         return None
     data = chapter.book.data(path)
-    contract = _checked(chapter, data.get("contract") if isinstance(data, dict) else data, path)
+    contract = checked_contract(chapter, data.get("contract") if isinstance(data, dict) else data, path)
     return None if contract == validate(Contract, option.contract.data(), path) else contract
 
 

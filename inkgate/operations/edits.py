@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from inkgate.operations.choices import author, contract_from, with_settings
+from inkgate.operations.choices import author, checked_contract, contract_from, with_settings
 from manuscripts.decoding import merged
 from manuscripts.prose import Prose
 from manuscripts.readers.chapter import read_chapter
@@ -17,6 +17,7 @@ from novel_store.rewrites.adoption import adopt_text, needs_new_delta
 from novel_store.settlement.open_chapters import load_chapter
 from novel_store.story.authors import sync
 from novel_store.upkeep.ignored import ignored_in
+from schemas.base import Json
 from schemas.errors import InkgateError
 from schemas.words import Words, _, ngettext
 
@@ -38,6 +39,13 @@ def edit_chapter(book: Book, number: int, settings: list[str], file: Path | None
             book.writer("decision", number).write(chapter.paths.contract, to_json(contract.data()))
         if prose:
             _write_draft(chapter, prose)
+
+
+def edit_contract(book: Book, number: int, fields: Json) -> None:
+    with book.lock():
+        chapter = _editable(book, number)
+        contract = checked_contract(chapter, chapter.read_contract().data() | fields, chapter.paths.contract)
+        book.writer("decision", number).write(chapter.paths.contract, to_json(contract.data()))
 
 
 def edit_text(book: Book, number: int, prose: Prose) -> None:

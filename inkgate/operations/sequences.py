@@ -14,8 +14,9 @@ from novel_store.rewrites.adoption import adopt_text
 from novel_store.settlement.broken_passages import open_findings, resolve_finding
 from novel_store.settlement.open_chapters import load_chapter, open_chapters
 from novel_store.story.ahead import first_unwritten
-from schemas.decision import Resolution
-from schemas.words import _
+from schemas.decision import Decision, Resolution
+from schemas.errors import InkgateError
+from schemas.words import _, sentences
 from schemas.workflow import Target
 from workers.identity import BATCH
 
@@ -78,6 +79,16 @@ async def plan(
             break
         name, why = None if target else due_plan(book), ""
     return bool(first)
+
+
+async def settle(driver: Driver, number: int, decided: Decision) -> None:
+    """Approve or restore. Settlement checks everything once more, so this raises if the chapter is turned back."""
+    await driver.decide(number, decided)
+    work = await driver.follow(number)
+    if work.progress.outcome != "settled":
+        halt = work.progress.halt if work.position().cause else None
+        why = halt.message if halt else _("It was changed meanwhile. Look at it again.")
+        raise InkgateError(sentences(_("{work} was not settled.", work=work.name), why))
 
 
 async def adopt_and_read(driver: Driver, book: Book, chapters: list[int], why: str) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from activities.context.sources import changed_sources
 from inkgate.operations.impact import reach_of
-from inkgate.operations.revisions import Difference, Versions, difference, versions_offered
+from inkgate.operations.revisions import Difference, Versions, difference, repairs_of, versions_offered
 from inkgate.operations.shown import Shown, remember
 from inkgate.operations.status import standing
 from manuscripts.prose import Prose
@@ -14,6 +14,7 @@ from novel_store.calls.spending import charges_of
 from novel_store.chapters.artifacts import finding_status
 from novel_store.chapters.chapter import Chapter
 from novel_store.chapters.unseen import unseen_in
+from novel_store.rewrites.adoption import awaits_sync
 from novel_store.settlement.broken_passages import open_findings, resolve_command
 from novel_store.settlement.open_chapters import load_chapter
 from novel_store.story.ahead import Parked, story_before
@@ -57,6 +58,12 @@ class ChapterView:
     delta_hash: str | None = None
     findings: list[ShownFinding] = field(default_factory=list)
     repaired: list[Finding] = field(default_factory=list)
+    unrepaired: list[Finding] = field(default_factory=list)
+    """Those that the editor was given, and left as they were."""
+    unheeded: list[str] = field(default_factory=list)
+    """The notes of the last revision, if it changed nothing."""
+    edited: bool = False
+    """The author has changed it, and nothing has checked that yet."""
     delta: Delta | None = None
     needs_a_look: list[Look] = field(default_factory=list)
     """The few of the delta's items to put before the author, the gravest first."""
@@ -88,6 +95,9 @@ def view(chapter: Chapter) -> ChapterView:
         command, delta = resolve_command(broken[0]) if broken else "inkgate status", book.settlement(number).delta
         shown = ChapterView(number, "S6", "settled", None, "", command, spent, delta=delta, impact=broken)
         shown.needs_a_look, shown.unseen = _looks(chapter, delta), unseen_in(book, [number])
+        if awaits_sync(book, number):
+            shown.edited, shown.next = True, "inkgate sync"
+            shown.detail = _("Your edit has yet to be checked.").say(book.language())
         return _with_text(shown, book, chapter.paths.manuscript)
     if progress.outcome in ("unstarted", "rejected", "settled"):
         raise InkgateError(_("Chapter {number} has not been started.", number=number), next_command="inkgate status")
@@ -96,6 +106,7 @@ def view(chapter: Chapter) -> ChapterView:
         number, now.stage, now.state, now.waiting_for, now.detail, now.next, spent, contract=progress.contract
     )
     shown.unseen = unseen_in(book, [number]) if progress.frozen else []
+    shown.edited = chapter.stale and not chapter.lessons_changed
     rewritten = progress.reopened and progress.version and progress.version.delta and not chapter.stale
     shown.impact = reach_of(book, number).findings if rewritten else broken
     if progress.options and not progress.selection:
@@ -106,12 +117,7 @@ def view(chapter: Chapter) -> ChapterView:
         )
     if progress.version and progress.frozen and not chapter.stale:
         shown.findings = _findings(chapter)
-        shown.repaired = [
-            f
-            for e in progress.entries
-            if e.run == progress.run and e.step.kind == "S3" and e.step.report
-            for f in e.step.targets
-        ]
+        (shown.repaired, shown.unrepaired), shown.unheeded = repairs_of(chapter), progress.unheeded
         shown.delta, shown.delta_hash = progress.version.delta, chapter.position().seen_delta
         shown.needs_a_look = _looks(chapter, shown.delta) if shown.delta else []
         shown.versions, shown.difference = versions_offered(chapter), difference(chapter)

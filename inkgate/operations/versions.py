@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from rapidfuzz.distance import Indel
@@ -11,10 +11,15 @@ from inkgate.operations.choices import author, decision
 from manuscripts.prose import Prose
 from novel_store.chapters.chapter import Chapter
 from novel_store.rewrites.adoption import adopt_text, is_edited
-from schemas.decision import Decision
+from novel_store.settlement.records import broken_by, earlier_version, settled_versions
+from schemas.decision import VERSION_LETTERS, Decision
+from schemas.findings import Report
+from schemas.impact import Impact
 from schemas.steps import Decided, Drafted, HandEdited, Repaired
+from schemas.words import _
 
 Fate = Literal["same", "cut", "added"]
+Origin = Literal["draft", "repair", "rewording", "edit", "brought"]
 Piece = tuple[Fate, str]
 
 _TOKEN = re.compile(r"[A-Za-zÀ-ɏ0-9]+(?:['’][A-Za-z]+)*|\s+|.")
@@ -27,25 +32,69 @@ _WORTH_KEEPING = 4
 @dataclass(frozen=True)
 class EarlierText:
     sha256: str
-    origin: Literal["draft", "repair", "edit", "settled"]
+    origin: Origin
     at: str
+    settled: bool = False
+    """It has been the book's."""
+
+
+@dataclass(frozen=True)
+class Restoration:
+    text: str
+    """The hash of what would come back."""
+    impact: list[Impact]
+
+
+def text_of(chapter: Chapter) -> Prose:
+    """As it stands now, and as the author is shown it."""
+    settled = chapter.book.is_settled(chapter.number) and not chapter.progress.reopened
+    path = chapter.paths.manuscript if settled else chapter.text_path
+    return chapter.book.prose(path) if path else Prose("")
 
 
 def versions_of(chapter: Chapter) -> list[EarlierText]:
-    """Oldest first, from the latest draft on, or from the settled text that a rewrite began with."""
-    found: list[EarlierText] = []
+    """Every text that it has had, and that is still kept, oldest first."""
+    book, number = chapter.book, chapter.number
+    records = settled_versions(book, number)[::-1] if book.is_settled(number) else []
+    texts = list(_in_the_journal(chapter))
+    # An edit of a settled chapter is in no journal.
+    texts += [
+        EarlierText(each.text_sha256, "edit" if each.replaces else "brought", each.settled_at) for each in records
+    ]
+    found: dict[str, EarlierText] = {}
+    for text in sorted(texts, key=lambda text: text.at):
+        found.setdefault(text.sha256, replace(text, settled=any(text.sha256 == each.text_sha256 for each in records)))
+    return [text for text in found.values() if book.has(chapter.paths.text(text.sha256))]
+
+
+def _in_the_journal(chapter: Chapter) -> Iterator[EarlierText]:
+    offered: dict[str, str] = {}
     for entry in chapter.progress.entries:
         match step := entry.step:
-            case Decided() if step.reopens:
-                found = [EarlierText(step.reopens.text, "settled", entry.at)]
+            case Repaired(versions=[*versions]):
+                offered = dict(zip(VERSION_LETTERS, versions, strict=False))
+            case Decided(decision=Decision(kind="select", options=[letter])) if letter in offered:
+                yield EarlierText(offered[letter], "rewording", entry.at)
+            case Decided(decision=Decision(kind="check", text=str(text))):
+                yield EarlierText(text, "brought", entry.at)
             case Drafted():
-                found = [
-                    *(text for text in found if text.origin == "settled"),
-                    EarlierText(step.text, "draft", entry.at),
-                ]
-            case Repaired() | HandEdited() if step.text not in {text.sha256 for text in found}:
-                found.append(EarlierText(step.text, "repair" if isinstance(step, Repaired) else "edit", entry.at))
-    return found
+                yield EarlierText(step.text, "draft", entry.at)
+            case Repaired(report=Report()):
+                yield EarlierText(step.text, "repair", entry.at)
+            case HandEdited():
+                yield EarlierText(step.text, "edit", entry.at)
+
+
+def restoration(chapter: Chapter) -> Restoration:
+    """What `restoring` would do."""
+    book, number = chapter.book, chapter.number
+    if not book.is_settled(number):
+        raise chapter.refusal(_("{work} has no settled version to bring back.", work=chapter.name))
+    if chapter.progress.reopened == "rewrite" or is_edited(book, number):
+        return Restoration(book.settlement(number).text_sha256, [])
+    if not (earlier := earlier_version(book, number)):
+        raise chapter.refusal(_("{work} has no earlier version to bring back.", work=chapter.name))
+    return Restoration(earlier.text_sha256, broken_by(book, earlier.model_copy(update={"origin": "restored"})))
 
 
 def restoring(chapter: Chapter, why: str) -> Decision:

@@ -16,6 +16,8 @@ class Snapshot(Closed):
     """Of the options' own files, which the author may edit by hand."""
     seen_versions: str | None = None
     """Of the versions that a revision offers. While they wait, a decision is about them."""
+    settled: bool = False
+    """The same text means something else once it is the book's: an edit of it goes into the manuscript."""
 
     def bind(self, decided: Decision) -> Decision:
         """The workflow checks these again, in case the work moves on while the signal is on its way."""
@@ -28,7 +30,7 @@ def snapshot_of(work: Chapter | Plan) -> Snapshot:
     if isinstance(work, Chapter):
         if book.is_settled(work.number) and not work.progress.reopened:
             text, delta = book.prose(work.paths.manuscript), book.settlement(work.number).delta
-            return Snapshot(seen=text.sha256, seen_delta=delta.sha256)
+            return Snapshot(seen=text.sha256, seen_delta=delta.sha256, settled=True)
         if (path := work.text_path) and book.has(path):
             return Snapshot(
                 seen=book.prose(path).sha256,
@@ -41,8 +43,14 @@ def snapshot_of(work: Chapter | Plan) -> Snapshot:
 
 
 def check_snapshot(work: Chapter | Plan, saw: Snapshot, *, text_only: bool = False) -> None:
-    if (now := snapshot_of(work)) == saw or (text_only and now.seen == saw.seen):
+    if (now := snapshot_of(work)) == saw or (text_only and (now.seen, now.settled) == (saw.seen, saw.settled)):
         return
+    if now.settled != saw.settled:
+        settled, reopened = (
+            _("{work} has been settled.", work=work.name),
+            _("{work} is being rewritten.", work=work.name),
+        )
+        raise stale(settled if now.settled else reopened)
     if saw.seen_files or saw.seen_versions:
         raise stale(_("{work}: its options have changed, or one was chosen.", work=work.name))
     if now.seen != saw.seen:

@@ -99,6 +99,8 @@ class Progress(WorkProgress):
     instructions: dict[str, str] = field(default_factory=dict)
     """By finding, what the author said in asking."""
     notes: list[str] = field(default_factory=list)
+    unheeded: list[str] = field(default_factory=list)
+    """The notes of the last revision, if the editor changed nothing for them."""
     accepted: Accepted | None = None
     """The text as it was before it was edited."""
     reopened: Literal["rewrite", "adopt", "restore"] | None = None
@@ -232,7 +234,7 @@ class Progress(WorkProgress):
         """A note about numbered paragraphs lapses when the author changes the text, or asks for something else."""
         self.notes = [] if self.revision else self.notes
         self.revision = revision if revision and revision.paragraphs else None
-        self.offered, self.revised_from = {}, None
+        self.offered, self.revised_from, self.unheeded = {}, None, []
 
     def _pick(self, letter: str) -> None:
         """The author has chosen these words, so nothing is repaired unasked."""
@@ -269,6 +271,7 @@ class Progress(WorkProgress):
             if step.report:
                 self.reviews, self.looked_up, self.last_read = {}, None, {}
         self.version = replace(self.current, repaired=True)
+        self.unheeded = [] if step.report else self.notes or self.unheeded
         self.revised, self.repair, self.ordered, self.notes = step.text, step, [], []
 
     def _decide(self, step: Decided) -> None:

@@ -61,13 +61,19 @@ def check_decision(work: Work, decision: Decision) -> Decided:
 
 
 def _check_paragraphs(chapter: Chapter, decision: Decision, text: str) -> None:
-    if not decision.paragraphs:
+    if not (decision.paragraphs or decision.words):
         return
-    (first, last), count = decision.paragraphs, len(chapter.stored(text).paragraphs)
+    (first, last), count = decision.paragraphs or (0, 0), len(chapter.stored(text).paragraphs)
     if not 1 <= first <= last <= count:
         raise chapter.refusal(
             _("{work} has paragraphs 1 to {count}. `show` numbers them.", work=chapter.name, count=count)
         )
+    if decision.words:
+        (start, end), touched = decision.words, chapter.stored(text).paragraphs[first - 1 : last]
+        if not (
+            start < end and touched[0].start <= start < touched[0].end and touched[-1].start < end <= touched[-1].end
+        ):
+            raise chapter.refusal(_("Those words are not in the text. Select them again."))
 
 
 def check_place_for_own_text(chapter: Chapter) -> None:

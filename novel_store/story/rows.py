@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from novel_store.book.paths import SETTLEMENTS, work_id
-from schemas.delta import OPEN_STATES
+from schemas.delta import NOBODY_NAMED, OPEN_STATES
 from schemas.findings import Evidence
 from schemas.vocabulary import code_word
 from schemas.words import Language, Words, _, joined, pgettext, sentences, verbatim
@@ -122,6 +122,8 @@ class Row(NamedTuple):
         said = _("{subject} · {aspect}: {value}", subject=self.subject, aspect=aspect, value=value)
         if self.kind == "time" and self.subject in ("story", "故事"):
             said = _("story · {aspect}: {value}", aspect=aspect, value=value)
+        if self.believer == NOBODY_NAMED:
+            return _("{fact} (only hearsay)", fact=said)
         return _("{fact} (only according to {believer})", fact=said, believer=self.believer) if self.believer else said
 
     def _entry(self) -> Words:

@@ -4,6 +4,9 @@ import { h, joined } from "./dom.js";
 import { _, commaList, inBook, ngettext, term } from "./say.js";
 import { link } from "./stage.js";
 
+/** As in schemas/delta.py. */
+const NOBODY_NAMED = "?";
+
 /** A state change, in the shape that the index gives what already holds. */
 function rowOf(item) {
   const [kind, subject, key, value] = {
@@ -75,7 +78,9 @@ function partsOf(row) {
 export function statement(row, { about } = {}) {
   const [label, words, ...notes] = partsOf(row);
   notes.push(
-    row.believer && _("only according to {believer}", { believer: row.believer }),
+    row.believer === NOBODY_NAMED
+      ? _("only hearsay")
+      : row.believer && _("only according to {believer}", { believer: row.believer }),
     row.frame && row.frame !== "present" && term("frame", row.frame),
   );
   // A tie says what the other person is to its subject, so the other comes first.

@@ -4,9 +4,9 @@ import { h } from "./dom.js";
 import { _, inBook } from "./say.js";
 import { button, send } from "./widgets.js";
 
-const stageNames = () => ({
+export const stageNames = () => ({
   options: _("Thinking of directions"),
-  S0: _("Freezing the contract"),
+  S0: _("Gathering what the writer needs"),
   S1: _("Drafting"),
   S2: _("Quick check"),
   S3: _("Repairing"),
@@ -41,6 +41,7 @@ export function gates({ stage, state }) {
 /** The usual cases are worded here, so that they follow the page's language. */
 export function standing(work) {
   if (work.state === "running" && work.stage) return h("span", stageNames()[work.stage], "…");
+  if (work.edited) return h("span", _("Edited, and not yet checked"));
   if (!needsDecision(work)) return inBook("span", work.detail);
   return h("span", (work.deferred || work.cause === "deferred") && _("Deferred. "), waitNames()[work.waiting_for]);
 }

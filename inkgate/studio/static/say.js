@@ -34,6 +34,8 @@ export const percent = (share) => `${Math.round(100 * share)}%`;
 export const cachedShare = (spent) => spent.cached_tokens / Math.max(1, spent.input_tokens);
 export const money = (cost) => cost.toFixed(cost < 1 ? 3 : 2);
 
+export const when = (at) => new Date(at).toLocaleString(tagOf(languages.page), { dateStyle: "medium", timeStyle: "short" });
+
 export function duration(seconds) {
   const minutes = Math.max(1, Math.round(seconds / 60));
   return minutes < 90 ? _("{minutes} min", { minutes }) : _("{hours} h", { hours: Math.round(minutes / 6) / 10 });

@@ -4,13 +4,16 @@
 // holds(shown, latest): while that is true, it goes on showing what they have read, and says that there is more.
 
 import { query } from "./api.js";
+import { watchClamps } from "./clamps.js";
 import { fill, h } from "./dom.js";
+import { placeNow, returnTo, TOP } from "./place.js";
 import { _ } from "./say.js";
 import { pageNamed, placeFor } from "./sections.js";
 
 const main = document.querySelector("main");
 const banner = document.getElementById("banner");
 let shown = null;
+let arriving = false;
 let turn = 0;
 
 export function route() {
@@ -28,10 +31,12 @@ export function linkWith(changes) {
   return link([name, ...parts].join("/"), { ...params, ...changes });
 }
 
-export function go(address) {
-  if (location.hash === address) return show("asked");
+export function go(to) {
+  if (location.hash === to) return show("asked");
+  notePlace();
+  arriving = true;
   shown = null;
-  location.hash = address;
+  location.hash = to;
 }
 
 /**
@@ -40,6 +45,7 @@ export function go(address) {
  */
 export async function show(why) {
   if (why === "pulse" && document.querySelector("[aria-busy]")) return false;
+  arriving ||= why === "moved";
   const mine = ++turn;
   const at = route();
   const subject = `${at.name}/${at.parts[0] ?? ""}`;
@@ -68,10 +74,11 @@ export async function show(why) {
     if (isBusy()) return false;
   }
   shown = failure ? null : { page, subject, data: behind ? shown.data : data };
-  if (failure) fill(main, h("section.empty", h("p", { role: "alert" }, failure.message), commandOf(failure)));
-  else redraw();
-  if (why === "moved" && !(stays && at.name === "inbox")) arrive();
   main.dataset.page = at.name;
+  if (failure) fill(main, h("section.empty", h("p", { role: "alert" }, failure.message), commandOf(failure)));
+  else if (arriving && (history.state || !(stays && at.name === "inbox"))) arrive();
+  else redraw();
+  arriving = false;
   return true;
 }
 
@@ -93,21 +100,28 @@ function isBusy() {
   return typing || !getSelection().isCollapsed;
 }
 
+/** Back, Forward and a reload come to where the reader was. */
 function arrive() {
-  const sought = main.querySelector(".sought");
-  if (sought) sought.scrollIntoView({ block: "center" });
-  else scrollTo(0, 0);
+  draw(history.state ?? TOP);
+  if (history.state) return;
+  main.querySelector(".sought")?.scrollIntoView({ block: "center" });
   main.querySelector("[autofocus]")?.focus();
 }
 
+function notePlace() {
+  if (shown && !arriving) history.replaceState(placeNow(), "");
+}
+
+history.scrollRestoration = "manual";
+for (const event of ["scrollend", "click", "beforeunload"]) addEventListener(event, notePlace, { capture: true });
+
 /** Draw the same data again, with the focus, the scroll and what was unfolded as they were. */
 export function redraw() {
-  if (!shown) return;
-  const focused = document.activeElement.closest("main [id]")?.id;
-  const unfolded = [...main.querySelectorAll("details[open][id]")].map((details) => details.id);
-  const top = scrollY;
+  if (shown) draw(placeNow());
+}
+
+function draw(place) {
   fill(main, shown.page.draw(shown.data, route()));
-  for (const id of unfolded) document.getElementById(id)?.setAttribute("open", "");
-  document.getElementById(focused)?.focus({ preventScroll: true });
-  scrollTo(0, top);
+  watchClamps(main);
+  returnTo(place);
 }

@@ -1,23 +1,15 @@
-// What was changed on the way from the draft to the present text, and why.
+// How one text differs from another.
 
 import { post } from "../api.js";
 import { fill, h } from "../dom.js";
 import { _, inBook, ngettext } from "../say.js";
 import { empty } from "../widgets.js";
-import { finding } from "./findings.js";
 import { marked, points } from "./marks.js";
-
-const originNames = () => ({
-  draft: _("the first draft"),
-  repair: _("a repair"),
-  edit: _("your edit"),
-  settled: _("the settled text"),
-});
 
 const TAGS = { cut: "del", added: "ins" };
 
 /** Unchanged paragraphs are folded away, but for those next to a change. */
-function laidOut(paragraphs) {
+export function laidOut(paragraphs) {
   const changed = paragraphs.map((pieces) => pieces.some(([kind]) => kind !== "same"));
   if (!changed.includes(true)) return empty(_("The two are the same."));
   const drawn = [];
@@ -51,45 +43,14 @@ function laidOut(paragraphs) {
   return drawn;
 }
 
-export async function compareInto(element, chapter, body) {
+/** `more` is given the studio's answer, and returns what to put under the differences. */
+export async function compareInto(element, chapter, body, more = () => null) {
   element.setAttribute("aria-busy", "true");
   try {
-    fill(element, laidOut((await post(`review/${chapter}/compare`, body)).paragraphs));
+    const answer = await post(`review/${chapter}/compare`, body);
+    fill(element, laidOut(answer.paragraphs), more(answer));
   } catch (error) {
     fill(element, empty(error.message));
   }
   element.removeAttribute("aria-busy");
-}
-
-export function repairs(view) {
-  const { versions, repaired, chapter } = view;
-  if (!versions.length) return empty(_("The text stands as it was first written."));
-  const diff = h(".diff");
-  const options = versions.map(({ sha256, origin }, place) =>
-    h("option", { value: sha256 }, `${place + 1} · ${originNames()[origin]}`),
-  );
-  // What the editor was given is the draft, or the author's own edit of it.
-  const began = versions.findLast(({ origin }) => origin !== "repair") ?? versions[0];
-  const from = h(
-    "select",
-    { value: began.sha256, onchange: () => compareInto(diff, chapter, { version: from.value }) },
-    options,
-  );
-  compareInto(diff, chapter, { version: began.sha256 });
-  return h(
-    ".leaf",
-    { class: repaired.length > 0 && "annotated" },
-    h(
-      ".controls",
-      h("label", _("Changes since"), from),
-      h("span.quiet", h("del", _("cut")), " ", h("ins", _("added"))),
-    ),
-    repaired.length > 0 &&
-      h(
-        "aside.margin.loose",
-        h("h3.label", _("What was repaired")),
-        repaired.map((found) => finding(view, found, { past: true })),
-      ),
-    diff,
-  );
 }

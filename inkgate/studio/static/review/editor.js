@@ -8,11 +8,15 @@ import { commandOf, go, link, redraw } from "../stage.js";
 import { button, send, whileBusy } from "../widgets.js";
 import { compareInto } from "./diff.js";
 
+const memoryOf = ({ chapter }) => `text.${chapter}`;
+export const unsavedEdit = (view) => recall(memoryOf(view));
+export const beginEdit = (view, text) => keep(memoryOf(view), { base: view.hash, settled: view.snapshot.settled, text });
+
 export function editor(view) {
   const { chapter } = view;
-  const memory = `text.${chapter}`;
-  const unsaved = recall(memory);
-  let base = unsaved?.base ?? view.hash;
+  const memory = memoryOf(view);
+  const unsaved = unsavedEdit(view);
+  const { base = view.hash, settled = view.snapshot.settled } = unsaved ?? {};
   const note = h("span.quiet");
   const trouble = h(".trouble", { role: "alert" });
   const tell = () =>
@@ -25,7 +29,7 @@ export function editor(view) {
           : _("Your words are checked, and never repaired unasked."),
     );
   const remember = () => {
-    keep(memory, area.value === view.prose ? null : { base, text: area.value });
+    keep(memory, area.value === view.prose ? null : { base, settled, text: area.value });
     tell();
   };
   const area = inBook("textarea.manuscript", {
@@ -45,7 +49,8 @@ export function editor(view) {
     };
     if (text === view.prose) return taken();
     const refused = (error) => fill(trouble, h("p", error.message), commandOf(error));
-    return whileBusy(save, () => send(`review/${chapter}/text`, { snapshot: { seen: base }, text }, taken), refused);
+    const snapshot = { seen: base, settled };
+    return whileBusy(save, () => send(`review/${chapter}/text`, { snapshot, text }, taken), refused);
   };
   const discard = () =>
     ask(_("Discard my edit"), {
@@ -57,28 +62,32 @@ export function editor(view) {
       },
     });
   const rebase = () => {
-    base = view.hash;
-    remember();
+    beginEdit(view, area.value);
     redraw();
   };
   tell();
   return h(
     "form.leaf",
     { onsubmit },
-    base !== view.hash && conflict(chapter, area.value, rebase),
+    (base !== view.hash || settled !== view.snapshot.settled) && conflict(view, base, area.value, rebase),
     area,
     h("footer.bar", trouble, note, h(".actions", button(_("Discard my edit"), discard, { kind: "bare" }), save)),
   );
 }
 
-function conflict(chapter, text, rebase) {
+function conflict({ chapter, hash, snapshot }, base, text, rebase) {
   const diff = h(".diff");
   compareInto(diff, chapter, { text });
   return h(
     "section.conflict",
     h(
       ".notice",
-      h("p", _("You began this edit on an earlier text. Saving it now would make these changes to the present one.")),
+      h(
+        "p",
+        base === hash && snapshot.settled
+          ? _("The chapter was settled after you began this edit. Saving it now would make these changes in the manuscript.")
+          : _("You began this edit on an earlier text. Saving it now would make these changes to the present one."),
+      ),
       button(_("Use mine all the same"), rebase),
     ),
     diff,

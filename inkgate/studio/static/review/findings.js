@@ -34,13 +34,12 @@ export function finding(view, found, { quoted = false, past = false, remark } = 
   const resolve = (resolution, why) => decide(view, { kind: "resolve", finding: id, resolution, why });
   return h(
     "article.finding",
-    { ...stop(`finding-${id}`), class: past ? "waived" : toneOf(found) },
+    past ? { class: "waived" } : { ...stop(`finding-${id}`), class: toneOf(found) },
     h(
       "header",
-      h("b", term("severity", found.severity)),
+      h("b", { title: id }, term("severity", found.severity)),
       h("span", term("category", found.category)),
       !past && (ordered || status !== "open") && h("span.stamp", statusNames()[ordered ? "ordered" : status]),
-      h("span.id", id),
     ),
     quoted && span && quotation(span.quote, !past && placeOf(view.chapter, span.paragraph)),
     inBook("p", found.issue),
@@ -62,7 +61,7 @@ export function finding(view, found, { quoted = false, past = false, remark } = 
 }
 
 const cited = ({ cites, raised_by: by }) =>
-  cites && by !== "code" && h(".cited", quotation(cites.text, labelName(cites.label)));
+  cites && by !== "code" && h("blockquote.cited", inBook("span.clamp", cites.text), h("cite", labelName(cites.label)));
 
 export const verdict = (view, { verdict: kind, reason, span }) =>
   h(

@@ -5,46 +5,51 @@ import { quotation } from "../facts.js";
 import { ask } from "../forms.js";
 import { keep, recall } from "../kept.js";
 import { _, inBook } from "../say.js";
+import { follow } from "../selection.js";
 import { redraw } from "../stage.js";
-import { button, stop, toast } from "../widgets.js";
-import { rangeOf } from "./marks.js";
+import { button, stop } from "../widgets.js";
 
-const LONGEST_QUOTE = 160;
+const ANYWHERE = { start: 0, before: "", after: "", rival: -1 };
 
 export const notesOf = (view) => recall(`notes.${view.chapter}`, []);
 
-export function keepNotes(view, notes) {
+function keepNotes(view, notes) {
   keep(`notes.${view.chapter}`, notes.length ? notes : null);
 }
 
-/** A note follows its words to whichever paragraph has them now. If none has, it has no range. */
-export function locatedNotes(view) {
-  return notesOf(view).map((note) => {
-    const having = view.paragraphs.filter(({ text }) => text.includes(note.quote));
-    const home = having.find(({ paragraph }) => paragraph === note.paragraph) ?? having[0];
-    const range = home && (rangeOf(home.text, note.quote, note.from) ?? rangeOf(home.text, note.quote));
-    return home ? { ...note, paragraph: home.paragraph, range } : note;
-  });
+/** Only these: another tab may have added one since. */
+export const dropNotes = (view, dropped) =>
+  keepNotes(
+    view,
+    notesOf(view).filter((note) => !dropped.some(({ id }) => id === note.id)),
+  );
+
+/** A note follows its words to where they stand now, which is its `passage`. If they are gone, it has none. */
+export const locatedNotes = (view) =>
+  notesOf(view).map((note) => ({ ...note, passage: follow(view.paragraphs, { ...ANYWHERE, ...note }) }));
+
+/** What is half typed about a passage comes back for that passage, and for no other. */
+export const memoryOf = (kind, view, { before, quote, after }) =>
+  `${kind}.${view.chapter}.${JSON.stringify([before, quote, after])}`;
+
+/** A passage among the words around it, which show which occurrence it is. */
+export function inContext({ before, quote, after }) {
+  const [head, tail] = [before.split("\n").at(-1), after.split("\n")[0]];
+  return inBook("blockquote.passage", { tabindex: quote.includes("\n") && 0 }, head, h("mark.noted", quote), tail);
 }
 
-/** As the editor is given them: it knows paragraphs by number. */
-export function inWords(view) {
-  const line = ({ paragraph, range, quote, text }) =>
-    `${range ? `[${paragraph}] ` : ""}«${Array.from(quote).slice(0, LONGEST_QUOTE).join("")}» ${text}`;
-  return locatedNotes(view).map(line);
-}
-
-export function addNote(view, { id, paragraph, from, quote, text: old }) {
+/** `note` is a passage, or a note to reword. */
+export function addNote(view, { passage, ...note }) {
   ask(_("A note for the editor"), {
-    memory: `note.${view.chapter}.${id ?? paragraph}`,
-    intro: quotation(quote),
+    memory: note.id ? `note.${view.chapter}.${note.id}` : memoryOf("note", view, note),
+    intro: inContext({ ...ANYWHERE, ...note, ...passage }),
     fields: [
-      { name: "note", type: "text", value: old, required: true, placeholder: _("She would not say this aloud.") },
+      { name: "note", type: "text", value: note.text, required: true, placeholder: _("She would not say this aloud.") },
     ],
     confirm: _("Keep the note"),
     run({ note: text }) {
-      const others = notesOf(view).filter((note) => note.id !== id);
-      keepNotes(view, [...others, { id: id ?? Date.now(), paragraph, from, quote, text }]);
+      dropNotes(view, [note]);
+      keepNotes(view, [...notesOf(view), { id: Date.now(), ...note, text }]);
       getSelection().removeAllRanges();
       redraw();
     },
@@ -53,17 +58,14 @@ export function addNote(view, { id, paragraph, from, quote, text: old }) {
 
 export function noteCard(view, note) {
   const remove = () => {
-    keepNotes(
-      view,
-      notesOf(view).filter(({ id }) => id !== note.id),
-    );
+    dropNotes(view, [note]);
     redraw();
   };
   return h(
     "article.finding.noted",
     stop(`note-${note.id}`),
     h("header", h("b", _("Your note"))),
-    !note.range && quotation(note.quote, _("no longer in the text")),
+    !note.passage && quotation(note.quote, _("no longer in the text")),
     inBook("p", note.text),
     h(
       ".actions.small",
@@ -72,48 +74,3 @@ export function noteCard(view, note) {
     ),
   );
 }
-
-/** What is selected of the first paragraph that the selection takes anything from. */
-function selected() {
-  const selection = getSelection();
-  if (selection.isCollapsed) return null;
-  for (const prose of document.querySelectorAll(".leaf .prose")) {
-    const range = selection.getRangeAt(0).cloneRange();
-    if (!range.intersectsNode(prose)) continue;
-    if (!prose.contains(range.startContainer)) range.setStart(prose, 0);
-    if (!prose.contains(range.endContainer)) range.setEnd(prose, prose.childNodes.length);
-    const before = range.cloneRange();
-    before.setStart(prose, 0);
-    const [end, size] = [before.toString().length, range.toString().length];
-    const paragraph = Number(prose.parentNode.dataset.paragraph);
-    if (range.toString().trim()) return { paragraph, from: end - size, end, box: range.getBoundingClientRect() };
-  }
-  return null;
-}
-
-export function noteButton(view) {
-  const onclick = () => {
-    const passage = selected();
-    if (!passage) return toast(_("Select some words, or a paragraph’s number, to leave a note."));
-    const { paragraph, from, end } = passage;
-    return addNote(view, { paragraph, from, quote: view.paragraphs[paragraph - 1].text.slice(from, end).trim() });
-  };
-  // Pressing it must not clear the selection that it is for.
-  const onpointerdown = (event) => event.preventDefault();
-  return h(
-    "button.primary",
-    { id: "add-note", "data-key": "n", hidden: true, onclick, onpointerdown, onmousedown: onpointerdown },
-    _("Add a note"),
-  );
-}
-
-document.addEventListener("selectionchange", () => {
-  const floating = document.getElementById("add-note");
-  if (!floating) return;
-  const passage = selected();
-  floating.hidden = !passage;
-  if (!passage) return;
-  const leaf = floating.parentNode.getBoundingClientRect();
-  floating.style.top = `${passage.box.bottom - leaf.top + 8}px`;
-  floating.style.left = `${passage.box.left + passage.box.width / 2 - leaf.left}px`;
-});

@@ -1,28 +1,30 @@
-// A chapter: its text and findings, its repairs, its two reports, its state changes, and the author's last word.
+// A chapter: its text and findings, its versions, its two reports, its state changes, and the author's last word.
 
 import { get } from "../api.js";
 import { h, joined } from "../dom.js";
-import { recall } from "../kept.js";
-import { gates, goOn, standing, tasksOf } from "../progress.js";
+import { gates, standing, tasksOf } from "../progress.js";
 import { _, bareTitle, figure, inBook, nameOf, pgettext } from "../say.js";
 import { link, sameSight } from "../stage.js";
 import { empty, heading, tabs } from "../widgets.js";
 import { changes } from "./changes.js";
 import { decisionBar } from "./decisions.js";
-import { repairs } from "./diff.js";
-import { editor } from "./editor.js";
-import { reports } from "./reports.js";
+import { editor, unsavedEdit } from "./editor.js";
+import { liveDraft, mayBeDrafting } from "./live.js";
+import { notices } from "./notices.js";
+import { contract, reports } from "./reports.js";
 import { text } from "./text.js";
+import { earlierVersions, versions } from "./versions.js";
+import { workings } from "./workings.js";
 
 const tabNames = () => ({
   text: _("Text"),
-  repairs: _("Repairs"),
+  versions: _("Versions"),
   reports: _("Reports"),
   changes: _("State changes"),
   editor: pgettext("tab", "Edit"),
 });
 
-const VIEWS = { text, repairs, reports, changes, editor };
+const VIEWS = { text, versions, reports, changes, editor };
 
 export const load = ({ parts: [chapter] }) => get(`review/${chapter}`);
 // A text that is being checked, or has yet to be, waits for no decision.
@@ -32,11 +34,15 @@ export const holds = (shown, latest) => isChecked(shown) && (latest.state === "r
 export function draw(view, { parts: [, named], params }) {
   const { chapter, state } = view;
   const tab = Object.hasOwn(VIEWS, named) ? named : "text";
-  const counts = { reports: view.findings.length, changes: view.delta?.items.length, repairs: view.versions.length };
+  const counts = {
+    versions: earlierVersions(view).length,
+    reports: view.findings.length,
+    changes: view.delta?.items.length,
+  };
   const label = (name) => [
     tabNames()[name],
     name === "editor" &&
-      recall(`text.${chapter}`) &&
+      unsavedEdit(view) &&
       h("i.dot", { title: _("Not saved yet, and kept in this browser.") }),
   ];
   const entries = Object.keys(VIEWS).map((name) => ({
@@ -51,7 +57,7 @@ export function draw(view, { parts: [, named], params }) {
       (view.rule === "words"
         ? _("{count} words", { count: figure(view.length) })
         : _("{count} characters", { count: figure(view.length) })),
-    state === "settled" ? _("Settled") : standing(view),
+    state === "settled" && !view.edited ? _("Settled") : standing(view),
   ];
   return h(
     ".review",
@@ -60,7 +66,7 @@ export function draw(view, { parts: [, named], params }) {
       title ? inBook("h1", title) : h("h1", nameOf(chapter)),
       h(".standing", state !== "settled" && gates(view), h("span", joined(about))),
     ),
-    view.hash ? [tabs(entries), VIEWS[tab](view, params), decisionBar(view, tab)] : unwritten(view),
+    view.hash ? [tabs(entries), notices(view), VIEWS[tab](view, params), decisionBar(view, tab)] : unwritten(view),
   );
 }
 
@@ -76,10 +82,13 @@ function turn({ chapter, last }, by) {
 }
 
 function unwritten(view) {
-  const choosing = view.waiting_for === "selection";
-  return empty(
-    view.contract && inBook("p", view.contract.objective),
-    tasksOf(view),
-    choosing ? h("a.button.primary", { href: link(`choose/${view.chapter}`) }, _("Choose")) : goOn(view, view.chapter),
-  );
+  if (view.waiting_for === "selection")
+    return empty(h("a.button.primary", { href: link(`choose/${view.chapter}`) }, _("Choose")));
+  return [
+    mayBeDrafting(view) && liveDraft(view),
+    empty(view.contract && inBook("p", view.contract.objective), tasksOf(view)),
+    contract(view),
+    workings(view),
+    decisionBar(view),
+  ];
 }

@@ -1,17 +1,15 @@
 // The two reviews side by side. Neither saw the other, and they are never averaged.
 
 import { h } from "../dom.js";
-import { _, inBook, labelName, ngettext, pick } from "../say.js";
-import { empty } from "../widgets.js";
+import { _, inBook, labelName, ngettext } from "../say.js";
+import { button, empty } from "../widgets.js";
+import { act } from "./actions.js";
 import { finding, verdict } from "./findings.js";
+import { workings } from "./workings.js";
 
 export function reports(view) {
   if (view.state === "settled")
-    return [
-      empty(_("This chapter is settled. Its reports are kept in the book’s reviews folder.")),
-      contract(view),
-      context(view),
-    ];
+    return [empty(_("This chapter is settled, so no finding waits for you.")), contract(view), workings(view)];
   const card = (found, remark) => finding(view, found, { quoted: true, remark });
   const first = view.findings.filter((found) => found.stage !== "S5");
   const second = view.findings.filter((found) => found.stage === "S5");
@@ -55,33 +53,20 @@ export function reports(view) {
       ),
     ),
     contract(view),
-    context(view),
+    workings(view),
   ];
 }
 
-function context({ context: told }) {
-  const row = (name, lines) => lines.length > 0 && [h("dt", name), h("dd", lines.map((line) => inBook("p", line)))];
-  return (
-    told?.window &&
-    h(
-      "details.column.unfold",
-      { id: "context" },
-      h("summary", _("What the models read")),
-      h("p", pick(told.window)),
-      h("dl.parts", row(_("Earlier summaries"), told.summaries), row(_("Left out"), told.left_out)),
-    )
-  );
-}
-
-function contract({ contract: lines }) {
+export function contract(view) {
   const row = ([label, line]) => [h("dt", labelName(label)), inBook("dd", line)];
   return (
-    lines &&
+    view.contract &&
     h(
       "details.column.unfold",
       { id: "contract" },
       h("summary", _("The contract")),
-      h("dl.parts", Object.entries(lines).map(row)),
+      h("dl.parts", Object.entries(view.contract).map(row)),
+      view.contract_fields && h("p", button(_("Edit the contract"), () => act(view, "contract"))),
     )
   );
 }

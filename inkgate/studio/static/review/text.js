@@ -3,11 +3,14 @@
 import { h } from "../dom.js";
 import { impact } from "../impacts.js";
 import { _, inBook, ngettext } from "../say.js";
+import { selectionTools, wholeParagraph, within } from "../selection.js";
 import { link } from "../stage.js";
 import { finding, toneOf } from "./findings.js";
+import { liveDraft, mayBeDrafting } from "./live.js";
 import { marked, points, rangeOf } from "./marks.js";
-import { addNote, locatedNotes, noteButton, noteCard } from "./notes.js";
+import { addNote, locatedNotes, noteCard } from "./notes.js";
 import { offered } from "./offered.js";
+import { mayRevise, rewrite } from "./revising.js";
 
 const TWO_LINES = 80;
 const SCENE_BREAK = /^(?:[*_\-—·•＊※]\s*){3,}$/;
@@ -17,37 +20,25 @@ export function text(view, { p: sought }) {
   const notes = locatedNotes(view);
   const loose = [
     ...view.findings.filter((found) => !located.includes(found)).map((found) => finding(view, found)),
-    ...notes.filter((note) => !note.range).map((note) => noteCard(view, note)),
+    ...notes.filter((note) => !note.passage).map((note) => noteCard(view, note)),
   ];
   const annotated = view.findings.length + notes.length > 0;
-  const paragraphs = view.paragraphs.map((each) => paragraph(view, each, located, notes, Number(sought)));
+  const paragraphs = view.paragraphs.map((each) => [
+    paragraph(view, each, located, notes, Number(sought)),
+    each.paragraph === view.offered?.last && offered(view, { sought: !sought }),
+  ]);
   return [
-    view.changed_sources.length > 0 &&
-      h(
-        ".column",
-        h(
-          ".notice",
-          h(
-            "p",
-            _("Changed since the review: {changed_sources}. “Check again”, under More, reads it against them.", {
-              changed_sources: view.changed_sources.join(", "),
-            }),
-          ),
-        ),
-      ),
-    view.unseen.length > 0 &&
-      h(
-        ".column",
-        view.unseen.map((line) => inBook("p.quiet.unseen", line)),
-      ),
-    offered(view),
+    mayBeDrafting(view) && liveDraft(view),
     impacts(view),
     h(
       ".leaf",
       { class: annotated && "annotated" },
+      selectionTools(view.paragraphs, [
+        { label: _("Add a note"), key: "n", run: (passage) => addNote(view, passage) },
+        mayRevise(view) && { label: _("Rewrite…"), key: "w", run: (passage) => rewrite(view, passage) },
+      ]),
       loose.length > 0 && h("aside.margin.loose", loose),
       paragraphs,
-      noteButton(view),
     ),
   ];
 }
@@ -74,10 +65,11 @@ function impacts({ impact: found, impacts: count, chapter }) {
   );
 }
 
-function paragraph(view, { paragraph: number, start, text: words }, located, notes, sought) {
+function paragraph(view, each, located, notes, sought) {
+  const { paragraph: number, start, text: words } = each;
   const end = start + points(words);
   const touching = located.filter(({ span }) => span.start < end && span.end > start);
-  const own = notes.filter((note) => note.range && note.paragraph === number);
+  const own = notes.filter((note) => note.passage && within(each, note.passage));
   const broken = view.impact
     .filter((found) => found.chapter === view.chapter)
     .map((found) => rangeOf(words, found.quote));
@@ -87,12 +79,12 @@ function paragraph(view, { paragraph: number, start, text: words }, located, not
       end: found.span.end - start,
       wrap: mark(toneOf(found), `finding-${found.id}`),
     })),
-    ...own.map((note) => ({ ...note.range, wrap: mark("noted", `note-${note.id}`) })),
+    ...own.map((note) => ({ ...within(each, note.passage), wrap: mark("noted", `note-${note.id}`) })),
     ...broken.filter(Boolean).map((range) => ({ ...range, wrap: mark("blocking", "impacts") })),
   ];
   const beside = [
     ...touching.filter(({ span }) => span.paragraph === number).map((found) => finding(view, found)),
-    ...own.map((note) => noteCard(view, note)),
+    ...own.filter(({ passage }) => passage.first === number).map((note) => noteCard(view, note)),
   ];
   const label = _("Note on paragraph {number}", { number });
   return h(
@@ -100,7 +92,7 @@ function paragraph(view, { paragraph: number, start, text: words }, located, not
     { "data-paragraph": number, class: number === sought && "sought" },
     beside.length > 0 && h("aside.margin", beside),
     h("button.number", {
-      onclick: () => addNote(view, { paragraph: number, quote: words }),
+      onclick: () => addNote(view, wholeParagraph(view.paragraphs, each)),
       title: label,
       "aria-label": label,
       tabindex: -1,
