@@ -179,7 +179,13 @@ def _save_endpoint(
 
 def _name_the_only_endpoint(book: Book | None, document: Table, config: UserConfig) -> None:
     """A bare name leads to the only endpoint, and would lead nowhere once there are two."""
-    if len(config.endpoints) != 1 or (only := next(iter(config.endpoints))) == DEFAULT_ENDPOINT:
+    if len(config.endpoints) != 1:
+        return
+    if (only := next(iter(config.endpoints))) == DEFAULT_ENDPOINT:
+        # OPENAI_API_KEY by itself stands for OpenAI only while there is no other endpoint.
+        if not os.environ.get("OPENAI_BASE_URL") and "base_url" not in (own := table_in(document, "endpoints", only)):
+            own["base_url"] = config.endpoints[only].base_url
+            own.setdefault("api_key_env", "OPENAI_API_KEY")
         return
 
     def in_full(names: Table) -> dict[str, str]:

@@ -77,7 +77,7 @@ def test_evals_are_kept_beside_a_canonloom_project_that_has_yet_to_be_taken_over
 
 
 def test_no_model(capsys, tmp_path):
-    assert "INKGATE_MODEL" in Command(capsys, None)("eval", code=1).err
+    assert "models --setup" in Command(capsys, None)("eval", code=1).err
     assert not (tmp_path / "inkgate-evals").exists()
 
 

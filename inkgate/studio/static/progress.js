@@ -1,6 +1,7 @@
 // Where a chapter or a plan stands, and what would move it on.
 
 import { h } from "./dom.js";
+import { raiseLimit, stoppageOf } from "./models/stoppage.js";
 import { _, inBook } from "./say.js";
 import { button, send } from "./widgets.js";
 
@@ -40,6 +41,7 @@ export function gates({ stage, state }) {
 
 /** The usual cases are worded here, so that they follow the page's language. */
 export function standing(work) {
+  if (work.stoppage) return stoppageOf(work);
   if (work.state === "running" && work.stage) return h("span", stageNames()[work.stage], "…");
   if (work.edited) return h("span", _("Edited, and not yet checked"));
   if (!needsDecision(work)) return inBook("span", work.detail);
@@ -59,7 +61,9 @@ export const tasksOf = ({ tasks = [], next }) =>
 export const goOn = (work, target) =>
   work.state !== "running" &&
   !needsDecision(work) &&
-  button(_("Go on"), () => send("work", { target }), { kind: "primary" });
+  (work.stoppage?.limit
+    ? raiseLimit(target, work.stoppage)
+    : button(_("Go on"), () => send("work", { target }), { kind: "primary" }));
 
 export const inTemporal = ({ link, workflow }) =>
   link &&
