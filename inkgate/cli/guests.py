@@ -9,7 +9,7 @@ from inkgate.cli.console import Console
 from inkgate.cli.printer import quoted
 from inkgate.cli.usage import BadUsage
 from inkgate.operations import invitations
-from inkgate.operations.guest_list import guest_address
+from inkgate.operations.guest_list import GuestAddress, guest_address
 from inkgate.operations.invitations import MOST_DAYS, USUAL_DAYS, Guest, Link
 from novel_store.book.folder import Book
 from schemas.invitations import GuestRole
@@ -106,24 +106,39 @@ def _whom(names: list[str] | None, *, everyone: bool, anything: bool) -> list[st
 
 def _list(out: Console, home: Home, book: Book) -> None:
     guests, address = invitations.list_guests(home, book), guest_address(home)
-    for line in (
-        [*map(_described, guests), *invitations.advice_on(address)] if guests else [_("Nobody is invited yet.")]
-    ):
+    for line in [*map(_described, guests), *_advice_on(address)] if guests else [_("Nobody is invited yet.")]:
         out.say(line)
-    then = "inkgate status" if address.running else "inkgate studio"
-    out.end(then if guests else "inkgate invite NAME --role reader", guests=guests, studio=address)
+    out.end(_to_serve(address) if guests else "inkgate invite NAME --role reader", guests=guests, studio=address)
 
 
 def _show_link(out: Console, link: Link) -> None:
     guest = link.guest
     out.say(link.url, bold=True)
     out.say(_("Send this link to {name} alone. It is shown only this once.", name=guest.name))
-    for line in (_described(guest), *link.advice):
+    for line in (_described(guest), *_advice_on(link.studio)):
         out.say(line)
-    then = "inkgate status" if link.running else "inkgate studio"
+    then = _to_serve(link.studio)
     if not (guest.chapters or guest.to_come):
         then = f"inkgate share 1 --guest {quoted(guest.name)}"
-    out.end(then, **vars(guest), url=link.url, running=link.running, public=link.public)
+    out.end(then, **vars(guest), url=link.url, studio=link.studio)
+
+
+def _advice_on(address: GuestAddress) -> list[Words]:
+    """What must be so for a link to work."""
+    advice = [
+        _("Links work while the studio is running at {url}, as it is now.", url=address.url)
+        if address.running
+        else _("The studio is not serving guests now. Links work while it is running at {url}.", url=address.url)
+    ]
+    local = _(
+        "That address opens on this computer only. For a guest elsewhere, start the studio with a certificate or "
+        "behind an HTTPS proxy, as the manual's page on readers shows."
+    )
+    return advice if address.public else [*advice, local]
+
+
+def _to_serve(address: GuestAddress) -> str:
+    return "inkgate status" if address.running else " ".join(["inkgate studio", *map(quoted, address.flags)])
 
 
 def _show_shared(out: Console, guests: list[Guest]) -> None:

@@ -84,6 +84,7 @@ def changing_guests(home: Home, book: Book) -> Iterator[list[Invitation]]:
 class _StudioProcess(processes.Process):
     url: str
     public: bool
+    flags: list[str]
 
 
 @dataclass(frozen=True)
@@ -92,15 +93,18 @@ class GuestAddress:
     public: bool
     """Whether it can be reached from another computer."""
     running: bool
+    flags: list[str]
+    """With which `inkgate studio` serves it again."""
 
 
 @contextmanager
-def serving_guests(home: Home, url: str, *, public: bool) -> Iterator[None]:
+def serving_guests(home: Home, url: str, flags: list[str], *, public: bool) -> Iterator[None]:
     """Each studio leaves its address, and clears away those of studios that have closed."""
     for file, studio in _studios(home):
         if not (studio.ready and studio.find()):
             file.unlink(missing_ok=True)
-    own = _StudioProcess(pid=os.getpid(), born=processes.birth(psutil.Process()), url=url, public=public, ready=True)
+    born = processes.birth(psutil.Process())
+    own = _StudioProcess(pid=os.getpid(), born=born, ready=True, url=url, public=public, flags=flags)
     processes.save(file := _private_folder(home) / f"studio-{sha256(url)[:10]}.json", own)
     try:
         yield
@@ -115,6 +119,8 @@ def _studios(home: Home) -> list[tuple[Path, _StudioProcess]]:
 
 def guest_address(home: Home) -> GuestAddress:
     """Of a studio that is running, a public one by choice; or else of the last that ran."""
-    known = [GuestAddress(each.url, each.public, bool(each.ready and each.find())) for __, each in _studios(home)]
-    usual = GuestAddress(f"http://127.0.0.1:{USUAL_PORT}", public=False, running=False)
+    known = [
+        GuestAddress(each.url, each.public, bool(each.ready and each.find()), each.flags) for __, each in _studios(home)
+    ]
+    usual = GuestAddress(f"http://127.0.0.1:{USUAL_PORT}", public=False, running=False, flags=[])
     return max(known, key=lambda address: (address.running, address.public), default=usual)

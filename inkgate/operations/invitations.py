@@ -17,7 +17,7 @@ from novel_store.story.ahead import first_unwritten
 from schemas.base import now, sha256
 from schemas.errors import InkgateError
 from schemas.invitations import GuestRole, Invitation, Move
-from schemas.words import Words, _
+from schemas.words import _
 from workers.home import Home
 
 USUAL_DAYS, MOST_DAYS = 30, 3650
@@ -48,9 +48,7 @@ class Link:
     guest: Guest
     url: str
     """Only its hash is kept, so it can be shown this once."""
-    running: bool
-    public: bool
-    advice: list[Words]
+    studio: GuestAddress
 
 
 def list_guests(home: Home, book: Book) -> list[Guest]:
@@ -152,23 +150,9 @@ def share(
     return [_shown(guest, moves, written) for guest in chosen]
 
 
-def advice_on(address: GuestAddress) -> list[Words]:
-    """What must be so for a link to work."""
-    advice = [
-        _("Links work while the studio is running at {url}, as it is now.", url=address.url)
-        if address.running
-        else _("The studio is not serving guests now. Links work while it is running at {url}.", url=address.url)
-    ]
-    local = _(
-        "That address opens on this computer only. For a guest elsewhere, start the studio with a certificate or "
-        "behind an HTTPS proxy, as the manual's page on readers shows."
-    )
-    return advice if address.public else [*advice, local]
-
-
 def _link(home: Home, book: Book, guest: Invitation, secret: str) -> Link:
     address, shown = guest_address(home), _shown(guest, moves_in(book), first_unwritten(book) - 1)
-    return Link(shown, f"{address.url}/guest/{secret}/", address.running, address.public, advice_on(address))
+    return Link(shown, f"{address.url}/guest/{secret}/", address)
 
 
 def _shown(guest: Invitation, moves: list[Move], written: int) -> Guest:

@@ -47,6 +47,17 @@ class Exposure:
             return self.public_url
         return self._url(platform.node().lower() if self._is_everywhere else self.host, port)
 
+    def flags(self, port: int) -> list[str]:
+        """Those of `inkgate studio` that expose it so."""
+        given = {
+            "--host": self.host != Exposure.host and self.host,
+            "--port": port,
+            "--cert": self.cert and self.cert.absolute(),
+            "--key": self.key and self.key.absolute(),
+            "--public-url": self.public_url,
+        }
+        return [word for flag, value in given.items() if value for word in (flag, str(value))]
+
     def answers_to(self, host: str) -> bool:
         """Anyone can point a name of theirs at this machine, so only our own names will do. An address is no name."""
         if not (name := _name_in(host)):

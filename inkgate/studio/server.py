@@ -67,7 +67,8 @@ class Studio:
     def _announced(self) -> AbstractContextManager[None]:
         """So that `invite` can print a link that works."""
         public = bool(self._exposure.public_url) or not self._exposure.is_local
-        return serving_guests(self._home, self.guests_url, public=public) if self.guests_url else nullcontext()
+        flags = self._exposure.flags(self.port)
+        return serving_guests(self._home, self.guests_url, flags, public=public) if self.guests_url else nullcontext()
 
 
 def _check_certificate(cert: Path, key: Path | None) -> None:

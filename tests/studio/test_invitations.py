@@ -21,7 +21,7 @@ def test_a_link_is_kept_hashed_outside_the_book_and_holds_until_it_is_ended(bare
     assert "not serving guests now" in bare("invite", "Early").out
     with Studio(book.root, port=0).in_background() as studio:
         said = bare("invite", "Mei", "--role", "reader", "--json").json
-        assert said["url"].startswith(f"http://127.0.0.1:{studio.port}/guest/") and said["running"]
+        assert said["url"].startswith(f"http://127.0.0.1:{studio.port}/guest/") and said["studio"]["running"]
         assert said["expires_at"] > said["invited_at"] and said["next"] == "inkgate share 1 --guest Mei"
         assert GuestClient(studio, said["url"]).chapters() == []
     secret, file = said["url"].split("/")[-2], isolated.config.parent / "guests/invitations.json"

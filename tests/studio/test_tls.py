@@ -59,7 +59,7 @@ def test_a_proxy_that_was_not_stated_is_not_believed(studio, book):
     assert [mei.raw(mei.prefix, headers=each).status for each in ({}, FORWARDED, {"Via": "1.1 x"})] == [200, 403, 403]
 
 
-def test_a_stated_proxy_brings_guests_and_not_the_author(book):
+def test_a_stated_proxy_brings_guests_and_not_the_author(book, bare):
     with Studio(book.root, Exposure(public_url=PUBLIC), port=0).in_background() as studio:
         mei, author, named = invited(studio, book, "Mei"), Client(studio), {"Host": "read.example.com"}
         assert mei.url.startswith(f"{PUBLIC}/guest/") and author.get("book")["exists"]
@@ -74,6 +74,11 @@ def test_a_stated_proxy_brings_guests_and_not_the_author(book):
             assert mei.raw(mei.api("visit"), headers=headers).status == guests, headers
             assert author.raw(author.api("book"), headers=headers).status == 403, headers
         assert mei.raw(mei.prefix).status == 403
+    later = bare("invite", "Tom", "--to-come", "--json").json
+    assert (
+        later["url"].startswith(PUBLIC)
+        and later["next"] == f"inkgate studio --port {studio.port} --public-url {PUBLIC}"
+    )
 
 
 def test_a_public_url_is_https_and_a_host(bare):

@@ -16,7 +16,9 @@ async function respond(address, options) {
   const answer = await response?.json().catch(() => null);
   if (answer) throw new Refusal(pick(answer.error), answer.next, answer.faults);
   throw new Refusal(
-    _("The studio has closed. Start it with “inkgate studio” and open the new link; what you typed is kept."),
+    location.pathname.startsWith("/guest/")
+      ? _("The author’s studio cannot be reached just now. Try again later; what you typed is kept.")
+      : _("The studio has closed. Start it with “inkgate studio” and open the new link; what you typed is kept."),
   );
 }
 

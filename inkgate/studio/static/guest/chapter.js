@@ -8,7 +8,7 @@ import { marked } from "../review/marks.js";
 import { _, bareTitle, inBook, nameOf, term } from "../say.js";
 import { selectionTools, within } from "../selection.js";
 import { link } from "../stage.js";
-import { button, empty, heading } from "../widgets.js";
+import { button, empty, heading, toast } from "../widgets.js";
 import { talkOn, visit } from "./visit.js";
 
 const TWO_LINES = 80;
@@ -23,7 +23,12 @@ export async function load({ parts: [chapter] }) {
 const seenIn = ({ hash, option_votes: votes }) => hash ?? votes?.seen;
 export const holds = (shown, latest) => Boolean(seenIn(shown)) && seenIn(shown) !== seenIn(latest);
 
+let drawn = null;
+
 export function draw(view) {
+  // Sending a comment brings the latest text with it, which they must not take for the one that they read.
+  if (drawn?.chapter === view.chapter && holds(drawn, view)) toast(_("The author has changed this since you read it."));
+  drawn = view;
   const [talk, title] = [talkOn(view.chapter), bareTitle(view.title)];
   const waiting = empty(_("The author is working on this chapter. It will be here when it is ready."));
   return h(

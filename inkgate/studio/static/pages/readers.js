@@ -140,7 +140,7 @@ function revoke({ name }) {
   });
 }
 
-function showLink({ guest, url, ...studio }) {
+function showLink({ guest, url, studio }) {
   const field = h("input", { value: url, readonly: true, onfocus: () => field.select() });
   const copied = h("span.quiet", { role: "status" });
   async function copy() {
