@@ -8,7 +8,7 @@ import { watchClamps } from "./clamps.js";
 import { fill, h } from "./dom.js";
 import { placeNow, returnTo, TOP } from "./place.js";
 import { _ } from "./say.js";
-import { pageNamed, placeFor } from "./sections.js";
+import { pageNamed, placeFor, sections } from "./sections.js";
 
 const main = document.querySelector("main");
 const banner = document.getElementById("banner");
@@ -20,7 +20,7 @@ export function route() {
   const [path, values] = location.hash.replace(/^#\/?/, "").split("?");
   const [name, ...parts] = path.split("/").map((part) => part.replace(/[^\w-]/g, ""));
   const params = Object.fromEntries(new URLSearchParams(values));
-  return { name: pageNamed(name) ? name : "inbox", parts, params };
+  return { name: pageNamed(name) ? name : Object.keys(sections()[0].pages)[0], parts, params };
 }
 
 export const link = (path, params = {}) => `#/${path}${query(params)}`;
