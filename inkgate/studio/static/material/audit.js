@@ -4,7 +4,7 @@ import { download, get } from "../api.js";
 import { h, joined } from "../dom.js";
 import { evidence, placeOf, quotation, said } from "../facts.js";
 import { numberOf, reason } from "../forms.js";
-import { _, commaList, inBook, pick, term } from "../say.js";
+import { _, commaList, inBook, pgettext, pick, term } from "../say.js";
 import { link } from "../stage.js";
 import { button, empty, pager, stop } from "../widgets.js";
 import { cost, folded, frame, rule, some, span } from "./frame.js";
@@ -51,8 +51,8 @@ function finding(found) {
     h("p", h("span.label", term("severity", severity)), " ", inBook("span", issue)),
     h(
       ".pair",
-      against && side(_("Earlier"), evidence(against)),
-      side(_("Later"), quotation(quote, placeOf(chapter, paragraph))),
+      against && side(pgettext("audit", "Earlier"), evidence(against)),
+      side(pgettext("audit", "Later"), quotation(quote, placeOf(chapter, paragraph))),
     ),
     innocent
       ? inBook("p.quiet", innocent)

@@ -3,9 +3,9 @@
 import { get } from "../api.js";
 import { h, joined } from "../dom.js";
 import { evidence, quotation } from "../facts.js";
-import { ask } from "../forms.js";
+import { ask, reason } from "../forms.js";
 import { standingNote } from "../pages/notes.js";
-import { _, commaList, figure, inBook, ngettext, term, terms } from "../say.js";
+import { _, commaList, figure, inBook, ngettext, pgettext, term, terms } from "../say.js";
 import { button, send } from "../widgets.js";
 import {
   cost,
@@ -109,7 +109,7 @@ function whatWasRead({ changes, files, is_news }, adjust) {
     Object.entries(standingNames()).map(([name, title]) => group(title, ({ standing }) => standing === name)),
     [...new Set(changes.map((change) => change.domain))].map((name) =>
       group(
-        name in terms("domain") ? term("domain", name) : _("Notes"),
+        name in terms("domain") ? term("domain", name) : pgettext("tab", "Notes"),
         ({ standing, domain }) => standing === "new" && domain === name,
       ),
     ),
@@ -135,7 +135,7 @@ function waiting({ waiting: files, seen, read, reading }) {
     linkButton(_("See the cards"), "cards"),
     wayOn(next),
   ];
-  const about = { path: "notes/confirm", body: (values) => values, preview: whatWasRead, others: discard, outcome };
+  const about = { path: "notes/confirm", body: (values) => values, preview: whatWasRead, others: discard, last: [reason({ type: "line" })], outcome };
   if (read)
     return standingOffer({ ...about, confirm: () => _("Take them into the book") }, { skip: [], take: [] }, read);
   return (

@@ -4,7 +4,7 @@
 
 import { post } from "../api.js";
 import { fill, h } from "../dom.js";
-import { ask, form } from "../forms.js";
+import { ask, fields, form } from "../forms.js";
 import { keep, recall } from "../kept.js";
 import { _, languages } from "../say.js";
 import { commandOf } from "../stage.js";
@@ -62,7 +62,7 @@ export function offer(about) {
   });
 }
 
-/** The same, for a preview that came with the page. */
+/** The same, for a preview that came with the page. Its `last` fields, such as a reason, change no preview. */
 export function standingOffer(about, values, first) {
   const name = `${about.path}.${first.seen}`;
   return lasting(name, () => sheet({ ...about, name }, { ...first, values, request: about.body(values) }));
@@ -79,7 +79,8 @@ async function previewOf({ path, fields, body }, values) {
 }
 
 function sheet(about, shown, adjusted) {
-  const { path, name, preview, confirm, others, outcome, then } = about;
+  const { path, name, preview, confirm, last = [], others, outcome, then } = about;
+  const closing = fields(last, recall(`${name}.last`, {}), (changes) => keep(`${name}.last`, changes));
   const [content, trouble] = [h(".effect"), h(".trouble", { role: "alert" })];
   const element = h("section.sheet", { tabindex: -1, "aria-label": _("Preview") }, content);
   const refused = (error) => fill(trouble, h("p", error.message), commandOf(error));
@@ -106,9 +107,9 @@ function sheet(about, shown, adjusted) {
     const { request, seen, preview: agreed } = shown;
     fill(trouble);
     try {
-      await send(path, { ...request, seen }, (answer) => {
+      await send(path, { ...request, ...closing.values(), seen }, (answer) => {
         drawn.delete(name);
-        keep(name, null);
+        for (const each of [name, `${name}.last`]) keep(each, null);
         tellOutcome(outcome && (() => outcome(answer)));
         return then?.(agreed);
       });
@@ -126,7 +127,7 @@ function sheet(about, shown, adjusted) {
       content,
       preview(shown.preview, (change) => look(change(wanted))),
     );
-    fill(element, content, trouble, h(".actions", label && button(label, go, { kind: "primary" }), others));
+    fill(element, content, closing.element, trouble, h(".actions", label && button(label, go, { kind: "primary" }), others));
     for (const id of unfolded) document.getElementById(id)?.setAttribute("open", "");
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   }

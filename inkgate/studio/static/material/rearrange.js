@@ -3,7 +3,7 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { reason } from "../forms.js";
-import { _, ngettext } from "../say.js";
+import { _, ngettext, pgettext } from "../say.js";
 import { go, link } from "../stage.js";
 import { button, send, tabs } from "../widgets.js";
 import { latestChange, movePreview } from "./bookwide.js";
@@ -81,7 +81,7 @@ export function draw({ latest }, { parts: [what = "insert"], params: { chapter }
     _("Later chapters move, with their state, plans and due dates. No model is called."),
     null,
     latestChange(latest),
-    tabs([tab("insert", _("Insert")), tab("remove", _("Remove"))], _("Insert or remove a chapter")),
+    tabs([tab("insert", _("Insert")), tab("remove", pgettext("a chapter", "Remove"))], _("Insert or remove a chapter")),
     what === "remove" ? removal(chapter) : insertion(chapter),
   );
 }
