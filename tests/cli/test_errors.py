@@ -18,12 +18,12 @@ def refused(inkgate, book, home, *arguments):
 
 def test_no_model(bare, book, isolated):
     message = refused(bare, book, isolated, "work")
-    assert all(part in message for part in ("INKGATE_MODEL", "config.toml", "models.default"))
+    assert all(part in message for part in ("Models page", "models --setup"))
 
 
 def test_a_model_with_no_endpoint(bare, book, isolated, monkeypatch):
     monkeypatch.setenv("INKGATE_MODEL", "some-model")
-    assert "OPENAI_BASE_URL" in refused(bare, book, isolated, "work")
+    assert "which provider serves it" in refused(bare, book, isolated, "work")
 
 
 @pytest.mark.parametrize("command", ["status", "work", "continue", "diagnose", "repair", "setup", "models"])
