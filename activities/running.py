@@ -5,6 +5,7 @@ import os
 import threading
 from collections import Counter
 from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -46,9 +47,10 @@ class RunningActivities:
 class BookThread:
     """It has an event loop of its own, on which model calls overlap, and which may wait for the book's lock."""
 
-    def __init__(self) -> None:
-        self.running = RunningActivities()
-        self._loop = asyncio.new_event_loop()
+    def __init__(self, running: RunningActivities | None = None, loop: asyncio.AbstractEventLoop | None = None) -> None:
+        self.running = running or RunningActivities()
+        self._loop = loop or asyncio.new_event_loop()
+        self._going: set[Future[Any]] = set()
         self._thread = threading.Thread(target=self._loop.run_forever, name="book", daemon=True)
         self._thread.start()
 
@@ -61,10 +63,15 @@ class BookThread:
             return doing.result()
 
     async def call(self, target: Target, work: Callable[[], T]) -> T:
-        async def called() -> T:
-            return work()
+        return await self.run(target, None, _called(work))
 
-        return await self.run(target, None, called())
+    async def ask(self, work: Callable[[], T]) -> T:
+        """For the worker itself, outside any activity."""
+        return await self._start(_called(work))
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._going
 
     async def stop(self, last: Coroutine[Any, Any, None]) -> None:
         """Cancel what is still going on, and then do one last thing."""
@@ -77,11 +84,17 @@ class BookThread:
 
         await self._start(wind_up())
         self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
+        await asyncio.to_thread(self._thread.join)
         self._loop.close()
 
     def _start(self, work: Coroutine[Any, Any, T]) -> "asyncio.Future[T]":
-        return asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
+        self._going.add(going := asyncio.run_coroutine_threadsafe(work, self._loop))
+        going.add_done_callback(self._going.discard)
+        return asyncio.wrap_future(going)
+
+
+async def _called(work: Callable[[], T]) -> T:
+    return work()
 
 
 async def labelled(target: Target, stage: Stage | None, work: Coroutine[Any, Any, T]) -> T:

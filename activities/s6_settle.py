@@ -1,6 +1,7 @@
 """S6: check everything once more, and settle."""
 
 from activities.attempt import Attempt
+from activities.metrics import count_settlement
 from novel_store.settlement.open_chapters import load_chapter
 from novel_store.settlement.settle import settle
 from schemas.errors import InkgateError
@@ -15,6 +16,7 @@ async def settle_chapter(attempt: Attempt) -> None:
         chapter = load_chapter(book, number)
         if chapter.position() == attempt.chapter.position():
             settle(chapter)
+            count_settlement()
 
 
 def _check_again(attempt: Attempt) -> None:

@@ -9,16 +9,13 @@ from temporalio.exceptions import ApplicationError
 
 from activities.decide import decide
 from activities.llm.failures import CallFailed
-from activities.llm.models import Models
-from activities.running import BookThread
-from activities.stage_locks import StageLocks
-from activities.stage_runner import StageRunner
-from novel_store.book.folder import Book
+from activities.open_book import CurrentBook, OpenBook
 from novel_store.calls.log import tokens_spent
 from novel_store.calls.spending import charges_of
 from novel_store.decisions.open_work import load_work
 from novel_store.plans.batch_file import active_batch
 from schemas.stages import STAGES, Stage
+from schemas.user_config import Retries
 from schemas.workflow import (
     DECIDE_ACTIVITY,
     FALLBACK_ACTIVITY,
@@ -38,13 +35,8 @@ _MERE_WAITS = (None, "agent", "budget", "parked")
 
 
 class WorkActivities:
-    def __init__(self, book: Book, models: Models, thread: BookThread, batch_workflow: str) -> None:
-        self._batch_workflow = batch_workflow
-        self._book = book
-        self._retry = models.config.retry
-        self._stages = StageRunner(book, models)
-        self._thread = thread
-        self._locks = StageLocks(book)
+    def __init__(self, current: CurrentBook) -> None:
+        self._current = current
 
     def all(self) -> list[Callable[..., Any]]:
         names: dict[str, Stage] = {stage: stage for stage in STAGES}
@@ -55,46 +47,47 @@ class WorkActivities:
     @activity.defn(name=LOCATE_ACTIVITY)
     async def locate(self, target: Target) -> Position:
         """Where the files say that the workflow is to enter the process."""
-        return await self._thread.call(
-            target, lambda: self._annotated(target, load_work(self._book, target).position())
-        )
+        own = self._current()
+        return await own.thread.call(target, lambda: _annotated(own, target, load_work(own.book, target).position()))
 
     @activity.defn(name=DECIDE_ACTIVITY)
     async def record_decision(self, signalled: DecisionInput) -> Position:
-        target = signalled.target
-        return await self._thread.call(target, lambda: self._annotated(target, decide(self._book, signalled)))
+        own, target = self._current(), signalled.target
+        return await own.thread.call(target, lambda: _annotated(own, target, decide(own.book, signalled)))
 
     def _stage_activity(self, name: str, stage: Stage) -> Callable[..., Any]:
         @activity.defn(name=name)
         async def run(given: StageInput) -> StageResult:
-            return await self._thread.run(given.target, stage, self._run(given, activity.info().attempt))
+            own = self._current()
+            return await own.thread.run(given.target, stage, _run(own, given, activity.info().attempt))
 
         return run
 
-    async def _run(self, given: StageInput, attempt: int) -> StageResult:
-        run = self._stages.call if given.call else self._stages.run
-        try:
-            async with self._locks.holding(given):
-                result = await run(given, may_retry=attempt < self._retry.attempts)
-        except CallFailed as failure:
-            raise self._to_retry(failure, attempt) from None
-        if result.failure not in _MERE_WAITS:
-            raise ApplicationError(f"{result.failure}: see inkgate status", type=HALTED, non_retryable=True)
-        result.at = result.at and self._annotated(given.target, result.at)
-        return result
 
-    def _to_retry(self, failure: CallFailed, attempt: int) -> ApplicationError:
-        """The provider's own words stay in the book: they can echo the prompt."""
-        if failure.cause == "unusable":
-            said, pause = "a reply that cannot be used", 0.01
-        else:
-            said = f"HTTP {failure.status}" if failure.status else "no reply"
-            pause = self._retry.pause(attempt, failure.retry_after)
-        return ApplicationError(
-            f"{failure.model}: {said}", type=failure.cause, next_retry_delay=timedelta(seconds=pause)
-        )
+async def _run(own: OpenBook, given: StageInput, attempt: int) -> StageResult:
+    run, retry = own.stages.call if given.call else own.stages.run, own.models.config.retry
+    try:
+        async with own.locks.holding(given):
+            result = await run(given, may_retry=attempt < retry.attempts)
+    except CallFailed as failure:
+        raise _to_retry(retry, failure, attempt) from None
+    if result.failure not in _MERE_WAITS:
+        raise ApplicationError(f"{result.failure}: see inkgate status", type=HALTED, non_retryable=True)
+    result.at = result.at and _annotated(own, given.target, result.at)
+    return result
 
-    def _annotated(self, target: Target, at: Position) -> Position:
-        at.batch = self._batch_workflow if not at.runnable and active_batch(self._book) else None
-        at.tokens = 0 if at.runnable or at.ended else tokens_spent(charges_of(self._book, target))
-        return at
+
+def _to_retry(retry: Retries, failure: CallFailed, attempt: int) -> ApplicationError:
+    """The provider's own words stay in the book: they can echo the prompt."""
+    if failure.cause == "unusable":
+        said, pause = "a reply that cannot be used", 0.01
+    else:
+        said = f"HTTP {failure.status}" if failure.status else "no reply"
+        pause = retry.pause(attempt, failure.retry_after)
+    return ApplicationError(f"{failure.model}: {said}", type=failure.cause, next_retry_delay=timedelta(seconds=pause))
+
+
+def _annotated(own: OpenBook, target: Target, at: Position) -> Position:
+    at.batch = own.workflow_id("batch") if not at.runnable and active_batch(own.book) else None
+    at.tokens = 0 if at.runnable or at.ended else tokens_spent(charges_of(own.book, target))
+    return at

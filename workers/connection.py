@@ -1,6 +1,7 @@
 """Connecting to Temporal, embedded or outside, and preparing its namespace."""
 
 import asyncio
+import socket
 from datetime import timedelta
 
 from google.protobuf.duration_pb2 import Duration
@@ -11,6 +12,7 @@ from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest, UpdateNa
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfig, ClientConnectConfig
+from temporalio.runtime import PrometheusConfig, Runtime, TelemetryConfig
 from temporalio.service import RPCError
 
 from schemas.errors import InkgateError
@@ -51,6 +53,28 @@ async def connect(target: ClientConnectConfig) -> Client:
             next_command="inkgate engine status",
         ) from None
     return client
+
+
+async def namespace_id(client: Client, *, retry: bool = True) -> str:
+    request, patience = DescribeNamespaceRequest(namespace=client.namespace), timedelta(seconds=_CONNECT_SECONDS)
+    return (await client.workflow_service.describe_namespace(request, retry=retry, timeout=patience)).namespace_info.id
+
+
+def offer_metrics(address: str) -> None:
+    """Before any connection is made. Prometheus can then read the SDK's metrics, and ours, at /metrics."""
+    host, __, port = address.rpartition(":")
+    try:
+        found, *__ = socket.getaddrinfo(host.strip("[]"), int(port), type=socket.SOCK_STREAM)[0][4]
+        bound = f"[{found}]:{port}" if ":" in str(found) else f"{found}:{port}"
+        Runtime.set_default(Runtime(telemetry=TelemetryConfig(metrics=PrometheusConfig(bind_address=bound))))
+    except (OSError, ValueError, OverflowError):
+        raise InkgateError(
+            _(
+                "Metrics cannot be offered at {address}. Give an address of this machine and a free port, such as "
+                "127.0.0.1:9464.",
+                address=address,
+            )
+        ) from None
 
 
 async def register_search_attributes(client: Client) -> bool:

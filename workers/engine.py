@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shlex
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -14,11 +15,12 @@ from temporalio.client import Client
 from temporalio.envconfig import ClientConnectConfig
 
 from novel_store.book.folder import Book
+from novel_store.book.served_shelf import MARK, ServedShelf, shelf_around
 from schemas.errors import InkgateError
 from schemas.user_config import UserConfig
 from schemas.words import _
 from workers.config import load_config
-from workers.connection import connect, outside_temporal, register_search_attributes
+from workers.connection import connect, namespace_id, outside_temporal, register_search_attributes
 from workers.home import Home
 from workers.identity import code_fingerprint, models_fingerprint
 from workers.processes import (
@@ -37,6 +39,7 @@ from workers.processes import (
 )
 from workers.program import Tell
 from workers.server import ensure_server
+from workers.shelf_roll import shelf_workers
 
 _WORKER_START_SECONDS = 90
 
@@ -47,6 +50,8 @@ class Engine:
     target: ClientConnectConfig
     ui: str | None
     searchable: bool
+    queue: str | None = None
+    """The shelf's, for a book on one."""
 
 
 Vet = Callable[[UserConfig], None]
@@ -55,8 +60,11 @@ Vet = Callable[[UserConfig], None]
 async def start_engine(home: Home, book: Book | None, tell: Tell, vet: Vet | None = None) -> Engine:
     """Start whatever is not running: the server unless an outside one is set, and the book's worker.
 
-    With `vet`, a running worker is kept whatever its settings, and `vet` may refuse those of a new one.
+    With `vet`, a running worker is kept whatever its settings, and `vet` may refuse those of a new one. For a book on
+    a shelf, nothing is started.
     """
+    if book and (shelf := shelf_around(book.root)):
+        return await join_shelf(home, shelf)
     try:
         return await _start_engine(home, book, tell, vet)
     except _NoWorker:
@@ -87,6 +95,33 @@ async def _start_engine(home: Home, book: Book | None, tell: Tell, vet: Vet | No
     if book and starting:
         await _wait_for_worker(home, book, starting)
     return engine
+
+
+async def join_shelf(home: Home, shelf: ServedShelf) -> Engine:
+    """Connect to the Temporal of a shelf's workers. No key is sent to an address that only the folder names."""
+    if not (workers := shelf_workers(shelf)):
+        raise InkgateError(
+            _(
+                "This book is on a shelf, and none of the shelf's workers is running. Start one. To work without "
+                "them for good, delete {mark}.",
+                mark=shelf.root / MARK,
+            ),
+            next_command=f"inkgate worker --shelf {shlex.quote(str(shelf.root))}",
+        )
+    name, newest = workers.popitem()
+    target = outside_temporal() or ClientConnectConfig(target_host=newest.address, namespace=newest.namespace)
+    if await namespace_id(client := await connect(target)) != newest.namespace_id:
+        raise InkgateError(
+            _(
+                "The shelf's worker {name} uses the Temporal at {address}, namespace {namespace}, and this terminal "
+                "reaches another. Give both the same TEMPORAL_* settings.",
+                name=name,
+                address=newest.address,
+                namespace=newest.namespace,
+            )
+        )
+    ui = server.ui if (server := live_server(home)) and server.address == target["target_host"] else None
+    return Engine(client, target, ui, bool(ui) or await register_search_attributes(client), newest.queue)
 
 
 def stop_engine(home: Home) -> list[int]:

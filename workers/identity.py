@@ -7,6 +7,7 @@ from pathlib import Path
 
 from novel_store.book.folder import Book
 from novel_store.book.paths import work_id
+from novel_store.book.served_shelf import ServedShelf, shelf_around
 from schemas.base import digest
 from schemas.user_config import UserConfig
 from schemas.workflow import Target
@@ -21,8 +22,31 @@ def task_queue(book: Book) -> str:
     return f"inkgate-{book_key(book.root)}"
 
 
+def shelf_queue(shelf: ServedShelf) -> str:
+    """During an upgrade, no worker is given a history that other code has written."""
+    return f"inkgate-shelf-{shelf.id}-{workflows_fingerprint()[:8]}"
+
+
 def workflow_id(book: Book, target: Target) -> str:
+    if shelf := shelf_around(book.root):
+        return shelved_workflow_id(shelf, book.root.name, target)
+    return own_workflow_id(book, target)
+
+
+def own_workflow_id(book: Book, target: Target) -> str:
+    """On the queue of the book's own worker."""
     return f"{book.root.name[:40]}-{book_key(book.root)}-{work_id(target)}"
+
+
+def shelved_workflow_id(shelf: ServedShelf, name: str, target: Target) -> str:
+    """It is all that tells a shelf's worker which book an activity is for."""
+    return f"{digest([shelf.id, name])[:10]}:{name}:{work_id(target)}"
+
+
+def shelved_name(shelf: ServedShelf, workflow: str) -> str:
+    """Empty if this is no id of the shelf's."""
+    name, __, work = workflow.partition(":")[2].rpartition(":")
+    return name if shelved_workflow_id(shelf, name, work) == workflow else ""
 
 
 def code_fingerprint() -> str:

@@ -20,9 +20,11 @@ class _Output(io.TextIOBase):
         return len(text)
 
 
-def configure_logs(book: str) -> None:
+def configure_logs(book: str | None) -> None:
+    """A shelf's worker names the book with each activity."""
+
     def add_book(_logger: object, _method: str, event: MutableMapping[str, Any]) -> MutableMapping[str, Any]:
-        return {"book": book, **{name: value for name, value in event.items() if value is not None}}
+        return {name: value for name, value in {"book": book, **event}.items() if value is not None}
 
     shared: list[structlog.typing.Processor] = [
         structlog.contextvars.merge_contextvars,

@@ -29,7 +29,7 @@ async def polling(make_worker: Callable[[Client], Worker], client: Client, home:
     async def replace_at_each_restart() -> None:
         nonlocal worker
         while True:
-            fresh = make_worker(await _connect_after_a_restart(home, client.service_client.config.target_host))
+            fresh = make_worker(await _connect_after_a_restart(home, client))
             tasks.create_task(fresh.run())
             tasks.create_task(worker.shutdown())
             worker = fresh
@@ -45,12 +45,12 @@ async def polling(make_worker: Callable[[Client], Worker], client: Client, home:
             await worker.shutdown()
 
 
-async def _connect_after_a_restart(home: Home, address: str) -> Client:
+async def _connect_after_a_restart(home: Home, old: Client) -> Client:
     """It never returns for an outside Temporal."""
-    known = live_server(home)
+    known, address = live_server(home), old.service_client.config.target_host
     while True:
         await asyncio.sleep(_LOOK_SECONDS)
         server = live_server(home)
         if server and server.ready and server.address == address and server != known:
             with suppress(InkgateError):
-                return await connect({"target_host": address})
+                return await connect({"target_host": address, "identity": old.identity})

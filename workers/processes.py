@@ -12,11 +12,13 @@ from typing import TypeVar
 
 import psutil
 
+from novel_store.book.served_shelf import shelf_around
 from novel_store.disk.files import to_json, write_atomically
 from novel_store.disk.validation import read_model
 from schemas.base import Record, sha256
 from schemas.errors import InkgateError
 from workers.home import Home
+from workers.shelf_roll import shelf_workers
 
 _LOG_BYTES = 20_000_000
 
@@ -141,6 +143,8 @@ def live_workers(home: Home, root: Path | None = None) -> list[WorkerProcess]:
 
 def engine_is_up(home: Home, root: Path) -> bool:
     """Whether anything would move this book's chapters on, as far as can be told without connecting."""
+    if shelf := shelf_around(root):
+        return bool(shelf_workers(shelf))
     workers, server = live_workers(home, root), load(ServerProcess, server_file(home))
     return any(not server or worker.address != server.address or server.find() for worker in workers)
 

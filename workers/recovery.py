@@ -1,9 +1,10 @@
 """Setting Temporal right where it is behind: after a worker has died, an upgrade, a checkout or a move."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from datetime import timedelta
+from typing import TypeVar
 
 import psutil
 from temporalio.api.common.v1 import WorkflowExecution
@@ -22,20 +23,24 @@ from novel_store.plans.batch_file import active_batch
 from schemas.errors import InkgateError
 from schemas.workflow import READING, WAKE_SIGNAL, Target
 from workers.home import Home
-from workers.identity import BATCH, task_queue, workflow_id, workflows_fingerprint
+from workers.identity import BATCH, own_workflow_id, task_queue, workflows_fingerprint
 from workers.processes import live_workers
 from workers.starting import signal_or_start
 from workflows.visibility import BOOK
+
+T = TypeVar("T")
 
 _LOOK_SECONDS = 0.5
 _CLOCKS_DIFFER_SECONDS = 10
 _RPC_TIMEOUT = timedelta(seconds=5)
 
-_Mark = tuple[int | None, int, list[int]]
+_Mark = tuple[int | None, int, list[str]]
 """It changes with each step in the files, each activity that begins or ends here, and the book's set of workers."""
 
 
 class Recovery:
+    """For a book's own workers, which are all on one machine."""
+
     def __init__(self, client: Client, book: Book, home: Home, running: RunningActivities) -> None:
         self._client = client
         self._book = book
@@ -46,6 +51,7 @@ class Recovery:
         """Since its mark last changed, it was seen to wait for someone, or for a call that is being made here."""
         self._missed: dict[Target, set[tuple[str, int]]] = {}
         """The attempts that were Temporal's to wait for at the last look, and that this worker did not have."""
+        self._has_lost_work = False
 
     async def take_over(self) -> None:
         """Before the worker starts. A history that other workflow code wrote is not replayed: the files are enough."""
@@ -55,15 +61,17 @@ class Recovery:
 
     async def keep_watch(self) -> None:
         """For as long as the worker runs."""
-        has_lost_work = False
         while True:
             await asyncio.sleep(_LOOK_SECONDS)
             with suppress(InkgateError, OSError, RPCError):
-                if has_lost_work:  # At the last look, so a workflow that finished its work has had time to end.
-                    await self._wake_those_without_work()
-                was_open = self._marks.keys()
-                await self._look_at_the_stalled()
-                has_lost_work = bool(was_open - self._marks.keys())
+                await self._look()
+
+    async def _look(self) -> None:
+        if self._has_lost_work:  # At the last look, so a workflow that finished its work has had time to end.
+            await self._wake_those_without_work()
+        was_open = self._marks.keys()
+        await self._look_at_the_stalled()
+        self._has_lost_work = bool(was_open - self._marks.keys())
 
     async def end_all(self) -> None:
         """A book is known by where it is, so no worker will ever take these up. `continue` starts others."""
@@ -76,13 +84,18 @@ class Recovery:
         with suppress(RPCError):
             if not (described := await self._describe_if_running(target)):
                 return
-            if described.raw_info.most_recent_worker_version_stamp.build_id in ("", workflows_fingerprint()):
+            if not self._is_of_other_code(described):
                 await self._forget_last_worker(described)
                 await self._fail_abandoned(target, described)
             else:
                 await self._handle(target).terminate(reason="Inkgate was upgraded. A new run goes on from the files.")
-                searchable = described.typed_search_attributes.get(BOOK) is not None
-                await signal_or_start(self._client, self._book, target, WAKE_SIGNAL, searchable=searchable)
+                await self._start(target, searchable=described.typed_search_attributes.get(BOOK) is not None)
+
+    def _is_of_other_code(self, described: WorkflowExecutionDescription) -> bool:
+        return described.raw_info.most_recent_worker_version_stamp.build_id not in ("", workflows_fingerprint())
+
+    async def _start(self, target: Target, *, searchable: bool) -> None:
+        await signal_or_start(self._client, self._book, target, WAKE_SIGNAL, searchable=searchable)
 
     async def _forget_last_worker(self, described: WorkflowExecutionDescription) -> None:
         """Temporal would offer the next task to that one first, and wait for it."""
@@ -92,8 +105,9 @@ class Recovery:
 
     async def _look_at_the_stalled(self) -> None:
         """Work in which nothing has happened since the last look. Temporal is asked until it is known to be sound."""
-        workers = [worker.pid for worker in live_workers(self._home, self._book.root)]
-        before, self._marks = self._marks, {target: self._mark(target, workers) for target in self._open_work()}
+        workers = self._workers()
+        marks = await self._read(lambda: {target: self._mark(target, workers) for target in self._open_work()})
+        before, self._marks = self._marks, marks
         still = {target for target, mark in self._marks.items() if before.get(target) == mark}
         self._sound &= still
         self._missed = {target: missed for target, missed in self._missed.items() if target in still}
@@ -101,8 +115,14 @@ class Recovery:
             with suppress(RPCError):
                 await self._look_at(target)
 
-    def _mark(self, target: Target, workers: list[int]) -> _Mark:
-        return marked_at(self._book, target), self._running.changes[workflow_id(self._book, target)], workers
+    async def _read(self, files: Callable[[], T]) -> T:
+        return files()
+
+    def _workers(self) -> list[str]:
+        return [str(worker.pid) for worker in live_workers(self._home, self._book.root)]
+
+    def _mark(self, target: Target, workers: list[str]) -> _Mark:
+        return marked_at(self._book, target), self._running.changes[self._id(target)], workers
 
     async def _look_at(self, target: Target) -> None:
         described = await self._describe_if_running(target)
@@ -131,7 +151,7 @@ class Recovery:
             if pending.state == PendingActivityState.PENDING_ACTIVITY_STATE_SCHEDULED:
                 continue
             if pending.last_worker_identity != self._client.identity:
-                reason = None if _has_a_worker(pending) else "Its worker stopped"
+                reason = "Its worker stopped" if self._is_abandoned(pending) else None
             else:  # At a first look, the task or its result may only be still on its way.
                 self._missed[target].add(attempt := (pending.activity_id, pending.attempt))
                 reason = "Its task or its result was lost" if attempt in missed_before else None
@@ -142,9 +162,17 @@ class Recovery:
                 failure = ApplicationError(reason, type="abandoned", next_retry_delay=timedelta(milliseconds=10))
                 await handle.fail(failure, rpc_timeout=_RPC_TIMEOUT)
 
+    def _is_abandoned(self, pending: PendingActivityInfo) -> bool:
+        """A worker's identity begins with its process id."""
+        with suppress(psutil.Error, ValueError):
+            process = psutil.Process(int(pending.last_worker_identity.partition("@")[0]))
+            took_the_id_since = process.create_time() > pending.last_started_time.seconds + _CLOCKS_DIFFER_SECONDS
+            return took_the_id_since or process.status() in (psutil.STATUS_ZOMBIE, psutil.STATUS_STOPPED)
+        return True
+
     async def _wake_those_without_work(self) -> None:
         """One that a checkout has left with no work reads the files, and ends."""
-        wanted = {workflow_id(self._book, target) for target in self._open_work()}
+        wanted = set(map(self._id, await self._read(self._open_work)))
         async for handle in self._open_workflows():
             with suppress(RPCError):  # It has just ended.
                 if handle.id not in wanted:
@@ -156,18 +184,15 @@ class Recovery:
         return [*book.open_chapters(), *book.open_plans(), *reading, *([BATCH] if active_batch(book) else [])]
 
     def _handle(self, target: Target) -> WorkflowHandle[object, object]:
-        return self._client.get_workflow_handle(workflow_id(self._book, target))
+        return self._client.get_workflow_handle(self._id(target))
+
+    def _id(self, target: Target) -> str:
+        return own_workflow_id(self._book, target)
+
+    def _query(self) -> str:
+        return f"TaskQueue = '{task_queue(self._book)}'"
 
     async def _open_workflows(self) -> AsyncIterator[WorkflowHandle[object, object]]:
-        query = f"TaskQueue = '{task_queue(self._book)}' AND ExecutionStatus = 'Running'"
+        query = f"{self._query()} AND ExecutionStatus = 'Running'"
         async for workflow in self._client.list_workflows(query, rpc_timeout=_RPC_TIMEOUT):
             yield self._client.get_workflow_handle(workflow.id)
-
-
-def _has_a_worker(pending: PendingActivityInfo) -> bool:
-    """A book's queue belongs to one machine, and a worker's identity begins with its process id."""
-    with suppress(psutil.Error, ValueError):
-        process = psutil.Process(int(pending.last_worker_identity.partition("@")[0]))
-        took_the_id_since = process.create_time() > pending.last_started_time.seconds + _CLOCKS_DIFFER_SECONDS
-        return not took_the_id_since and process.status() not in (psutil.STATUS_ZOMBIE, psutil.STATUS_STOPPED)
-    return False

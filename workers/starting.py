@@ -5,6 +5,7 @@ from datetime import timedelta
 from temporalio.client import Client
 
 from novel_store.book.folder import Book
+from novel_store.book.served_shelf import shelf_around
 from schemas.workflow import BATCH_WORKFLOW, BookInput, Target, WorkInput, label_of, workflow_for
 from workers.identity import BATCH, task_queue, workflow_id
 from workflows.policies import WORKFLOW_TASK
@@ -14,18 +15,27 @@ RPC_TIMEOUT = timedelta(seconds=20)
 
 
 async def signal_or_start(
-    client: Client, book: Book, target: Target, signal: str, *payload: object, searchable: bool
+    client: Client,
+    book: Book,
+    target: Target,
+    signal: str,
+    *payload: object,
+    searchable: bool,
+    queue: str | None = None,
+    title: str | None = None,
 ) -> None:
-    given = BookInput(book=book.setup().project_title[:100], searchable=searchable)
+    """`queue` is the shelf's, for a book on one."""
+    given = BookInput(book=(title or book.setup().project_title)[:100], searchable=searchable)
+    shelf = shelf_around(book.root)  # A worker that serves a hundred books may be seconds behind.
     await client.start_workflow(
         BATCH_WORKFLOW if target == BATCH else workflow_for(target),
         given if target == BATCH else WorkInput(**dict(given), target=target),
         id=workflow_id(book, target),
-        task_queue=task_queue(book),
+        task_queue=queue or task_queue(book),
         start_signal=signal,
         start_signal_args=payload,
         static_summary=f"{given.book}, {label_of(target)}",
         search_attributes=identity(given, target),
-        task_timeout=WORKFLOW_TASK,
+        task_timeout=timedelta(seconds=shelf.presence.silence) if shelf else WORKFLOW_TASK,
         rpc_timeout=RPC_TIMEOUT,
     )

@@ -18,14 +18,17 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from activities.batch import BatchActivities
 from activities.llm.models import Models
+from activities.open_book import CurrentBook, OpenBook
 from activities.running import BookThread
 from activities.work import WorkActivities
 from novel_store.book.folder import Book, is_book
+from novel_store.book.served_shelf import ServedShelf, shelf_around
 from schemas.errors import InkgateError
+from schemas.user_config import UserConfig
 from workers.config import load_config
 from workers.connection import connect, outside_temporal
 from workers.home import Home
-from workers.identity import BATCH, code_fingerprint, models_fingerprint, task_queue, workflow_id, workflows_fingerprint
+from workers.identity import code_fingerprint, models_fingerprint, own_workflow_id, task_queue, workflows_fingerprint
 from workers.logs import configure_logs
 from workers.polling import polling
 from workers.processes import WorkerProcess, birth, save, worker_file
@@ -36,65 +39,83 @@ from workflows.plan import PlanWorkflow
 from workflows.reading import ReadingWorkflow
 
 WORKFLOWS: list[type] = [ChapterWorkflow, PlanWorkflow, BatchWorkflow, ReadingWorkflow]
+_SHELF_SLOTS = 10_000
 
 log = structlog.get_logger()
 
 
-def make_worker(client: Client, book: Book, models: Models, thread: BookThread) -> Worker:
+def make_worker(client: Client, queue: str, current: CurrentBook, shelf: ServedShelf | None = None) -> Worker:
+    # A task that waits costs next to nothing. With fewer slots, the calls of a few books could hang in them all.
+    slots = _SHELF_SLOTS if shelf else None
     return Worker(
         client,
-        task_queue=task_queue(book),
+        task_queue=queue,
         build_id=workflows_fingerprint(),
         workflows=WORKFLOWS,
-        activities=[
-            *WorkActivities(book, models, thread, workflow_id(book, BATCH)).all(),
-            *BatchActivities(book, models.config, thread, partial(workflow_id, book)).all(),
-        ],
+        activities=[*WorkActivities(current).all(), *BatchActivities(current).all()],
         # The sandbox would import the workflows afresh for each run. The tests replay histories inside it.
         workflow_runner=UnsandboxedWorkflowRunner(),
         # A bug fails the workflow, where it can be seen, and `continue` starts another from the files.
         workflow_failure_exception_types=[Exception],
-        sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
+        sticky_queue_schedule_to_start_timeout=timedelta(seconds=shelf.presence.silence / 3 if shelf else 1),
         graceful_shutdown_timeout=timedelta(seconds=2),
-        max_cached_workflows=50,
+        max_cached_workflows=1000 if shelf else 50,
+        max_concurrent_workflow_tasks=500 if shelf else None,
+        max_concurrent_activities=slots,
+        max_concurrent_local_activities=slots,
     )
 
 
-async def serve(book: Book, home: Home, target: ClientConnectConfig, *, managed: bool) -> None:
-    """Work until told to stop, or until the book's folder is gone."""
-    configure_logs(book.root.name)
-    config, stop = load_config(home), asyncio.Event()
-    record = WorkerProcess(
-        pid=os.getpid(),
-        born=birth(psutil.Process()),
-        book=str(book.root),
-        code=code_fingerprint(),
-        models=models_fingerprint(config),
-        address=target["target_host"],
-        managed=managed,
-        ready=True,
-    )
+def stop_signal() -> asyncio.Event:
+    stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         with suppress(NotImplementedError):  # Windows has no such signals
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    return stop
+
+
+def record_worker(home: Home, root: Path, config: UserConfig, address: str, *, managed: bool) -> None:
+    """Tell this machine's commands that the worker of a book, or of a shelf, is ready."""
+    record = WorkerProcess(
+        pid=os.getpid(),
+        born=birth(psutil.Process()),
+        book=str(root),
+        code=code_fingerprint(),
+        models=models_fingerprint(config),
+        address=address,
+        managed=managed,
+        ready=True,
+    )
+    save(worker_file(home, root, record.pid), record)
+
+
+async def serve(book: Book, home: Home, target: ClientConnectConfig, *, managed: bool) -> None:
+    """Work until told to stop, or until the book's folder is gone, or has become part of a shelf."""
+    configure_logs(book.root.name)
+    config, stop = load_config(home), stop_signal()
     models, client, thread = Models(book, config, home.state), await connect(target), BookThread()
+    opened = OpenBook(book, models, thread, partial(own_workflow_id, book))
     # It reads the folder from the worker's own thread, so it shares nothing with the activities.
     await (recovery := Recovery(client, Book(book.root), home, thread.running)).take_over()
     # What is loaded by now lives as long as the process, and the collector need not walk it again and again.
     gc.freeze()
     gc.set_threshold(20_000)
-    save(worker_file(home, book.root, record.pid), record)
-    log.info("worker started", address=record.address, queue=task_queue(book))
-    async with polling(partial(make_worker, book=book, models=models, thread=thread), client, home):
+    record_worker(home, book.root, config, target["target_host"], managed=managed)
+    log.info("worker started", address=target["target_host"], queue=task_queue(book))
+
+    def is_ours() -> bool:
+        return is_book(book.root) and not shelf_around(book.root)
+
+    async with polling(partial(make_worker, queue=task_queue(book), current=lambda: opened), client, home):
         waking = asyncio.create_task(recovery.keep_watch())
         # A call that is being paid for is seen to its end, since its reply can follow a folder that has moved.
-        while not stop.is_set() and (is_book(book.root) or models.in_flight) and home.state.is_dir():
+        while not stop.is_set() and (is_ours() or models.in_flight) and home.state.is_dir():
             with suppress(TimeoutError):
                 await asyncio.wait_for(stop.wait(), 5)
         waking.cancel()
-        if not is_book(book.root):
+        if not is_ours():
             await recovery.end_all()
-    await thread.stop(models.close())
+    await opened.close()
     log.info("worker stopped")
 
 

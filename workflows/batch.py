@@ -69,7 +69,7 @@ class BatchWorkflow:
                 work,
                 id=step.workflow_id,
                 parent_close_policy=workflow.ParentClosePolicy.ABANDON,
-                task_timeout=policies.WORKFLOW_TASK,
+                task_timeout=workflow.info().task_timeout,
                 static_summary=f"{book.book}, {label_of(step.target)}",
                 search_attributes=visibility.identity(book, step.target),
             )

@@ -18,11 +18,13 @@ from activities.llm.failures import LONGEST_RETRY_AFTER, AskAgain, CallCancelled
 from activities.llm.models import Models
 from activities.llm.parsing import A, opens_in_thought, read_answer, without_reasoning
 from activities.llm.routing import Route
-from activities.llm.throttle import throttled
+from activities.metrics import count_call
 from activities.prompts.library import render
 from novel_store.book.folder import Book, following
+from novel_store.book.served_shelf import in_stage, require_the_stage
 from novel_store.calls.log import CallLog
 from novel_store.chapters.work import Work
+from novel_store.disk.leases import Fenced
 from novel_store.plans.batch_file import active_batch
 from schemas.base import now
 from schemas.calls import Call, Prompt, Reply, Request, Usage
@@ -223,7 +225,8 @@ class Caller:
     async def _within_limits(self, route: Route, request: Request, fallback_for: str | None) -> Reply:
         models, backend = self._models, self._models.backend(route)
         outlay = Outlay(request.target, *backend.worst_case(request), request.job)
-        async with reserved(self._work.book, outlay, models.in_flight), throttled(route.service, models.state):
+        async with reserved(self._work.book, outlay, models.in_flight), models.throttled(route):
+            require_the_stage()
             return await self._make(backend, request, fallback_for)
 
     async def _make(self, backend: Backend, request: Request, fallback_for: str | None) -> Reply:
@@ -259,6 +262,7 @@ class Caller:
                 if call.reply or call.failure:
                     call.latency_ms = ms = round(1000 * (time.monotonic() - started))
                     log.info("model call", call=request.name, model=backend.model, ms=ms, failure=call.failure)
+                    count_call(call)
                     self._record(request, call, moved_to)
         known = self._models.opens_in_thought
         (known.add if opens_in_thought(reply.text) else known.discard)(backend.model)
@@ -275,9 +279,13 @@ class Caller:
         try:
             if not moved_to():
                 self._log.record(request, call)
+        except Fenced:  # It has been counted, and the stage is another worker's.
+            unrecorded.pop((run, request.key), None)
+            raise
         finally:
             if folder := moved_to():
-                CallLog(Book(folder), request.target, run).record(request, call)
+                with in_stage(None):
+                    CallLog(Book(folder), request.target, run).record(request, call)
                 raise FileNotFoundError("The book's folder has been moved.")
         unrecorded.pop((run, request.key), None)
 

@@ -1,5 +1,6 @@
 """The backends of one worker. Each is kept, so that it remembers what its server has refused."""
 
+from contextlib import AbstractAsyncContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,8 @@ from activities.llm.context_size import window_room, window_rooms
 from activities.llm.crowding import Crowding, most_at_once
 from activities.llm.replay import ReplayBackend
 from activities.llm.routing import Route, fallback_route, route
+from activities.llm.shelf_limits import ShelfLimits
+from activities.llm.throttle import throttled
 from novel_store.book.folder import Book
 from schemas.calls import Call
 from schemas.lazy import lazy_import
@@ -24,10 +27,10 @@ else:
 
 
 class Models:
-    def __init__(self, book: Book, config: UserConfig, state: Path | None = None) -> None:
-        """`state` is the folder in which the user's books take turns at an endpoint."""
+    def __init__(self, book: Book, config: UserConfig, limits: Path | ShelfLimits | None = None) -> None:
+        """`limits` is where books take turns at an endpoint: a folder of the user's, or their shelf."""
         self.config = config
-        self.state = state
+        self._limits = limits
         self.in_flight: list[Outlay] = []
         self.unrecorded: dict[tuple[str, str], Call] = {}
         """By run and key, the replies that are paid for and that the disk would not take."""
@@ -56,6 +59,11 @@ class Models:
 
     def crowding(self, chosen: Route) -> Crowding:
         return self._crowding.setdefault(chosen.name, Crowding(most_at_once(chosen)))
+
+    def throttled(self, chosen: Route) -> AbstractAsyncContextManager[None]:
+        if not isinstance(self._limits, ShelfLimits):
+            return throttled(chosen.service, self._limits)
+        return self._limits.throttled(chosen.service, self._book.root.name) if chosen.service else nullcontext()
 
     def backend(self, chosen: Route) -> Backend:
         if chosen.name not in self._backends:

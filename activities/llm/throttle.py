@@ -20,8 +20,7 @@ async def throttled(endpoint: Endpoint | Command | None, state: Path | None) -> 
     if not (endpoint and state and (endpoint.concurrency or endpoint.requests_per_minute)):
         yield
         return
-    address = endpoint.base_url.rstrip("/") if isinstance(endpoint, Endpoint) else " ".join(endpoint.run)
-    folder = state / "endpoints" / sha256(address)[:16]
+    folder = state / "endpoints" / endpoint_key(endpoint)
     folder.mkdir(parents=True, exist_ok=True)
     slot = await one_of([folder / f"{n}.lock" for n in range(endpoint.concurrency)]) if endpoint.concurrency else None
     try:
@@ -31,6 +30,10 @@ async def throttled(endpoint: Endpoint | Command | None, state: Path | None) -> 
     finally:
         if slot:
             slot.release()
+
+
+def endpoint_key(endpoint: Endpoint | Command) -> str:
+    return sha256(endpoint.base_url.rstrip("/") if isinstance(endpoint, Endpoint) else " ".join(endpoint.run))[:16]
 
 
 async def one_of(files: list[Path]) -> BaseFileLock:

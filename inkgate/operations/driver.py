@@ -187,7 +187,9 @@ class Driver:
     async def _send(self, target: Target, name: str, *payload: object) -> None:
         engine = await self.engine()
         try:
-            sending = signal_or_start(engine.client, self._book, target, name, *payload, searchable=engine.searchable)
+            sending = signal_or_start(
+                engine.client, self._book, target, name, *payload, searchable=engine.searchable, queue=engine.queue
+            )
             await self._unless_stopped(sending)
         except RPCError as error:
             raise InkgateError(

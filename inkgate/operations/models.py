@@ -5,6 +5,7 @@ from contextlib import suppress
 from activities.llm.budget import require_prices
 from activities.llm.routing import callable_routes, route
 from novel_store.book.folder import Book
+from novel_store.book.served_shelf import shelf_around
 from novel_store.plans.batch_file import active_batch
 from schemas.batch import Batch
 from schemas.errors import InkgateError
@@ -15,10 +16,13 @@ from workers.config import load_config
 from workers.home import Home
 from workers.identity import models_fingerprint
 from workers.processes import live_workers
+from workers.shelf_roll import shelf_workers
 
 
 def require_models(book: Book, home: Home) -> None:
     """Raise unless every role has a model that may be called, in this environment or in the running worker."""
+    if (shelf := shelf_around(book.root)) and any(worker.has_models for worker in shelf_workers(shelf).values()):
+        return  # They make the calls, with their own settings.
     config = load_config(home)
     if models_fingerprint(config) or not any(worker.models for worker in live_workers(home, book.root)):
         require_prices(book, callable_routes(book.settings(), config), active_batch(book))
@@ -34,7 +38,7 @@ def has_models(home: Home) -> bool:
 def require_batch_prices(book: Book, batch: Batch) -> None:
     """For a batch that is not yet saved as it stands. With no models here, the worker checks its own."""
     config = load_config(Home.current())
-    if models_fingerprint(config):
+    if models_fingerprint(config) and not shelf_around(book.root):
         require_prices(book, callable_routes(book.settings(), config), batch)
 
 

@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from novel_store.book import paths
+from novel_store.book.served_shelf import held_lock, shelf_lock
 from novel_store.disk import files, grouping
 from novel_store.disk.files import joined
+from novel_store.disk.leases import Lease
 from schemas.errors import InkgateError
 from schemas.words import _
 from schemas.workflow import READING, Target
@@ -94,6 +97,8 @@ def _of_chapter(kind: str, chapter: int) -> list[str]:
 
 
 class Writer:
+    """On a served shelf, each change goes through the lease on the book, and is made at once."""
+
     def __init__(self, root: Path, owner: str, allowed: Iterable[str]) -> None:
         self._root = root
         self._inside = str(root).rstrip(os.sep) + os.sep
@@ -101,20 +106,52 @@ class Writer:
         self._allowed = list(allowed)
 
     def write(self, path: str, content: str | bytes, *, may_lag: bool = False) -> None:
-        grouping.write(self.check(path), content, may_lag=may_lag, within=self._root)
+        with self._lease(path) as lease:
+            if lease:
+                lease.write(self.check(path), content, may_lag=may_lag)
+            else:
+                grouping.write(self.check(path), content, may_lag=may_lag, within=self._root)
+
+    def write_in_bulk(self, contents: dict[str, bytes]) -> None:
+        """The caller holds the book's lock, has checked the paths, and writes them all again after a power cut."""
+        targets = {self._root / path: content for path, content in contents.items()}
+        if lease := held_lock(self._root):
+            for target, content in targets.items():
+                lease.write(target, content)
+        else:
+            grouping.write_in_bulk(targets, self._root)
 
     def replace_end(self, path: str, old: bytes, new: bytes) -> None:
         """For a file that grows with the book. The caller must know what a death leaves of `new`, and mend it."""
         grouping.flush()
-        file = self.check(path)
-        if file.is_symlink() or file.stat().st_nlink > 1:  # Its content is also someone else's, such as a backup's.
-            self.write(path, file.read_bytes().removesuffix(old) + new)
-        else:
-            files.replace_end(file, old, new)
+        with self._lease(path) as lease:
+            file = self.check(path)
+            # Nothing can fence an open file. And a link's content is also someone else's, such as a backup's.
+            if lease or file.is_symlink() or file.stat().st_nlink > 1:
+                self.write(path, file.read_bytes().removesuffix(old) + new)
+            else:
+                files.replace_end(file, old, new)
 
     def remove(self, path: str) -> None:
         grouping.flush()
-        self.check(path).unlink(missing_ok=True)
+        with self._lease(path) as lease:
+            if lease:
+                lease.remove(self.check(path))
+            else:
+                self.check(path).unlink(missing_ok=True)
+
+    def move(self, old: str, new: str) -> None:
+        """A file or a folder."""
+        with self._lease(new) as lease:
+            if lease:
+                lease.move(self.check(old), self.check(new))
+            else:
+                files.make_folder((target := self.check(new)).parent, self._root)
+                self.check(old).replace(target)
+
+    def _lease(self, path: str) -> AbstractContextManager[Lease | None]:
+        """What is disposable waits for no lock."""
+        return nullcontext(held_lock(self._root)) if path.startswith(f"{paths.SCRATCH}/") else shelf_lock(self._root)
 
     def check(self, path: str) -> Path:
         target = joined(self._root, path)

@@ -14,6 +14,7 @@ from manuscripts.prose import Prose
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer, boundary
 from novel_store.book.paths import INSTANT, work_paths
+from novel_store.book.served_shelf import LOCK_SECONDS, long_wait, shelf_around, shelf_lock
 from novel_store.book.watch import Watch
 from novel_store.disk.cache import Cache
 from novel_store.disk.databases import Connection
@@ -34,8 +35,8 @@ if TYPE_CHECKING:
 else:
     filelock = lazy_import("filelock")
 
-LOCK_SECONDS = 30
 _REMEMBERED = 400
+_CHANGING_FOLDER = threading.Lock()
 
 
 def is_book(folder: Path) -> bool:
@@ -49,12 +50,14 @@ def book_around(folder: Path) -> Path | None:
 
 
 class Book:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, *, indexes: Path | None = None, remembered: int = _REMEMBERED) -> None:
+        """A shelf's worker has `indexes` of its own, and remembers less of each of its many books."""
         self.root = root.resolve()
+        self._indexes, self._remembered = indexes, remembered
         self._thread_lock = threading.RLock()
         self._locked = False
         self._next = 0
-        self.cache = Cache(_REMEMBERED)
+        self.cache = Cache(remembered)
         self.records, self.charges = Watch(self.root, paths.SETTLEMENTS), Watch(self.root, paths.SPENDING)
         self.idle: dict[str, Connection] = {}
         """By their file, open connections that nobody is using."""
@@ -81,17 +84,19 @@ class Book:
 
     @contextmanager
     def lock(self) -> Iterator[None]:
-        """Shut out other writers. The system frees the lock of a process that dies, so none is ever stale."""
+        """Shut out other writers. The system frees the lock of a process that dies; on a shelf, the others do."""
         with self._thread_lock:
             if self._locked:
                 yield
                 return
-            lock, self._locked = self._acquire(), True
-            try:
-                yield
-            finally:
-                self._locked = False
-                lock.release()
+            with shelf_lock(self.root) as lease:
+                lock, self._locked = None if lease else self._acquire(), True
+                try:
+                    yield
+                finally:
+                    self._locked = False
+                    if lock:
+                        lock.release()
 
     def _acquire(self) -> "filelock.BaseFileLock":
         lock = self.cache.get(filelock.FileLock, lambda: filelock.FileLock(self.root / paths.SCRATCH / "book.lock"))
@@ -103,17 +108,24 @@ class Book:
                 lock.acquire(blocking=False)
                 return lock
             time.sleep(0.005)
-        raise InkgateError(
-            _(
-                "Another command has been writing to this book for {lock_seconds} s. Try again when it ends.",
-                lock_seconds=LOCK_SECONDS,
-            )
-        )
+        raise long_wait()
+
+    @property
+    def place(self) -> str:
+        """Where it is, in words that are the same on every machine that may work on it."""
+        return f"{shelf.id}/{self.root.name}" if (shelf := shelf_around(self.root)) else str(self.root)
+
+    def database(self, path: str) -> Path:
+        """Where a disposable SQLite file is kept. Its folder may have yet to be made."""
+        if not (shelf := shelf_around(self.root)):
+            return self.file(path)
+        (indexes := self._indexes or shelf.indexes / "commands").mkdir(parents=True, exist_ok=True)
+        return indexes / self.root.name / Path(path).name
 
     def notice_changes(self) -> None:
         """Forget all that was worked out from the book, if someone else has changed its records: by a checkout, say."""
         if self.records.changes() is None:
-            self.cache, self._next = Cache(_REMEMBERED), 0
+            self.cache, self._next = Cache(self._remembered), 0
 
     def writer(self, kind: str, target: Target) -> Writer:
         return Writer(self.root, kind, boundary(kind, target))
@@ -254,7 +266,7 @@ def following(root: Path) -> Iterator[Callable[[], Path | None]]:
             if os.path.samestat(os.fstat(folder), root.stat()):
                 return None
         # The one way to have the path of an open folder that Linux and macOS share.
-        with suppress(OSError), chdir(folder):
+        with suppress(OSError), _CHANGING_FOLDER, chdir(folder):
             return now if is_book(now := Path.cwd()) else None
         return None
 

@@ -17,8 +17,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
-from novel_store.disk.files import make_folder, sync_folder
-from novel_store.disk.grouping import write_in_bulk
+from novel_store.disk.files import sync_folder
 from novel_store.disk.stray_files import is_junk
 from novel_store.plans.batch_file import active_batch, batch_path
 from schemas.base import digest
@@ -117,10 +116,9 @@ def commit(book: Book, changeset: Changeset) -> None:
 
 def unpack(book: Book, changeset: Changeset) -> None:
     writer = writer_for(book)
-    for old, new in ((writer.check(old), writer.check(new)) for old, new in changeset.moves):
-        if old.exists() and not new.exists():
-            make_folder(new.parent, book.root)
-            old.rename(new)
+    for old, new in changeset.moves:
+        if writer.check(old).exists() and not writer.check(new).exists():
+            writer.move(old, new)
     if changeset.moves:
         sync_folder(book.file("runs"))
     _check(writer, changeset)
@@ -130,8 +128,8 @@ def unpack(book: Book, changeset: Changeset) -> None:
         if found and found != content and _hash(found) != changeset.replaces.get(path):
             writer.write(f"{changeset.kept}/{path}", found)
         if content is not None:
-            due[book.root / path] = content
-    write_in_bulk(due, book.root)
+            due[path] = content
+    writer.write_in_bulk(due)
     for path in (path for path, content in changeset.writes.items() if content is None):
         _remove(book, writer, path)
 

@@ -4,10 +4,12 @@ from contextlib import suppress
 
 from novel_store.book.folder import Book, runs_of
 from novel_store.book.paths import CALL_KEY, work_paths
+from novel_store.book.served_shelf import has_lost_the_stage, in_stage, shelf_lock
 from novel_store.calls.prompts import read_prompt, store_prompt
 from novel_store.calls.spending import add_charges, charges_name
 from novel_store.disk.files import to_json
 from novel_store.disk.grouping import together
+from novel_store.disk.leases import Fenced
 from schemas.calls import Call, Request
 from schemas.errors import InkgateError
 from schemas.workflow import Target
@@ -30,6 +32,22 @@ class CallLog:
         return any(each.startswith(f"{name}-") and ".failed-" not in each for each in self._names())
 
     def record(self, request: Request, call: Call) -> None:
+        """On a shelf, a reply that comes after another worker has taken its stage over is counted, and not used."""
+        while True:
+            try:
+                with shelf_lock(self._book.root) as lease:
+                    is_answered = lease and call.reply and self.recorded(request)
+                    return self._charge(request, call) if is_answered else self._record(request, call)
+            except Fenced:  # If only the book's lock was lost, the reply is still this worker's to record.
+                if has_lost_the_stage():
+                    with in_stage(None), shelf_lock(self._book.root):
+                        self._charge(request, call)
+                    raise
+
+    def _charge(self, request: Request, call: Call) -> None:
+        add_charges(self._book, self._target, self._run, {request.key: call})
+
+    def _record(self, request: Request, call: Call) -> None:
         if call.reply:
             name = request.key
         else:

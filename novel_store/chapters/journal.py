@@ -57,9 +57,9 @@ def clear_false_starts(book: Book, target: Target) -> None:
     for run in map(work_paths(target).run, reversed(runs_of(book, target))):
         if book.names(f"{run}/steps") or book.names(run) not in ([], ["steps"]):
             return
-        steps = book.writer("halt", target).check(f"{run}/steps")
+        steps = (writer := book.writer("halt", target)).check(f"{run}/steps")
         for leftover in steps.glob(f".*{PARTIAL_SUFFIX}"):
-            leftover.unlink()
+            writer.remove(f"{run}/steps/{leftover.name}")
         for folder in (steps, steps.parent):
             with suppress(OSError):  # It was never made, or it holds someone else's hidden file.
                 folder.rmdir()

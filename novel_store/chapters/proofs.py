@@ -70,7 +70,7 @@ def _state(work: Work) -> str:
     book, target, progress, at = work.book, work.target, work.progress, work.position()
     settled = book.settlement(target).text_sha256 if isinstance(target, int) and book.is_settled(target) else None
     resting = None if at.runnable else [[entry.seal for entry in progress.entries[-1:]], at.seen, at.seen_delta]
-    return digest([str(book.root), target, progress.decisions()[-1:], settled, resting])
+    return digest([book.place, target, progress.decisions()[-1:], settled, resting])
 
 
 def _current(work: Work) -> _Proofs:

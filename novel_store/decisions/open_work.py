@@ -7,7 +7,7 @@ from novel_store.book.folder import Book
 from novel_store.book.paths import work_paths
 from novel_store.chapters.chapter import Chapter
 from novel_store.chapters.work import Work
-from novel_store.settlement.open_chapters import load_chapter
+from novel_store.settlement.open_chapters import load_chapter, open_chapters
 from schemas.lazy import lazy_import
 from schemas.workflow import READING, Target
 
@@ -56,3 +56,9 @@ def open_plans(book: Book) -> "list[plan.Plan]":
 
 def open_beside_chapters(book: Book) -> list[Work]:
     return [*open_plans(book), *filter(None, [open_reading(book)])]
+
+
+def under_way(book: Book) -> list[Target]:
+    """What goes on with no decision. Not what was cancelled, has failed or is being edited."""
+    works = (*open_beside_chapters(book), *(chapter for chapter in open_chapters(book) if not chapter.stale))
+    return [work.target for work in works if (at := work.position()).runnable or at.retry_in]

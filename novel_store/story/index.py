@@ -85,7 +85,7 @@ def rewind_index(book: Book, records: Container[str], texts_from: int) -> None:
 
 
 def discard_index(book: Book) -> None:
-    discard(book.file(INDEX))
+    discard(book.database(INDEX))
 
 
 class Index:
@@ -194,7 +194,7 @@ class Index:
     def _connect(self) -> Connection:
         if not self._connection:
             idle = self._book.idle.pop(self.file, None)
-            self._connection = idle if idle and idle.undisturbed() else Connection(self._book.file(self.file))
+            self._connection = idle if idle and idle.undisturbed() else Connection(self._book.database(self.file))
         return self._connection
 
     def _run(self, sql: str, values: Sequence[object]) -> list[Any]:
@@ -207,7 +207,7 @@ class Index:
     def _rebuild(self) -> None:
         with self._book.lock():
             self.close()
-            discard(self._book.file(self.file))
+            discard(self._book.database(self.file))
             self._run("BEGIN", ())
             for statement in Path(__file__).with_name("tables.sql").read_text(encoding="utf-8").split(";"):
                 self._run(statement, ())

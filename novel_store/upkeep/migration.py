@@ -15,7 +15,7 @@ from novel_store.book.folder import Book, runs_of
 from novel_store.calls.log import CallLog
 from novel_store.chapters.artifacts import artifacts
 from novel_store.chapters.chapter import Chapter
-from novel_store.disk.files import make_folder, to_json
+from novel_store.disk.files import to_json
 from schemas.errors import InkgateError
 from schemas.settings import BOOK_FORMAT, Spending
 from schemas.words import Words, _
@@ -47,8 +47,7 @@ def move_texts_to_the_archive(book: Book, writer: Writer) -> None:
     for own in map(paths.work_paths, _targets(book)):
         for folder, shape in _ARCHIVED.items():
             for name in book.names(f"{own.runs}/{folder}", shape):
-                make_folder((new := writer.check(f"{own.archive}/{folder}/{name}")).parent, book.root)
-                writer.check(f"{own.runs}/{folder}/{name}").replace(new)
+                writer.move(f"{own.runs}/{folder}/{name}", f"{own.archive}/{folder}/{name}")
         for emptied in (*(f"{own.runs}/{folder}" for folder in _ARCHIVED), own.runs):
             with suppress(OSError):
                 book.file(emptied).rmdir()

@@ -1,10 +1,12 @@
 """The simulated model, with replies that a test can script."""
 
 import json
+import threading
 from collections import defaultdict
 
 from evals.sim.model import FLAWS, SimulatedModel
 from evals.sim.server import Response, SimServer, completion
+from tests.support.command import eventually
 
 
 class Endpoint(SimServer):
@@ -46,6 +48,20 @@ class Endpoint(SimServer):
 
     def prompts(self, role):
         return [exchange.asked.user for exchange in self.exchanges if exchange.asked.role == role]
+
+
+class Held:
+    """A reply that is kept back until the test lets it go."""
+
+    def __init__(self):
+        self.exchange, self.released = None, threading.Event()
+
+    def __call__(self, exchange):
+        self.exchange = exchange
+        self.released.wait(120)
+
+    def key(self):
+        return eventually(lambda: self.exchange, 90).headers["authorization"].removeprefix("Bearer ")
 
 
 def claim(number=1, **fields):

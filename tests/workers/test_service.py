@@ -4,7 +4,6 @@ import asyncio
 import os
 import subprocess
 import sys
-import threading
 from collections import Counter
 from types import SimpleNamespace
 from unittest.mock import AsyncMock
@@ -19,10 +18,9 @@ from novel_store.decisions.checks import record_decision
 from novel_store.decisions.open_work import load_reading
 from schemas.extraction import Assignment
 from tests.support.books import bring
-from tests.support.command import Command, eventually
+from tests.support.command import eventually
+from tests.support.endpoint import Held
 from workers.connection import connect
-from workers.engine import stop_engine
-from workers.home import Home
 from workers.identity import workflow_id
 from workers.processes import live_server, live_workers
 
@@ -41,31 +39,6 @@ def service(book):
         if worker.poll() is None:
             worker.kill()
         worker.wait()
-
-
-@pytest.fixture
-def cluster(isolated, monkeypatch, tmp_path, capsys):
-    """A server that is started apart, and known to the test's home only by its address."""
-    with monkeypatch.context() as patch:
-        patch.setenv("INKGATE_HOME", str(tmp_path / "cluster"))
-        home, address = Home.current(), Command(capsys, None)("engine", "start", "--json").json["address"]
-    monkeypatch.setenv("TEMPORAL_ADDRESS", address)
-    yield address
-    stop_engine(home)
-
-
-class Held:
-    """A reply that is kept back until the test lets it go."""
-
-    def __init__(self):
-        self.exchange, self.released = None, threading.Event()
-
-    def __call__(self, exchange):
-        self.exchange = exchange
-        self.released.wait(120)
-
-    def key(self):
-        return eventually(lambda: self.exchange, 90).headers["authorization"].removeprefix("Bearer ")
 
 
 def test_two_workers_share_a_book_while_one_is_held_up_and_one_is_killed(

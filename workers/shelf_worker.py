@@ -1,0 +1,175 @@
+"""The worker that serves every book of a shelf. All of a shelf's workers take their tasks from one queue."""
+
+import asyncio
+import gc
+import sys
+from collections.abc import Coroutine
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import structlog
+from temporalio.service import RPCError
+
+from novel_store.book.folder import is_book
+from novel_store.book.served_shelf import ServedShelf, mark_shelf, shelf_at
+from schemas.errors import InkgateError
+from schemas.words import _
+from workers.config import load_config
+from workers.connection import connect, namespace_id
+from workers.engine import Engine, join_shelf, start_engine
+from workers.home import Home
+from workers.identity import models_fingerprint, shelf_queue
+from workers.logs import configure_logs
+from workers.open_books import OpenBooks, names_on
+from workers.polling import polling
+from workers.program import Tell
+from workers.service import keep_the_server_up
+from workers.shelf_recovery import LOOKS_IN_A_TAKEOVER, ShelfRecovery, aside
+from workers.shelf_roll import ShelfWorker, shelf_workers
+from workers.worker import make_worker, record_worker, stop_signal
+
+if sys.platform != "win32":
+    import resource
+
+_WIND_UP_SECONDS = 10
+_FILES = 10_240
+
+log = structlog.get_logger()
+
+
+async def serve_shelf(folder: Path, home: Home, tell: Tell) -> None:
+    """Work until told to stop."""
+    if not folder.is_dir() or is_book(folder):
+        raise InkgateError(
+            _("{folder} is not a folder of books. Name the folder that the books' folders are in.", folder=folder)
+        )
+    configure_logs(None)
+    config, stop, shelf = load_config(home), stop_signal(), mark_shelf(folder.resolve())
+    _allow_many_files()
+    engine = await (join_shelf(home, shelf) if shelf_workers(shelf) else start_engine(home, None, tell))
+    client = await connect({**engine.target, "identity": shelf.presence.name})
+    engine = replace(engine, client=client, queue=shelf_queue(shelf))
+    own = ShelfWorker(
+        address=engine.target["target_host"],
+        namespace=client.namespace,
+        namespace_id=await namespace_id(client),
+        queue=shelf_queue(shelf),
+        has_models=bool(models_fingerprint(config)),
+        started=shelf.presence.now(),
+    )
+    books = OpenBooks(shelf, config)
+    gc.freeze()
+    gc.set_threshold(20_000)
+    make = partial(make_worker, queue=own.queue, current=books.current, shelf=shelf)
+    shelf.presence.announce(own.data())
+    try:
+        async with polling(make, client, home):
+            record_worker(home, shelf.root, config, own.address, managed=False)
+            log.info(
+                "worker started", shelf=str(shelf.root), address=own.address, queue=own.queue, name=client.identity
+            )
+            await _Rounds(shelf, home, engine, books, own, tell).until(stop)
+    finally:
+        with suppress(TimeoutError):  # A book's thread may be stuck.
+            await asyncio.wait_for(books.close_all(), _WIND_UP_SECONDS)
+    log.info("worker stopped")
+
+
+class _Rounds:
+    """Keeping up with the shelf's books and workers."""
+
+    def __init__(
+        self, shelf: ServedShelf, home: Home, engine: Engine, books: OpenBooks, own: ShelfWorker, tell: Tell
+    ) -> None:
+        self._shelf, self._home, self._engine, self._books, self._own, self._tell = (
+            shelf,
+            home,
+            engine,
+            books,
+            own,
+            tell,
+        )
+        self._period = shelf.presence.silence / LOOKS_IN_A_TAKEOVER
+        self._roll: dict[str, ShelfWorker] = {}
+        self._watches: dict[str, tuple[ShelfRecovery, asyncio.Task[None]]] = {}
+        self._chores: set[asyncio.Task[None]] = set()
+
+    async def until(self, stop: asyncio.Event) -> None:
+        try:
+            while not stop.is_set() and self._home.state.is_dir():
+                names, roll = await self._read_the_shelf()
+                self._call_the_roll(roll)
+                self._watch(names)
+                self._begin(self._books.close_the_idle())
+                await keep_the_server_up(self._home, self._engine, self._tell)
+                await self._notice_a_new_database()
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(stop.wait(), self._period)
+        finally:
+            for __, watch in self._watches.values():
+                watch.cancel()
+
+    async def _read_the_shelf(self) -> tuple[set[str], dict[str, ShelfWorker]]:
+        """A worker that cannot would go on taking tasks, so it stops. Its waits are counted, since it may be paused."""
+
+        def read() -> tuple[set[str], dict[str, ShelfWorker]] | None:
+            with suppress(OSError):
+                found = set(names_on(self._shelf)), shelf_workers(self._shelf)
+                if shelf_at(self._shelf.root) == self._shelf and self._engine.client.identity in found[1]:
+                    return found
+            return None
+
+        reading = asyncio.create_task(aside(read))
+        for __ in range(2 * LOOKS_IN_A_TAKEOVER):
+            if (await asyncio.wait([reading], timeout=self._period))[0]:
+                if found := reading.result():
+                    return found
+                await asyncio.sleep(self._period)
+                reading = asyncio.create_task(aside(read))
+        reading.cancel()
+        raise InkgateError(
+            _(
+                "The shelf {folder} cannot be read and written, or its settings have changed, so this worker has "
+                "stopped. Nothing is lost. Check its disk or its share, and start the worker again.",
+                folder=self._shelf.root,
+            )
+        )
+
+    def _call_the_roll(self, roll: dict[str, ShelfWorker]) -> None:
+        for name in self._roll.keys() - roll.keys():
+            log.warning("a worker has stopped or fallen silent", name=name)
+        self._roll.clear()
+        self._roll.update(roll)
+
+    def _watch(self, names: set[str]) -> None:
+        for name in self._watches.keys() - names:
+            recovery, watch = self._watches.pop(name)
+            watch.cancel()
+            self._begin(recovery.forget())
+            log.info("the book has left the shelf", book=name)
+        for name in names - self._watches.keys():
+            recovery = ShelfRecovery(self._engine, self._shelf, name, self._home, self._books, self._roll)
+            self._watches[name] = recovery, asyncio.create_task(recovery.keep_watch())
+            log.info("serving the book", book=name)
+
+    async def _notice_a_new_database(self) -> None:
+        """The roll then changes, and the books' work is taken up from the files."""
+        with suppress(RPCError):
+            if (found := await namespace_id(self._engine.client, retry=False)) != self._own.namespace_id:
+                self._own.namespace_id = found
+                self._shelf.presence.worker = self._own.data()
+
+    def _begin(self, chore: Coroutine[Any, Any, None]) -> None:
+        self._chores.add(task := asyncio.create_task(chore))
+        task.add_done_callback(self._chores.discard)
+
+
+def _allow_many_files() -> None:
+    """Each open book takes about ten, and many systems allow a process 1,024 unless it asks."""
+    if sys.platform != "win32":
+        with suppress(ValueError):
+            usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(usual, most if 0 < most < _FILES else _FILES), most))
