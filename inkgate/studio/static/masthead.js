@@ -5,7 +5,7 @@ import { showKeys } from "./keys.js";
 import { applyPreferences, preferenceTools } from "./preferences.js";
 import { _, inBook } from "./say.js";
 import { pageNamed, sectionOf, sections } from "./sections.js";
-import { shelfAddress } from "./shelf/addresses.js";
+import { shelfAddress } from "./addresses.js";
 import { link, route } from "./stage.js";
 import { tabs } from "./widgets.js";
 

@@ -7,7 +7,7 @@ import { isRunning, jobAt, jobPanel } from "../jobs.js";
 import { _, figure, languages, money, ngettext, pick, tagOf } from "../say.js";
 import { link, show } from "../stage.js";
 import { button, heading, pager, send, stop, toast } from "../widgets.js";
-import { bookAddress } from "./addresses.js";
+import { bookAddress } from "../addresses.js";
 
 const LOOK_MILLISECONDS = 4000;
 let nextLook = null;

@@ -5,7 +5,7 @@ import { h, joined } from "../dom.js";
 import { form } from "../forms.js";
 import { isRunning, jobAt, jobPanel } from "../jobs.js";
 import { _, commaList, figure, languages, ngettext, pick, tagOf } from "../say.js";
-import { bookAddress, onShelf } from "../shelf/addresses.js";
+import { bookAddress, onShelf } from "../addresses.js";
 import { commandOf, go, link } from "../stage.js";
 import { heading, pager } from "../widgets.js";
 import { labelled, labels } from "./labels.js";
