@@ -83,6 +83,13 @@ class EngineSettings(Closed):
     retention_days: PositiveInt = 30
 
 
+class Neo4j(Closed):
+    uri: str
+    username: str = "neo4j"
+    password: SecretStr | None = None
+    database: str | None = None
+
+
 class UserConfig(Closed):
     models: ModelNames = {}
     fallbacks: ModelNames = {}
@@ -90,5 +97,6 @@ class UserConfig(Closed):
     endpoints: dict[str, Endpoint] = {}
     commands: dict[str, Command] = {}
     replay: str | None = None
+    neo4j: Neo4j | None = None
     retry: Retries = Field(default_factory=Retries)
     engine: EngineSettings = Field(default_factory=EngineSettings)

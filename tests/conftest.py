@@ -41,7 +41,9 @@ def pytest_configure():
 
 def pytest_collection_modifyitems(items):
     """Tests that kill processes wait out Temporal's timeouts, best while there are other tests to keep a core busy."""
-    items.sort(key=lambda item: not item.nodeid.startswith(("tests/evals/test_storm", "tests/workers/")))
+    items.sort(
+        key=lambda item: not item.nodeid.startswith(("tests/live_graph/", "tests/evals/test_storm", "tests/workers/"))
+    )
 
 
 def pytest_collection_finish():

@@ -12,6 +12,7 @@ from schemas.base import Json
 from schemas.errors import InkgateError
 from schemas.user_config import Endpoint, UserConfig
 from schemas.words import _
+from workers.graph_settings import graph_settings
 from workers.home import Home
 
 _OPENAI = "https://api.openai.com/v1"
@@ -59,6 +60,7 @@ def load_config(home: Home) -> UserConfig:
     config.replay = _variable("INKGATE_REPLAY") or config.replay
     config.engine.temporal = _variable("INKGATE_TEMPORAL") or config.engine.temporal
     config.engine.channel = _variable("INKGATE_CONDA_CHANNEL") or config.engine.channel
+    config.neo4j = graph_settings(home)
     return config
 
 

@@ -1,16 +1,12 @@
 """Commands that ask about the story."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from inkgate.cli.arguments import AsJson, console
 from inkgate.cli.console import Console
-from inkgate.cli.usage import BadUsage
-from inkgate.operations.outputs import Output
 from inkgate.operations.questions import asking
-from novel_store.story.graph import graphml
 from schemas.base import Json
 from schemas.delta import Ledger
 from schemas.words import _
@@ -123,30 +119,3 @@ def search(
     if nearest:
         lines.insert(0, out.text(_("No paragraph has all of these words. These passages are the nearest:")))
     _answer(out, "passages", found, lines, **{"nearest": nearest} if nearest else {})
-
-
-def graph(
-    context: typer.Context,
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Whose neighbours to show.")] = None,
-    to: Annotated[str | None, typer.Argument(metavar="[OTHER]", help="Show the shortest path to this one.")] = None,
-    hops: Annotated[int, typer.Option(min=1, max=10, help="How far the neighbours reach.")] = 1,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write the whole graph here, as GraphML.")
-    ] = None,
-    at: At = None,
-    as_json: AsJson = False,
-) -> None:
-    """Show an entity's neighbours or the path between two, or export the graph."""
-    out = console(context, as_json)
-    book = out.book()
-    if bool(name) == bool(output):
-        raise BadUsage(_("give a name, or -o FILE.graphml"))
-    if output and output.suffix not in (".graphml", ".xml"):
-        raise BadUsage(_("the file's name must end in .graphml"))
-    with asking(book, at) as ask:
-        if name:
-            edges = ask.graph(name, to, hops)
-            _answer(out, "edges", edges, [_line(edge) for edge in edges], at=ask.chapter)
-        elif output:
-            Output.of(book, "graph", output).write(graphml(ask.state, out.language))
-            _answer(out, "files", [{"path": str(output)}], [str(output)], at=ask.chapter)

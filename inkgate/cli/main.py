@@ -45,7 +45,7 @@ def _main(arguments: list[str] | None) -> None:
 def _run(words: list[str]) -> None:
     if asked := _bare_status(words):
         with suppress(OSError):
-            if last := last_status(asked.root):
+            if "NEO4J_URI" not in os.environ and (last := last_status(asked.root)):
                 last.print(asked)
                 raise SystemExit(0)
         os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"  # Looking for them opens every installed package.

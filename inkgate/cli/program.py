@@ -67,7 +67,7 @@ COMMANDS = {
     "state": "ask.state",
     "why": "ask.why",
     "search": "ask.search",
-    "graph": "ask.graph",
+    "graph": "graph.graph",
     "context": "context.show_context",
     "import": "transfer.import_",
     "export": "export.export",

@@ -8,6 +8,7 @@ from inkgate.operations import bookwide, setting_notes
 from inkgate.operations.context import RoleContext, context_of
 from inkgate.operations.impact import Reach, reach_of
 from inkgate.operations.lessons import Lessons, view_lessons
+from inkgate.operations.live_graph import connections
 from inkgate.operations.outlines import view_outline
 from inkgate.operations.questions import asking
 from inkgate.operations.show import ChapterView, view
@@ -80,13 +81,13 @@ def graph(
     name: str,
     to: str | None = None,
     hops: Annotated[int, Field(ge=1, le=10)] = 1,
+    seen_by: str = "",
     at: At = None,
     limit: Limit = 100,
     skip: Skip = 0,
 ) -> Json:
-    """An entity's neighbours or, given `to`, the shortest path between the two."""
-    with asking(book, at) as ask:
-        return _page("edges", ask.graph(name, to, hops), limit, skip)
+    """An entity's neighbours or, given `to`, the shortest path between the two. `seen_by` names whose beliefs count."""
+    return _page("edges", connections(book, name, to, hops, seen_by, at).edges, limit, skip)
 
 
 def context(book: Book, chapter: Number, role: Audience | None = None) -> RoleContext:

@@ -1,19 +1,24 @@
 """Questions about the story. They need no engine and no model."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import chain, islice
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import chain, groupby, islice
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from activities.context.lookup import look_up
+from manuscripts.prose import Prose
 from novel_store.book.folder import Book
 from novel_store.book.free_notes import note_paths
-from novel_store.story.graph import neighbourhood, shortest_path
+from novel_store.book.paths import chapter_paths
+from novel_store.story.finding import matching_rows, phrases_in
+from novel_store.story.graph import Ties, neighbourhood, shortest_path, ties_in_index
 from novel_store.story.index import LATEST, story
-from novel_store.story.names import normalise
 from novel_store.story.passages import paragraph_text
 from novel_store.story.rows import FOREVER, Row, end_of
-from novel_store.story.search import find_passages, spellings
+from novel_store.story.search import find_passages, paragraphs_having, spellings
+from novel_store.story.search_terms import spaced
 from novel_store.story.state import State
 from schemas.base import Json
 from schemas.delta import OPEN_STATES
@@ -26,7 +31,8 @@ if TYPE_CHECKING:
 else:
     passages = lazy_import("novel_store.notes.passages")
 
-_MOST_NEAREST, _FIRST_NOTES = 10, 3
+_MOST_NEAREST, _FIRST_NOTES, _MOST_REASONS = 10, 3, 12
+_QUOTES = frozenset('"“”＂「」『』')
 
 
 @contextmanager
@@ -56,7 +62,9 @@ class Questions:
     def entity(self, name: str) -> str:
         if entity := self.state.resolve(name):
             return entity
-        near = sorted({entity for spelling, entity in self.state.names if normalise(name) in normalise(spelling)})
+        sought = "".join(spaced(name).split())
+        spelled = [("".join(spaced(spelling).split()), entity) for spelling, entity in self.state.names if sought]
+        near = sorted({e for each, e in spelled if each == sought} or {e for each, e in spelled if sought in each})
         if len(near) == 1:
             return near[0]
         unknown = _("Nothing in the story is called {name}.", name=name)
@@ -90,11 +98,8 @@ class Questions:
             person = self.state.resolve(about)
             rows = self.state.about([person], "r.kind IN ('ledger', 'knowledge')") if person else []
             theirs = {row.key if row.kind == "knowledge" else row.subject for row in rows}
-            secrets = [
-                r
-                for r in secrets
-                if r.subject in theirs or about.casefold() in f"{r.subject} {r.details.get('text')}".casefold()
-            ]
+            theirs |= {row.subject for row in matching_rows(secrets, [about])}
+            secrets = [row for row in secrets if row.subject in theirs]
             if not secrets and not person:
                 raise InkgateError(
                     _("No secret or person matches {about}.", about=about), next_command="inkgate who-knows"
@@ -117,13 +122,12 @@ class Questions:
             for spelling, owner in sorted(self.state.names, key=lambda pair: -len(pair[0])):
                 phrase = phrase.replace(spelling, " ") if owner in named else phrase
             rest = [] if entity else phrase.split()
-            has = " AND ".join(
-                ["instr(lower(r.kind || r.subject || r.key || r.value || r.extra), lower(?))"] * len(rest)
-            )
             linked = " AND ".join(["r.id IN (SELECT row FROM links WHERE entity = ?)"] * len(named))
-            rows = self.state.ever(
-                " AND ".join(filter(None, [has, linked])) or "0", *rest, *named, order="r.id DESC LIMIT 12"
-            )
+            rows = self.state.ever(linked or "1", *named, order="r.id DESC") if named or rest else []
+            for word in rest:  # A word may also name what kind of fact is meant, as `life` or `revealed` does.
+                having = {row.id for row in matching_rows(rows, [word])}
+                rows = [row for row in rows if row.id in having or word.lower() in (row.kind, row.key, row.value)]
+            rows = rows[:_MOST_REASONS]
         if not rows:
             raise InkgateError(_("No fact matches {words}.", words=" ".join(words)), next_command="inkgate state")
         return [self.told(row) | self._grounds(row) for row in rows]
@@ -137,14 +141,35 @@ class Questions:
 
     def search(self, words: list[str], limit: int, skip: int = 0) -> list[Json]:
         """Notes and settled paragraphs that have every word, the latest first. A name also finds its aliases."""
-        groups = [spellings(self.state, word) for word in words if any(char.isalnum() for char in word)]
-        if not groups:
+        if not (groups := self.sought(words)):
             raise InkgateError(_("Give a word to search for."))
-        found = find_passages(self._book, self.state, groups)
-        written = (_hit(text.chapter, text.extra, passage.paragraph, passage.text) for text, passage in found)
+        written = self._paragraphs_having(groups)
         noted = [_note(each) for each in notes.having(groups)] if (notes := self._notes()) else []
         # A few come first, or a long book's chapters would always crowd them out.
         return list(islice(chain(noted[:_FIRST_NOTES], written, noted[_FIRST_NOTES:]), skip, skip + limit))
+
+    def sought(self, words: list[str]) -> list[list[str]]:
+        """Each word or quoted phrase, with its aliases. Several words that came as one are a phrase too."""
+        phrases = (each for word in words for each in (phrases_in(word) if _QUOTES & set(word) else [word]))
+        return [spellings(self.state, phrase) for phrase in phrases if spaced(phrase)]
+
+    def _paragraphs_having(self, groups: list[list[str]]) -> Iterator[Json]:
+        """A chapter that has been edited since it was indexed is read as it is now."""
+        for __, own in groupby(find_passages(self._book, self.state, groups), key=lambda pair: id(pair[0])):
+            for text, passage in own:
+                if text.extra:
+                    page = {"page": PurePosixPath(text.path).stem}
+                    yield _hit(text.chapter, text.extra, passage.paragraph, passage.text) | page
+                elif (now := self._manuscript(text.chapter)) and now.sha256 != text.prose.sha256:
+                    yield from (_hit(text.chapter, "", p.paragraph, p.text) for p in paragraphs_having(now, groups))
+                    break
+                else:
+                    yield _hit(text.chapter, "", passage.paragraph, passage.text)
+
+    def _manuscript(self, chapter: int) -> Prose | None:
+        with suppress(InkgateError):
+            return self._book.prose(chapter_paths(chapter).manuscript)
+        return None
 
     def _notes(self) -> "passages.Notes | None":
         return passages.notes_of(self._book) if note_paths(self._book, "canon", with_word=True) else None
@@ -156,9 +181,16 @@ class Questions:
         noted = notes.nearest(" ".join(words), _FIRST_NOTES) if (notes := self._notes()) else []
         return [*written[:1], *map(_note, noted), *written[1:]][: min(limit, _MOST_NEAREST)]
 
-    def graph(self, name: str, to: str | None, hops: int) -> list[Json]:
-        start = self.entity(name)
-        edges = shortest_path(self.state, start, self.entity(to)) if to else neighbourhood(self.state, start, hops)
+    def graph(self, name: str, to: str | None, hops: int, seer: str = "", ties: Ties | None = None) -> list[Json]:
+        """As `seer` believes it to be, if one is named. The index answers, unless `ties` come from elsewhere."""
+        start, believer, ties = (
+            self.entity(name),
+            seer and self.entity(seer),
+            ties or partial(ties_in_index, self.state),
+        )
+        edges = (
+            shortest_path(ties, start, self.entity(to), believer) if to else neighbourhood(ties, start, hops, believer)
+        )
         return [
             self.told(edge.row) | {"source": edge.source, "label": edge.label, "target": edge.target}
             for edge in edges or []

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
+from inkgate.operations.graph_status import GraphStatus, graph_status
 from inkgate.operations.shown import last_shown
 from inkgate.operations.stoppages import Stoppage, stoppage_of
 from inkgate.operations.unsynced import unsynced
@@ -115,12 +116,13 @@ class Status:
     """Setting notes have been handed in, and not confirmed."""
     lessons: list[str]
     """What there is to say of them: proposals that wait, and lines of their file that are not used."""
+    graph: GraphStatus | None
 
     @property
     def is_at_rest(self) -> bool:
-        """Whether it follows from the book's files alone, and not from the engine's being alive or dead."""
+        """Whether it follows from the book's files alone, and not from the engine's being alive, or from a graph."""
         works = (*self.open, *self.planning, self.reading, self.batch)
-        return not any(work and work.state in ("running", "stale") for work in works)
+        return not self.graph and not any(work and work.state in ("running", "stale") for work in works)
 
 
 def book_status(book: Book) -> Status:
@@ -154,7 +156,9 @@ def book_status(book: Book) -> Status:
     unwritten = (_("Chapter {number} has only its heading: it has yet to be written.", number=n) for n in blank)
     noticed = [words.say(book.language()) for words in (*left_to_the_author(book), *ignored, *unwritten)]
     lessons = [words.say(book.language()) for words in what_waits(book)]
-    return Status(title, count, command, chapters, plans, batch, *waiting, noticed, notes_waiting, lessons)
+    return Status(
+        title, count, command, chapters, plans, batch, *waiting, noticed, notes_waiting, lessons, graph_status(book)
+    )
 
 
 def reading_status(book: Book) -> OpenPlan | None:

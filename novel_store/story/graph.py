@@ -1,12 +1,12 @@
 """Story state as a graph: entities, and the facts and debts that join them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from xml.etree import ElementTree as xml
 
 from novel_store.story.rows import Row
-from novel_store.story.state import State
+from novel_store.story.state import State, slot
 from schemas.words import Language
 
 
@@ -27,31 +27,56 @@ def edges_in(rows: list[Row]) -> Iterator[Edge]:
                 yield Edge(entry["debtor"], f"cost ({row.value})", entry["creditor"], row)
 
 
-def _joining(state: State, entities: list[str]) -> list[Edge]:
-    rows = state.about(entities, "(r.object != '' OR (r.kind = 'ledger' AND r.key = 'cost'))")
-    return list(edges_in(rows))
+class View(NamedTuple):
+    """Whose ties count. By default, those that are true of the world."""
+
+    believer: str = ""
+    """Their beliefs stand in for the truth, wherever they have one."""
+    rumours: bool = False
+    """Everyone's beliefs count, beside the truth."""
 
 
-def neighbourhood(state: State, entity: str, hops: int) -> list[Edge]:
+Ties = Callable[[list[str], View], list[Edge]]
+"""The edges that have an end among some entities, in the order in which they came to be. SQLite or Neo4j gives them."""
+
+
+def question_of(row: Row) -> str:
+    """What a fact and a belief have in common if they are two answers to one question."""
+    return slot(row.kind, row.subject, row.key)
+
+
+def ties_in_index(state: State, entities: list[str], view: View) -> list[Edge]:
+    own = state.about([view.believer], "r.believer != ''") if view.believer else []
+    believed = {question_of(row) for row in own if row.believer == view.believer}
+
+    def counts(row: Row) -> bool:
+        return (view.rumours or row.believer == view.believer) if row.believer else question_of(row) not in believed
+
+    edges = edges_in(state.about(entities, "(r.object != '' OR (r.kind = 'ledger' AND r.key = 'cost'))"))
+    among = set(entities)
+    return [edge for edge in edges if counts(edge.row) and {edge.source, edge.target} & among]
+
+
+def neighbourhood(ties: Ties, entity: str, hops: int, believer: str = "") -> list[Edge]:
     found: dict[int, Edge] = {}
     seen, frontier = {entity}, [entity]
     for _ in range(hops):
-        edges = [edge for edge in _joining(state, frontier) if {edge.source, edge.target} & seen]
+        edges = ties(frontier, View(believer, rumours=not believer))
         found |= {edge.row.id: edge for edge in edges}
         frontier = sorted({name for edge in edges for name in (edge.source, edge.target)} - seen)
         seen.update(frontier)
     return list(found.values())
 
 
-def shortest_path(state: State, start: str, goal: str) -> list[Edge] | None:
-    """By what is true of the world, whichever way each edge points."""
+def shortest_path(ties: Ties, start: str, goal: str, believer: str = "") -> list[Edge] | None:
+    """Whichever way each edge points. Of several as short, the one with the oldest ties."""
     paths: dict[str, list[Edge]] = {start: []}
     frontier = {start}
     while frontier and goal not in paths:
         reached = set()
-        for edge in _joining(state, sorted(frontier)):
+        for edge in ties(sorted(frontier), View(believer)):
             for near, far in ((edge.source, edge.target), (edge.target, edge.source)):
-                if near in frontier and far not in paths and not edge.row.believer:
+                if near in frontier and far not in paths:
                     paths[far] = [*paths[near], edge]
                     reached.add(far)
         frontier = reached

@@ -27,13 +27,15 @@ class Text(NamedTuple):
     """An extra's title."""
     prose: Prose
     layout: Layout
+    path: str = ""
+    """An extra's file."""
 
 
 def read_text(book: Book, state: State, number: int) -> Text:
     def read() -> Text:
         layout = _layout(state, number)
         for follows, path, text in state.query("SELECT follows, path, text FROM extras WHERE number = ?", (number,)):
-            return Text(follows, Prose(text).title or path, Prose(text), layout)
+            return Text(follows, Prose(text).title or path, Prose(text), layout, path)
         prose = indexed_text(book, state, number)
         intact = state.query("SELECT sha256 FROM chapters WHERE since = ?", (end_of(number),)) == [(prose.sha256,)]
         return Text(number, "", prose, layout if intact else Layout(cut(prose), layout.names))
@@ -88,6 +90,12 @@ def find_passages(
                 for paragraph in reversed(text.prose.paragraphs):
                     if paragraph.paragraph in likely and _has(spaced(paragraph.text), sought):
                         yield text, paragraph
+
+
+def paragraphs_having(prose: Prose, phrases: list[list[str]]) -> list[Passage]:
+    """The same for one text that is not in the index."""
+    sought = [[spaced(phrase) for phrase in group] for group in phrases]
+    return [paragraph for paragraph in reversed(prose.paragraphs) if _has(spaced(paragraph.text), sought)]
 
 
 def _conditions(phrases: list[str]) -> set[str]:

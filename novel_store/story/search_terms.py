@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cache
 from operator import add
 from typing import TYPE_CHECKING
@@ -74,6 +75,13 @@ _FOLDING = _Folding({ord("著"): "着", ord("妳"): "你"})
 def runs(text: str) -> list[tuple[str, str]]:
     """Each run of Han characters or else word, whatever its case, width, accents, or traditional or simplified form."""
     return re.findall(_RUN, text.translate(_FOLDING))
+
+
+def located_units(text: str) -> Iterator[tuple[str, int, int]]:
+    """The words and Han characters of `spaced`, each with where it starts and ends in the text."""
+    origins = [at for at, character in enumerate(text) for __ in _FOLDING[ord(character)]]
+    for unit in re.finditer(rf"{HAN.pattern}|[^\W_{HAN.pattern[1:-1]}]+", text.translate(_FOLDING)):
+        yield unit[0], origins[unit.start()], origins[unit.end() - 1] + 1
 
 
 def spaced(text: str) -> str:

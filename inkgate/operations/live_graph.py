@@ -1,0 +1,70 @@
+"""The author's use of the graph in Neo4j. Where there is none, or it cannot be reached, SQLite answers for it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from inkgate.operations.questions import asking
+from novel_store.book.folder import Book
+from novel_store.live_graph.database import GraphUnavailable, open_driver
+from novel_store.live_graph.graph import LiveGraph
+from schemas.base import Json
+from schemas.errors import InkgateError
+from schemas.user_config import Neo4j
+from schemas.words import Words, _, sentences
+from workers.graph_settings import graph_settings
+from workers.home import Home
+from workers.processes import book_key
+
+
+@contextmanager
+def live_graph(book: Book, settings: Neo4j | None, *, anew: bool = False) -> Iterator[LiveGraph]:
+    """It is brought up to date first."""
+    if not settings:
+        raise InkgateError(_("No Neo4j is set. Set NEO4J_URI, NEO4J_USERNAME and NEO4J_PASSWORD."))
+    with open_driver(settings) as driver:
+        (graph := LiveGraph(driver, settings, book, book_key(book.root))).update(anew=anew)
+        yield graph
+
+
+@dataclass(frozen=True)
+class Connections:
+    edges: list[Json]
+    at: int
+    store: str = "sqlite"
+    notice: Words | None = None
+
+
+def connections(book: Book, name: str, to: str | None, hops: int, seer: str, at: int | None) -> Connections:
+    """An entity's neighbours, or the path to another."""
+    notice = None
+    if settings := graph_settings(Home.current()):
+        try:
+            with live_graph(book, settings) as graph, asking(book, at) as ask, graph.ties(ask.state.moment) as ties:
+                return Connections(ask.graph(name, to, hops, seer, ties), ask.chapter, "neo4j")
+        except GraphUnavailable as error:
+            notice = sentences(error.words, _("This answer comes from the book's own index, and is the same."))
+    with asking(book, at) as ask:
+        return Connections(ask.graph(name, to, hops, seer), ask.chapter, notice=notice)
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[str]
+    rows: list[list[Any]]
+    more: bool
+
+
+def run_cypher(book: Book, query: str, values: Json, at: int | None) -> Table:
+    """The query is given `$book`, which is this book's key, and `$chapter`."""
+    with asking(book, at) as ask:
+        chapter = book.next_chapter() if at is None else ask.chapter
+    with live_graph(book, graph_settings(Home.current())) as graph:
+        return Table(*graph.query(query, {"chapter": chapter} | values))
+
+
+def rebuild_graph(book: Book) -> str:
+    """Return the book's key."""
+    with live_graph(book, graph_settings(Home.current()), anew=True) as graph:
+        return graph.key

@@ -1,0 +1,172 @@
+"""The graph, on a real Neo4j server."""
+
+import json
+import random
+import re
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from inkgate.operations.live_graph import live_graph
+from inkgate.operations.questions import asking
+from inkgate.operations.sheets import edit_sheet, open_sheet
+from novel_store.book.folder import Book
+from novel_store.live_graph import updating
+from tests.support.books import make_book
+from tests.support.story import OPENING, entity, fact, knows, move, settled
+from workers.processes import book_key
+
+pytestmark = pytest.mark.timeout(400)  # The first may have to wait for Maven.
+
+PEOPLE = ["Orla", "Bram", "Émile", "林青", "x'}) DETACH DELETE n //"]
+THINGS, PLACES = ["the key", "the bell"], ["the mill", "the quay"]
+EVERYONE = PEOPLE + THINGS + PLACES
+
+
+def random_line(rng):
+    one, other = rng.sample(PEOPLE, 2)
+    believed = {"held_by": rng.choice(PEOPLE)} if rng.random() < 0.35 else {}
+    change = rng.choice(
+        [
+            fact(one, rng.choice(["kin", "relation"]), rng.choice(["cousin", "rival"]), other, **believed),
+            fact(one, "place", rng.choice([*PLACES, "nowhere known"]), **believed),
+            fact(rng.choice(THINGS), "holder", one, **believed),
+            fact(one, "trait", rng.choice(["grey", "green"]), "eyes", **believed),
+            move("cost", f"debt {rng.randrange(3)}", rng.choice(["incurred", "settled"]), debtor=one, creditor=other),
+            knows(one, f"secret {rng.randrange(2)}", rng.choice(["knows", "suspects", "unaware"])),
+        ]
+    )
+    return f"Then thing {rng.random()} came about.", change
+
+
+def random_book(book, rng, chapters, after_each=lambda: None):
+    kinds = zip(EVERYONE, ["character"] * 5 + ["item"] * 2 + ["place"] * 2, strict=True)
+    settled(book, *((f"There was number {n}.", entity(name, kind)) for n, (name, kind) in enumerate(kinds)))
+    for number in range(2, chapters + 1):
+        merge = [("They were one all along.", entity("Bram", "character", "Émile"))] * (number == chapters - 2)
+        settled(book, *merge, *(random_line(rng) for __ in range(4)))
+        if rng.random() < 0.3:
+            card = "entity", rng.choice(PEOPLE)
+            edit_sheet(book, card, {"kin": {}, "place": ""}, open_sheet(book, card).seen, rng.randint(2, number))
+        after_each()
+
+
+def contents(neo4j, book):
+    """All of a book's graph, but for how it was cut into updates."""
+    mine = {"prefix": f"{book_key(book.root)}/"}
+    nodes = neo4j("MATCH (n:Inkgate&!Update) WHERE n.id STARTS WITH $prefix RETURN labels(n), n {.*, added: 0}", **mine)
+    links = neo4j(
+        "MATCH (a:Inkgate)-[r]->(b) WHERE a.id STARTS WITH $prefix RETURN a.id, type(r), r {.*}, b.id", **mine
+    )
+    found = [*([sorted(labels), said] for labels, said in nodes), *links]
+    return sorted(json.dumps(each, sort_keys=True) for each in found)
+
+
+def update(book, server, **how):
+    with live_graph(Book(book.root), server, **how):
+        pass
+
+
+def assert_as_if_made_anew(neo4j, book, server):
+    update(book, server)
+    kept = contents(neo4j, book)
+    update(book, server, anew=True)
+    assert kept == contents(neo4j, book) != []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_neo4j_and_sqlite_give_the_same_answers_as_of_any_chapter_and_for_any_believer(seed, book, server, neo4j):
+    rng, answers = random.Random(seed), set()
+    random_book(book, rng, 9, lambda: rng.random() < 0.5 and update(book, server))
+    with live_graph(book, server) as graph:
+        for at in [None, *range(1, 10)]:
+            with asking(book, at) as ask, graph.ties(ask.state.moment) as ties:
+                for start, goal in (rng.sample(EVERYONE, 2) for __ in range(2)):
+                    for seer in ("", rng.choice(PEOPLE)):
+                        for question in ((start, goal, 1, seer), (start, None, 2, seer)):
+                            edges = ask.graph(*question, ties)
+                            assert edges == ask.graph(*question)
+                            answers |= {(bool(seer), edge["kind"], bool(edge["believer"])) for edge in edges}
+    assert {(True, True), (True, False), (False, False)} <= {(seer, believed) for seer, __, believed in answers}
+    assert_as_if_made_anew(neo4j, book, server)
+
+
+def test_a_path_is_answered_from_neo4j_and_a_belief_stands_in_for_the_truth(book, bare, neo4j):
+    settled(book, *OPENING, ("She thought that Corin had it.", fact("brass key", "holder", "Corin", held_by="Orla")))
+
+    def holders(*more):
+        said = bare("graph", "brass key", *more, "--json").json
+        return said["store"], [edge["value"] for edge in said["edges"]]
+
+    assert holders() == ("neo4j", ["Bram", "Corin"])
+    assert holders("--as", "the ferrywoman") == ("neo4j", ["Corin"])
+    assert holders("--as", "Bram") == ("neo4j", ["Bram"])
+    neo4j("MATCH (:Inkgate {book: $book})-[r:HOLDS]->() DELETE r", book=book_key(book.root))
+    assert holders("--as", "Bram") == ("neo4j", [])
+    bare("graph", "--rebuild")
+    assert holders("--as", "Bram") == ("neo4j", ["Bram"])
+
+
+def test_edits_renames_and_inserts_reach_it_and_nobody_else_is_touched(book, bare, server, neo4j, tmp_path):
+    settled(other := make_book(tmp_path / "other"), *OPENING)
+    update(other, server)
+    theirs = contents(neo4j, other)
+    [[stranger]] = neo4j("CREATE (n:Entity {name: 'Bram'})-[:KIN {id: 'z'}]->(:Book) RETURN elementId(n)")
+    for lines in (OPENING, [("Orla took the key.", fact("brass key", "holder", "Orla"))]):
+        settled(book, *lines)
+        update(book, server)
+    card = "entity", "Bram"
+    changes = (
+        lambda: edit_sheet(book, card, {"type": "other", "traits": {"hair": "red"}}, open_sheet(book, card).seen, 2),
+        lambda: bare("rename", "Bram", "Aled", "--yes"),
+        lambda: bare("insert", 2, "--yes"),
+        lambda: bare("undo", "--yes"),
+    )
+    for change in changes:
+        before = contents(neo4j, book)
+        change()
+        assert contents(neo4j, book) != before or not bare("status", "--json").json["graph"]["current"]
+        assert_as_if_made_anew(neo4j, book, server)
+        assert contents(neo4j, book) != before
+    assert "Bram" not in "".join(contents(neo4j, book))
+    assert contents(neo4j, other) == theirs
+    assert neo4j("MATCH (n)-[r:KIN]->() WHERE elementId(n) = $id RETURN n.name, r.id", id=stranger) == [["Bram", "z"]]
+
+
+def test_updaters_side_by_side_write_each_chapter_once(book, server, neo4j, monkeypatch):
+    monkeypatch.setattr(updating, "MOMENTS_AT_ONCE", 1)
+    random_book(book, random.Random(7), 8)
+    with ThreadPoolExecutor(3) as threads:
+        list(threads.map(lambda anew: update(book, server, anew=anew), (False, True, False)))
+    assert_as_if_made_anew(neo4j, book, server)
+
+
+def test_the_manuals_queries_answer_and_no_query_writes(book, bare, neo4j):
+    settled(book, *OPENING, ("Corin had been her father.", fact("Orla", "kin", "father", "Corin")))
+    settled(book, ("Orla took the key.", fact("brass key", "holder", "Orla")))
+    settled(book, ("Bram swore that her eyes were blue.", fact("Orla", "trait", "blue", "eyes", held_by="Bram")))
+    manual = (Path(__file__).parents[2] / "docs/neo4j.md").read_text(encoding="utf-8")
+    given = "--param", "who=Orla Finn", "--param", "thing=brass key", "--json"
+    queries = re.findall(r"```cypher\n(.*?)```", manual, re.DOTALL)
+    assert [bare("graph", "--cypher", query, *given).json["rows"] for query in queries] == [
+        [["brass key", "price", "burns the hand"]],
+        [["Bram", "Orla Finn", "blue", "grey"]],
+        [["the cut rope", ["Bram"]]],
+        [["ten crowns", 2, 1, "Orla owed Bram ten crowns."]],
+        [["Bram", 1, 2, "Bram carried the brass key."], ["Orla Finn", 2, None, "Orla took the key."]],
+        [["Orla Finn", "Corin", 1, "Old Corin drowned that night."]],
+    ]
+    before = contents(neo4j, book)
+    for query in ("MATCH (n) DETACH DELETE n", "CALL { CREATE (:X) } IN TRANSACTIONS", "DROP INDEX inkgate_kin"):
+        assert "only reads" in bare("graph", "--cypher", query, code=1).err
+    assert "Invalid input" in bare("graph", "--cypher", "MATCH (", code=1).err
+    assert contents(neo4j, book) == before
+
+
+def test_a_wrong_password_is_named_and_not_shown_and_sqlite_answers(book, bare, neo4j, monkeypatch):
+    settled(book, *OPENING)
+    monkeypatch.setenv("NEO4J_PASSWORD", "hunter2-hunter2")
+    said = bare("graph", "Orla", "brass key").out + bare("status").out
+    assert all(part in said for part in ("refused the name or the password", "brother", "1 chapter behind"))
+    assert "hunter2" not in said
