@@ -1,10 +1,12 @@
 """The story laid out for looking at, a page at a time: a page is as quick at chapter 2,000 as at chapter 50."""
 
+import json
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from inkgate.operations.questions import Questions
+from novel_store.story.finding import matching_rows, phrases_in
 from novel_store.story.graph import edges_in
 from novel_store.story.rows import Row, end_of
 from novel_store.story.state import slot
@@ -22,7 +24,7 @@ _JOINS = (
     "AND ? IN (json_extract(r.extra, '$.debtor'), json_extract(r.extra, '$.creditor')))"
 )
 _BETWEEN_PEOPLE = "r.kind IN ('kin', 'relation')"
-_MENTIONS = "instr(lower(r.subject || ' ' || r.value || ' ' || r.extra), lower(?))"
+_AMONG = "r.id IN (SELECT value FROM json_each(?))"
 
 
 def page_of(rows: Sequence[Any], page: int, size: int) -> Json:
@@ -63,13 +65,14 @@ def timeline(ask: Questions, ledger: str | None, show: str, page: int) -> Json:
         place = slot("ledger", row.subject, row.key)
         first = ask.state.ever("r.slot = ?", place, order="r.id LIMIT 1")
         latest = ask.state.ever("r.slot = ? AND r.id > ?", place, first[0].id, order=f"r.id DESC LIMIT {_STEPS}")
-        return ask.entry(row) | {"steps": [ask.told(step) for step in (*first, *reversed(latest))]}
+        return ask.entry(row) | {"steps": [_whole(ask, step) for step in (*first, *reversed(latest))]}
 
     late, chosen = f"{_OPEN} AND {_FALLS_DUE} AND {_DUE} < {ask.chapter}", "coalesce(?, r.key) = r.key"
     where = {"open": _OPEN, "overdue": late, "all": _ANY}[show]
     order = f"r.standing DESC, {_FALLS_DUE} DESC, {_FALLS_DUE} * {_DUE}, r.id DESC"
     listed = _paged(ask, f"{where} AND {chosen}", ledger, order=order, page=page, size=_ENTRIES, each=with_steps)
-    return listed | {"overdue": _count(ask, f"{late} AND {chosen}", ledger)}
+    closed = 0 if listed["total"] or show != "open" else _count(ask, f"{_ANY} AND {chosen}", ledger)
+    return listed | {"overdue": _count(ask, f"{late} AND {chosen}", ledger), "closed": closed}
 
 
 def falling_due(ask: Questions) -> list[Json]:
@@ -81,13 +84,25 @@ def falling_due(ask: Questions) -> list[Json]:
 
 
 def secrets(ask: Questions, words: str, show: str, page: int) -> Json:
-    """The latest to move come first. `words` may also name someone who has a view of them."""
-    where, values = f"{_OPEN if show == 'open' else _ANY} AND r.key = 'secret'", []
+    """The latest to move come first. `words` find revealed ones too, and may name someone who has a view."""
+    every = f"{_ANY} AND r.key = 'secret'"
+    where, values = f"{_OPEN} AND r.key = 'secret'" if show == "open" else every, []
     if words := words.strip():
-        theirs = "SELECT key FROM rows WHERE kind = 'knowledge' AND subject = ? AND +since <= ?1 AND until > ?1"
-        where += f" AND ({_MENTIONS} OR r.subject IN ({theirs}))"
-        values = [words, ask.state.named(words)]
-    return _paged(ask, where, *values, order="r.id DESC", page=page, size=_SECRETS, each=ask.secret)
+        theirs = "SELECT key FROM rows WHERE kind = 'knowledge' AND subject IN (SELECT value FROM json_each(?))"
+        people = [row.subject for row in _named(ask.state.rows("r.kind = 'entity'"), words)]
+        where = f"{every} AND ({_AMONG} OR r.subject IN ({theirs} AND +since <= ?1 AND until > ?1))"
+        values = [_found(ask, every, words), json.dumps([words, *people])]
+    listed = _paged(ask, where, *values, order="r.id DESC", page=page, size=_SECRETS, each=ask.secret)
+    return listed | {"closed": 0 if listed["total"] or words else _count(ask, every)}
+
+
+def _found(ask: Questions, where: str, words: str) -> str:
+    return json.dumps([row.id for row in matching_rows(ask.state.rows(where), phrases_in(words))])
+
+
+def _named(entities: list[Row], words: str) -> Iterator[Row]:
+    names = (row._replace(value="") for row in entities)
+    return matching_rows(names, [words])
 
 
 def cards(ask: Questions, words: str, kind: str | None, page: int) -> Json:
@@ -97,9 +112,11 @@ def cards(ask: Questions, words: str, kind: str | None, page: int) -> Json:
         life = ask.state.get("life", row.subject)
         return ask.told(row) | row.details | {"dead": bool(life and life.value == "dead")}
 
-    where = f"r.kind = 'entity' AND coalesce(?, r.key) = r.key AND {_MENTIONS}"
+    where, values = "r.kind = 'entity' AND coalesce(?, r.key) = r.key", [kind]
+    if words.strip():
+        where, values = f"{where} AND {_AMONG}", [kind, _found(ask, "r.kind = 'entity'", words)]
     order = "r.key != 'character', r.key = 'other', r.id"
-    return _paged(ask, where, kind, words.strip(), order=order, page=page, size=_CARDS, each=card_summary)
+    return _paged(ask, where, *values, order=order, page=page, size=_CARDS, each=card_summary)
 
 
 def card(ask: Questions, name: str, page: int) -> Json:

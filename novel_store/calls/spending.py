@@ -106,6 +106,16 @@ class Spend:
         return round(self.cached_tokens / max(1, self.input_tokens), 3)
 
 
+def added(spends: list[Spend]) -> Spend | None:
+    """None if there is nothing to add."""
+    columns = (
+        [each for each in column if each is not None]
+        for column in zip(*(vars(s).values() for s in spends), strict=True)
+    )
+    sums: list[Any] = [sum(column) if column else None for column in columns]
+    return Spend(*sums) if spends else None
+
+
 def counted(sent: int, received: int, cached: int) -> int:
     """What counts against a limit on tokens: cached input for as little as providers charge for it."""
     return sent - cached + round(cached * CACHED_WEIGHT) + received

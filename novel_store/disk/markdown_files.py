@@ -178,6 +178,11 @@ def render_sheet(
     return f'---\n{front}inkgate: "{moment}-{_hash(plain)}"\n---\n\n{body}\n'
 
 
+def as_edited(text: str) -> str:
+    """With a stamp that no longer holds, as if a hand had made it so."""
+    return _STAMP.sub(lambda stamp: stamp[0].replace(stamp["hash"], "edited"), text, count=1)
+
+
 def restamped(text: str, change: Callable[[str], str], moment: Callable[[int], int] = int) -> str:
     """A card after a change that is no edit of the author's: each of its hashes holds if it held before."""
     if not (stamp := _STAMP.search(text)):

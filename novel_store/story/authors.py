@@ -16,18 +16,22 @@ from schemas.settlement import AuthorDelta, TakenFile
 from schemas.words import _
 
 
+def check_holds_from(book: Book, holds_from: int | None) -> int:
+    if holds_from and holds_from > book.next_chapter():
+        raise InkgateError(
+            _(
+                "A change cannot hold from chapter {chapter}: the next chapter is {next_chapter}.",
+                chapter=holds_from,
+                next_chapter=book.next_chapter(),
+            )
+        )
+    return holds_from or book.next_chapter()
+
+
 def sync(book: Book, by: str, why: str = "", holds_from: int | None = None) -> dict[str, Change]:
     """Take in every edited card and ledger file or, if one cannot be read, none. Return what changed, by its ref."""
     with book.lock():
-        chapter = holds_from or book.next_chapter()
-        if chapter > book.next_chapter():
-            raise InkgateError(
-                _(
-                    "A change cannot hold from chapter {chapter}: the next chapter is {next_chapter}.",
-                    chapter=chapter,
-                    next_chapter=book.next_chapter(),
-                )
-            )
+        chapter = check_holds_from(book, holds_from)
         with story(book) as state:
             edits = read_edits(book, state)
         if not edits:

@@ -109,12 +109,15 @@ def awaits_sync(state: State, markdown: MarkdownFile) -> bool:
     return taken != [(sha256(markdown.text),)]
 
 
+def latest_moment(state: State) -> int:
+    return int(state.query("SELECT coalesce(max(since), 0) FROM sources", ())[0][0])
+
+
 def write_pages(
     book: Book, writer: Writer, state: State, pages: Iterable[Page], taken: Container[MarkdownFile] = ()
 ) -> None:
     """Bring files up to date, except any that holds an edit which has not been taken in, now or earlier."""
-    language = book.language()
-    [(moment,)] = state.query("SELECT coalesce(max(since), 0) FROM sources", ())
+    language, moment = book.language(), latest_moment(state)
     for page in pages:
         path = path_of(state, page)
         try:

@@ -1,5 +1,6 @@
 """The story so far. None of this needs the engine, and each answer is one page of it."""
 
+from pathlib import PurePosixPath
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -7,11 +8,17 @@ from pydantic import Field
 from inkgate.operations import overview
 from inkgate.operations.impact import reach_of
 from inkgate.operations.questions import Questions, asking
+from inkgate.operations.sheets import Sheet, edit_sheet, open_sheet
 from inkgate.studio.routing import Count, Number, Paged, Routes
+from novel_store.book.extras import slots
 from novel_store.book.folder import Book
-from novel_store.calls.spending import spent_by
+from novel_store.calls.spending import added, spent_by
+from novel_store.story.finding import phrases_in, places_of
+from novel_store.story.search_terms import telling_terms
 from schemas.base import Closed, Json
 from schemas.delta import EntityType, Ledger
+from schemas.errors import InkgateError
+from schemas.words import _
 
 routes = Routes()
 
@@ -93,12 +100,50 @@ class Search(Paged):
 @routes.reads("/story/search")
 def search(book: Book, asked: Search) -> Json:
     with asking(book, None) as ask:
-        words = [asked.q] if ask.state.resolve(asked.q) else asked.q.split()
-        found, named = ask.search(words, _HITS + 1, asked.page * _HITS), {ask.state.resolve(word) for word in words}
-        spellings = [spelling for spelling, entity in ask.state.names if entity in named]
+        words = [asked.q] if ask.state.resolve(asked.q) else phrases_in(asked.q)
+        found = ask.search(words, _HITS + 1, asked.page * _HITS)
         nearest = [] if found or asked.page else ask.nearest(words)
-    page = {"rows": found[:_HITS], "page": asked.page, "more": len(found) > _HITS}
-    return page | {"nearest": nearest, "words": words + spellings}
+        spellings = [spelling for group in ask.sought(words) for spelling in group]
+    rows = [hit | {"marks": places_of(spellings, hit["text"])} for hit in found[:_HITS]]
+    parts = [word for phrase in words for word in telling_terms(phrase)]
+    nearest = [hit | {"marks": places_of([*spellings, *parts], hit["text"])} for hit in nearest]
+    return {"rows": rows, "page": asked.page, "more": len(found) > _HITS, "nearest": nearest}
+
+
+class Extra(Closed):
+    name: Typed
+
+
+@routes.reads("/extras/{name}")
+def extra(book: Book, asked: Extra) -> Json:
+    for slot in slots(book):
+        if PurePosixPath(slot.path).stem == asked.name:
+            prose = book.prose(slot.path)
+            return {"title": prose.title, "paragraphs": prose.paragraphs}
+    raise InkgateError(_("The book has no such prologue or extra now."))
+
+
+class SheetName(Closed):
+    kind: Literal["entity"] | Ledger
+    name: Typed
+
+
+@routes.posts("/story/sheet/open")
+def sheet(book: Book, asked: SheetName) -> Sheet:
+    return open_sheet(book, (asked.kind, asked.name))
+
+
+class SheetEdit(SheetName):
+    changed: Json
+    seen: str | None
+    holds_from: Number | None = None
+
+
+@routes.posts("/story/sheet")
+def save_sheet(book: Book, asked: SheetEdit) -> Json:
+    changes = edit_sheet(book, (asked.kind, asked.name.strip()), asked.changed, asked.seen, asked.holds_from)
+    saved = _("Saved. It holds from chapter {chapter}.", chapter=asked.holds_from or book.next_chapter())
+    return {"told": [saved if changes else _("That changed nothing.")]}
 
 
 class Rewrite(Paged):
@@ -125,11 +170,14 @@ def spend(book: Book, asked: Paged) -> Json:
     last = max([book.next_chapter() - 1, *book.open_chapters()])
     end = last - asked.page * _BARS
     shown = range(max(1, end - _BARS + 1), max(1, end + 1))
-    by_chapter = spent_by(book, "chapter", chapters=shown)
+    by_chapter = spent_by(book, "chapter")
+    others = [spend for number, spend in by_chapter.items() if number and number not in shown]
     return {
         "rows": [{"chapter": number, "spent": by_chapter.get(number)} for number in shown],
         "page": asked.page,
         "size": _BARS,
         "total": last,
+        "besides": {"others": added(others), "planning": by_chapter.get(None), "reading": by_chapter.get(0)},
+        "total_spent": added(list(by_chapter.values())),
         "roles": spent_by(book, "role"),
     }

@@ -25,6 +25,7 @@ export const sections = () => [
     key: "c",
     pages: {
       chapters: { module: "pages/chapters", tab: _("Contents") },
+      extra: { module: "story/extra" },
       review: { module: "review/page" },
     },
   },

@@ -6,7 +6,8 @@ import { groundsOf, statement } from "../facts.js";
 import { _, commaList, inBook, term, terms } from "../say.js";
 import { link } from "../stage.js";
 import { empty, heading, pager, stop } from "../widgets.js";
-import { filter, finder, slider, storyPage } from "./frame.js";
+import { filter, finder, slider, storyPage, whenOf } from "./frame.js";
+import { editButton, newButton } from "./sheet.js";
 
 const aliases = (card) => card.aliases?.length > 0 && _("also called {aliases}", { aliases: commaList(card.aliases) });
 
@@ -16,6 +17,7 @@ export const { load, draw } = storyPage({
     !params.name && [
       finder("q", params, set, _("A name, or some words")),
       filter("type", terms("type"), ["", "character", "item", "place", "group"], params, set),
+      newButton("entity"),
     ],
     slider(data, set),
   ],
@@ -52,13 +54,14 @@ function whole(data, at) {
         "summary",
         { "data-stop": true },
         h("div", statement(row, { about: name })),
-        h("span.quiet", _("Chapter {number}", { number: row.chapter })),
+        h("span.quiet", whenOf(row)),
       ),
       groundsOf(row),
     );
   return h(
     ".column",
     heading(term("type", type), inBook("h1", name), inBook("p.lead", description), h("p.quiet", joined(ways))),
+    h(".actions.small.centred", editButton("entity", name)),
     data.rows.map(fact),
     pager(data),
   );

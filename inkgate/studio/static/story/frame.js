@@ -70,5 +70,16 @@ export function finder(name, params, set, placeholder, more = {}) {
   return h("input", { ...attributes, value: params[name] ?? "", oninput: later, oncompositionend: later, ...more });
 }
 
+/** The author's own change is no step of a chapter. It holds from one, which may not be written yet. */
+export const isByHand = (row) => row.ref.startsWith("a") && !row.paragraph;
+
+export function whenOf(row) {
+  if (!isByHand(row)) return _("Chapter {number}", { number: row.chapter });
+  return row.chapter > 1 ? _("Set by you after chapter {number}", { number: row.chapter - 1 }) : _("Set by you");
+}
+
+/** For a page of open entries, when there are only closed ones. */
+export const allClosed = (said) => empty(said, h("a", { href: linkWith({ show: "all" }) }, _("Show the closed ones")));
+
 export const filter = (name, names, values, params, set) =>
   segments(values, params[name] ?? values[0], names, (value) => set({ [name]: value }));

@@ -97,25 +97,44 @@ function picture({ centre, nodes, rows }) {
     const pair = JSON.stringify([row.source, row.target].sort());
     if (!pairs.has(pair)) pairs.set(pair, row);
   }
-  const drawn = [...pairs.values()].map((row) => edge(row, centre, places));
+  const placed = nodes.filter(({ name }) => places.has(name));
+  const taken = placed.flatMap(({ name }) => boxesOf(name, places.get(name), name === centre));
+  const drawn = [...pairs.values()].map((row) => edge(row, centre, places, taken));
   return svg(
     "svg",
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "group", "aria-label": _("Relationships"), lang: tagOf(languages.book) },
     drawn.map(({ path }) => path),
     drawn.map(({ label }) => label),
-    nodes.filter(({ name }) => places.has(name)).map((each) => node(each, places.get(each.name), each.name === centre)),
+    placed.map((each) => node(each, places.get(each.name), each.name === centre)),
   );
 }
 
-function edge(row, centre, places) {
+/** About how much room these words take, at this size. */
+function boxOf(text, { x, y }, size) {
+  const width = Array.from(text).reduce((sum, letter) => sum + (letter > "\u2e7f" ? 1.05 : 0.6) * size, 6);
+  return { x, y, width, height: size + 6 };
+}
+
+const overlap = (one, other) =>
+  2 * Math.abs(one.x - other.x) < one.width + other.width && 2 * Math.abs(one.y - other.y) < one.height + other.height;
+const nameAt = ({ x, y }, central) => ({ x, y: central ? y : y + (y < MIDDLE.y ? -22 : 22) });
+const boxesOf = (name, place, central) =>
+  central
+    ? [{ ...place, width: boxOf(clipped(name, 20), place, 19).width + 20, height: 36 }]
+    : [boxOf("•", place, 16), boxOf(clipped(name, 20), nameAt(place), 16)];
+
+/** A label takes the first place along its line that nothing has `taken`. With none, the list beside it must do. */
+function edge(row, centre, places, taken) {
   const spoke = [row.source, row.target].includes(centre);
   const [from, to] = (row.target === centre ? [row.target, row.source] : [row.source, row.target]).map((name) =>
     places.get(name),
   );
   const between = (part, axis) => from[axis] + (to[axis] - from[axis]) * part;
   const bend = (axis) => between(0.5, axis) + (spoke ? 0 : (MIDDLE[axis] - between(0.5, axis)) * 0.12);
-  // The label stands nearer to whom it describes.
-  const share = row.target === centre && ["kin", "relation"].includes(row.kind) ? 0.45 : 0.66;
+  const text = clipped(labelOf(row), 18);
+  const along = [0.62, 0.5, 0.74, 0.4, 0.84].map((part) => boxOf(text, { x: between(part, "x"), y: between(part, "y") }, 13));
+  const free = spoke && along.find((box) => !taken.some((other) => overlap(box, other)));
+  if (free) taken.push(free);
   const kinds = `${row.kind} ${spoke ? "" : "far"} ${row.believer ? "hearsay" : ""}`;
   return {
     path: svg(
@@ -123,22 +142,21 @@ function edge(row, centre, places) {
       { class: kinds, d: `M${from.x} ${from.y}Q${bend("x")} ${bend("y")} ${to.x} ${to.y}` },
       svg("title", row.statement),
     ),
-    label:
-      spoke && svg("text.tie-label", { x: between(share, "x"), y: between(share, "y") + 4 }, clipped(labelOf(row), 18)),
+    label: free && svg("text.tie-label", { x: free.x, y: free.y }, text),
   };
 }
 
-function node({ name, type }, { x, y }, central) {
-  const size = central ? 13 : 7;
-  const shape =
-    type === "character"
-      ? svg("circle", { cx: x, cy: y, r: size })
-      : svg("rect", { x: x - size, y: y - size, width: 2 * size, height: 2 * size, rx: 2 });
-  return svg(
+function shapeOf({ name, type }, { x, y }, central) {
+  if (type === "character" && !central) return svg("circle", { cx: x, cy: y, r: 7 });
+  const [{ width, height }] = central ? boxesOf(name, { x, y }, true) : [{ width: 14, height: 14 }];
+  return svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: central ? height / 2 : 2 });
+}
+
+const node = ({ name, type }, place, central) =>
+  svg(
     "a.node",
     { class: `${type} ${central ? "central" : ""}`, href: linkWith({ name, page: null }) },
     svg("title", `${name} · ${term("type", type)}`),
-    shape,
-    svg("text", { x, y: y < MIDDLE.y ? y - size - 9 : y + size + 21 }, clipped(name, 20)),
+    shapeOf({ name, type }, place, central),
+    svg("text", nameAt(place, central), clipped(name, 20)),
   );
-}

@@ -3,8 +3,9 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { placeOf } from "../facts.js";
-import { marked, rangeOf } from "../review/marks.js";
+import { marked } from "../review/marks.js";
 import { _, inBook } from "../say.js";
+import { link } from "../stage.js";
 import { empty, pager, stop } from "../widgets.js";
 import { finder, storyPage } from "./frame.js";
 
@@ -16,27 +17,23 @@ export const { load, draw } = storyPage({
     if (!data)
       return empty(
         _("Finds the settled paragraphs that have all your words, the latest first. A name also finds its aliases."),
+        _("Put a phrase between quotation marks to find those very words in that order."),
       );
     if (!data.rows.length && !data.nearest.length) return empty(_("No settled paragraph has all of these."));
-    const sought = new RegExp(
-      data.words
-        .map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"))
-        .sort((one, other) => other.length - one.length)
-        .join("|"),
-      "gi",
-    );
-    const hit = ({ chapter, extra, paragraph, text }, number) => {
-      const marks = [...text.matchAll(sought)].map((match) => ({
-        ...rangeOf(text, match[0], match.index),
-        wrap: (inner) => h("mark.slight", inner),
-      }));
-      const place = extra ? inBook("span", extra) : placeOf(chapter, paragraph);
-      if (!extra) place.dataset.key = "Enter";
+    const hit = ({ chapter, extra, page, paragraph, text, marks }, number) => {
+      const wrap = (inner) => h("mark.slight", inner);
+      const place = page
+        ? inBook("a", { href: link(`extra/${page}`, { p: paragraph }) }, extra)
+        : extra
+          ? inBook("span", extra)
+          : placeOf(chapter, paragraph, text);
+      place.dataset.key = "Enter";
+      const spans = marks.map(([start, end]) => ({ start, end, wrap }));
       return h(
         "article.hit",
         stop(`hit-${data.page}-${number}`),
         h("p.quiet", place),
-        inBook("p.prose", marked(text, marks)),
+        inBook("p.prose", marked(text, spans)),
       );
     };
     if (data.nearest.length) {

@@ -14,22 +14,23 @@ export const { load, draw } = storyPage({
   body(data) {
     const roles = Object.entries(data.roles);
     if (!roles.length) return empty(_("Nothing has been spent."));
-    const sum = (of) => roles.reduce((total, [, spent]) => total + (of(spent) ?? 0), 0);
-    const priced = roles.some(([, spent]) => spent.cost != null);
-    const cached = sum((spent) => spent.cached_tokens) / Math.max(1, sum((spent) => spent.input_tokens));
+    const all = data.total_spent;
+    const priced = all.cost != null;
     const tally = (amount, what) => h("p.tally", h("b", amount), what);
     const byChapter = data.rows.filter(({ spent }) => spent).reverse();
+    const besides = { others: _("Other chapters"), planning: _("Plans, and removed chapters"), reading: _("Reading") };
+    const inAll = [h("b", _("In all")), all];
     return h(
       ".spend",
       h(
         ".tallies",
-        tally(figure(sum(tokensOf)), _("tokens")),
-        tally(percent(cached), _("of the input cached")),
-        tally(figure(sum((spent) => spent.calls)), _("calls")),
-        priced && tally(money(sum((spent) => spent.cost)), _("cost")),
+        tally(figure(tokensOf(all)), _("tokens")),
+        tally(percent(cachedShare(all)), _("of the input cached")),
+        tally(figure(all.calls), _("calls")),
+        priced && tally(money(all.cost), _("cost")),
       ),
-      sum((spent) => spent.unpriced_calls) > 0 &&
-        h("p.quiet", _("Some calls have no price, and are left out of the cost. Prices are set in config.toml.")),
+      all.unpriced_calls > 0 &&
+        h("p.quiet", _("Some calls have no price, and are left out of the cost. Prices are set on the Models page.")),
       h("h2.rule", _("Tokens for each chapter")),
       chart(data.rows),
       pager(data, "page", [_("Later"), _("Earlier")]),
@@ -37,12 +38,16 @@ export const { load, draw } = storyPage({
         ".pair",
         table(
           _("Chapter"),
-          byChapter.map(({ chapter, spent }) => [h("a", { href: link(`review/${chapter}`) }, nameOf(chapter)), spent]),
+          [
+            ...byChapter.map(({ chapter, spent }) => [h("a", { href: link(`review/${chapter}`) }, nameOf(chapter)), spent]),
+            ...Object.entries(data.besides).map(([name, spent]) => [besides[name], spent]),
+            inAll,
+          ].filter(([, spent]) => spent),
           priced,
         ),
         table(
           _("Role"),
-          roles.map(([role, spent]) => [term("role", role), spent]),
+          [...roles.map(([role, spent]) => [term("role", role), spent]), inAll],
           priced,
         ),
       ),

@@ -5,8 +5,10 @@ import { h, joined } from "../dom.js";
 import { dueOf, groundsOf, termsOf } from "../facts.js";
 import { _, inBook, ngettext, term, terms } from "../say.js";
 import { empty, pager } from "../widgets.js";
-import { filter, slider, storyPage } from "./frame.js";
+import { allClosed, filter, isByHand, slider, storyPage, whenOf } from "./frame.js";
+import { editButton, newButton } from "./sheet.js";
 
+const LEDGERS = ["desire", "cost", "secret", "thread"];
 const showNames = () => ({
   open: _("Open"),
   overdue: _("Overdue"),
@@ -16,13 +18,15 @@ const showNames = () => ({
 export const { load, draw } = storyPage({
   load: ({ params }) => get("story/timeline", params),
   controls: (data, params, set) => [
-    filter("ledger", terms("domain"), ["", "desire", "cost", "secret", "thread"], params, set),
+    filter("ledger", terms("domain"), ["", ...LEDGERS], params, set),
     filter("show", showNames(), ["open", "overdue", "all"], params, set),
     slider(data, set),
   ],
   body(data) {
     const { rows, at, overdue } = data;
-    if (!rows.length) return empty(_("The ledgers have nothing of this kind."));
+    const add = h(".actions.small.centred", LEDGERS.map(newButton));
+    if (data.closed) return [allClosed(_("Nothing of this kind is open at this point.")), add];
+    if (!rows.length) return [empty(_("The ledgers have nothing of this kind.")), add];
     const first = Math.min(at, ...rows.map((row) => row.steps[0].chapter));
     // One far-off date must not squeeze all that has happened into a corner.
     const reach = Math.min(Math.max(at + 1, ...rows.map((row) => row.due ?? 0)), at + Math.max(10, at - first));
@@ -52,6 +56,7 @@ export const { load, draw } = storyPage({
         h("span", h("i.point.due"), _("when it falls due")),
       ),
       pager(data),
+      add,
     );
   },
 });
@@ -61,7 +66,7 @@ function entry(row, at, x, reach) {
   const line = (kind, from, to) =>
     h("i.line", { class: kind, style: { left: x(from), width: `calc(${x(to)} - ${x(from)})` } });
   const point = (kind, chapter, title) => h("i.point", { class: kind, title, style: { left: x(chapter) } });
-  const stepped = (step) => `${_("Chapter {number}", { number: step.chapter })} · ${term("status", step.value)}`;
+  const stepped = (step) => joined([whenOf(step), term("status", step.value), isByHand(step) && dueOf(step)]).join("");
   const when = overdue
     ? h("b.late", ngettext("{count} chapter overdue", "{count} chapters overdue", at - due))
     : open && dueOf(row);
@@ -78,10 +83,9 @@ function entry(row, at, x, reach) {
       ),
       h(
         ".track",
-        line("", steps[0].chapter, open ? at : row.chapter),
+        line("", Math.min(steps[0].chapter, at), open ? at : Math.min(row.chapter, at)),
         open && due > 0 && (overdue ? line("late", due, at) : line("ahead", at, due)),
-        // A hand edit holds from the next chapter, which is not written yet.
-        steps.map((step) => point("", Math.min(step.chapter, at), stepped(step))),
+        steps.map((step) => !isByHand(step) && point("", step.chapter, stepped(step))),
         open && due > 0 && due <= reach && point(overdue ? "due late" : "due", due, dueOf(row)),
       ),
     ),
@@ -89,7 +93,8 @@ function entry(row, at, x, reach) {
       ".unfolded",
       inBook("p.serif", row.text),
       h("p.quiet", joined(termsOf(row))),
-      steps.map((step) => [h("p.label", stepped(step)), groundsOf(step)]),
+      steps.map((step) => [h("p.label", stepped(step)), !isByHand(step) && groundsOf(step)]),
+      h(".actions.small", editButton(row.ledger, row.name)),
     ),
   );
 }
