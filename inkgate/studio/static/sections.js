@@ -49,7 +49,9 @@ export const sections = () => [
   {
     name: _("Readers"),
     key: "r",
-    pages: {},
+    pages: {
+      readers: { module: "pages/readers", tab: _("Guests"), does: ["invite", "share", "unshare"] },
+    },
   },
   {
     name: _("Settings"),
