@@ -3,7 +3,7 @@
 import { h, joined } from "../dom.js";
 import { linesOf } from "../forms.js";
 import { impact } from "../impacts.js";
-import { _, commaList, figure, inBook, nameOf, ngettext } from "../say.js";
+import { _, commaList, figure, inBook, nameOf, ngettext, when } from "../say.js";
 import { rule, some, warnings } from "./frame.js";
 import { offerButton } from "./offer.js";
 
@@ -125,9 +125,6 @@ const undoPreview = ({ change, exact, opposite }) => [
 
 export function latestChange(change) {
   const outcome = (undone) => h("p", _("Undone: {change}.", { change: described(undone.change.what) }));
-  const when =
-    change &&
-    new Date(change.at).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
   return (
     change &&
     h(
@@ -136,7 +133,7 @@ export function latestChange(change) {
         "div",
         h("p.label", _("The latest change")),
         h("p", described(change.what)),
-        h("p.quiet", joined([when, change.why])),
+        h("p.quiet", joined([when(change.at), change.why])),
       ),
       offerButton(_("Undo"), { path: "undo", preview: undoPreview, outcome }),
     )

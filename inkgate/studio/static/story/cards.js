@@ -45,6 +45,7 @@ function whole(data, at) {
     aliases(data.entity),
     h("a", { href: link("graph", { name, at }) }, _("Relationships")),
     h("a", { href: link("search", { q: name }) }, _("In the text")),
+    h("a", { href: link("rename", { name }) }, _("Rename")),
   ];
   const fact = (row) =>
     h(
