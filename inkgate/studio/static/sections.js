@@ -26,6 +26,11 @@ export const sections = () => [
     pages: {
       chapters: { module: "pages/chapters", tab: _("Contents") },
       extra: { module: "story/extra" },
+      check: { module: "material/check", tab: _("Hand one in"), does: ["check"] },
+      extract: { module: "material/extract", tab: _("Read the book"), does: ["extract"] },
+      audit: { module: "material/audit", tab: _("Audit"), does: ["audit"] },
+      rename: { module: "material/rename", tab: _("Rename"), does: ["rename", "undo"] },
+      rearrange: { module: "material/rearrange", tab: _("Insert or remove"), does: ["insert", "remove"] },
       review: { module: "review/page" },
     },
   },
@@ -44,7 +49,13 @@ export const sections = () => [
   {
     name: pgettext("section", "Plan"),
     key: "p",
-    pages: {},
+    pages: {
+      outline: { module: "material/outline", tab: pgettext("tab", "Outline"), does: ["outline"] },
+      notes: { module: "material/notes", tab: pgettext("tab", "Notes"), does: ["notes", "withdraw"] },
+      voice: { module: "material/voice", tab: pgettext("tab", "Voice"), does: ["voice"] },
+      lessons: { module: "material/lessons", tab: _("Lessons"), does: ["lessons"] },
+      study: { module: "material/study", tab: pgettext("tab", "Study"), does: ["study"] },
+    },
   },
   {
     name: _("Readers"),
