@@ -69,6 +69,7 @@ export const sections = () => [
     key: "u",
     pages: {
       setup: { module: "pages/setup", tab: _("Set-up"), does: ["setup"] },
+      models: { module: "models/page", tab: _("Models"), does: ["models"] },
       spend: { module: "story/spend", tab: _("Spend"), does: ["cost"] },
     },
   },
