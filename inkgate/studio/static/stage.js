@@ -15,12 +15,18 @@ const banner = document.getElementById("banner");
 let shown = null;
 let arriving = false;
 let turn = 0;
+let map = { pageNamed, first: () => Object.keys(sections()[0].pages)[0] };
+
+/** A guest has pages of their own, in place of the author's. */
+export function showOnly(pages) {
+  map = { pageNamed: (name) => Object.hasOwn(pages, name) && pages[name], first: () => Object.keys(pages)[0] };
+}
 
 export function route() {
   const [path, values] = location.hash.replace(/^#\/?/, "").split("?");
   const [name, ...parts] = path.split("/").map((part) => part.replace(/[^\w-]/g, ""));
   const params = Object.fromEntries(new URLSearchParams(values));
-  return { name: pageNamed(name) ? name : Object.keys(sections()[0].pages)[0], parts, params };
+  return { name: map.pageNamed(name) ? name : map.first(), parts, params };
 }
 
 export const link = (path, params = {}) => `#/${path}${query(params)}`;
@@ -52,7 +58,7 @@ export async function show(why) {
   if (why !== "pulse") main.setAttribute("aria-busy", "true");
   let page, data, failure;
   try {
-    page = await import(`./${pageNamed(at.name).module}.js`);
+    page = await import(`./${map.pageNamed(at.name).module}.js`);
     data = await page.load(at);
   } catch (error) {
     failure = error;
