@@ -56,7 +56,10 @@ class Decision(Closed):
     seen: str | None = Field(default=None, pattern=_HASH, description="SHA-256 of the options or text decided on.")
     seen_delta: str | None = Field(default=None, pattern=_HASH, description="SHA-256 of the state changes approved.")
     delegated: bool = Field(default=False, description="It follows from the author's standing instruction.")
-    set_aside: bool = Field(default=False, description="A rejection that closes the chapter, with no new options.")
+    set_aside: bool = Field(
+        default=False,
+        description="A rejection that closes the chapter, with no new options; or a plan that is cancelled for good.",
+    )
     options: list[str] = Field(
         default=[], description="The options to select, merge or edit, or the version to select."
     )

@@ -61,9 +61,9 @@ def paragraph_range(value: str) -> range:
 _CHAPTER = typer.Argument(metavar="N", parser=_chapter_number, help="The chapter's number.", show_default=False)
 Number = Annotated[int, _CHAPTER]
 OptionalNumber = Annotated[int | None, _CHAPTER]
-Subject = Annotated[
-    str, typer.Argument(metavar="T", parser=_target, help="A chapter's number, idea, project, volume-2 or arc-3.")
-]
+_TARGET = typer.Argument(metavar="T", parser=_target, help="A chapter's number, idea, project, volume-2 or arc-3.")
+Subject = Annotated[str, _TARGET]
+OptionalSubject = Annotated[str | None, _TARGET]
 Auto = Annotated[bool, typer.Option("--auto", help="Take the planner's recommended option.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Detach = Annotated[bool, typer.Option("--detach", help="Return at once, and leave the work running.")]

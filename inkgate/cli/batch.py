@@ -9,8 +9,6 @@ from inkgate.cli.arguments import AsJson, Detach, EstimateOnly, Why, console
 from inkgate.cli.estimates import tell_estimate
 from inkgate.cli.following import go_on_with_everything, session
 from inkgate.operations import batches
-from inkgate.operations.batches import draft_batch
-from inkgate.operations.cost import estimate
 from inkgate.operations.sequences import start_batch
 from schemas.words import _
 from workers.config import load_config
@@ -48,12 +46,14 @@ def batch(
         "max_cost": max_cost,
         "why": why,
     }
-    draft_batch(book, chapters, **fields)
-    tell_estimate(out, expected := estimate(book, config, chapters), _("if none needs repair"))
+    outlook = batches.outlook(book, config, batches.draft_batch(book, chapters, **fields))
+    tell_estimate(out, outlook.estimate, _("if none needs repair"))
+    for warning in (warnings := [out.text(words) for words in outlook.warnings]):
+        out.say(warning)
     if config.notify and not can_notify():
         out.say(_("Notifications need the `notify` extra, which is not installed."))
     if dry_run:
-        out.end(f"inkgate batch --chapters {chapters}", estimate=expected)
+        out.end(f"inkgate batch --chapters {chapters}", estimate=outlook.estimate, warnings=warnings)
         return
 
     session(out, book, lambda driver: start_batch(driver, book, chapters, **fields), follow_batch=not detach)

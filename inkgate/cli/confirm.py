@@ -7,10 +7,12 @@ import typer
 from inkgate.cli.arguments import AsJson, Why, console
 from inkgate.cli.console import Console
 from inkgate.cli.display import how_to_decide, show_items, show_looks
+from inkgate.cli.usage import BadUsage
 from inkgate.operations.proposals import Proposed, decide_proposals, preview_proposals, proposed
 from inkgate.operations.status import book_status
 from novel_store.chapters.work import name_of
 from novel_store.extraction.consequences import Consequences
+from novel_store.extraction.undoing import undo_latest
 from novel_store.story.dependents import by_cause
 from schemas.delta import Change
 from schemas.vocabulary import term
@@ -30,6 +32,7 @@ def confirm(
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Every unconfirmed proposal.")] = False,
     drop: Annotated[bool, typer.Option("--drop", help="Drop them instead.")] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Take back the latest confirmation or drop.")] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List them, with their quotes, and change nothing.")
     ] = False,
@@ -39,6 +42,13 @@ def confirm(
     """Take into canon what was extracted or planned, or a chapter's unquoted or skipped changes. Alone, list them."""
     out = console(context, as_json)
     book, names = out.book(), None if everything or not items else items
+    if undo:
+        if items or everything or drop or dry_run:
+            raise BadUsage(_("--undo takes back the latest decision, so give it alone"))
+        undone = undo_latest(book)
+        out.say(_("Undone. These wait for you again: {names}", names=undone.names))
+        out.end("inkgate confirm", undone=undone.names, dropped=undone.dropped)
+        return
     if dry_run or not (items or everything):
         outcome = preview_proposals(book, names, drop=drop) if items or everything else None
         _list(out, proposed(book, names), outcome, names, whole=dry_run)
@@ -53,6 +63,8 @@ def confirm(
     out.say(_("Dropped: {count}", count=count) if drop else _("Confirmed: {count}", count=count))
     show_items(out, {ref: chosen[ref] for ref in chosen if ref not in outcome.along} if len(chosen) <= _MOST else {})
     _show_consequences(out, outcome, _MOST)
+    if chosen:
+        out.say(_("`inkgate confirm --undo` takes that back."))
     out.next("inkgate confirm" if outcome.held else status.next)
 
 

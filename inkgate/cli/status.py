@@ -45,6 +45,7 @@ def _lines(status: Status, language: Language) -> Iterator[Words | str]:
     if batch := status.batch:
         listed = batch.at in [*(plan.target for plan in status.planning), *(c.chapter for c in status.open)]
         yield "\n".join(batch.lines(language)[: 1 if listed and batch.waiting_for else 2])
+        yield from filter(None, [batch.warning])
         yield from batch.unseen
         if batch.state == "paused" and (listed or batch.waiting_for != "paused"):
             yield _("It is paused, until `inkgate resume`.")

@@ -13,9 +13,11 @@ from inkgate.cli.arguments import (
     Detach,
     Number,
     OptionalNumber,
+    OptionalSubject,
     Why,
     console,
     paragraph_range,
+    target_of,
 )
 from inkgate.cli.following import go_on_with_everything, run, session
 from inkgate.cli.sending import send
@@ -103,13 +105,13 @@ def retry(
     send(out, number, lambda chapter: choices.decision(chapter, "retry", why, stage=stage), detach=detach)
 
 
-def cancel(context: typer.Context, number: OptionalNumber = None, why: Why = "", as_json: AsJson = False) -> None:
-    """Stop work on a chapter or, with none named, the batch and all that is unfinished. What is done is kept."""
+def cancel(context: typer.Context, subject: OptionalSubject = None, why: Why = "", as_json: AsJson = False) -> None:
+    """Stop work on a chapter or a plan or, with none named, the batch and all that is running. What is done is kept."""
     out = console(context, as_json)
     book = out.book()
 
     async def stop(driver: Driver) -> None:
-        if not await sequences.cancel(driver, book, number, why):
+        if not await sequences.cancel(driver, book, target_of(subject) if subject else None, why):
             out.say(_("There is nothing to cancel."))
 
     session(out, book, stop)

@@ -5,22 +5,40 @@ from pathlib import Path
 from typing import Any
 
 from inkgate.operations.choices import decision, letters
+from inkgate.operations.chosen_plan import reworded
 from manuscripts.prose import Prose
 from novel_store.book.folder import Book
 from novel_store.book.paths import plan_path
-from novel_store.decisions.open_work import open_plans
-from novel_store.disk.validation import read_text, validate
+from novel_store.chapters.work import name_of
+from novel_store.decisions.open_work import load_plan, open_plans
+from novel_store.disk.validation import read_text
 from novel_store.plans.plan import Plan
-from novel_store.plans.tree import lacking, outline_at, outline_of, parse_outline, render_outline
+from novel_store.plans.tree import (
+    lacking,
+    node_named,
+    outline_at,
+    outline_of,
+    parse_outline,
+    planned_below,
+    render_outline,
+)
 from novel_store.story.ahead import first_unwritten
 from schemas.decision import Decision
 from schemas.errors import InkgateError
 from schemas.plans import Outline, PlanOption
-from schemas.words import _
+from schemas.words import NOTHING, Words, _, sentences
 
 _SETTABLE = ("title", "goal", "ending", "notes")
 _NEAR = 2
 """The next arc is detailed once it is this many chapters away."""
+
+
+@dataclass(frozen=True)
+class Replaced:
+    target: str
+    title: str
+    edited: bool
+    """It holds the author's own words."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +52,8 @@ class PlanView:
     why: str | None
     waiting_for: str | None
     next: str
+    replaces: list[Replaced]
+    """If one of the options is chosen."""
 
 
 def view_plan(plan: Plan) -> PlanView:
@@ -50,7 +70,32 @@ def view_plan(plan: Plan) -> PlanView:
         why=offered.why if offered else None,
         waiting_for=at.waiting_for,
         next=plan.next_command(),
+        replaces=replaced_by(plan.book, plan.target, offered.from_chapter) if offered else [],
     )
+
+
+def replaced_by(book: Book, target: str, from_chapter: int | None = None) -> list[Replaced]:
+    """The plans that a new one for this level would take the place of, its own among them."""
+    if not from_chapter:
+        from_chapter = max(first_unwritten(book), node_named(book, target).span.start if "-" in target else 1)
+    return [
+        Replaced(name, outline.title, load_plan(book, name).is_edited)
+        for name in (target, *planned_below(book, target, from_chapter))
+        if (outline := outline_of(book, name))
+    ]
+
+
+def warning_of(replaced: list[Replaced]) -> Words:
+    names, edited = ([name_of(each.target) for each in replaced if each.edited or every] for every in (True, False))
+    return sentences(
+        _("The option that is chosen takes the place of: {names}.", names=names),
+        _("Your own edits are in: {names}.", names=edited) if edited else NOTHING,
+    )
+
+
+def is_planned_already(plan: Plan) -> bool:
+    """Whether it is being planned again, and not for want of a plan."""
+    return plan.book.has(plan_path(plan.target))
 
 
 def due_plan(book: Book) -> str | None:
@@ -78,7 +123,7 @@ def choose(plan: Plan, name: str | None, why: str, settings: list[str], file: Pa
 
 
 def choose_reworded(plan: Plan, option: PlanOption, fields: dict[str, Any], why: str) -> Decision:
-    outline = validate(Outline, outline_as_left(plan, option).data() | fields, option.option_id)
+    outline = reworded(plan.book, plan.target, outline_as_left(plan, option), fields)
     return _with_outline(plan, [option.option_id], outline, why)
 
 

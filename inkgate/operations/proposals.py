@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 
 from inkgate.operations.choices import author
 from novel_store.book.folder import Book
+from novel_store.extraction.audits import as_audited
 from novel_store.extraction.confirming import choose, confirm_extracted
 from novel_store.extraction.consequences import Consequences, consequences_of
 from novel_store.extraction.extracted import SUMMARY, proposed_voice, undecided
 from novel_store.extraction.proposed_story import flagged_up_to, proposed_story
+from novel_store.extraction.undoing import undoable
 from novel_store.story import authors
 from novel_store.story.attention import Look, needing_a_look
 from novel_store.story.index import story
@@ -30,6 +32,7 @@ def proposed(book: Book, names: list[str] | None = None) -> Proposed:
     chosen, summaries, read = choose(book, names), {}, {}
     with story(book) as state:
         items = {ref: item for ref, item in unconfirmed(book, state).items() if names is None or ref in names}
+    items = as_audited(book, items)
     for number in filter(book.is_settled, chosen.chapters):
         delta, named = undecided(book, book.settlement(number)), chosen.items.get(number, set())
         own = {f"{number}.{item.id}": item for item in delta.items if number in chosen.whole or item.id in named}
@@ -64,7 +67,9 @@ def decide_proposals(book: Book, names: list[str] | None, why: str = "", *, drop
     """One name that fits nothing refuses the lot."""
     with book.lock():
         chosen, outcome = choose(book, names), preview_proposals(book, names, drop=drop)
-        confirm_extracted(book, chosen, outcome, author(), why)
-        if others := {ref: item for ref, item in outcome.decided.items() if ref not in outcome.extracted}:
-            authors.confirm(book, others, author(), why, drop=drop)
+        authors.sync(book, author())  # To undo the decision must not undo the author's edits of cards.
+        with undoable(book, names or ["--all"], len(outcome.decided), drop=drop):
+            confirm_extracted(book, chosen, outcome, author(), why)
+            if others := {ref: item for ref, item in outcome.decided.items() if ref not in outcome.extracted}:
+                authors.confirm(book, others, author(), why, drop=drop)
         return outcome

@@ -12,7 +12,20 @@ from starlette.routing import BaseRoute, Mount, Route
 from inkgate.studio.exposure import Exposure
 from inkgate.studio.guard import Guard
 from inkgate.studio.guest_routing import GuestQueue
-from inkgate.studio.routes import batch, book, choose, guest, inbox, material, models, proposals, readers, review, story
+from inkgate.studio.routes import (
+    batch,
+    book,
+    choose,
+    guest,
+    inbox,
+    material,
+    models,
+    plan,
+    proposals,
+    readers,
+    review,
+    story,
+)
 from inkgate.studio.routing import InBook, upload
 from inkgate.studio.served_book import ServedBooks
 from schemas.vocabulary import TERMS
@@ -63,7 +76,7 @@ def make_app(root: Path | None, token: str, exposure: Exposure) -> Guard:
     """`root` is the folder that the studio was started in, if it is to open there and not on the shelf."""
     routes = [
         route
-        for part in (book, inbox, proposals, batch, choose, review, story, material, models, readers)
+        for part in (book, inbox, plan, proposals, batch, choose, review, story, material, models, readers)
         for route in part.routes.all
     ]
     routes += [Route("/api/uploads", upload, methods=["POST"])]

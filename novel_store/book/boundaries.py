@@ -1,8 +1,9 @@
 """Write boundaries: the paths that each kind of step may touch. Every write to a book goes through a `Writer`."""
 
 import os
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from pathlib import Path
 
 from novel_store.book import paths
@@ -16,6 +17,7 @@ from schemas.workflow import READING, Target
 
 STORY_FILES = (f"{paths.CARDS}/*", f"{paths.LEDGERS}/*", paths.EVENTS, paths.KNOWLEDGE, paths.REVEALS)
 """What is projected from story state."""
+_originals: ContextVar[dict[str, bytes | None] | None] = ContextVar("originals", default=None)
 
 
 class BoundaryError(InkgateError):
@@ -96,6 +98,17 @@ def _of_chapter(kind: str, chapter: int) -> list[str]:
     return by_kind[kind] + [own.trace("*"), own.handoff, paths.PROJECT]
 
 
+@contextmanager
+def keeping_originals() -> Iterator[dict[str, bytes | None]]:
+    """By path, what each file that is written in the block held before it. None is for one that did not exist."""
+    originals: dict[str, bytes | None] = {}
+    token = _originals.set(originals)
+    try:
+        yield originals
+    finally:
+        _originals.reset(token)
+
+
 class Writer:
     """On a served shelf, each change goes through the lease on the book, and is made at once."""
 
@@ -158,6 +171,8 @@ class Writer:
         allowed = ".." not in target.parts and any(_matches(path, pattern) for pattern in self._allowed)
         if not allowed or self._leads_out(target):
             raise BoundaryError(self._owner, path)
+        if (originals := _originals.get()) is not None and path not in originals:
+            originals[path] = target.read_bytes() if target.is_file() else None
         return target
 
     def _leads_out(self, target: Path) -> bool:

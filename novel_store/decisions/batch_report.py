@@ -1,14 +1,16 @@
 """The morning report: what a batch has written, what that cost, and what it needs."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
 from novel_store.book.folder import Book
 from novel_store.calls.spending import Spend, spent
 from novel_store.chapters.unseen import unseen_in
-from novel_store.decisions.batch_route import next_move
+from novel_store.decisions.batch_route import last_of, next_move, waits_behind
 from novel_store.story.ahead import first_unwritten
 from schemas.batch import Batch
+from schemas.errors import InkgateError
 from schemas.words import Language, Words, _, ngettext
 from schemas.workflow import Target
 
@@ -32,6 +34,7 @@ class BatchReport:
     next: str
     unseen: list[str]
     """What the author gave, and a role was not shown in its latest chapters."""
+    warning: str | None = None
 
     def lines(self, language: Language) -> list[str]:
         span, count = f"{self.first}–{self.last}", f"{self.written}/{self.last - self.first + 1}"
@@ -48,8 +51,13 @@ class BatchReport:
 
 
 def batch_report(book: Book, batch: Batch) -> BatchReport:
+    last, warning = batch.last, None
+    with suppress(InkgateError):  # The batch's next move says what is wrong.
+        last = max(batch.first, last_of(book, batch))
+        warning = None if batch.ended else waits_behind(book, batch)
+
     def before(chapter: int) -> int:
-        return max(0, min(chapter, batch.last + 1) - batch.first)
+        return max(0, min(chapter, last + 1) - batch.first)
 
     move, total, written = next_move(book, batch), spent(book, batch=batch.id), before(first_unwritten(book))
     waiting = move.do == "wait" and not batch.ended
@@ -57,7 +65,7 @@ def batch_report(book: Book, batch: Batch) -> BatchReport:
     return BatchReport(
         id=batch.id,
         first=batch.first,
-        last=batch.last,
+        last=last,
         state="waiting" if waiting and batch.state == "running" else batch.state,
         waiting_for=move.reason if waiting else None,
         at=None if batch.ended else move.target,
@@ -65,9 +73,10 @@ def batch_report(book: Book, batch: Batch) -> BatchReport:
         written=written,
         settled=before(book.next_chapter()),
         spent=total,
-        seconds_left=pace and round(pace * (batch.last - batch.first + 1 - written)),
+        seconds_left=pace and round(pace * (last - batch.first + 1 - written)),
         next="inkgate status" if batch.ended else move.next,
         unseen=unseen_in(book, range(batch.first, batch.first + written)[-_CHAPTERS_TOLD_OF:]),
+        warning=warning.say(book.language()) if warning else None,
     )
 
 

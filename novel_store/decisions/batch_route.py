@@ -18,7 +18,7 @@ from schemas.batch import Batch
 from schemas.decision import Decision, DecisionKind
 from schemas.errors import InkgateError
 from schemas.stages import WAIT_TITLES
-from schemas.words import NOTHING, Words, _, ngettext
+from schemas.words import NOTHING, Words, _, ngettext, sentences
 from schemas.workflow import Target
 
 
@@ -41,9 +41,38 @@ def next_move(book: Book, batch: Batch) -> Move:
         return Move("wait", "repair", error.words, next=error.next_command or "inkgate continue")
 
 
+def last_of(book: Book, batch: Batch) -> int:
+    """The last chapter that it will write: it stops where the book is planned to end."""
+    return min(batch.last, last_chapter(book) or batch.last)
+
+
+def waits_behind(book: Book, batch: Batch) -> Words | None:
+    """A warning, if a chapter that only the author can approve holds up the batch's approvals or its writing."""
+    chapter = load_chapter(book, number := book.next_chapter())
+    if not chapter.written or number > (last := last_of(book, batch)):
+        return None
+    said = []
+    if batch.approve_clean and (number < batch.first or not _is_clean(chapter)):
+        said.append(
+            _(
+                "Chapter {number} waits for your decision, and chapters are approved in order. Until you have decided "
+                "it, the standing approval settles nothing.",
+                number=number,
+            )
+        )
+    if (said or number < batch.first) and (stop := number + batch.ahead) <= last:
+        said.append(
+            _(
+                "The batch will stop before chapter {stop} until you approve chapter {number}.",
+                stop=max(stop, batch.first),
+                number=number,
+            )
+        )
+    return sentences(*said) if said else None
+
+
 def _next_move(book: Book, batch: Batch) -> Move:
-    unsettled, ending = book.next_chapter(), last_chapter(book)
-    last = min(batch.last, ending or batch.last)
+    unsettled, last = book.next_chapter(), last_of(book, batch)
     for number in range(unsettled, last + 1):
         chapter = load_chapter(book, number)
         at = chapter.position()

@@ -142,7 +142,7 @@ def _check_open_chapter(chapter: Chapter, decision: Decision) -> Decided:
 def record_decision(work: Work, decision: Decision) -> None:
     """The caller has held the book's lock since loading the work."""
     step, progress = check_decision(work, decision), work.progress
-    replans = isinstance(work, Plan) and decision.kind == "work" and starts_afresh(progress, decision)
+    replans = isinstance(work, Plan) and decision.kind == "work" and starts_afresh(work.progress, decision)
     begins = progress.outcome in ("unstarted", "rejected") and decision.kind != "withdraw"
     opens_run = decision.kind in ("retry", "review", "check") or begins
     work.record(step, new_run_id(work.target) if opens_run or replans or step.reopens else None)

@@ -5,7 +5,7 @@ from novel_store.book.paths import chapter_paths
 from novel_store.story.passages import settled_text
 from novel_store.story.state import State
 from novel_store.story.withholding import flagged_by_reviewers, flagged_by_rules
-from schemas.delta import Delta
+from schemas.delta import Change, Delta, Entity
 from schemas.extraction import ChapterAudit
 from schemas.findings import Finding
 from schemas.settlement import Settlement
@@ -28,7 +28,31 @@ def flags_of(book: Book, record: Settlement, delta: Delta, state: State) -> dict
     ruled = flagged_by_rules(delta, state, book.language(), lambda breach: breach.complaint not in record.dismissed)
     ruled = {name: f for name, f in ruled.items() if not (f.span and any(map(f.span.overlaps, cleared)))}
     judged = [f for f in _standing_findings(book, audit) if not f.rule and not echo_of(book, record.chapter, f)]
-    return flagged_by_reviewers(delta, state, judged) | ruled
+    return flagged_by_reviewers(delta, state, [_on_whole_sentences(book, record.chapter, f) for f in judged]) | ruled
+
+
+def as_audited(book: Book, waiting: dict[str, Change]) -> dict[str, Change]:
+    """Unconfirmed items, by ref, flagged for what an audit has found since they were left out of the story."""
+    marked = dict(waiting)
+    for ref, item in waiting.items():
+        source = ref.partition(".")[0]
+        if item.span and not (item.flagged or isinstance(item, Entity)) and source.isdecimal():
+            for finding in _standing_findings(book, audit_of(book, number := int(source))):
+                span = _on_whole_sentences(book, number, finding).span
+                if span and span.overlaps(item.span) and not echo_of(book, number, finding):
+                    marked[ref] = item.model_copy(update={"flagged": finding})
+    return marked
+
+
+def _on_whole_sentences(book: Book, chapter: int, finding: Finding) -> Finding:
+    """The auditor and the archivist each quote a few words, and not always the same ones of a sentence."""
+    if not (span := finding.span):
+        return finding
+    prose = settled_text(book, chapter)
+    touched = [each for each in prose.sentences if each.start < span.end and span.start < each.end]
+    start, end = min([span.start, *(s.start for s in touched)]), max([span.end, *(s.end for s in touched)])
+    wider = span.model_copy(update={"start": start, "end": end, "quote": prose.text[start:end]})
+    return finding.model_copy(update={"span": wider})
 
 
 def echo_of(book: Book, chapter: int, finding: Finding) -> str | None:

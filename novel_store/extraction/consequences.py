@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from novel_store.book.folder import Book
+from novel_store.extraction.audits import as_audited
 from novel_store.extraction.extracted import SUMMARY, confirmed_facts, extracted_chapters, undecided
 from novel_store.extraction.proposed_story import flagged_up_to
 from novel_store.story.dependents import Known, names_given, prerequisites, without
@@ -36,6 +37,17 @@ class Consequences:
     """After a drop, the new versions of what still waits. None is for a use that is gone."""
 
 
+class Unsupported(InkgateError):
+    """An item was named without the one that it depends on."""
+
+    def __init__(self, ref: str, cause: str, needs: Change, named: list[str]) -> None:
+        super().__init__(
+            _("{ref} depends on {cause}, which is not canon. Confirm both, if both are true.", ref=ref, cause=cause),
+            next_command=f"inkgate confirm {cause} {' '.join(named)}",
+        )
+        self.needs = needs
+
+
 def chapter_of(ref: str) -> int:
     """0 for the plan's proposals."""
     source = ref.partition(".")[0]
@@ -62,7 +74,7 @@ class _Pool:
 
     def __init__(self, book: Book, named: list[str], whole: Collection[int], *, everything: bool, drop: bool) -> None:
         with story(book) as state:
-            self.unconfirmed = unconfirmed(book, state)
+            self.unconfirmed = as_audited(book, unconfirmed(book, state))
             taken_back = {ref for (ref,) in state.query("SELECT ref FROM confirmed", ())}
         self._book = book
         self.extracted: set[str] = set()
@@ -148,11 +160,7 @@ def _confirming(pool: _Pool, named: list[str], asked: set[str], vouched: set[str
     doubtful = {ref for ref, item in pool.items.items() if item.flagged or not item.verified or ref in pool.skipped}
     left = without(pool.pieces, doubtful - vouched - returning.keys(), pool.known, for_good=False)
     for ref in (ref for ref in named if ref in left.follows):
-        cause = left.follows[ref]
-        raise InkgateError(
-            _("{ref} depends on {cause}, which is not canon. Confirm both, if both are true.", ref=ref, cause=cause),
-            next_command=f"inkgate confirm {cause} {' '.join(named)}",
-        )
+        raise Unsupported(ref, cause := left.follows[ref], pool.items[cause], named)
     wanted = {ref for ref in (*asked, *returning) if ref in left.kept}
     outcome = Consequences(False, pool.extracted)
     outcome.along = prerequisites(left.kept, wanted, pool.known) | {r: returning[r] for r in wanted - asked}

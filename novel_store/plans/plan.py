@@ -8,7 +8,7 @@ from novel_store.book.folder import Book
 from novel_store.chapters.journal import read_journal
 from novel_store.chapters.work import Work, WorkProgress
 from novel_store.disk.files import to_json
-from novel_store.plans.tree import outline_at, render_outline
+from novel_store.plans.tree import outline_of, planned_below, render_outline
 from schemas.base import digest
 from schemas.decision import Decision
 from schemas.plans import PlanOption, PlanOptions, Proposals
@@ -42,6 +42,8 @@ class PlanProgress(WorkProgress):
             self.options = self.request = self.selection = self.chosen = None
         if decision.kind == "cancel":
             self.outcome = "cancelled"
+            if decision.set_aside:  # Nothing of it is taken up again: not its note, its ending or its options.
+                self.opening, self.options, self.request, self.rejections = None, None, None, []
         elif decision.kind != "defer":
             self._go_on(decision)
         if decision.kind == "reject" and self.options:
@@ -56,8 +58,8 @@ class PlanProgress(WorkProgress):
             self.request = decision
 
 
-def starts_afresh(progress: WorkProgress, decision: Decision) -> bool:
-    return progress.outcome in ("unstarted", "planned") or bool(decision.why or decision.end_at)
+def starts_afresh(progress: PlanProgress, decision: Decision) -> bool:
+    return progress.outcome == "planned" or not progress.opening or bool(decision.why or decision.end_at)
 
 
 class Plan(Work):
@@ -114,13 +116,21 @@ class Plan(Work):
 
     def _set_aside_below(self, writer: Writer, from_chapter: int) -> None:
         """Details of the parts that have just been planned anew. They are kept beside the run."""
-        for level in {"project": ["volume", "arc"], "volume": ["arc"]}.get(self.target.partition("-")[0], []):
-            for name in (file.removesuffix(".md") for file in self.book.names(f"plan/{level}s")):
-                path = paths.plan_path(name)
-                outline = outline_at(self.book, path) if name.startswith(level) and paths.target_of(name) else None
-                if outline and outline.parts and outline.first_chapter >= from_chapter:
-                    self.keep(writer, path)
-                    writer.remove(path)
+        for path in map(paths.plan_path, planned_below(self.book, self.target, from_chapter)):
+            self.keep(writer, path)
+            writer.remove(path)
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether its file holds words of the author's own."""
+        offered = (
+            option.outline
+            for entry in self.progress.entries
+            if isinstance(entry.step, Outlined)
+            for option in entry.step.options.options
+        )
+        own = outline_of(self.book, self.target)
+        return bool(own and render_outline(own) not in map(render_outline, offered))
 
     def _propose(self, writer: Writer, chosen: PlanOption) -> None:
         proposals = read_proposals(self.book)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from novel_store.book.folder import Book
-from novel_store.book.paths import OUTLINE, plan_path
+from novel_store.book.paths import OUTLINE, plan_path, target_of
 from novel_store.disk.front_matter import yaml_lines
 from novel_store.disk.markdown_files import MarkdownFile
 from schemas.authors_outline import SHORT_RANGE, AuthorsOutline
@@ -106,6 +106,17 @@ def descend(book: Book, chapter: int) -> list[tuple[Node, Outline | None]]:
         own = (node for node in arcs(book) if node.parent == volume.name and chapter in node.span)
         if detail and (arc := next(own, None)):
             found.append((arc, detail_of(book, arc)))
+    return found
+
+
+def planned_below(book: Book, name: str, from_chapter: int) -> list[str]:
+    """The volumes and arcs whose own plans are set aside when this level is planned anew from a chapter."""
+    found = []
+    for level in {"project": ["volume", "arc"], "volume": ["arc"]}.get(name.partition("-")[0], []):
+        for below in (file.removesuffix(".md") for file in book.names(f"plan/{level}s")):
+            outline = outline_of(book, below) if below.startswith(level) and target_of(below) else None
+            if outline and outline.parts and outline.first_chapter >= from_chapter:
+                found.append(below)
     return found
 
 

@@ -5,14 +5,14 @@ from typing import Annotated
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from inkgate.operations import batches, sequences
-from inkgate.operations.cost import estimate
 from inkgate.operations.driver import Driver
 from inkgate.studio.routing import Number, Routes, Why
 from inkgate.studio.snapshot import stale
 from novel_store.book.folder import Book
-from novel_store.plans.batch_file import latest_batch
+from novel_store.plans.batch_file import active_batch, latest_batch
 from novel_store.story.ahead import first_unwritten
 from schemas.base import Closed
+from schemas.errors import InkgateError
 from schemas.words import _
 from workers.config import load_config
 from workers.home import Home
@@ -22,11 +22,13 @@ routes = Routes()
 
 class Size(Closed):
     chapters: Annotated[int, Field(ge=1, le=100_000)]
+    ahead: Annotated[int, Field(ge=1, le=100)] = 10
+    approve_clean: bool = False
 
 
 @routes.reads("/batch/estimate")
-def expected(book: Book, asked: Size) -> object:
-    return estimate(book, load_config(Home.current()), asked.chapters)
+def expected(book: Book, asked: Size) -> batches.Outlook:
+    return batches.outlook(book, load_config(Home.current()), batches.draft_batch(book, **asked.model_dump()))
 
 
 class Limits(Closed):
@@ -37,8 +39,6 @@ class Limits(Closed):
 class NewBatch(Size, Limits):
     first: Number
     """Where the page said that it would begin: a standing approval is of a range."""
-    ahead: Annotated[int, Field(ge=1, le=100)] = 10
-    approve_clean: bool = False
     why: Why = ""
 
 
@@ -89,4 +89,6 @@ async def resume(driver: Driver, book: Book, asked: ResumeRequest) -> None:
 @routes.drives("/batch/cancel")
 async def cancel(driver: Driver, book: Book, asked: BatchRequest) -> None:
     asked.check(book)
+    if not active_batch(book):
+        raise InkgateError(_("The batch has ended already, so nothing was cancelled. Its chapters are kept."))
     await sequences.cancel(driver, book, None, "")

@@ -14,6 +14,7 @@ from novel_store.disk.cache import stamp_at
 from novel_store.plans.batch_file import batch_path
 from schemas.base import Closed, Json, digest
 from schemas.errors import InkgateError
+from schemas.form_errors import Invalid
 from schemas.intent import AuthorSetup
 from schemas.words import _
 from workers.home import Home
@@ -27,7 +28,7 @@ _NOT_TYPED = {"schema_version", "author_confirmed", "confirmed_at"}
 def _pulse(book: Book) -> str:
     """Changes whenever a page might. A file is written by renaming, which stamps its folder too."""
     watched = [paths.SETUP, paths.SETTLEMENTS, paths.IMPACTS, paths.OPEN_CHAPTERS, paths.AGENT_TASKS, "manuscript"]
-    watched += [paths.DRAFT_STATE, paths.PROPOSALS]
+    watched += [paths.DRAFT_STATE, paths.PROPOSALS, "plan", "plan/volumes", "plan/arcs"]
     watched += [batch_path(name) for name in book.names(paths.BATCHES, paths.INSTANT)[-1:]]
     for own in map(paths.chapter_paths, book.open_chapters()):
         watched += [own.marker, own.draft, own.revised, own.contract]
@@ -68,7 +69,7 @@ def change(book: Book, asked: NewSetup) -> None:
     if unknown := ", ".join(sorted(asked.fields.keys() - (AuthorSetup.model_fields.keys() - fixed))):
         raise InkgateError(_("The set-up has no field to change called {unknown}.", unknown=unknown))
     if not str(asked.fields.get("project_title", "-")).strip():
-        raise InkgateError(_("The title is blank. Give the book one."))
+        raise Invalid.field("project_title", _("The title is blank. Give the book one."))
     if not exists:
         create_book(book.root, asked.fields)
     with book.lock():

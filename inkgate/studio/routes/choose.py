@@ -13,9 +13,8 @@ from novel_store.book.folder import Book
 from novel_store.chapters.chapter import Chapter
 from novel_store.decisions.open_work import load_plan
 from novel_store.plans.plan import Plan
-from novel_store.plans.tree import outline_of
 from novel_store.settlement.open_chapters import load_chapter
-from schemas.base import Closed, Json
+from schemas.base import Closed, Json, digest
 from schemas.contract import Contract
 from schemas.decision import Decision
 
@@ -37,13 +36,18 @@ def options(book: Book, asked: OptionsRequest) -> Json:
     stands += [vars(plan) for plan in status.planning if plan.target == asked.target]
     shown = next(iter(stands), {}) | {"snapshot": snapshot_of(work), "deferred": progress.deferred, "options": []}
     if isinstance(work, Plan):
-        shown |= {"outline": outline_of(book, work.target)}
+        offered = work.progress.options if not progress.outcome else None
+        shown |= {"again": plans.is_planned_already(work)}
+        shown |= {"replaces": plans.replaced_by(book, work.target, offered.from_chapter) if offered else []}
     else:
         shown |= {
             "chosen": bool(work.progress.selection or (book.is_settled(work.number) and not work.progress.reopened))
         }
     if progress.options and not (progress.selection or progress.outcome):
-        shown |= {"options": _as_left(work), "recommended": progress.options.recommended, "why": progress.options.why}
+        # What the author types about an option is kept under its `key`, which no later option has.
+        offer = [progress.run, len(progress.rejections)]
+        keyed = [option | {"key": digest([offer, option])} for option in _as_left(work)]
+        shown |= {"options": keyed, "recommended": progress.options.recommended, "why": progress.options.why}
     return shown
 
 

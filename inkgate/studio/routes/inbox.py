@@ -1,21 +1,25 @@
 """Everything that waits for the author, and what is being written meanwhile."""
 
+from contextlib import suppress
 from typing import Literal
 from urllib.parse import quote
 
 from inkgate.operations import notes, sequences
+from inkgate.operations.batches import steerable
 from inkgate.operations.choices import author
 from inkgate.operations.driver import Driver
 from inkgate.operations.edits import adopt_typos
 from inkgate.operations.models import require_models
 from inkgate.operations.overview import contents, falling_due, page_of
-from inkgate.operations.plans import due_plan
+from inkgate.operations.plans import is_planned_already
 from inkgate.operations.proposals import proposed
 from inkgate.operations.questions import asking
 from inkgate.operations.status import OpenChapter, book_status
-from inkgate.studio.routes.proposals import rows_of
+from inkgate.studio.routes.proposals import last_decision, rows_of
 from inkgate.studio.routing import Count, Nothing, Number, Routes, Subject, Why
 from novel_store.book.folder import Book
+from novel_store.decisions.open_work import load_plan
+from novel_store.plans.batch_file import active_batch
 from novel_store.rewrites.adoption import edited_chapters
 from novel_store.settlement.open_chapters import load_chapter
 from novel_store.story import authors
@@ -23,7 +27,7 @@ from novel_store.story.ahead import first_unwritten
 from schemas.base import Closed, Json
 from schemas.decision import Resolution
 from schemas.errors import InkgateError
-from schemas.words import Words, _
+from schemas.words import Words
 from schemas.workflow import READING, Target
 from workers.home import Home
 from workers.identity import BATCH, workflow_id
@@ -56,7 +60,12 @@ def inbox(book: Book, asked: Pages) -> Json:
         "confirmed": setup.author_confirmed,
         "no_model": _lacks_a_model(book),
         "open": [_headline(book, chapter) | workflow(chapter.chapter) for chapter in status.open],
-        "planning": [vars(plan) | workflow(plan.target) for plan in status.planning],
+        "planning": [
+            vars(plan) | workflow(plan.target) | {"again": is_planned_already(load_plan(book, plan.target))}
+            for plan in status.planning
+        ],
+        "steerable": _steerable(book),
+        "undoable": last_decision(book),
         "batch": status.batch and vars(status.batch) | workflow(BATCH),
         "notes": notes.list_notes(book),
         "reading": status.reading and vars(status.reading) | workflow(READING),
@@ -67,6 +76,13 @@ def inbox(book: Book, asked: Pages) -> Json:
         "due": due,
         "unwritten": first_unwritten(book),
     }
+
+
+def _steerable(book: Book) -> Json | None:
+    with suppress(InkgateError):  # The plan cannot be read, which the batch reports.
+        if (batch := active_batch(book)) and (span := steerable(book, batch)):
+            return {"first": span[0], "last": span[-1]}
+    return None
 
 
 def _headline(book: Book, chapter: OpenChapter) -> Json:
@@ -107,20 +123,6 @@ class Withdrawal(Closed):
 @routes.drives("/notes/withdraw")
 async def withdraw(driver: Driver, book: Book, asked: Withdrawal) -> Words:
     return await notes.withdraw(driver, book, asked.id)
-
-
-class PlanRequest(Closed):
-    target: Subject | None = None
-    why: Why = ""
-    end_at: Number | None = None
-
-
-@routes.drives("/plan")
-async def plan(driver: Driver, book: Book, asked: PlanRequest) -> None:
-    target = asked.target or ("project" if asked.end_at else due_plan(book))
-    if not isinstance(target, str):
-        raise InkgateError(_("The next chapters are planned already."))
-    await sequences.plan(driver, book, target, asked.why, asked.end_at, auto=False, follow=False)
 
 
 class ResolveRequest(Closed):

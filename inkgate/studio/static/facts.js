@@ -123,7 +123,7 @@ export const whyHeld = ({ flagged, follows }) => [
     h("p.warning", inBook("span", flagged.issue), " ", _("It changes nothing until you decide.")),
     flagged.against && evidence(flagged.against),
   ],
-  follows && h("p.quiet", _("Depends on {follows}", { follows })),
+  follows && h("p.quiet", _("It depends on another change that is not canon.")),
 ];
 
 /** Why a change is among the few that need a look, and what it would replace. */

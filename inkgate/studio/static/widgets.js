@@ -36,6 +36,7 @@ export function toast(message, refusal) {
   for (const old of toasts.querySelectorAll(".refused")) old.remove();
   toasts.append(note);
   if (!refusal) setTimeout(() => note.remove(), NOTICE_MILLISECONDS + 40 * message.length);
+  return note;
 }
 
 /** Post a decision, pass on what the engine had to say, and show where that leaves the page. */

@@ -1,10 +1,10 @@
 // A batch in the inbox: starting one, its progress, and steering it.
 
 import { get } from "../api.js";
-import { h, joined } from "../dom.js";
+import { fill, h, joined } from "../dom.js";
 import { ask, numberOf } from "../forms.js";
 import { inTemporal } from "../progress.js";
-import { _, cachedShare, duration, figure, inBook, money, percent } from "../say.js";
+import { _, cachedShare, duration, figure, inBook, money, percent, pick } from "../say.js";
 import { button, send, toast } from "../widgets.js";
 
 const stateNames = () => ({
@@ -27,21 +27,28 @@ const costOf = (tokens, cached, cost) => [
   cost != null && _("costing {cost}", { cost: money(cost) }),
 ];
 
+function foreseen({ first, last, estimate, warnings }) {
+  const sums = [
+    first === last ? _("Chapter {number}", { number: first }) : _("chapters {first}–{last}", { first, last }),
+    ...costOf(estimate.tokens, estimate.cached_share, estimate.cost),
+    estimate.seconds && duration(estimate.seconds),
+    estimate.unpriced.length && _("no price is set for some models"),
+  ];
+  return [
+    warnings.map((words) => h("p.notice", pick(words))),
+    h("p", _("Estimate: {sums}", { sums: joined(sums).join("") })),
+  ];
+}
+
 export function startBatch(first) {
-  const outro = h("p.estimate");
+  const outro = h(".estimate", { "aria-live": "polite" });
   let latest = null;
-  async function watch({ chapters }) {
-    if (chapters === latest) return;
-    latest = chapters;
-    const expected = await get("batch/estimate", { chapters }).catch(() => null);
-    if (chapters !== latest) return;
-    const sums = expected && [
-      _("chapters {first}–{last}", { first, last: first + expected.chapters - 1 }),
-      ...costOf(expected.tokens, expected.cached_share, expected.cost),
-      expected.seconds && duration(expected.seconds),
-      expected.unpriced.length && _("no price is set for some models"),
-    ];
-    outro.textContent = sums ? _("Estimate: {sums}", { sums: joined(sums).join("") }) : "";
+  async function watch({ chapters, ahead, approve_clean }) {
+    const asked = JSON.stringify([chapters, ahead, approve_clean]);
+    if (asked === latest) return;
+    latest = asked;
+    const outlook = await get("batch/estimate", { chapters, ahead, approve_clean }).catch(() => null);
+    if (asked === latest) fill(outro, outlook && foreseen(outlook));
   }
   ask(_("Start a batch"), {
     memory: "batch",
@@ -53,7 +60,7 @@ export function startBatch(first) {
       {
         name: "approve_clean",
         type: "check",
-        hint: _("Only those with no split and no blocking finding. The approval is recorded as yours."),
+        hint: _("Only those on which the reviewers agree and find nothing serious. The approval is recorded as yours."),
       },
     ],
     outro,
@@ -69,16 +76,24 @@ export function startBatch(first) {
   });
 }
 
-export function batchCard(batch) {
+export function batchCard(batch, steerable) {
   const { first, last, written, settled, state, spent } = batch;
   const size = last - first + 1;
   const tell = (what, body, taken) => send(`batch/${what}`, { batch: batch.id, ...body }, taken);
   const steer = () =>
     ask(_("Steer"), {
-      memory: "steer",
+      memory: `steer.${batch.id}`,
+      intro: _("A note can reach chapters {first}–{last} of this batch.", steerable),
       fields: [
         { name: "note", type: "text", required: true, placeholder: _("Slow down; bring the sister back.") },
-        { name: "chapters", label: _("For how many chapters"), type: "number", value: 5, required: true, half: true },
+        {
+          name: "chapters",
+          label: _("For how many chapters"),
+          type: "number",
+          value: Math.min(5, steerable.last - steerable.first + 1),
+          required: true,
+          half: true,
+        },
       ],
       run: ({ note, chapters }) =>
         tell("steer", { note, chapters: Number(chapters) }, (given) =>
@@ -90,7 +105,7 @@ export function batchCard(batch) {
   const end = () =>
     ask(_("Cancel the batch"), {
       memory: "end",
-      intro: _("The chapters that it has written still wait for you."),
+      intro: _("It stops the chapter in hand. What it has written, and any plan that waits for you, stay as they are."),
       run: () => tell("cancel"),
     });
   const bar = (kind, count) => h("span", { class: kind, style: { width: `${(100 * count) / size}%` } });
@@ -112,13 +127,14 @@ export function batchCard(batch) {
       ]),
     ),
     batch.detail && state !== "cancelled" && inBook("p", batch.detail),
+    batch.warning && inBook("p.warning", batch.warning),
     batch.unseen.map((line) => inBook("p.quiet.unseen", line)),
     !["finished", "cancelled"].includes(state) &&
       h(
         ".actions",
         batch.waiting_for === "budget" && button(_("Raise the limit"), raise, { kind: "primary" }),
         ["paused", "stale"].includes(state) && button(_("Resume"), () => tell("resume"), { kind: "primary" }),
-        button(_("Steer"), steer),
+        steerable && button(_("Steer"), steer),
         state !== "paused" && button(_("Pause"), () => tell("pause")),
         button(_("Cancel the batch"), end, { kind: "bare" }),
       ),

@@ -1,14 +1,14 @@
 // The options for a chapter or a plan, side by side.
 
-import { get } from "../api.js";
+import { get, Refusal } from "../api.js";
 import { h, joined } from "../dom.js";
-import { fieldName } from "../field_names.js";
 import { said as proposed } from "../facts.js";
 import { ask, linesOf, reason } from "../forms.js";
 import { goOn, needsDecision, standing, tasksOf } from "../progress.js";
-import { _, inBook, nameOf, pgettext } from "../say.js";
+import { _, inBook, nameOf } from "../say.js";
 import { go, link, sameSight } from "../stage.js";
 import { button, empty, heading, send, stop } from "../widgets.js";
+import { outlineChanges, outlineFields, part, partsOf, replacing, said } from "./outlines.js";
 
 const decisionNames = () => ({
   reject: _("Reject them all"),
@@ -28,22 +28,21 @@ export const holds = (shown, latest) =>
 export function draw(data, { parts: [target] }) {
   const { options, recommended } = data;
   const open = needsDecision(data) && options.length > 0;
-  const onward = () => go(link(/^\d/.test(target) ? `review/${target}` : "inbox"));
+  const onward = () => go(link(/^\d/.test(target) ? `review/${target}` : "plan"));
   const decide = (kind, more, taken) => send(`choose/${target}`, { kind, snapshot: data.snapshot, ...more }, taken);
-  const acts = { target, decide, onward };
+  // What is typed is kept by what it is about, so that it never turns up in the form of another option.
+  const everyOption = options.map(({ key }) => key.slice(0, 16)).join("");
+  const acts = { target, decide, onward, everyOption, replaced: data.replaces };
   const withReason = (kind) => () =>
     ask(decisionNames()[kind], {
-      memory: `${kind}.${target}`,
+      memory: `${kind}.${everyOption}`,
       intro: decisionHints()[kind],
       fields: [reason()],
       run: ({ why }) => decide(kind, { why }),
     });
   return h(
     ".choose",
-    heading(
-      nameOf(target),
-      h("h1", data.outline && !options.length ? _("The plan as it stands") : _("Which way from here?")),
-    ),
+    heading(nameOf(target), h("h1", _("Which way from here?"))),
     data.deferred && h("p.centred.quiet", _("Deferred. ")),
     !open && waiting(data, target),
     open &&
@@ -64,9 +63,19 @@ export function draw(data, { parts: [target] }) {
         options.length > 1 && button(_("Merge options"), () => merge(options, acts), { key: "m" }),
         button(_("Reject them all"), withReason("reject"), { key: "r" }),
         !data.deferred && button(_("Defer"), withReason("defer"), { key: "d" }),
+        data.again && keepThePlan(target),
       ),
   );
 }
+
+export const keepThePlan = (target) =>
+  button(_("Keep the plan as it is"), () =>
+    ask(_("Keep the plan as it is"), {
+      memory: `withdraw.${target}`,
+      intro: _("The new options and your note for them are withdrawn. The plan does not change."),
+      run: () => send("cancel", { target }),
+    }),
+  );
 
 function waiting(data, target) {
   if (data.chosen)
@@ -74,17 +83,21 @@ function waiting(data, target) {
       _("A direction has been chosen."),
       h("a.button.primary", { href: link(`review/${target}`) }, _("Read")),
     );
-  if (data.state) return empty(h("p", { class: data.state }, standing(data)), tasksOf(data), goOn(data, target));
-  if (data.outline) return h(".column", h("article.option", inBook("h2", data.outline.title), outline(data.outline)));
+  if (data.state)
+    return empty(
+      h("p", { class: data.state }, standing(data)),
+      tasksOf(data),
+      goOn(data, target),
+      data.again && keepThePlan(target),
+    );
+  if (!/^\d/.test(target))
+    return empty(_("No options wait for you."), h("a.button.primary", { href: link("plan") }, _("See the plan")));
   return empty(
     _("This has not been begun."),
     button(_("Begin"), () => send("work", { target }), { kind: "primary" }),
   );
 }
 
-const part = (name, ...content) =>
-  content.flat().some(Boolean) && h("section", h("h3.label", fieldName(name)), content);
-const said = (text) => text && inBook("p", text);
 const listed = (tag, lines) =>
   lines?.length > 0 &&
   inBook(
@@ -136,48 +149,48 @@ function direction({ summary, contract }) {
   ];
 }
 
-function outline({ goal, ending, parts, first_chapter: first, notes }, proposals = []) {
-  const spans = parts.map(({ title, goal: aim, chapters }) => {
-    const span = chapters > 1 ? `${first}–${first + chapters - 1}` : first;
-    first += chapters;
-    return [h("dt", span), inBook("dd", h("b", title), " ", aim)];
-  });
+function outline(planned, proposals = []) {
   return [
-    h("div", inBook("p.lead", goal), said(notes)),
-    h("div", part("parts", spans.length > 0 && h("dl.parts", spans))),
-    h("div", part("ending", said(ending)), part("proposals", proposals.map(proposed))),
+    h("div", inBook("p.lead", planned.goal), said(planned.notes)),
+    h("div", part("parts", partsOf(planned))),
+    h("div", part("ending", said(planned.ending)), part("proposals", proposals.map(proposed))),
   ];
 }
 
-function select({ option_id: letter, contract, outline: planned }, { target, decide, onward }) {
+function select({ option_id: letter, key, contract, outline: planned }, { decide, onward, replaced }) {
   ask(_("Select"), {
-    memory: `select.${target}`,
-    intro: inBook("p.serif", `${letter.toUpperCase()} · ${(contract ?? planned).title ?? ""}`),
+    memory: `select.${key}`,
+    intro: [inBook("p.serif", `${letter.toUpperCase()} · ${(contract ?? planned).title ?? ""}`), replacing(replaced)],
     fields: [reason()],
     run: ({ why }) => decide("select", { options: [letter], why }, onward),
   });
 }
 
-function askPlanner({ option_id: letter }, { target, decide }) {
+function askPlanner({ option_id: letter, key }, { decide }) {
   ask(_("Ask for a change"), {
-    memory: `askPlanner.${target}`,
+    memory: `askPlanner.${key}`,
     fields: [reason({ label: _("A note for the planner"), required: true })],
     run: ({ why }) => decide("edit", { options: [letter], why }),
   });
 }
 
-function merge(options, { target, decide }) {
+function merge(options, { decide, everyOption }) {
   const box = ({ option_id: name, contract, outline: planned }) => ({
     name,
     type: "check",
     value: true,
     label: `${name.toUpperCase()} · ${(contract ?? planned).title ?? ""}`,
   });
+  function run({ why, ...boxes }) {
+    const ticked = Object.keys(boxes).filter((name) => boxes[name]);
+    if (ticked.length < 2) throw new Refusal(_("Tick at least two options to merge."));
+    return decide("merge", { options: ticked, why });
+  }
   ask(_("Merge options"), {
-    memory: `merge.${target}`,
+    memory: `merge.${everyOption}`,
     intro: _("The planner makes one new option of these, which you can then select."),
     fields: [...options.map(box), reason({ label: _("What to take from each") })],
-    run: ({ why, ...boxes }) => decide("merge", { options: Object.keys(boxes).filter((name) => boxes[name]), why }),
+    run,
   });
 }
 
@@ -196,36 +209,20 @@ function contractFields(contract) {
   ];
 }
 
-function outlineFields(planned) {
-  const parts = planned.parts.flatMap(({ title, chapters, goal }, place) => [
-    { name: `title.${place}`, label: _("Part {number}", { number: place + 1 }), value: title, half: true },
-    {
-      name: `chapters.${place}`,
-      label: pgettext("field", "Chapters"),
-      type: "number",
-      value: chapters,
-      required: true,
-      half: true,
-    },
-    { name: `goal.${place}`, label: _("Aim"), type: "text", value: goal },
-  ]);
-  const whole = ["goal", "ending", "notes"].map((name) => ({ name, type: "text", value: planned[name] }));
-  return [{ name: "title", value: planned.title }, ...whole, ...parts];
-}
+const contractChanges = (changes) =>
+  Object.fromEntries(
+    Object.entries(changes).map(([name, typed]) => [name, LINES.includes(name) ? linesOf(typed) : typed]),
+  );
 
-function edit({ option_id: letter, contract, outline: planned }, { target, decide, onward }) {
+function edit({ option_id: letter, key, contract, outline: planned }, { target, decide, onward, replaced }) {
   function run(_values, { why = "", ...changes }) {
-    const fields = {};
-    for (const [name, typed] of Object.entries(changes)) {
-      const [field, place] = name.split(".");
-      if (place) (fields.parts ??= structuredClone(planned.parts))[place][field] = typed;
-      else fields[name] = LINES.includes(name) ? linesOf(typed) : typed;
-    }
+    const fields = contract ? contractChanges(changes) : outlineChanges(planned, changes);
     return decide(Object.keys(fields).length ? "edit" : "select", { options: [letter], fields, why }, onward);
   }
   ask(_("Edit option {letter}", { letter: letter.toUpperCase() }), {
-    memory: `option.${target}.${letter}`,
-    fields: [...(contract ? contractFields(contract) : outlineFields(planned)), reason()],
+    memory: `option.${key}`,
+    intro: replacing(replaced),
+    fields: [...(contract ? contractFields(contract) : outlineFields(target, planned)), reason()],
     confirm: _("Select it, as edited"),
     run,
   });

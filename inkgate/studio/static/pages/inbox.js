@@ -3,15 +3,17 @@
 import { get } from "../api.js";
 import { h, joined } from "../dom.js";
 import { dueOf } from "../facts.js";
-import { ask, numberOf, reason } from "../forms.js";
+import { ask, reason } from "../forms.js";
 import { impact } from "../impacts.js";
 import { gates, goOn, inTemporal, needsDecision, standing, tasksOf } from "../progress.js";
 import { _, bareTitle, figure, inBook, nameOf, ngettext, pick, term } from "../say.js";
 import { go, link } from "../stage.js";
 import { button, heading, pager, send, stop, toast } from "../widgets.js";
 import { batchCard, startBatch } from "./batch.js";
+import { keepThePlan } from "./choose.js";
 import { standingNote } from "./notes.js";
-import { proposal, together } from "./proposals.js";
+import { startPlanning } from "./plan.js";
+import { proposal, together, undoing } from "./proposals.js";
 
 export const load = ({ params }) => get("inbox", params);
 
@@ -57,7 +59,7 @@ export function draw(inbox) {
           h("a.button.primary", { href: link("proposals") }, _("Look through it")),
         ),
       waiting.map(entry),
-      inbox.batch && batchCard(inbox.batch),
+      inbox.batch && batchCard(inbox.batch, inbox.steerable),
       section(_("Being written"), running.map(entry)),
       section(_("Your notes that still stand"), inbox.notes.map(standingNote)),
       section(
@@ -65,6 +67,7 @@ export function draw(inbox) {
         affected.rows.map((found, place) => impact(found, place)),
         pager(affected, "affected"),
       ),
+      undoing(inbox.undoable),
       section(
         _("Not yet canon"),
         unconfirmed.rows.map(proposal),
@@ -85,6 +88,7 @@ function entry(work) {
   const target = work.chapter ?? work.target;
   const page =
     target !== "reading" && link(`${(work.stage ?? "options") === "options" ? "choose" : "review"}/${target}`);
+  const mayStop = work.cause !== "cancelled" && !(work.chapter && needsDecision(work));
   const cancel = () =>
     ask(_("Stop"), {
       memory: `cancel.${target}`,
@@ -115,7 +119,7 @@ function entry(work) {
       needsDecision(work) &&
         h("a.button.primary", { href: page }, work.waiting_for === "selection" ? _("Choose") : _("Read")),
       goOn(work, target),
-      !needsDecision(work) && work.cause !== "cancelled" && button(_("Stop"), cancel, { kind: "bare" }),
+      work.again ? keepThePlan(target) : mayStop && button(_("Stop"), cancel, { kind: "bare" }),
     ),
   );
 }
@@ -153,27 +157,11 @@ function aside(inbox) {
       ".stack",
       mayBegin && !begun && button(_("Write chapter {unwritten}", { unwritten }), write, { kind: "primary" }),
       mayBegin && button(_("Start a batch"), () => startBatch(unwritten)),
-      confirmed && button(_("Plan ahead"), plan),
+      confirmed && button(_("Plan ahead"), () => startPlanning()),
+      h("a.button", { href: link("plan") }, _("See the plan")),
       button(_("Take in my edits"), () => send("sync", {}, () => toast(_("Your edits are taken in."))), {
         title: _("What you changed in cards, ledgers or the manuscript, in your own editor"),
       }),
     ),
   );
-}
-
-function plan() {
-  const targets = [
-    ["", _("Whatever the next chapters lack")],
-    ["idea", nameOf("idea")],
-    ["project", nameOf("project")],
-  ];
-  ask(_("Plan ahead"), {
-    memory: "plan",
-    fields: [
-      { name: "target", options: targets, half: true },
-      { name: "end_at", type: "number", half: true },
-      reason({ label: _("A note for the planner") }),
-    ],
-    run: ({ target, end_at: end, why }) => send("plan", { target: target || null, end_at: numberOf(end), why }),
-  });
 }

@@ -6,15 +6,48 @@ import { evidence, placeOf, quotation, said, theRest, whyHeld, whyLook } from ".
 import { ask, reason } from "../forms.js";
 import { _, inBook, nameOf, ngettext, term } from "../say.js";
 import { link } from "../stage.js";
-import { button, empty, heading, pager, send, stop } from "../widgets.js";
+import { button, empty, heading, pager, send, stop, toast } from "../widgets.js";
 
 export const load = ({ params }) => get("extracted", params);
+
+const outcomeOf = ({ dropped, count }) =>
+  !count
+    ? _("Your decision is recorded.")
+    : dropped
+      ? ngettext("{count} proposal was dropped.", "{count} proposals were dropped.", count)
+      : ngettext("{count} proposal became canon.", "{count} proposals became canon.", count);
+
+function undo({ id }) {
+  const undone = () => {
+    document.getElementById(`undo-${id}`)?.closest(".toast").remove();
+    toast(_("Undone. It waits for you again."));
+  };
+  return send("confirm/undo", { id }, undone);
+}
+
+/** The latest decision, for as long as it can be taken back. */
+export const undoing = (latest) =>
+  latest &&
+  h(
+    "p.undoing.quiet",
+    outcomeOf(latest),
+    " ",
+    button(_("Undo"), () => undo(latest), { kind: "bare", key: "z" }),
+  );
+
+function tellOutcome({ undoable: latest, held }) {
+  for (const earlier of document.querySelectorAll(".toast:has([id^=undo-])")) earlier.remove();
+  if (held) toast(ngettext("{count} stays for you to decide.", "{count} stay for you to decide.", held));
+  if (!latest) return;
+  const again = button(_("Undo"), () => undo(latest), { id: `undo-${latest.id}` });
+  toast(outcomeOf(latest)).firstChild.after(again);
+}
 
 /** If others would go with them, that is shown first. */
 async function decide(rows, drop) {
   const choice = { items: Object.fromEntries(rows.map((row) => [row.ref, row.seen])), drop };
   const { along, count, renamed } = await post("confirm/preview", choice);
-  if (!count && !renamed) return send("confirm", choice);
+  if (!count && !renamed) return send("confirm", choice, tellOutcome);
   return ask(drop ? _("Drop") : _("Confirm"), {
     memory: "along",
     intro: h(
@@ -34,7 +67,7 @@ async function decide(rows, drop) {
       count > along.length && h("p.quiet", "…"),
       renamed > 0 && h("p", _("{renamed} will stop using a name that it gives.", { renamed })),
     ),
-    run: () => send("confirm", choice),
+    run: () => send("confirm", choice, tellOutcome),
   });
 }
 
@@ -59,17 +92,18 @@ export function proposal(row) {
         ]),
       );
   const shown = h("div", said(row.item), grounds, whyHeld(row.item), whyLook(row.look));
-  return h("article.change", stop(`proposal-${row.ref}`), shown, choices(row));
+  return h("article.change", { ...stop(`proposal-${row.ref}`), class: row.item.flagged && "flagged" }, shown, choices(row));
 }
 
 /** To name a change is to vouch for it, so a contradiction is left for the author to look at. */
-export function together(listed) {
-  const rows = listed.filter(({ item }) => !item.flagged && !item.follows);
+export function together(listed, doubtful = []) {
+  const rows = listed.filter(({ ref, item }) => !item.flagged && !item.follows && !doubtful.includes(ref));
   return (
     rows.length > 1 &&
     h(
       ".actions",
       button(_("Confirm these {count}", { count: rows.length }), () => decide(rows, false)),
+      rows.length < listed.length && h("span.quiet", _("Those that are in doubt are left for you to decide.")),
     )
   );
 }
@@ -88,20 +122,26 @@ function voice(row) {
 export function draw(data) {
   const [style, rows] = [true, false].map((wanted) => data.rows.filter((row) => (row.ref === "style") === wanted));
   if (!data.total && !style.length)
-    return empty(_("Nothing that was extracted is waiting."), h("a.button", { href: link("inbox") }, _("Inbox")));
-  const first = data.needs_a_look.map((look) => ({ ...rows.find(({ ref }) => ref === look.id), look }));
+    return empty(
+      _("Nothing that was extracted is waiting."),
+      undoing(data.undoable),
+      h("a.button", { href: link("inbox") }, _("Inbox")),
+    );
+  const looks = data.needs_a_look.map((look) => ({ ...rows.find(({ ref }) => ref === look.id), look }));
+  const first = [...looks, ...rows.filter(({ ref, item }) => item.flagged && !looks.some((each) => each.ref === ref))];
   const summaries = rows.filter(({ item }) => item.kind === "summary");
   const rest = rows.filter((row) => ![...first, ...summaries].some(({ ref }) => ref === row.ref));
   const all = () =>
     ask(ngettext("Confirm all of {count} chapter", "Confirm all of {count} chapters", data.total), {
-      memory: "extracted",
+      memory: `extracted.${data.seen}`,
       intro: _("Whatever has a quote and contradicts nothing becomes canon. The rest stays for you to decide."),
       fields: [reason()],
-      run: ({ why }) => send("extracted", { seen: data.seen, why }),
+      run: ({ why }) => send("extracted", { seen: data.seen, why }, tellOutcome),
     });
   return h(
     ".column.broad",
     heading(_("Not yet canon"), h("h1", _("Read from your chapters"))),
+    undoing(data.undoable),
     style.map(voice),
     data.total > 0 && [
       h("h2.rule", nameOf(data.chapter)),
@@ -112,7 +152,7 @@ export function draw(data) {
       ),
       [...first, ...summaries].map(proposal),
       theRest(`other-changes-${data.chapter}`, rest.length, rest.map(proposal)),
-      together(rows.filter(({ ref }) => !data.doubtful.includes(ref))),
+      together(rows, data.doubtful),
       pager(data),
     ],
   );

@@ -3,12 +3,19 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { form, linesOf, numberOf, optionsOf } from "../forms.js";
+import { keep, recall } from "../kept.js";
 import { _, commaList, languages, pick, tagOf } from "../say.js";
 import { go, link } from "../stage.js";
 import { heading, send, toast } from "../widgets.js";
 
 export const load = () => get("setup");
 export const holds = (shown, latest) => shown.seen !== latest.seen;
+
+/** The form suggests the page's language as it first was. To switch the page later says nothing about the book. */
+function firstLanguage() {
+  keep("setup.language", recall("setup.language", tagOf(languages.page)));
+  return recall("setup.language");
+}
 
 function described({ setup, seen, limits, unit }) {
   const half = (name, more) => ({ name, value: setup[name], half: true, ...more });
@@ -20,7 +27,7 @@ function described({ setup, seen, limits, unit }) {
     { name: "project_title", value: setup.project_title, required: true, half: !seen },
     !seen &&
       half("language", {
-        value: tagOf(languages.page),
+        value: firstLanguage(),
         options: [
           ["en", "English"],
           ["zh-CN", "中文"],
@@ -75,6 +82,7 @@ export function draw(data) {
     const { confirm = false, ...typed } = seen ? changes : values;
     return send("setup", { fields: stored(typed), seen, confirm }, () => {
       forget();
+      keep("setup.language", null);
       toast(_("Saved."));
       if (confirm) go(link("inbox"));
     });

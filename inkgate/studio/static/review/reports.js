@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { _, inBook, labelName, ngettext } from "../say.js";
+import { link } from "../stage.js";
 import { button, empty } from "../widgets.js";
 import { act } from "./actions.js";
 import { finding, verdict } from "./findings.js";
@@ -66,6 +67,7 @@ export function contract(view) {
       { id: "contract" },
       h("summary", _("The contract")),
       h("dl.parts", Object.entries(view.contract).map(row)),
+      h("p", h("a", { href: link("plan", { chapter: view.chapter }) }, _("Its place in the plan"))),
       view.contract_fields && h("p", button(_("Edit the contract"), () => act(view, "contract"))),
     )
   );
