@@ -1,13 +1,22 @@
 // The map of the studio: its sections, the pages of each, and the page that does what a command does.
 
 import { _, pgettext } from "./say.js";
+import { onShelf } from "./shelf/addresses.js";
 
 /**
  * A section opens on its first page, and `g` with its `key` goes there. Of a page, `module` draws it; `tab` names it
  * among the section's tabs, unless it is reached only by links; it `slides` if it shows the story as of a chapter;
  * and `does` lists the commands whose work it does.
  */
-export const sections = () => [
+export const sections = () => (onShelf ? ofTheShelf() : ofABook());
+
+const ofTheShelf = () => [
+  { name: _("My books"), key: "b", pages: { shelf: { module: "shelf/books" } } },
+  { name: _("Import"), key: "i", pages: { import: { module: "transfer/import", does: ["import"] } } },
+  { name: _("Models"), key: "m", pages: { models: ofABook().at(-1).pages.models } },
+];
+
+const ofABook = () => [
   {
     name: _("Inbox"),
     key: "i",
@@ -16,6 +25,7 @@ export const sections = () => [
         module: "pages/inbox",
         does: ["status", "work", "continue", "batch", "pause", "resume", "cancel", "approve", "sync"],
       },
+      tasks: { module: "pages/tasks", does: ["submit"] },
       choose: { module: "pages/choose" },
       proposals: { module: "pages/proposals", does: ["confirm"] },
     },
@@ -31,6 +41,8 @@ export const sections = () => [
       audit: { module: "material/audit", tab: _("Audit"), does: ["audit"] },
       rename: { module: "material/rename", tab: _("Rename"), does: ["rename", "undo"] },
       rearrange: { module: "material/rearrange", tab: _("Insert or remove"), does: ["insert", "remove"] },
+      import: { module: "transfer/import", tab: _("Import"), does: ["import"] },
+      export: { module: "transfer/export", tab: _("Export"), does: ["export"] },
       review: { module: "review/page" },
     },
   },
@@ -71,6 +83,7 @@ export const sections = () => [
       setup: { module: "pages/setup", tab: _("Set-up"), does: ["setup"] },
       models: { module: "models/page", tab: _("Models"), does: ["models"] },
       spend: { module: "story/spend", tab: _("Spend"), does: ["cost"] },
+      health: { module: "pages/health", tab: _("Check-up"), does: ["diagnose", "repair"] },
     },
   },
 ];
