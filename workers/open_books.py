@@ -20,7 +20,7 @@ from activities.open_book import OpenBook
 from activities.running import BookThread, RunningActivities
 from activities.turns import Turns
 from novel_store.book.folder import Book, is_book
-from novel_store.book.served_shelf import ServedShelf, shelf_at
+from novel_store.book.served_shelf import ServedShelf, shelf_around, shelf_at
 from schemas.user_config import UserConfig
 from workers.identity import shelved_name, shelved_workflow_id
 
@@ -42,7 +42,7 @@ def _is_shelved(shelf: ServedShelf, name: str) -> bool:
     """Only a folder that is directly in the shelf's: no path, and no link."""
     if not (name.isprintable() and name == Path(name).name and name[:1] not in ("", ".")):
         return False
-    return (root := shelf.root / name).resolve() == root and is_book(root)
+    return (root := shelf.root / name).resolve() == root and is_book(root) and shelf_around(root) is not None
 
 
 class OpenBooks:

@@ -6,15 +6,21 @@ import sys
 from collections.abc import Coroutine
 from contextlib import suppress
 from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import structlog
+from temporalio import activity
+from temporalio.api.taskqueue.v1 import TaskQueue
+from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
+from temporalio.client import Client, WorkflowFailureError
 from temporalio.service import RPCError
+from temporalio.worker import Worker
 
-from novel_store.book.folder import is_book
-from novel_store.book.served_shelf import ServedShelf, mark_shelf, shelf_at
+from novel_store.book.folder import check_is_shelf
+from novel_store.book.served_shelf import MARK, ServedShelf, mark_shelf, shelf_at
 from schemas.errors import InkgateError
 from schemas.words import _
 from workers.config import load_config
@@ -29,12 +35,16 @@ from workers.program import Tell
 from workers.service import keep_the_server_up
 from workers.shelf_recovery import LOOKS_IN_A_TAKEOVER, ShelfRecovery, aside
 from workers.shelf_roll import ShelfWorker, shelf_workers
-from workers.worker import make_worker, record_worker, stop_signal
+from workers.worker import record_worker, stop_signal, worker_options
+from workflows.roll_call import ON_THE_ROLL_ACTIVITY, RollCallWorkflow
 
 if sys.platform != "win32":
     import resource
 
 _WIND_UP_SECONDS = 10
+_ROLL_CALL = timedelta(seconds=4)
+_WORKFLOWS, _ACTIVITIES = 1000, 10_000
+"""A task that waits costs next to nothing. With fewer slots, the calls of a few books could hang in them all."""
 _FILES = 10_240
 
 log = structlog.get_logger()
@@ -42,10 +52,7 @@ log = structlog.get_logger()
 
 async def serve_shelf(folder: Path, home: Home, tell: Tell) -> None:
     """Work until told to stop."""
-    if not folder.is_dir() or is_book(folder):
-        raise InkgateError(
-            _("{folder} is not a folder of books. Name the folder that the books' folders are in.", folder=folder)
-        )
+    check_is_shelf(folder)
     configure_logs(None)
     config, stop, shelf = load_config(home), stop_signal(), mark_shelf(folder.resolve())
     _allow_many_files()
@@ -60,10 +67,11 @@ async def serve_shelf(folder: Path, home: Home, tell: Tell) -> None:
         has_models=bool(models_fingerprint(config)),
         started=shelf.presence.now(),
     )
+    await _refuse_a_copy(client, shelf)
     books = OpenBooks(shelf, config)
     gc.freeze()
     gc.set_threshold(20_000)
-    make = partial(make_worker, queue=own.queue, current=books.current, shelf=shelf)
+    make = partial(_make_worker, shelf=shelf, books=books)
     shelf.presence.announce(own.data())
     try:
         async with polling(make, client, home):
@@ -76,6 +84,39 @@ async def serve_shelf(folder: Path, home: Home, tell: Tell) -> None:
         with suppress(TimeoutError):  # A book's thread may be stuck.
             await asyncio.wait_for(books.close_all(), _WIND_UP_SECONDS)
     log.info("worker stopped")
+
+
+def _make_worker(client: Client, shelf: ServedShelf, books: OpenBooks) -> Worker:
+    @activity.defn(name=ON_THE_ROLL_ACTIVITY)
+    async def is_on_the_roll(name: str) -> bool:
+        return name in await aside(shelf.presence.living)
+
+    options = worker_options(shelf_queue(shelf), books.current)
+    options["workflows"] = [*options["workflows"], RollCallWorkflow]
+    options["activities"] = [*options["activities"], is_on_the_roll]
+    options["sticky_queue_schedule_to_start_timeout"] = timedelta(seconds=shelf.presence.silence / 3)
+    options["max_cached_workflows"] = options["max_concurrent_workflow_tasks"] = _WORKFLOWS
+    options["max_concurrent_activities"] = options["max_concurrent_local_activities"] = _ACTIVITIES
+    return Worker(client, **options)
+
+
+async def _refuse_a_copy(client: Client, shelf: ServedShelf) -> None:
+    """It has the original's queue, and each folder would be given half of the other's work."""
+    name, queue = shelf.presence.name, shelf_queue(shelf)
+    request = DescribeTaskQueueRequest(namespace=client.namespace, task_queue=TaskQueue(name=queue))
+    shelf.presence.announce(None)
+    with suppress(RPCError, WorkflowFailureError):  # Those that Temporal remembers may be dead.
+        if (await client.workflow_service.describe_task_queue(request)).pollers and not await client.execute_workflow(
+            RollCallWorkflow.run, name, id=f"roll-call-{name}", task_queue=queue, execution_timeout=_ROLL_CALL
+        ):
+            raise InkgateError(
+                _(
+                    "This shelf's other workers do not see what is written in {folder}. If it is a copy of theirs, "
+                    "delete {mark} in it. If it is a network share, mount it without caching on every machine.",
+                    folder=shelf.root,
+                    mark=MARK,
+                )
+            )
 
 
 class _Rounds:

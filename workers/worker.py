@@ -9,10 +9,10 @@ from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import psutil
 import structlog
-from temporalio.client import Client
 from temporalio.envconfig import ClientConnectConfig
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
@@ -22,7 +22,7 @@ from activities.open_book import CurrentBook, OpenBook
 from activities.running import BookThread
 from activities.work import WorkActivities
 from novel_store.book.folder import Book, is_book
-from novel_store.book.served_shelf import ServedShelf, shelf_around
+from novel_store.book.served_shelf import shelf_around
 from schemas.errors import InkgateError
 from schemas.user_config import UserConfig
 from workers.config import load_config
@@ -39,31 +39,24 @@ from workflows.plan import PlanWorkflow
 from workflows.reading import ReadingWorkflow
 
 WORKFLOWS: list[type] = [ChapterWorkflow, PlanWorkflow, BatchWorkflow, ReadingWorkflow]
-_SHELF_SLOTS = 10_000
 
 log = structlog.get_logger()
 
 
-def make_worker(client: Client, queue: str, current: CurrentBook, shelf: ServedShelf | None = None) -> Worker:
-    # A task that waits costs next to nothing. With fewer slots, the calls of a few books could hang in them all.
-    slots = _SHELF_SLOTS if shelf else None
-    return Worker(
-        client,
-        task_queue=queue,
-        build_id=workflows_fingerprint(),
-        workflows=WORKFLOWS,
-        activities=[*WorkActivities(current).all(), *BatchActivities(current).all()],
+def worker_options(queue: str, current: CurrentBook) -> dict[str, Any]:
+    return {
+        "task_queue": queue,
+        "build_id": workflows_fingerprint(),
+        "workflows": WORKFLOWS,
+        "activities": [*WorkActivities(current).all(), *BatchActivities(current).all()],
         # The sandbox would import the workflows afresh for each run. The tests replay histories inside it.
-        workflow_runner=UnsandboxedWorkflowRunner(),
+        "workflow_runner": UnsandboxedWorkflowRunner(),
         # A bug fails the workflow, where it can be seen, and `continue` starts another from the files.
-        workflow_failure_exception_types=[Exception],
-        sticky_queue_schedule_to_start_timeout=timedelta(seconds=shelf.presence.silence / 3 if shelf else 1),
-        graceful_shutdown_timeout=timedelta(seconds=2),
-        max_cached_workflows=1000 if shelf else 50,
-        max_concurrent_workflow_tasks=500 if shelf else None,
-        max_concurrent_activities=slots,
-        max_concurrent_local_activities=slots,
-    )
+        "workflow_failure_exception_types": [Exception],
+        "sticky_queue_schedule_to_start_timeout": timedelta(seconds=1),
+        "graceful_shutdown_timeout": timedelta(seconds=2),
+        "max_cached_workflows": 50,
+    }
 
 
 def stop_signal() -> asyncio.Event:
@@ -106,7 +99,7 @@ async def serve(book: Book, home: Home, target: ClientConnectConfig, *, managed:
     def is_ours() -> bool:
         return is_book(book.root) and not shelf_around(book.root)
 
-    async with polling(partial(make_worker, queue=task_queue(book), current=lambda: opened), client, home):
+    async with polling(partial(Worker, **worker_options(task_queue(book), lambda: opened)), client, home):
         waking = asyncio.create_task(recovery.keep_watch())
         # A call that is being paid for is seen to its end, since its reply can follow a folder that has moved.
         while not stop.is_set() and (is_ours() or models.in_flight) and home.state.is_dir():

@@ -4,14 +4,16 @@ import asyncio
 import math
 import re
 from collections.abc import AsyncIterator, Iterable, Iterator
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 
 from activities.llm.failures import OverBudget
 from activities.llm.prices import prices_of
 from activities.llm.routing import Route
+from activities.llm.shelf_outlays import made_known, outlays_elsewhere
 from novel_store.book import paths
 from novel_store.book.folder import Book
+from novel_store.book.served_shelf import shelf_lock
 from novel_store.calls.log import calls_of
 from novel_store.calls.spending import charges_of, counted, spent
 from novel_store.chapters.journal import current_run
@@ -20,6 +22,8 @@ from schemas.batch import Batch
 from schemas.limits import ReachedLimit, Scope, Unit
 from schemas.words import _, sentences
 from schemas.workflow import READING, Target
+
+_POLL_SECONDS = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,20 +47,24 @@ def require_prices(book: Book, routes: Iterable[Route], batch: Batch | None) -> 
 @asynccontextmanager
 async def reserved(book: Book, outlay: Outlay, in_flight: list[Outlay]) -> AsyncIterator[None]:
     """A call that fits only by itself waits for those in flight, which seldom cost their worst."""
-    while True:
+    with ExitStack() as held:
+        while True:
+            with shelf_lock(book.root):
+                others = [*in_flight, *(Outlay(*fields) for fields in outlays_elsewhere(book))]
+                try:
+                    check_budget(book, outlay, others)
+                    held.enter_context(made_known(book, (outlay.target, outlay.tokens, outlay.cost, outlay.job)))
+                    break
+                except OverBudget:
+                    if not others:
+                        raise
+            await (in_flight[0].ended.wait() if in_flight else asyncio.sleep(_POLL_SECONDS))
+        in_flight.append(outlay)
         try:
-            check_budget(book, outlay, in_flight)
-            break
-        except OverBudget:
-            if not in_flight:
-                raise
-        await in_flight[0].ended.wait()
-    in_flight.append(outlay)
-    try:
-        yield
-    finally:
-        in_flight.remove(outlay)
-        outlay.ended.set()
+            yield
+        finally:
+            in_flight.remove(outlay)
+            outlay.ended.set()
 
 
 def check_budget(book: Book, outlay: Outlay, in_flight: list[Outlay]) -> None:

@@ -21,6 +21,7 @@ from inkgate.operations.status import standing
 from manuscripts.prose import Prose
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
+from novel_store.book.served_shelf import kept_apart
 from novel_store.book.setup import create_book
 from novel_store.chapters.chapter import Chapter
 from novel_store.settlement.open_chapters import load_chapter
@@ -47,7 +48,7 @@ def play(out: Console, folder: Path | None) -> None:
             model=recording.model,
         )
     )
-    with _replaying(book, folder_of(out.language)):
+    with kept_apart(book.root), _replaying(book, folder_of(out.language)):
         asyncio.run(_write(out, book, recording))
     out.say(
         _(

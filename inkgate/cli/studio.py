@@ -11,9 +11,11 @@ import typer
 from inkgate.cli.arguments import AsJson, console
 from inkgate.cli.console import Console
 from inkgate.cli.usage import BadUsage
+from inkgate.operations.my_books import books_in
 from inkgate.studio.exposure import Exposure, public_origin
 from inkgate.studio.server import Studio
 from novel_store.book.folder import Book, is_book
+from novel_store.book.served_shelf import shelf_at
 from schemas.errors import InkgateError
 from schemas.words import _
 
@@ -68,6 +70,8 @@ def _folder(out: Console) -> Path:
     except InkgateError:
         if (folder := (out.root or Path.cwd()).resolve()).is_file():
             raise
+        for root in books_in(folder)[:1] if shelf_at(folder) else ():  # The others come with it.
+            out.shelve(Book(root))
         return folder
     out.shelve(book)
     with suppress(InkgateError):  # The page says what is wrong with a damaged book.

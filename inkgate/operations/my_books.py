@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from novel_store.book import served_shelf
 from novel_store.book.folder import Book, book_around, is_book
 from novel_store.book.setup import create_book
 from novel_store.disk.files import write_atomically
@@ -30,6 +31,9 @@ def books_in(folder: Path) -> list[Path]:
 def my_books(home: Home) -> dict[str, Path]:
     """By key. A book that was opened is listed even if it is no longer there: its disk may be unplugged."""
     roots = books_in(home.books) + [Path(os.fsdecode(note.read_bytes())) for note in home.shelf.glob("*.opened")]
+    for folder in dict.fromkeys(root.parent for root in roots):
+        if os.path.isfile(folder / served_shelf.SETTINGS):  # noqa: PTH113  # Others add books to a shelf that is served.
+            roots += books_in(folder)
     forgotten = {note.stem for note in home.shelf.glob("*.forgotten")}
     return {key: root for root in roots if (key := book_key(root)) not in forgotten}
 

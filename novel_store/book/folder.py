@@ -44,6 +44,13 @@ def is_book(folder: Path) -> bool:
     return (folder / paths.SETTINGS).is_file() or (folder / paths.PROJECT).is_file()
 
 
+def check_is_shelf(folder: Path) -> None:
+    if not folder.is_dir() or is_book(folder):
+        raise InkgateError(
+            _("{folder} is not a folder of books. Name the folder that the books' folders are in.", folder=folder)
+        )
+
+
 def book_around(folder: Path) -> Path | None:
     start = folder.resolve()
     return next(filter(is_book, (start, *start.parents)), None)

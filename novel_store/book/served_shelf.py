@@ -10,7 +10,7 @@ import re
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache
@@ -31,6 +31,7 @@ SETTINGS = f"{MARK}/shelf.json"
 LEASES = f"{paths.SCRATCH}/leases"
 TAKEOVER_SECONDS = 15
 LOCK_SECONDS = 30
+_APART = "apart"
 _TRY_SECONDS = 0.01
 _TRIES_TO_AN_EVICTION = 25
 
@@ -81,7 +82,19 @@ def shelf_at(folder: Path) -> ServedShelf | None:
 
 def shelf_around(root: Path) -> ServedShelf | None:
     """The shelf that a book stands on. A hidden folder is no book of a shelf's."""
-    return None if root.name.startswith(".") else shelf_at(root.parent)
+    if root.name.startswith(".") or not (shelf := shelf_at(root.parent)):
+        return None
+    is_apart = (root / LEASES / _APART).exists() and not shelf.lease(root, _APART).is_abandoned()
+    return None if is_apart else shelf
+
+
+@contextmanager
+def kept_apart(root: Path) -> Iterator[None]:
+    """Meanwhile, a new book has a worker of its own wherever it stands: the shelf's would call their own models."""
+    with ExitStack() as held:
+        if (shelf := shelf_around(root)) and (lease := shelf.lease(root, _APART)).take():
+            held.callback(lease.release)
+        yield
 
 
 @lru_cache(maxsize=64)
