@@ -5,6 +5,7 @@ from typing import Any
 
 from inkgate.operations.choices import author
 from inkgate.operations.cost import Estimate, estimate
+from inkgate.operations.limits import require_room
 from inkgate.operations.models import require_batch_prices
 from inkgate.operations.notes import steering_id
 from novel_store.book.folder import Book
@@ -89,6 +90,8 @@ def resume(book: Book, max_tokens: int | None, max_cost: float | None) -> None:
             max_cost or batch.max_cost,
         )
         require_batch_prices(book, batch)
+        if max_tokens or max_cost:
+            require_room(book, batch)
 
 
 def cancel(book: Book) -> Batch:
