@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+from inkgate.operations.my_books import remember_book
 from inkgate.studio.routing import Nothing, Routes
 from inkgate.studio.snapshot import stale
 from manuscripts.prose import UNITS
@@ -72,6 +73,7 @@ def change(book: Book, asked: NewSetup) -> None:
         raise Invalid.field("project_title", _("The title is blank. Give the book one."))
     if not exists:
         create_book(book.root, asked.fields)
+        remember_book(Home.current(), book.root)
     with book.lock():
         if exists and asked.seen != digest(book.setup().data()):
             raise stale(_("The set-up has changed."))

@@ -196,7 +196,7 @@ const imported = ({ count, first, source }) =>
             last: first + count - 1,
           }),
           " ",
-          h("a", { href: link(`review/${first}`) }, _("Read")),
+          h("a", { href: link("chapters") }, _("Contents")),
         ),
         h("p.quiet", _("The source, and anything set aside, is kept in the book’s folder:"), " ", h("code", source)),
         h("p", _("Have a model read it through, so that new chapters can follow its facts and its style.")),

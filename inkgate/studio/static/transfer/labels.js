@@ -1,6 +1,6 @@
 // The fields of importing and exporting. A message that names one by its command-line flag is given its label.
 
-import { _ } from "../say.js";
+import { _, pgettext } from "../say.js";
 
 export const labels = () => ({
   encoding: _("Encoding"),
@@ -11,7 +11,7 @@ export const labels = () => ({
   chapters: _("From chapter"),
   drafts: _("Include what is not settled"),
   sync: _("Take in my edits"),
-  outline: _("Outline"),
+  outline: pgettext("tab", "Outline"),
 });
 
 export const labelled = (message) =>
