@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from activities.checks.patches import apply_patch
+from activities.checks.patches import with_words, apply_patch
 from manuscripts.prose import Prose
 from schemas.replies import Edit
 
@@ -37,3 +37,21 @@ def test_a_replacement_changes_no_other_byte():
             expected = expected.replace(f"第{n}句。", f"新{n}句。")
         edits = [Edit(action="replace", paragraph=n, text=f"新{n}句。") for n in chosen]
         assert apply_patch(prose, edits).text == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "reply", "line"),
+    [
+        ("the old bell", "a gong", "She heard a gong, and ran. Nobody else was awake."),
+        ("the old bell", "She heard a gong, and ran.", "She heard a gong, and ran. Nobody else was awake."),
+        ("the old bell", "She saw ⟦a gong⟧, and hid.", "She heard a gong, and ran. Nobody else was awake."),
+        ("ran", "hid.", "She heard the old bell, and hid. Nobody else was awake."),
+        ("old", "", "She heard the bell, and ran. Nobody else was awake."),
+        ("the old bell", "A gong. Nobody else was awake. She ran.", None),
+    ],
+)
+def test_only_the_selected_words_change_whatever_the_model_writes(words, reply, line):
+    prose = Prose.of("T", ["Before.", "She heard the old bell, and ran. Nobody else was awake.", "After."])
+    start = prose.text.index(words)
+    made = with_words(prose, start, start + len(words), reply)
+    assert (made and made.text) == (line and Prose.of("T", ["Before.", line, "After."]).text)
