@@ -62,13 +62,13 @@ def test_the_draft_appears_without_reasoning_and_goes_on_after_a_broken_reply(
 
 
 def test_a_draft_left_by_a_dead_worker_is_neither_shown_later_nor_taken_for_a_reply(client, stages, book):
-    stages.write(until="S1")
+    meanwhile(stages.write, "S1")
     step = stages.progress.entries[-1].seal
     (folder := book.root / ".inkgate/live").mkdir(exist_ok=True)
     (folder / "chapter-001.json").write_text(json.dumps({"step": step, "written": ["Part one."], "reply": "Left."}))
     assert client.get("review/1/draft", step=step)["paragraphs"] == ["Part one.", "Left."]
     assert client.get("review/1/draft", step="a later step")["paragraphs"] == []
-    stages.run()
+    meanwhile(stages.run)
     assert "Left." not in stages.text()
 
 

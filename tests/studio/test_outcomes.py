@@ -16,9 +16,9 @@ def engineless(monkeypatch, book, endpoint):
     without_engine(monkeypatch, book, endpoint)
 
 
-def minor(*numbers):
+def flat(*numbers, severity="MINOR"):
     return lambda exchange: {
-        "findings": [claim(n, severity="MINOR", issue=f"Flat {n}.")(exchange)["findings"][0] for n in numbers]
+        "findings": [claim(n, severity=severity, issue=f"Flat {n}.")(exchange)["findings"][0] for n in numbers]
     }
 
 
@@ -57,7 +57,7 @@ def blocker():
 
 
 def test_of_two_fixes_only_the_one_that_was_made_is_called_repaired(page, studio, stages, endpoint, bare):
-    endpoint.script("reviewer", minor(2, 4))
+    endpoint.script("reviewer", flat(2, 4, severity="MAJOR"))
     meanwhile(stages.write)
     for found in stages.progress.current.independent.findings:
         stages.record(decision(stages.chapter, "resolve", finding=found.id, resolution="fix"))
@@ -128,7 +128,7 @@ def test_edits_are_kept_by_tab_and_never_slip_into_the_manuscript(page, studio, 
 def test_the_readers_place_outlasts_a_decision_and_back_and_the_contract_can_be_edited(
     page, studio, stages, endpoint, engineless
 ):
-    endpoint.script("reviewer", minor(2, 8, 9))
+    endpoint.script("reviewer", flat(2, 8, 9))
     meanwhile(stages.write)
     page.set_viewport_size({"width": 1200, "height": 400})
     page.goto(f"{studio.link}#/review/1")

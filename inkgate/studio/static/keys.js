@@ -32,7 +32,9 @@ const shortcuts = () => [
     {
       "1–5": _("Turn to a tab"),
       "f y x": _("Fix, accept, dismiss a finding"),
+      v: _("Select words with the arrows"),
       n: _("Note on the selected words"),
+      w: _("Rewrite the selected words"),
       "y x e": _("Apply, skip, edit a state change"),
       a: _("Approve"),
       "[ ]": _("Previous, next chapter"),
