@@ -15,6 +15,7 @@ from novel_store.book.folder import Book
 from novel_store.calls.spending import added, spent_by
 from novel_store.story.finding import phrases_in, places_of
 from novel_store.story.search_terms import telling_terms
+from novel_store.rewrites.adoption import awaits_sync
 from schemas.base import Closed, Json
 from schemas.delta import EntityType, Ledger
 from schemas.errors import InkgateError
@@ -41,7 +42,9 @@ class Contents(Closed):
 @routes.reads("/chapters")
 def chapters(book: Book, asked: Contents) -> Json:
     with asking(book, None) as ask:
-        return overview.contents(ask, asked.page) | _when(book, ask) | {"open": book.open_chapters()}
+        listed = overview.contents(ask, asked.page) | _when(book, ask)
+    edited = [row["chapter"] for row in listed["rows"] if awaits_sync(book, row["chapter"])]
+    return listed | {"open": book.open_chapters(), "edited": edited}
 
 
 class Entries(AsOf):

@@ -29,7 +29,9 @@ export function draw(contents) {
         ),
         summary && inBook("p.serif.clamp", summary),
       ),
-      contents.open.includes(chapter) && h("span.label", _("In hand")),
+      contents.open.includes(chapter)
+        ? h("span.label", _("In hand"))
+        : contents.edited.includes(chapter) && h("span.label", _("Edited, and not yet checked")),
     );
   const jump = (event) => {
     event.preventDefault();
