@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from activities.checks.patches import with_words, apply_patch
+from activities.checks.patches import apply_patch, with_words
 from manuscripts.prose import Prose
 from schemas.replies import Edit
 

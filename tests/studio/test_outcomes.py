@@ -67,7 +67,10 @@ def test_of_two_fixes_only_the_one_that_was_made_is_called_repaired(page, studio
     page.get_by_role("link", name="See which").click()
     expect(page.locator(".margin > *")).to_contain_text(["Not repaired", "Flat 4.", "What was repaired", "Flat 2."])
     shown = view(stages.chapter)
-    assert [[found.issue for found in each] for each in (shown.repaired, shown.unrepaired)] == [["Flat 2."], ["Flat 4."]]
+    assert [[found.issue for found in each] for each in (shown.repaired, shown.unrepaired)] == [
+        ["Flat 2."],
+        ["Flat 4."],
+    ]
 
     endpoint.script("editor", {"edits": [{"action": "replace", "paragraph": 2, "text": "Orla took her time."}]})
     meanwhile(stages.decide, "revision", "More rain.")

@@ -13,9 +13,9 @@ from inkgate.studio.routing import Count, Number, Paged, Routes
 from novel_store.book.extras import slots
 from novel_store.book.folder import Book
 from novel_store.calls.spending import added, spent_by
+from novel_store.rewrites.adoption import awaits_sync
 from novel_store.story.finding import phrases_in, places_of
 from novel_store.story.search_terms import telling_terms
-from novel_store.rewrites.adoption import awaits_sync
 from schemas.base import Closed, Json
 from schemas.delta import EntityType, Ledger
 from schemas.errors import InkgateError
