@@ -25,6 +25,8 @@ class Explanation:
 
 def explain(failure: CallFailed, *, will_retry: bool = False) -> Explanation:
     what, advice = _told(failure.model)[failure.trouble or failure.cause]
+    if failure.model and (failure.trouble not in (None, "model") or failure.cause == "billing"):
+        what = _("{name}: {what}", name=failure.model, what=what)  # It says which provider is meant.
     plain = sentences(what, failure.advice or advice, _BY_ITSELF if will_retry else NOTHING)
     if failure.advice:
         return Explanation(plain, failure.words)

@@ -75,14 +75,10 @@ def pause(book: Book, asked: BatchRequest) -> None:
     batches.pause(book)
 
 
-class ResumeRequest(BatchRequest, Limits):
-    pass
-
-
 @routes.drives("/batch/resume")
-async def resume(driver: Driver, book: Book, asked: ResumeRequest) -> None:
+async def resume(driver: Driver, book: Book, asked: BatchRequest) -> None:
     asked.check(book)
-    batches.resume(book, asked.max_tokens, asked.max_cost)
+    batches.resume(book, None, None)
     await sequences.go_on_with_everything(driver, book, follow=False)
 
 

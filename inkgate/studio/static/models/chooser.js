@@ -10,6 +10,7 @@ import { explained } from "./stoppage.js";
 const option = (value, label) => h("option", { value }, label);
 const group = (label, options) => options.length > 0 && h("optgroup", { label }, options);
 const field = (label, input, ...more) => h("label.field", h("span", label), input, more);
+const half = (label, input) => h("label.field.half", h("span", label), input);
 const line = (name, more) => h("input", { name, autocomplete: "off", spellcheck: "false", ...more });
 
 function providerMenu({ known, connected }, value) {
@@ -55,7 +56,7 @@ export function chooser(data, { place = {}, now, others, done } = {}) {
     "details",
     h("summary", _("Enter its price")),
     h("p.quiet", _("For a million tokens, as the provider lists it. Write 0 if it is free.")),
-    h(".fields.pair", field(_("Price of input"), sent), field(_("Price of output"), received)),
+    h(".fields", half(_("Price of input"), sent), half(_("Price of output"), received)),
   );
   const aboutTest = h("p.quiet", pick(data.test));
   const agentNote = h("p.quiet", _("Each call becomes a task, which your agent or you answer. It needs no key."));
@@ -118,8 +119,8 @@ export function chooser(data, { place = {}, now, others, done } = {}) {
       models.map((name) => option(name, name)),
       option("", _("Another name…")),
     );
-    if (models.includes(before)) listed.value = before;
-    else if (!models.length) typed.value ||= before;
+    if (before) listed.value = models.includes(before) ? before : "";
+    if (!listed.value) typed.value ||= before;
     typedHint.textContent = models.length ? "" : _("The provider gave no list. Type the name as its website has it.");
     fill(trouble, answer.trouble && explained(answer.trouble));
     arrange();

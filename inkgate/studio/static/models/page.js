@@ -88,7 +88,7 @@ function usualModel(data, usual) {
   const outcome = h(".tried", { role: "status" });
   const passed = ({ model, trouble }) =>
     trouble
-      ? h(".trouble", h("b", model), explained(trouble))
+      ? h(".trouble", explained(trouble))
       : h("p.passed", _("{model} answered as it should.", { model }));
   const test = () =>
     ask(_("Test"), {
@@ -129,7 +129,7 @@ function roles(data) {
     const now = at(data, section, role);
     const what = section === "models" ? _("Model") : _("Fallback");
     const title = _("{name}: {what}", { name: roleName(role), what });
-    const shown = now ? nameIn(now) : role === "default" ? _("None yet") : _("As above");
+    const shown = now ? nameIn(now) : role === "default" ? _("None yet") : _("The usual one");
     const attributes = { id: `${section}-${role}`, kind: now ? null : "bare", "aria-label": `${title} · ${shown}` };
     return h(
       "td",

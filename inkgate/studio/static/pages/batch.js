@@ -4,7 +4,7 @@ import { get } from "../api.js";
 import { fill, h, joined } from "../dom.js";
 import { ask, numberOf } from "../forms.js";
 import { inTemporal } from "../progress.js";
-import { _, cachedShare, duration, figure, inBook, money, percent, pick } from "../say.js";
+import { _, cachedShare, duration, figure, inBook, money, nameOf, percent, pick } from "../say.js";
 import { button, send, toast } from "../widgets.js";
 
 const stateNames = () => ({
@@ -100,8 +100,8 @@ export function batchCard(batch, steerable) {
           toast(_("The note holds for chapters {first}–{last}.", { first: given.first, last: given.last })),
         ),
     });
-  const raise = () =>
-    ask(_("Raise the limit"), { memory: "raise", fields: LIMITS, run: (values) => tell("resume", limitsOf(values)) });
+  // The work that has stopped is listed above, with its cause and the way on.
+  const isStopped = ["model", "budget"].includes(batch.waiting_for);
   const end = () =>
     ask(_("Cancel the batch"), {
       memory: "end",
@@ -126,13 +126,14 @@ export function batchCard(batch, steerable) {
         batch.seconds_left && _("about {left} left", { left: duration(batch.seconds_left) }),
       ]),
     ),
-    batch.detail && state !== "cancelled" && inBook("p", batch.detail),
+    isStopped
+      ? h("p", _("{name} has stopped. The batch goes on when it does.", { name: nameOf(batch.at) }))
+      : batch.detail && state !== "cancelled" && inBook("p", batch.detail),
     batch.warning && inBook("p.warning", batch.warning),
     batch.unseen.map((line) => inBook("p.quiet.unseen", line)),
     !["finished", "cancelled"].includes(state) &&
       h(
         ".actions",
-        batch.waiting_for === "budget" && button(_("Raise the limit"), raise, { kind: "primary" }),
         ["paused", "stale"].includes(state) && button(_("Resume"), () => tell("resume"), { kind: "primary" }),
         steerable && button(_("Steer"), steer),
         state !== "paused" && button(_("Pause"), () => tell("pause")),
