@@ -23,8 +23,10 @@ _NEAR = 30
 """How many tokens on either side tell one occurrence from another."""
 _EVIDENCE = 14
 """A shorter passage must bring some of its surroundings with it, to make up so many tokens."""
-_OWN_SENTENCE = 24
+_OWN_SENTENCE = 28
 """In bytes. An unchanged sentence of this length vouches for the words in it, wherever it has gone."""
+_SAME_SENTENCE = 0.6
+"""The share of the shorter that two sentences must have in common, since one may have been joined to another."""
 _ALIKE = 0.7
 _PLACES_TRIED = 5
 
@@ -67,9 +69,11 @@ class _Text:
         first, last = max(self.breaks[own.start], span.start - _NEAR), min(self.breaks[own.stop] + 1, span.end + _NEAR)
         return self.tokens[first : span.start], self.tokens[span.end : last]
 
-    def sentences(self, span: _Span) -> str:
+    def sentences(self, span: _Span) -> list[str]:
+        """The tokens of those that it touches."""
         own = self.extent(span)
-        return "".join(each.text for each in self.prose.sentences if each.start < own.end and each.end > own.start)
+        touched = [each for each in self.prose.sentences if each.start < own.end and each.end > own.start]
+        return self.of(self.span(Extent(start=touched[0].start, end=touched[-1].end)))
 
 
 def follow(before: Prose, passage: Extent, after: Prose) -> Extent | None:
@@ -118,7 +122,8 @@ def _ranked(old: _Text, span: _Span, new: _Text) -> list[tuple[Fit, _Span]]:
         beside = _same_paragraphs(old, own[0], new, others[0], -1) + _same_paragraphs(old, own[-1], new, others[-1], 1)
         return 2 * LCSseq.similarity(words, new.of(place)) + unbroken + shared, beside
 
-    places = {*_occurrences(words, new), *_edited(old, span, new)}
+    exact = list(_occurrences(words, new))
+    places = {*exact, *(place for place in _edited(old, span, new) if not any(_overlap(place, at) for at in exact))}
     return sorted(((fit(place), place) for place in places), reverse=True)
 
 
@@ -138,9 +143,10 @@ def _edited(old: _Text, span: _Span, new: _Text) -> Iterator[_Span]:
     """What stands in its place in the paragraphs that are most like its own, if it is still much the same words."""
     own = old.paragraphs_of(span)
     whole = _Span(old.paragraphs[own[0]].start, old.paragraphs[own[-1]].end)
-    runs = (_Span(a.start, b.end) for a, b in zip(new.paragraphs, new.paragraphs[len(own) - 1 :], strict=False))
+    more = range(max(0, len(own) - 2), len(own) + 1)  # A paragraph may have been split, added or cut.
+    runs = (_Span(a.start, b.end) for n in more for a, b in zip(new.paragraphs, new.paragraphs[n:], strict=False))
     tokens = old.of(whole)
-    for run in nlargest(3, runs, key=lambda run: Indel.normalized_similarity(tokens, new.of(run))):
+    for run in nlargest(_PLACES_TRIED, runs, key=lambda run: Indel.normalized_similarity(tokens, new.of(run))):
         blocks = Indel.opcodes(tokens, new.of(run)).as_matching_blocks()
         kept = {whole.start + block.a + at: run.start + block.b + at for block in blocks for at in range(block.size)}
         inside = [to for at, to in kept.items() if span.start <= at < span.end]
@@ -157,12 +163,17 @@ def _edited(old: _Text, span: _Span, new: _Text) -> Iterator[_Span]:
 
 
 def _is_vouched_for(old: _Text, span: _Span, new: _Text, place: _Span) -> bool:
+    was, now = old.sentences(span), new.sentences(place)
+    if was == now and len(" ".join(was).encode()) >= _OWN_SENTENCE:
+        return True
+    if LCSseq.similarity(was, now) < _SAME_SENTENCE * min(len(was), len(now)):
+        return False
     lacking = max(0, _EVIDENCE - (span.end - span.start))
     for left, right in {(lacking, 0), (lacking // 2, lacking - lacking // 2), (0, lacking)}:
         was, now = (text.of(_Span(at.start - left, at.end + right)) for text, at in ((old, span), (new, place)))
         if len(was) >= min(_EVIDENCE, len(old.tokens)) and _are_alike(was, now):
             return True
-    return (sentences := old.sentences(span)) == new.sentences(place) and len(sentences.encode()) >= _OWN_SENTENCE
+    return False
 
 
 def _are_alike(one: Sequence[str], other: Sequence[str]) -> bool:

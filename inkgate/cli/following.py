@@ -54,6 +54,9 @@ from schemas.words import NOTHING, Words, _
 from schemas.workflow import Target
 from workers.home import Home
 
+_WRITTEN = ("votes", "approval")
+"""What a chapter that has passed its gates may wait for."""
+
 
 def driver_for(out: Console, book: Book) -> Driver:
     return Driver(book, Home.current(), out.say, partial(_tell_step, out))
@@ -132,9 +135,9 @@ def session(
         for chapter in status.open:
             # Options fill a screen, so those of another chapter are left until their turn.
             beside = chapter.waiting_for == "selection" and chapter.chapter not in about and chapter.next != status.next
-            if not beside and (chapter.waiting_for != "approval" or len(status.open) == 1):
+            if not beside and (chapter.waiting_for not in _WRITTEN or len(status.open) == 1):
                 tell_what_waits(out, load_chapter(book, chapter.chapter))
-            elif follow_batch and chapter.waiting_for == "approval":
+            elif follow_batch and chapter.waiting_for in _WRITTEN:
                 show_briefly(out, view(load_chapter(book, chapter.chapter)))
         print_status(out, status)
     if status.is_at_rest:
@@ -168,7 +171,7 @@ def _tell_move(out: Console, book: Book, pace: Pace, batch: Batch, move: Move) -
 
 def tell_what_waits(out: Console, chapter: Chapter) -> None:
     waiting_for, number = chapter.position().waiting_for, chapter.number
-    if waiting_for not in ("selection", "version", "finding", "split", "approval") or chapter.progress.deferred:
+    if waiting_for not in ("selection", "version", "finding", "split", *_WRITTEN) or chapter.progress.deferred:
         return
     out.say()
     shown = view(chapter)
@@ -180,7 +183,7 @@ def tell_what_waits(out: Console, chapter: Chapter) -> None:
     show_findings(out, [s for s in shown.findings if s.needs_decision or (advised and not s.finding.blocking)])
     if waiting_for in ("finding", "split"):
         out.say(_("Decide each with --fix, --accept (true, but let it stand) or --dismiss (wrong)."))
-    if waiting_for == "approval":
+    if waiting_for in _WRITTEN:
         show_briefly(out, shown)
     if waiting_for not in ("selection", "version"):
         for line in shown.unseen:

@@ -71,6 +71,8 @@ COMMANDS = {
     "context": "context.show_context",
     "import": "transfer.import_",
     "export": "export.export",
+    "comments": "comments.comments",
+    "votes": "comments.votes",
     "diagnose": "upkeep.diagnose",
     "repair": "upkeep.repair",
     "submit": "writing.submit",

@@ -8,14 +8,19 @@ import typer
 from inkgate.cli.arguments import AsJson, Number, Subject, console, target_of
 from inkgate.cli.display import show_chapter, show_impacts, show_plan
 from inkgate.cli.status import show_status
+from inkgate.cli.tallies import tally_in_words
 from inkgate.operations import proofs
 from inkgate.operations import show as showing
 from inkgate.operations.impact import reach_of
 from inkgate.operations.plans import view_plan
 from inkgate.operations.proofs import offers
+from inkgate.operations.threads import tally_to_report
+from inkgate.operations.vote_warnings import too_few_guests
 from novel_store.decisions.open_work import load_plan
+from novel_store.settlement.open_chapters import load_chapter
 from schemas.words import _, ngettext
 from schemas.workflow import READING
+from workers.home import Home
 
 _CHANGES = {
     "proposed": _("If the new version is approved, it breaks:"),
@@ -47,10 +52,15 @@ def show(
     out, target = console(context, as_json), target_of(subject)
     view = showing.show(out.book(), target) if isinstance(target, int) else view_plan(load_plan(out.book(), target))
     offered = offers(out.book(), target)
+    tally = tally_to_report(load_chapter(out.book(), target)) if isinstance(target, int) else None
     if as_json:
-        out.json(vars(view) | {"signals": {offer.name: offer.signal for offer in offered}})
+        out.json(vars(view) | {"votes": tally, "signals": {offer.name: offer.signal for offer in offered}})
         return
     show_chapter(out, view, whole=whole) if isinstance(view, showing.ChapterView) else show_plan(out, view)
+    if tally and isinstance(target, int):
+        out.say(tally_in_words(tally))
+        if warning := too_few_guests(Home.current(), out.book(), target):
+            out.say(warning)
     if proofs := ", ".join(f"{offer.name} {offer.signal['proof']}" for offer in offered):
         out.say(_("Proofs, to decide in Temporal's UI: {proofs}", proofs=proofs))
     out.next(view.next)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from inkgate.cli.console import Console, json_text
 from inkgate.cli.last_status import LAST_STATUS, PrintedStatus
+from inkgate.cli.tallies import news_in_words, tally_in_words
 from inkgate.operations.status import Status, book_status
 from novel_store.book.folder import Book
 from novel_store.book.observed import ObservedBook
@@ -57,8 +58,8 @@ def _lines(status: Status, language: Language) -> Iterator[Words | str]:
         stage = STAGE_TITLES["options"] if chapter.stage == "options" else chapter.stage
         detail = _("running {stage}", stage=chapter.detail) if chapter.state == "running" else chapter.detail
         yield _("Chapter {number}, {stage}: {detail}", number=chapter.chapter, stage=stage, detail=detail)
-        for task in chapter.tasks:
-            yield f"  {task}"
+        votes = [tally_in_words(chapter.votes).say(language)] if chapter.votes else []
+        yield from (f"  {line}" for line in (*votes, *chapter.tasks))
     if count := len(status.unconfirmed):
         yield ngettext(
             "{count} state change is unconfirmed: see `inkgate confirm`.",
@@ -92,6 +93,7 @@ def _lines(status: Status, language: Language) -> Iterator[Words | str]:
             "From chapter {first}, there is text whose story state has not been read: `inkgate extract` does so.",
             first=first,
         )
+    yield from map(news_in_words, status.new_feedback)
     yield from status.lessons
     yield from status.notices[:_NOTICES]
     if more := len(status.notices[_NOTICES:]):

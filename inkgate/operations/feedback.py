@@ -14,7 +14,7 @@ from manuscripts.selection import select
 from novel_store.book.folder import Book
 from novel_store.chapters.chapter import Chapter
 from novel_store.feedback import comments, guests, votes
-from novel_store.feedback.files import new_id
+from novel_store.feedback.files import new_id, unread
 from novel_store.settlement.open_chapters import load_chapter
 from schemas.base import Json, storable
 from schemas.errors import InkgateError
@@ -32,19 +32,19 @@ class Feedback:
     """On the text and on the options alike: each says what it is `on`."""
     votes: Tally | None
     option_votes: Tally | None
+    unread: list[str]
+    """The ids of the comments and votes that are new. Only the author is told, as of the next."""
     damaged: list[str]
-    """Files that were passed over. Only the author is told."""
-
-
-def the_author() -> Person:
-    """Their account's name is not for guests to see, so pages call them "the author"."""
-    return Person(name="author", role="author")
+    """Files that were passed over."""
 
 
 def feedback_on(book: Book, number: int, person: Person) -> Feedback:
     chapter = load_chapter(book, number)
     tallies = tally(chapter, "text", person), tally(chapter, "options", person)
-    return Feedback(number, threads(chapter, person), *tallies, damaged(book, number) * (person.role == "author"))
+    if person.role != "author":
+        return Feedback(number, threads(chapter, person), *tallies, [], [])
+    new = unread(book, number)
+    return Feedback(number, threads(chapter, person), *tallies, new.comments + new.votes, damaged(book, number))
 
 
 def damaged(book: Book, number: int) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Any
 from inkgate.operations import batches
 from inkgate.operations.choices import author, decision
 from inkgate.operations.driver import Driver
+from inkgate.operations.edits import adopt_typos
 from inkgate.operations.plans import due_plan
 from novel_store.book.folder import Book
 from novel_store.decisions.batch_route import next_move
@@ -97,6 +98,14 @@ async def adopt_and_read(driver: Driver, book: Book, chapters: list[int], why: s
     for number in chapters:
         adopt_text(book, number, author(), why)
         await driver.decide(number, decision(load_chapter(book, number), "adopt", why))
+
+
+async def check_edit(driver: Driver, book: Book, number: int, why: str) -> None:
+    """Take in the author's edit of one chapter, and of no other."""
+    if not book.is_settled(number) or load_chapter(book, number).progress.reopened:
+        await driver.go_on(number)
+    elif adopt_typos(book, [number], why):
+        await adopt_and_read(driver, book, [number], why)
 
 
 async def resolve_impact(

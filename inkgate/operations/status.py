@@ -1,9 +1,11 @@
 """Where a book stands, and the one command that comes next. Needs no engine."""
 
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
 from inkgate.operations.graph_status import GraphStatus, graph_status
+from inkgate.operations.new_feedback import News, news
 from inkgate.operations.shown import last_shown
 from inkgate.operations.stoppages import Stoppage, stoppage_of
 from inkgate.operations.unsynced import unsynced
@@ -19,7 +21,7 @@ from novel_store.book.paths import (
     plan_path,
 )
 from novel_store.book.tasks import task_path
-from novel_store.chapters.bookkeeping import next_command
+from novel_store.chapters.bookkeeping import next_command, waiting_for_votes
 from novel_store.chapters.chapter import Chapter
 from novel_store.chapters.journal import journal_is_lost
 from novel_store.chapters.work import Work
@@ -43,6 +45,7 @@ from schemas.stages import WAIT_TITLES, Stage, WaitingFor
 from schemas.words import NOTHING, Words, _, sentences
 
 if TYPE_CHECKING:
+    from inkgate.operations import threads, vote_warnings
     from novel_store.decisions import batch_report
     from novel_store.extraction.reading import Reading
     from novel_store.plans.plan import Plan
@@ -50,6 +53,8 @@ if TYPE_CHECKING:
     from novel_store.upkeep import losses
     from workers import home, processes
 else:
+    threads = lazy_import("inkgate.operations.threads")
+    vote_warnings = lazy_import("inkgate.operations.vote_warnings")
     batch_report = lazy_import("novel_store.decisions.batch_report")
     losses = lazy_import("novel_store.upkeep.losses")
     dependence = lazy_import("novel_store.rewrites.dependence")
@@ -57,6 +62,7 @@ else:
     processes = lazy_import("workers.processes")
 
 _STOPPED = _("The engine stopped. Nothing is lost.")
+_CHAPTERS_WITH_NEWS = 5
 
 State = Literal["running", "waiting", "stale", "failed"]
 
@@ -74,6 +80,7 @@ class OpenChapter:
     tasks: list[str]
     next: str
     stoppage: Stoppage | None = None
+    votes: "threads.Tally | None" = None
 
 
 @dataclass(frozen=True)
@@ -116,13 +123,17 @@ class Status:
     """Setting notes have been handed in, and not confirmed."""
     lessons: list[str]
     """What there is to say of them: proposals that wait, and lines of their file that are not used."""
+    new_feedback: list[News]
+    """How many comments and votes the author has yet to see, in the latest chapters that have any."""
     graph: GraphStatus | None
 
     @property
     def is_at_rest(self) -> bool:
-        """Whether it follows from the book's files alone, and not from the engine's being alive, or from a graph."""
+        """Whether it follows from the book's files alone, and not from the engine, a graph or the invitations."""
         works = (*self.open, *self.planning, self.reading, self.batch)
-        return not self.graph and not any(work and work.state in ("running", "stale") for work in works)
+        return not self.graph and not any(
+            work and (work.state in ("running", "stale") or work.waiting_for == "votes") for work in works
+        )
 
 
 def book_status(book: Book) -> Status:
@@ -154,10 +165,23 @@ def book_status(book: Book) -> Status:
     waiting = proposals, affected, reading, extracted, style, edited, unread
     ignored = (notice.words for notice in ignored_in(book, thorough=False))
     unwritten = (_("Chapter {number} has only its heading: it has yet to be written.", number=n) for n in blank)
-    noticed = [words.say(book.language()) for words in (*left_to_the_author(book), *ignored, *unwritten)]
+    held = (chapter.chapter for chapter in chapters if chapter.waiting_for == "votes")
+    hopeless = islice(filter(None, (vote_warnings.too_few_guests(home.Home.current(), book, n) for n in held)), 1)
+    noticed = [words.say(book.language()) for words in (*hopeless, *left_to_the_author(book), *ignored, *unwritten)]
     lessons = [words.say(book.language()) for words in what_waits(book)]
     return Status(
-        title, count, command, chapters, plans, batch, *waiting, noticed, notes_waiting, lessons, graph_status(book)
+        title,
+        count,
+        command,
+        chapters,
+        plans,
+        batch,
+        *waiting,
+        noticed,
+        notes_waiting,
+        lessons,
+        news(book, _CHAPTERS_WITH_NEWS)[0],
+        graph_status(book),
     )
 
 
@@ -227,8 +251,13 @@ def standing(chapter: Chapter) -> OpenChapter:
         text=chapter.text_path,
         tasks=_tasks(chapter),
         next=command,
+        votes=threads.tally_to_report(chapter) if _may_have_votes(chapter) else None,
         stoppage=stoppage_of(chapter),
     )
+
+
+def _may_have_votes(chapter: Chapter) -> bool:
+    return bool(chapter.book.has(chapter.paths.feedback) or chapter.votes_required())
 
 
 def _lost(book: Book, number: int) -> OpenChapter:
@@ -250,6 +279,8 @@ def _state(work: Work) -> tuple[State, Words]:
         return "waiting", _("Cancelled. Its work is kept.")
     if progress.halt and at.cause:
         return ("failed" if at.failed and at.cause != "parked" else "waiting"), progress.halt.message
+    if at.waiting_for == "votes":
+        return "waiting", waiting_for_votes(at.verdict)
     if at.waiting_for:
         what = WAIT_TITLES[at.waiting_for]
         put_off = _("Deferred.") if progress.deferred else NOTHING

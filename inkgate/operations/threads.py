@@ -16,6 +16,8 @@ from schemas.feedback import AGAINST, IN_FAVOUR, Comment, Person, Role, Subject,
 from schemas.selection import Extent, Selection
 
 Fate = Literal["same", "edited", "gone"]
+THE_AUTHOR = Person(name="author", role="author")
+"""Their account's name is not for guests to see, so pages call them "the author"."""
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,6 @@ class Tally:
     mine: str | None
     required: int
     """The votes in favour that this text needs before it can be approved."""
-    new: list[str]
-    """The ids of the votes that the author has yet to see."""
 
 
 def present_text(chapter: Chapter) -> Prose | None:
@@ -164,7 +164,6 @@ def tally(chapter: Chapter, on: Subject, person: Person) -> Tally | None:
     counted = [vote for vote in standing if vote.seen == seen and vote.choice in choices]
     voters = {choice: [vote.by.name for vote in counted if vote.choice == choice] for choice in choices}
     own = (vote.choice for vote in counted if is_by(vote, person))
-    new = unread(book, number).votes if person.role == "author" else []
     return Tally(
         on=on,
         seen=seen,
@@ -173,5 +172,10 @@ def tally(chapter: Chapter, on: Subject, person: Person) -> Tally | None:
         earlier=len(standing) - len(counted),
         mine=next(own, None),
         required=chapter.votes_required() if on == "text" else 0,
-        new=[vote.id for vote in standing if vote.id in new],
     )
+
+
+def tally_to_report(chapter: Chapter) -> Tally | None:
+    """The author's, on the options or else the text. None if nobody has voted, and nobody needs to."""
+    found = tally(chapter, "options", THE_AUTHOR) or tally(chapter, "text", THE_AUTHOR)
+    return found if found and (found.required or found.earlier or any(found.counts.values())) else None

@@ -16,6 +16,7 @@ from inkgate.studio.routes import (
     batch,
     book,
     choose,
+    comments,
     guest,
     inbox,
     material,
@@ -76,7 +77,7 @@ def make_app(root: Path | None, token: str, exposure: Exposure) -> Guard:
     """`root` is the folder that the studio was started in, if it is to open there and not on the shelf."""
     routes = [
         route
-        for part in (book, inbox, plan, proposals, batch, choose, review, story, material, models, readers)
+        for part in (book, inbox, plan, proposals, batch, choose, review, story, material, models, readers, comments)
         for route in part.routes.all
     ]
     routes += [Route("/api/uploads", upload, methods=["POST"])]

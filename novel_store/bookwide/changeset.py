@@ -28,6 +28,7 @@ Files = dict[str, bytes]
 """By path."""
 
 _FOLDERS = (
+    paths.FEEDBACK,  # First, so that a text which the archive has too is taken from there.
     "intent", "canon", "plan", "workspace", "drafts", "reviews", "manuscript", "memory", "issues", "index",
     "handoffs", "traces", "tasks",
 )  # fmt: skip
@@ -57,6 +58,10 @@ class Changeset:
     def between(cls, before: Files, after: Files, moves: list[tuple[str, str]]) -> "Changeset":
         writes = {path: after.get(path) for path in sorted({*before, *after}) if before.get(path) != after.get(path)}
         return cls(moves, writes, {path: _hash(before[path]) for path in writes if path in before})
+
+    def is_changed(self, path: str, found: bytes) -> bool:
+        """Whether a file is no longer the one that was to be replaced."""
+        return _hash(found) != self.replaces.get(path)
 
     def packed(self) -> bytes:
         sizes = {path: None if content is None else len(content) for path, content in self.writes.items()}
@@ -125,7 +130,7 @@ def unpack(book: Book, changeset: Changeset) -> None:
     due = {}
     for path, content in changeset.writes.items():
         found = _content(book, path)
-        if found and found != content and _hash(found) != changeset.replaces.get(path):
+        if found and found != content and changeset.is_changed(path, found):
             writer.write(f"{changeset.kept}/{path}", found)
         if content is not None:
             due[path] = content
@@ -148,10 +153,10 @@ def _content(book: Book, path: str) -> bytes | None:
 
 
 def _remove(book: Book, writer: Writer, path: str) -> None:
-    """With the folders of a run or of an archive that it leaves empty."""
+    """With the folders of a run, an archive or a chapter's comments that it leaves empty."""
     writer.remove(path)
     with suppress(OSError):
-        while (path := path.rpartition("/")[0]).startswith(("runs/", f"{paths.ARCHIVE}/")):
+        while (path := path.rpartition("/")[0]).startswith(("runs/", f"{paths.ARCHIVE}/", f"{paths.FEEDBACK}/")):
             (book.root / path).rmdir()
 
 

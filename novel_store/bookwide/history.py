@@ -7,6 +7,7 @@ from novel_store.book import paths
 from novel_store.book.boundaries import STORY_FILES
 from novel_store.book.folder import Book
 from novel_store.bookwide.changeset import Changeset, Files, commit, fingerprint, read_files, unpack, writer_for
+from novel_store.bookwide.feedback import is_feedback, spare_later_feedback
 from novel_store.disk.files import json_bytes
 from novel_store.disk.grouping import together
 from novel_store.story.cards import all_pages, write_pages
@@ -15,7 +16,7 @@ from novel_store.story.edits import remove_orphans
 from novel_store.story.index import rewind_index, story
 from novel_store.story.narrative import unprojected, withdraw_narrative_state, write_narrative_state
 from schemas.base import now
-from schemas.bookwide import BookChange
+from schemas.bookwide import BookChange, Renaming
 
 _PROJECTED = tuple(path.removesuffix("*") for path in (*STORY_FILES, paths.CHAPTER_INDEX))
 _COPIES_KEPT = 3
@@ -58,12 +59,23 @@ def make_change(book: Book, prepared: Prepared, change: BookChange) -> None:
     }
     _discard(book, changeset, f"{folder_of(number - _COPIES_KEPT)}.zip")
     _carry_out(book, changeset, number)
-    change.left_as = fingerprint(book, read_files(book))
+    change.left_as = _fingerprint(book, change, read_files(book))
     writer_for(book).write(f"{folder_of(number)}.json", json_bytes(change.data()))
 
 
 def can_put_back(book: Book, number: int, change: BookChange, files: Files) -> bool:
-    return book.has(f"{folder_of(number)}.zip") and change.left_as == fingerprint(book, files)
+    return book.has(f"{folder_of(number)}.zip") and change.left_as == _fingerprint(book, change, files)
+
+
+def _fingerprint(book: Book, change: BookChange, files: Files) -> str:
+    """A rename that has no opposite can only be put back, and a guest's comment must not take that from the author."""
+    if _has_no_opposite(change):
+        files = {path: content for path, content in files.items() if not is_feedback(path)}
+    return fingerprint(book, files)
+
+
+def _has_no_opposite(change: BookChange) -> bool:
+    return isinstance(change.what, Renaming) and not change.back
 
 
 def undo_change(book: Book, number: int, change: BookChange, files: Files, opposite: Prepared | None) -> None:
@@ -72,6 +84,8 @@ def undo_change(book: Book, number: int, change: BookChange, files: Files, oppos
         changeset = _changeset(opposite)
     else:
         changeset = Changeset.read(book, f"{folder_of(number)}.zip")
+        if _has_no_opposite(change):
+            spare_later_feedback(changeset, files)
         projected = {path: content for path, content in files.items() if path.startswith(_PROJECTED)}
         removing = Changeset.between(projected, {}, [])
         changeset.writes, changeset.replaces = (

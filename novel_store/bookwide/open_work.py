@@ -10,6 +10,7 @@ from manuscripts.decoding import decode
 from novel_store.book import paths
 from novel_store.book.folder import Book
 from novel_store.book.tasks import current_task
+from novel_store.bookwide.feedback import follow_options
 from novel_store.bookwide.rewriter import Rewriter
 from novel_store.chapters.artifacts import artifacts
 from novel_store.chapters.chapter import Chapter
@@ -23,7 +24,7 @@ from novel_store.disk.files import json_bytes
 from novel_store.disk.tables import record_a_line
 from novel_store.plans.batch_file import active_batch
 from novel_store.settlement.open_chapters import open_chapters
-from schemas.base import now, sha256
+from schemas.base import digest, now, sha256
 from schemas.errors import InkgateError
 from schemas.steps import Audited, Decided, Entry, Frozen, Halted
 from schemas.words import _
@@ -70,6 +71,8 @@ def carry_over(
     rewriter.after[paths.work_paths(target).marker] = json_bytes({"projected": len(entries)})
     if isinstance(target, int):
         _write_reports(rewriter, target, entries)
+        if (before := replay(old).options) and (after := replay(entries).options):
+            follow_options(rewriter.after, target, digest(before.data()), digest(after.data()))
     withdraw_tasks(rewriter, work)
 
 

@@ -17,12 +17,13 @@ from manuscripts.prose import Prose
 from novel_store.book import paths
 from novel_store.book.folder import Book
 from novel_store.bookwide.changeset import Files
+from novel_store.bookwide.feedback import carried, is_feedback
 from novel_store.disk.files import json_bytes
 from novel_store.disk.tables import record_a_line
 from novel_store.disk.validation import parse
 from schemas.base import Json
 
-_ARCHIVED = re.compile(rf"{paths.ARCHIVE}/([^/]+)/texts/([0-9a-f]{{16}})\.md")
+_ARCHIVED = re.compile(rf"(?:{paths.ARCHIVE}|{paths.FEEDBACK})/([^/]+)/texts/([0-9a-f]{{16}})\.md")
 _RECORD_A_LINE = re.compile(rb'\n +\{"|": \[["\d]')
 _NOT_REWRITTEN = (paths.SPENDING, paths.AGENT_TASKS, paths.CURRENT_TASK, paths.CHAPTER_INDEX)
 _HASHES = {"text_sha256", "source_sha256"}
@@ -90,6 +91,8 @@ class Rewriter(ABC):
     def content(self, path: str, raw: bytes) -> bytes:
         if _ARCHIVED.fullmatch(path) or path.startswith(_NOT_REWRITTEN):
             return raw
+        if is_feedback(path):
+            return carried(path, raw, lambda place: self.data(place, paths.chapter_in(path)), self.text)
         text = decode(raw, path)
         if path.lower().endswith(".json"):
             return self._record(path, text, raw)

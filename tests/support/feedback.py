@@ -1,13 +1,13 @@
 """Guests, and what they do."""
 
 from inkgate.operations import feedback
-from inkgate.operations.threads import present_text
+from inkgate.operations.threads import THE_AUTHOR, present_text
 from novel_store.settlement.open_chapters import load_chapter
 from schemas.feedback import NewComment, NewVote, Person
 from schemas.selection import Extent
 
 MEI, TOM = Person(name="Mei", role="reader"), Person(name="Tom", role="reader")
-IDA, AUTHOR = Person(name="Ida", role="editor"), feedback.the_author()
+IDA, AUTHOR = Person(name="Ida", role="editor"), THE_AUTHOR
 
 
 def text_of(book, number=1):

@@ -30,9 +30,10 @@ def _pulse(book: Book) -> str:
     """Changes whenever a page might. A file is written by renaming, which stamps its folder too."""
     watched = [paths.SETUP, paths.SETTLEMENTS, paths.IMPACTS, paths.OPEN_CHAPTERS, paths.AGENT_TASKS, "manuscript"]
     watched += [paths.DRAFT_STATE, paths.PROPOSALS, "plan", "plan/volumes", "plan/arcs"]
+    watched += [paths.SETTINGS, paths.UNREAD_FEEDBACK, paths.REVOKED_GUESTS]
     watched += [batch_path(name) for name in book.names(paths.BATCHES, paths.INSTANT)[-1:]]
     for own in map(paths.chapter_paths, book.open_chapters()):
-        watched += [own.marker, own.draft, own.revised, own.contract]
+        watched += [own.marker, own.draft, own.revised, own.contract, own.feedback]
     return digest([[stamp_at(book.file(path)) for path in watched], engine_is_up(Home.current(), book.root)])
 
 

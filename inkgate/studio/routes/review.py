@@ -11,7 +11,7 @@ from inkgate.operations.calls import recorded_calls
 from inkgate.operations.canon import preview
 from inkgate.operations.context import about_window, context_of
 from inkgate.operations.driver import Driver
-from inkgate.operations.edits import adopt_typos, edit_contract, edit_text
+from inkgate.operations.edits import edit_contract, edit_text
 from inkgate.operations.show import view
 from inkgate.operations.status import standing
 from inkgate.operations.versions import compare, restoration, restoring, text_of, versions_of
@@ -249,7 +249,7 @@ async def save(driver: Driver, book: Book, asked: NewText) -> Words | None:
         check_snapshot(load_chapter(book, number), asked.snapshot, text_only=True)
         edit_text(book, number, prose)
     try:
-        await _check(driver, book, number, asked.why)
+        await sequences.check_edit(driver, book, number, asked.why)
     except InkgateError as error:
         return _("Your text is saved, and has yet to be checked. {error}", error=error.words)
     return None
@@ -278,11 +278,4 @@ async def change_contract(driver: Driver, book: Book, asked: NewContract) -> Wor
 async def check(driver: Driver, book: Book, asked: SeenChapter) -> None:
     """Take in an edit of this chapter, and of no other."""
     asked.load(book)
-    await _check(driver, book, asked.chapter, asked.why)
-
-
-async def _check(driver: Driver, book: Book, number: int, why: str) -> None:
-    if not book.is_settled(number) or load_chapter(book, number).progress.reopened:
-        await driver.go_on(number)
-    elif adopt_typos(book, [number], why):
-        await sequences.adopt_and_read(driver, book, [number], why)
+    await sequences.check_edit(driver, book, asked.chapter, asked.why)

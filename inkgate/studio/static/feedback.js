@@ -161,7 +161,7 @@ export function tallyOf(talk, { on, seen, counts, voters, earlier, mine, require
       ),
   ];
   return h(
-    ".tally",
+    ".ballot",
     { role: "group", "aria-label": _("Votes") },
     h("ul", Object.entries(counts).map(row)),
     notes.some(Boolean) && h("p.quiet", joined(notes, " ")),

@@ -19,13 +19,14 @@ export const stageNames = () => ({
 const waitNames = () => ({
   selection: _("Waiting for you to choose a direction"),
   version: _("Waiting for you to pick a version"),
+  votes: _("Waiting for your readers’ votes"),
   approval: _("Waiting for your approval"),
   finding: _("A finding needs your decision"),
   split: _("The reviewers disagree"),
 });
 
 const GATES = ["options", "S0", "S1", "S2", "S3", "S4", "S5", "S5b", "S6"];
-const DECISIONS = ["selection", "version", "approval", "finding", "split"];
+const DECISIONS = ["selection", "version", "votes", "approval", "finding", "split"];
 
 export const needsDecision = (work) => work.state === "waiting" && DECISIONS.includes(work.waiting_for);
 

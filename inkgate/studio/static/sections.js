@@ -73,7 +73,7 @@ const ofABook = () => [
     name: _("Readers"),
     key: "r",
     pages: {
-      readers: { module: "pages/readers", tab: _("Guests"), does: ["invite", "share", "unshare"] },
+      readers: { module: "pages/readers", tab: _("Guests"), does: ["invite", "share", "unshare", "votes"] },
     },
   },
   {
@@ -91,7 +91,7 @@ const ofABook = () => [
 export const sectionOf = (name) => sections().find(({ pages }) => Object.hasOwn(pages, name));
 export const pageNamed = (name) => sectionOf(name)?.pages[name];
 
-const ON_A_CHAPTER = ["show", "review", "revision", "retry", "reject", "resolve", "restore", "approve", "select"];
+const ON_A_CHAPTER = ["show", "comments", "review", "revision", "retry", "reject", "resolve", "restore", "approve", "select"];
 
 /** Where an author with no terminal does what this command does: a path and its name, or nothing. */
 export function placeFor(command) {

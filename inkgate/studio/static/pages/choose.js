@@ -1,8 +1,10 @@
 // The options for a chapter or a plan, side by side.
 
 import { get, Refusal } from "../api.js";
+import { guestsSay, loadComments, threadCards } from "../comments.js";
 import { h, joined } from "../dom.js";
 import { said as proposed } from "../facts.js";
+import { onOption } from "../feedback.js";
 import { ask, linesOf, reason } from "../forms.js";
 import { goOn, needsDecision, standing, tasksOf } from "../progress.js";
 import { _, inBook, nameOf } from "../say.js";
@@ -21,12 +23,16 @@ const decisionHints = () => ({
 
 const LINES = ["cast", "beats", "required_changes", "forbidden_changes"];
 
-export const load = ({ parts: [target] }) => get(`choose/${target}`);
+export async function load({ parts: [target] }) {
+  const data = await get(`choose/${target}`);
+  return { ...data, guests: /^\d/.test(target) && data.options.length > 0 && (await loadComments(target, "options")) };
+}
+
 export const holds = (shown, latest) =>
   needsDecision(shown) && (latest.state === "running" || !sameSight(shown, latest));
 
 export function draw(data, { parts: [target] }) {
-  const { options, recommended } = data;
+  const { options, recommended, guests } = data;
   const open = needsDecision(data) && options.length > 0;
   const onward = () => go(link(/^\d/.test(target) ? `review/${target}` : "plan"));
   const decide = (kind, more, taken) => send(`choose/${target}`, { kind, snapshot: data.snapshot, ...more }, taken);
@@ -53,9 +59,10 @@ export function draw(data, { parts: [target] }) {
         " ",
         inBook("span", data.why),
       ),
+    guests && guestsSay(guests, open),
     h(
       ".options",
-      options.map((option) => card(option, option.option_id === recommended, open && acts)),
+      options.map((option) => card(option, option.option_id === recommended, open && acts, guests)),
     ),
     open &&
       h(
@@ -105,8 +112,9 @@ const listed = (tag, lines) =>
     lines.map((line) => h("li", line)),
   );
 
-function card(option, recommended, acts) {
+function card(option, recommended, acts, guests) {
   const { option_id: letter, contract } = option;
+  const threads = guests ? threadCards(guests, onOption(guests.threads, letter), Boolean(acts)) : [];
   return h(
     "article.option",
     { ...stop(`option-${letter}`), class: recommended && "recommended" },
@@ -116,7 +124,7 @@ function card(option, recommended, acts) {
       inBook("h2", (contract ?? option.outline).title),
     ),
     contract ? direction(option) : outline(option.outline, option.proposals),
-    h("div", part("risks", option.risks.map(said))),
+    h("div", part("risks", option.risks.map(said)), threads.length > 0 && h(".threads", threads)),
     acts &&
       h(
         ".actions",

@@ -1,6 +1,7 @@
 // Everything that waits for the author, and what is being written meanwhile.
 
 import { get } from "../api.js";
+import { loadNews, newsFromGuests } from "../comments.js";
 import { h, joined } from "../dom.js";
 import { dueOf } from "../facts.js";
 import { ask, reason } from "../forms.js";
@@ -15,7 +16,10 @@ import { standingNote } from "./notes.js";
 import { startPlanning } from "./plan.js";
 import { proposal, together, undoing } from "./proposals.js";
 
-export const load = ({ params }) => get("inbox", params);
+export async function load({ params }) {
+  const [inbox, news] = await Promise.all([get("inbox", params), loadNews()]);
+  return { ...inbox, news };
+}
 
 export function draw(inbox) {
   const works = [inbox.reading, ...inbox.planning, ...inbox.open].filter(Boolean);
@@ -24,7 +28,7 @@ export function draw(inbox) {
   );
   const { unconfirmed, affected } = inbox;
   const extracted = inbox.extracted > 0 || inbox.style_proposed;
-  const count = waiting.length + extracted + unconfirmed.total + affected.total + !inbox.confirmed;
+  const count = waiting.length + extracted + unconfirmed.total + affected.total + inbox.news.total + !inbox.confirmed;
   return h(
     ".inbox",
     h(
@@ -59,6 +63,7 @@ export function draw(inbox) {
           h("a.button.primary", { href: link("proposals") }, _("Look through it")),
         ),
       waiting.map(entry),
+      newsFromGuests(inbox.news),
       inbox.batch && batchCard(inbox.batch, inbox.steerable),
       section(_("Being written"), running.map(entry)),
       section(_("Your notes that still stand"), inbox.notes.map(standingNote)),

@@ -1,6 +1,7 @@
 // A chapter: its text and findings, its versions, its two reports, its state changes, and the author's last word.
 
 import { get } from "../api.js";
+import { loadComments } from "../comments.js";
 import { h, joined } from "../dom.js";
 import { gates, standing, tasksOf } from "../progress.js";
 import { _, bareTitle, figure, inBook, nameOf, pgettext } from "../say.js";
@@ -26,7 +27,11 @@ const tabNames = () => ({
 
 const VIEWS = { text, versions, reports, changes, editor };
 
-export const load = ({ parts: [chapter] }) => get(`review/${chapter}`);
+export async function load({ parts: [chapter] }) {
+  const [view, said] = await Promise.all([get(`review/${chapter}`), loadComments(chapter, "text")]);
+  return { ...view, said };
+}
+
 // A text that is being checked, or has yet to be, waits for no decision.
 const isChecked = ({ state, hash }) => state !== "running" && state !== "stale" && Boolean(hash);
 export const holds = (shown, latest) => isChecked(shown) && (latest.state === "running" || !sameSight(shown, latest));

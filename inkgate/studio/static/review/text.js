@@ -1,6 +1,8 @@
 // The chapter as a page of a book, with each finding in the margin beside its sentence.
 
+import { guestsSay, threadCards } from "../comments.js";
 import { h } from "../dom.js";
+import { threadMarks, threadsBeside } from "../feedback.js";
 import { impact } from "../impacts.js";
 import { _, inBook, ngettext } from "../say.js";
 import { selectionTools, wholeParagraph, within } from "../selection.js";
@@ -21,8 +23,9 @@ export function text(view, { p: sought }) {
   const loose = [
     ...view.findings.filter((found) => !located.includes(found)).map((found) => finding(view, found)),
     ...notes.filter((note) => !note.passage).map((note) => noteCard(view, note)),
+    ...threadCards(view.said, threadsOf(view).filter(({ passage }) => !passage), mayRevise(view)),
   ];
-  const annotated = view.findings.length + notes.length > 0;
+  const annotated = view.findings.length + notes.length + threadsOf(view).length > 0;
   const paragraphs = view.paragraphs.map((each) => [
     paragraph(view, each, located, notes, Number(sought)),
     each.paragraph === view.offered?.last && offered(view, { sought: !sought }),
@@ -30,6 +33,7 @@ export function text(view, { p: sought }) {
   return [
     mayBeDrafting(view) && liveDraft(view),
     impacts(view),
+    view.said.votes?.seen === view.hash && guestsSay(view.said, mayRevise(view)),
     h(
       ".leaf",
       { class: annotated && "annotated" },
@@ -42,6 +46,9 @@ export function text(view, { p: sought }) {
     ),
   ];
 }
+
+// The two are read side by side, and offsets into one text are no use in another.
+const threadsOf = ({ said, hash }) => (said.votes?.seen === hash ? said.threads : []);
 
 function impacts({ impact: found, impacts: count, chapter }) {
   if (!count) return null;
@@ -81,10 +88,12 @@ function paragraph(view, each, located, notes, sought) {
     })),
     ...own.map((note) => ({ ...within(each, note.passage), wrap: mark("noted", `note-${note.id}`) })),
     ...broken.filter(Boolean).map((range) => ({ ...range, wrap: mark("blocking", "impacts") })),
+    ...threadMarks(threadsOf(view), each),
   ];
   const beside = [
     ...touching.filter(({ span }) => span.paragraph === number).map((found) => finding(view, found)),
     ...own.filter(({ passage }) => passage.first === number).map((note) => noteCard(view, note)),
+    ...threadCards(view.said, threadsBeside(threadsOf(view), each), mayRevise(view)),
   ];
   const label = _("Note on paragraph {number}", { number });
   return h(
