@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from activities.context.plan import describe
 from inkgate.cli.console import Console
 from inkgate.cli.revisions import show_versions
-from inkgate.operations.plans import PlanView
+from inkgate.operations.plans import PlanView, warning_of
 from inkgate.operations.revisions import Difference
 from inkgate.operations.show import ChapterView, ShownFinding
 from manuscripts.manuscript import listed
@@ -146,6 +146,9 @@ def show_plan(out: Console, view: PlanView) -> None:
             out.say(f"   {line}")
         out.say()
     _why(out, view.recommended, view.why)
+    if view.replaces:
+        out.say(warning_of(view.replaces))
+        out.say(_("`inkgate cancel {target}` keeps the plan as it is.", target=view.target))
 
 
 def show_impacts(out: Console, impacts: list[Impact], *, with_issue: bool = True) -> None:

@@ -70,11 +70,12 @@ def seen_of(book: Book, name: str) -> str | None:
 def _misfit(outline: Outline, node: Node) -> Words | None:
     if not outline.parts or (outline.first_chapter, outline.last_chapter) == (node.span.start, node.span[-1]):
         return None
+    own, given = f"{outline.first_chapter}–{outline.last_chapter}", f"{node.span.start}–{node.span[-1]}"
     return _(
         "Its parts cover chapters {own}, but “{above}” gives it chapters {given}. Change one to fit the other.",
-        own=f"{outline.first_chapter}–{outline.last_chapter}",
+        own=own,
         above=name_of(node.parent),
-        given=f"{node.span.start}–{node.span[-1]}",
+        given=given,
     )
 
 

@@ -6,11 +6,14 @@ from inkgate.operations import batches
 from inkgate.operations.choices import author, decision
 from inkgate.operations.driver import Driver
 from inkgate.operations.edits import adopt_typos
-from inkgate.operations.plans import due_plan
+from inkgate.operations.plans import due_plan, is_planned_already
 from novel_store.book.folder import Book
+from novel_store.chapters.chapter import Chapter
+from novel_store.chapters.work import Work
 from novel_store.decisions.batch_route import next_move
-from novel_store.decisions.open_work import load_plan, load_work, open_beside_chapters
-from novel_store.plans.batch_file import active_batch, save_batch
+from novel_store.decisions.open_work import load_plan, load_work, open_beside_chapters, open_plans
+from novel_store.plans.batch_file import active_batch, latest_batch, save_batch
+from novel_store.plans.plan import Plan
 from novel_store.rewrites.adoption import adopt_text
 from novel_store.settlement.broken_passages import open_findings, resolve_finding
 from novel_store.settlement.open_chapters import load_chapter, open_chapters
@@ -54,16 +57,40 @@ async def go_on_with_everything(driver: Driver, book: Book, *, follow: bool) -> 
 
 async def cancel(driver: Driver, book: Book, target: Target | None, why: str) -> bool:
     """With no target, the batch and all that is unfinished. Return whether there was anything to stop."""
-    if batch := None if target else active_batch(book):
-        batches.cancel(book)
-        await driver.wake_batch()
-        await driver.finished(BATCH)
-    # The chapters that a batch has written still wait for the author.
-    chapters = [c for c in open_chapters(book) if not c.progress.outcome and not (batch and c.written)]
-    going = [target] if target else [work.target for work in (*open_beside_chapters(book), *chapters)]
-    for each in going:
-        await driver.decide(each, decision(load_work(book, each), "cancel", why))
+    if target:
+        work = load_work(book, target)
+        # To stop planning again what has a plan already is to keep that plan.
+        withdraws = isinstance(work, Plan) and is_planned_already(work)
+        await driver.decide(target, decision(work, "cancel", why, set_aside=withdraws))
+        return True
+    if batch := active_batch(book):
+        await cancel_batch(driver, book, why)
+    latest = latest_batch(book)
+
+    def is_spared(work: Work) -> bool:
+        """Whoever cancels a batch means it, and not what waits for them, even if it has ended a moment before."""
+        written = isinstance(work, Chapter) and work.written
+        if batch:
+            return written or work.position().waiting_for == "selection"
+        return bool(written and latest and work.target in range(1, latest.last + 1))
+
+    unfinished = (work for work in (*open_beside_chapters(book), *open_chapters(book)) if not work.progress.outcome)
+    for each in (going := [work.target for work in unfinished if not is_spared(work)]):
+        await cancel(driver, book, each, why)
     return bool(going or batch)
+
+
+async def cancel_batch(driver: Driver, book: Book, why: str = "") -> None:
+    """The batch, and what it has in hand. All that waits for the author's decision is left as it is."""
+    batch = batches.cancel(book)
+    await driver.wake_batch()
+    await driver.finished(BATCH)
+    plans = [plan for plan in open_plans(book) if any(batch.id in name for name in plan.progress.decisions()[-1:])]
+    chapters = [c for c in open_chapters(book) if batch.first <= c.number <= batch.last and not c.written]
+    for work in (*plans, *chapters):
+        at = work.position()
+        if work.progress.delegated and not at.ended and (at.runnable or at.cause):
+            await driver.decide(work.target, decision(work, "cancel", why))
 
 
 async def plan(

@@ -87,4 +87,4 @@ async def cancel(driver: Driver, book: Book, asked: BatchRequest) -> None:
     asked.check(book)
     if not active_batch(book):
         raise InkgateError(_("The batch has ended already, so nothing was cancelled. Its chapters are kept."))
-    await sequences.cancel(driver, book, None, "")
+    await sequences.cancel_batch(driver, book)

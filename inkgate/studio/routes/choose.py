@@ -37,7 +37,7 @@ def options(book: Book, asked: OptionsRequest) -> Json:
     shown = next(iter(stands), {}) | {"snapshot": snapshot_of(work), "deferred": progress.deferred, "options": []}
     if isinstance(work, Plan):
         offered = work.progress.options if not progress.outcome else None
-        shown |= {"again": plans.is_planned_already(work)}
+        shown |= {"stage": "options", "again": plans.is_planned_already(work)}
         shown |= {"replaces": plans.replaced_by(book, work.target, offered.from_chapter) if offered else []}
     else:
         shown |= {
@@ -55,7 +55,7 @@ def _as_left(work: Chapter | Plan) -> list[Json]:
     """Choosing an option takes it as its file stands, so that is what is shown."""
     if isinstance(work, Plan):
         outlined = work.progress.options.options if work.progress.options else []
-        return [option.data() | {"outline": plans.outline_as_left(work, option)} for option in outlined]
+        return [option.data() | {"outline": plans.outline_as_left(work, option).data()} for option in outlined]
     listed = work.progress.options.options if work.progress.options else []
     contracts = [(option, choices.contract_as_left(work, option)) for option in listed]
     return [option.data() | {"contract": left.data() | _in_words(left)} for option, left in contracts]

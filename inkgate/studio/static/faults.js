@@ -45,6 +45,8 @@ export function mark(scope, faults) {
     input.after(h("small.fault", what));
     return h("p", _("{name}: {what}", { name: input.previousElementSibling.textContent, what }));
   });
-  faults[0]?.[0].focus();
+  const [[first] = []] = faults;
+  first?.focus();
+  first?.scrollIntoView({ block: "center" });
   return lines;
 }

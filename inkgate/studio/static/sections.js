@@ -62,6 +62,7 @@ const ofABook = () => [
     name: pgettext("section", "Plan"),
     key: "p",
     pages: {
+      plan: { module: "pages/plan", tab: _("The plan"), does: ["idea", "planning"] },
       outline: { module: "material/outline", tab: pgettext("tab", "Outline"), does: ["outline"] },
       notes: { module: "material/notes", tab: pgettext("tab", "Notes"), does: ["notes", "withdraw"] },
       voice: { module: "material/voice", tab: pgettext("tab", "Voice"), does: ["voice"] },

@@ -89,6 +89,9 @@ export function draw(inbox) {
 const notice = (said, action) => h(".notice", h("p", said), action);
 const section = (title, rows, ...more) => rows.length > 0 && h("section", h("h2.rule", title), rows, more);
 
+/** A plan has the one stage. */
+const withStage = (work) => (work.chapter || work.target === "reading" ? work : { ...work, stage: "options" });
+
 function entry(work) {
   const target = work.chapter ?? work.target;
   const page =
@@ -116,7 +119,7 @@ function entry(work) {
         ),
       ),
       work.objective && inBook("p.serif.clamp", work.objective),
-      h(".standing", work.stage && gates(work), standing(work), inTemporal(work)),
+      h(".standing", work.stage && gates(work), standing(withStage(work)), inTemporal(work)),
       tasksOf(work),
     ),
     h(

@@ -65,11 +65,12 @@ function level(shown, { open, confirmed, unwritten }, linkTo) {
     goal && inBook("p.lead", goal),
     trouble && h("p.warning", pick(trouble)),
     outline
-      ? [part("parts", partsOf(outline, linkTo)), part("ending", said(outline.ending)), part("notes", said(outline.notes))]
+      ? [part("parts", partsOf(outline, linkTo)), ["ending", "notes"].map((name) => part(name, said(outline[name])))]
       : !trouble && h("p.quiet", span ? _("It has not been planned in detail.") : _("It has not been planned.")),
     h(
       ".actions",
-      open.includes(target) && h("a.button.primary", { href: link(`choose/${target}`) }, _("It is being planned: see the options")),
+      open.includes(target) &&
+        h("a.button.primary", { href: link(`choose/${target}`) }, _("It is being planned: see the options")),
       (outline || !trouble) && button(outline ? _("Edit") : _("Write it myself"), () => edit(shown), { key: "e" }),
       mayPlan && button(outline ? _("Plan it again") : _("Have it planned"), () => startPlanning(target)),
     ),
@@ -110,7 +111,7 @@ export function startPlanning(given) {
     const { target } = await preview;
     await send("plan", { target, end_at: numberOf(end), why }, () => go(link(`choose/${target}`)));
   }
-  ask(given ? _("Plan: {name}", { name: nameOf(given) }) : _("Plan ahead"), {
+  ask(given ? nameOf(given) : _("Plan ahead"), {
     memory: `planning.${given ?? "next"}`,
     intro: _("The planner offers options, which costs a call to the model. Nothing changes until you choose one."),
     fields: [
