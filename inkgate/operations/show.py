@@ -7,6 +7,7 @@ from inkgate.operations.impact import reach_of
 from inkgate.operations.revisions import Difference, Versions, difference, repairs_of, versions_offered
 from inkgate.operations.shown import Shown, remember
 from inkgate.operations.status import standing
+from inkgate.operations.stoppages import Stoppage
 from manuscripts.prose import Prose
 from novel_store.book.folder import Book
 from novel_store.calls.log import totals
@@ -75,6 +76,7 @@ class ChapterView:
     """What the author gave, and a role was not shown."""
     impact: list[Impact] = field(default_factory=list)
     """What a rewrite has broken in this chapter or, if this is a rewrite, would break in others."""
+    stoppage: Stoppage | None = None
 
 
 def show(book: Book, number: int) -> ChapterView:
@@ -106,6 +108,7 @@ def view(chapter: Chapter) -> ChapterView:
         number, now.stage, now.state, now.waiting_for, now.detail, now.next, spent, contract=progress.contract
     )
     shown.unseen = unseen_in(book, [number]) if progress.frozen else []
+    shown.stoppage = now.stoppage
     shown.edited = chapter.stale and not chapter.lessons_changed
     rewritten = progress.reopened and progress.version and progress.version.delta and not chapter.stale
     shown.impact = reach_of(book, number).findings if rewritten else broken

@@ -49,7 +49,8 @@ export function draw(inbox) {
           _("Writing begins once you have confirmed the set-up."),
           h("a.button.primary", { href: link("setup") }, _("Set-up")),
         ),
-      inbox.no_model && notice(inBook("span", pick(inbox.no_model))),
+      inbox.no_model &&
+        notice(pick(inbox.no_model), h("a.button.primary", { href: link("models") }, _("Models"))),
       inbox.notices.slice(0, 5).map((said) => notice(inBook("span", said))),
       extracted &&
         notice(
