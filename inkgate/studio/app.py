@@ -25,7 +25,11 @@ from inkgate.studio.routes import (
     proposals,
     readers,
     review,
+    shelf,
     story,
+    tasks,
+    transfer,
+    upkeep,
 )
 from inkgate.studio.routing import InBook, upload
 from inkgate.studio.served_book import ServedBooks
@@ -77,22 +81,37 @@ def make_app(root: Path | None, token: str, exposure: Exposure) -> Guard:
     """`root` is the folder that the studio was started in, if it is to open there and not on the shelf."""
     routes = [
         route
-        for part in (book, inbox, plan, proposals, batch, choose, review, story, material, models, readers, comments)
+        for part in (
+            shelf,
+            transfer,
+            upkeep,
+            tasks,
+            book,
+            inbox,
+            plan,
+            proposals,
+            batch,
+            choose,
+            review,
+            story,
+            material,
+            models,
+            readers,
+            comments,
+        )
         for route in part.routes.all
     ]
     routes += [Route("/api/uploads", upload, methods=["POST"])]
     routes += _page_files("index.html", _KEPT)
-    books = ServedBooks()
+    books = ServedBooks(root or Path.cwd())
     mounts: list[BaseRoute] = [
         Route("/guest/{secret}", _add_slash),
         Mount("/guest/{secret}", routes=[*guest.routes.all, *_page_files("guest.html", _ASKED_AGAIN)]),
         Mount(f"/{token}/shelf", routes=routes),
         Mount(f"/{token}/books/{{book_key}}", routes=routes),
+        *([] if root else [Route(f"/{token}/", RedirectResponse(f"/{token}/shelf/"))]),
+        Mount(f"/{token}", routes=routes, middleware=[Middleware(InBook, books.here.key)]),
     ]
-    if root:
-        mounts.append(Mount(f"/{token}", routes=routes, middleware=[Middleware(InBook, books.of(root).key)]))
-    else:
-        mounts.append(Route(f"/{token}/", RedirectResponse(f"/{token}/shelf/")))
     app = Starlette(routes=mounts)
     app.state.books, app.state.guest_queue = books, GuestQueue()
     return Guard(app, token, exposure)
