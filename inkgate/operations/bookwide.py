@@ -106,8 +106,16 @@ def rename(book: Book, asked: Renaming, why: str = "", *, apply: bool = False) -
     return replace(report, done=True)
 
 
-def insert(book: Book, number: int, file: Path | None = None, why: str = "", *, apply: bool = False) -> MoveReport:
-    own, warnings = read_chapter(file, number) if file else (None, [])
+def insert(
+    book: Book,
+    number: int,
+    file: Path | None = None,
+    why: str = "",
+    *,
+    encoding: str | None = None,
+    apply: bool = False,
+) -> MoveReport:
+    own, warnings = read_chapter(file, number, encoding) if file else (None, [])
     with book.lock():
         if own and number > book.next_chapter():
             raise InkgateError(
@@ -170,9 +178,10 @@ def _opposite(
             raise InkgateError(
                 _(
                     "The book has changed since, and it had {new} before that rename too, so the two cannot be told "
-                    "apart. Rename it back, and use --except for the places that should stay.",
+                    "apart. Rename it back, and leave out the places that should stay.",
                     new=what.new,
-                )
+                ),
+                next_command="inkgate rename NEW OLD --merge --except PHRASE",
             )
         renamer, renamed = _renaming(book, files, change.back)
         renamer.rewrite(unfinished(book))

@@ -23,6 +23,7 @@ from novel_store.notes.taking import take
 from novel_store.story.authors import sync
 from novel_store.story.index import story
 from novel_store.story.items import domain, statement
+from schemas import delta
 from schemas.delta import Entity, Knowledge, Move
 from schemas.errors import InkgateError
 from schemas.extraction import Assignment
@@ -52,6 +53,7 @@ class Change:
     taken: bool
     domain: str
     statement: str
+    item: delta.Change | None
     file: str
     line: int | None
     quote: str
@@ -248,6 +250,7 @@ def _change(number: int, proposal: Proposal, taken: bool, language: Language) ->
         taken=taken,
         domain=domain(item) if item else "note",
         statement=statement(item, language) if item else "",
+        item=item,
         file=proposal.file.given.path,
         line=lines[span.paragraph - 1].number if lines and span else None,
         quote=span.quote if span else (item and item.claimed_quote) or "",

@@ -54,11 +54,12 @@ class Move(Agreed):
 
 class Insertion(Move):
     file: Upload | None = None
+    encoding: str | None = None
 
 
 @routes.offers("/insert")
 def insert(book: Book, asked: Insertion) -> Offer:
-    change = partial(bookwide.insert, book, asked.chapter, asked.file, asked.why)
+    change = partial(bookwide.insert, book, asked.chapter, asked.file, asked.why, encoding=asked.encoding)
 
     def apply() -> Json:
         report = change(apply=True)

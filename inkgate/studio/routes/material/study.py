@@ -1,5 +1,7 @@
 """Studying a reference novel, its report, and adopting its patterns."""
 
+from dataclasses import replace
+
 from inkgate.operations import studies
 from inkgate.operations.cost import estimate_study
 from inkgate.operations.driver import Driver
@@ -68,7 +70,9 @@ def study(book: Book, asked: GivenNovel) -> WorkOffer:
     if asked.sample and (asked.first or asked.last):
         raise InkgateError(_("Give either a range of chapters or the size of a sample, and clear the other."))
     manuscript = read_manuscript(asked.file, encoding=asked.encoding, pattern=asked.pattern)
-    chosen = (reference := studies.reference_of(manuscript)).study
+    # Several files come in a folder whose name the author never gave.
+    reference = studies.reference_of(replace(manuscript, path=manuscript.files[0]))
+    chosen = reference.study
     left = studies.left_to_study(book, chosen, asked.chapters(len(chosen.chapters)), asked.sample)
     calls = len(left.unread) + len(left.unlinked)
 

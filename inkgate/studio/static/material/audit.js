@@ -22,7 +22,7 @@ const auditing = () =>
     body: ({ first, last, again }) => ({ first: numberOf(first), last: numberOf(last), again }),
     preview: ({ estimate }) => [
       h("p", _("Any chapter that has not been read for its facts is read first.")),
-      cost(estimate),
+      cost(estimate, _("with full context")),
     ],
     confirm: () => _("Begin the audit"),
   });

@@ -36,7 +36,7 @@ const preview = ({ number, title, prose, length, unit, notes, doubts, estimate }
   ),
   warnings([...doubts, ...notes], fields()),
   folded("as-read", _("The text, as it was read"), excerpt(prose)),
-  cost(estimate),
+  cost(estimate, _("with full context")),
 ];
 
 export const draw = () =>

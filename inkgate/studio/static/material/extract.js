@@ -19,7 +19,7 @@ function toRead({ settled, unread, can_read }) {
       : _("The book’s style has not been read."),
     offerButton(
       _("Read the chapters"),
-      { path: "extract", preview: ({ estimate }) => cost(estimate) },
+      { path: "extract", preview: ({ estimate }) => cost(estimate, _("with full context")) },
       { kind: "primary" },
     ),
   );

@@ -94,11 +94,13 @@ export const excerpt = (paragraphs) =>
     some(paragraphs, (text) => inBook("p", text)),
   );
 
-export function cost(expected) {
+/** `assuming` is what the estimate rests on. */
+export function cost(expected, assuming) {
   if (!expected) return h("p.estimate", _("It costs nothing: no model is called."));
   const sums = [
     expected.chapters > 0 && ngettext("{count} chapter", "{count} chapters", expected.chapters),
     _("{amount} tokens", { amount: figure(expected.tokens) }),
+    assuming,
     expected.cost != null && _("costing {cost}", { cost: money(expected.cost) }),
     expected.seconds && duration(expected.seconds),
     expected.unpriced.length && _("no price is set for some models"),

@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { h, joined } from "../dom.js";
-import { evidence, quotation } from "../facts.js";
+import { evidence, quotation, said } from "../facts.js";
 import { ask, reason } from "../forms.js";
 import { standingNote } from "../pages/notes.js";
 import { _, commaList, figure, inBook, ngettext, pgettext, term, terms } from "../say.js";
@@ -59,7 +59,7 @@ function toggled(values, id, [from, to]) {
     : { [to]: [...values[to], id] };
 }
 
-function changeRow({ id, taken, statement, quote, line, was, against }, adjust) {
+function changeRow({ id, taken, item, quote, line, was, against }, adjust) {
   const onchange = () => adjust((values) => toggled(values, id, taken ? ["take", "skip"] : ["skip", "take"]));
   const opposed = against && against.quote !== was;
   return h(
@@ -68,9 +68,9 @@ function changeRow({ id, taken, statement, quote, line, was, against }, adjust) 
       "label.tick",
       h("input", { type: "checkbox", id: `change-${id}`, checked: taken, onchange }),
       h(
-        "span",
-        inBook("span", statement || quote),
-        statement && h("span.said", inBook("span", quote), line && h("cite", _("line {line}", { line }))),
+        "div",
+        item ? said(item) : inBook("p", quote),
+        item && h("span.said", inBook("span", quote), line && h("cite", _("line {line}", { line }))),
         was && h("span.warning", _("The book has: {was}", { was })),
       ),
     ),
@@ -135,7 +135,14 @@ function waiting({ waiting: files, seen, read, reading }) {
     linkButton(_("See the cards"), "cards"),
     wayOn(next),
   ];
-  const about = { path: "notes/confirm", body: (values) => values, preview: whatWasRead, others: discard, last: [reason({ type: "line" })], outcome };
+  const about = {
+    path: "notes/confirm",
+    body: (values) => values,
+    preview: whatWasRead,
+    others: discard,
+    last: [reason({ type: "line" })],
+    outcome,
+  };
   if (read)
     return standingOffer({ ...about, confirm: () => _("Take them into the book") }, { skip: [], take: [] }, read);
   return (

@@ -127,7 +127,13 @@ function sheet(about, shown, adjusted) {
       content,
       preview(shown.preview, (change) => look(change(wanted))),
     );
-    fill(element, content, closing.element, trouble, h(".actions", label && button(label, go, { kind: "primary" }), others));
+    fill(
+      element,
+      content,
+      closing.element,
+      trouble,
+      h(".actions", label && button(label, go, { kind: "primary" }), others),
+    );
     for (const id of unfolded) document.getElementById(id)?.setAttribute("open", "");
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   }

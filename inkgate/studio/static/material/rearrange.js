@@ -7,7 +7,7 @@ import { _, ngettext, pgettext } from "../say.js";
 import { go, link } from "../stage.js";
 import { button, send, tabs } from "../widgets.js";
 import { latestChange, movePreview } from "./bookwide.js";
-import { fileField, frame, given, linkButton, number, pastedField } from "./frame.js";
+import { encodingField, fileField, frame, given, linkButton, number, pastedField } from "./frame.js";
 import { offer } from "./offer.js";
 
 export const load = () => get("bookwide");
@@ -31,12 +31,13 @@ const insertion = (chapter) =>
       number("chapter", _("Before chapter"), { value: chapter, required: true }),
       fileField({ label: _("Its text, if you have written it") }),
       pastedField(),
+      encodingField(),
       reason({ type: "line" }),
     ],
     body: async (values) => ({
       chapter: Number(values.chapter),
       why: values.why,
-      file: (await given(values, { optional: true })).file,
+      ...(await given(values, { optional: true })),
     }),
     preview: movePreview,
     confirm: () => _("Insert the chapter"),

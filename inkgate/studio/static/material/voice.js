@@ -50,12 +50,12 @@ const fromChapters = () =>
     body: ({ first, last }) => ({ first: numberOf(first), last: numberOf(last) }),
   });
 
-function actions({ state, seen, description, names, hides_names: hides }) {
+function actions({ state, seen, description, names, sample, hides_names: hides }) {
   const tell = (what, said, more) => send(`voice/${what}`, { seen, ...more }, () => tellOutcome(() => h("p", said())));
   const accept = () => tell("accept", () => _("The voice is set. Every chapter that is begun from now on follows it."));
   const edit = () =>
     ask(_("Change the description"), {
-      memory: "voice.edit",
+      memory: `voice.${sample[0][0]}`,
       fields: [
         {
           name: "description",
