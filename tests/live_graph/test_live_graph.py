@@ -26,7 +26,7 @@ EVERYONE = PEOPLE + THINGS + PLACES
 
 def random_line(rng):
     one, other = rng.sample(PEOPLE, 2)
-    believed = {"held_by": rng.choice(PEOPLE)} if rng.random() < 0.35 else {}
+    believed = {"believer": rng.choice(PEOPLE)} if rng.random() < 0.35 else {}
     change = rng.choice(
         [
             fact(one, rng.choice(["kin", "relation"]), rng.choice(["cousin", "rival"]), other, **believed),
@@ -93,7 +93,7 @@ def test_neo4j_and_sqlite_give_the_same_answers_as_of_any_chapter_and_for_any_be
 
 
 def test_a_path_is_answered_from_neo4j_and_a_belief_stands_in_for_the_truth(book, bare, neo4j):
-    settled(book, *OPENING, ("She thought that Corin had it.", fact("brass key", "holder", "Corin", held_by="Orla")))
+    settled(book, *OPENING, ("She thought that Corin had it.", fact("brass key", "holder", "Corin", believer="Orla")))
 
     def holders(*more):
         said = bare("graph", "brass key", *more, "--json").json
@@ -145,7 +145,7 @@ def test_updaters_side_by_side_write_each_chapter_once(book, server, neo4j, monk
 def test_the_manuals_queries_answer_and_no_query_writes(book, bare, neo4j):
     settled(book, *OPENING, ("Corin had been her father.", fact("Orla", "kin", "father", "Corin")))
     settled(book, ("Orla took the key.", fact("brass key", "holder", "Orla")))
-    settled(book, ("Bram swore that her eyes were blue.", fact("Orla", "trait", "blue", "eyes", held_by="Bram")))
+    settled(book, ("Bram swore that her eyes were blue.", fact("Orla", "trait", "blue", "eyes", believer="Bram")))
     manual = (Path(__file__).parents[2] / "docs/neo4j.md").read_text(encoding="utf-8")
     given = "--param", "who=Orla Finn", "--param", "thing=brass key", "--json"
     queries = re.findall(r"```cypher\n(.*?)```", manual, re.DOTALL)
