@@ -10,7 +10,8 @@ _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", 
 
 
 def chromium_program() -> str | None:
-    return shutil.which("chromium") or shutil.which("chromium-browser")
+    """The headless shell starts no toolbar of its own, and so takes much less of the processor."""
+    return next(filter(None, map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))), None)
 
 
 @contextmanager
