@@ -94,6 +94,8 @@ def _lines(status: Status, language: Language) -> Iterator[Words | str]:
             first=first,
         )
     yield from map(news_in_words, status.new_feedback)
+    if status.graph:
+        yield status.graph.detail
     yield from status.lessons
     yield from status.notices[:_NOTICES]
     if more := len(status.notices[_NOTICES:]):

@@ -103,10 +103,11 @@ export const said = (item) =>
       )
     : statement(rowOf(item));
 
-export const placeOf = (chapter, paragraph) =>
+/** Some of its `words` go with the link, to find the paragraph by if an edit has moved it. */
+export const placeOf = (chapter, paragraph, words) =>
   h(
     "a.place",
-    { href: link(`review/${chapter}`, { p: paragraph }) },
+    { href: link(`review/${chapter}`, { p: paragraph, words: words && Array.from(words).slice(0, 80).join("") }) },
     paragraph ? _("Ch. {chapter}, ¶ {paragraph}", { chapter, paragraph }) : _("Chapter {number}", { number: chapter }),
   );
 
@@ -115,7 +116,7 @@ export const quotation = (quote, ...source) =>
 
 /** An earlier sentence or, with no paragraph, something that the author set down. */
 export const evidence = ({ chapter, paragraph, quote, removed }) =>
-  quotation(quote, removed ? _("The removed chapter") : paragraph ? placeOf(chapter, paragraph) : _("set down by you"));
+  quotation(quote, removed ? _("The removed chapter") : paragraph ? placeOf(chapter, paragraph, quote) : _("set down by you"));
 
 /** Why a change is kept out of canon: the contradiction that it is flagged for, or what it depends on. */
 export const whyHeld = ({ flagged, follows }) => [

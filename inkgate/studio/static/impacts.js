@@ -43,7 +43,7 @@ export function impact(found, place, { hypothetical } = {}) {
     stop(`impact-${place}`),
     h(
       "div",
-      quotation(found.quote, placeOf(chapter, found.paragraph)),
+      quotation(found.quote, placeOf(chapter, found.paragraph, found.quote)),
       id && resolutions(`impact.${chapter}.${id}`, found.quote, decide),
     ),
     h(

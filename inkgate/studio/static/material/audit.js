@@ -52,7 +52,7 @@ function finding(found) {
     h(
       ".pair",
       against && side(pgettext("audit", "Earlier"), evidence(against)),
-      side(pgettext("audit", "Later"), quotation(quote, placeOf(chapter, paragraph))),
+      side(pgettext("audit", "Later"), quotation(quote, placeOf(chapter, paragraph, quote))),
     ),
     innocent
       ? inBook("p.quiet", innocent)

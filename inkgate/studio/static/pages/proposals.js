@@ -82,7 +82,7 @@ export function proposal(row) {
   const [source] = row.ref.split(".");
   const { span, claimed_quote: claimed } = row.item;
   const grounds = span
-    ? quotation(span.quote, placeOf(source, span.paragraph))
+    ? quotation(span.quote, placeOf(source, span.paragraph, span.quote))
     : h(
         "p.quiet",
         joined([

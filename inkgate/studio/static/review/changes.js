@@ -66,7 +66,7 @@ export function changes(view) {
 
 function change(view, item, settled, look) {
   const grounds = item.span
-    ? quotation(item.span.quote, placeOf(view.chapter, item.span.paragraph))
+    ? quotation(item.span.quote, placeOf(view.chapter, item.span.paragraph, item.span.quote))
     : !isQuoted(item) &&
       h("p.warning", _("Its quote is not in the text, so it stays unconfirmed. Choose Edit to vouch for it."));
   const form = h(".editing");

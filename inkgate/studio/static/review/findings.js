@@ -41,7 +41,7 @@ export function finding(view, found, { quoted = false, past = false, remark } = 
       h("span", term("category", found.category)),
       !past && (ordered || status !== "open") && h("span.stamp", statusNames()[ordered ? "ordered" : status]),
     ),
-    quoted && span && quotation(span.quote, !past && placeOf(view.chapter, span.paragraph)),
+    quoted && span && quotation(span.quote, !past && placeOf(view.chapter, span.paragraph, span.quote)),
     inBook("p", found.issue),
     found.claimed_quote &&
       h("p.quiet", _("Its quote is not in the text: “{claimed}”", { claimed: found.claimed_quote })),
@@ -67,5 +67,5 @@ export const verdict = (view, { verdict: kind, reason, span }) =>
   h(
     ".verdict",
     h("p", h("b", verdictNames()[kind]), " ", reason && inBook("span", reason)),
-    span && quotation(span.quote, placeOf(view.chapter, span.paragraph)),
+    span && quotation(span.quote, placeOf(view.chapter, span.paragraph, span.quote)),
   );

@@ -13,11 +13,13 @@ import { marked, points, rangeOf } from "./marks.js";
 import { addNote, locatedNotes, noteCard } from "./notes.js";
 import { offered } from "./offered.js";
 import { mayRevise, rewrite } from "./revising.js";
+import { soughtParagraph } from "./sought.js";
 
 const TWO_LINES = 80;
 const SCENE_BREAK = /^(?:[*_\-—·•＊※]\s*){3,}$/;
 
-export function text(view, { p: sought }) {
+export function text(view, params) {
+  const sought = soughtParagraph(view.paragraphs, params);
   const located = view.findings.filter((found) => found.span?.text_sha256 === view.hash);
   const notes = locatedNotes(view);
   const loose = [
@@ -27,7 +29,7 @@ export function text(view, { p: sought }) {
   ];
   const annotated = view.findings.length + notes.length + threadsOf(view).length > 0;
   const paragraphs = view.paragraphs.map((each) => [
-    paragraph(view, each, located, notes, Number(sought)),
+    paragraph(view, each, located, notes, sought),
     each.paragraph === view.offered?.last && offered(view, { sought: !sought }),
   ]);
   return [
