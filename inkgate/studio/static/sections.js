@@ -1,7 +1,7 @@
 // The map of the studio: its sections, the pages of each, and the page that does what a command does.
 
 import { _, pgettext } from "./say.js";
-import { onShelf } from "./shelf/addresses.js";
+import { onShelf } from "./addresses.js";
 
 /**
  * A section opens on its first page, and `g` with its `key` goes there. Of a page, `module` draws it; `tab` names it
