@@ -11,7 +11,7 @@ import { onShelf } from "./addresses.js";
 export const sections = () => (onShelf ? ofTheShelf() : ofABook());
 
 const ofTheShelf = () => [
-  { name: _("My books"), key: "b", pages: { shelf: { module: "shelf/books" } } },
+  { name: _("My books"), key: "b", pages: { shelf: { module: "pages/shelf" } } },
   { name: _("Import"), key: "i", pages: { import: { module: "transfer/import", does: ["import"] } } },
   { name: _("Models"), key: "m", pages: { models: ofABook().at(-1).pages.models } },
 ];
