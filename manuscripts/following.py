@@ -98,6 +98,7 @@ def _text(text: str) -> _Text:
     return _Text(Prose(text))
 
 
+@lru_cache(maxsize=2048)
 def _counterpart(old: _Text, span: _Span, new: _Text) -> _Span | None:
     places = _ranked(old, span, new)
     for fit, place in places[:_PLACES_TRIED]:

@@ -13,6 +13,7 @@ from activities.stage_runner import StageRunner
 from evals.sim.server import error
 from inkgate.operations import choices
 from inkgate.operations.driver import Driver
+from inkgate.operations.voting import require_votes
 from novel_store.chapters.decision_checks import resumes_anything
 from novel_store.decisions.checks import record_decision
 from novel_store.rewrites.adoption import adopt_text
@@ -21,6 +22,7 @@ from schemas.errors import InkgateError
 from schemas.workflow import Position, WorkInput
 from tests.support.books import append_to, change_json
 from tests.support.endpoint import claim
+from tests.support.feedback import MEI, vote
 from workers.home import Home
 from workers.identity import workflow_id
 from workflows.chapter import ChapterWorkflow
@@ -175,6 +177,19 @@ async def test_s5b_sends_a_text_back_and_leaves_a_split_and_then_an_unverified_f
     assert await chapter.after("work", delegated=True) == ["S5b: 1 blocking → S3, repair 1 of 2", "split"]
     assert await chapter.after("resolve", resolution="dismiss") == ["finding"]
     assert await chapter.after("resolve", resolution="dismiss") == ["approval"]
+
+
+async def test_required_votes_come_before_approval_and_are_waited_for_again_if_one_is_taken_back(chapter, book):
+    require_votes(book, 1)
+    assert await chapter.after("work", delegated=True) == ["votes"]
+    vote(book, MEI)
+    assert await chapter.follow() == ["approval"]
+    approval = choices.approve(load_chapter(book, 1), skip=[], edits=[], text_hash=None, why="")
+    await chapter.decide(1, approval)
+    vote(book, MEI, "against")
+    assert await chapter.follow() == ["votes"]
+    vote(book, MEI)
+    assert await chapter.follow() == ["settled"]
 
 
 async def test_the_authors_edit_waits_only_for_approval_and_a_restored_text_for_nothing(chapter, book, endpoint):

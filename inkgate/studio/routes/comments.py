@@ -8,6 +8,7 @@ from inkgate.operations.threads import THE_AUTHOR, open_options
 from inkgate.operations.vote_warnings import too_few_guests
 from inkgate.studio.routing import Nothing, Number, Routes, Why
 from novel_store.book.folder import Book
+from novel_store.feedback.files import unread
 from novel_store.settlement.open_chapters import load_chapter
 from schemas.base import Closed, Json
 from schemas.errors import InkgateError
@@ -24,7 +25,8 @@ _CHAPTERS_IN_INBOX = 10
 def what_is_new(book: Book, asked: Nothing) -> Json:
     def row(new: new_feedback.News) -> Json:
         choosing = bool(open_options(load_chapter(book, new.chapter)))
-        return vars(new) | {"names": new_feedback.commenters(book, new.chapter), "choosing": choosing}
+        names, ids = new_feedback.commenters(book, new.chapter), unread(book, new.chapter)
+        return vars(new) | {"names": names, "choosing": choosing, "unread": ids.comments + ids.votes}
 
     latest, total = new_feedback.news(book, _CHAPTERS_IN_INBOX)
     return {"rows": list(map(row, latest)), "total": total}

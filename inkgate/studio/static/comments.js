@@ -14,10 +14,9 @@ addEventListener("hashchange", () => wasNew.clear());
 
 /** For the page that shows the chapter's "text", or its "options". */
 export async function loadComments(chapter, on) {
-  const { threads: all, option_votes: optionVotes, ...said } = await get(`comments/${chapter}`);
-  const threads = on === "options" ? all.filter((thread) => thread.on === "option") : all;
-  for (const remark of threads.flatMap(({ remarks }) => remarks)) remark.new ||= wasNew.has(remark.id);
-  return { ...said, threads, votes: on === "options" ? optionVotes : said.votes };
+  const { option_votes: optionVotes, ...said } = await get(`comments/${chapter}`);
+  for (const remark of said.threads.flatMap(({ remarks }) => remarks)) remark.new ||= wasNew.has(remark.id);
+  return { ...said, votes: on === "options" ? optionVotes : said.votes };
 }
 
 /** If the studio cannot be told, they only stay in the inbox. */
@@ -55,6 +54,7 @@ function reviseFrom({ chapter, notes, votes }, threads) {
     intro: [
       h("p.quiet", _("The model is given these words as your own note, without any name. Change them as you like.")),
       threads.length > 1 && h("p.quiet", _("Empty a box to leave that comment out.")),
+      threads[0].option && h("p.quiet", _("The planner rewrites the option, and the chapter is then written from it.")),
     ],
     fields: threads.map(field),
     confirm: _("Ask for a revision"),
@@ -79,21 +79,24 @@ function take({ chapter, votes }, { id, passage, suggestion }) {
   });
 }
 
-/** The tally, above the text or the options. Once it is drawn, what was new has been seen. */
+/** The tally, and the threads that have no place beside the text or the options. Once it is drawn, what was new has been seen. */
 export function guestsSay(said, mayChange) {
   const { votes, threads, warning, damaged } = said;
   markSeen(said);
   const voted = votes && (votes.required || votes.earlier || Object.values(votes.counts).some(Boolean));
   const open = threads.filter((thread) => thread.on !== "option" && canReviseFrom(said, thread));
   const several = mayChange && open.length > 1;
-  if (!(voted || several || damaged.length)) return null;
+  const hasPlace = ({ on, fate, passage }) => (votes?.on === "text" ? passage : on === "option" && fate !== "gone");
+  const loose = threads.filter((thread) => !hasPlace(thread));
+  if (!(voted || several || loose.length || damaged.length)) return null;
   return h(
     "section.column.guests-say",
     { "aria-label": _("Comments and votes") },
     voted && tallyOf(talkOf(said), votes),
-    several && button(_("Revise from the comments…"), () => reviseFrom(said, open)),
-    warning && h("p.quiet", pick(warning), " ", h("a", { href: link("readers") }, _("Readers"))),
+    warning && votes?.on === "text" && h("p.quiet", pick(warning), " ", h("a", { href: link("readers") }, _("Readers"))),
     damaged.map((path) => h("p.quiet", _("{path} is damaged, and was passed over.", { path }))),
+    loose.length > 0 && h(".threads", threadCards(said, loose, mayChange)),
+    several && button(_("Revise from the comments…"), () => reviseFrom(said, open)),
   );
 }
 
@@ -104,7 +107,7 @@ export const loadNews = () => get("comments");
 
 /** For the inbox. */
 export function newsFromGuests({ rows, total }) {
-  const row = ({ chapter, comments, votes, names, choosing }) => {
+  const row = ({ chapter, comments, votes, names, choosing, unread }) => {
     const href = link(`${choosing ? "choose" : "review"}/${chapter}`);
     const counts = [
       comments > 0 && ngettext("{count} new comment", "{count} new comments", comments),
@@ -115,6 +118,7 @@ export function newsFromGuests({ rows, total }) {
       stop(`news-${chapter}`),
       h("span.numeral", chapter),
       h("div", h("h3", h("a", { href, "data-key": "Enter" }, joined([nameOf(chapter), ...counts]))), h("p.quiet", commaList(names))),
+      h(".actions", button(_("Mark as seen"), () => send(`comments/${chapter}/seen`, { ids: unread }), { kind: "bare" })),
     );
   };
   const more = total - rows.length;

@@ -87,9 +87,10 @@ function remark(talk, { id, words, mine, withdrawn, new: isNew, ...by }, ...abou
 }
 
 function subject({ on, option, fate, quote, passage, suggestion }) {
+  const letter = option?.toUpperCase();
   const said = {
     chapter: fate === "same" ? _("On the whole chapter") : _("On an earlier version of the chapter"),
-    option: fate === "gone" && _("On option {letter} of an earlier set", { letter: option?.toUpperCase() }),
+    option: fate === "gone" ? _("On option {letter} of an earlier set", { letter }) : _("Option {letter}", { letter }),
   }[on];
   const since = { gone: _("no longer in the text"), edited: _("as it read then") }[fate];
   return [

@@ -25,7 +25,6 @@ export function text(view, params) {
   const loose = [
     ...view.findings.filter((found) => !located.includes(found)).map((found) => finding(view, found)),
     ...notes.filter((note) => !note.passage).map((note) => noteCard(view, note)),
-    ...threadCards(view.said, threadsOf(view).filter(({ passage }) => !passage), mayRevise(view)),
   ];
   const annotated = view.findings.length + notes.length + threadsOf(view).length > 0;
   const paragraphs = view.paragraphs.map((each) => [
@@ -50,7 +49,7 @@ export function text(view, params) {
 }
 
 // The two are read side by side, and offsets into one text are no use in another.
-const threadsOf = ({ said, hash }) => (said.votes?.seen === hash ? said.threads : []);
+const threadsOf = ({ said, hash }) => (said.votes?.seen === hash ? said.threads.filter(({ passage }) => passage) : []);
 
 function impacts({ impact: found, impacts: count, chapter }) {
   if (!count) return null;
