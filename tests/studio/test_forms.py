@@ -15,7 +15,7 @@ from schemas.form_errors import Invalid, field_faults
 from tests.support.browser import meanwhile, press
 from tests.support.endpoint import extraction
 
-BOUNDS = dict.fromkeys(["gt", "ge", "lt", "le", "min_length", "max_length"], 1)
+BOUNDS = dict.fromkeys(["gt", "ge", "lt", "le", "min_length", "max_length", "pattern"], 1)
 ENGLISH = re.compile(r"[A-Za-z]{3,}")
 
 

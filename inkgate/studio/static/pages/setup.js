@@ -9,7 +9,7 @@ import { go, link } from "../stage.js";
 import { heading, send, toast } from "../widgets.js";
 
 export const load = () => get("setup");
-export const holds = (shown, latest) => shown.seen !== latest.seen;
+export const holds = (shown, latest) => Boolean(shown.seen) && shown.seen !== latest.seen;
 
 /** The form suggests the page's language as it first was. To switch the page later says nothing about the book. */
 function firstLanguage() {
