@@ -4,15 +4,12 @@ import { get } from "../api.js";
 import { h } from "../dom.js";
 import { askForComment, looseThreads, onOption, tallyOf, threadCard, threadMarks, threadsBeside } from "../feedback.js";
 import { keep } from "../kept.js";
-import { marked } from "../review/marks.js";
+import { proseOf } from "../review/marks.js";
 import { _, bareTitle, inBook, nameOf, term } from "../say.js";
 import { selectionTools, within } from "../selection.js";
 import { link } from "../stage.js";
 import { button, empty, heading, toast } from "../widgets.js";
 import { talkOn, visit } from "./visit.js";
-
-const TWO_LINES = 80;
-const SCENE_BREAK = /^(?:[*_\-—·•＊※]\s*){3,}$/;
 
 export async function load({ parts: [chapter] }) {
   const view = await get(`read/${chapter}`);
@@ -83,14 +80,11 @@ function paragraph({ threads, findings }, talk, each) {
     ...findings.filter(({ span }) => span?.paragraph === each.paragraph).map(finding),
     ...threadsBeside(threads, each).map((thread) => threadCard(talk, thread)),
   ];
-  const words = marked(each.text, [...marks, ...threadMarks(threads, each)]);
   return h(
     ".paragraph",
     { "data-paragraph": each.paragraph },
     beside.length > 0 && h(".margin", beside),
-    SCENE_BREAK.test(each.text)
-      ? h("p.break", "⁂")
-      : inBook("p.prose", { class: each.text.length > TWO_LINES && "long" }, words),
+    proseOf(each.text, [...marks, ...threadMarks(threads, each)]),
   );
 }
 

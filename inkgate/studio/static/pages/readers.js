@@ -3,10 +3,11 @@
 import { get } from "../api.js";
 import { h, joined } from "../dom.js";
 import { ask, form, numberOf, optionsOf } from "../forms.js";
-import { _, languages, ngettext, pgettext, tagOf } from "../say.js";
+import { _, languages, ngettext, pgettext, pick, tagOf } from "../say.js";
 import { button, empty, heading, modal, send, stop, toast } from "../widgets.js";
 
 const roleNames = () => ({ reader: pgettext("guest", "reader"), editor: pgettext("guest", "editor") });
+const sentences = (...said) => said.filter(Boolean).join(pick([" ", ""]));
 const dayOf = (at) => new Date(at).toLocaleDateString(tagOf(languages.page), { dateStyle: "medium" });
 
 export const load = () => get("readers");
@@ -34,7 +35,7 @@ function reach({ running, public: isPublic }) {
     ? _("No link works now: the studio is open to the network without encryption, so it lets no guest in.")
     : !isPublic && _("For now, links open on this computer only.");
   const how = _("To let guests in from elsewhere, start the studio with HTTPS, as the manual’s page on readers shows.");
-  return words && h(".notice", h("p", joined([words, how], " ")));
+  return words && h(".notice", h("p", sentences(words, how)));
 }
 
 function row(readers, guest, place) {
@@ -53,7 +54,7 @@ function row(readers, guest, place) {
     "article.invited",
     { ...stop(`guest-${place}`), class: state },
     h("header", h("h2", name), h("span.quiet", joined([roleNames()[role], lasts]))),
-    state === "active" && h("p", joined(shared, " ")),
+    state === "active" && h("p", sentences(...shared)),
     h(
       ".actions.small",
       state === "active" && button(_("Choose chapters"), () => choose(readers, guest)),
@@ -117,14 +118,11 @@ function choose({ numbering }, guest) {
 function renew({ days }, { name, chapters, to_come: toCome }) {
   ask(_("A new link for {name}", { name }), {
     memory: `renew.${name}`,
-    intro: joined(
-      [
-        _("The old link will not work again."),
-        chapters && _("Shared chapters: {chapters}.", { chapters }),
-        toCome && _("The chapters to come are shared."),
-      ],
-      " ",
-    ).join(""),
+    intro: sentences(
+      _("The old link will not work again."),
+      chapters && _("Shared chapters: {chapters}.", { chapters }),
+      toCome && _("The chapters to come are shared."),
+    ),
     fields: [daysField(days)],
     confirm: _("Make the link"),
     run: (typed) => send("readers/renew", { name, days: numberOf(typed.days) }, showLink),
@@ -184,7 +182,10 @@ function votes({ votes: required, guests }) {
     ],
     outro: required > active && h("p.warning", _("That is more votes than you have guests, so chapters will wait.")),
     confirm: _("Save"),
-    run: ({ votes: typed }, changes, forget) =>
-      send("readers/votes", { votes: numberOf(typed) }, () => (forget(), toast(said(numberOf(typed))))),
+    async run(typed, changes, forget) {
+      const count = numberOf(typed.votes);
+      await send("readers/votes", { votes: count }, forget);
+      toast(said(count));
+    },
   });
 }

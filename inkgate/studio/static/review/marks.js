@@ -1,8 +1,10 @@
 // Laying marks over a paragraph. The book counts in code points, and a JavaScript string does not.
 
 import { h } from "../dom.js";
-import { languages } from "../say.js";
+import { inBook, languages } from "../say.js";
 
+const TWO_LINES = 80;
+const SCENE_BREAK = /^(?:[*_\-—·•＊※]\s*){3,}$/;
 const EMPHASIS = /(?<![\p{L}\p{N}*_])([*_])(?=[^\s*_])(.+?)(?<=[^\s*_])\1(?![\p{L}\p{N}*_])/gu;
 
 export const points = (text) => Array.from(text).length;
@@ -40,3 +42,9 @@ export function marked(text, given = [], { emphasis = true } = {}) {
     return over.reduce((inner, mark) => mark.wrap(inner), characters.slice(cuts[place], end).join(""));
   });
 }
+
+/** A paragraph as a book sets it. */
+export const proseOf = (text, marks) =>
+  SCENE_BREAK.test(text)
+    ? h("p.break", "⁂")
+    : inBook("p.prose", { class: text.length > TWO_LINES && "long" }, marked(text, marks));

@@ -4,19 +4,16 @@ import { guestsSay, threadCards } from "../comments.js";
 import { h } from "../dom.js";
 import { threadMarks, threadsBeside } from "../feedback.js";
 import { impact } from "../impacts.js";
-import { _, inBook, ngettext } from "../say.js";
+import { _, ngettext } from "../say.js";
 import { selectionTools, wholeParagraph, within } from "../selection.js";
 import { link } from "../stage.js";
 import { finding, toneOf } from "./findings.js";
 import { liveDraft, mayBeDrafting } from "./live.js";
-import { marked, points, rangeOf } from "./marks.js";
+import { points, proseOf, rangeOf } from "./marks.js";
 import { addNote, locatedNotes, noteCard } from "./notes.js";
 import { offered } from "./offered.js";
 import { mayRevise, rewrite } from "./revising.js";
 import { soughtParagraph } from "./sought.js";
-
-const TWO_LINES = 80;
-const SCENE_BREAK = /^(?:[*_\-—·•＊※]\s*){3,}$/;
 
 export function text(view, params) {
   const sought = soughtParagraph(view.paragraphs, params);
@@ -108,9 +105,7 @@ function paragraph(view, each, located, notes, sought) {
       tabindex: -1,
       "data-number": number,
     }),
-    SCENE_BREAK.test(words)
-      ? h("p.break", "⁂")
-      : inBook("p.prose", { class: words.length > TWO_LINES && "long" }, marked(words, marks)),
+    proseOf(words, marks),
   );
 }
 
