@@ -61,11 +61,13 @@ def cite(selection: Selection, prose: Prose, language: str) -> str:
     places = [at for at in _occurrences(prose, selection.quote, "", "") if paragraph.start <= at < paragraph.end]
     if len(places) == 1:
         return f"[{first}] «{quote}»"
+    head, tail = selection.before.rpartition("\n")[2], selection.after.partition("\n")[0]
+    context = f"{head}⟦{quote}⟧{tail}"
     which = _(
         "(occurrence {place} of {count} in that paragraph: {context})",
         place=places.index(selection.start) + 1,
         count=len(places),
-        context=f"{selection.before.rpartition(chr(10))[2]}⟦{quote}⟧{selection.after.partition(chr(10))[0]}",
+        context=context,
     )
     return f"[{first}] «{quote}» {which.say(language)}"
 

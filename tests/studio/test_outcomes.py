@@ -52,6 +52,15 @@ def test_an_approval_that_settlement_turns_back_says_so_and_keeps_the_skips(
     expect(page.locator("#tally")).to_have_text("1 state change · 1 skipped")
 
 
+def test_a_range_of_approvals_stops_at_the_chapter_that_is_turned_back_and_says_why(stages, engineless, bare, monkeypatch):
+    meanwhile(stages.write_ahead, 1, 2)
+    monkeypatch.setattr("activities.attempt.Attempt.check_continuity", lambda *_: [blocker()])
+    said = []
+    meanwhile(lambda: said.append(bare("approve", "1-2", code=1)))
+    assert "Bram is dead." in said[0].out
+    assert "cannot be approved before" not in said[0].out + said[0].err
+
+
 def blocker():
     return Finding(id="F9", severity="BLOCKER", category="continuity", issue="Bram is dead.", fix="", raised_by="code")
 
