@@ -26,8 +26,8 @@ class LiveDrafting:
         """After a failure, what the next attempt will go on from stays in sight."""
         if self._due:
             self._due.cancel()
-        self._reply = str
-        if failure and self._written:
+        was_streaming, self._reply = self._reply is not str, str
+        if failure and (was_streaming or self._written):
             self._write()
         else:
             leave_live_draft(self._chapter.book, self._chapter.number, None)

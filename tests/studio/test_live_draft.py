@@ -67,9 +67,21 @@ def test_a_draft_left_by_a_dead_worker_is_neither_shown_later_nor_taken_for_a_re
     (folder := book.root / ".inkgate/live").mkdir(exist_ok=True)
     (folder / "chapter-001.json").write_text(json.dumps({"step": step, "written": ["Part one."], "reply": "Left."}))
     assert client.get("review/1/draft", step=step)["paragraphs"] == ["Part one.", "Left."]
-    assert client.get("review/1/draft", step="a later step")["paragraphs"] == []
+    assert client.get("review/1/draft", step="a later step")["paragraphs"] is None
     meanwhile(stages.run)
     assert "Left." not in stages.text()
+
+
+def test_a_later_part_is_shown_under_the_earlier_and_unmarked_thinking_is_held_back(stages, endpoint, monkeypatch):
+    left = []
+    monkeypatch.setattr("schemas.settings.Length.for_one_call", lambda *_: 100)
+    monkeypatch.setattr("activities.live_drafting._SECONDS_APART", 0)
+    monkeypatch.setattr("activities.live_drafting.leave_live_draft", lambda book, number, draft: left.append(draft))
+    endpoint.script("writer", "A plan.</think>The rope was wet.", f"{'Pondering. ' * 80}</think>The lamp went out.")
+    meanwhile(stages.write, "S2")
+    assert any(draft.written == ["The rope was wet."] for draft in left[:-1])
+    assert not any("Pondering" in draft.reply for draft in left[:-1])
+    assert left[-1] is None
 
 
 def test_thinking_that_no_tag_opened_is_known_by_its_end():

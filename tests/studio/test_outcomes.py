@@ -52,7 +52,9 @@ def test_an_approval_that_settlement_turns_back_says_so_and_keeps_the_skips(
     expect(page.locator("#tally")).to_have_text("1 state change · 1 skipped")
 
 
-def test_a_range_of_approvals_stops_at_the_chapter_that_is_turned_back_and_says_why(stages, engineless, bare, monkeypatch):
+def test_a_range_of_approvals_stops_at_the_chapter_that_is_turned_back_and_says_why(
+    stages, engineless, bare, monkeypatch
+):
     meanwhile(stages.write_ahead, 1, 2)
     monkeypatch.setattr("activities.attempt.Attempt.check_continuity", lambda *_: [blocker()])
     said = []

@@ -15,7 +15,6 @@ from novel_store.decisions.open_work import load_plan
 from novel_store.plans.plan import Plan
 from novel_store.settlement.open_chapters import load_chapter
 from schemas.base import Closed, Json, digest
-from schemas.contract import Contract
 from schemas.decision import Decision
 
 routes = Routes()
@@ -58,12 +57,7 @@ def _as_left(work: Chapter | Plan) -> list[Json]:
         return [option.data() | {"outline": plans.outline_as_left(work, option).data()} for option in outlined]
     listed = work.progress.options.options if work.progress.options else []
     contracts = [(option, choices.contract_as_left(work, option)) for option in listed]
-    return [option.data() | {"contract": left.data() | _in_words(left)} for option, left in contracts]
-
-
-def _in_words(contract: Contract) -> Json:
-    required = [line for label, line in contract.lines().items() if label.startswith("required-")]
-    return {"beats": contract.beat_lines(), "required_changes": required}
+    return [option.data() | {"contract": choices.contract_in_words(left)} for option, left in contracts]
 
 
 class Choice(OptionsRequest):

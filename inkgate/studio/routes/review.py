@@ -104,7 +104,7 @@ class DraftRequest(ChapterRequest):
 def draft(book: Book, asked: DraftRequest) -> Json:
     """Asked twice a second, so it reads one small file."""
     live = live_draft(book, asked.chapter, asked.step)
-    return {"paragraphs": [*live.written, *paragraphs_of(live.reply)] if live else []}
+    return {"paragraphs": [*live.written, *paragraphs_of(live.reply)] if live else None}
 
 
 class CompareRequest(ChapterRequest):

@@ -20,4 +20,8 @@ export function contractFields(contract) {
   ];
 }
 
-export const contractValue = (name, typed) => (LINES.includes(name) ? linesOf(typed) : typed);
+/** What was typed, as the contract has it. */
+export const contractChanges = (changes) =>
+  Object.fromEntries(
+    Object.entries(changes).map(([name, typed]) => [name, LINES.includes(name) ? linesOf(typed) : typed]),
+  );

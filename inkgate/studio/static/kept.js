@@ -19,7 +19,9 @@ async function nameThisTab() {
       navigator.locks.request(TAB + name, options, () => new Promise(() => held(name))).catch(failed),
     );
   const signal = AbortSignal.timeout(RELOAD_MILLISECONDS);
-  const name = await hold(sessionStorage[TAB] ?? crypto.randomUUID(), { signal }).catch(() => hold(crypto.randomUUID()));
+  const name = await hold(sessionStorage[TAB] ?? crypto.randomUUID(), { signal }).catch(() =>
+    hold(crypto.randomUUID()),
+  );
   return (sessionStorage[TAB] = name);
 }
 

@@ -45,7 +45,12 @@ export function returnTo(place) {
 /** On the same entry or, if that is gone, on the one that took its place. */
 function refocus() {
   if (!focus || document.activeElement !== document.body) return;
-  const next = focus.stop >= 0 ? stops().slice(0, focus.stop + 1).at(-1) : null;
+  const next =
+    focus.stop >= 0
+      ? stops()
+          .slice(0, focus.stop + 1)
+          .at(-1)
+      : null;
   (document.getElementById(focus.id) ?? next)?.focus({ preventScroll: true });
 }
 

@@ -3,6 +3,7 @@
 import { h } from "./dom.js";
 import { raiseLimit, stoppageOf } from "./models/stoppage.js";
 import { _, inBook } from "./say.js";
+import { link, route } from "./stage.js";
 import { button, send } from "./widgets.js";
 
 export const stageNames = () => ({
@@ -33,17 +34,20 @@ export const needsDecision = (work) => work.state === "waiting" && DECISIONS.inc
 export function gates({ stage, state }) {
   const reached = GATES.indexOf(stage);
   const gate = (name, place) =>
-    h("li", {
+    h("i", {
       class: place < reached ? "passed" : place === reached ? `here ${state}` : "",
       title: stageNames()[name],
     });
-  return h("ol.gates", { role: "img", "aria-label": stageNames()[stage] }, GATES.map(gate));
+  return h(".gates", { role: "img", "aria-label": stageNames()[stage] }, GATES.map(gate));
 }
+
+const readAlong = ({ stage, chapter }) =>
+  stage === "S1" && route().name !== "review" && [" ", h("a", { href: link(`review/${chapter}`) }, _("Read along"))];
 
 /** The usual cases are worded here, so that they follow the page's language. */
 export function standing(work) {
   if (work.stoppage) return stoppageOf(work);
-  if (work.state === "running" && work.stage) return h("span", stageNames()[work.stage], "…");
+  if (work.state === "running" && work.stage) return h("span", stageNames()[work.stage], "…", readAlong(work));
   if (work.edited) return h("span", _("Edited, and not yet checked"));
   if (!needsDecision(work)) return inBook("span", work.detail);
   return h("span", (work.deferred || work.cause === "deferred") && _("Deferred. "), waitNames()[work.waiting_for]);

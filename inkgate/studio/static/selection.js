@@ -100,7 +100,7 @@ export function selectionTools(paragraphs, actions) {
     const onclick = () => shown.passage && run(shown.passage);
     return h("button.primary", { type: "button", "data-key": key, onclick, onmousedown: hold }, label);
   };
-  const tools = h(".selection-tools", { hidden: true }, actions.filter(Boolean).map(tool));
+  const tools = h("span.selection-tools", { hidden: true }, actions.filter(Boolean).map(tool));
   const start = h(
     "button.select-by-keys",
     { type: "button", "data-key": "v", onclick: startByKeys },
@@ -130,7 +130,10 @@ function startByKeys() {
       .filter(({ segment }) => segment.trim())
       .map(({ index, segment }) => ({ prose, start: index, end: index + segment.length })),
   );
-  const inSight = Math.max(0, words.findIndex(({ prose }) => prose.getBoundingClientRect().bottom > 80));
+  const inSight = Math.max(
+    0,
+    words.findIndex(({ prose }) => prose.getBoundingClientRect().bottom > 80),
+  );
   shown.start.focus({ preventScroll: true });
   shown.byKeys = { words, anchor: inSight, head: inSight };
   showByKeys(shown.byKeys);

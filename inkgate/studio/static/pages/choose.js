@@ -2,10 +2,11 @@
 
 import { get, Refusal } from "../api.js";
 import { guestsSay, loadComments, threadCards } from "../comments.js";
+import { contractChanges, contractFields } from "../contract_fields.js";
 import { h, joined } from "../dom.js";
 import { said as proposed } from "../facts.js";
 import { onOption } from "../feedback.js";
-import { ask, linesOf, reason } from "../forms.js";
+import { ask, reason } from "../forms.js";
 import { goOn, needsDecision, standing, tasksOf } from "../progress.js";
 import { _, inBook, nameOf } from "../say.js";
 import { go, link, sameSight } from "../stage.js";
@@ -21,7 +22,6 @@ const decisionHints = () => ({
   defer: _("It waits, and spends nothing."),
 });
 
-const LINES = ["cast", "beats", "required_changes", "forbidden_changes"];
 
 export async function load({ parts: [target] }) {
   const data = await get(`choose/${target}`);
@@ -201,26 +201,6 @@ function merge(options, { decide, everyOption }) {
     run,
   });
 }
-
-function contractFields(contract) {
-  const field = (name, more) =>
-    LINES.includes(name)
-      ? { name, type: "text", value: contract[name].join("\n"), hint: _("One to a line.") }
-      : { name, value: contract[name], required: !["title", "whats_new"].includes(name), ...more };
-  return [
-    ...["title", "viewpoint", "time", "location"].map((name) =>
-      field(name, { half: ["title", "viewpoint"].includes(name) }),
-    ),
-    ...["objective", "whats_new", "beats", "exit_state", "required_changes", "forbidden_changes", "cast"].map((name) =>
-      field(name, { type: "text" }),
-    ),
-  ];
-}
-
-const contractChanges = (changes) =>
-  Object.fromEntries(
-    Object.entries(changes).map(([name, typed]) => [name, LINES.includes(name) ? linesOf(typed) : typed]),
-  );
 
 function edit({ option_id: letter, key, contract, outline: planned }, { target, decide, onward, replaced }) {
   function run(_values, { why = "", ...changes }) {

@@ -1,7 +1,7 @@
 // Everything else that can be done to a chapter: the menu behind “More…”.
 
 import { get } from "../api.js";
-import { contractFields, contractValue } from "../contract_fields.js";
+import { contractChanges, contractFields } from "../contract_fields.js";
 import { h } from "../dom.js";
 import { ask, optionsOf, reason } from "../forms.js";
 import { needsDecision } from "../progress.js";
@@ -39,7 +39,11 @@ function actions(view) {
       hint: _("A new draft. This one is kept."),
       offered: view.contract || hash,
       fields: [
-        { name: "stage", value: "S0", options: optionsOf({ options: _("New directions"), S0: _("The same contract") }) },
+        {
+          name: "stage",
+          value: "S0",
+          options: optionsOf({ options: _("New directions"), S0: _("The same contract") }),
+        },
       ],
     },
     impact: {
@@ -90,14 +94,12 @@ export function more(view) {
 
 function editContract({ chapter, contract_fields: { seen, values } }, { name, hint }) {
   ask(name, {
-    memory: `contract.${chapter}.${seen}`,
+    memory: `contract.${chapter}`,
     intro: hint,
     fields: contractFields(values),
     confirm: _("Save and check"),
-    run(_values, changes) {
-      const fields = Object.entries(changes).map(([field, typed]) => [field, contractValue(field, typed)]);
-      return fields.length > 0 && send(`review/${chapter}/contract`, { seen, fields: Object.fromEntries(fields) });
-    },
+    run: (_values, changes) =>
+      Object.keys(changes).length > 0 && send(`review/${chapter}/contract`, { seen, fields: contractChanges(changes) }),
   });
 }
 

@@ -27,7 +27,10 @@ export function decisionBar(view, tab) {
   const undecided = view.findings.filter((found) => found.needs_decision);
   const approvable = needsDecision(view) && view.waiting_for === "approval";
   const inTurn = chapter <= view.first_unsettled;
-  let note = state === "settled" ? _("Select some words to leave a note, or to have them rewritten.") : standing(view);
+  let note =
+    state === "settled"
+      ? tab === "text" && _("Select some words to leave a note, or to have them rewritten.")
+      : standing(view);
   if (undecided.length && needsDecision(view)) {
     const href = link(`review/${chapter}/text`, { p: undecided[0].span?.paragraph });
     note = h(
@@ -36,7 +39,8 @@ export function decisionBar(view, tab) {
       ngettext("{count} finding needs your decision", "{count} findings need your decision", undecided.length),
     );
   }
-  if (view.offered && needsDecision(view)) note = h("a", { href: link(`review/${chapter}/text`) }, standing(view));
+  if (view.offered && needsDecision(view))
+    note = h("a", { href: link(`review/${chapter}/text`, { p: view.offered.last }) }, standing(view));
   if (approvable) note = h("a", { id: "tally", href: link(`review/${chapter}/changes`) }, tally(view));
   return h(
     "footer.bar",

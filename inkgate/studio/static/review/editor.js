@@ -10,7 +10,8 @@ import { compareInto } from "./diff.js";
 
 const memoryOf = ({ chapter }) => `text.${chapter}`;
 export const unsavedEdit = (view) => recall(memoryOf(view));
-export const beginEdit = (view, text) => keep(memoryOf(view), { base: view.hash, settled: view.snapshot.settled, text });
+export const beginEdit = (view, text) =>
+  keep(memoryOf(view), { base: view.hash, settled: view.snapshot.settled, text });
 
 export function editor(view) {
   const { chapter } = view;
@@ -85,7 +86,9 @@ function conflict({ chapter, hash, snapshot }, base, text, rebase) {
       h(
         "p",
         base === hash && snapshot.settled
-          ? _("The chapter was settled after you began this edit. Saving it now would make these changes in the manuscript.")
+          ? _(
+              "The chapter was settled after you began this edit. Saving it now would make these changes in the manuscript.",
+            )
           : _("You began this edit on an earlier text. Saving it now would make these changes to the present one."),
       ),
       button(_("Use mine all the same"), rebase),

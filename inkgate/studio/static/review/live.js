@@ -24,7 +24,7 @@ export function liveDraft({ chapter, step }) {
   const look = async () => {
     if (!text.isConnected) return;
     const now = !document.hidden && (await get(`review/${chapter}/draft`, { step }).catch(() => null));
-    if (now && text.isConnected) {
+    if (now?.paragraphs && text.isConnected) {
       const end = text.getBoundingClientRect().bottom;
       draw(now.paragraphs, last.paragraphs);
       last = { step, paragraphs: now.paragraphs };

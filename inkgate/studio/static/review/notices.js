@@ -17,7 +17,10 @@ export function notices(view) {
     view.edited &&
       view.state === "settled" &&
       notice(
-        h("p", _("Your edit is in the manuscript, and has yet to be checked. The story’s state is that of the old text.")),
+        h(
+          "p",
+          _("Your edit is in the manuscript, and has yet to be checked. The story’s state is that of the old text."),
+        ),
         button(_("Check it now"), () => send(`review/${chapter}/check`, { snapshot }), { kind: "primary" }),
       ),
     unheeded.length > 0 &&
@@ -41,7 +44,11 @@ export function notices(view) {
     resting &&
       changed.length > 0 &&
       notice(
-        h("details", h("summary", _("The set-up or the story has changed since this was checked.")), changed.join(", ")),
+        h(
+          "details",
+          h("summary", _("The set-up or the story has changed since this was checked.")),
+          changed.join(", "),
+        ),
         button(_("Check again"), () => act(view, "review")),
       ),
     view.unseen.map((line) => inBook("p.quiet.unseen", line)),

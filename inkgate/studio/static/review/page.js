@@ -46,9 +46,7 @@ export function draw(view, { parts: [, named], params }) {
   };
   const label = (name) => [
     tabNames()[name],
-    name === "editor" &&
-      unsavedEdit(view) &&
-      h("i.dot", { title: _("Not saved yet, and kept in this browser.") }),
+    name === "editor" && unsavedEdit(view) && h("i.dot", { title: _("Not saved yet, and kept in this browser.") }),
   ];
   const entries = Object.keys(VIEWS).map((name) => ({
     href: link(`review/${chapter}/${name}`),

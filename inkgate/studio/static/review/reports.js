@@ -68,7 +68,11 @@ export function contract(view) {
       h("summary", _("The contract")),
       h("dl.parts", Object.entries(view.contract).map(row)),
       h("p", h("a", { href: link("plan", { chapter: view.chapter }) }, _("Its place in the plan"))),
-      view.contract_fields && h("p", button(_("Edit the contract"), () => act(view, "contract"))),
+      view.contract_fields &&
+        h(
+          "p",
+          button(_("Edit the contract"), () => act(view, "contract")),
+        ),
     )
   );
 }

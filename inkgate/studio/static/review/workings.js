@@ -37,7 +37,11 @@ export function workings(view) {
     ),
     folded("context", _("What the models read"), () => context(view)),
     folded("calls", _("What was asked, and what was answered"), () => recorded(view)),
-    view.hash && h("p", button(_("Run a step again…"), () => retry(view))),
+    view.hash &&
+      h(
+        "p",
+        button(_("Run a step again…"), () => retry(view)),
+      ),
   );
 }
 
