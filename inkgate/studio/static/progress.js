@@ -53,15 +53,8 @@ export function standing(work) {
   return h("span", (work.deferred || work.cause === "deferred") && _("Deferred. "), waitNames()[work.waiting_for]);
 }
 
-export const tasksOf = ({ tasks = [], next }) =>
-  tasks.length > 0 &&
-  h(
-    "p.quiet",
-    tasks.map((task) => [h("code", task), " "]),
-    _("In a terminal:"),
-    " ",
-    h("code", next),
-  );
+export const tasksOf = ({ tasks = [] }) =>
+  tasks.length > 0 && h("p", h("a.button.primary", { href: link("tasks") }, _("Answer the task")));
 
 export const goOn = (work, target) =>
   work.state !== "running" &&
