@@ -5,7 +5,8 @@ import { h } from "./dom.js";
 import { _, commaList } from "./say.js";
 import { button, send } from "./widgets.js";
 
-export const loadSharing = (chapter) => get(`readers/of/${chapter}`);
+/** A chapter can be reviewed without this. The Readers page says what is wrong. */
+export const loadSharing = (chapter) => get(`readers/of/${chapter}`).catch(() => ({ shared: {} }));
 
 /** Each button names those whom it is for. A book with no guests shows nothing. */
 export function sharing(chapter, { shared, numbering }) {

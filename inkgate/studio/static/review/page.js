@@ -5,6 +5,7 @@ import { loadComments } from "../comments.js";
 import { h, joined } from "../dom.js";
 import { gates, standing, tasksOf } from "../progress.js";
 import { _, bareTitle, figure, inBook, nameOf, pgettext } from "../say.js";
+import { loadSharing, sharing } from "../sharing.js";
 import { link, sameSight } from "../stage.js";
 import { empty, heading, tabs } from "../widgets.js";
 import { changes } from "./changes.js";
@@ -28,8 +29,9 @@ const tabNames = () => ({
 const VIEWS = { text, versions, reports, changes, editor };
 
 export async function load({ parts: [chapter] }) {
-  const [view, said] = await Promise.all([get(`review/${chapter}`), loadComments(chapter, "text")]);
-  return { ...view, said };
+  const asked = [get(`review/${chapter}`), loadComments(chapter, "text"), loadSharing(chapter)];
+  const [view, said, readers] = await Promise.all(asked);
+  return { ...view, said, readers };
 }
 
 // A text that is being checked, or has yet to be, waits for no decision.
@@ -68,6 +70,7 @@ export function draw(view, { parts: [, named], params }) {
       [turn(view, -1), h("span", title ? nameOf(chapter) : "❦"), turn(view, 1)],
       title ? inBook("h1", title) : h("h1", nameOf(chapter)),
       h(".standing", state !== "settled" && gates(view), h("span", joined(about))),
+      sharing(chapter, view.readers),
     ),
     view.hash ? [tabs(entries), notices(view), VIEWS[tab](view, params), decisionBar(view, tab)] : unwritten(view),
   );
