@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 from collections import deque
+from collections.abc import Collection
 from typing import Any
 
 if sys.platform == "win32":
@@ -22,11 +23,21 @@ _AT_ONCE = 3
 _LONG_SECONDS = 0.5
 
 
+def has_room(began: Collection[float], at_once: int, long_seconds: float) -> bool:
+    """Whether one more may begin. The more there are, the longer each counts: on a busy machine all are slow."""
+    since = time.monotonic() - long_seconds * max(1, len(began) / at_once)
+    return sum(each > since for each in began) < at_once
+
+
 class Turns:
     def __init__(self) -> None:
         self._guard = threading.Lock()
         self._waiting = deque[tuple[object, threading.Event]]()
         self._began: dict[object, float] = {}
+
+    @property
+    def waiting(self) -> int:
+        return len(self._waiting)
 
     def event_loop(self) -> asyncio.AbstractEventLoop:
         return _Loop(_InTurn(self))
@@ -44,11 +55,9 @@ class Turns:
 
     def _give(self) -> None:
         with self._guard:
-            now = time.monotonic()
-            self._began = {who: began for who, began in self._began.items() if now - began < _LONG_SECONDS}
-            while self._waiting and len(self._began) < _AT_ONCE:
+            while self._waiting and has_room(self._began.values(), _AT_ONCE, _LONG_SECONDS):
                 who, given = self._waiting.popleft()
-                self._began[who] = now
+                self._began[who] = time.monotonic()
                 given.set()
 
 

@@ -50,7 +50,7 @@ class OpenBooks:
         self.running = RunningActivities()
         self._shelf = shelf
         self._config = config
-        self._limits, self._turns = ShelfLimits(shelf), Turns()
+        self._limits, self.turns = ShelfLimits(shelf), Turns()
         self.indexes, self._own_indexes = _free_folder(shelf.indexes)
         self._open: dict[str, OpenBook] = {}
         self._used_at: dict[str, float] = {}
@@ -74,7 +74,7 @@ class OpenBooks:
         if name not in self._open:
             book = Book(self._shelf.root / name, indexes=self.indexes, remembered=_REMEMBERED)
             models = Models(book, self._config, self._limits)
-            thread = BookThread(self.running, self._turns.event_loop())
+            thread = BookThread(self.running, self.turns.event_loop())
             self._open[name] = OpenBook(book, models, thread, partial(shelved_workflow_id, self._shelf, name))
         self._used_at[name] = time.monotonic()
         return self._open[name]

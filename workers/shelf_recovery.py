@@ -1,12 +1,13 @@
 """Watching over the books of a shelf, beside other workers whose work must not be disturbed."""
 
+import _thread
 import asyncio
 import random
 import shutil
-import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from itertools import count
 from typing import TypeVar
 
 import structlog
@@ -30,6 +31,8 @@ from workers.starting import signal_or_start
 T = TypeVar("T")
 
 LOOKS_IN_A_TAKEOVER = 5
+_LOOKS_TO_A_STALL = 3
+"""On an overloaded shelf all work seems stalled, and asking Temporal about it must not add much to the load."""
 
 log = structlog.get_logger()
 
@@ -44,7 +47,7 @@ async def aside(work: Callable[[], T]) -> T:
             done.set_exception(error)
 
     (done := Future[T]()).set_running_or_notify_cancel()
-    threading.Thread(target=run, daemon=True).start()
+    _thread.start_new_thread(run, ())  # `Thread.start` would make the event loop wait for it to be scheduled.
     return await asyncio.wrap_future(done)
 
 
@@ -58,6 +61,7 @@ class ShelfRecovery(Recovery):
         super().__init__(engine.client, Book(shelf.root / name), home, books.running)
         self._engine, self._shelf, self._name, self._books, self._roll = engine, shelf, name, books, roll
         self._taken_over_among: object = None
+        self._looks = count(random.randrange(_LOOKS_TO_A_STALL))
 
     @property
     def _is_eldest(self) -> bool:
@@ -80,7 +84,8 @@ class ShelfRecovery(Recovery):
         if self._is_eldest and (among := dict(self._roll)) != self._taken_over_among:
             await self._take_up()
             self._taken_over_among = among
-        await super()._look()
+        if next(self._looks) % _LOOKS_TO_A_STALL == 0:
+            await super()._look()
 
     async def _take_up(self) -> None:
         """When the book is first seen, and whenever a worker has come or gone, or Temporal has lost its database."""

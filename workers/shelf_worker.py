@@ -35,6 +35,7 @@ from workers.program import Tell
 from workers.service import keep_the_server_up
 from workers.shelf_recovery import LOOKS_IN_A_TAKEOVER, ShelfRecovery, aside
 from workers.shelf_roll import ShelfWorker, shelf_workers
+from workers.shelf_slots import shelf_tuner
 from workers.worker import record_worker, stop_signal, worker_options
 from workflows.roll_call import ON_THE_ROLL_ACTIVITY, RollCallWorkflow
 
@@ -43,8 +44,7 @@ if sys.platform != "win32":
 
 _WIND_UP_SECONDS = 10
 _ROLL_CALL = timedelta(seconds=4)
-_WORKFLOWS, _ACTIVITIES = 1000, 10_000
-"""A task that waits costs next to nothing. With fewer slots, the calls of a few books could hang in them all."""
+_CACHED_WORKFLOWS = 1000
 _FILES = 10_240
 
 log = structlog.get_logger()
@@ -94,10 +94,9 @@ def _make_worker(client: Client, shelf: ServedShelf, books: OpenBooks) -> Worker
     options = worker_options(shelf_queue(shelf), books.current)
     options["workflows"] = [*options["workflows"], RollCallWorkflow]
     options["activities"] = [*options["activities"], is_on_the_roll]
-    options["sticky_queue_schedule_to_start_timeout"] = timedelta(seconds=shelf.presence.silence / 3)
-    options["max_cached_workflows"] = options["max_concurrent_workflow_tasks"] = _WORKFLOWS
-    options["max_concurrent_activities"] = options["max_concurrent_local_activities"] = _ACTIVITIES
-    return Worker(client, **options)
+    options["sticky_queue_schedule_to_start_timeout"] = timedelta(seconds=shelf.presence.silence)
+    options["max_cached_workflows"] = _CACHED_WORKFLOWS
+    return Worker(client, tuner=shelf_tuner(books.turns), **options)
 
 
 async def _refuse_a_copy(client: Client, shelf: ServedShelf) -> None:

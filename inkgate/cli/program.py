@@ -82,6 +82,7 @@ COMMANDS = {
     "invite": "guests.invite",
     "share": "guests.share",
     "unshare": "guests.unshare",
+    "shelf": "shelf.shelf",
     "worker": "worker.worker",
     "engine": "engine.group",
     "eval": "evaluate.evaluate",

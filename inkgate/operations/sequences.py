@@ -11,7 +11,7 @@ from novel_store.book.folder import Book
 from novel_store.chapters.chapter import Chapter
 from novel_store.chapters.work import Work
 from novel_store.decisions.batch_route import next_move
-from novel_store.decisions.open_work import load_plan, load_work, open_beside_chapters, open_plans
+from novel_store.decisions.open_work import load_plan, load_work, open_beside_chapters, open_plans, under_way
 from novel_store.plans.batch_file import active_batch, latest_batch, save_batch
 from novel_store.plans.plan import Plan
 from novel_store.rewrites.adoption import adopt_text
@@ -160,7 +160,6 @@ async def resolve_impact(
 
 async def take_up(book: Book, driver: Driver) -> None:
     """Unlike `continue`, this decides nothing: what was cancelled, has failed or is being edited stays as it is."""
-    for work in (*open_beside_chapters(book), *(chapter for chapter in open_chapters(book) if not chapter.stale)):
-        if (at := work.position()).runnable or at.retry_in:
-            await driver.wake(work.target)
+    for target in under_way(book):
+        await driver.wake(target)
     await driver.tell_batch()

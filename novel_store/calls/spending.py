@@ -150,7 +150,7 @@ def _ask(book: Book, sql: str, values: Sequence[object]) -> list[Any]:
         return _run(book, sql, values)
     except sqlite3.DatabaseError as error:
         raise_if_disk_refused(error, _FILE)
-    discard(book.file(_FILE))
+    discard(book.database(_FILE))
     try:
         return _run(book, sql, values)
     except sqlite3.OperationalError as error:
@@ -158,9 +158,9 @@ def _ask(book: Book, sql: str, values: Sequence[object]) -> list[Any]:
 
 
 def _run(book: Book, sql: str, values: Sequence[object]) -> list[Any]:
-    book.file(paths.SCRATCH).mkdir(exist_ok=True)
+    (file := book.database(_FILE)).parent.mkdir(exist_ok=True)
     try:
-        with closing(sqlite3.connect(book.file(_FILE), timeout=120)) as database, database:
+        with closing(sqlite3.connect(file, timeout=120)) as database, database:
             database.execute("PRAGMA synchronous = OFF")
             # The files are read under the lock, so nobody can store an older count over a newer one.
             database.execute("BEGIN IMMEDIATE")
