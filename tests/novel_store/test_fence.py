@@ -132,8 +132,10 @@ def test_a_chapter_is_whole_and_no_call_is_repeated_though_its_writer_is_fenced_
 
         own.release = give_back
 
+    reach, names = 30, set()
     for __ in range(200):
-        with paused(book, chance.randrange(chance.choice((20, 40, 60, 180))), take_over), suppress(Fenced):
+        reach, names = (reach + 20 if set(snapshot(book)) == names else 30), set(snapshot(book))
+        with paused(book, chance.randrange(reach - 30, reach), take_over), suppress(Fenced):
             catch_up(book)
             if book.settled() and not book.open_chapters():
                 break

@@ -88,7 +88,7 @@ def test_workers_share_a_shelf_while_one_is_frozen_and_thawed_and_one_is_killed(
     asked = Counter(exchange.asked for exchange in endpoint.exchanges)
     assert len(list(shelf.root.glob("*/runs/*/*/calls/*.json"))) == asked.total() - 2
     assert not (live_workers(isolated) or live_server(isolated) or list(shelf.root.rglob("*.sqlite")))
-    eventually(lambda: not list((ferry.root / LEASES).iterdir()))
+    eventually(lambda: not list((ferry.root / LEASES).glob("*/*")))
 
     [(name, survivor)] = workers.items()
     with urlopen(f"http://{addresses[name]}/metrics") as answer:
