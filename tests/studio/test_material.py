@@ -110,7 +110,8 @@ def test_an_outline_is_held_to_and_lessons_are_decided(page, studio, book, stage
     page.reload()
     expect(page.locator("[name=pasted]")).to_have_value("- The flood comes.\n- The ferry sinks.")
 
-    turn_to(page, "Lessons")
+    page.get_by_role("link", name="Inbox").click()
+    page.locator(".notice", has_text="lessons").get_by_role("link").click()
     expect(page.locator("#lesson-L1 blockquote")).to_contain_text([MORAL, MORAL])
     press(page, "Reword")
     page.get_by_role("dialog").get_by_label("Planner").check()

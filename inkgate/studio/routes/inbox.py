@@ -19,6 +19,7 @@ from inkgate.studio.routes.proposals import last_decision, rows_of
 from inkgate.studio.routing import Count, Nothing, Number, Routes, Subject, Why
 from novel_store.book.folder import Book
 from novel_store.decisions.open_work import load_plan
+from novel_store.extraction.voices import waiting_voice
 from novel_store.plans.batch_file import active_batch
 from novel_store.rewrites.adoption import edited_chapters
 from novel_store.settlement.open_chapters import load_chapter
@@ -70,6 +71,7 @@ def inbox(book: Book, asked: Pages) -> Json:
         "notes": notes.list_notes(book),
         "reading": status.reading and vars(status.reading) | workflow(READING),
         "extracted": len(status.extracted),
+        "voice_proposed": bool(waiting_voice(book)),
         "unconfirmed": proposals,
         "affected": page_of(status.affected, asked.affected, _LISTED),
         "latest": next(iter(latest), None),

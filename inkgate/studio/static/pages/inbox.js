@@ -6,6 +6,7 @@ import { h, joined } from "../dom.js";
 import { dueOf } from "../facts.js";
 import { ask, reason } from "../forms.js";
 import { impact } from "../impacts.js";
+import { waitingMaterial } from "../material/waiting.js";
 import { gates, goOn, inTemporal, needsDecision, standing, tasksOf } from "../progress.js";
 import { _, bareTitle, figure, inBook, nameOf, ngettext, pick, term } from "../say.js";
 import { go, link } from "../stage.js";
@@ -28,7 +29,9 @@ export function draw(inbox) {
   );
   const { unconfirmed, affected } = inbox;
   const extracted = inbox.extracted > 0 || inbox.style_proposed;
-  const count = waiting.length + extracted + unconfirmed.total + affected.total + inbox.news.total + !inbox.confirmed;
+  const material = waitingMaterial(inbox);
+  const listed = waiting.length + material.length + unconfirmed.total + affected.total + inbox.news.total;
+  const count = listed + extracted + !inbox.confirmed;
   return h(
     ".inbox",
     h(
@@ -63,6 +66,7 @@ export function draw(inbox) {
             : _("A style profile waits for you to confirm it."),
           h("a.button.primary", { href: link("proposals") }, _("Look through it")),
         ),
+      material.map(([said, page]) => notice(said, h("a.button", { href: link(page) }, _("Look it over")))),
       waiting.map(entry),
       newsFromGuests(inbox.news),
       inbox.batch && batchCard(inbox.batch, inbox.steerable),
