@@ -1,5 +1,6 @@
 """All that a worker keeps for one book. An activity asks for that of its own workflow's book."""
 
+import asyncio
 from collections.abc import Callable
 
 from activities.llm.models import Models
@@ -18,6 +19,7 @@ class OpenBook:
         self.workflow_id = workflow_id
         self.stages = StageRunner(book, models)
         self.locks = StageLocks(book)
+        self.book_for_graph, self.graph_turn = book.twin(), asyncio.Lock()
 
     async def close(self) -> None:
         await self.thread.stop(self.models.close())

@@ -10,6 +10,7 @@ CHAPTER_WORKFLOW = "Chapter"
 PLAN_WORKFLOW = "Plan"
 BATCH_WORKFLOW = "Batch"
 READING_WORKFLOW = "Reading"
+GRAPH_WORKFLOW = "Graph"
 DECIDE_SIGNAL = "decide"
 WAKE_SIGNAL = "wake"
 VOTE_SIGNAL = "vote"
@@ -17,6 +18,7 @@ LOCATE_ACTIVITY = "locate"
 DECIDE_ACTIVITY = "record decision"
 NEXT_ACTIVITY = "next in batch"
 NOTIFY_ACTIVITY = "notify"
+GRAPH_ACTIVITY = "update the graph"
 STAGES_WITH_CALLS: tuple[Stage, ...] = ("S4", "S5", "S5b")
 """Their model calls run side by side, each as an activity."""
 DOUBTER, AUDITOR, SECOND_LOOK = LOOK_UP_CALLS = ("doubter", "auditor", "second-look")
@@ -42,6 +44,8 @@ LAST_CHAPTER = 999_999
 """The highest number that a chapter can be asked for by."""
 READING = "reading"
 """Extraction and audit. A book has one at a time."""
+GRAPH = "graph"
+"""Carrying the story's changes to Neo4j."""
 
 
 class BookInput(Record):

@@ -19,9 +19,11 @@ from activities.running import RunningActivities
 from novel_store.book import paths
 from novel_store.book.folder import Book
 from novel_store.chapters.work import marked_at
+from novel_store.live_graph.standing import may_be_behind, records_stamp
 from novel_store.plans.batch_file import active_batch
 from schemas.errors import InkgateError
-from schemas.workflow import READING, WAKE_SIGNAL, Target
+from schemas.workflow import GRAPH, READING, WAKE_SIGNAL, Target
+from workers.graph_settings import graph_settings
 from workers.home import Home
 from workers.identity import BATCH, own_workflow_id, task_queue, workflows_fingerprint
 from workers.processes import live_workers
@@ -52,6 +54,8 @@ class Recovery:
         self._missed: dict[Target, set[tuple[str, int]]] = {}
         """The attempts that were Temporal's to wait for at the last look, and that this worker did not have."""
         self._has_lost_work = False
+        self._neo4j = graph_settings(home)
+        self._graph_woken_for: object = None
 
     async def take_over(self) -> None:
         """Before the worker starts. A history that other workflow code wrote is not replayed: the files are enough."""
@@ -69,9 +73,21 @@ class Recovery:
     async def _look(self) -> None:
         if self._has_lost_work:  # At the last look, so a workflow that finished its work has had time to end.
             await self._wake_those_without_work()
+        await self._wake_the_graph()
         was_open = self._marks.keys()
         await self._look_at_the_stalled()
         self._has_lost_work = bool(was_open - self._marks.keys())
+
+    async def _wake_the_graph(self) -> None:
+        """Whatever has changed the records: a settlement here, or a rename or a checkout somewhere else."""
+        if not (self._neo4j and await self._read(self._graph_is_behind)):
+            self._graph_woken_for = None
+        elif (records := await self._read(lambda: records_stamp(self._book))) != self._graph_woken_for:
+            await self._start(GRAPH, searchable=False)
+            self._graph_woken_for = records
+
+    def _graph_is_behind(self) -> bool:
+        return bool(self._neo4j and may_be_behind(self._book, self._neo4j))
 
     async def end_all(self) -> None:
         """A book is known by where it is, so no worker will ever take these up. `continue` starts others."""
@@ -181,7 +197,8 @@ class Recovery:
     def _open_work(self) -> list[Target]:
         book = self._book
         reading = [READING] if book.has(paths.work_paths(READING).marker) else []
-        return [*book.open_chapters(), *book.open_plans(), *reading, *([BATCH] if active_batch(book) else [])]
+        whole = [*([BATCH] if active_batch(book) else []), *([GRAPH] if self._graph_is_behind() else [])]
+        return [*book.open_chapters(), *book.open_plans(), *reading, *whole]
 
     def _handle(self, target: Target) -> WorkflowHandle[object, object]:
         return self._client.get_workflow_handle(self._id(target))

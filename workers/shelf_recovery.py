@@ -19,7 +19,7 @@ from novel_store.book.folder import Book
 from novel_store.book.served_shelf import ServedShelf
 from novel_store.decisions.open_work import under_way
 from novel_store.upkeep.opening import catch_up
-from schemas.workflow import WAKE_SIGNAL, Target
+from schemas.workflow import GRAPH, WAKE_SIGNAL, Target
 from workers.engine import Engine
 from workers.home import Home
 from workers.identity import BATCH, shelved_workflow_id
@@ -125,6 +125,10 @@ class ShelfRecovery(Recovery):
             self._client, self._book, target, WAKE_SIGNAL, searchable=searchable, queue=self._engine.queue, title=title
         )
 
+    async def _wake_the_graph(self) -> None:
+        if self._is_eldest:
+            await super()._wake_the_graph()
+
     async def _wake_those_without_work(self) -> None:
         if self._is_eldest:
             with suppress(RPCError):
@@ -139,4 +143,4 @@ class ShelfRecovery(Recovery):
 
 def _due(book: Book) -> list[Target]:
     catch_up(book)
-    return [*under_way(book), BATCH]
+    return [*under_way(book), BATCH, GRAPH]

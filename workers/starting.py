@@ -6,12 +6,13 @@ from temporalio.client import Client
 
 from novel_store.book.folder import Book
 from novel_store.book.served_shelf import shelf_around
-from schemas.workflow import BATCH_WORKFLOW, BookInput, Target, WorkInput, label_of, workflow_for
+from schemas.workflow import BATCH_WORKFLOW, GRAPH, GRAPH_WORKFLOW, BookInput, Target, WorkInput, label_of, workflow_for
 from workers.identity import BATCH, task_queue, workflow_id
 from workflows.policies import WORKFLOW_TASK
 from workflows.visibility import identity
 
 RPC_TIMEOUT = timedelta(seconds=20)
+_OF_THE_WHOLE_BOOK: dict[Target, str] = {BATCH: BATCH_WORKFLOW, GRAPH: GRAPH_WORKFLOW}
 
 
 async def signal_or_start(
@@ -28,8 +29,8 @@ async def signal_or_start(
     given = BookInput(book=(title or book.setup().project_title)[:100], searchable=searchable)
     shelf = shelf_around(book.root)  # A worker that serves a hundred books may be seconds behind.
     await client.start_workflow(
-        BATCH_WORKFLOW if target == BATCH else workflow_for(target),
-        given if target == BATCH else WorkInput(**dict(given), target=target),
+        _OF_THE_WHOLE_BOOK.get(target) or workflow_for(target),
+        given if target in _OF_THE_WHOLE_BOOK else WorkInput(**dict(given), target=target),
         id=workflow_id(book, target),
         task_queue=queue or task_queue(book),
         start_signal=signal,

@@ -17,6 +17,7 @@ from temporalio.envconfig import ClientConnectConfig
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from activities.batch import BatchActivities
+from activities.graph import GraphActivities
 from activities.llm.models import Models
 from activities.open_book import CurrentBook, OpenBook
 from activities.running import BookThread
@@ -35,10 +36,11 @@ from workers.processes import WorkerProcess, birth, save, worker_file
 from workers.recovery import Recovery
 from workflows.batch import BatchWorkflow
 from workflows.chapter import ChapterWorkflow
+from workflows.graph import GraphWorkflow
 from workflows.plan import PlanWorkflow
 from workflows.reading import ReadingWorkflow
 
-WORKFLOWS: list[type] = [ChapterWorkflow, PlanWorkflow, BatchWorkflow, ReadingWorkflow]
+WORKFLOWS: list[type] = [ChapterWorkflow, PlanWorkflow, BatchWorkflow, ReadingWorkflow, GraphWorkflow]
 
 log = structlog.get_logger()
 
@@ -48,7 +50,11 @@ def worker_options(queue: str, current: CurrentBook) -> dict[str, Any]:
         "task_queue": queue,
         "build_id": workflows_fingerprint(),
         "workflows": WORKFLOWS,
-        "activities": [*WorkActivities(current).all(), *BatchActivities(current).all()],
+        "activities": [
+            *WorkActivities(current).all(),
+            *BatchActivities(current).all(),
+            GraphActivities(current).update,
+        ],
         # The sandbox would import the workflows afresh for each run. The tests replay histories inside it.
         "workflow_runner": UnsandboxedWorkflowRunner(),
         # A bug fails the workflow, where it can be seen, and `continue` starts another from the files.

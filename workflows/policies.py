@@ -26,6 +26,9 @@ BOOKKEEPING = LocalActivityConfig(start_to_close_timeout=timedelta(minutes=10), 
 LONG_WAIT = timedelta(days=30)
 """A chapter that has waited this long for its author simply waits again."""
 
+GRAPH_UPDATE = MODEL_CALL
+"""It too may take long, and is tried for as long as it fails."""
+
 NOTIFY = ActivityConfig(start_to_close_timeout=timedelta(minutes=1), retry_policy=RetryPolicy(maximum_attempts=3))
 WORKFLOW_TASK = timedelta(seconds=3)
 """A task that a dead worker held is given out again after this long, by when a new worker has only just started."""

@@ -6,11 +6,13 @@ import shlex
 import subprocess
 import sys
 import unicodedata
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inkgate.cli.printer import Printer
+from inkgate.operations.graph_status import changes_reach_the_graph
 from inkgate.operations.plain import plain
 from novel_store.book.folder import Book
 from novel_store.upkeep.opening import open_book, take_over_if_foreign
@@ -32,7 +34,13 @@ class Console(Printer):
             self.say(note, error=True)
         if self.interactive:  # The books of scripts and evals are not the author's.
             self.shelve(found)
+        self.afterwards.enter_context(changes_reach_the_graph(found))
         return open_book(self.root)
+
+    @cached_property
+    def afterwards(self) -> ExitStack:
+        """What is done once the command has ended well."""
+        return ExitStack()
 
     def shelve(self, book: Book) -> None:
         with suppress(OSError):

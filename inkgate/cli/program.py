@@ -149,7 +149,8 @@ def run(out: Console, arguments: list[str]) -> int:
     if not arguments and out.interactive:
         arguments = ["studio", "--shelf"]
     try:
-        return program()(arguments, prog_name="inkgate", obj=out, standalone_mode=False) or 0
+        with out.afterwards:
+            return program()(arguments, prog_name="inkgate", obj=out, standalone_mode=False) or 0
     except NoArgsIsHelpError as error:
         error.show()
     except UsageError as error:

@@ -1,31 +1,34 @@
 """The author's use of the graph in Neo4j. Where there is none, or it cannot be reached, SQLite answers for it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from inkgate.operations.questions import asking
 from novel_store.book.folder import Book
-from novel_store.live_graph.database import GraphUnavailable, open_driver
-from novel_store.live_graph.graph import LiveGraph
+from novel_store.live_graph.database import GraphUnavailable
+from novel_store.live_graph.graph import update_graph, updated_graph
+from novel_store.live_graph.standing import key_of
 from schemas.base import Json
 from schemas.errors import InkgateError
 from schemas.user_config import Neo4j
 from schemas.words import Words, _, sentences
 from workers.graph_settings import graph_settings
 from workers.home import Home
-from workers.processes import book_key
+from workers.processes import engine_is_up
 
 
-@contextmanager
-def live_graph(book: Book, settings: Neo4j | None, *, anew: bool = False) -> Iterator[LiveGraph]:
-    """It is brought up to date first."""
-    if not settings:
+def _required_settings() -> Neo4j:
+    if not (settings := graph_settings(Home.current())):
         raise InkgateError(_("No Neo4j is set. Set NEO4J_URI, NEO4J_USERNAME and NEO4J_PASSWORD."))
-    with open_driver(settings) as driver:
-        (graph := LiveGraph(driver, settings, book, book_key(book.root))).update(anew=anew)
-        yield graph
+    return settings
+
+
+def update_unless_served(book: Book, settings: Neo4j) -> None:
+    """A worker does it when there is one. If Neo4j is down, `status` says so."""
+    if not engine_is_up(Home.current(), book.root):
+        with suppress(GraphUnavailable):
+            update_graph(book, settings)
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ def connections(book: Book, name: str, to: str | None, hops: int, seer: str, at:
     notice = None
     if settings := graph_settings(Home.current()):
         try:
-            with live_graph(book, settings) as graph, asking(book, at) as ask, graph.ties(ask.state.moment) as ties:
+            with updated_graph(book, settings) as graph, asking(book, at) as ask, graph.ties(ask.state.moment) as ties:
                 return Connections(ask.graph(name, to, hops, seer, ties), ask.chapter, "neo4j")
         except GraphUnavailable as error:
             notice = sentences(error.words, _("This answer comes from the book's own index, and is the same."))
@@ -60,11 +63,11 @@ def run_cypher(book: Book, query: str, values: Json, at: int | None) -> Table:
     """The query is given `$book`, which is this book's key, and `$chapter`."""
     with asking(book, at) as ask:
         chapter = book.next_chapter() if at is None else ask.chapter
-    with live_graph(book, graph_settings(Home.current())) as graph:
+    with updated_graph(book, _required_settings()) as graph:
         return Table(*graph.query(query, {"chapter": chapter} | values))
 
 
 def rebuild_graph(book: Book) -> str:
     """Return the book's key."""
-    with live_graph(book, graph_settings(Home.current()), anew=True) as graph:
-        return graph.key
+    update_graph(book, _required_settings(), anew=True)
+    return key_of(book)

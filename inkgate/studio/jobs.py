@@ -5,9 +5,11 @@ import logging
 import secrets
 import threading
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from typing import Literal
 
 from inkgate.operations.driver import Driver
+from inkgate.operations.graph_status import changes_reach_the_graph
 from novel_store.book.folder import Book
 from schemas.base import Json
 from schemas.errors import InkgateError
@@ -68,7 +70,8 @@ class Job:
             return outcome
 
         try:
-            self._ending, self.state = {"outcome": asyncio.run(whole())}, "done"
+            with changes_reach_the_graph(self._book) if self._book else nullcontext():
+                self._ending, self.state = {"outcome": asyncio.run(whole())}, "done"
         except Exception as error:
             refusal = refusal_of(error)
             self._ending, self.state = for_the_page(refusal), "failed"

@@ -17,6 +17,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from inkgate.operations.driver import Driver
+from inkgate.operations.graph_status import changes_reach_the_graph
 from inkgate.operations.plain import plain
 from inkgate.studio.jobs import Job, for_the_page, refusal_of
 from inkgate.studio.served_book import ServedBook, ServedBooks
@@ -121,7 +122,11 @@ class Routes:
         """For what needs no engine."""
 
         def add(act: Callable[[Book, A], object]) -> None:
-            self._add("POST", path, act, lambda served, asked: act(served.fresh(), asked) or {})
+            def run(served: ServedBook, asked: A) -> object:
+                with changes_reach_the_graph(book := served.fresh()):
+                    return act(book, asked) or {}
+
+            self._add("POST", path, act, run)
 
         return add
 

@@ -69,6 +69,10 @@ class Book:
         self.idle: dict[str, Connection] = {}
         """By their file, open connections that nobody is using."""
 
+    def twin(self) -> "Book":
+        """The same book for another thread, with which it shares nothing in memory."""
+        return Book(self.root, indexes=self._indexes, remembered=self._remembered)
+
     @classmethod
     def find(cls, root: Path | None = None) -> "Book":
         """The book at `root`, or else the one around the current folder."""

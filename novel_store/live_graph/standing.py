@@ -1,5 +1,7 @@
 """How far the graph has got. It is known by a hash of the records that it was made from."""
 
+import platform
+import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,6 +9,7 @@ from typing import NamedTuple
 from novel_store.book import paths
 from novel_store.book.boundaries import Writer
 from novel_store.book.folder import Book
+from novel_store.book.served_shelf import shelf_around
 from novel_store.disk.cache import stamp_at
 from novel_store.disk.files import to_json
 from novel_store.live_graph import shape
@@ -28,6 +31,12 @@ class Head(NamedTuple):
 
 
 EMPTY = Head(0, "")
+
+
+def key_of(book: Book) -> str:
+    """Two copies of a book are two books. One on a shelf is the same book on every machine."""
+    machine = "" if shelf_around(book.root) or sys.platform == "darwin" else platform.node()  # macOS renames itself.
+    return sha256(f"{machine}:{book.place}")[:10]
 
 
 def head_at(state: State, moment: int) -> Head:
@@ -60,7 +69,7 @@ class Lag:
 
 
 def last_seen(book: Book, settings: Neo4j) -> LastSeen:
-    database = digest([settings.uri, settings.database, shape.VERSION, index.VERSION])
+    database = digest([key_of(book), settings.uri, settings.database, shape.VERSION, index.VERSION])
     with suppress(InkgateError):
         if (seen := book.read(LastSeen, LAST_SEEN)).database == database:
             return seen

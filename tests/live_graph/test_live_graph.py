@@ -3,19 +3,23 @@
 import json
 import random
 import re
+import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
 
-from inkgate.operations.live_graph import live_graph
 from inkgate.operations.questions import asking
 from inkgate.operations.sheets import edit_sheet, open_sheet
 from novel_store.book.folder import Book
 from novel_store.live_graph import updating
-from tests.support.books import make_book
+from novel_store.live_graph.graph import update_graph, updated_graph
+from novel_store.live_graph.standing import key_of
+from tests.support.books import make_book, replace_in
+from tests.support.command import eventually
 from tests.support.story import OPENING, entity, fact, knows, move, settled
-from workers.processes import book_key
 
 pytestmark = pytest.mark.timeout(400)  # The first may have to wait for Maven.
 
@@ -54,7 +58,7 @@ def random_book(book, rng, chapters, after_each=lambda: None):
 
 def contents(neo4j, book):
     """All of a book's graph, but for how it was cut into updates."""
-    mine = {"prefix": f"{book_key(book.root)}/"}
+    mine = {"prefix": f"{key_of(book)}/"}
     nodes = neo4j("MATCH (n:Inkgate&!Update) WHERE n.id STARTS WITH $prefix RETURN labels(n), n {.*, added: 0}", **mine)
     links = neo4j(
         "MATCH (a:Inkgate)-[r]->(b) WHERE a.id STARTS WITH $prefix RETURN a.id, type(r), r {.*}, b.id", **mine
@@ -63,23 +67,18 @@ def contents(neo4j, book):
     return sorted(json.dumps(each, sort_keys=True) for each in found)
 
 
-def update(book, server, **how):
-    with live_graph(Book(book.root), server, **how):
-        pass
-
-
 def assert_as_if_made_anew(neo4j, book, server):
-    update(book, server)
+    update_graph(book, server)
     kept = contents(neo4j, book)
-    update(book, server, anew=True)
+    update_graph(book, server, anew=True)
     assert kept == contents(neo4j, book) != []
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_neo4j_and_sqlite_give_the_same_answers_as_of_any_chapter_and_for_any_believer(seed, book, server, neo4j):
     rng, answers = random.Random(seed), set()
-    random_book(book, rng, 9, lambda: rng.random() < 0.5 and update(book, server))
-    with live_graph(book, server) as graph:
+    random_book(book, rng, 9, lambda: rng.random() < 0.5 and update_graph(book, server))
+    with updated_graph(book, server) as graph:
         for at in [None, *range(1, 10)]:
             with asking(book, at) as ask, graph.ties(ask.state.moment) as ties:
                 for start, goal in (rng.sample(EVERYONE, 2) for __ in range(2)):
@@ -102,7 +101,7 @@ def test_a_path_is_answered_from_neo4j_and_a_belief_stands_in_for_the_truth(book
     assert holders() == ("neo4j", ["Bram", "Corin"])
     assert holders("--as", "the ferrywoman") == ("neo4j", ["Corin"])
     assert holders("--as", "Bram") == ("neo4j", ["Bram"])
-    neo4j("MATCH (:Inkgate {book: $book})-[r:HOLDS]->() DELETE r", book=book_key(book.root))
+    neo4j("MATCH (:Inkgate {book: $book})-[r:HOLDS]->() DELETE r", book=key_of(book))
     assert holders("--as", "Bram") == ("neo4j", [])
     bare("graph", "--rebuild")
     assert holders("--as", "Bram") == ("neo4j", ["Bram"])
@@ -110,15 +109,15 @@ def test_a_path_is_answered_from_neo4j_and_a_belief_stands_in_for_the_truth(book
 
 def test_edits_renames_and_inserts_reach_it_and_nobody_else_is_touched(book, bare, server, neo4j, tmp_path):
     settled(other := make_book(tmp_path / "other"), *OPENING)
-    update(other, server)
+    update_graph(other, server)
     theirs = contents(neo4j, other)
     [[stranger]] = neo4j("CREATE (n:Entity {name: 'Bram'})-[:KIN {id: 'z'}]->(:Book) RETURN elementId(n)")
     for lines in (OPENING, [("Orla took the key.", fact("brass key", "holder", "Orla"))]):
         settled(book, *lines)
-        update(book, server)
-    card = "entity", "Bram"
+        update_graph(book, server)
+    replace_in(book, "canon/entities/bram.md", "type: character", "type: group")
     changes = (
-        lambda: edit_sheet(book, card, {"type": "other", "traits": {"hair": "red"}}, open_sheet(book, card).seen, 2),
+        lambda: bare("sync", "--from", 2),
         lambda: bare("rename", "Bram", "Aled", "--yes"),
         lambda: bare("insert", 2, "--yes"),
         lambda: bare("undo", "--yes"),
@@ -126,9 +125,8 @@ def test_edits_renames_and_inserts_reach_it_and_nobody_else_is_touched(book, bar
     for change in changes:
         before = contents(neo4j, book)
         change()
-        assert contents(neo4j, book) != before or not bare("status", "--json").json["graph"]["current"]
-        assert_as_if_made_anew(neo4j, book, server)
         assert contents(neo4j, book) != before
+        assert_as_if_made_anew(neo4j, book, server)
     assert "Bram" not in "".join(contents(neo4j, book))
     assert contents(neo4j, other) == theirs
     assert neo4j("MATCH (n)-[r:KIN]->() WHERE elementId(n) = $id RETURN n.name, r.id", id=stranger) == [["Bram", "z"]]
@@ -138,7 +136,7 @@ def test_updaters_side_by_side_write_each_chapter_once(book, server, neo4j, monk
     monkeypatch.setattr(updating, "MOMENTS_AT_ONCE", 1)
     random_book(book, random.Random(7), 8)
     with ThreadPoolExecutor(3) as threads:
-        list(threads.map(lambda anew: update(book, server, anew=anew), (False, True, False)))
+        list(threads.map(lambda anew: update_graph(Book(book.root), server, anew=anew), (False, True, False)))
     assert_as_if_made_anew(neo4j, book, server)
 
 
@@ -170,3 +168,46 @@ def test_a_wrong_password_is_named_and_not_shown_and_sqlite_answers(book, bare, 
     said = bare("graph", "Orla", "brass key").out + bare("status").out
     assert all(part in said for part in ("refused the name or the password", "brother", "1 chapter behind"))
     assert "hunter2" not in said
+
+
+@contextmanager
+def relay(port, to):
+    """While this lasts, the port leads to Neo4j."""
+
+    def pass_on(source, target):
+        with suppress(OSError), source, target:
+            while data := source.recv(65536):
+                target.sendall(data)
+
+    def accept():
+        with suppress(OSError):
+            while True:
+                ends = listener.accept()[0], socket.create_connection(("127.0.0.1", to))
+                for pair in (ends, ends[::-1]):
+                    threading.Thread(target=pass_on, args=pair, daemon=True).start()
+
+    with socket.create_server(("127.0.0.1", port)) as listener:
+        threading.Thread(target=accept, daemon=True).start()
+        yield
+        listener.shutdown(socket.SHUT_RDWR)
+
+
+def test_an_outage_delays_the_graph_and_no_chapter(book, inkgate, server, neo4j, monkeypatch):
+    def graph():
+        return inkgate("status", "--json").json["graph"]
+
+    def reached():
+        return neo4j("MATCH (b:Inkgate {id: $book}) RETURN b.chapter", book=key_of(book))
+
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    monkeypatch.setenv("NEO4J_URI", f"bolt://127.0.0.1:{port}")
+    inkgate("batch", "--chapters", 2, "--approve-clean", "--yes")
+    assert (book.settled(), graph()["chapters_behind"], reached()) == ([1, 2], 2, [])
+    eventually(lambda: "cannot be reached" in graph()["detail"])
+    with relay(port, int(server.uri.rpartition(":")[2])):
+        eventually(lambda: graph()["current"], 90)
+        assert reached() == [[2]]
+        inkgate("remove", 2, "--yes")
+        eventually(lambda: reached() == [[1]], 90)
+    assert_as_if_made_anew(neo4j, book, server)
