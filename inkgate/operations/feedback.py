@@ -48,8 +48,8 @@ def feedback_on(book: Book, number: int, person: Person) -> Feedback:
 
 
 def damaged(book: Book, number: int) -> list[str]:
-    listed = comments.comment_files(book, number), *(votes.vote_files(book, number, on) for on in ("text", "options"))
-    return [path for files in listed for path, record in files.items() if not record]
+    files = {**comments.comment_files(book, number), **votes.vote_files(book, number, "text")}
+    return [path for path, record in {**files, **votes.vote_files(book, number, "options")}.items() if not record]
 
 
 def comment(book: Book, number: int, person: Person, new: NewComment) -> str:

@@ -28,7 +28,8 @@ def proposed_note(thread: Thread, language: Language, comment_id: str = "") -> s
 
 def seen_of(chapter: Chapter, thread: Thread) -> str | None:
     """The hash of what a comment would change."""
-    return options_hash(chapter) if thread.option else (prose := present_text(chapter)) and prose.sha256
+    prose = present_text(chapter)
+    return options_hash(chapter) if thread.option else prose.sha256 if prose else None
 
 
 def revision_from(chapter: Chapter, notes: dict[str, str], seen: str | None) -> Decision:

@@ -4,8 +4,8 @@ import asyncio
 from contextlib import suppress
 
 from inkgate.operations.driver import Driver
+from inkgate.operations.settings_files import change_settings
 from novel_store.book.folder import Book
-from novel_store.book.settings_file import change_settings
 from novel_store.feedback.votes import required
 from novel_store.settlement.open_chapters import load_chapter
 from schemas.errors import InkgateError
