@@ -68,8 +68,10 @@ async def step(reading: Reading, caller: Caller, answer: Callable[[str], Awaitab
         return read.model_copy(update={"agenda": halved(agenda)})
     if halts and len(halts) == len(calls) and not _may_be_put_off(agenda, halts[calls[0]]):
         halt = halts[calls[0]]
-        message = _("{name}: {what}", name=name_of(agenda.chapters[0]), what=halt.message)
-        return halt if agenda.phase in ("study", "link") else halt.model_copy(update={"message": message})
+        name = name_of(agenda.chapters[0])
+        told = {"message": halt.message, "plain": halt.plain}
+        named = {part: words and _("{name}: {what}", name=name, what=words) for part, words in told.items()}
+        return halt if agenda.phase in ("study", "link") else halt.model_copy(update=named)
     answers = [await answer(name) for name in calls if name not in halts]
     if answers == [None]:
         return read.model_copy(update={"agenda": wave_afresh(book, agenda)})

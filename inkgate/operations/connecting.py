@@ -46,14 +46,14 @@ class Provider(Closed):
     """One that is connected, by its `endpoint`; or any other, by its `address`; or the `agent`. Never a program."""
 
     endpoint: str | None = None
-    address: str = Field("", max_length=2000)
+    address: str = Field(default="", max_length=2000)
     agent: bool = False
     key: SecretStr = SecretStr("")
     """As it was pasted. With none, the one that this address has already is used."""
 
 
 class Choice(Provider):
-    model: str = Field("", max_length=200)
+    model: str = Field(default="", max_length=200)
     prices: Prices | None = None
 
 

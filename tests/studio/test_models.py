@@ -289,3 +289,11 @@ def test_a_second_provider_takes_no_role_from_the_one_that_a_key_alone_stood_for
     assigned = {each["place"]["role"]: each["endpoint"] for each in client.get("models")["assigned"]}
     assert assigned == {"default": "default", "writer": "local"}
     assert load_config(isolated).endpoints["default"].api_key.get_secret_value() == "sk-other-0123456789"
+
+
+def test_a_stopped_plan_is_listed_as_a_chapter_is(client, endpoint, stages):
+    stages.number = "idea"
+    stages.write()
+    [stopped] = client.get("models")["stopped"]
+    assert stopped["target"] == "idea" and "needs a key" in stopped["stoppage"]["plain"][0]
+    assert client.get("inbox")["planning"][0]["stoppage"] == stopped["stoppage"]
