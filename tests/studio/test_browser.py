@@ -181,11 +181,12 @@ def test_a_book_is_set_up_planned_and_written_in_a_batch(page, inkgate, endpoint
 
         page.get_by_label("规划哪一层").select_option("idea")
         answer(page, "规划后文")
-        page.get_by_role("link", name="去选择").click()
         press(page.locator("#option-a"), "修改")
         answer(page, "按修改后的选定", goal="河水倒流的那一年。")
         assert "河水倒流的那一年。" in book.text("plan/idea.md")
+        expect(page.locator("#plan-idea")).to_contain_text("河水倒流的那一年。")
 
+        page.get_by_role("link", name="待办").click()
         press(page, "开始一个批次")
         answer(page, "开始一个批次", chapters="3", ahead="1")
         press(page, "给个意见")
