@@ -4,10 +4,14 @@ import shutil
 import threading
 import time
 
+from inkgate.cli.console import Console
 from inkgate.operations import shelf
+from inkgate.operations.my_books import my_books
 from inkgate.operations.shelf import shelf_of, shelved
 from novel_store.book.setup import create_book
 from novel_store.calls.spending import spent
+from tests.support.command import Command
+from workers.home import Home
 
 
 def test_each_book_says_how_it_stands_and_a_bad_one_holds_up_no_other(stages, book, tmp_path, monkeypatch):
@@ -39,3 +43,21 @@ def test_a_book_at_rest_is_read_again_only_when_it_has_changed(stages, book, tmp
     with (book.root / "manuscript/chapter-001.md").open("a") as file:
         file.write("\nShe left.\n")
     assert [wait.words.en for wait in shelved(book.root).waits] == ["1 edited chapter to take in"]
+
+
+def test_where_the_studio_opens_follows_from_where_and_how_it_was_started(capsys, book, monkeypatch):
+    opened, anywhere = [], Command(capsys, None)
+    monkeypatch.setattr("inkgate.studio.server.make_app", lambda root, *__: opened.append(root))
+    monkeypatch.setattr("uvicorn.Server.run", lambda *__: None)
+    monkeypatch.setattr("webbrowser.open", lambda __: None)
+    assert "Commands:" in anywhere(code=2).err
+    anywhere("studio", "--port", 0)
+    anywhere("--root", "new", "studio", "--port", 0)
+    assert not my_books(Home.current())
+    monkeypatch.chdir(book.root / "manuscript")
+    anywhere("studio", "--port", 0)
+    monkeypatch.setattr(Console, "interactive", True)
+    monkeypatch.setattr("inkgate.studio.server.USUAL_PORT", 0)
+    anywhere()
+    assert opened == [None, book.root.with_name("new"), book.root, None]
+    assert list(my_books(Home.current()).values()) == [book.root]

@@ -17,6 +17,7 @@ class CheckUp(Closed):
 
 @routes.starts("/health", may_be_damaged=True)
 async def check(job: Job, book: Book, asked: CheckUp) -> Json:
+    book = Book.find(book.root)  # A folder that is no book must not be "repaired" into one.
     found = upkeep.repair(book) if asked.repair else upkeep.diagnose(book)
     groups = {
         "mended": found.mended,
