@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCH ?= chapter disk memory rewrites books reading studio manuscripts
+BENCH ?= chapter disk memory rewrites books reading studio manuscripts graph
 
 .PHONY: messages demo test check bench docs published
 
@@ -15,6 +15,7 @@ check: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports
 
 bench: .venv/installed

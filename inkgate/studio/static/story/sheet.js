@@ -51,7 +51,7 @@ const entryFields = (ledger, statuses) => ({
   text: { type: "text", label: ledger === "secret" ? _("The truth") : undefined },
   status: { half: true, options: optionsOf(terms("status"), statuses) },
   due: { type: "number", half: true, label: ledger === "secret" ? _("Not before chapter") : undefined, read: numberOf },
-  weight: { ...choice(_("Weight"), { major: _("Major"), minor: _("Minor") }), read: (value) => value || null },
+  weight: { ...choice(_("Weight"), { major: pgettext("weight", "Major"), minor: pgettext("weight", "Minor") }), read: (value) => value || null },
   debtor: { half: true },
   creditor: { half: true },
   gain: {},
