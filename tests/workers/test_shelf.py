@@ -13,7 +13,7 @@ import pytest
 from temporalio.client import WorkflowFailureError
 
 from evals.storm.checks import Grants, Inspector
-from novel_store.book.served_shelf import LEASES, mark_shelf
+from novel_store.book.served_shelf import LEASES, MARK, mark_shelf
 from schemas.workflow import CHAPTER_WORKFLOW, WorkInput
 from tests.support.books import make_book
 from tests.support.command import Command, eventually
@@ -95,6 +95,9 @@ def test_workers_share_a_shelf_while_one_is_frozen_and_thawed_and_one_is_killed(
         metrics = answer.read().decode()
     assert all(each in metrics for each in ("inkgate_model_calls{", "inkgate_tokens{", "inkgate_chapters_settled{"))
     assert "temporal_request{" in metrics and "ferry" not in metrics.lower() and f'"{name}"' not in metrics
+
+    shutil.copytree(shelf.root / MARK, tmp_path / "copy" / MARK, ignore=shutil.ignore_patterns(".*"))
+    assert machine("copier", "--shelf", "copy").wait(90) == 1 and "a copy" in (tmp_path / "copier.log").read_text()
 
     outside = make_book(tmp_path / "outside")
     (shelf.root / "link").symlink_to(outside.root)
