@@ -28,7 +28,6 @@ T = TypeVar("T")
 
 _IDLE_SECONDS = 60
 _MOST_IDLE = 50
-_REMEMBERED = 100
 
 
 def names_on(shelf: ServedShelf) -> Iterator[str]:
@@ -72,7 +71,7 @@ class OpenBooks:
 
     def _opened(self, name: str) -> OpenBook:
         if name not in self._open:
-            book = Book(self._shelf.root / name, indexes=self.indexes, remembered=_REMEMBERED)
+            book = Book(self._shelf.root / name, indexes=self.indexes, frugal=True)
             models = Models(book, self._config, self._limits)
             thread = BookThread(self.running, self.turns.event_loop())
             self._open[name] = OpenBook(book, models, thread, partial(shelved_workflow_id, self._shelf, name))

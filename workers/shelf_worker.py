@@ -21,16 +21,18 @@ from temporalio.worker import Worker
 
 from novel_store.book.folder import check_is_shelf
 from novel_store.book.served_shelf import MARK, ServedShelf, mark_shelf, shelf_at
+from novel_store.disk.leases import Lease
 from schemas.errors import InkgateError
 from schemas.words import _
 from workers.config import load_config
-from workers.connection import connect, namespace_id
+from workers.connection import connect, namespace_id, outside_temporal
 from workers.engine import Engine, join_shelf, start_engine
 from workers.home import Home
 from workers.identity import models_fingerprint, shelf_queue
 from workers.logs import configure_logs
 from workers.open_books import OpenBooks, names_on
 from workers.polling import polling
+from workers.processes import ServerProcess, load, server_file
 from workers.program import Tell
 from workers.service import keep_the_server_up
 from workers.shelf_recovery import LOOKS_IN_A_TAKEOVER, ShelfRecovery, aside
@@ -56,34 +58,49 @@ async def serve_shelf(folder: Path, home: Home, tell: Tell) -> None:
     configure_logs(None)
     config, stop, shelf = load_config(home), stop_signal(), mark_shelf(folder.resolve())
     _allow_many_files()
-    engine = await (join_shelf(home, shelf) if shelf_workers(shelf) else start_engine(home, None, tell))
-    client = await connect({**engine.target, "identity": shelf.presence.name})
-    engine = replace(engine, client=client, queue=shelf_queue(shelf))
-    own = ShelfWorker(
-        address=engine.target["target_host"],
-        namespace=client.namespace,
-        namespace_id=await namespace_id(client),
-        queue=shelf_queue(shelf),
-        has_models=bool(models_fingerprint(config)),
-        started=shelf.presence.now(),
-    )
-    await _refuse_a_copy(client, shelf)
+    engine, own = await _join(shelf, home, tell, has_models=bool(models_fingerprint(config)))
     books = OpenBooks(shelf, config)
     gc.freeze()
     gc.set_threshold(20_000)
     make = partial(_make_worker, shelf=shelf, books=books)
-    shelf.presence.announce(own.data())
     try:
-        async with polling(make, client, home):
+        async with polling(make, engine.client, home):
             record_worker(home, shelf.root, config, own.address, managed=False)
             log.info(
-                "worker started", shelf=str(shelf.root), address=own.address, queue=own.queue, name=client.identity
+                "worker started", shelf=str(shelf.root), address=own.address, queue=own.queue, name=shelf.presence.name
             )
             await _Rounds(shelf, home, engine, books, own, tell).until(stop)
     finally:
         with suppress(TimeoutError):  # A book's thread may be stuck.
             await asyncio.wait_for(books.close_all(), _WIND_UP_SECONDS)
     log.info("worker stopped")
+
+
+async def _join(shelf: ServedShelf, home: Home, tell: Tell, *, has_models: bool) -> tuple[Engine, ShelfWorker]:
+    """One at a time, or two that were started together might each start a server."""
+    turn = Lease(shelf.root / MARK, shelf.root / MARK / "workers" / "joining" / "turn", shelf.presence)
+    while not turn.take():
+        turn.evict()
+        await asyncio.sleep(0.1)
+    try:
+        # Workers that have only just died, and this home's server with them, are still on the roll.
+        server = None if outside_temporal() else load(ServerProcess, server_file(home))
+        elsewhere = any(not server or worker.address != server.address for worker in shelf_workers(shelf).values())
+        engine = await (join_shelf(home, shelf) if elsewhere else start_engine(home, None, tell))
+        client = await connect({**engine.target, "identity": shelf.presence.name})
+        await _refuse_a_copy(client, shelf)
+        own = ShelfWorker(
+            address=engine.target["target_host"],
+            namespace=client.namespace,
+            namespace_id=await namespace_id(client),
+            queue=shelf_queue(shelf),
+            has_models=has_models,
+            started=shelf.presence.now(),
+        )
+        shelf.presence.announce(own.data())
+    finally:
+        turn.release()
+    return replace(engine, client=client, queue=own.queue), own
 
 
 def _make_worker(client: Client, shelf: ServedShelf, books: OpenBooks) -> Worker:

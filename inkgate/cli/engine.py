@@ -1,19 +1,23 @@
 """Commands for the engine."""
 
 import asyncio
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from inkgate.cli.arguments import AsJson, console
 from inkgate.cli.console import Console
+from inkgate.cli.printer import quoted
 from inkgate.operations.status import book_status
-from novel_store.book.folder import Book
+from novel_store.book.folder import Book, book_around
+from novel_store.book.served_shelf import shelf_around
 from schemas.errors import InkgateError
 from schemas.lazy import lazy_import
 from schemas.words import _, ngettext
 from workers.home import Home
 from workers.processes import live_server, live_workers, log_tail, worker_log
+from workers.shelf_roll import shelf_workers
 
 if TYPE_CHECKING:
     from workers import engine
@@ -79,6 +83,9 @@ def logs(
     """Print the end of a log."""
     out, home = console(context), Home.current()
     book = None if server else out.book_if_any()
+    if book and shelf_around(book.root):
+        out.say(_("This book is on a shelf. Each of the shelf's workers writes its log to its standard error."))
+        return
     log = worker_log(home, book.root) if book else home.log("server")
     out.say(str(log), error=True)
     for line in log_tail(log, lines):
@@ -90,7 +97,13 @@ def _print_engine(out: Console) -> None:
     server, workers = live_server(home), live_workers(home)
     address = server.address if server else next((process.address for process in workers), None)
     pids = [process.pid for process in ([server, *workers] if server else workers)]
+    root = book_around(out.root or Path.cwd())
+    shelf = shelf_around(root) if root else None
+    others = shelf_workers(shelf) if shelf else {}
+    address = next((worker.address for worker in others.values()), address)
     command = "inkgate status" if pids else "inkgate engine start"
+    if shelf:
+        command = "inkgate status" if others else f"inkgate worker --shelf {quoted(shelf.root)}"
     if out.as_json:
         books = [{"pid": process.pid, "book": process.book, "address": process.address} for process in workers]
         out.json(
@@ -104,6 +117,8 @@ def _print_engine(out: Console) -> None:
         out.say(
             _("Worker    {book}  {address}  pid {pid}", book=process.book, address=process.address, pid=process.pid)
         )
-    if not pids:
+    if shelf:
+        out.say(_("Workers: {names}", names=list(others)) if others else _("None of the shelf's workers is running."))
+    elif not pids:
         out.say(_("The engine is not running. It starts by itself when it is needed."))
     out.next(command)

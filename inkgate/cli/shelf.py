@@ -40,7 +40,7 @@ def shelf(
         _show(out, book)
     out.say(ngettext("{count} book in {folder}.", "{count} books in {folder}.", len(books), folder=folder))
     if served:
-        out.say(_("Workers: {names}", names=list(workers)) if workers else _("None of its workers is running."))
+        out.say(_("Workers: {names}", names=list(workers)) if workers else _("None of the shelf's workers is running."))
     out.next(command)
 
 

@@ -25,7 +25,7 @@ def worker(
         str | None, typer.Option(metavar="HOST:PORT", help="Offer Prometheus metrics at this address.")
     ] = None,
 ) -> None:
-    """Run the book's worker in the foreground, for a service manager to keep alive. It takes up unfinished work."""
+    """Run a book's or a shelf's worker in the foreground, for a service manager. It takes up unfinished work."""
     out = console(context)
     if metrics is not None:
         offer_metrics(metrics)

@@ -57,14 +57,15 @@ def book_around(folder: Path) -> Path | None:
 
 
 class Book:
-    def __init__(self, root: Path, *, indexes: Path | None = None, remembered: int = _REMEMBERED) -> None:
-        """A shelf's worker has `indexes` of its own, and remembers less of each of its many books."""
+    def __init__(self, root: Path, *, indexes: Path | None = None, frugal: bool = False) -> None:
+        """A shelf's worker has `indexes` of its own, and is `frugal` with the memory for each of its many books."""
         self.root = root.resolve()
-        self._indexes, self._remembered = indexes, remembered
+        self.frugal = frugal
+        self._indexes, self._remembered = indexes, _REMEMBERED // 4 if frugal else _REMEMBERED
         self._thread_lock = threading.RLock()
         self._locked = False
         self._next = 0
-        self.cache = Cache(remembered)
+        self.cache = Cache(self._remembered)
         self.records, self.charges = Watch(self.root, paths.SETTLEMENTS), Watch(self.root, paths.SPENDING)
         self.idle: dict[str, Connection] = {}
         """By their file, open connections that nobody is using."""

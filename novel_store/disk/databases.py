@@ -29,7 +29,7 @@ def discard(database: Path) -> None:
 
 
 class Connection(sqlite3.Connection):
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, *, frugal: bool = False) -> None:
         file.parent.mkdir(exist_ok=True)
         # One reader has it at a time, but not always on the same thread.
         super().__init__(file, timeout=120, isolation_level=None, check_same_thread=False)
@@ -37,8 +37,9 @@ class Connection(sqlite3.Connection):
         self._caches, self._others_changes = Cache(2), 0
         self.rows: dict[int, Any] = {}
         """By id, committed rows that have been read. Whoever changes one through this connection takes it out."""
+        self._most_rows = _MOST_ROWS // 8 if frugal else _MOST_ROWS
         self.execute("PRAGMA synchronous = OFF")
-        self.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
+        self.execute(f"PRAGMA cache_size = -{_CACHE_KB // 16 if frugal else _CACHE_KB}")
 
     def __del__(self) -> None:
         with suppress(sqlite3.ProgrammingError):  # It could not be opened, and that has been reported.
@@ -47,7 +48,7 @@ class Connection(sqlite3.Connection):
     def cache(self, moment: int) -> Cache:
         """The same one, until this connection or any other changes the index."""
         [(others_changes,)] = self.execute("PRAGMA data_version")
-        if others_changes != self._others_changes or len(self.rows) > _MOST_ROWS:
+        if others_changes != self._others_changes or len(self.rows) > self._most_rows:
             self.rows, self._others_changes = {}, others_changes
         return self._caches.get((moment, self.total_changes, others_changes), lambda: Cache(16))
 

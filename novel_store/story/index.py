@@ -194,7 +194,10 @@ class Index:
     def _connect(self) -> Connection:
         if not self._connection:
             idle = self._book.idle.pop(self.file, None)
-            self._connection = idle if idle and idle.undisturbed() else Connection(self._book.database(self.file))
+            if idle and idle.undisturbed():
+                self._connection = idle
+            else:
+                self._connection = Connection(self._book.database(self.file), frugal=self._book.frugal)
         return self._connection
 
     def _run(self, sql: str, values: Sequence[object]) -> list[Any]:
