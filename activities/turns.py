@@ -6,7 +6,6 @@ One that keeps its turn for long, in a rebuild or behind a lock, no longer count
 """
 
 import asyncio
-import selectors
 import sys
 import threading
 import time
@@ -15,9 +14,11 @@ from collections.abc import Collection
 from typing import Any
 
 if sys.platform == "win32":
-    _Loop, _Selector = asyncio.ProactorEventLoop, asyncio.IocpProactor
+    from asyncio import IocpProactor as _Selector
+    from asyncio import ProactorEventLoop as _Loop
 else:
-    _Loop, _Selector = asyncio.SelectorEventLoop, selectors.DefaultSelector
+    from asyncio import SelectorEventLoop as _Loop
+    from selectors import DefaultSelector as _Selector
 
 _AT_ONCE = 3
 _LONG_SECONDS = 0.5

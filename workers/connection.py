@@ -36,10 +36,10 @@ def outside_temporal() -> ClientConnectConfig | None:
     return config if config.get("target_host") else None
 
 
-async def connect(target: ClientConnectConfig) -> Client:
+async def connect(target: ClientConnectConfig, identity: str | None = None) -> Client:
     try:
         async with asyncio.timeout(_CONNECT_SECONDS):
-            client = await Client.connect(**target, data_converter=pydantic_data_converter)
+            client = await Client.connect(**target, identity=identity, data_converter=pydantic_data_converter)
             await client.workflow_service.describe_namespace(DescribeNamespaceRequest(namespace=client.namespace))
     except (RuntimeError, RPCError, TimeoutError, ValueError) as error:
         address, reason = target["target_host"], error.message if isinstance(error, RPCError) else "no answer"
@@ -64,7 +64,7 @@ def offer_metrics(address: str) -> None:
     """Before any connection is made. Prometheus can then read the SDK's metrics, and ours, at /metrics."""
     host, __, port = address.rpartition(":")
     try:
-        found, *__ = socket.getaddrinfo(host.strip("[]"), int(port), type=socket.SOCK_STREAM)[0][4]
+        found = socket.getaddrinfo(host.strip("[]"), int(port), type=socket.SOCK_STREAM)[0][4][0]
         bound = f"[{found}]:{port}" if ":" in str(found) else f"{found}:{port}"
         Runtime.set_default(Runtime(telemetry=TelemetryConfig(metrics=PrometheusConfig(bind_address=bound))))
     except (OSError, ValueError, OverflowError):

@@ -53,4 +53,4 @@ async def _connect_after_a_restart(home: Home, old: Client) -> Client:
         server = live_server(home)
         if server and server.ready and server.address == address and server != known:
             with suppress(InkgateError):
-                return await connect({"target_host": address, "identity": old.identity})
+                return await connect({"target_host": address}, old.identity)

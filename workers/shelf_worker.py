@@ -87,7 +87,7 @@ async def _join(shelf: ServedShelf, home: Home, tell: Tell, *, has_models: bool)
         server = None if outside_temporal() else load(ServerProcess, server_file(home))
         elsewhere = any(not server or worker.address != server.address for worker in shelf_workers(shelf).values())
         engine = await (join_shelf(home, shelf) if elsewhere else start_engine(home, None, tell))
-        client = await connect({**engine.target, "identity": shelf.presence.name})
+        client = await connect(engine.target, shelf.presence.name)
         await _refuse_a_copy(client, shelf)
         own = ShelfWorker(
             address=engine.target["target_host"],

@@ -72,7 +72,7 @@ class Book:
 
     def twin(self) -> "Book":
         """The same book for another thread, with which it shares nothing in memory."""
-        return Book(self.root, indexes=self._indexes, remembered=self._remembered)
+        return Book(self.root, indexes=self._indexes, frugal=self.frugal)
 
     @classmethod
     def find(cls, root: Path | None = None) -> "Book":
