@@ -7,7 +7,7 @@ from rapidfuzz.distance import Postfix, Prefix
 from manuscripts.prose import Prose
 from schemas.errors import InkgateError
 from schemas.selection import Extent, Selection
-from schemas.words import _
+from schemas.words import Language, _
 
 _SURROUNDINGS = 32
 _LONGEST_QUOTE = 160
@@ -50,7 +50,7 @@ def follow(selection: Selection, prose: Prose) -> Selection | None:
     return select(prose, Extent(start=start, end=start + len(selection.quote)))
 
 
-def cite(selection: Selection, prose: Prose, language: str) -> str:
+def cite(selection: Selection, prose: Prose, language: Language) -> str:
     """For a model, which knows paragraphs by number: `[3] «bell»`, and which one if the paragraph has several."""
     first, last, quote = selection.first, selection.last, " ".join(selection.quote.split())
     if len(quote) > _LONGEST_QUOTE:
