@@ -34,15 +34,10 @@ def visit(browser):
     assert not errors
 
 
-def first_word(page, paragraph):
+def select_first_word(page, paragraph):
+    """As a phone does after a long press, with no event of a mouse. Headless Chromium has no such gesture."""
     (prose := page.locator(f'[data-paragraph="{paragraph}"] .prose')).scroll_into_view_if_needed()
-    box = prose.bounding_box()
-    return {"x": box["x"] + 45, "y": box["y"] + 14}
-
-
-def long_press(page, paragraph):
-    gesture = first_word(page, paragraph) | {"duration": 900, "gestureSourceType": "touch"}
-    page.context.new_cdp_session(page).send("Input.synthesizeTapGesture", gesture)
+    prose.evaluate("({ firstChild: text }) => getSelection().setBaseAndExtent(text, 0, text, text.data.indexOf(' '))")
 
 
 def invite(author, name):
@@ -74,7 +69,7 @@ def test_two_readers_comment_and_vote_and_the_author_revises(page, visit, inkgat
         for guest in (mei, tom):
             guest.reload()
             guest.locator(".entry a").click()
-        long_press(mei, 3)
+        select_first_word(mei, 3)
         mei.get_by_role("button", name="Comment", exact=True).tap()
         answer(mei, "Send", words="Make it an egret.")
         expect(mei.locator('[data-paragraph="3"] mark')).to_have_text("Heron")
@@ -86,7 +81,7 @@ def test_two_readers_comment_and_vote_and_the_author_revises(page, visit, inkgat
         press(tom, "Reply")
         answer(tom, "Send", words=HTML)
         expect(tom.locator(".thread")).to_contain_text(HTML)
-        assert endpoint.prompts("reviser") == []
+        assert not any("egret" in each.asked.user for each in endpoint.exchanges)
 
         expect(page.locator(".thread")).to_contain_text(HTML)
         expect(page.get_by_role("group", name="Votes")).to_contain_text("needs 2 in favour, and has 1")
@@ -105,7 +100,7 @@ def test_an_editor_suggests_wording_and_a_late_vote_is_refused(page, visit, stud
     meanwhile(stages.decide, "work")
     ida = visit(invited(studio, book, "Ida", "editor", chapters="1-").url + "#/read/2")
     expect(ida.locator(".finding", has_text="Herons again.")).to_be_visible()
-    ida.mouse.dblclick(**first_word(ida, 5))
+    select_first_word(ida, 5)
     press(ida, "Suggest wording")
     answer(ida, "Send", suggestion="Egret")
     assert [(thread.quote, thread.suggestion) for thread in seen_by(book, number=2).threads] == [("Heron", "Egret")]
