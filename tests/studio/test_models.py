@@ -293,7 +293,7 @@ def test_a_second_provider_takes_no_role_from_the_one_that_a_key_alone_stood_for
 
 def test_a_stopped_plan_is_listed_as_a_chapter_is(client, endpoint, stages):
     stages.number = "idea"
-    stages.write()
+    meanwhile(stages.write)
     [stopped] = client.get("models")["stopped"]
     assert stopped["target"] == "idea" and "needs a key" in stopped["stoppage"]["plain"][0]
     assert client.get("inbox")["planning"][0]["stoppage"] == stopped["stoppage"]
