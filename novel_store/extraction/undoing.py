@@ -14,7 +14,6 @@ from pathlib import Path
 from novel_store.book import paths
 from novel_store.book.boundaries import STORY_FILES, Writer, keeping_originals
 from novel_store.book.folder import Book
-from novel_store.disk.files import write_atomically
 from novel_store.disk.validation import load
 from novel_store.story.authors import changes_made
 from novel_store.story.index import rewind_index, story
@@ -74,9 +73,10 @@ def undoable(book: Book, names: list[str], count: int, *, drop: bool) -> Iterato
     if files:
         kept = _kept(book)
         number = int(kept[-1].stem) + 1 if kept else 1
-        write_atomically(book.file(f"{_FOLDER}/{number:09d}.zip"), packed.getvalue(), within=book.root)
+        writer = Writer(book.root, "confirm", [f"{_FOLDER}/*"])
+        writer.write(f"{_FOLDER}/{number:09d}.zip", packed.getvalue())
         for old_file in kept[: 1 - MOST_KEPT]:
-            old_file.unlink()
+            writer.remove(f"{_FOLDER}/{old_file.name}")
 
 
 def latest_undoable(book: Book) -> Undoable | None:
@@ -99,10 +99,10 @@ def undo_latest(book: Book) -> Undoable:
         originals = _originals(book, decided, archive := _kept(book)[-1])
         records = {path.rpartition("/")[2]: old for path, old in originals.items() if paths.SETTLEMENTS in path}
         rewind_index(book, records, min(_summarised(book, records), default=book.next_chapter()))
-        writer = Writer(book.root, "confirm", [*_OWNED, *STORY_FILES])
+        writer = Writer(book.root, "confirm", [*_OWNED, *STORY_FILES, f"{_FOLDER}/*"])
         for path, old in reversed(originals.items()):
             writer.remove(path) if old is None else writer.write(path, old)
-        archive.unlink()
+        writer.remove(f"{_FOLDER}/{archive.name}")
         book.notice_changes()
         with story(book, recheck=True):
             return decided
