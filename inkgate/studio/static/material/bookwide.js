@@ -42,7 +42,7 @@ export function renamePreview(report, adjust) {
         inBook("b", left ? form : `${form} → ${becomes}`),
         " ",
         h("small", joined([`×${figure(count)}`, left && leftAs()[left]])),
-        h("span.said", inBook("span", example), h("cite", placeIn(path))),
+        h("span.said", inBook("span", example.replace(/^[a-z_]+: /, "")), h("cite", placeIn(path))),
       ),
     );
   }
