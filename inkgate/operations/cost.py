@@ -95,7 +95,7 @@ def estimate_call(book: Book, config: UserConfig, role: Role, tokens: int) -> Es
 def estimate_check(book: Book, config: UserConfig) -> Estimate:
     """Of a chapter that the author wrote, of the book's usual length: all but its planning and its writing."""
     usage = expected_usage(book, _routes(book, config), 1, {}, {})
-    checking = {role: used for role, used in usage.items() if role not in ("planner", "writer")}
+    checking: dict[Role, Tokens] = {role: used for role, used in usage.items() if role not in ("planner", "writer")}
     return _priced(book, config, checking, 1, None, 0)
 
 
