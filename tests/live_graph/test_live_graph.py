@@ -202,7 +202,7 @@ def test_an_outage_delays_the_graph_and_no_chapter(book, inkgate, server, neo4j,
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     monkeypatch.setenv("NEO4J_URI", f"bolt://127.0.0.1:{port}")
-    inkgate("batch", "--chapters", 2, "--approve-clean", "--yes")
+    inkgate("batch", "--chapters", 2, "--approve-clean")
     assert (book.settled(), graph()["chapters_behind"], reached()) == ([1, 2], 2, [])
     eventually(lambda: "cannot be reached" in graph()["detail"])
     with relay(port, int(server.uri.rpartition(":")[2])):
