@@ -1,9 +1,11 @@
 """The books that a shelf's worker has open. One is opened by its first activity, and closed when it has had none."""
 
 import asyncio
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -28,6 +30,7 @@ T = TypeVar("T")
 
 _IDLE_SECONDS = 60
 _MOST_IDLE = 50
+_LULL = timedelta(seconds=5)
 
 
 def names_on(shelf: ServedShelf) -> Iterator[str]:
@@ -53,16 +56,25 @@ class OpenBooks:
         self.indexes, self._own_indexes = _free_folder(shelf.indexes)
         self._open: dict[str, OpenBook] = {}
         self._used_at: dict[str, float] = {}
+        self._last_task = datetime.now(UTC), -math.inf
+        """When Temporal handed it out, by Temporal's clock, and when it came here."""
 
     def current(self) -> OpenBook:
         """Anyone who can reach Temporal can start a workflow, under any id."""
-        name = shelved_name(self._shelf, activity.info().workflow_id or "")
+        name = shelved_name(self._shelf, (info := activity.info()).workflow_id or "")
+        if not info.is_local:
+            self._last_task = info.started_time, time.monotonic()
         if not shelf_at(self._shelf.root):
             raise ApplicationError("The shelf is out of this worker's reach", type="OSError")
         if not _is_shelved(self._shelf, name):
             raise ApplicationError("There is no such book on the shelf", type="book", non_retryable=True)
         structlog.contextvars.bind_contextvars(book=name)
         return self._opened(name)
+
+    def may_yet_receive(self, handed_out: datetime) -> bool:
+        """Tasks come nearly in order, and an overloaded worker may still be receiving earlier ones."""
+        last, came_at = self._last_task
+        return time.monotonic() - came_at < _LULL.total_seconds() and last < handed_out + _LULL
 
     async def ask(self, name: str, question: Callable[[Book], T]) -> T:
         """On the book's own thread."""

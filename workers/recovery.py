@@ -170,13 +170,18 @@ class Recovery:
                 reason = "Its worker stopped" if self._is_abandoned(pending) else None
             else:  # At a first look, the task or its result may only be still on its way.
                 self._missed[target].add(attempt := (pending.activity_id, pending.attempt))
-                reason = "Its task or its result was lost" if attempt in missed_before else None
+                is_lost = attempt in missed_before and not self._may_be_on_its_way(pending)
+                reason = "Its task or its result was lost" if is_lost else None
             if reason:
                 handle = self._client.get_async_activity_handle(
                     workflow_id=described.id, run_id=described.run_id, activity_id=pending.activity_id
                 )
                 failure = ApplicationError(reason, type="abandoned", next_retry_delay=timedelta(milliseconds=10))
                 await handle.fail(failure, rpc_timeout=_RPC_TIMEOUT)
+
+    def _may_be_on_its_way(self, pending: PendingActivityInfo) -> bool:
+        """Even at a second look. A worker with one book is never so far behind."""
+        return False
 
     def _is_abandoned(self, pending: PendingActivityInfo) -> bool:
         """A worker's identity begins with its process id."""

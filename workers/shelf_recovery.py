@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from datetime import UTC
 from itertools import count
 from typing import TypeVar
 
@@ -108,6 +109,9 @@ class ShelfRecovery(Recovery):
 
     def _workers(self) -> list[str]:
         return list(self._roll)
+
+    def _may_be_on_its_way(self, pending: PendingActivityInfo) -> bool:
+        return self._books.may_yet_receive(pending.last_started_time.ToDatetime(UTC))
 
     def _is_abandoned(self, pending: PendingActivityInfo) -> bool:
         return self._is_eldest and pending.last_worker_identity not in self._roll

@@ -1,4 +1,4 @@
-from inkgate.operations.my_books import my_books
+from inkgate.operations.my_books import my_books, remember_book
 from novel_store.book.served_shelf import kept_apart, mark_shelf, shelf_around
 from tests.support.books import make_book
 from tests.support.command import Command
@@ -19,8 +19,8 @@ def test_shelf_shows_each_books_state_spend_and_what_waits_beside_a_damaged_one(
     assert inkgate("shelf", "--json").json["next"] == "inkgate worker --shelf ."
 
 
-def test_the_studio_lists_every_book_of_a_served_shelf_of_which_one_has_been_opened(bare, isolated, tmp_path):
-    bare("cost")
+def test_the_studio_lists_every_book_of_a_served_shelf_of_which_one_has_been_opened(book, isolated, tmp_path):
+    remember_book(isolated, book.root)
     make_book(tmp_path / "new")
     assert [root.name for root in my_books(isolated).values()] == ["book"]
     mark_shelf(tmp_path)

@@ -13,15 +13,19 @@ import pytest
 from temporalio.client import WorkflowFailureError
 
 from evals.storm.checks import Grants, Inspector
+from inkgate.operations.choices import decision
 from novel_store.book.served_shelf import LEASES, MARK, mark_shelf
-from schemas.workflow import CHAPTER_WORKFLOW, WorkInput
+from schemas.workflow import CHAPTER_WORKFLOW, WAKE_SIGNAL, WorkInput
 from tests.support.books import make_book
 from tests.support.command import Command, eventually
 from tests.support.endpoint import Held
+from tests.support.stages import Stages
+from workers.connection import connect
 from workers.engine import join_shelf
 from workers.identity import shelved_workflow_id
 from workers.processes import live_server, live_workers
 from workers.shelf_roll import shelf_workers
+from workers.starting import signal_or_start
 
 
 @pytest.fixture
@@ -59,12 +63,21 @@ def free_address():
 def test_workers_share_a_shelf_while_one_is_frozen_and_thawed_and_one_is_killed(
     cluster, shelf, machine, endpoint, isolated, capsys, tmp_path
 ):
+    older = Stages(make_book(shelf.root / "older"), endpoint)
+    older.record(decision(older.chapter, "work"))
+
+    async def begin_with_other_code():
+        client = await connect({"target_host": cluster})
+        await signal_or_start(client, older.book, 1, WAKE_SIGNAL, searchable=False, queue="of workers that are gone")
+
+    asyncio.run(begin_with_other_code())
     addresses = {name: free_address() for name in ("first", "second")}
     workers = {name: machine(name, "--metrics", address) for name, address in addresses.items()}
     broken = make_book(shelf.root / "broken")
     broken.file("workspace/open/chapter-001.json").write_text("{")
     broken.file("inkgate.toml").write_text("[[[")
     eventually(lambda: len(shelf_workers(shelf)) == 2, 90)
+    eventually(lambda: older.chapter.position().waiting_for == "selection", 90)
 
     # This terminal has no model, and its books are new to the workers.
     ferry, other = make_book(shelf.root / "ferry"), make_book(shelf.root / "渡口 it's")
