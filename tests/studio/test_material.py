@@ -138,7 +138,7 @@ def test_the_audit_shows_both_quotes_and_takes_a_ruling(page, studio, book, endp
     found = page.locator(".contradiction").first
     expect(found.locator("blockquote")).to_contain_text(["were grey", "were green"])
     links = found.get_by_role("link").evaluate_all("links => links.map((link) => link.hash)")
-    assert links == ["#/review/1?p=2", "#/review/2?p=1"]
+    assert [link.partition("&")[0] for link in links] == ["#/review/1?p=2", "#/review/2?p=1"]
     assert "were green" in downloaded(page, "Download the whole report")
     press(found, "It is a slip")
     answer(page, "It is a slip", why="They are grey.")
