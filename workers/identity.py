@@ -69,7 +69,7 @@ def models_fingerprint(config: UserConfig) -> str:
     keys = [endpoint.api_key and endpoint.api_key.get_secret_value() for endpoint in config.endpoints.values()]
     keys += [address.get_secret_value() for address in config.notify]
     keys += [value.get_secret_value() for command in config.commands.values() for value in command.env.values()]
-    keys += [config.neo4j and config.neo4j.password and config.neo4j.password.get_secret_value()]
+    keys += [config.neo4j.password.get_secret_value()] if config.neo4j and config.neo4j.password else []
     # A worker keeps the environment that it was started in, and must not outlive a proxy or a PATH that is mended.
     network = {name: value for name, value in os.environ.items() if _NETWORK_VARIABLE.fullmatch(name)}
     programs = [shutil.which(command.run[0]) for command in config.commands.values()]

@@ -53,8 +53,7 @@ def play(out: Console, folder: Path | None) -> None:
     out.say(
         _(
             "\nThe three chapters are in {folder}. `inkgate engine stop` stops the server.\nTo write with your "
-            "own model, set OPENAI_BASE_URL, OPENAI_API_KEY and INKGATE_MODEL, try them with `inkgate models "
-            "--check`, and start a book.",
+            "own model, run `inkgate` to open the studio, or connect it with `inkgate models --setup`.",
             folder=folder / "manuscript",
         )
     )

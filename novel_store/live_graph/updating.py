@@ -109,7 +109,7 @@ class Updater:
         for row in rows:
             for source, kind, target, properties in links_of(row):
                 own_id = row_id(self._key, row.id)
-                link = {"source": source.id(self._key), "type": kind, "properties": properties | {"id": own_id}}
+                link: Json = {"source": source.id(self._key), "type": kind, "properties": properties | {"id": own_id}}
                 other = target.about if isinstance(target, Own) else target
                 names |= dict.fromkeys(filter(None, (source, other)))
                 link["other"] = other and other.id(self._key)
