@@ -14,11 +14,12 @@ from schemas.user_config import Retries
 from schemas.words import _, ngettext
 
 
-def halt_for(error: Exception, stage: Stage, retries: Retries) -> Halted:
+def halt_for(error: Exception, stage: Stage, retries: Retries, *, rests: bool = True) -> Halted:
+    """Work that `rests` is tried again by itself, some time after a passing failure."""
     if isinstance(error, AwaitingAgent):
         return _awaiting(stage, error.tasks)
     if isinstance(error, CallFailed):
-        rest = max(retries.rest_seconds, error.retry_after or 0) if error.cause == "transient" else None
+        rest = max(retries.rest_seconds, error.retry_after or 0) if rests and error.cause == "transient" else None
         told = explain(error, will_retry=rest is not None)
         return Halted(
             stage=stage,

@@ -70,14 +70,14 @@ async def _run(own: OpenBook, given: StageInput, attempt: int) -> StageResult:
         async with own.locks.holding(given):
             result = await run(given, may_retry=attempt < retry.attempts)
     except CallFailed as failure:
-        raise _to_retry(retry, failure, attempt) from None
+        raise to_retry(retry, failure, attempt) from None
     if result.failure not in _MERE_WAITS:
         raise ApplicationError(f"{result.failure}: see inkgate status", type=HALTED, non_retryable=True)
     result.at = result.at and _annotated(own, given.target, result.at)
     return result
 
 
-def _to_retry(retry: Retries, failure: CallFailed, attempt: int) -> ApplicationError:
+def to_retry(retry: Retries, failure: CallFailed, attempt: int) -> ApplicationError:
     """The provider's own words stay in the book: they can echo the prompt."""
     if failure.cause == "unusable":
         said, pause = "a reply that cannot be used", 0.01

@@ -1,5 +1,6 @@
 """What passes through Temporal: references and hashes, never prose or keys."""
 
+import re
 from typing import Any, Literal
 
 from schemas.base import Json, Record
@@ -11,6 +12,7 @@ PLAN_WORKFLOW = "Plan"
 BATCH_WORKFLOW = "Batch"
 READING_WORKFLOW = "Reading"
 GRAPH_WORKFLOW = "Graph"
+QUESTION_WORKFLOW = "Question"
 DECIDE_SIGNAL = "decide"
 WAKE_SIGNAL = "wake"
 VOTE_SIGNAL = "vote"
@@ -19,6 +21,7 @@ DECIDE_ACTIVITY = "record decision"
 NEXT_ACTIVITY = "next in batch"
 NOTIFY_ACTIVITY = "notify"
 GRAPH_ACTIVITY = "update the graph"
+QUESTION_ACTIVITY = "answer the question"
 STAGES_WITH_CALLS: tuple[Stage, ...] = ("S4", "S5", "S5b")
 """Their model calls run side by side, each as an activity."""
 DOUBTER, AUDITOR, SECOND_LOOK = LOOK_UP_CALLS = ("doubter", "auditor", "second-look")
@@ -39,13 +42,14 @@ HALTED = "halted"
 HEARTBEAT_SECONDS = 60
 
 Target = int | str
-"""A chapter's number, the name of a plan (`idea`, `project`, `volume-2`, `arc-3`), or `READING`."""
+"""A chapter's number, the name of a plan (`idea`, `project`, `volume-2`, `arc-3`) or of a question, or `READING`."""
 LAST_CHAPTER = 999_999
 """The highest number that a chapter can be asked for by."""
 READING = "reading"
 """Extraction and audit. A book has one at a time."""
 GRAPH = "graph"
 """Carrying the story's changes to Neo4j."""
+QUESTION_NAME = re.compile(r"question-[0-9]{12}")
 
 
 class BookInput(Record):
@@ -186,7 +190,13 @@ class BatchStep(Record):
     notify: bool = False
 
 
+def is_question(target: Target) -> bool:
+    return bool(QUESTION_NAME.fullmatch(str(target)))
+
+
 def workflow_for(target: Target) -> str:
+    if is_question(target):
+        return QUESTION_WORKFLOW
     return CHAPTER_WORKFLOW if isinstance(target, int) else READING_WORKFLOW if target == READING else PLAN_WORKFLOW
 
 

@@ -18,6 +18,7 @@ from temporalio.service import RPCError, RPCStatusCode
 from activities.running import RunningActivities
 from novel_store.book import paths
 from novel_store.book.folder import Book
+from novel_store.book.questions import open_questions
 from novel_store.chapters.work import marked_at
 from novel_store.live_graph.standing import may_be_behind, records_stamp
 from novel_store.plans.batch_file import active_batch
@@ -203,7 +204,7 @@ class Recovery:
         book = self._book
         reading = [READING] if book.has(paths.work_paths(READING).marker) else []
         whole = [*([BATCH] if active_batch(book) else []), *([GRAPH] if self._graph_is_behind() else [])]
-        return [*book.open_chapters(), *book.open_plans(), *reading, *whole]
+        return [*book.open_chapters(), *book.open_plans(), *reading, *open_questions(book), *whole]
 
     def _handle(self, target: Target) -> WorkflowHandle[object, object]:
         return self._client.get_workflow_handle(self._id(target))

@@ -17,6 +17,7 @@ from temporalio.client import WorkflowExecutionDescription
 from temporalio.service import RPCError
 
 from novel_store.book.folder import Book
+from novel_store.book.questions import open_questions, readable_questions
 from novel_store.book.served_shelf import ServedShelf
 from novel_store.decisions.open_work import under_way
 from novel_store.upkeep.opening import catch_up
@@ -147,4 +148,5 @@ class ShelfRecovery(Recovery):
 
 def _due(book: Book) -> list[Target]:
     catch_up(book)
-    return [*under_way(book), BATCH, GRAPH]
+    questions = (each.target for each in readable_questions(book, open_questions(book)) if each.is_due)
+    return [*under_way(book), *questions, BATCH, GRAPH]

@@ -20,6 +20,7 @@ from activities.batch import BatchActivities
 from activities.graph import GraphActivities
 from activities.llm.models import Models
 from activities.open_book import CurrentBook, OpenBook
+from activities.questions import QuestionActivities
 from activities.running import BookThread
 from activities.work import WorkActivities
 from novel_store.book.folder import Book, is_book
@@ -38,9 +39,10 @@ from workflows.batch import BatchWorkflow
 from workflows.chapter import ChapterWorkflow
 from workflows.graph import GraphWorkflow
 from workflows.plan import PlanWorkflow
+from workflows.question import QuestionWorkflow
 from workflows.reading import ReadingWorkflow
 
-WORKFLOWS: list[type] = [ChapterWorkflow, PlanWorkflow, BatchWorkflow, ReadingWorkflow, GraphWorkflow]
+WORKFLOWS: list[type] = [ChapterWorkflow, PlanWorkflow, BatchWorkflow, ReadingWorkflow, GraphWorkflow, QuestionWorkflow]
 
 log = structlog.get_logger()
 
@@ -54,6 +56,7 @@ def worker_options(queue: str, current: CurrentBook) -> dict[str, Any]:
             *WorkActivities(current).all(),
             *BatchActivities(current).all(),
             GraphActivities(current).update,
+            QuestionActivities(current).answer,
         ],
         # The sandbox would import the workflows afresh for each run. The tests replay histories inside it.
         "workflow_runner": UnsandboxedWorkflowRunner(),

@@ -21,7 +21,7 @@ from novel_store.plans.batch_file import active_batch
 from schemas.batch import Batch
 from schemas.limits import ReachedLimit, Scope, Unit
 from schemas.words import _, sentences
-from schemas.workflow import READING, Target
+from schemas.workflow import READING, Target, is_question
 
 _POLL_SECONDS = 0.2
 
@@ -33,6 +33,11 @@ class Outlay:
     cost: float
     job: str = ""
     ended: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+def paying_batch(book: Book, target: Target) -> Batch | None:
+    """The batch whose limits a call counts against. A question is no part of one."""
+    return None if is_question(target) else active_batch(book)
 
 
 def require_prices(book: Book, routes: Iterable[Route], batch: Batch | None) -> None:
@@ -86,11 +91,13 @@ def _shares_a_chapter(job: str, outlay: Outlay) -> bool:
 
 
 def _limits(book: Book, outlay: Outlay) -> Iterator[tuple[Scope, tuple[int, float], tuple[int | None, float | None]]]:
-    limits, batch, target = book.settings().spending, active_batch(book), outlay.target
+    limits, batch, target = book.settings().spending, paying_batch(book, outlay.target), outlay.target
     # A chapter that is rewritten, or a plan that is made again, starts from nothing.
     if isinstance(target, int):
         since = book.settlement(target).run_id if book.is_settled(target) else ""
         calls = charges_of(book, target, after=since)
+    elif is_question(target):
+        calls = charges_of(book, target)
     else:
         calls = calls_of(book, target, [current_run(book, target)])
         calls = [call for call in calls if _shares_a_chapter(call.job, outlay)]

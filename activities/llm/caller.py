@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from activities.checks.edges import looks_cut, paragraphs_of, whole_sentences
 from activities.llm.backend import Backend
-from activities.llm.budget import Outlay, require_prices, reserved
+from activities.llm.budget import Outlay, paying_batch, require_prices, reserved
 from activities.llm.context_size import shrinking
 from activities.llm.failures import LONGEST_RETRY_AFTER, AskAgain, CallCancelled, CallFailed, NotYetCalled
 from activities.llm.models import Models
@@ -21,11 +21,11 @@ from activities.llm.routing import Route
 from activities.metrics import count_call
 from activities.prompts.library import render
 from novel_store.book.folder import Book, following
+from novel_store.book.questions import RUN, Question
 from novel_store.book.served_shelf import in_stage, require_the_stage
 from novel_store.calls.log import CallLog
 from novel_store.chapters.work import Work
 from novel_store.disk.leases import Fenced
-from novel_store.plans.batch_file import active_batch
 from schemas.base import now
 from schemas.calls import Call, Prompt, Reply, Request, Usage
 from schemas.errors import Wrong
@@ -50,7 +50,14 @@ class Caller:
     """Makes the calls of one attempt at one stage."""
 
     def __init__(
-        self, work: Work, models: Models, stage: Stage, attempt: int, *, may_retry: bool, may_call: bool = True
+        self,
+        work: Work | Question,
+        models: Models,
+        stage: Stage,
+        attempt: int,
+        *,
+        may_retry: bool,
+        may_call: bool = True,
     ) -> None:
         self.spent: list[Usage] = []
         self._work = work
@@ -60,8 +67,9 @@ class Caller:
         self._may_retry = may_retry
         self._may_call = may_call
         self._bought: set[str] = set()
-        self._log = CallLog(work.book, work.target, work.progress.run)
-        self._tries = PAID_TRIES * (1 + work.progress.extra_rounds)
+        self._run = RUN if isinstance(work, Question) else work.progress.run
+        self._log = CallLog(work.book, work.target, self._run)
+        self._tries = PAID_TRIES * (1 + (work.asked if isinstance(work, Question) else work.progress).extra_rounds)
 
     def windows(self) -> list[int]:
         return self._models.windows()
@@ -165,7 +173,7 @@ class Caller:
 
     def _recorded(self, request: Request) -> Reply | None:
         """With whatever window it was asked."""
-        run, unrecorded = self._work.progress.run, self._models.unrecorded
+        run, unrecorded = self._run, self._models.unrecorded
         for asked in self._as_it_may_have_been_asked(request):
             if held := unrecorded.get((run, asked.key)):
                 self._record(asked, held)
@@ -218,7 +226,7 @@ class Caller:
 
     async def _ask(self, route: Route, request: Request, fallback_for: str | None) -> Reply:
         """Only a reading makes enough calls at once to crowd an endpoint."""
-        require_prices(self._work.book, [route], active_batch(self._work.book))
+        require_prices(self._work.book, [route], paying_batch(self._work.book, request.target))
         ask = partial(self._within_limits, route, request, fallback_for)
         return await (self._models.crowding(route).in_turn(ask) if request.target == READING else ask())
 
@@ -230,7 +238,7 @@ class Caller:
             return await self._make(backend, request, fallback_for)
 
     async def _make(self, backend: Backend, request: Request, fallback_for: str | None) -> Reply:
-        batch = active_batch(self._work.book)
+        batch = paying_batch(self._work.book, request.target)
         call = Call(
             key=request.key,
             at=now(),
@@ -250,7 +258,7 @@ class Caller:
         started = time.monotonic()
         with following(self._work.book.root) as moved_to:
             try:
-                call.reply = reply = await backend.complete(request, self._work.progress.run)
+                call.reply = reply = await backend.complete(request, self._run)
             except CallFailed as failure:
                 call.failure, failure.model = f"{failure.cause}: {failure.detail}", backend.model
                 call.wasted = failure.usage
@@ -273,7 +281,7 @@ class Caller:
 
         Nor must the worker of a folder that has moved, so the reply goes after it, and this stage goes no further.
         """
-        unrecorded, run = self._models.unrecorded, self._work.progress.run
+        unrecorded, run = self._models.unrecorded, self._run
         if call.reply:
             unrecorded[run, request.key] = call
         try:

@@ -9,6 +9,7 @@ from random import Random
 from typing import Literal
 
 from evals.harness.results import CRITERIA
+from evals.sim.answering import searches, statements
 from evals.sim.asked import Asked
 from evals.sim.learning import lessons
 from evals.sim.lines import read_line
@@ -78,8 +79,8 @@ class SimulatedModel:
             case "arbiter":
                 upheld = FLAWS["upheld"].say(asked.language) in asked.section("complaint")
                 reply = {"paragraph": 0, "quote": "", "reason": _simulated(asked), "upheld": upheld}
-            case "judge" | "pair_judge":
-                reply = _judgement(asked)
+            case "judge" | "pair_judge" | "searcher" | "answerer":
+                reply = {"searcher": searches, "answerer": statements}.get(asked.role, _judgement)(asked)
             case _:
                 reply = {"ready": True}
         return json.dumps(reply, ensure_ascii=False)

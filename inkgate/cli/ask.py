@@ -1,121 +1,92 @@
-"""Commands that ask about the story."""
+"""The command that answers a question in plain words."""
 
-from typing import Annotated, Any
+import asyncio
+from collections.abc import Awaitable
+from typing import Annotated
 
 import typer
 
 from inkgate.cli.arguments import AsJson, console
 from inkgate.cli.console import Console
-from inkgate.operations.questions import asking
-from schemas.base import Json
-from schemas.delta import Ledger
+from inkgate.cli.questions import At
+from inkgate.cli.usage import BadUsage
+from inkgate.operations import answers
+from inkgate.operations.driver import Driver
+from novel_store.book.folder import Book
+from novel_store.book.questions import Question, forget_question, load_question, readable_questions
+from schemas.questions import LONGEST_QUESTION
 from schemas.words import _
+from workers.home import Home
 
-At = Annotated[int | None, typer.Option(metavar="N", min=0, help="As chapter N leaves the story; by default, now.")]
+_LISTED = 20
+_QUESTION = f"In your own words, up to {LONGEST_QUESTION:,} characters. With none, the latest questions are listed."
 
 
-def _answer(out: Console, name: str, found: list[Json], lines: list[str], **more: Any) -> None:
-    command = (
-        f"inkgate why {found[0]['ref']}"
-        if found and "ref" in found[0] and "record" not in found[0]
-        else "inkgate status"
-    )
-    if out.as_json:
-        out.json({name: found, **more, "next": command})
+def ask(
+    context: typer.Context,
+    question: Annotated[list[str] | None, typer.Argument(metavar="[QUESTION]", help=_QUESTION)] = None,
+    at: At = None,
+    seer: Annotated[str, typer.Option("--as", metavar="NAME", help="As this character sees it.")] = "",
+    forget: Annotated[str, typer.Option(metavar="ID", help="Remove an earlier question, and its task.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Have a model answer a question about the story, with quotes from the book."""
+    out = console(context, as_json)
+    book = out.book()
+    if question and forget:
+        raise BadUsage(_("Give a question or --forget: one of the two."))
+    if forget:
+        forget_question(book, forget)
+        out.say(_("The question is removed."))
+        out.end("inkgate ask", forgotten=forget)
+    elif question or seer or at is not None:
+        driver = Driver(book, Home.current(), out.say)
+        follow_question(out, book, driver, answers.ask(driver, book, " ".join(question or []), at, seer))
     else:
-        out.say("\n".join(lines) if found or more.get("nearest") else _("Nothing."))
-        out.next(command)
+        _list(out, book)
 
 
-def _line(fact: Json, note: str = "") -> str:
-    return f"{fact['ref']:<9} {fact['statement']}{note}"
+def follow_question(out: Console, book: Book, driver: Driver, start: Awaitable[str], *, detach: bool = False) -> None:
+    """`start` sets the question going, and gives its name."""
+
+    async def whole() -> Question:
+        name = await start
+        return load_question(book, name) if detach else await driver.follow_question(name)
+
+    try:
+        question = asyncio.run(whole())
+    except KeyboardInterrupt:
+        out.say(_("\nNo longer following. Work that has begun goes on."))
+        out.end("inkgate ask")
+        return
+    answers.raise_if_failed(question)
+    view = answers.view_of(question)
+    if out.as_json:
+        out.json(view)
+    else:
+        _print(out, view)
+        out.next(view.next)
 
 
-def ledger(
-    context: typer.Context,
-    which: Annotated[Ledger | None, typer.Argument(metavar="[LEDGER]", help="desire, cost, secret or thread.")] = None,
-    closed_too: Annotated[bool, typer.Option("--all", help="Closed entries too.")] = False,
-    at: At = None,
-    as_json: AsJson = False,
-) -> None:
-    """List the open desires, costs, secrets and threads."""
-    out = console(context, as_json)
-    with asking(out.book(), at) as ask:
-        entries = ask.ledger(which, closed_too=closed_too)
-    late = out.text(_("  OVERDUE"))
-    _answer(
-        out,
-        "entries",
-        entries,
-        [_line(entry, late if entry["overdue"] else "") for entry in entries],
-        at=ask.chapter,
-    )
+def _print(out: Console, view: answers.AnswerView) -> None:
+    for statement in view.statements:
+        out.say(statement.says, bold=True)
+        for quote in statement.quotes:
+            out.say("    " + out.text(_("{name}: {what}", name=quote.where, what=f"«{' '.join(quote.quote.split())}»")))
+    if view.answer and not view.statements:
+        out.say(view.answer, bold=True)
+    if view.untold:
+        out.say(_("The book does not tell: {what}", what=view.untold))
+    for says in view.unverified:
+        out.say(_("Unverified, since its quote is not in the book: {what}", what=says))
+    for task in view.tasks:
+        out.say(f"    {task}")
 
 
-def who_knows(
-    context: typer.Context,
-    about: Annotated[list[str] | None, typer.Argument(metavar="[SECRET|NAME]", help="A secret, or a person.")] = None,
-    at: At = None,
-    as_json: AsJson = False,
-) -> None:
-    """Say who knows, suspects or wrongly believes each secret, since when and from whom."""
-    out = console(context, as_json)
-    with asking(out.book(), at) as ask:
-        secrets = ask.who_knows(" ".join(about) if about else None)
-    lines = [line for secret in secrets for line in (_line(secret), *(f"    {_line(who)}" for who in secret["who"]))]
-    _answer(out, "secrets", secrets, lines, at=ask.chapter)
-
-
-def state(
-    context: typer.Context,
-    name: Annotated[list[str] | None, typer.Argument(metavar="[NAME]", help="A person, thing or place.")] = None,
-    at: At = None,
-    as_json: AsJson = False,
-) -> None:
-    """Show who and what there is, and where; or everything about one of them."""
-    out = console(context, as_json)
-    with asking(out.book(), at) as ask:
-        facts = ask.facts(" ".join(name or []))
-    _answer(out, "facts", facts, [_line(fact) for fact in facts], at=ask.chapter)
-
-
-def why(
-    context: typer.Context,
-    words: Annotated[list[str], typer.Argument(metavar="FACT", help="Its ref, such as 12.f3, or words from it.")],
-    as_json: AsJson = False,
-) -> None:
-    """Show the sentence that a fact rests on, and who approved it."""
-    out = console(context, as_json)
-    with asking(out.book(), None) as ask:
-        facts = ask.why(words)
-    lines = []
-    for fact in facts:
-        approval, chapter, until = fact["approval"], fact["chapter"], fact["until"]
-        lines.append(_line(fact, out.text(_("  (until chapter {until})", until=until)) if until else ""))
-        if fact["passage"]:
-            where = _("Chapter {chapter}, paragraph {paragraph}", chapter=chapter, paragraph=fact["paragraph"])
-            passage = fact["passage"].replace(fact["quote"], f"«{fact['quote']}»", 1)
-            lines.append("    " + out.text(_("{name}: {what}", name=where, what=passage)))
-        verb = {"sync": _("Written by"), "confirm": _("Confirmed by")}.get(approval["origin"], _("Approved by"))
-        lines.append(
-            f"    {out.text(verb)} {approval['by']}, {approval['at']} ({fact['record']}) {approval['why']}".rstrip()
-        )
-    _answer(out, "facts", facts, lines)
-
-
-def search(
-    context: typer.Context,
-    words: Annotated[list[str], typer.Argument(metavar="WORD...", help="Words, phrases or a sentence.")],
-    limit: Annotated[int, typer.Option(min=1, max=100_000, help="How many paragraphs, the latest first.")] = 20,
-    at: At = None,
-    as_json: AsJson = False,
-) -> None:
-    """Find the paragraphs that have all the words or, if none does, the nearest. A name also finds its aliases."""
-    out = console(context, as_json)
-    with asking(out.book(), at) as ask:
-        found = ask.search(words, limit)
-        nearest = [] if found else ask.nearest(words, limit)
-    lines = [f"{hit.get('extra', hit['chapter'])} [{hit['paragraph']}] {hit['text']}" for hit in found or nearest]
-    if nearest:
-        lines.insert(0, out.text(_("No paragraph has all of these words. These passages are the nearest:")))
-    _answer(out, "passages", found, lines, **{"nearest": nearest} if nearest else {})
+def _list(out: Console, book: Book) -> None:
+    views = list(map(answers.view_of, readable_questions(book)[:_LISTED]))
+    for view in [] if out.as_json else reversed(views):
+        asked = [view.id, view.question, f"--at {view.at}" * view.looks_back, view.seen_by and f"--as {view.seen_by}"]
+        out.say("  ".join(filter(None, asked)), bold=True)
+        out.say(f"    {view.answer or '…'}")
+    out.end('inkgate ask "QUESTION"', questions=views)

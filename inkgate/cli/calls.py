@@ -8,24 +8,27 @@ from inkgate.cli.arguments import AsJson, console, target_of
 from inkgate.operations.calls import recorded_calls
 from schemas.errors import InkgateError
 from schemas.words import _
-from schemas.workflow import READING
+from schemas.workflow import READING, is_question
 
 
 def _work(value: str) -> str:
-    return value if value == READING else str(target_of(value))
+    return value if value == READING or is_question(value) else str(target_of(value))
 
 
 def calls(
     context: typer.Context,
     work: Annotated[
-        str, typer.Argument(metavar="T", parser=_work, help="A chapter's number, a plan such as arc-3, or reading.")
+        str,
+        typer.Argument(
+            metavar="T", parser=_work, help="A chapter's number, a plan such as arc-3, reading, or a question's id."
+        ),
     ],
     name: Annotated[str, typer.Argument(metavar="CALL", help="A call's name, or how it begins, such as S1.")] = "",
     as_json: AsJson = False,
 ) -> None:
     """List the model calls that are on record, or show a call's whole prompt and reply."""
     out = console(context, as_json)
-    target = READING if work == READING else target_of(work)
+    target = work if work == READING or is_question(work) else target_of(work)
     if not (found := recorded_calls(out.book(), target, name)):
         raise InkgateError(
             _("No such call is on record under runs/."),

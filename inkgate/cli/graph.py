@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from inkgate.cli.arguments import AsJson, console
-from inkgate.cli.ask import At
 from inkgate.cli.console import Console
+from inkgate.cli.questions import At
 from inkgate.cli.usage import BadUsage
 from inkgate.operations.live_graph import connections, rebuild_graph, run_cypher
 from inkgate.operations.outputs import Output

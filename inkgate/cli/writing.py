@@ -19,10 +19,11 @@ from inkgate.cli.arguments import (
     paragraph_range,
     target_of,
 )
-from inkgate.cli.following import go_on_with_everything, run, session
+from inkgate.cli.ask import follow_question
+from inkgate.cli.following import driver_for, go_on_with_everything, run, session
 from inkgate.cli.sending import send
 from inkgate.cli.usage import BadUsage
-from inkgate.operations import choices, sequences
+from inkgate.operations import answers, choices, sequences
 from inkgate.operations.driver import Driver
 from inkgate.operations.tasks import hand_in
 from manuscripts.decoding import decode
@@ -31,7 +32,7 @@ from novel_store.extraction.extracted import extracted_chapters, is_unread
 from schemas.decision import MOST_VERSIONS, checked_note
 from schemas.stages import Stage
 from schemas.words import _
-from schemas.workflow import Target
+from schemas.workflow import Target, is_question
 
 
 def go_on(context: typer.Context, detach: Detach = False, as_json: AsJson = False) -> None:
@@ -130,6 +131,10 @@ def submit(
     answer = decode(sys.stdin.buffer.read(), "-") if str(file) == "-" else read_text(file, str(file))
     target = hand_in(book, task, answer)
     out.say(_("The answer is stored."))
+    if is_question(target):
+        driver = driver_for(out, book)
+        follow_question(out, book, driver, answers.go_on(driver, str(target)), detach=detach)
+        return
 
     async def wake(driver: Driver, work: Target) -> None:
         driver.keep_models()

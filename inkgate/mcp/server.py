@@ -31,7 +31,7 @@ def make_server(root: Path | None) -> MCPServer:
             _on_the_book(root, function),
             function.__name__,
             description=inspect.getdoc(function),
-            annotations=_ADDS if function is tasks.submit_answer else _READS,
+            annotations=_ADDS if function in (tasks.submit_answer, tasks.ask) else _READS,
         )
     return server
 

@@ -15,6 +15,7 @@ from inkgate.operations.edits import take_in_edits
 from inkgate.operations.models import calls_a_model, require_agent, require_models
 from novel_store.book.folder import Book
 from novel_store.book.limits import check_ready_to_write
+from novel_store.book.questions import Question, load_question
 from novel_store.book.tasks import open_tasks
 from novel_store.chapters.chapter import Chapter
 from novel_store.chapters.decision_checks import resumes_anything
@@ -86,10 +87,18 @@ class Driver:
         take_in_edits(self._book, self._tell)
         await self.engine()
 
+    async def prepare_to_answer(self) -> None:
+        """A question changes nothing in the book, so it takes in no edits, and needs no confirmed set-up."""
+        self._require_any_models()
+        await self.engine()
+
     def _require_models(self, work: Work | None = None, decided: Decision | None = None) -> None:
         brought = (isinstance(work, Chapter) and work.progress.brought) or (decided and decided.kind == "check")
         if not (brought or (work and work.target == READING)):  # To read needs no confirmed set-up.
             check_ready_to_write(self._book)
+        self._require_any_models()
+
+    def _require_any_models(self) -> None:
         if not (self._keeps_models and live_workers(self._home, self._book.root)):
             require_models(self._book, self._home)
 
@@ -148,6 +157,19 @@ class Driver:
 
     async def count_votes(self, chapter: int) -> None:
         await self._signal(load_work(self._book, chapter), VOTE_SIGNAL)
+
+    async def wake_question(self, name: str) -> None:
+        await self._send(name, WAKE_SIGNAL)
+
+    async def follow_question(self, name: str) -> Question:
+        """Until it is answered, or needs someone."""
+        trouble = None
+        while (question := load_question(self._book, name)).is_due:
+            if trouble:
+                raise InkgateError(_("The engine stopped. Ask again: no reply is paid for twice."))
+            await asyncio.sleep(_HEALTH_SECONDS)
+            trouble = await self._engine_error(name)
+        return question
 
     async def wake_batch(self) -> None:
         await self._send(BATCH, WAKE_SIGNAL)

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from novel_store.book.folder import Book
+from novel_store.book.questions import RUN
 from novel_store.book.tasks import answer_path, open_tasks, target_of_task, task_path
 from novel_store.decisions.open_work import load_work
 from schemas.errors import InkgateError
 from schemas.words import Words, _, verbatim
-from schemas.workflow import Target
+from schemas.workflow import Target, is_question
 
 _KEY = re.compile(r"(?P<stage>\w+)-\d+-(?P<job>.+)-(?P<number>\d{1,6})-\w+")
 
@@ -79,6 +80,7 @@ def hand_in(book: Book, name: str, answer: str) -> Target:
     with book.lock():
         target, task = find_task(book, name)
         writer = book.writer("call", target)
-        writer.write(answer_path(target, load_work(book, target).progress.run, task), answer.replace("\0", ""))
+        run = RUN if is_question(target) else load_work(book, target).progress.run
+        writer.write(answer_path(target, run, task), answer.replace("\0", ""))
         writer.remove(task_path(task))
     return target

@@ -37,6 +37,8 @@ def boundary(kind: str, target: Target) -> list[str]:
     if kind == "call":
         named = [f"{folder}/{own.work_id}.*" for folder in (paths.AGENT_TASKS, paths.SPENDING)]
         return [*common, *named, f"{paths.SHARED_LINES}/*"]
+    if kind == "question":
+        return [f"{folder}/{own.work_id}.json" for folder in (paths.QUESTIONS, paths.OPEN_QUESTIONS)]
     if target == READING:
         proposed = [
             f"{paths.DRAFT_STATE}/*{paths.EXTRACTED}",

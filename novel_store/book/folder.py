@@ -28,7 +28,7 @@ from schemas.project import Project, StateMode
 from schemas.settings import BOOK_FORMAT, BookSettings
 from schemas.settlement import Settlement
 from schemas.words import Language, _, language_of
-from schemas.workflow import READING, Target
+from schemas.workflow import READING, Target, is_question
 
 if TYPE_CHECKING:
     import filelock
@@ -262,7 +262,8 @@ class Book:
 def runs_of(book: Book, target: Target) -> list[str]:
     """A run keeps its id when its chapter gets another number."""
     work = r"chapter-\d+" if isinstance(target, int) else target
-    return book.names(work_paths(target).runs, r"\d{6}" if target == READING else f"{INSTANT}-{work}")
+    is_counted = target == READING or is_question(target)
+    return book.names(work_paths(target).runs, r"\d{6}" if is_counted else f"{INSTANT}-{work}")
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from schemas.plans import PLAN_NAME
-from schemas.workflow import READING, Target
+from schemas.workflow import READING, Target, is_question
 
 PROJECT = "canonloom.json"
 SETTINGS = "inkgate.toml"
@@ -68,6 +68,9 @@ FEEDBACK = "feedback"
 """Guests' comments and votes. No model is shown this folder."""
 UNREAD_FEEDBACK = f"{FEEDBACK}/unread"
 REVOKED_GUESTS = f"{FEEDBACK}/revoked"
+QUESTIONS = "questions"
+"""The author's questions and their answers, which are no part of the story."""
+OPEN_QUESTIONS = f"{QUESTIONS}/open"
 SCRATCH = ".inkgate"
 
 FOLDERS = (
@@ -96,7 +99,7 @@ def work_id(target: Target) -> str:
 
 
 def target_of(name: str) -> Target | None:
-    return name if name == READING or PLAN_NAME.fullmatch(name) else chapter_of(name)
+    return name if name == READING or is_question(name) or PLAN_NAME.fullmatch(name) else chapter_of(name)
 
 
 def plan_path(name: str) -> str:

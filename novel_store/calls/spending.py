@@ -18,12 +18,14 @@ from novel_store.book.folder import Book
 from novel_store.disk.cache import stamp_at
 from novel_store.disk.databases import discard, raise_if_disk_refused
 from schemas.calls import Call
-from schemas.workflow import READING, Target
+from schemas.workflow import READING, Target, is_question
 
 CHARGES_FILE = rf"([a-z]+(?:-\d+)?)\.(\d{{6}}|{paths.INSTANT}-(?:\1|chapter-\d+))\.jsonl"
 """The name of a run's file, which holds the id of its work and its own."""
 
 CACHED_WEIGHT = 0.1
+OF_QUESTIONS = -1
+"""In place of a chapter's number."""
 
 _FILE = f"{paths.SCRATCH}/spending.sqlite"
 _VERSION = 1
@@ -188,7 +190,7 @@ def _count(book: Book, database: sqlite3.Connection, names: Iterable[str]) -> No
             database.execute(f"DELETE FROM {table} WHERE file = ?", (name,))
         if (whose := re.fullmatch(CHARGES_FILE, name)) and (stamp := stamp_at(book.file(paths.SPENDING) / name)):
             work, run = whose.groups()
-            chapter = 0 if work == READING else paths.chapter_of(work)
+            chapter = 0 if work == READING else OF_QUESTIONS if is_question(work) else paths.chapter_of(work)
             database.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (name, work, run, stamp))
             for call in read_charges(book, name):
                 if usage := call.usage:

@@ -214,6 +214,7 @@ def name_of(target: Target) -> Words:
     level, __, number = target.partition("-")
     return {
         "reading": _("The read-through"),
+        "question": _("Your question"),
         "idea": _("The idea"),
         "project": _("The project's plan"),
         "volume": _("Volume {number}", number=number),

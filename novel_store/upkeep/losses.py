@@ -14,7 +14,7 @@ from schemas.decision import Decision, DecisionKind
 from schemas.errors import InkgateError
 from schemas.steps import Decided, Halted, HandEdited, Step
 from schemas.words import Words, _, joined, verbatim
-from schemas.workflow import Target
+from schemas.workflow import Target, is_question
 
 STEPS_LOST = _(
     "was deleted, and with it the chapter's reviews and your decisions on them. Any contract and "
@@ -77,7 +77,8 @@ def deleted_runs(book: Book) -> list[Target]:
     gone = (
         target
         for target, run in charged_runs(book)
-        if not all(book.names(f"{paths.work_paths(target).run(run)}/{part}") for part in ("calls", "steps"))
+        if not is_question(target)  # It has no steps, and its answer is kept elsewhere.
+        and not all(book.names(f"{paths.work_paths(target).run(run)}/{part}") for part in ("calls", "steps"))
     )
     return sorted(set(gone), key=lambda target: paths.work_id(target).zfill(20))
 

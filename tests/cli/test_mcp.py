@@ -98,8 +98,8 @@ async def test_every_tool_but_one_only_reads(book):
     }
     async with Client(make_server(book.root)) as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-        assert set(tools) == {*asked, "read_task", "submit_answer"}
-        assert [name for name, tool in tools.items() if not tool.annotations.read_only_hint] == ["submit_answer"]
+        assert set(tools) == {*asked, "read_task", "submit_answer", "ask"}
+        assert [name for name, tool in tools.items() if not tool.annotations.read_only_hint] == ["submit_answer", "ask"]
         assert all(tool.description and "book" not in tool.input_schema["properties"] for tool in tools.values())
         for name, (arguments, expected) in asked.items():
             assert expected in json.dumps(await call(client, name, **arguments)), name

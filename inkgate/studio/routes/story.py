@@ -12,7 +12,7 @@ from inkgate.operations.sheets import Sheet, edit_sheet, open_sheet
 from inkgate.studio.routing import Count, Number, Paged, Routes
 from novel_store.book.extras import slots
 from novel_store.book.folder import Book
-from novel_store.calls.spending import added, spent_by
+from novel_store.calls.spending import OF_QUESTIONS, added, spent_by
 from novel_store.rewrites.adoption import awaits_sync
 from novel_store.story.finding import phrases_in, places_of
 from novel_store.story.search_terms import telling_terms
@@ -174,13 +174,18 @@ def spend(book: Book, asked: Paged) -> Json:
     end = last - asked.page * _BARS
     shown = range(max(1, end - _BARS + 1), max(1, end + 1))
     by_chapter = spent_by(book, "chapter")
-    others = [spend for number, spend in by_chapter.items() if number and number not in shown]
+    others = [spend for number, spend in by_chapter.items() if (number or 0) > 0 and number not in shown]
     return {
         "rows": [{"chapter": number, "spent": by_chapter.get(number)} for number in shown],
         "page": asked.page,
         "size": _BARS,
         "total": last,
-        "besides": {"others": added(others), "planning": by_chapter.get(None), "reading": by_chapter.get(0)},
+        "besides": {
+            "others": added(others),
+            "planning": by_chapter.get(None),
+            "reading": by_chapter.get(0),
+            "questions": by_chapter.get(OF_QUESTIONS),
+        },
         "total_spent": added(list(by_chapter.values())),
         "roles": spent_by(book, "role"),
     }

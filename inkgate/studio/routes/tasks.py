@@ -1,8 +1,10 @@
 """An agent's tasks, for an author who answers them from a chat or by hand."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import asdict
 
+from inkgate.operations.answers import raise_if_failed
 from inkgate.operations.driver import Driver
 from inkgate.operations.overview import page_of
 from inkgate.operations.tasks import Waiting, find_task, hand_in, task_prompt, waiting_tasks, why_asked_again
@@ -13,6 +15,7 @@ from novel_store.disk.validation import read_text
 from schemas.base import Closed, Json
 from schemas.errors import InkgateError
 from schemas.words import Words, _, sentences
+from schemas.workflow import Target, is_question
 
 routes = Routes()
 
@@ -57,18 +60,26 @@ async def answer(driver: Driver, book: Book, asked: Answer) -> Words:
     """An answer that the stage cannot use is a refusal, so that the page keeps it."""
     before = {task.task: task for task in waiting_tasks(book)}
     target = hand_in(book, asked.task, asked.text())
-    driver.keep_models()
-    await driver.wake(target)
-    try:
-        work = await asyncio.wait_for(driver.follow(target), _JUDGED_SECONDS)
-    except TimeoutError:
+    if not await _is_judged(driver, target):
         return _("The answer is stored, and the work goes on.")
-    if (halt := work.progress.halt) and work.position().failed:
-        raise InkgateError(halt.message, next_command="inkgate status")
     for task in waiting_tasks(book):
         if _follows(task, before.get(asked.task)) and (why := why_asked_again(book, task)):
             raise InkgateError(sentences(_("The task is asked again."), why))
     return _("The answer was taken.")
+
+
+async def _is_judged(driver: Driver, target: Target) -> bool:
+    """Wake the work, and follow it for a while. Raise if it fails."""
+    driver.keep_models()
+    await (driver.wake_question(str(target)) if is_question(target) else driver.wake(target))
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_JUDGED_SECONDS):
+            if is_question(target):
+                raise_if_failed(await driver.follow_question(str(target)))
+            elif (halt := (work := await driver.follow(target)).progress.halt) and work.position().failed:
+                raise InkgateError(halt.message, next_command="inkgate status")
+            return True
+    return False
 
 
 def _follows(task: Waiting, answered: Waiting | None) -> bool:

@@ -18,7 +18,12 @@ export const { load, draw } = storyPage({
     const priced = all.cost != null;
     const tally = (amount, what) => h("p.tally", h("b", amount), what);
     const byChapter = data.rows.filter(({ spent }) => spent).reverse();
-    const besides = { others: _("Other chapters"), planning: _("Plans, and removed chapters"), reading: _("Reading") };
+    const besides = {
+      others: _("Other chapters"),
+      planning: _("Plans, and removed chapters"),
+      reading: _("Reading"),
+      questions: _("Questions"),
+    };
     const inAll = [h("b", _("In all")), all];
     return h(
       ".spend",

@@ -1,0 +1,1 @@
+"""Answering the author's questions: what the model may see, the evidence, and the check on its quotes."""
