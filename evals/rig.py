@@ -54,7 +54,7 @@ def rig(*, faults: float = 0, sim: SimServer | None = None, within: Path | None 
     with tempfile.TemporaryDirectory(dir=within) as folder, sim.in_background():
         (Path(folder) / "temporal.toml").touch()
         # An installed program has its bytecode, whatever this shell says.
-        dropped = ("OPENAI_", "TEMPORAL_", "PYTHONDONTWRITEBYTECODE")
+        dropped = ("OPENAI_", "TEMPORAL_", "NEO4J_", "INKGATE_NOTIFY", "PYTHONDONTWRITEBYTECODE")
         environment = {name: value for name, value in os.environ.items() if not name.startswith(dropped)} | {
             "INKGATE_HOME": f"{folder}/home",
             "INKGATE_MODEL": "simulated",

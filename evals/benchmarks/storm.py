@@ -14,7 +14,7 @@ from multiprocessing import active_children
 from pathlib import Path
 
 from evals.rig import report
-from evals.storm.checks import Kind
+from evals.storm.checks import Breach, Kind
 from evals.storm.faults import draw
 from evals.storm.run import Tally, run_storm
 
@@ -61,8 +61,13 @@ def tell(tally: Tally, kills: int) -> list[bool]:
     met = [report("kills", tally.kills.total(), kills, at_least=True)]
     if everything:
         met.append(report("median seconds to the next step", statistics.median(everything), RESUME_SECONDS))
+    return met + report_breaches(tally.breaches)
+
+
+def report_breaches(breaches: set[Breach]) -> list[bool]:
+    met = []
     for kind, name in _CHECKS.items():
-        found = sorted(what for each, what in tally.breaches if each == kind)
+        found = sorted(what for each, what in breaches if each == kind)
         met.append(report(name, len(found), 0, "".join(f"\n         {what}" for what in found[:10])))
     return met
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from evals.sim.asked import Asked
 from evals.sim.model import SimulatedModel
 from evals.sim.server import Exchange, Response, SimServer
 from schemas.base import sha256
@@ -21,6 +22,9 @@ class ReceivedCall:
     at: float
     repeated: bool
     """The whole answer was in the book when this was asked."""
+    book: Path
+    sender: str
+    """The key that came with it."""
     reply: str = ""
     faulty: bool = False
 
@@ -31,19 +35,25 @@ class RecordingServer(SimServer):
         self.book = Path()
         self.received: list[ReceivedCall] = []
 
+    def book_of(self, asked: Asked) -> Path:
+        return self.book
+
     def respond(self, exchange: Exchange) -> Response:
-        asked = exchange.asked
+        asked, sender = exchange.asked, exchange.headers.get("authorization", "").removeprefix("Bearer ")
         prompt, whole = sha256(f"{asked.system}\n\n{asked.user}\n")[:12], self.model.answer(asked)
         work = "[!c]*" if asked.role == "outliner" else f"chapter-{asked.chapter:03d}"
-        repeated = any(text == whole for _, text in self._recorded(work, prompt))
-        self.received.append(received := ReceivedCall(prompt, asked.role, asked.chapter, time.monotonic(), repeated))
+        book = self.book_of(asked)
+        repeated = any(text == whole for _, text in _recorded(book, work, prompt))
+        received = ReceivedCall(prompt, asked.role, asked.chapter, time.monotonic(), repeated, book, sender)
+        self.received.append(received)
         response = super().respond(exchange)
         received.reply, received.faulty = exchange.reply, exchange.reply != whole
         return response
 
     def lost(self) -> Iterator[tuple[ReceivedCall, float]]:
         """Each reply that was sent and is not in the book, and when its prompt was next asked."""
-        kept, asked_again = Counter(self._recorded("*", "*")), dict[str, float]()
+        books, asked_again = {received.book for received in self.received}, dict[str, float]()
+        kept = Counter(call for book in books for call in _recorded(book, "*", "*"))
         for received in reversed(self.received):
             if kept[received.prompt, received.reply]:
                 kept[received.prompt, received.reply] -= 1
@@ -51,7 +61,8 @@ class RecordingServer(SimServer):
                 yield received, asked_again.get(received.prompt, time.monotonic())
             asked_again[received.prompt] = received.at
 
-    def _recorded(self, work: str, prompt: str) -> Iterator[tuple[str, str]]:
-        for file in self.book.glob(f"runs/{work}/*/calls/*-{prompt}.json"):
-            if reply := json.loads(file.read_bytes()).get("reply"):
-                yield file.stem.rpartition("-")[2], reply["text"]
+
+def _recorded(book: Path, work: str, prompt: str) -> Iterator[tuple[str, str]]:
+    for file in book.glob(f"runs/{work}/*/calls/*-{prompt}.json"):
+        if reply := json.loads(file.read_bytes()).get("reply"):
+            yield file.stem.rpartition("-")[2], reply["text"]
