@@ -1,9 +1,9 @@
-# A book's worker. Build it from the top of the repository: docker build -f deploy/Dockerfile -t inkgate .
+# A worker. Build it from the top of the repository: docker build -f deploy/Dockerfile -t inkgate .
 FROM python:3.11-slim AS build
 WORKDIR /src
 COPY . .
 RUN python -m venv /opt/inkgate \
- && /opt/inkgate/bin/pip install --no-cache-dir --constraint constraints.txt '.[notify]'
+ && /opt/inkgate/bin/pip install --no-cache-dir --constraint constraints.txt '.[notify,neo4j]'
 
 FROM python:3.11-slim
 # The worker writes to books that are mounted from the host, so it has their owner's ids.

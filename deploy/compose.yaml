@@ -1,4 +1,4 @@
-# Temporal on PostgreSQL, its web UI, and a worker for one book. Settings are in .env; see docs/deploy.md.
+# Temporal on PostgreSQL, its web UI, and two workers for a shelf of books. Settings are in .env; see docs/deploy.md.
 name: inkgate
 
 x-worker: &worker
@@ -8,8 +8,7 @@ x-worker: &worker
     args:
       USER_ID: ${USER_ID:-1000}
       GROUP_ID: ${GROUP_ID:-1000}
-  # A book's task queue is named for its host and path, and Docker would give each new container a new host name.
-  hostname: ${MACHINE:?set MACHINE in .env}
+  command: [worker, --shelf, /books, --metrics, "0.0.0.0:9464"]
   init: true
   restart: unless-stopped
   environment:
@@ -30,17 +29,29 @@ x-worker: &worker
     namespace:
       condition: service_completed_successfully
 
+x-database: &database
+  SQL_HOST: postgres
+  SQL_PORT: 5432
+  SQL_USER: temporal
+  SQL_PASSWORD: &password ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD in .env}
+
 services:
   worker:
     <<: *worker
-    working_dir: /books/${BOOK:?set BOOK in .env}
+    ports:
+      - 127.0.0.1:9464:9464
+
+  worker-2:
+    <<: *worker
+    ports:
+      - 127.0.0.1:9465:9464
 
   postgres:
     image: postgres:16
     restart: unless-stopped
     environment:
       POSTGRES_USER: temporal
-      POSTGRES_PASSWORD: &password ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD in .env}
+      POSTGRES_PASSWORD: *password
     volumes:
       - postgres:/var/lib/postgresql/data
     healthcheck:
@@ -49,38 +60,29 @@ services:
       interval: 2s
       retries: 60
 
-  # Makes the two databases, or brings them up to this version's schema. It may be run any number of times.
   schema:
-    image: &tools temporalio/admin-tools:${TEMPORAL_VERSION:-1.31.0}
-    environment:
-      SQL_PASSWORD: *password
-    entrypoint: [/bin/sh, -ec]
-    command:
-      - |
-        for pair in temporal:temporal temporal_visibility:visibility; do
-          tool="temporal-sql-tool --plugin postgres12 --ep postgres -p 5432 -u temporal --db $${pair%:*}"
-          $$tool create
-          $$tool setup-schema -v 0.0
-          $$tool update-schema -d "/etc/temporal/schema/postgresql/v12/$${pair#*:}/versioned"
-        done
+    image: &tools temporalio/admin-tools:${TEMPORAL_VERSION:-1.32.0}
+    environment: *database
+    entrypoint: [/bin/sh, /deploy/temporal-schema.sh, /etc/temporal/schema]
+    volumes:
+      - ./temporal-schema.sh:/deploy/temporal-schema.sh:ro
     depends_on:
       postgres:
         condition: service_healthy
 
   temporal:
-    image: temporalio/server:${TEMPORAL_VERSION:-1.31.0}
+    image: temporalio/server:${TEMPORAL_VERSION:-1.32.0}
     restart: unless-stopped
     environment:
-      DB: postgres12
-      DB_PORT: 5432
-      POSTGRES_SEEDS: postgres
-      POSTGRES_USER: temporal
-      POSTGRES_PWD: *password
+      <<: *database
       BIND_ON_IP: 0.0.0.0
-      DYNAMIC_CONFIG_FILE_PATH: /etc/temporal/config/dynamicconfig/inkgate.yaml
+      TEMPORAL_SERVER_CONFIG_FILE_PATH: /deploy/temporal-server.yaml
+      DYNAMIC_CONFIG_FILE_PATH: /deploy/temporal.yaml
+      TEMPORAL_ALLOW_NO_AUTH: "true"
       TEMPORAL_VERSION_CHECK_DISABLED: 1
     volumes:
-      - ./temporal.yaml:/etc/temporal/config/dynamicconfig/inkgate.yaml:ro
+      - ./temporal-server.yaml:/deploy/temporal-server.yaml:ro
+      - ./temporal.yaml:/deploy/temporal.yaml:ro
     ports:
       # It has no authentication: whoever reaches this port can watch and terminate workflows.
       - ${TEMPORAL_LISTEN:-127.0.0.1}:7233:7233
