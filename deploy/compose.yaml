@@ -9,6 +9,7 @@ x-worker: &worker
       USER_ID: ${USER_ID:-1000}
       GROUP_ID: ${GROUP_ID:-1000}
   command: [worker, --shelf, /books, --metrics, "0.0.0.0:9464"]
+  working_dir: /books/${BOOK:-}
   init: true
   restart: unless-stopped
   environment:
