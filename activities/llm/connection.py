@@ -13,6 +13,7 @@ import httpx2
 import openai
 
 from activities.llm.failures import CallFailed
+from novel_store.book.served_shelf import require_the_stage
 from schemas.user_config import Endpoint
 from schemas.words import _, pgettext
 
@@ -39,6 +40,7 @@ def open_client(endpoint: Endpoint, key: str) -> openai.AsyncOpenAI:
     except (ValueError, OSError, httpx2.InvalidURL):  # Its words may hold the proxy's password.
         detail = _("a proxy or certificate setting in the environment cannot be used")
         raise CallFailed("configuration", detail, advice=_UNUSABLE_SETTING) from None
+    http_client.event_hooks["request"].append(_send_only_with_the_stage)
     return openai.AsyncOpenAI(
         base_url=endpoint.base_url,
         api_key=key or "none",
@@ -47,6 +49,16 @@ def open_client(endpoint: Endpoint, key: str) -> openai.AsyncOpenAI:
         timeout=httpx2.Timeout(None, connect=20),
         http_client=http_client,
     )
+
+
+async def _send_only_with_the_stage(request: httpx2.Request) -> None:
+    """A shelf's worker may be frozen while it connects, and wake when another has made the same call."""
+
+    async def check(event: str, _details: object) -> None:
+        if event.endswith(".send_request_body.started"):
+            require_the_stage()
+
+    request.extensions["trace"] = check
 
 
 def _http_client(base_url: str) -> httpx2.AsyncClient:

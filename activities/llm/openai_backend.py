@@ -28,6 +28,7 @@ from activities.llm.keys import key_in_keyring
 from activities.llm.prices import prices_at
 from activities.llm.stream import Gathered
 from manuscripts.prose import estimate_tokens
+from novel_store.disk.leases import Fenced
 from schemas.base import storable
 from schemas.calls import Reply, Request, Usage
 from schemas.user_config import Endpoint
@@ -146,6 +147,8 @@ class OpenAIBackend:
         except asyncio.CancelledError:
             if got.tokens or got.reported:
                 raise CallCancelled(self._usage(request, got)) from None
+            raise
+        except Fenced:
             raise
         except openai.APIStatusError as error:
             response = error.response

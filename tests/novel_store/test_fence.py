@@ -7,6 +7,7 @@ import threading
 from contextlib import contextmanager, suppress
 from itertools import count
 
+import anyio
 import pytest
 
 from activities.llm.models import Models
@@ -157,6 +158,24 @@ async def test_a_reply_that_comes_after_its_stage_was_taken_over_is_counted_and_
     await models.close()
     [charges] = snapshot(book).items() - before.items()
     assert charges[0].startswith("memory/spending/") and spent(book).calls == 1 and not models.unrecorded
+
+
+async def test_a_worker_that_loses_its_stage_while_it_connects_does_not_make_the_call(
+    shelf, book, endpoint, monkeypatch
+):
+    async def connect_slowly(connect=anyio.connect_tcp, **address):
+        Rival(shelf).take(book, "stage-1").release()
+        return await connect(**address)
+
+    stages = Stages(book, endpoint)
+    stages.record(choices.decision(stages.chapter, "work", delegated=True))
+    monkeypatch.setattr(anyio, "connect_tcp", connect_slowly)
+    before, models = snapshot(book), Models(book, stages.config)
+    with pytest.raises(Fenced):
+        async with StageLocks(book).holding(StageInput(target=1, stage="options", steps=1)):
+            await run_stage(book, models, 1)
+    await models.close()
+    assert endpoint.exchanges == [] and snapshot(book) == before
 
 
 def test_a_lock_is_taken_only_from_the_silent_whatever_this_machines_clock_says(shelf, book, monkeypatch):
