@@ -2,7 +2,9 @@
 
 import asyncio
 import gc
+import os
 import sys
+import threading
 from collections.abc import Coroutine
 from contextlib import suppress
 from dataclasses import replace
@@ -44,7 +46,7 @@ from workflows.roll_call import ON_THE_ROLL_ACTIVITY, RollCallWorkflow
 if sys.platform != "win32":
     import resource
 
-_WIND_UP_SECONDS = 10
+_WIND_UP_SECONDS = 25
 _ROLL_CALL = timedelta(seconds=4)
 _CACHED_WORKFLOWS = 1000
 _FILES = 10_240
@@ -63,16 +65,26 @@ async def serve_shelf(folder: Path, home: Home, tell: Tell) -> None:
     gc.freeze()
     gc.set_threshold(20_000)
     make = partial(_make_worker, shelf=shelf, books=books)
+    # The SDK waits for ever for a local activity that keeps failing. To be killed loses nothing.
+    (giving_up := threading.Timer(_WIND_UP_SECONDS, os._exit, [1])).daemon = True
+    trouble = None
     try:
         async with polling(make, engine.client, home):
             record_worker(home, shelf.root, config, own.address, managed=False)
             log.info(
                 "worker started", shelf=str(shelf.root), address=own.address, queue=own.queue, name=shelf.presence.name
             )
-            await _Rounds(shelf, home, engine, books, own, tell).until(stop)
+            try:
+                await _Rounds(shelf, home, engine, books, own, tell).until(stop)
+            except InkgateError as error:
+                log.error("the worker must stop", reason=(trouble := error).words.en)
+            finally:
+                giving_up.start()
     finally:
-        with suppress(TimeoutError):  # A book's thread may be stuck.
-            await asyncio.wait_for(books.close_all(), _WIND_UP_SECONDS)
+        await books.close_all()
+        giving_up.cancel()
+    if trouble:
+        raise trouble
     log.info("worker stopped")
 
 

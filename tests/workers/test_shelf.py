@@ -127,8 +127,9 @@ def test_workers_share_a_shelf_while_one_is_frozen_and_thawed_and_one_is_killed(
             await engine.client.get_workflow_handle(shelved_workflow_id(shelf, other.root.name, 2)).result()
 
     asyncio.run(asyncio.wait_for(see_temporal(), 60))
-    survivor.terminate()
-    assert survivor.wait(30) == 0 and not other.root.exists()
+    shelf.root.rename(tmp_path / "unmounted")
+    assert survivor.wait(90) == 1 and "cannot be read and written" in (tmp_path / f"{name}.log").read_text()
+    assert not shelf.root.exists() and not (tmp_path / "unmounted" / other.root.name).exists()
 
 
 def test_a_shelfs_book_is_never_given_a_worker_of_its_own(shelf, alone, isolated):
