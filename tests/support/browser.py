@@ -10,7 +10,7 @@ expect.set_options(timeout=60_000)
 def meanwhile(run, *arguments):
     """Playwright keeps this thread's event loop, and stages need one of their own."""
     with ThreadPoolExecutor(1) as thread:
-        thread.submit(run, *arguments).result()
+        return thread.submit(run, *arguments).result()
 
 
 def press(scope, name):

@@ -1,10 +1,11 @@
 // Asking the studio. Addresses are relative, so each carries the token in the page's own.
 
+import { inPageWords } from "./commands.js";
 import { _, pick } from "./say.js";
 
 export class Refusal extends Error {
   constructor(message, command, faults = []) {
-    super(message);
+    super(inPageWords(message));
     this.command = command;
     this.faults = faults;
   }

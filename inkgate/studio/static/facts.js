@@ -92,6 +92,10 @@ export function statement(row, { about } = {}) {
   ];
 }
 
+/** A fact that is on record only as the archivist's line, such as "Bram · trait(eyes): grey". */
+export const plainLine = (line) =>
+  line.replace(/ · trait\((.+?)\): /, " · $1: ").replace(/^story · time/, "story time").replace(/([a-z])\(/, "$1 (");
+
 /** A state change, or a summary. */
 export const said = (item) =>
   item.kind === "summary"
@@ -129,7 +133,7 @@ export const whyHeld = ({ flagged, follows }) => [
 
 /** Why a change is among the few that need a look, and what it would replace. */
 export const whyLook = (look) =>
-  look && h("p.quiet", joined([term("look", look.why), look.replaces && _("was: {old}", { old: look.replaces })]));
+  look && h("p.quiet", joined([term("look", look.why), look.replaces && _("was: {old}", { old: plainLine(look.replaces) })]));
 
 /** The changes that need no look, one step away. */
 export const theRest = (id, count, rows, open = false) =>

@@ -8,7 +8,7 @@ import { fill, h } from "./dom.js";
 import { faultsIn, faultsOf, mark, unmark } from "./faults.js";
 import { fieldName } from "./field_names.js";
 import { keep, recall } from "./kept.js";
-import { _ } from "./say.js";
+import { _, ngettext } from "./say.js";
 import { commandOf } from "./stage.js";
 import { modal, whileBusy } from "./widgets.js";
 
@@ -35,6 +35,25 @@ function control({ name, type = "line", options, required, placeholder, min = 1,
   );
 }
 
+/** What a file field shows. */
+function chosenIn(input) {
+  const names = h("span");
+  function show() {
+    const { files } = input;
+    const many = ngettext("{count} file", "{count} files", files.length);
+    names.textContent = files.length > 1 ? many : (files[0]?.name ?? _("None chosen"));
+  }
+  input.addEventListener("change", show);
+  show();
+  const label = input.webkitdirectory ? _("Choose a folder…") : _("Choose a file…");
+  return h("span.chosen", { "aria-hidden": "true" }, h("span.button", label), names);
+}
+
+export function setFiles(input, files = new DataTransfer().files) {
+  input.files = files;
+  input.dispatchEvent(new Event("change"));
+}
+
 export const optionsOf = (names, values = Object.keys(names)) => values.map((value) => [value, names[value]]);
 
 /** `changed` hears of the fields that differ from what they began as. */
@@ -51,6 +70,7 @@ export function fields(described, typed, changed) {
       { class: `${type === "check" ? "check" : ""} ${half ? "half" : ""}` },
       h("span", label ?? fieldName(name)),
       inputs[place],
+      type === "file" && chosenIn(inputs[place]),
       hint && h("small", hint),
     ),
   );

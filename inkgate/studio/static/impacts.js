@@ -1,7 +1,7 @@
 // What a rewrite has broken in a later chapter, or would.
 
 import { h } from "./dom.js";
-import { evidence, quotation, placeOf } from "./facts.js";
+import { evidence, placeOf, plainLine, quotation } from "./facts.js";
 import { ask, reason } from "./forms.js";
 import { _, inBook, pgettext } from "./say.js";
 import { button, send, stop } from "./widgets.js";
@@ -37,7 +37,7 @@ export function resolutions(memory, issue, decide, offered = Object.keys(RESOLUT
 export function impact(found, place, { hypothetical } = {}) {
   const { id, chapter, was, now, against } = found;
   const decide = (resolution, why) => send("affected", { chapter, finding: id, resolution, why });
-  const change = (label, said) => said && h("p.statement", h("span.label", label), " ", inBook("span", said));
+  const change = (label, said) => said && h("p.statement", h("span.label", label), " ", inBook("span", plainLine(said)));
   return h(
     "article.impact",
     stop(`impact-${place}`),

@@ -1,7 +1,7 @@
 // Shortcuts. An element with data-key answers to that key; one inside a data-stop does so only while that has the focus.
 
 import { h } from "./dom.js";
-import { _ } from "./say.js";
+import { _, pgettext } from "./say.js";
 import { go, link } from "./stage.js";
 import { modal } from "./widgets.js";
 
@@ -10,8 +10,10 @@ const shortcuts = () => [
     _("Anywhere"),
     {
       "g i": _("Inbox"),
-      "g c": _("Chapters"),
+      "g c": pgettext("section", "Chapters"),
       "g s": _("Story"),
+      "g p": pgettext("section", "Plan"),
+      "g r": _("Readers"),
       "/": _("Search"),
       "j k": _("Next, previous entry"),
       "Ctrl Enter": _("Send a form, or save the text"),

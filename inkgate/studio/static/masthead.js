@@ -50,7 +50,4 @@ export function drawTabs() {
     current: path === name,
   });
   fill(document.getElementById("tabs"), tabbed.length > 1 && tabs(tabbed.map(tab), section));
-  const current = document.querySelector("#tabs [aria-current]");
-  // A phone has room for only some of them.
-  current?.parentElement.scrollBy(current.getBoundingClientRect().right - current.parentElement.offsetWidth, 0);
 }

@@ -2,17 +2,20 @@
 
 const main = document.querySelector("main");
 const LANDMARKS = "[data-paragraph], [data-stop]:not([data-paragraph] *)";
+const CONTROLS = "a, button, summary";
 
 const stops = () => [...main.querySelectorAll("[data-stop]:not(details:not([open]) *)")];
 const topOf = (element) => element.getBoundingClientRect().top;
 const selectorOf = ({ id, dataset }) => (id ? `#${CSS.escape(id)}` : `[data-paragraph="${dataset.paragraph}"]`);
+const labelOf = (element) => element.matches(CONTROLS) && (element.ariaLabel ?? element.textContent);
+const isAdrift = () => [document.body, main].includes(document.activeElement);
 
 /** It is remembered, since a dialog takes the focus away, and a decision may remove what had it. */
 let focus = null;
 
 main.addEventListener("focusin", ({ target }) => {
   const [named, stop] = [target.closest("main [id]"), target.closest("[data-stop]")];
-  focus = named && { id: named.id, stop: stops().indexOf(stop) };
+  focus = target === main ? null : { id: named?.id, stop: stops().indexOf(stop), control: labelOf(target) };
 });
 main.addEventListener("focusout", ({ target, relatedTarget }) =>
   queueMicrotask(() => {
@@ -42,16 +45,28 @@ export function returnTo(place) {
   refocus();
 }
 
-/** On the same entry or, if that is gone, on the one that took its place. */
+/** On the same control, or its entry or, if that is gone, on the one that took its place. */
 function refocus() {
-  if (!focus || document.activeElement !== document.body) return;
+  if (!focus || !isAdrift()) return;
+  const named = focus.id ? document.getElementById(focus.id) : main;
+  const alike = [...(named?.querySelectorAll(CONTROLS) ?? [])].filter((each) => labelOf(each) === focus.control);
   const next =
     focus.stop >= 0
       ? stops()
           .slice(0, focus.stop + 1)
           .at(-1)
       : null;
-  (document.getElementById(focus.id) ?? next)?.focus({ preventScroll: true });
+  (alike.length === 1 ? alike[0] : (named ?? next ?? main)).focus({ preventScroll: true });
 }
 
-document.addEventListener("close", () => setTimeout(refocus), { capture: true });
+/** So that Tab goes on in the page, and a screen reader reads from there, with no masthead to pass each time. */
+export function focusPage() {
+  if (!main.contains(document.activeElement)) main.focus({ preventScroll: true });
+}
+
+function afterDialog() {
+  refocus();
+  if (isAdrift()) focusPage();
+}
+
+document.addEventListener("close", () => setTimeout(afterDialog), { capture: true });

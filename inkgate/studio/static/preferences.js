@@ -45,6 +45,7 @@ export function preferenceTools(changed) {
   const other = languages.page === "zh" ? "en" : "zh";
   const switchLanguage = () => {
     prefer("language", other);
+    document.getElementById("language").focus();
     show("again");
   };
   const reading = pgettext("settings", "Reading");

@@ -1,5 +1,6 @@
 // Where a chapter or a plan stands, and what would move it on.
 
+import { inPageWords } from "./commands.js";
 import { h } from "./dom.js";
 import { raiseLimit, stoppageOf } from "./models/stoppage.js";
 import { _, inBook } from "./say.js";
@@ -49,7 +50,7 @@ export function standing(work) {
   if (work.stoppage) return stoppageOf(work);
   if (work.state === "running" && work.stage) return h("span", stageNames()[work.stage], "…", readAlong(work));
   if (work.edited) return h("span", _("Edited, and not yet checked"));
-  if (!needsDecision(work)) return inBook("span", work.detail);
+  if (!needsDecision(work)) return inBook("span", inPageWords(work.detail));
   return h("span", (work.deferred || work.cause === "deferred") && _("Deferred. "), waitNames()[work.waiting_for]);
 }
 
@@ -61,7 +62,7 @@ export const goOn = (work, target) =>
   !needsDecision(work) &&
   (work.stoppage?.limit
     ? raiseLimit(target, work.stoppage)
-    : button(_("Go on"), () => send("work", { target }), { kind: "primary" }));
+    : button(_("Go on"), () => send("work", { target }), { kind: !work.tasks?.length && "primary" }));
 
 export const inTemporal = ({ link, workflow }) =>
   link &&

@@ -6,7 +6,7 @@
 import { query } from "./api.js";
 import { watchClamps } from "./clamps.js";
 import { fill, h } from "./dom.js";
-import { placeNow, returnTo, TOP } from "./place.js";
+import { focusPage, placeNow, returnTo, TOP } from "./place.js";
 import { _ } from "./say.js";
 import { pageNamed, placeFor, sections } from "./sections.js";
 
@@ -81,9 +81,10 @@ export async function show(why) {
   }
   shown = failure ? null : { page, subject, data: behind ? shown.data : data };
   main.dataset.page = at.name;
-  if (failure) fill(main, h("section.empty", h("p", { role: "alert" }, failure.message), commandOf(failure)));
+  if (failure) fill(main, h("section.empty", h("p", { role: "alert" }, failure.message), wayOut(failure)));
   else if (arriving && (history.state || !(stays && at.name === "inbox"))) arrive();
   else redraw();
+  if (arriving) focusPage();
   arriving = false;
   return true;
 }
@@ -95,6 +96,11 @@ export function commandOf({ command }) {
   if (!place) return h("p.quiet", _("In a terminal:"), " ", h("code", command));
   const href = link(place.path);
   return location.hash !== href && h("p.quiet", h("a", { href }, _("Go to: {page}", { page: place.name })));
+}
+
+function wayOut(failure) {
+  const first = map.first();
+  return commandOf(failure) || (route().name !== first && h("a.button", { href: link(first) }, _("Back to the start")));
 }
 
 export function announce(message, ...more) {

@@ -1,6 +1,7 @@
 // The controls that pages share.
 
 import { post } from "./api.js";
+import { inPageWords } from "./commands.js";
 import { h } from "./dom.js";
 import { _, pick } from "./say.js";
 import { commandOf, linkWith, show } from "./stage.js";
@@ -42,7 +43,7 @@ export function toast(message, refusal) {
 /** Post a decision, pass on what the engine had to say, and show where that leaves the page. */
 export async function send(path, body, taken = () => {}) {
   const answer = await post(path, body);
-  for (const words of answer.told ?? []) toast(pick(words));
+  for (const words of answer.told ?? []) toast(inPageWords(pick(words)));
   await taken(answer);
   await show("asked");
 }
@@ -100,20 +101,21 @@ export function tabs(entries, name) {
 /** For a page of rows, with its `size` and `total`; or, where they are not counted, with whether there are `more`. */
 export function pager({ page, size, total, more }, name = "page", [back, on] = [_("Previous"), _("Next")]) {
   const pages = total === undefined ? page + 1 + more : Math.ceil(total / size);
-  const to = (number, label) =>
-    number >= 0 && number < pages && number !== page
-      ? h("a", { href: linkWith({ [name]: number }) }, label)
-      : h("span.quiet", label);
+  function to(number, label, spoken) {
+    const leads = number >= 0 && number < pages && number !== page;
+    const way = leads ? { href: linkWith({ [name]: number }) } : { role: "link", "aria-disabled": "true" };
+    return h("a", { ...way, "aria-label": spoken }, label);
+  }
   const counted = total !== undefined;
   return (
     pages > 1 &&
     h(
       "nav.pager",
-      counted && pages > 2 && to(0, "«"),
+      counted && pages > 2 && to(0, "«", _("First page")),
       to(page - 1, back),
       h("span", counted ? `${page + 1} / ${pages}` : page + 1),
       to(page + 1, on),
-      counted && pages > 2 && to(pages - 1, "»"),
+      counted && pages > 2 && to(pages - 1, "»", _("Last page")),
     )
   );
 }

@@ -7,7 +7,7 @@ import { numberOf, reason } from "../forms.js";
 import { _, commaList, inBook, pgettext, pick, term } from "../say.js";
 import { link } from "../stage.js";
 import { button, empty, pager, stop } from "../widgets.js";
-import { cost, folded, frame, rule, some, span } from "./frame.js";
+import { cost, folded, frame, linkButton, rule, some, span } from "./frame.js";
 import { offer, offerButton } from "./offer.js";
 
 export const load = ({ params }) => get("audit", params);
@@ -104,5 +104,5 @@ export const draw = (data) =>
     data.reading,
     data.report
       ? [data.report.audited ? folded("give", _("Audit more, or again"), auditing()) : auditing(), findings(data)]
-      : empty(_("The book has no settled chapter to read.")),
+      : empty(_("The book has no settled chapter to read."), linkButton(_("Import a manuscript"), "import")),
   );

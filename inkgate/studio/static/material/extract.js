@@ -27,7 +27,7 @@ function toRead({ settled, unread, can_read }) {
 
 export const draw = (data) =>
   frame(
-    _("Read the book"),
+    _("Extract facts and style"),
     _("Imported chapters are only text. Reading proposes their facts and style, so that new chapters can follow them."),
     data.reading,
     !data.reading && toRead(data),

@@ -1,6 +1,7 @@
 // What stands around each of these pages, and the parts that their forms and previews are made of.
 
 import { Refusal, upload } from "../api.js";
+import { inPageWords } from "../commands.js";
 import { h, joined } from "../dom.js";
 import { ask, reason } from "../forms.js";
 import { goOn, standing, tasksOf } from "../progress.js";
@@ -58,7 +59,7 @@ export const rule = (title) => h("h2.rule", title);
 
 /** A message may name an option of the command line. Here it names the field that has that `flag`. */
 export const inFormWords = (message, fields = []) =>
-  message.replace(/--[a-z-]+/g, (flag) => {
+  inPageWords(message).replace(/--[a-z-]+/g, (flag) => {
     const field = fields.find((each) => each.flag === flag);
     return field ? _("“{label}”", { label: field.label }) : flag;
   });

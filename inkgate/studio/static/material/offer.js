@@ -4,7 +4,7 @@
 
 import { post } from "../api.js";
 import { fill, h } from "../dom.js";
-import { ask, fields, form } from "../forms.js";
+import { ask, fields, form, setFiles } from "../forms.js";
 import { keep, recall } from "../kept.js";
 import { _, languages } from "../say.js";
 import { commandOf } from "../stage.js";
@@ -19,7 +19,7 @@ function lasting(name, make) {
   if (old?.language === languages.page) return old.element;
   const element = make();
   const [chosen, field] = [old?.element, element].map((each) => each?.querySelector("[type=file]"));
-  if (chosen) field.files = chosen.files;
+  if (chosen) setFiles(field, chosen.files);
   drawn.set(name, { element, language: languages.page });
   return element;
 }
@@ -57,7 +57,7 @@ export function offer(about) {
     // To be previewed is not to be taken, so what was typed stays.
     const asking = form({ memory: name, fields, confirm: _("Preview"), run, watch, done: () => keep(name, typed) });
     // Browsers give no plain way to take back a chosen file, so pasting does.
-    asking.elements.pasted?.addEventListener("input", () => (asking.elements.file.value = ""));
+    asking.elements.pasted?.addEventListener("input", () => setFiles(asking.elements.file));
     return h("section.offer", asking, below);
   });
 }

@@ -17,9 +17,9 @@ export function draw(data) {
   return h(
     ".column.models",
     heading(
-      _("Models"),
+      null,
       h("h1", begun ? _("Who writes with you") : _("Connect a model")),
-      !begun && h("p.quiet", _("Inkgate writes with a model of your choice, and you pay its provider for what you use.")),
+      !begun && h("p.lead", _("Inkgate writes with a model of your choice, and you pay its provider for what you use.")),
     ),
     stopped(data),
     data.override && h(".notice", h("p", pick(data.override))),

@@ -1,5 +1,6 @@
 // Why a model or a spending limit has stopped the work, and the way on.
 
+import { inPageWords } from "../commands.js";
 import { h } from "../dom.js";
 import { ask } from "../forms.js";
 import { _, pick } from "../say.js";
@@ -10,7 +11,7 @@ import { button, send } from "../widgets.js";
 export const explained = ({ plain, details }, id, ...more) =>
   h(
     ".explained",
-    h("span", pick(plain), more),
+    h("span", inPageWords(pick(plain)), more),
     details?.[0] && h("details", { id }, h("summary", _("Details")), h("p", pick(details))),
   );
 

@@ -1,6 +1,7 @@
 // A batch in the inbox: starting one, its progress, and steering it.
 
 import { get } from "../api.js";
+import { inPageWords } from "../commands.js";
 import { fill, h, joined } from "../dom.js";
 import { ask, numberOf } from "../forms.js";
 import { inTemporal } from "../progress.js";
@@ -128,7 +129,7 @@ export function batchCard(batch, steerable) {
     ),
     isStopped
       ? h("p", _("{name} has stopped. The batch goes on when it does.", { name: nameOf(batch.at) }))
-      : batch.detail && state !== "cancelled" && inBook("p", batch.detail),
+      : batch.detail && state !== "cancelled" && inBook("p", inPageWords(batch.detail)),
     batch.warning && inBook("p.warning", batch.warning),
     batch.unseen.map((line) => inBook("p.quiet.unseen", line)),
     !["finished", "cancelled"].includes(state) &&

@@ -8,6 +8,13 @@ import { empty, heading, pager, stop } from "../widgets.js";
 
 export const load = ({ params }) => get("chapters", params);
 
+const waysToBegin = () =>
+  h(
+    ".actions.centred",
+    h("a.button.primary", { href: link("inbox") }, _("Begin in the inbox")),
+    h("a.button", { href: link("import") }, _("Import a manuscript")),
+  );
+
 export function draw(contents) {
   const onLastPage = (contents.page + 1) * contents.size >= contents.total;
   const unsettled = onLastPage ? contents.open.filter((chapter) => chapter > contents.last) : [];
@@ -47,7 +54,7 @@ export function draw(contents) {
     heading(null, h("h1", _("Contents")), rows.length > 0 && h("p.quiet", joined(rearranging))),
     contents.total > contents.size &&
       h(".controls", h("form", { onsubmit: jump }, h("label", _("Go to chapter"), number)), pager(contents)),
-    rows.length ? rows.map(row) : empty(_("No chapter has been written yet.")),
+    rows.length ? rows.map(row) : empty(_("No chapter has been written yet."), waysToBegin()),
     pager(contents),
   );
 }

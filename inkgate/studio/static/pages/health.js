@@ -14,7 +14,7 @@ export const draw = ({ job }) =>
     heading(
       null,
       h("h1", _("Check-up")),
-      h("p.quiet", _("Looks for missing or damaged files in the book’s folder. No model is called.")),
+      h("p.lead", _("Looks for missing or damaged files in the book’s folder. No model is called.")),
     ),
     !isRunning(job) &&
       h(

@@ -1,6 +1,7 @@
 // Everything that waits for the author, and what is being written meanwhile.
 
 import { get } from "../api.js";
+import { inPageWords } from "../commands.js";
 import { loadNews, newsFromGuests } from "../comments.js";
 import { h, joined } from "../dom.js";
 import { dueOf } from "../facts.js";
@@ -54,7 +55,8 @@ export function draw(inbox) {
         ),
       inbox.no_model &&
         notice(pick(inbox.no_model), h("a.button.primary", { href: link("models") }, _("Models"))),
-      inbox.notices.slice(0, 5).map((said) => notice(inBook("span", said))),
+      inbox.notices.slice(0, 5).map((said) => notice(inBook("span", inPageWords(said)))),
+      waiting.map(entry),
       extracted &&
         notice(
           inbox.extracted
@@ -67,7 +69,6 @@ export function draw(inbox) {
           h("a.button.primary", { href: link("proposals") }, _("Look through it")),
         ),
       material.map(([said, page]) => notice(said, h("a.button", { href: link(page) }, _("Look it over")))),
-      waiting.map(entry),
       newsFromGuests(inbox.news),
       inbox.batch && batchCard(inbox.batch, inbox.steerable),
       section(_("Being written"), running.map(entry)),

@@ -27,7 +27,7 @@ export function draw(plan, { params }) {
     );
   return h(
     ".column.broad.plan",
-    heading(_("The plan as it stands"), h("h1", _("Where the book is going"))),
+    heading(null, h("h1", _("Where the book is going"))),
     !plan.confirmed &&
       h(
         ".notice",

@@ -19,7 +19,7 @@ export function draw(readers) {
     heading(
       null,
       h("h1", _("Readers")),
-      h("p.quiet", _("Each guest has a link of their own, and sees only the chapters that you share with them.")),
+      h("p.lead", _("Each guest has a link of their own, and sees only the chapters that you share with them.")),
       h("p", button(_("Invite someone"), () => invite(readers), { kind: "primary" })),
     ),
     reach(studio),

@@ -90,11 +90,11 @@ export function draw(data) {
   return h(
     ".column",
     heading(
-      _("Set-up"),
+      null,
       h("h1", seen ? _("What this book is") : _("Begin a book")),
       seen &&
         h(
-          "p.quiet",
+          "p.lead",
           setup.author_confirmed
             ? _("Changes hold from the next chapter on.")
             : _("Writing begins once you have confirmed the set-up."),

@@ -4,6 +4,7 @@ import { download, get } from "../api.js";
 import { copyable } from "../copying.js";
 import { h, joined } from "../dom.js";
 import { ask } from "../forms.js";
+import { stageNames } from "../progress.js";
 import { _, nameOf, pick, terms } from "../say.js";
 import { link, route } from "../stage.js";
 import { button, empty, heading, modal, pager, send, stop } from "../widgets.js";
@@ -16,7 +17,7 @@ export const draw = (tasks) =>
     heading(
       _("Inbox"),
       h("h1", _("An agent’s tasks")),
-      h("p.quiet", _("Give each task to a fresh chat that has seen nothing else of the book, and bring its answer back.")),
+      h("p.lead", _("Give each task to a fresh chat that has seen nothing else of the book, and bring its answer back.")),
     ),
     tasks.rows.length
       ? tasks.rows.map(entry)
@@ -25,8 +26,11 @@ export const draw = (tasks) =>
   );
 
 const seriesOf = ({ target, stage, job }) => `${target}.${stage}.${job}`;
-const titleOf = ({ target, job }) =>
-  joined([nameOf(`${target}`), terms("role")[job.match(/^[a-z]*/)[0]] ?? job.replaceAll("-", " ")]).join("");
+
+function titleOf({ target, stage, job }) {
+  const whose = terms("role")[job.match(/^[a-z]*/)[0]] ?? (target !== "reading" && stageNames()[stage]);
+  return joined([nameOf(`${target}`), whose]).join("");
+}
 
 const entry = (task) =>
   h(

@@ -30,6 +30,7 @@ export function text(view, params) {
   ]);
   return [
     mayBeDrafting(view) && liveDraft(view),
+    params.p && !sought && h("p.notice.column.sought", _("The passage that you followed a link to is no longer in this chapter.")),
     impacts(view),
     view.said.votes?.seen === view.hash && guestsSay(view.said, mayRevise(view)),
     h(

@@ -40,7 +40,7 @@ export function storyPage({ load, controls = () => null, body }) {
 export function slider({ at, last }, set) {
   if (!last) return null;
   const said = (chapter) => (chapter ? _("As of chapter {chapter}", { chapter }) : _("Before chapter 1"));
-  const output = h("output", said(at));
+  const output = h("span", said(at));
   const oninput = ({ target: { valueAsNumber: chapter } }) => {
     output.textContent = said(chapter);
     set({ at: chapter === last ? null : chapter });

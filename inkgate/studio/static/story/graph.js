@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { h, svg } from "../dom.js";
-import { groundsOf, statement } from "../facts.js";
+import { groundsOf, plainLine, statement } from "../facts.js";
 import { _, inBook, languages, ngettext, tagOf, term } from "../say.js";
 import { link, linkWith } from "../stage.js";
 import { empty, pager } from "../widgets.js";
@@ -140,7 +140,7 @@ function edge(row, centre, places, taken) {
     path: svg(
       "path",
       { class: kinds, d: `M${from.x} ${from.y}Q${bend("x")} ${bend("y")} ${to.x} ${to.y}` },
-      svg("title", row.statement),
+      svg("title", plainLine(row.statement)),
     ),
     label: free && svg("text.tie-label", { x: free.x, y: free.y }, text),
   };

@@ -4,7 +4,7 @@ import { get } from "../api.js";
 import { h, joined } from "../dom.js";
 import { _, cachedShare, figure, money, nameOf, percent, term } from "../say.js";
 import { link } from "../stage.js";
-import { empty, pager } from "../widgets.js";
+import { empty, heading, pager } from "../widgets.js";
 import { storyPage } from "./frame.js";
 
 const tokensOf = (spent) => (spent ? spent.input_tokens + spent.output_tokens : 0);
@@ -13,7 +13,8 @@ export const { load, draw } = storyPage({
   load: ({ params }) => get("story/spend", params),
   body(data) {
     const roles = Object.entries(data.roles);
-    if (!roles.length) return empty(_("Nothing has been spent."));
+    const title = heading(null, h("h1", _("What the book has cost")));
+    if (!roles.length) return [title, empty(_("Nothing has been spent."))];
     const all = data.total_spent;
     const priced = all.cost != null;
     const tally = (amount, what) => h("p.tally", h("b", amount), what);
@@ -24,9 +25,10 @@ export const { load, draw } = storyPage({
       reading: _("Reading"),
       questions: _("Questions"),
     };
-    const inAll = [h("b", _("In all")), all];
+    const inAll = () => [h("b", _("In all")), all];
     return h(
       ".spend",
+      title,
       h(
         ".tallies",
         tally(figure(tokensOf(all)), _("tokens")),
@@ -46,13 +48,13 @@ export const { load, draw } = storyPage({
           [
             ...byChapter.map(({ chapter, spent }) => [h("a", { href: link(`review/${chapter}`) }, nameOf(chapter)), spent]),
             ...Object.entries(data.besides).map(([name, spent]) => [besides[name], spent]),
-            inAll,
+            inAll(),
           ].filter(([, spent]) => spent),
           priced,
         ),
         table(
           _("Role"),
-          [...roles.map(([role, spent]) => [term("role", role), spent]), inAll],
+          [...roles.map(([role, spent]) => [term("role", role), spent]), inAll()],
           priced,
         ),
       ),

@@ -1,6 +1,7 @@
 // The fields of importing and exporting. A message that names one by its command-line flag is given its label.
 
-import { _, pgettext } from "../say.js";
+import { inPageWords } from "../commands.js";
+import { _ } from "../say.js";
 
 export const labels = () => ({
   encoding: _("Encoding"),
@@ -10,13 +11,11 @@ export const labels = () => ({
   as_chapters: _("These are finished chapters"),
   chapters: _("From chapter"),
   drafts: _("Include what is not settled"),
-  sync: _("Take in my edits"),
-  outline: pgettext("tab", "Outline"),
 });
 
 export const labelled = (message) =>
-  message.replace(/--([a-z-]+)|`inkgate ([a-z]+)`/g, (whole, flag, command) => {
-    const label = labels()[(flag ?? command).replace("-", "_")];
+  inPageWords(message).replace(/--([a-z-]+)/g, (whole, flag) => {
+    const label = labels()[flag.replace("-", "_")];
     return label ? _("“{label}”", { label }) : whole;
   });
 
