@@ -6,11 +6,12 @@ from it leads to the passage again. The last keeps a phrase that was cut from pa
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from heapq import nlargest
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from rapidfuzz import process
 from rapidfuzz.distance import Indel, LCSseq, Postfix, Prefix
 
 from manuscripts.prose import Prose
@@ -30,6 +31,8 @@ _SAME_SENTENCE = 0.6
 _ALIKE = 0.7
 _PLACES_TRIED = 5
 
+T = TypeVar("T")
+
 
 class _Span(NamedTuple):
     """Of tokens."""
@@ -48,6 +51,9 @@ class _Text:
             self.starts += [*(paragraph.start + token.start() for token in found), paragraph.end]
             self.breaks.append(len(self.tokens) - 1)
         self.paragraphs = [_Span(start + 1, end) for start, end in zip(self.breaks, self.breaks[1:], strict=False)]
+        self.paragraph_tokens = [tuple(self.of(span)) for span in self.paragraphs]
+        self.places_of, self.numbers_of = _positions(self.tokens), _positions(self.paragraph_tokens)
+        """Where each token stands, and each paragraph."""
 
     def of(self, span: _Span) -> list[str]:
         return self.tokens[max(0, span.start) : span.end]
@@ -71,9 +77,17 @@ class _Text:
 
     def sentences(self, span: _Span) -> list[str]:
         """The tokens of those that it touches."""
-        own = self.extent(span)
-        touched = [each for each in self.prose.sentences if each.start < own.end and each.end > own.start]
-        return self.of(self.span(Extent(start=touched[0].start, end=touched[-1].end)))
+        own, sentences = self.extent(span), self.prose.sentences
+        first = sentences[bisect_right(sentences, own.start, key=lambda each: each.end)]
+        last = sentences[bisect_left(sentences, own.end, key=lambda each: each.start) - 1]
+        return self.of(self.span(Extent(start=first.start, end=last.end)))
+
+
+def _positions(items: Sequence[T]) -> dict[T, list[int]]:
+    found = defaultdict[T, list[int]](list)
+    for at, item in enumerate(items):
+        found[item].append(at)
+    return dict(found)
 
 
 def follow(before: Prose, passage: Extent, after: Prose) -> Extent | None:
@@ -100,6 +114,8 @@ def _text(text: str) -> _Text:
 
 @lru_cache(maxsize=2048)
 def _counterpart(old: _Text, span: _Span, new: _Text) -> _Span | None:
+    if place := _in_unchanged_paragraph(old, span, new):
+        return place
     places = _ranked(old, span, new)
     for fit, place in places[:_PLACES_TRIED]:
         leads_back = _is_alone(back := _ranked(new, place, old)) and _overlap(back[0][1], span)
@@ -107,6 +123,16 @@ def _counterpart(old: _Text, span: _Span, new: _Text) -> _Span | None:
             twins = any(other_fit == fit and not _overlap(other, place) for other_fit, other in places)
             return None if twins else place
     return None
+
+
+def _in_unchanged_paragraph(old: _Text, span: _Span, new: _Text) -> _Span | None:
+    """Most passages are: in one that each text has once, and that is long enough to vouch for them."""
+    number, *more = old.paragraphs_of(span)
+    tokens = old.paragraph_tokens[number]
+    if more or len(tokens) < _EVIDENCE or not len(old.numbers_of[tokens]) == len(new.numbers_of.get(tokens, ())) == 1:
+        return None
+    shift = new.paragraphs[new.numbers_of[tokens][0]].start - old.paragraphs[number].start
+    return _Span(span.start + shift, span.end + shift)
 
 
 Fit = tuple[int, int]
@@ -128,34 +154,49 @@ def _ranked(old: _Text, span: _Span, new: _Text) -> list[tuple[Fit, _Span]]:
     return sorted(((fit(place), place) for place in places), reverse=True)
 
 
+@lru_cache(maxsize=2**16)
 def _same_paragraphs(old: _Text, number: int, new: _Text, other: int, step: int) -> int:
     """Of the two next to each on one side, so that one of several like lines of dialogue is known by its place."""
     pairs = ((number + step * far, other + step * far) for far in (1, 2))
     inside = ((a, b) for a, b in pairs if 0 <= a < len(old.paragraphs) and 0 <= b < len(new.paragraphs))
-    return sum(_are_alike(old.of(old.paragraphs[a]), new.of(new.paragraphs[b])) for a, b in inside)
+    return sum(_are_alike(old.paragraph_tokens[a], new.paragraph_tokens[b]) for a, b in inside)
 
 
 def _occurrences(words: list[str], text: _Text) -> Iterator[_Span]:
-    starts = (at for at, token in enumerate(text.tokens) if token == words[0])
+    starts = text.places_of.get(words[0], ())
     return (span for at in starts if text.of(span := _Span(at, at + len(words))) == words)
+
+
+@lru_cache(maxsize=64)
+def _runs(text: _Text, more: int) -> dict[_Span, list[str]]:
+    """The tokens of each paragraph, with so many more that come after it."""
+    spans = (_Span(a.start, b.end) for a, b in zip(text.paragraphs, text.paragraphs[more:], strict=False))
+    return {span: text.of(span) for span in spans}
+
+
+@lru_cache(maxsize=1024)
+def _alignments(old: _Text, own: range, new: _Text) -> list[tuple[_Span, list[int], list[int]]]:
+    """The runs of paragraphs that are most like these; and of the tokens that each kept, the old and the new places."""
+    whole = _Span(old.paragraphs[own[0]].start, old.paragraphs[own[-1]].end)
+    more = range(max(0, len(own) - 2), len(own) + 1)  # A paragraph may have been split, added or cut.
+    tokens, runs, found = old.of(whole), {run: each for n in more for run, each in _runs(new, n).items()}, []
+    for *__, run in process.extract(tokens, runs, scorer=Indel.normalized_similarity, limit=_PLACES_TRIED):
+        blocks = Indel.opcodes(tokens, new.of(run)).as_matching_blocks()
+        kept = {whole.start + block.a + at: run.start + block.b + at for block in blocks for at in range(block.size)}
+        found.append((run, list(kept), list(kept.values())))
+    return found
 
 
 def _edited(old: _Text, span: _Span, new: _Text) -> Iterator[_Span]:
     """What stands in its place in the paragraphs that are most like its own, if it is still much the same words."""
-    own = old.paragraphs_of(span)
-    whole = _Span(old.paragraphs[own[0]].start, old.paragraphs[own[-1]].end)
-    more = range(max(0, len(own) - 2), len(own) + 1)  # A paragraph may have been split, added or cut.
-    runs = (_Span(a.start, b.end) for n in more for a, b in zip(new.paragraphs, new.paragraphs[n:], strict=False))
-    tokens = old.of(whole)
-    for run in nlargest(_PLACES_TRIED, runs, key=lambda run: Indel.normalized_similarity(tokens, new.of(run))):
-        blocks = Indel.opcodes(tokens, new.of(run)).as_matching_blocks()
-        kept = {whole.start + block.a + at: run.start + block.b + at for block in blocks for at in range(block.size)}
-        inside = [to for at, to in kept.items() if span.start <= at < span.end]
+    for run, was, now in _alignments(old, old.paragraphs_of(span), new):
+        first, last = bisect_left(was, span.start), bisect_left(was, span.end)
+        starts, ends = set(now[first:last][:1]), set(now[first:last][-1:])
         # A word at its edge may be the very one that was changed.
-        after_left = max((to + 1 for at, to in kept.items() if at < span.start), default=run.start)
-        before_right = min((to for at, to in kept.items() if at >= span.end), default=run.end)
-        starts = {kept.get(span.start, after_left), *inside[:1]}
-        ends = {kept.get(span.end - 1, before_right - 1), *inside[-1:]}
+        if span.start not in was[first:last]:
+            starts.add(now[first - 1] + 1 if first else run.start)
+        if span.end - 1 not in was[first:last]:
+            ends.add((now[last] if last < len(now) else run.end) - 1)
         places = (
             _Span(a, b + 1) for a in starts for b in ends if a <= b and _BREAK not in (new.tokens[a], new.tokens[b])
         )

@@ -16,9 +16,8 @@ _LONGEST_QUOTE = 160
 def select(prose: Prose, extent: Extent) -> Selection:
     """Space at either end is left out, and so is the heading."""
     text = prose.text
-    touched = [
-        each for each in prose.paragraphs if text[max(each.start, extent.start) : min(each.end, extent.end)].strip()
-    ]
+    near = (each for each in prose.paragraphs if each.start < extent.end and each.end > extent.start)
+    touched = [each for each in near if text[max(each.start, extent.start) : min(each.end, extent.end)].strip()]
     if not touched or extent.end > len(text):
         raise InkgateError(_("Those words are not in the text. Select them again."))
     start, end = max(extent.start, touched[0].start), min(extent.end, touched[-1].end)
