@@ -95,6 +95,8 @@ class UserConfig(Closed):
     fallbacks: ModelNames = {}
     notify: list[SecretStr] = []
     endpoints: dict[str, Endpoint] = {}
+    default_endpoint: str | None = None
+    """The one that a bare model name goes to, if none is called `default`."""
     commands: dict[str, Command] = {}
     replay: str | None = None
     neo4j: Neo4j | None = None

@@ -35,6 +35,7 @@ from workers.logs import configure_logs
 from workers.polling import polling
 from workers.processes import WorkerProcess, birth, save, worker_file
 from workers.recovery import Recovery
+from workers.reloading import follow_config
 from workflows.batch import BatchWorkflow
 from workflows.chapter import ChapterWorkflow
 from workflows.graph import GraphWorkflow
@@ -110,11 +111,13 @@ async def serve(book: Book, home: Home, target: ClientConnectConfig, *, managed:
 
     async with polling(partial(Worker, **worker_options(task_queue(book), lambda: opened)), client, home):
         waking = asyncio.create_task(recovery.keep_watch())
+        reloading = asyncio.create_task(follow_config(home, book.root, models))
         # A call that is being paid for is seen to its end, since its reply can follow a folder that has moved.
         while not stop.is_set() and (is_ours() or models.in_flight) and home.state.is_dir():
             with suppress(TimeoutError):
                 await asyncio.wait_for(stop.wait(), 5)
         waking.cancel()
+        reloading.cancel()
         if not is_ours():
             await recovery.end_all()
     await opened.close()

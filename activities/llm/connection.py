@@ -29,6 +29,7 @@ _UNUSABLE_SETTING = _(
 
 
 def open_client(endpoint: Endpoint, key: str) -> openai.AsyncOpenAI:
+    _check_address(endpoint.base_url)
     # The SDK would send these to any address at all.
     headers: dict[str, Any] = {}
     if endpoint.provider != "openai":
@@ -59,6 +60,14 @@ async def _send_only_with_the_stage(request: httpx2.Request) -> None:
             require_the_stage()
 
     request.extensions["trace"] = check
+
+
+def _check_address(base_url: str) -> None:
+    try:
+        httpx2.URL(base_url).raw_host.decode().encode("idna")
+    except (httpx2.InvalidURL, UnicodeError):
+        advice = _("That is not a provider's address. One looks like https://api.example.com/v1, and has no key in it.")
+        raise CallFailed("configuration", urlsplit(base_url).netloc, advice=advice) from None
 
 
 def _http_client(base_url: str) -> httpx2.AsyncClient:

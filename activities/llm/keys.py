@@ -65,9 +65,13 @@ class KeyFile(Closed):
     by_address: dict[str, StoredKey]
 
 
+def keys_file(config: Path) -> Path:
+    return config.with_name("keys.json")
+
+
 class Keys:
     def __init__(self, config: Path) -> None:
-        self.path = config.with_name("keys.json")
+        self.path = keys_file(config)
         self._all = read_model(KeyFile, self.path, str(self.path)).by_address if self.path.exists() else {}
 
     def at(self, address: str) -> StoredKey:

@@ -40,7 +40,11 @@ class Models:
         """The models whose last reply began with thinking that no tag had opened."""
         self._book = book
         self._crowding: dict[str, Crowding] = {}
-        self._backends: dict[str, Backend] = {}
+        self._backends: list[tuple[Route, Backend]] = []
+
+    def reconfigure(self, config: UserConfig) -> None:
+        """For the calls to come. Those under way end with the backends that they began with."""
+        self.config, self.shrunk, self._crowding = config, {}, {}
 
     def routes(self, role: Role) -> tuple[Route, Route | None]:
         """A role's model, and its fallback."""
@@ -66,17 +70,17 @@ class Models:
         return self._limits.throttled(chosen.service, self._book.root.name) if chosen.service else nullcontext()
 
     def backend(self, chosen: Route) -> Backend:
-        if chosen.name not in self._backends:
-            if chosen.endpoint:
-                self._backends[chosen.name] = openai_backend.OpenAIBackend(chosen.endpoint, chosen.model)
-            elif chosen.command:
-                self._backends[chosen.name] = CommandBackend(chosen.command, chosen.name)
-            elif chosen.backend == "replay":
-                self._backends[chosen.name] = ReplayBackend(Path(self.config.replay or ""))
-            else:
-                self._backends[chosen.name] = AgentBackend(self._book)
-        return self._backends[chosen.name]
+        if not (found := next((backend for own, backend in self._backends if own == chosen), None)):
+            self._backends.append((chosen, found := self._new_backend(chosen)))
+        return found
+
+    def _new_backend(self, chosen: Route) -> Backend:
+        if chosen.endpoint:
+            return openai_backend.OpenAIBackend(chosen.endpoint, chosen.model)
+        if chosen.command:
+            return CommandBackend(chosen.command, chosen.name)
+        return ReplayBackend(Path(self.config.replay or "")) if chosen.backend == "replay" else AgentBackend(self._book)
 
     async def close(self) -> None:
-        for backend in self._backends.values():
+        for __, backend in self._backends:
             await backend.close()

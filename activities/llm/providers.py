@@ -56,7 +56,7 @@ def clean_address(typed: str) -> str:
         host, path = url.hostname or "", re.sub(r"(?:/chat/completions|/models)?/*$", "", url.path)
         scheme = url.scheme or ("http" if _is_near(host) else "https")
         is_named = url.port or url.scheme or host == "localhost" or re.search(r"\.(?:[a-z]{2,12}|\d+)$", host)
-        if host and is_named and scheme in ("http", "https") and not re.search(r"[\s@?#]", text):
+        if host and is_named and scheme in ("http", "https") and text.isprintable() and not re.search(r"[ @?#]", text):
             return f"{scheme}://{url.netloc.lower()}{path}"
     raise InkgateError(
         _("That is not a provider's address. One looks like https://api.example.com/v1, and has no key in it.")

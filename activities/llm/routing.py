@@ -62,10 +62,10 @@ def named_route(name: str, role: Role, config: UserConfig) -> Route:
     prefix, __, rest = name.partition("/")
     if rest and prefix in config.endpoints:
         return _checked(name, rest, prefix, config)
-    if DEFAULT_ENDPOINT in config.endpoints:
-        return _checked(name, name, DEFAULT_ENDPOINT, config)
-    if len(config.endpoints) == 1:
-        return _checked(name, name, next(iter(config.endpoints)), config)
+    only = next(iter(config.endpoints)) if len(config.endpoints) == 1 else None
+    for endpoint in (DEFAULT_ENDPOINT, config.default_endpoint, only):
+        if endpoint in config.endpoints:
+            return _checked(name, name, endpoint, config)
     raise InkgateError(
         _(
             'The {role}\'s model, "{name}", has no endpoint: Inkgate does not know which provider serves it. '

@@ -13,9 +13,10 @@ from activities.llm.keys import clean_key
 from activities.llm.providers import PROVIDERS, clean_address
 from activities.llm.troubles import Explanation
 from inkgate.cli.console import Console, padded
-from inkgate.operations.connecting import Choice, Listing, Place, Provider, connect, models_of, route_of
+from inkgate.operations.connecting import connect
 from inkgate.operations.limits import stopped_work
 from inkgate.operations.model_check import try_model
+from inkgate.operations.model_choice import Choice, Listing, Place, Provider, models_of, route_of
 from inkgate.operations.model_prices import chapter_price, size_of_test
 from inkgate.operations.model_settings import connected, routes_with
 from novel_store.book.folder import Book

@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 from activities.llm.prices import prices_of
 from activities.llm.providers import provider_at
 from activities.llm.routing import Route, named_route, route
-from inkgate.operations.connecting import Place, overriding_variable
+from inkgate.operations.connecting import overriding_variable
+from inkgate.operations.model_choice import Place
 from novel_store.book.folder import Book
 from schemas.errors import InkgateError
 from schemas.stages import ROLES, Role

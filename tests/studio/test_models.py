@@ -12,13 +12,17 @@ from playwright.sync_api import expect
 from activities.llm.failures import sentence_in
 from activities.llm.keys import clean_key
 from activities.llm.providers import PROVIDERS, clean_address
+from activities.llm.routing import route
 from evals.sim.server import Response
 from inkgate.operations import batches, limits
+from inkgate.operations.my_books import begin_book
+from inkgate.operations.settings_files import change_settings
 from novel_store.book import paths
 from novel_store.plans.batch_file import active_batch, save_batch
 from schemas.errors import InkgateError
 from tests.support.browser import answer, meanwhile, press
 from tests.support.command import eventually
+from tests.support.endpoint import Held
 from tests.support.provider import KEY, FileKeyring, KeyedEndpoint, refusal
 from workers.config import load_config
 from workers.processes import live_workers
@@ -162,10 +166,8 @@ def test_saving_keeps_what_the_author_wrote_and_holds_over_what_was_there(
     connect(client, endpoint, {"section": "fallbacks"}, agent=True)
     client.post("models/limits", chapter_tokens=900_000, book_cost=5.5)
     config, settings = load_config(isolated), book.settings()
-    assert (config.models, config.fallbacks) == (
-        {"reviewer": "first/old", "default": "local/sim"},
-        {"default": "agent"},
-    )
+    assert (config.models, config.fallbacks) == ({"reviewer": "old", "default": "local/sim"}, {"default": "agent"})
+    assert route("reviewer", settings, config).table == "endpoints.first"
     assert config.endpoints["local"].prices["sim"].output == 2
     assert all(kept in isolated.config.read_text() for kept in ("# mine", "# strict", "0.5 # warm", "attempts = 2"))
     assert sys.platform == "win32" or stat.S_IMODE(isolated.config.stat().st_mode) == 0o640
@@ -231,7 +233,9 @@ def test_only_a_figure_that_would_help_raises_a_limit(client, endpoint, stages, 
     assert stages.decide("work", delegated=True).waiting_for == "approval"
 
 
-def test_a_chapter_goes_on_from_the_models_page_once_it_is_mended(page, studio, endpoint, ring, isolated, book, stages):
+def test_a_chapter_goes_on_from_the_models_page_once_it_is_mended(
+    page, studio, client, endpoint, ring, isolated, book, stages
+):
     endpoint.lists = False
     page.goto(studio.link)
     expect(page.locator(".notice").get_by_role("link", name="Models")).to_have_attribute("href", "#/models")
@@ -270,9 +274,14 @@ def test_a_chapter_goes_on_from_the_models_page_once_it_is_mended(page, studio, 
     page.locator("[name=key]").fill(endpoint.key)
     press(page, "Show its models")
     answer(page, "Test and use")
-    assert [each.pid == worker.pid for each in live_workers(isolated)] == [False]
+    endpoint.script("writer", draft := Held())
     press(page, "Go on")
+    assert draft.key() == endpoint.key
+    connect(client, endpoint, {"role": "reviewer"}, key="", model="other", prices={"input": 1, "output": 4})
+    draft.released.set()
     expect(page.locator(".entry")).to_contain_text("Waiting for your approval")
+    assert [each.pid for each in live_workers(isolated)] == [worker.pid] and endpoint.roles().count("writer") == 1
+    assert "other" in {call["model"] for call in client.get("review/1/calls")["calls"]}
 
     assert "sk-" not in page.evaluate("JSON.stringify([localStorage, sessionStorage]) + document.body.outerHTML")
     assert [files_holding(key, book.root, isolated.config.parent) for key in (KEY, endpoint.key)] == [[], ["keyring"]]
@@ -289,6 +298,23 @@ def test_a_second_provider_takes_no_role_from_the_one_that_a_key_alone_stood_for
     assigned = {each["place"]["role"]: each["endpoint"] for each in client.get("models")["assigned"]}
     assert assigned == {"default": "default", "writer": "local"}
     assert load_config(isolated).endpoints["default"].api_key.get_secret_value() == "sk-other-0123456789"
+
+
+def test_a_second_provider_changes_no_bare_name_in_another_book(client, endpoint, isolated):
+    isolated.config.parent.mkdir(exist_ok=True)
+    isolated.config.write_text(f'[endpoints.gateway]\nbase_url = "{endpoint.url}/gateway"\n')
+    other = begin_book(isolated, {"project_title": "Other", "language": "en"})
+    change_settings(other, "models", names := {"writer": "sim", "editor": "local/sim"})
+    connect(client, endpoint, {"role": "reviewer"})
+    for role, name in names.items():
+        chosen = route(role, other.settings(), load_config(isolated))
+        assert (chosen.endpoint.base_url, chosen.model) == (f"{endpoint.url}/gateway", name)
+    client.post("models/disconnect", endpoint="gateway")
+    assert "gateway" not in isolated.config.read_text()
+
+
+def test_an_address_that_names_no_computer_is_explained(client):
+    assert "not a provider's address" in client.post("models/list", address="http://127.0.0.300")["trouble"]["plain"][0]
 
 
 def test_a_stopped_plan_is_listed_as_a_chapter_is(client, endpoint, stages):

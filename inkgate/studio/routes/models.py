@@ -8,9 +8,9 @@ from pydantic import Field
 from activities.llm.providers import PROVIDERS
 from activities.llm.routing import callable_routes
 from inkgate.operations import connecting, limits
-from inkgate.operations.connecting import Choice, Place, Provider
 from inkgate.operations.driver import Driver
 from inkgate.operations.model_check import try_model
+from inkgate.operations.model_choice import Choice, Place, Provider, models_of, route_of
 from inkgate.operations.model_prices import chapter_price, size_of_test
 from inkgate.operations.model_settings import assigned, connected, override, routes_now, routes_with
 from inkgate.studio.routing import Routes, Subject
@@ -54,7 +54,7 @@ def models(book: Book | None, asked: InLanguage) -> Json:
 
 @routes.anywhere("POST", "/models/list")
 def listed(book: Book | None, asked: Provider) -> object:
-    return asyncio.run(connecting.models_of(Home.current(), asked))
+    return asyncio.run(models_of(Home.current(), asked))
 
 
 class Chosen(InLanguage):
@@ -65,7 +65,7 @@ class Chosen(InLanguage):
 @routes.anywhere("POST", "/models/price")
 def price(book: Book | None, asked: Chosen) -> object:
     book, config = _if_made(book), load_config(Home.current())
-    chosen = connecting.route_of(config, asked.choice)
+    chosen = route_of(config, asked.choice)
     return chapter_price(book, routes_with(book, config, asked.place, chosen), asked.language)
 
 
@@ -77,7 +77,7 @@ class Connection(Chosen):
 def connect(book: Book | None, asked: Connection) -> Json:
     """Nothing is saved if the test fails."""
     book, home = _if_made(book), Home.current()
-    chosen, told = connecting.route_of(load_config(home), asked.choice), []
+    chosen, told = route_of(load_config(home), asked.choice), []
     if asked.test and chosen.service:
         if trouble := asyncio.run(try_model(book, chosen, list(ROLES), asked.language)).trouble:
             return {"trouble": trouble}
