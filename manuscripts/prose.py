@@ -24,6 +24,9 @@ _SENTENCE = re.compile(
     r"\S.*?(?:(?:[。｡！？]|．(?<!^\d．)(?!(?<=[\dA-ZＡ-Ｚ]．)[\dA-ZＡ-Ｚ]))[。．｡！？]*[”’」』）]*"
     r"|(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bSt)(?<!\bMrs)(?<![.!?]{2})[.!?]+[\"'”’)*_]*(?=\s|$)|$)"
 )
+_ASIDE = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+MASK = "\u2060"
+"""It takes no room on a page, and is no space, so a line of it is still a paragraph."""
 
 UNITS: dict[LengthRule, Words] = {
     "characters": _("characters, not counting spaces"),
@@ -47,6 +50,11 @@ def sentences_in(line: str, *, at_semicolons: bool = False) -> list[str]:
         is_open = max(0, is_open + sum(map(match[0].count, "“「（(")) - sum(map(match[0].count, "”」）)")))
     whole = [line[start:end] for start, end in spans]
     return [part for each in whole for part in re.split(r"(?<=[;；])\s*", each) if part] if at_semicolons else whole
+
+
+def mask_asides(text: str) -> str:
+    """Hide what the author has noted for themselves in Markdown's comments. Every other character keeps its place."""
+    return _ASIDE.sub(lambda aside: re.sub(".", MASK, aside[0]), text)
 
 
 def estimate_tokens(text: str) -> int:
@@ -79,6 +87,13 @@ class Prose:
     @cached_property
     def sha256(self) -> str:
         return sha256(self.text)
+
+    @cached_property
+    def masked(self) -> "Prose":
+        """As a guest sees it. It goes by this text's hash, and its offsets are this text's."""
+        shown = Prose(mask_asides(self.text))
+        shown.sha256 = self.sha256
+        return shown
 
     @cached_property
     def _preamble(self) -> re.Match[str]:

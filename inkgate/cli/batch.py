@@ -69,4 +69,4 @@ def resume(
     """Go on with a batch that is paused, or that has reached a limit."""
     out = console(context, as_json)
     batches.resume(book := out.book(), max_tokens, max_cost)
-    go_on_with_everything(out, book, detach=detach)
+    go_on_with_everything(out, book, detach=detach, of_the_batch=True)

@@ -143,7 +143,7 @@ def _revise(
     out: Console, book: Book, number: int, names: list[str], words: str | None, *, yes: bool, detach: bool
 ) -> None:
     chapter = load_chapter(book, number)
-    threads = {name: find_thread(chapter, THE_AUTHOR, name) for name in names}
+    threads = dict(zip(names, feedback.find_threads(chapter, THE_AUTHOR, names), strict=True))
     notes = {name: from_comments.proposed_note(thread, book.language(), name) for name, thread in threads.items()}
     notes = notes if words is None else dict.fromkeys(names, words)
     seen = from_comments.seen_of(chapter, threads[names[0]])
@@ -163,11 +163,12 @@ def _revise(
 
 def _take(out: Console, book: Book, number: int, name: str, *, yes: bool, detach: bool) -> None:
     async def take(driver: Driver, __: object) -> None:
-        from_comments.take_suggestion(book, number, name, from_comments.seen_of(chapter, thread))
+        from_comments.take_suggestion(book, number, name, seen)
         out.say(_("Wording taken"))
         await sequences.check_edit(driver, book, number, "")
 
     thread = find_thread(chapter := load_chapter(book, number), THE_AUTHOR, name)
+    seen = from_comments.seen_of(chapter, thread)
     from_comments.with_suggestion(chapter, thread)
     _show_thread(out, thread)
     if _goes_ahead(out, f"{number} --take {name}", yes=yes, thread=thread):

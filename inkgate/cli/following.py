@@ -81,9 +81,9 @@ def run(
     session(out, book, each, follow_batch=follow_batch, about=targets)
 
 
-def go_on_with_everything(out: Console, book: Book, *, detach: bool) -> None:
+def go_on_with_everything(out: Console, book: Book, *, detach: bool, of_the_batch: bool = False) -> None:
     async def each(driver: Driver) -> None:
-        if not await sequences.go_on_with_everything(driver, book, follow=not detach):
+        if not await sequences.go_on_with_everything(driver, book, follow=not detach, of_the_batch=of_the_batch):
             out.say(_("Nothing is unfinished."))
 
     session(out, book, each, follow_batch=not detach)

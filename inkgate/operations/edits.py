@@ -53,7 +53,7 @@ def edit_text(book: Book, number: int, prose: Prose) -> None:
     merged(prose.text, work_id(number))
     with book.lock():
         chapter = load_chapter(book, number)
-        if book.is_settled(number) and not chapter.progress.reopened:
+        if chapter.stands_settled:
             chapter.store(book.prose(path := chapter.paths.manuscript))
             Writer(book.root, "edit", [path]).write(path, prose.text)
         else:

@@ -5,6 +5,7 @@ After `vote` and `revoke_guest`, `voting.tell_workflows` lets a waiting chapter 
 """
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -21,8 +22,9 @@ from schemas.errors import InkgateError
 from schemas.feedback import Comment, NewComment, NewVote, Person, Refused
 from schemas.words import _
 
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-"""They would drive the author's terminal, or turn the words around them about."""
+CHANGED = _("This has changed since you opened it. Look at it as it is now, and try again.")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2060\u2066-\u2069]")
+"""They would drive the author's terminal, turn the words around them about, or stand for a masked aside."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def comment(book: Book, number: int, person: Person, new: NewComment) -> str:
 
 def _on_option(chapter: Chapter, new: NewComment) -> Json:
     if new.seen != options_hash(chapter) or new.option not in open_options(chapter):
-        raise _changed()
+        raise Refused(CHANGED)
     return {"options_sha256": new.seen, "option": new.option}
 
 
@@ -78,7 +80,7 @@ def _on_text(chapter: Chapter, new: NewComment) -> tuple[Prose | None, Json]:
     now = present_text(chapter)
     seen = now if not now or now.sha256 == new.seen else comments.text_seen(chapter.book, chapter.number, new.seen)
     if not seen:
-        raise _changed()
+        raise Refused(CHANGED)
     if not new.passage:
         return None, {"text_sha256": seen.sha256}
     try:
@@ -101,7 +103,7 @@ def reply(book: Book, number: int, person: Person, thread_id: str, words: str) -
         made = _written(person, words, {"reply_to": thread.id, "text_sha256": seen and seen.sha256})
         comments.add(book, number, made)
         if thread.closed and person.role != "author":
-            set_closed(book, number, thread, None)
+            set_closed(book, number, [thread], None)
     return made.id
 
 
@@ -123,11 +125,12 @@ def close(book: Book, number: int, person: Person, thread_id: str, *, closed: bo
         thread = find_thread(load_chapter(book, number), person, thread_id)
         if person.role != "author" and not thread.remarks[0].mine:
             raise Refused(_("Only the author, or whoever made a comment, can close it."))
-        set_closed(book, number, thread, (thread.closed or "closed") if closed else None)
+        set_closed(book, number, [thread], (thread.closed or "closed") if closed else None)
 
 
-def set_closed(book: Book, number: int, thread: Thread, how: str | None) -> None:
-    for first in (each for each in comments.comments_on(book, number) if each.id == thread.remarks[0].id):
+def set_closed(book: Book, number: int, closing: list[Thread], how: str | None) -> None:
+    ids = {thread.remarks[0].id for thread in closing}
+    for first in (each for each in comments.comments_on(book, number) if each.id in ids):
         comments.replace(book, number, first.model_copy(update={"closed": how}))
 
 
@@ -141,7 +144,7 @@ def vote(book: Book, number: int, person: Person, new: NewVote) -> None:
         guests.admit(book, person)
         now = tally(load_chapter(book, number), new.on, person)
         if new.choice is not None and not (now and now.seen == new.seen):
-            raise _changed()
+            raise Refused(CHANGED)
         if now and new.choice not in (None, *now.counts):
             raise Refused(_("A vote is one of: {choices}.", choices=list(now.counts)))
         votes.cast(book, number, new.on, person, new.seen, new.choice)
@@ -162,11 +165,16 @@ def readmit_guest(book: Book, name: str) -> None:
 
 
 def find_thread(chapter: Chapter, person: Person, comment_id: str) -> Thread:
-    """By the id of any comment in it. One that the person may not see is refused like one that is not there."""
-    for thread in threads(chapter, person):
-        if comment_id in (thread.id, *(remark.id for remark in thread.remarks)):
-            return thread
-    raise Refused(_("{work} has no such comment. It may have been withdrawn.", work=chapter.name))
+    return find_threads(chapter, person, [comment_id])[0]
+
+
+def find_threads(chapter: Chapter, person: Person, ids: Collection[str]) -> list[Thread]:
+    """Each by the id of any comment in it. One that the person may not see is refused like one that is not there."""
+    found = threads(chapter, person, having=set(ids))
+    by_id = {name: thread for thread in found for name in (thread.id, *(remark.id for remark in thread.remarks))}
+    if not by_id.keys() >= set(ids):
+        raise Refused(_("{work} has no such comment. It may have been withdrawn.", work=chapter.name))
+    return [by_id[name] for name in ids]
 
 
 def _check_sees_options(person: Person) -> None:
@@ -181,7 +189,3 @@ def _written(person: Person, words: str, place: Json) -> Comment:
 
 def _printable(text: str) -> str:
     return _UNPRINTABLE.sub("", storable(text)).strip()
-
-
-def _changed() -> Refused:
-    return Refused(_("This has changed since you opened it. Look at it as it is now, and try again."))

@@ -6,7 +6,7 @@ This is the only way from a comment to a model, and what goes is the words that 
 from inkgate.operations import choices, revisions
 from inkgate.operations.driver import Driver
 from inkgate.operations.edits import edit_text
-from inkgate.operations.feedback import find_thread, set_closed
+from inkgate.operations.feedback import CHANGED, find_thread, find_threads, set_closed
 from inkgate.operations.threads import THE_AUTHOR, Thread, open_options, options_hash, present_text
 from manuscripts.prose import Prose
 from novel_store.book.folder import Book
@@ -34,14 +34,14 @@ def seen_of(chapter: Chapter, thread: Thread) -> str | None:
 
 def revision_from(chapter: Chapter, notes: dict[str, str], seen: str | None) -> Decision:
     """`notes` has the author's words, by the id of a comment. Those on an option go to the planner."""
-    chosen = [(find_thread(chapter, THE_AUTHOR, name), words.strip()) for name, words in notes.items()]
+    chosen = list(zip(find_threads(chapter, THE_AUTHOR, notes), map(str.strip, notes.values()), strict=True))
     if not (chosen and all(words for __, words in chosen)):
         raise InkgateError(_("There are no words to revise from. Write a note first."))
     first = chosen[0][0]
     if any(thread.option != first.option for thread, __ in chosen):
         raise InkgateError(_("Revise from comments on the text, or on one option, at a time."))
     if not seen or seen != seen_of(chapter, first):
-        raise _changed(chapter)
+        raise chapter.refusal(CHANGED)
     if first.option:
         if first.option not in open_options(chapter) or any(thread.fate == "gone" for thread, __ in chosen):
             raise InkgateError(_("That option is no longer on offer."))
@@ -56,11 +56,10 @@ def revision_from(chapter: Chapter, notes: dict[str, str], seen: str | None) -> 
 async def revise(driver: Driver, book: Book, number: int, notes: dict[str, str], seen: str | None) -> None:
     """The comments are closed once the decision is on record."""
     chapter = load_chapter(book, number)
-    decided, used = revision_from(chapter, notes, seen), [find_thread(chapter, THE_AUTHOR, name) for name in notes]
+    decided, used = revision_from(chapter, notes, seen), find_threads(chapter, THE_AUTHOR, notes)
     await driver.decide(number, decided)
     with book.lock():
-        for thread in used:
-            set_closed(book, number, thread, "revision")
+        set_closed(book, number, used, "revision")
 
 
 def with_suggestion(chapter: Chapter, thread: Thread) -> Prose:
@@ -86,12 +85,8 @@ def take_suggestion(book: Book, number: int, comment_id: str, seen: str | None) 
         thread = find_thread(chapter := load_chapter(book, number), THE_AUTHOR, comment_id)
         changed = with_suggestion(chapter, thread)
         if seen != seen_of(chapter, thread):
-            raise _changed(chapter)
+            raise chapter.refusal(CHANGED)
         if chapter.position().runnable and not chapter.stale:
             raise chapter.refusal(_("{work} is being worked on. Try again when it waits for you.", work=chapter.name))
         edit_text(book, number, changed)
-        set_closed(book, number, thread, "taken")
-
-
-def _changed(chapter: Chapter) -> InkgateError:
-    return chapter.refusal(_("This has changed since you opened it. Look at it as it is now, and try again."))
+        set_closed(book, number, [thread], "taken")

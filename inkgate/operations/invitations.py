@@ -2,6 +2,7 @@
 
 import secrets
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Literal
@@ -13,6 +14,7 @@ from inkgate.operations.sharing import Chapters, moves_in, shared_with
 from inkgate.operations.voting import tell_workflows
 from novel_store.book.folder import Book
 from novel_store.book.publishing import details_of
+from novel_store.book.skeleton import warn_agents_off_feedback
 from novel_store.story.ahead import first_unwritten
 from schemas.base import now, sha256
 from schemas.errors import InkgateError
@@ -90,6 +92,9 @@ def invite(
             name = earlier.name  # Their comments and votes are filed under it.
         if len(guests) >= MOST_GUESTS:
             raise InkgateError(_("A book can have at most {most} guests.", most=MOST_GUESTS))
+        if not guests:
+            with suppress(InkgateError):  # The file is the author's, and may be a link to anywhere.
+                warn_agents_off_feedback(book)
         guest = Invitation(
             book=str(book.root),
             mark=marked(book),

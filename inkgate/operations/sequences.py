@@ -20,7 +20,7 @@ from novel_store.settlement.open_chapters import load_chapter, open_chapters
 from novel_store.story.ahead import first_unwritten
 from schemas.decision import Decision, Resolution
 from schemas.errors import InkgateError
-from schemas.words import _, sentences
+from schemas.words import Words, _, sentences
 from schemas.workflow import Target
 from workers.identity import BATCH
 
@@ -34,16 +34,15 @@ async def start_batch(driver: Driver, book: Book, chapters: int, **fields: Any) 
         await driver.go_on(started.first, delegated=True)
 
 
-async def go_on_with_everything(driver: Driver, book: Book, *, follow: bool) -> bool:
-    """Return whether anything was unfinished."""
+async def go_on_with_everything(driver: Driver, book: Book, *, follow: bool, of_the_batch: bool = False) -> bool:
+    """Return whether anything was unfinished. A reading, or a settled chapter's rewrite, is no work of the batch."""
 
     def parked(target: Target) -> bool:
         return isinstance(target, int) and target > first_unwritten(book)
 
-    unfinished, batch = (
-        [work.target for work in (*open_beside_chapters(book), *open_chapters(book))],
-        active_batch(book),
-    )
+    others = open_plans(book) if of_the_batch else open_beside_chapters(book)
+    chapters = [chapter for chapter in open_chapters(book) if not (of_the_batch and book.is_settled(chapter.number))]
+    unfinished, batch = [work.target for work in (*others, *chapters)], active_batch(book)
     if batch and next_move(book, batch).do == "drive":
         await driver.prepare()
     for target in unfinished:
@@ -129,10 +128,19 @@ async def adopt_and_read(driver: Driver, book: Book, chapters: list[int], why: s
 
 async def check_edit(driver: Driver, book: Book, number: int, why: str) -> None:
     """Take in the author's edit of one chapter, and of no other."""
-    if not book.is_settled(number) or load_chapter(book, number).progress.reopened:
+    if not load_chapter(book, number).stands_settled:
         await driver.go_on(number)
     elif adopt_typos(book, [number], why):
         await adopt_and_read(driver, book, [number], why)
+
+
+async def check_saved_edit(driver: Driver, book: Book, number: int, why: str) -> Words | None:
+    """The text is saved whatever happens, so a refusal is returned and not raised."""
+    try:
+        await check_edit(driver, book, number, why)
+    except InkgateError as error:
+        return _("Your text is saved, and has yet to be checked. {error}", error=error.words)
+    return None
 
 
 async def resolve_impact(

@@ -93,7 +93,7 @@ def view(chapter: Chapter) -> ChapterView:
     book, number, progress = chapter.book, chapter.number, chapter.progress
     spent = totals(charges_of(book, number))
     broken = open_findings(book, number)
-    if book.is_settled(number) and not progress.reopened:
+    if chapter.stands_settled:
         command, delta = resolve_command(broken[0]) if broken else "inkgate status", book.settlement(number).delta
         shown = ChapterView(number, "S6", "settled", None, "", command, spent, delta=delta, impact=broken)
         shown.needs_a_look, shown.unseen = _looks(chapter, delta), unseen_in(book, [number])

@@ -1,11 +1,13 @@
 """A chapter's comments and votes as one person may see them. Needs no engine."""
 
 from collections import defaultdict
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Literal
 
 from manuscripts.following import follow
-from manuscripts.prose import Prose
+from manuscripts.prose import Prose, mask_asides
 from manuscripts.selection import select
 from novel_store.chapters.chapter import Chapter
 from novel_store.feedback import votes
@@ -68,10 +70,7 @@ class Tally:
 
 
 def present_text(chapter: Chapter) -> Prose | None:
-    book = chapter.book
-    at_rest = book.is_settled(chapter.number) and not chapter.progress.reopened
-    path = chapter.paths.manuscript if at_rest else chapter.text_path
-    return book.prose(path) if path and book.has(path) else None
+    return chapter.book.prose(path) if (path := chapter.shown_path) and chapter.book.has(path) else None
 
 
 def options_hash(chapter: Chapter) -> str | None:
@@ -92,38 +91,42 @@ def is_by(comment: Comment | Vote, person: Person) -> bool:
     return key_of(comment.by.name) == key_of(person.name)
 
 
-def threads(chapter: Chapter, person: Person) -> list[Thread]:
-    """Those on no passage come first, and the others in the order of the text."""
-    book, number, prose = chapter.book, chapter.number, present_text(chapter)
+def threads(chapter: Chapter, person: Person, having: Collection[str] | None = None) -> list[Thread]:
+    """Those on no passage come first, then the others in the text's order. `having` picks some, by comments' ids."""
     by_thread = defaultdict[str, list[Comment]](list)
-    for comment in comments_on(book, number):
+    for comment in comments_on(chapter.book, chapter.number):
         by_thread[comment.reply_to or comment.id].append(comment)
-    new = set(unread(book, number).comments if person.role == "author" else ())
-    found = []
+    new = set(unread(chapter.book, chapter.number).comments if person.role == "author" else ())
+    places, found = _Places(chapter, person), []
     for name, comments in by_thread.items():
         first, *replies = sorted(comments, key=lambda comment: comment.id != name)
+        if having is not None and not any(each in having for each in (name, *(comment.id for comment in comments))):
+            continue
         # Replies whose comment is damaged may have been the editors' own.
         if person.role == "reader" and (first.by.role != "reader" or first.id != name):
             continue
         if first.option and not person.sees_options:
             continue
-        fate, passage = _fate(chapter, first, prose)
-        # What the author has cut or changed is not shown to a reader who may never have seen it.
-        hides_past = person.role == "reader" and not any(is_by(comment, person) for comment in comments)
-        if not (hides_past and fate == "gone"):
-            found.append(
-                Thread(
-                    id=name,
-                    on="option" if first.option else "passage" if first.quote else "chapter",
-                    option=first.option,
-                    fate=fate,
-                    quote=passage.quote if hides_past and passage else first.quote,
-                    passage=passage,
-                    suggestion=first.suggestion,
-                    closed=first.closed,
-                    remarks=[_remark(comment, person, new) for comment in (first, *replies)],
-                )
+        fate, quote, passage = places.of(first)
+        if person.role == "reader":  # What the author has cut or changed is shown only to those who saw it.
+            own = [comment for comment in comments if is_by(comment, person)]
+            if fate == "gone" and not own:
+                continue
+            if not any(comment.text_sha256 == first.text_sha256 for comment in own):
+                quote = passage and passage.quote
+        found.append(
+            Thread(
+                id=name,
+                on="option" if first.option else "passage" if first.quote else "chapter",
+                option=first.option,
+                fate=fate,
+                quote=quote,
+                passage=passage,
+                suggestion=first.suggestion,
+                closed=first.closed,
+                remarks=[_remark(comment, person, new) for comment in (first, *replies)],
             )
+        )
     return sorted(found, key=lambda thread: thread.passage.start if thread.passage else -1)
 
 
@@ -134,21 +137,30 @@ def _remark(comment: Comment, person: Person, new: set[str]) -> Remark:
     )
 
 
-def _fate(chapter: Chapter, comment: Comment, prose: Prose | None) -> tuple[Fate, Selection | None]:
-    if comment.option:
-        return "same" if comment.options_sha256 == options_hash(chapter) else "gone", None
-    if not (prose and comment.text_sha256):
-        return "gone", None
-    if not comment.quote:
-        return "same" if comment.text_sha256 == prose.sha256 else "edited", None
-    book, seen, start = chapter.book, comment.text_sha256, comment.start or 0
-    before = prose if seen == prose.sha256 else text_seen(book, chapter.number, seen)
-    if not before or start < 0 or not before.text.startswith(comment.quote, start):
-        return "gone", None
-    if not (now := follow(before, Extent(start=start, end=start + len(comment.quote)), prose)):
-        return "gone", None
-    passage = select(prose, now)
-    return "same" if passage.quote == comment.quote else "edited", passage
+class _Places:
+    """Where comments stand now. Each text is read once, however many were made on it."""
+
+    def __init__(self, chapter: Chapter, person: Person) -> None:
+        self._prose, self._options = present_text(chapter), options_hash(chapter)
+        self._text_seen = cache(partial(text_seen, chapter.book, chapter.number))
+        self._shown: Callable[[Prose], Prose] = lambda prose: prose if person.role == "author" else prose.masked
+
+    def of(self, comment: Comment) -> tuple[Fate, str | None, Selection | None]:
+        """Its fate, its words as they were, and where they are."""
+        prose, seen, start = self._prose, comment.text_sha256, comment.start or 0
+        if comment.option:
+            return "same" if comment.options_sha256 == self._options else "gone", None, None
+        if not (seen and comment.quote):
+            return "gone" if not (prose and seen) else "same" if seen == prose.sha256 else "edited", None, None
+        before = prose if prose and seen == prose.sha256 else self._text_seen(seen)
+        if not before or start < 0 or not before.text.startswith(comment.quote, start):
+            return "gone", mask_asides(comment.quote), None
+        extent = Extent(start=start, end=start + len(comment.quote))
+        quote = self._shown(before).text[extent.start : extent.end]
+        if not (prose and (now := follow(before, extent, prose))):
+            return "gone", quote, None
+        passage = select(self._shown(prose), now)
+        return "same" if passage.quote == quote else "edited", quote, passage
 
 
 def tally(chapter: Chapter, on: Subject, person: Person) -> Tally | None:

@@ -47,9 +47,7 @@ class Restoration:
 
 def text_of(chapter: Chapter) -> Prose:
     """As it stands now, and as the author is shown it."""
-    settled = chapter.book.is_settled(chapter.number) and not chapter.progress.reopened
-    path = chapter.paths.manuscript if settled else chapter.text_path
-    return chapter.book.prose(path) if path else Prose("")
+    return chapter.book.prose(path) if (path := chapter.shown_path) else Prose("")
 
 
 def versions_of(chapter: Chapter) -> list[EarlierText]:

@@ -8,7 +8,7 @@ from inkgate.operations.feedback import feedback_on
 from inkgate.operations.sharing import Chapters, moves_in, shared_with
 from inkgate.operations.show import ShownFinding, view
 from inkgate.operations.threads import open_options, present_text
-from manuscripts.prose import Prose
+from manuscripts.prose import MASK, Prose, mask_asides
 from novel_store.book import paths
 from novel_store.book.folder import Book
 from novel_store.chapters.chapter import Chapter
@@ -55,7 +55,7 @@ class Visit:
             "next": min((max(run[0], number + 1) for run in runs if run[-1] > number), default=None),
             "title": prose and prose.title,
             "hash": prose and prose.sha256,
-            "paragraphs": prose.paragraphs if prose else [],
+            "paragraphs": [each for each in prose.paragraphs if each.text.strip(MASK)] if prose else [],
             "findings": [self._finding(found, prose) for found in findings if prose],
             "options": [self._option(option) for option in options],
             "threads": [thread for thread in said.threads if (options if thread.on == "option" else prose)],
@@ -79,13 +79,11 @@ class Visit:
         self.check_shared(number)
         return load_chapter(self.book, number)
 
-    def _is_at_rest(self, chapter: Chapter) -> bool:
-        return self.book.is_settled(chapter.number) and not chapter.progress.reopened
-
     def _text(self, chapter: Chapter) -> Prose | None:
         """A draft is not shown while it is being written or repaired. An editor sees one that is stuck on a finding."""
         stuck = self.person.role == "editor" and chapter.position().waiting_for == "finding"
-        return present_text(chapter) if self._is_at_rest(chapter) or chapter.written or stuck else None
+        prose = present_text(chapter) if chapter.stands_settled or chapter.written or stuck else None
+        return prose and prose.masked
 
     def _options(self, chapter: Chapter) -> list[Option]:
         offered = chapter.progress.options
@@ -99,7 +97,7 @@ class Visit:
 
     def _row(self, number: int) -> Json:
         if self.book.is_settled(number):
-            return {"chapter": number, "title": self.book.settlement(number).title, "state": "settled"}
+            return {"chapter": number, "title": mask_asides(self.book.settlement(number).title), "state": "settled"}
         prose = self._text(self._load(number))
         return {"chapter": number, "title": prose and prose.title, "state": "waiting" if prose else "options"}
 

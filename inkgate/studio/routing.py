@@ -61,6 +61,10 @@ class Paged(Closed):
     page: Count = 0
 
 
+class OfChapter(Closed):
+    chapter: Number
+
+
 class _Ended(Closed):
     id: str
 

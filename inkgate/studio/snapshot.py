@@ -28,7 +28,7 @@ class Snapshot(Closed):
 def snapshot_of(work: Chapter | Plan) -> Snapshot:
     book, at, progress = work.book, work.position(), work.progress
     if isinstance(work, Chapter):
-        if book.is_settled(work.number) and not work.progress.reopened:
+        if work.stands_settled:
             text, delta = book.prose(work.paths.manuscript), book.settlement(work.number).delta
             return Snapshot(seen=text.sha256, seen_delta=delta.sha256, settled=True)
         if (path := work.text_path) and book.has(path):

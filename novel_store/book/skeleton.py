@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 
 from novel_store.book import paths
+from novel_store.book.boundaries import Writer
+from novel_store.book.folder import Book
 from novel_store.book.limits import usual_rule
 from novel_store.book.tasks import current_task
 from novel_store.disk.files import to_json
@@ -42,6 +44,18 @@ def skeleton(setup: AuthorSetup) -> dict[str, str]:
         paths.PROJECT: to_json(_project(setup, language)),
         paths.SETTINGS: settings_text(language, BookSettings(format=BOOK_FORMAT)),
     }
+
+
+def warn_agents_off_feedback(book: Book) -> None:
+    """An `AGENTS.md` that is older than guests, or is the author's own, gains the template's rule about them."""
+    mention, name = f"`{paths.FEEDBACK}/`", _FOR_AGENTS[0]
+    if not book.has(name) or mention in (text := book.text(name)):
+        return
+    usual = (_TEMPLATES / book.language() / name).read_text(encoding="utf-8").split("\n")
+    at = next(at for at, line in enumerate(usual) if mention in line)
+    lines = text.rstrip("\n").split("\n")
+    lines.insert(lines.index(usual[at - 1]) + 1 if usual[at - 1] in lines else len(lines), usual[at])
+    Writer(book.root, "invite", [name]).write(name, "\n".join(lines) + "\n")
 
 
 def slug(title: str) -> str:

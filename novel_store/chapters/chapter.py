@@ -94,6 +94,16 @@ class Chapter(Work):
         return is_written(self.progress) and not self.stale and self.progress.outcome is None
 
     @property
+    def stands_settled(self) -> bool:
+        """It is settled, and has not been opened again."""
+        return self.book.is_settled(self.number) and not self.progress.reopened
+
+    @property
+    def shown_path(self) -> str | None:
+        """The file whose text the author and their guests are shown."""
+        return self.paths.manuscript if self.stands_settled else self.text_path
+
+    @property
     def text_path(self) -> str | None:
         """The file that holds the chapter's text now."""
         if self.progress.outcome == "settled" or (self.progress.reopened in ("adopt", "restore") and not self.stale):

@@ -1,6 +1,8 @@
+from unittest.mock import Mock
+
 import pytest
 
-from inkgate.operations import feedback
+from inkgate.operations import feedback, threads
 from schemas.errors import InkgateError
 from schemas.feedback import LONGEST_COMMENT, MOST_A_MINUTE, NewComment, NewVote, Person
 from schemas.selection import Extent
@@ -51,6 +53,20 @@ def test_a_comment_follows_hand_edits_and_says_when_its_words_are_gone(book):
     assert [thread.quote for thread in seen_by(book, Person(name="New", role="reader")).threads] == [
         "one lantern swung"
     ]
+
+
+def test_a_reply_does_not_show_a_reader_words_that_they_never_saw(book):
+    name = comment(book, TOM, "a lantern swung")
+    replace_in(book, PATH, "a lantern swung", "one lantern swung")
+    feedback.reply(book, 1, MEI, name, "Agreed.")
+    assert [seen_by(book, each).threads[0].quote for each in (MEI, TOM)] == ["one lantern swung", "a lantern swung"]
+
+
+def test_acting_on_one_comment_follows_no_other(book, monkeypatch):
+    first, *__ = (comment(book, TOM, quote) for quote in ("bell", "fares", "rope"))
+    monkeypatch.setattr(threads, "follow", follow := Mock(wraps=threads.follow))
+    feedback.reply(book, 1, MEI, first, "Agreed.")
+    assert follow.call_count == 1
 
 
 def test_a_comment_sent_from_a_page_that_is_out_of_date_lands_on_what_was_selected(book):

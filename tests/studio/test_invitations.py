@@ -100,6 +100,14 @@ def test_what_is_shared_follows_its_chapters(bare, studio, client, book):
     assert "--guest NAME or --all" in bare("share", "1", code=2).err
 
 
+def test_the_first_invitation_keeps_an_older_books_agent_away_from_comments(bare, book):
+    usual = book.text("AGENTS.md")
+    older = "".join(line for line in usual.splitlines(keepends=True) if "feedback/" not in line)
+    book.file("AGENTS.md").write_text(f"Mine.\n{older}", "utf-8")
+    bare("invite", "Mei")
+    assert book.text("AGENTS.md") == f"Mine.\n{usual}"
+
+
 def test_chapters_are_read_as_people_type_them():
     assert str(Chapters.typed("第１–３章，5、 7 至 8；4 12-")) == "1-5, 7-8, 12-"
     for typed in ("0", "3-1", "all", "-3", "1--2", "9" * 10):

@@ -132,6 +132,19 @@ def test_a_reader_is_told_nothing_that_would_spoil(studio, book, stages, endpoin
     assert len(endpoint.exchanges) == calls and not engine_is_up(isolated, book.root)
 
 
+def test_no_guest_reads_the_authors_asides(studio, book):
+    bring(book, "Orla rowed across at dawn, and the bell rang twice.\n\nBram waited on the bank.")
+    path, mei = "manuscript/chapter-001.md", invited(studio, book, "Mei", chapters="1")
+    replace_in(book, path, "twice.\n", "twice. <!-- xylophone -->\n\n<!-- Bram\n  is the xylophone\n-->\n")
+    text, seen = book.text(path), mei.get("read/1")["hash"]
+    for start, end in ((text.index("bell"), text.index("twice")), (text.index("xylophone"), text.index("waited"))):
+        mei.post("read/1/comment", seen=seen, words="Why?", passage={"start": start, "end": end})
+    shown = mei.get("read/1")
+    assert [each["paragraph"] for each in shown["paragraphs"]] == [1, 5] and shown["threads"][0]["quote"] == "bell rang"
+    replace_in(book, path, "Bram waited on the bank.", "Nobody came.")
+    assert "xylophone" not in json.dumps([shown, mei.get("read/1")])
+
+
 def test_a_busy_guest_is_slowed_down_and_keeps_nobody_else_waiting(studio, client, book, monkeypatch):
     bring(book, "One.")
     busy, calm = invited(studio, book, "Busy", chapters="1"), invited(studio, book, "Calm", chapters="1")

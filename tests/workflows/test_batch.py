@@ -1,6 +1,7 @@
 import json
 import threading
 from collections import Counter
+from unittest.mock import AsyncMock
 
 import psutil
 import pytest
@@ -8,8 +9,13 @@ import pytest
 from evals.sim.asked import Asked
 from evals.sim.model import FLAWS
 from evals.sim.server import error
+from inkgate.operations.choices import decision
+from inkgate.operations.sequences import go_on_with_everything
+from novel_store.decisions.checks import record_decision
+from novel_store.decisions.open_work import load_reading
 from novel_store.settlement.open_chapters import load_chapter
-from tests.support.books import append_to, replace_in, snapshot
+from schemas.extraction import Assignment
+from tests.support.books import append_to, bring, replace_in, snapshot
 from tests.support.command import eventually
 from tests.support.endpoint import claim
 from workers.processes import live_server, live_workers
@@ -178,3 +184,14 @@ def test_a_batch_runs_through_the_agent_backend(inkgate, book, endpoint, monkeyp
         (tmp_path / "answer").write_text(endpoint.model.answer(Asked("", book.text(f"tasks/agent/{task}.md"))))
         status = inkgate("submit", task, tmp_path / "answer", "--json").json
     assert status["settled"] == 1
+
+
+async def test_resuming_a_batch_takes_up_no_reading(book):
+    bring(book, "Orla rowed across at dawn.")
+    with book.lock():
+        reading = load_reading(book)
+        record_decision(reading, decision(reading, "work", assignment=Assignment(task="extract", last=1)))
+    await go_on_with_everything(driver := AsyncMock(), book, follow=False, of_the_batch=True)
+    driver.go_on.assert_not_awaited()
+    await go_on_with_everything(driver, book, follow=False)
+    driver.go_on.assert_awaited_once_with("reading")

@@ -79,7 +79,7 @@ def pause(book: Book, asked: BatchRequest) -> None:
 async def resume(driver: Driver, book: Book, asked: BatchRequest) -> None:
     asked.check(book)
     batches.resume(book, None, None)
-    await sequences.go_on_with_everything(driver, book, follow=False)
+    await sequences.go_on_with_everything(driver, book, follow=False, of_the_batch=True)
 
 
 @routes.drives("/batch/cancel")

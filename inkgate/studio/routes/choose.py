@@ -39,9 +39,7 @@ def options(book: Book, asked: OptionsRequest) -> Json:
         shown |= {"stage": "options", "again": plans.is_planned_already(work)}
         shown |= {"replaces": plans.replaced_by(book, work.target, offered.from_chapter) if offered else []}
     else:
-        shown |= {
-            "chosen": bool(work.progress.selection or (book.is_settled(work.number) and not work.progress.reopened))
-        }
+        shown |= {"chosen": bool(work.progress.selection or work.stands_settled)}
     if progress.options and not (progress.selection or progress.outcome):
         # What the author types about an option is kept under its `key`, which no later option has.
         offer = [progress.run, len(progress.rejections)]

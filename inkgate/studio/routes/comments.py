@@ -6,14 +6,13 @@ from inkgate.operations import feedback, from_comments, new_feedback, sequences
 from inkgate.operations.driver import Driver
 from inkgate.operations.threads import THE_AUTHOR, open_options
 from inkgate.operations.vote_warnings import too_few_guests
-from inkgate.studio.routing import Nothing, Number, Routes, Why
+from inkgate.studio.routing import Nothing, OfChapter, Routes, Why
 from novel_store.book.folder import Book
 from novel_store.feedback.files import unread
 from novel_store.settlement.open_chapters import load_chapter
-from schemas.base import Closed, Json
-from schemas.errors import InkgateError
+from schemas.base import Json
 from schemas.feedback import MOST_OF_A_CHAPTER, Hash
-from schemas.words import Words, _
+from schemas.words import Words
 from workers.home import Home
 
 routes = Routes()
@@ -30,10 +29,6 @@ def what_is_new(book: Book, asked: Nothing) -> Json:
 
     latest, total = new_feedback.news(book, _CHAPTERS_IN_INBOX)
     return {"rows": list(map(row, latest)), "total": total}
-
-
-class OfChapter(Closed):
-    chapter: Number
 
 
 @routes.reads("/comments/{chapter}")
@@ -98,8 +93,4 @@ class Taking(OfComment):
 @routes.drives("/comments/{chapter}/take")
 async def take(driver: Driver, book: Book, asked: Taking) -> Words | None:
     from_comments.take_suggestion(book, asked.chapter, asked.id, asked.seen)
-    try:
-        await sequences.check_edit(driver, book, asked.chapter, "")
-    except InkgateError as error:
-        return _("Your text is saved, and has yet to be checked. {error}", error=error.words)
-    return None
+    return await sequences.check_saved_edit(driver, book, asked.chapter, "")

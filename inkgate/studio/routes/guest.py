@@ -6,8 +6,8 @@ from functools import partial
 from inkgate.operations import feedback, voting
 from inkgate.operations.visits import Visit
 from inkgate.studio.guest_routing import GuestRoutes
-from inkgate.studio.routing import Nothing, Number, Paged
-from schemas.base import Closed, Json
+from inkgate.studio.routing import Nothing, OfChapter, Paged
+from schemas.base import Json
 from schemas.feedback import NewComment, NewVote
 
 routes = GuestRoutes()
@@ -23,16 +23,12 @@ def contents(visit: Visit, asked: Paged) -> Json:
     return visit.contents(asked.page)
 
 
-class OnChapter(Closed):
-    chapter: Number
-
-
 @routes.reads("/read/{chapter}")
-def chapter(visit: Visit, asked: OnChapter) -> Json:
+def chapter(visit: Visit, asked: OfChapter) -> Json:
     return visit.chapter(asked.chapter)
 
 
-class Commenting(OnChapter, NewComment):
+class Commenting(OfChapter, NewComment):
     pass
 
 
@@ -42,7 +38,7 @@ def comment(visit: Visit, asked: Commenting) -> None:
     feedback.comment(visit.book, asked.chapter, visit.person, asked)
 
 
-class OnComment(OnChapter):
+class OnComment(OfChapter):
     id: str
 
 
@@ -72,7 +68,7 @@ def close(visit: Visit, asked: Closing) -> None:
     feedback.close(visit.book, asked.chapter, visit.person, asked.id, closed=asked.closed)
 
 
-class Voting(OnChapter, NewVote):
+class Voting(OfChapter, NewVote):
     pass
 
 

@@ -8,7 +8,7 @@ from inkgate.operations import invitations, voting
 from inkgate.operations.guest_list import guest_address
 from inkgate.operations.invitations import MOST_DAYS, USUAL_DAYS, Link
 from inkgate.operations.sharing import moves_in
-from inkgate.studio.routing import Nothing, Number, Routes
+from inkgate.studio.routing import Nothing, OfChapter, Routes
 from inkgate.studio.snapshot import stale
 from novel_store.book.folder import Book
 from schemas.base import Closed, Json, digest
@@ -48,12 +48,8 @@ def readers(book: Book, asked: Nothing) -> Json:
     }
 
 
-class OneChapter(Closed):
-    chapter: Number
-
-
 @routes.reads("/readers/of/{chapter}")
-def readers_of(book: Book, asked: OneChapter) -> Json:
+def readers_of(book: Book, asked: OfChapter) -> Json:
     return {"shared": invitations.who_sees(Home.current(), book, asked.chapter), "numbering": _numbering(book)}
 
 

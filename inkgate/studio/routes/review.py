@@ -15,7 +15,7 @@ from inkgate.operations.edits import edit_contract, edit_text
 from inkgate.operations.show import view
 from inkgate.operations.status import standing
 from inkgate.operations.versions import compare, restoration, restoring, text_of, versions_of
-from inkgate.studio.routing import Number, Routes, Why
+from inkgate.studio.routing import OfChapter, Routes, Why
 from inkgate.studio.snapshot import Snapshot, check_snapshot, snapshot_of, stale
 from manuscripts.prose import Prose, length
 from novel_store.book.folder import Book
@@ -25,7 +25,7 @@ from novel_store.chapters.live_draft import live_draft
 from novel_store.settlement.open_chapters import load_chapter
 from novel_store.story.items import domain
 from novel_store.story.passages import settled_text
-from schemas.base import Closed, Json, digest
+from schemas.base import Json, digest
 from schemas.context import Audience
 from schemas.contract import Contract
 from schemas.decision import MOST_VERSIONS, Decision, Resolution
@@ -40,12 +40,8 @@ routes = Routes()
 _IMPACTS_SHOWN = 20
 
 
-class ChapterRequest(Closed):
-    chapter: Number
-
-
 @routes.reads("/review/{chapter}")
-def review(book: Book, asked: ChapterRequest) -> Json:
+def review(book: Book, asked: OfChapter) -> Json:
     chapter = load_chapter(book, asked.chapter)
     snapshot, shown, progress = snapshot_of(chapter), view(chapter), chapter.progress
     # The two are read one after the other. If the text moved between them, no decision on this page may pass.
@@ -96,7 +92,7 @@ def _as_fields(contract: Contract) -> Json:
     return {"seen": digest(contract.data()), "values": choices.contract_in_words(contract)}
 
 
-class DraftRequest(ChapterRequest):
+class DraftRequest(OfChapter):
     step: str
 
 
@@ -107,7 +103,7 @@ def draft(book: Book, asked: DraftRequest) -> Json:
     return {"paragraphs": [*live.written, *paragraphs_of(live.reply)] if live else None}
 
 
-class CompareRequest(ChapterRequest):
+class CompareRequest(OfChapter):
     version: str = ""
     """The hash of an earlier text, to compare with the present one; or else…"""
     text: str = ""
@@ -125,7 +121,7 @@ def differences(book: Book, asked: CompareRequest) -> Json:
     return {"paragraphs": compare(earlier := chapter.stored(asked.version), present), "text": earlier.text}
 
 
-class ContextRequest(ChapterRequest):
+class ContextRequest(OfChapter):
     role: Audience
 
 
@@ -134,7 +130,7 @@ def context(book: Book, asked: ContextRequest) -> object:
     return context_of(book, asked.chapter, asked.role)
 
 
-class CallsRequest(ChapterRequest):
+class CallsRequest(OfChapter):
     name: str = ""
 
 
@@ -143,7 +139,7 @@ def calls(book: Book, asked: CallsRequest) -> Json:
     return {"calls": recorded_calls(book, asked.chapter, asked.name)}
 
 
-class SeenChapter(ChapterRequest):
+class SeenChapter(OfChapter):
     snapshot: Snapshot
     why: Why = ""
 
@@ -173,7 +169,7 @@ async def approve(driver: Driver, book: Book, asked: Approval) -> None:
 
 
 @routes.reads("/review/{chapter}/restoration")
-def what_would_return(book: Book, asked: ChapterRequest) -> Json:
+def what_would_return(book: Book, asked: OfChapter) -> Json:
     back = restoration(chapter := load_chapter(book, asked.chapter))
     return {
         "version": back.text,
@@ -248,14 +244,10 @@ async def save(driver: Driver, book: Book, asked: NewText) -> Words | None:
     with book.lock():
         check_snapshot(load_chapter(book, number), asked.snapshot, text_only=True)
         edit_text(book, number, prose)
-    try:
-        await sequences.check_edit(driver, book, number, asked.why)
-    except InkgateError as error:
-        return _("Your text is saved, and has yet to be checked. {error}", error=error.words)
-    return None
+    return await sequences.check_saved_edit(driver, book, number, asked.why)
 
 
-class NewContract(ChapterRequest):
+class NewContract(OfChapter):
     seen: str
     fields: Json
 

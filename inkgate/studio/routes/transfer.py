@@ -6,6 +6,7 @@ from inkgate.operations import exports
 from inkgate.operations.imports import preview, read_source, take_in
 from inkgate.operations.publishing import change_publishing, publishing_of
 from inkgate.studio.jobs import Job
+from inkgate.studio.offers import Span
 from inkgate.studio.routing import Download, Nothing, Number, Routes
 from inkgate.studio.snapshot import stale
 from inkgate.studio.uploads import Upload
@@ -80,14 +81,10 @@ class Part(Closed):
     language: Language = "en"
 
     def of(self, book: Book) -> exports.Export:
-        first, end = self.first or 1, max([book.next_chapter() - 1, *(book.open_chapters() if self.drafts else [])])
-        chapters = range(first, (self.last or max(first, end)) + 1) if self.first or self.last else None
-        if chapters is not None and self.volume:
+        end = max([book.next_chapter() - 1, *(book.open_chapters() if self.drafts else [])])
+        chapters = Span(first=self.first, last=self.last).chapters(end) if self.first or self.last else None
+        if chapters and self.volume:
             raise InkgateError(_("Give a volume or a range of chapters, and not both."))
-        if chapters is not None and not chapters:
-            raise InkgateError(
-                _("The first chapter, {first}, comes after the last, {last}.", first=first, last=self.last)
-            )
         return exports.export_of(book, self.format, volume=self.volume, chapters=chapters, drafts=self.drafts)
 
 
