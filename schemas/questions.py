@@ -11,6 +11,8 @@ from schemas.steps import Halted
 
 LONGEST_QUESTION = 1000
 """In characters."""
+PASSAGE_TOKENS, FACT_TOKENS, SUMMARY_TOKENS, NOTE_TOKENS = 4500, 3500, 4000, 800
+EVIDENCE_TOKENS = PASSAGE_TOKENS + FACT_TOKENS + SUMMARY_TOKENS + NOTE_TOKENS
 
 _OrEmpty = BeforeValidator(lambda value: value or [])
 

@@ -22,7 +22,7 @@ from novel_store.story.graph import Ties, neighbourhood, shortest_path, ties_in_
 from novel_store.story.passages import indexed_text
 from novel_store.story.rows import Row, end_of, start_of
 from novel_store.story.state import State
-from schemas.questions import Asked, Quote, Searches
+from schemas.questions import FACT_TOKENS, NOTE_TOKENS, PASSAGE_TOKENS, SUMMARY_TOKENS, Asked, Quote, Searches
 from schemas.user_config import Neo4j
 
 MOST_SEARCHES = 6
@@ -30,7 +30,6 @@ _MOST_WORDS, _MOST_NAMED, _NAMES_OFFERED = 10, 4, 30
 _HITS, _HITS_FOR_A_CHARACTER = 6, 24
 """For each search. Many are then found to be from scenes that the character was not in."""
 _ROWS, _TIES, _ENTRIES, _KNOWERS, _EARLIER = 60, 8, 30, 12, 2
-_PASSAGE_TOKENS, _FACT_TOKENS, _SUMMARY_TOKENS, _NOTE_TOKENS = 4500, 3500, 4000, 800
 _LEAST_SHARE = 60
 
 
@@ -58,10 +57,10 @@ class Gatherer:
         lines = [asked.question, *map(" ".join, searches)]
         recalled = [each.row for each in recall(state, lines, entities, limit=_ROWS)[0]]
         rows = in_turns(recalled, self._ties(entities, neo4j), *map(self._entries, dict.fromkeys(wanted.ledgers)))
-        written = [*_fitted(self._facts(rows), _FACT_TOKENS), *_fitted(self._passages(searches), _PASSAGE_TOKENS)]
+        written = [*_fitted(self._facts(rows), FACT_TOKENS), *_fitted(self._passages(searches), PASSAGE_TOKENS)]
         return [
             *(self._summaries() if wanted.broad and self._sight.has_summaries else []),
-            *(_fitted(self._notes(lines), _NOTE_TOKENS) if self._sight.has_plans else []),
+            *(_fitted(self._notes(lines), NOTE_TOKENS) if self._sight.has_plans else []),
             *sorted(written, key=lambda source: (source.place.chapter or 0, source.start)),
         ]
 
@@ -151,7 +150,7 @@ class Gatherer:
     def _summaries(self) -> list[Source]:
         """Oldest first, and coarser with distance. Each has an equal share of the room."""
         told = list(summaries(Memory(self._book, self._state, self._asked.chapter + 1, self._language, [])))
-        share, sources = max(_LEAST_SHARE, _SUMMARY_TOKENS // (len(told) or 1)), []
+        share, sources = max(_LEAST_SHARE, SUMMARY_TOKENS // (len(told) or 1)), []
         for summary in reversed(told):
             numbers = [int(number) for number in summary.label.split("-")[1:]]
             words = summary.text if estimate_tokens(summary.text) <= share else Prose(summary.text).ending(share)

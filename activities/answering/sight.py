@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from itertools import groupby
 
 from activities.context.recall import secret_of
-from manuscripts.prose import Passage
+from manuscripts.prose import Passage, Prose, sentences_in
 from novel_store.book.folder import Book
 from novel_store.notes.secrecy import is_called_for, own_terms
 from novel_store.story.graph import question_of
@@ -158,13 +158,22 @@ class CharacterSight(Sight):
         rows, present = self._rows_of(chapter), set[int]()
         recorded = {row.paragraph for row in rows}
         acts = self._relying_on([slot("life", self._seer)], chapter) | {r.paragraph for r in rows if self._acts_in(r)}
-        for scene in _scenes(indexed_text(self._book, self._state, chapter).paragraphs):
+        prose = indexed_text(self._book, self._state, chapter)
+        if self._book.is_settled(chapter) and not self._book.settlement(chapter).delta.uses:
+            acts |= self._opening_with_their_name(prose)  # An imported chapter has no list of who acts in it.
+        for scene in _scenes(prose.paragraphs):
             numbers = {each.paragraph for each in scene}
             named = {each.paragraph for each in scene if mentions(_SPEECH.sub(" ", each.text), self._spellings)}
             if numbers & acts or (named and not numbers & recorded):
                 marks = named | (numbers & acts)  # A narrator who says "I" is never named.
                 present |= {n for n in numbers if not named or any(abs(n - mark) <= _NEAR for mark in marks)}
         return present
+
+    def _opening_with_their_name(self, prose: Prose) -> set[int]:
+        """The paragraphs in which a sentence of the narration does."""
+        opening = re.compile(f"(?:{'|'.join(re.escape(name) for name, __ in self._spellings)})(?![a-z'’的])")
+        narrated = ((each.paragraph, sentences_in(_SPEECH.sub(" ", each.text))) for each in prose.paragraphs)
+        return {number for number, sentences in narrated if self._spellings and any(map(opening.match, sentences))}
 
     def _acts_in(self, row: Row) -> bool:
         if row.believer:

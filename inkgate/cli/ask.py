@@ -78,7 +78,7 @@ def _print(out: Console, view: answers.AnswerView) -> None:
     if view.untold:
         out.say(_("The book does not tell: {what}", what=view.untold))
     for says in view.unverified:
-        out.say(_("Unverified, since its quote is not in the book: {what}", what=says))
+        out.say(_("Unverified, since its quote could not be found: {what}", what=says))
     for task in view.tasks:
         out.say(f"    {task}")
 

@@ -14,6 +14,8 @@ from schemas.base import now, storable
 from schemas.errors import InkgateError
 from schemas.questions import LONGEST_QUESTION, Asked, Outcome, Quote
 from schemas.words import Language, Words, _
+from workers.home import Home
+from workers.processes import engine_is_up
 
 if TYPE_CHECKING:
     from inkgate.operations.driver import Driver
@@ -110,9 +112,12 @@ def view_of(question: Question) -> AnswerView:
         state, answer = "answered", ("" if language == "zh" else " ").join(each.says for each in statements)
     elif asked.outcome:
         state, answer = "untold", _untold(asked).say(language)
+    elif halt:
+        state, answer = "waiting" if tasks else "failed", halt.message.say(book.language())
+    elif engine_is_up(Home.current(), book.root):
+        state, answer = "running", ""
     else:
-        state = "waiting" if tasks else "failed" if halt else "running"
-        answer = halt.message.say(book.language()) if halt else ""
+        state, answer = "failed", _("The engine stopped. Ask again: no reply is paid for twice.").say(book.language())
     return AnswerView(
         id=question.target,
         question=asked.question,
@@ -150,11 +155,11 @@ def _shown(book: Book, quote: Quote) -> ShownQuote:
     if quote.source == "chapter" and quote.chapter and quote.span:
         is_settled = book.is_settled(quote.chapter)
         changed = not is_settled or book.settlement(quote.chapter).text_sha256 != quote.span.text_sha256
-    where = _where(quote).say(book.language())
+    where = place_of(quote).say(book.language())
     return ShownQuote(quote.source, where, quote.quote, quote.chapter, quote.paragraph, quote.path, changed)
 
 
-def _where(quote: Quote) -> Words:
+def place_of(quote: Quote) -> Words:
     match quote.source:
         case "chapter":
             return _("Chapter {chapter}, paragraph {paragraph}", chapter=quote.chapter, paragraph=quote.paragraph)

@@ -26,6 +26,7 @@ from novel_store.study.records import LINKED_AT_ONCE, chapters_read
 from schemas.errors import InkgateError
 from schemas.extraction import Agenda
 from schemas.notes import Block
+from schemas.questions import EVIDENCE_TOKENS
 from schemas.settings import ContextBudgets
 from schemas.stages import ROLES, Role
 from schemas.study import Study, Studying
@@ -90,6 +91,11 @@ def estimate_reading(book: Book, config: UserConfig, agenda: Agenda) -> Estimate
 def estimate_call(book: Book, config: UserConfig, role: Role, tokens: int) -> Estimate:
     """Of one call in which a role reads so much: a sample of the author's voice, or their corrections."""
     return _priced(book, config, {role: Tokens(tokens + INSTRUCTIONS, EXTRACTION)}, 0, None, 0)
+
+
+def estimate_question(book: Book, config: UserConfig) -> Estimate:
+    """With all the evidence that there is room for, and no reply asked for twice."""
+    return _priced(book, config, {"auditor": Tokens(EVIDENCE_TOKENS + 2 * INSTRUCTIONS, FINDINGS)}, 0, None, 0)
 
 
 def estimate_check(book: Book, config: UserConfig) -> Estimate:

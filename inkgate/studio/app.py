@@ -13,6 +13,7 @@ from inkgate.studio.exposure import Exposure
 from inkgate.studio.guard import Guard
 from inkgate.studio.guest_routing import GuestQueue
 from inkgate.studio.routes import (
+    answers,
     batch,
     book,
     choose,
@@ -94,6 +95,7 @@ def make_app(root: Path | None, token: str, exposure: Exposure) -> Guard:
             choose,
             review,
             story,
+            answers,
             material,
             models,
             readers,

@@ -23,6 +23,7 @@ from novel_store.plans.batch_file import active_batch, batch_path
 from schemas.base import digest
 from schemas.errors import InkgateError
 from schemas.words import _
+from schemas.workflow import QUESTION_NAME, is_question
 
 Files = dict[str, bytes]
 """By path."""
@@ -105,8 +106,9 @@ def _files_under(book: Book, folder: str) -> Iterator[str]:
 
 
 def fingerprint(book: Book, files: Files) -> str:
-    """It changes with any work on the book, and not with a copy or a checkout."""
-    return digest([book.names("runs"), {path: _hash(content) for path, content in files.items()}])
+    """It changes with any work on the book, and not with a copy, a checkout or a question."""
+    hashes = {path: _hash(content) for path, content in files.items() if not QUESTION_NAME.search(path)}
+    return digest([[name for name in book.names("runs") if not is_question(name)], hashes])
 
 
 def writer_for(book: Book) -> Writer:

@@ -21,23 +21,21 @@ QUESTION = "Who carried the brass key?"
 
 
 def test_a_question_is_answered_beside_a_batch_and_is_no_part_of_it(inkgate, endpoint, book, shared_home):
-    inkgate("work", "--auto")
-    inkgate("approve", 1)
+    settled(book, *OPENING)
     endpoint.script("writer", held := Held())
-    inkgate("batch", 1, "--detach")
+    inkgate("batch", "--chapters", 1, "--detach")
     eventually(lambda: held.exchange, 90)
     before = inkgate("status", "--json").json["open"], spent_by(book, "batch")
-    sentence = book.prose("manuscript/chapter-001.md").sentences[3]
     endpoint.script("searcher", "No JSON.")
-    answered = inkgate("ask", sentence.text, "--json").json
-    assert sentence.text in answered["statements"][0]["quotes"][0]["quote"]
+    answered = inkgate("ask", QUESTION, "--json").json
+    assert "Bram carried the brass key." in answered["statements"][0]["quotes"][0]["quote"]
     assert inkgate("status", "--json").json["open"] == before[0]
-    assert [name for name, spend in spent_by(book, "batch").items() if spend != before[1][name]] == [None]
-    held.released.set()
-    assert "Chapter 1, paragraph" in inkgate("ask", sentence.text).out
+    assert [name for name, spend in spent_by(book, "batch").items() if spend != before[1].get(name)] == [None]
+    assert "Chapter 1, paragraph" in inkgate("ask", QUESTION).out
     assert inkgate("cost", "--json").json["questions"]["calls"] == 3
     assert len(inkgate("calls", answered["id"], "--json").json["calls"]) == 3
-    inkgate("continue")
+    inkgate("cancel")
+    held.released.set()
     assert not [problem for problem in diagnose(book) if "question" in str(problem)]
 
     async def history():
@@ -46,13 +44,13 @@ def test_a_question_is_answered_beside_a_batch_and_is_no_part_of_it(inkgate, end
         return b"".join(event.SerializeToString() for event in events)
 
     assert answered["id"].encode() in (recorded := asyncio.run(history()))
-    assert sentence.text[:20].encode() not in recorded
+    assert b"brass key" not in recorded
 
     settings = book.text("inkgate.toml").partition("[spending]")[0]
     book.file("inkgate.toml").write_text(settings)
     append_to(book, "inkgate.toml", "\n[spending]\nbook_tokens = 1000\n")
-    assert "spending.book_tokens" in inkgate("ask", QUESTION, code=1).err
-    assert "searcher" not in endpoint.roles()[-1:]
+    assert "spending.book_tokens" in inkgate("ask", "Who drowned?", code=1).err
+    assert endpoint.roles().count("searcher") == 2
 
 
 def test_an_agent_answers_by_its_two_tasks(inkgate, endpoint, book, monkeypatch, tmp_path):

@@ -30,7 +30,7 @@ def _pulse(book: Book) -> str:
     """Changes whenever a page might. A file is written by renaming, which stamps its folder too."""
     watched = [paths.SETUP, paths.SETTLEMENTS, paths.IMPACTS, paths.OPEN_CHAPTERS, paths.AGENT_TASKS, "manuscript"]
     watched += [paths.DRAFT_STATE, paths.PROPOSALS, "plan", "plan/volumes", "plan/arcs"]
-    watched += [paths.SETTINGS, paths.UNREAD_FEEDBACK, paths.REVOKED_GUESTS]
+    watched += [paths.SETTINGS, paths.UNREAD_FEEDBACK, paths.REVOKED_GUESTS, paths.OPEN_QUESTIONS, paths.QUESTIONS]
     watched += [batch_path(name) for name in book.names(paths.BATCHES, paths.INSTANT)[-1:]]
     for own in map(paths.chapter_paths, book.open_chapters()):
         watched += [own.marker, own.draft, own.revised, own.contract, own.feedback]

@@ -49,6 +49,7 @@ export function nameOf(target) {
     project: _("The book’s plan"),
     volume: _("Volume {number}", { number }),
     arc: _("Arc {number}", { number }),
+    question: _("Your question"),
     reading: _("Reading the book through"),
   }[level];
 }

@@ -54,6 +54,7 @@ const ofABook = () => [
       secrets: { module: "story/secrets", tab: _("Who knows"), slides: true, does: ["who-knows"] },
       graph: { module: "story/graph", tab: _("Relationships"), slides: true, does: ["graph"] },
       cards: { module: "story/cards", tab: pgettext("story", "Cards"), slides: true, does: ["state"] },
+      ask: { module: "story/ask", tab: _("Ask"), slides: true, does: ["ask"] },
       search: { module: "story/search", tab: _("Search"), does: ["search"] },
       impact: { module: "story/impact", tab: _("Impact"), does: ["impact"] },
     },
