@@ -19,7 +19,7 @@ class OpenBook:
         self.workflow_id = workflow_id
         self.stages = StageRunner(book, models)
         self.locks = StageLocks(book)
-        self.book_for_graph, self.graph_turn = book.twin(), asyncio.Lock()
+        self.graph_turn = asyncio.Lock()
 
     async def close(self) -> None:
         await self.thread.stop(self.models.close())

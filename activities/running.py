@@ -1,5 +1,6 @@
 """Where activities do their work: on a thread of the book's own, so that nothing blocks the worker's event loop."""
 
+import _thread
 import asyncio
 import os
 import threading
@@ -63,11 +64,11 @@ class BookThread:
             return doing.result()
 
     async def call(self, target: Target, work: Callable[[], T]) -> T:
-        return await self.run(target, None, _called(work))
+        return await self.run(target, None, called(work))
 
     async def ask(self, work: Callable[[], T]) -> T:
         """For the worker itself, outside any activity."""
-        return await self._start(_called(work))
+        return await self._start(called(work))
 
     @property
     def is_idle(self) -> bool:
@@ -93,7 +94,21 @@ class BookThread:
         return asyncio.wrap_future(going)
 
 
-async def _called(work: Callable[[], T]) -> T:
+async def aside(work: Callable[[], T]) -> T:
+    """On a thread of its own, which may hang for good on a broken file, share or server, and hold nothing up."""
+
+    def run() -> None:
+        try:
+            done.set_result(work())
+        except Exception as error:
+            done.set_exception(error)
+
+    (done := Future[T]()).set_running_or_notify_cancel()
+    _thread.start_new_thread(run, ())  # `Thread.start` would make the event loop wait for it to be scheduled.
+    return await asyncio.wrap_future(done)
+
+
+async def called(work: Callable[[], T]) -> T:
     return work()
 
 

@@ -1,6 +1,7 @@
 """The user's configuration: `config.toml`, with the keys that were pasted, and the environment laid over it."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import SecretStr
@@ -8,6 +9,7 @@ from pydantic import SecretStr
 from activities.llm.keys import Keys
 from activities.llm.routing import DEFAULT_ENDPOINT
 from novel_store.disk.validation import parse, read_text, validate
+from novel_store.live_graph.database import GraphUnavailable
 from schemas.base import Json
 from schemas.errors import InkgateError
 from schemas.user_config import Endpoint, UserConfig
@@ -31,7 +33,7 @@ def load_config(home: Home) -> UserConfig:
     match written:
         case {"endpoints": {"default": dict(table)} as endpoints} if "base_url" not in table:
             settings = endpoints.pop(DEFAULT_ENDPOINT)
-    config = validate(UserConfig, written, file)
+    config = validate(UserConfig, written | {"neo4j": None}, file)
     address, key = _variable("OPENAI_BASE_URL"), _variable("OPENAI_API_KEY")
     if DEFAULT_ENDPOINT not in config.endpoints and (address or (key and not config.endpoints)):
         fields = {"base_url": address or _OPENAI, "api_key": None if "api_key_env" in settings else key} | settings
@@ -60,7 +62,8 @@ def load_config(home: Home) -> UserConfig:
     config.replay = _variable("INKGATE_REPLAY") or config.replay
     config.engine.temporal = _variable("INKGATE_TEMPORAL") or config.engine.temporal
     config.engine.channel = _variable("INKGATE_CONDA_CHANNEL") or config.engine.channel
-    config.neo4j = graph_settings(home)
+    with suppress(GraphUnavailable):  # No chapter waits for the graph. `status` says what is wrong.
+        config.neo4j = graph_settings(home)
     return config
 
 

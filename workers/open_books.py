@@ -51,7 +51,7 @@ class OpenBooks:
     def __init__(self, shelf: ServedShelf, config: UserConfig) -> None:
         self.running = RunningActivities()
         self._shelf = shelf
-        self._config = config
+        self.config = config
         self._limits, self.turns = ShelfLimits(shelf), Turns()
         self.indexes, self._own_indexes = _free_folder(shelf.indexes)
         self._open: dict[str, OpenBook] = {}
@@ -84,7 +84,7 @@ class OpenBooks:
     def _opened(self, name: str) -> OpenBook:
         if name not in self._open:
             book = Book(self._shelf.root / name, indexes=self.indexes, frugal=True)
-            models = Models(book, self._config, self._limits)
+            models = Models(book, self.config, self._limits)
             thread = BookThread(self.running, self.turns.event_loop())
             self._open[name] = OpenBook(book, models, thread, partial(shelved_workflow_id, self._shelf, name))
         self._used_at[name] = time.monotonic()

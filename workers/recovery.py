@@ -1,6 +1,7 @@
 """Setting Temporal right where it is behind: after a worker has died, an upgrade, a checkout or a move."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from datetime import timedelta
@@ -23,8 +24,8 @@ from novel_store.chapters.work import marked_at
 from novel_store.live_graph.standing import may_be_behind, records_stamp
 from novel_store.plans.batch_file import active_batch
 from schemas.errors import InkgateError
+from schemas.user_config import Neo4j
 from schemas.workflow import GRAPH, READING, WAKE_SIGNAL, Target
-from workers.graph_settings import graph_settings
 from workers.home import Home
 from workers.identity import BATCH, own_workflow_id, task_queue, workflows_fingerprint
 from workers.processes import live_workers
@@ -34,6 +35,7 @@ from workflows.visibility import BOOK
 T = TypeVar("T")
 
 _LOOK_SECONDS = 0.5
+_GRAPH_SECONDS = 5
 _CLOCKS_DIFFER_SECONDS = 10
 _RPC_TIMEOUT = timedelta(seconds=5)
 
@@ -44,7 +46,7 @@ _Mark = tuple[int | None, int, list[str]]
 class Recovery:
     """For a book's own workers, which are all on one machine."""
 
-    def __init__(self, client: Client, book: Book, home: Home, running: RunningActivities) -> None:
+    def __init__(self, client: Client, book: Book, home: Home, running: RunningActivities, neo4j: Neo4j | None) -> None:
         self._client = client
         self._book = book
         self._home = home
@@ -55,8 +57,8 @@ class Recovery:
         self._missed: dict[Target, set[tuple[str, int]]] = {}
         """The attempts that were Temporal's to wait for at the last look, and that this worker did not have."""
         self._has_lost_work = False
-        self._neo4j = graph_settings(home)
-        self._graph_woken_for: object = None
+        self._neo4j = neo4j
+        self._graph_seen_to: object = None
 
     async def take_over(self) -> None:
         """Before the worker starts. A history that other workflow code wrote is not replayed: the files are enough."""
@@ -74,18 +76,19 @@ class Recovery:
     async def _look(self) -> None:
         if self._has_lost_work:  # At the last look, so a workflow that finished its work has had time to end.
             await self._wake_those_without_work()
-        await self._wake_the_graph()
         was_open = self._marks.keys()
         await self._look_at_the_stalled()
         self._has_lost_work = bool(was_open - self._marks.keys())
+        await self._wake_the_graph()
 
     async def _wake_the_graph(self) -> None:
-        """Whatever has changed the records: a settlement here, or a rename or a checkout somewhere else."""
+        """Whatever has changed the records, such as a checkout, and whatever became of the last workflow."""
         if not (self._neo4j and await self._read(self._graph_is_behind)):
-            self._graph_woken_for = None
-        elif (records := await self._read(lambda: records_stamp(self._book))) != self._graph_woken_for:
+            return
+        occasion = await self._read(lambda: records_stamp(self._book)), time.monotonic() // _GRAPH_SECONDS
+        if occasion != self._graph_seen_to and not await self._describe_if_running(GRAPH):
             await self._start(GRAPH, searchable=False)
-            self._graph_woken_for = records
+        self._graph_seen_to = occasion
 
     def _graph_is_behind(self) -> bool:
         return bool(self._neo4j and may_be_behind(self._book, self._neo4j))

@@ -69,7 +69,8 @@ async def ensure_server(home: Home, settings: EngineSettings, tell: Tell) -> Ser
 
 
 def _environment() -> dict[str, str]:
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(("TEMPORAL_", "OPENAI_"))}
+    ours = ("TEMPORAL_", "OPENAI_", "NEO4J_")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
     return kept | {"TEMPORAL_VERSION_CHECK_DISABLED": "1"}
 
 

@@ -1,11 +1,9 @@
 """Watching over the books of a shelf, beside other workers whose work must not be disturbed."""
 
-import _thread
 import asyncio
 import random
 import shutil
 from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import suppress
 from datetime import UTC
 from itertools import count
@@ -16,6 +14,7 @@ from temporalio.api.workflow.v1 import PendingActivityInfo
 from temporalio.client import WorkflowExecutionDescription
 from temporalio.service import RPCError
 
+from activities.running import aside
 from novel_store.book.folder import Book
 from novel_store.book.questions import open_questions, readable_questions
 from novel_store.book.served_shelf import ServedShelf
@@ -39,20 +38,6 @@ _LOOKS_TO_A_STALL = 3
 log = structlog.get_logger()
 
 
-async def aside(work: Callable[[], T]) -> T:
-    """On a thread of its own, which may hang for good on a broken file or share, and hold nothing up."""
-
-    def run() -> None:
-        try:
-            done.set_result(work())
-        except Exception as error:
-            done.set_exception(error)
-
-    (done := Future[T]()).set_running_or_notify_cancel()
-    _thread.start_new_thread(run, ())  # `Thread.start` would make the event loop wait for it to be scheduled.
-    return await asyncio.wrap_future(done)
-
-
 class ShelfRecovery(Recovery):
     """Each worker looks for what was lost on its own way. Only the eldest acts for the dead, so none acts twice."""
 
@@ -60,7 +45,7 @@ class ShelfRecovery(Recovery):
         self, engine: Engine, shelf: ServedShelf, name: str, home: Home, books: OpenBooks, roll: dict[str, ShelfWorker]
     ) -> None:
         """`roll` is kept up to date with the living workers."""
-        super().__init__(engine.client, Book(shelf.root / name), home, books.running)
+        super().__init__(engine.client, Book(shelf.root / name), home, books.running, books.config.neo4j)
         self._engine, self._shelf, self._name, self._books, self._roll = engine, shelf, name, books, roll
         self._taken_over_among: object = None
         self._looks = count(random.randrange(_LOOKS_TO_A_STALL))

@@ -21,6 +21,7 @@ from temporalio.client import Client, WorkflowFailureError
 from temporalio.service import RPCError
 from temporalio.worker import Worker
 
+from activities.running import aside
 from novel_store.book.folder import check_is_shelf
 from novel_store.book.served_shelf import MARK, ServedShelf, mark_shelf, shelf_at
 from novel_store.disk.leases import Lease
@@ -37,7 +38,7 @@ from workers.polling import polling
 from workers.processes import ServerProcess, load, server_file
 from workers.program import Tell
 from workers.service import keep_the_server_up
-from workers.shelf_recovery import LOOKS_IN_A_TAKEOVER, ShelfRecovery, aside
+from workers.shelf_recovery import LOOKS_IN_A_TAKEOVER, ShelfRecovery
 from workers.shelf_roll import ShelfWorker, shelf_workers
 from workers.shelf_slots import shelf_tuner
 from workers.worker import record_worker, stop_signal, worker_options

@@ -99,7 +99,7 @@ async def serve(book: Book, home: Home, target: ClientConnectConfig, *, managed:
     models, client, thread = Models(book, config, home.state), await connect(target), BookThread()
     opened = OpenBook(book, models, thread, partial(own_workflow_id, book))
     # It reads the folder from the worker's own thread, so it shares nothing with the activities.
-    await (recovery := Recovery(client, Book(book.root), home, thread.running)).take_over()
+    await (recovery := Recovery(client, Book(book.root), home, thread.running, config.neo4j)).take_over()
     # What is loaded by now lives as long as the process, and the collector need not walk it again and again.
     gc.freeze()
     gc.set_threshold(20_000)

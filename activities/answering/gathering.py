@@ -67,8 +67,7 @@ class Gatherer:
     def _ties(self, entities: list[str], neo4j: Neo4j | None) -> list[Row]:
         """Either store gives the same."""
         if neo4j and entities:
-            moment = self._state.moment
-            with suppress(GraphUnavailable), updated_graph(self._book, neo4j) as graph, graph.ties(moment) as ties:
+            with suppress(GraphUnavailable), updated_graph(self._book, neo4j) as graph, graph.ties(self._state) as ties:
                 return self._joining(entities, ties)
         return self._joining(entities, partial(ties_in_index, self._state))
 

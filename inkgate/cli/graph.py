@@ -82,7 +82,7 @@ def _named_value(given: str) -> tuple[str, str]:
 
 def _query(out: Console, query: str, values: Json, at: int | None) -> None:
     table = run_cypher(out.book(), query, values, at)
-    rows = json.loads(json.dumps(table.rows, default=str))  # Dates and points have types of the driver's own.
+    rows = json.loads(json.dumps(table.rows, default=str), parse_constant=str)  # JSON has no dates, and no NaN.
     cells = ([cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False) for cell in row] for row in rows)
     out.say("\n".join(" | ".join(line) for line in (table.columns, *cells)) if rows else _("Nothing."))
     if table.more:

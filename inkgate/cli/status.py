@@ -12,22 +12,25 @@ from novel_store.chapters.work import name_of
 from novel_store.upkeep.opening import catch_up
 from schemas.stages import STAGE_TITLES
 from schemas.words import Language, Words, _, ngettext
+from workers.home import Home
 
 _NOTICES = 5
 
 
 def show_status(out: Console) -> None:
-    leave_status(out.book()).print(out)
+    leave_status(out.book(), ask_neo4j=True).print(out)
 
 
 def print_status(out: Console, status: Status) -> None:
     _printed(status, out.language).print(out)
 
 
-def leave_status(book: Book) -> PrintedStatus:
+def leave_status(book: Book, *, ask_neo4j: bool = False) -> PrintedStatus:
     """Work it out afresh and, unless it depends on whether the engine is alive, keep it for the next `status`."""
     catch_up(observed := ObservedBook(book.root))
-    status = book_status(observed)
+    if observed.sources:  # It may come to name a Neo4j.
+        observed.sources.note(str(Home.current().config))
+    status = book_status(observed, ask_neo4j=ask_neo4j)
     printed = _printed(status, observed.language())
     if status.is_at_rest:
         observed.remember(LAST_STATUS, printed)

@@ -31,7 +31,7 @@ Terms = Annotated[list[str], Field(min_length=1, max_length=20)]
 
 def status(book: Book) -> Status:
     """Where the book stands, what each open chapter waits for, and the one command that comes next."""
-    return book_status(book)
+    return book_status(book, ask_neo4j=True)
 
 
 def read_chapter(book: Book, chapter: Number) -> ChapterView:

@@ -1,14 +1,13 @@
 """The author's use of the graph in Neo4j. Where there is none, or it cannot be reached, SQLite answers for it."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from inkgate.operations.questions import asking
 from novel_store.book.folder import Book
 from novel_store.live_graph.database import GraphUnavailable
-from novel_store.live_graph.graph import update_graph, updated_graph
-from novel_store.live_graph.standing import key_of
+from novel_store.live_graph.graph import look_at_graph, update_graph, updated_graph
+from novel_store.live_graph.standing import key_of, remember
 from schemas.base import Json
 from schemas.errors import InkgateError
 from schemas.user_config import Neo4j
@@ -25,10 +24,20 @@ def _required_settings() -> Neo4j:
 
 
 def update_unless_served(book: Book, settings: Neo4j) -> None:
-    """A worker does it when there is one. If Neo4j is down, `status` says so."""
+    """A worker does it when there is one."""
     if not engine_is_up(Home.current(), book.root):
-        with suppress(GraphUnavailable):
-            update_graph(book, settings)
+        update_graph(book, settings)
+
+
+def trouble_in_looking(book: Book, settings: Neo4j) -> Words | None:
+    """Find out how far the graph has really got."""
+    try:
+        look_at_graph(book, settings)
+    except GraphUnavailable as error:
+        return error.words
+    if not engine_is_up(Home.current(), book.root):  # No worker will try again, so its last trouble is old news.
+        remember(book, settings, trouble=None)
+    return None
 
 
 @dataclass(frozen=True)
@@ -42,12 +51,12 @@ class Connections:
 def connections(book: Book, name: str, to: str | None, hops: int, seer: str, at: int | None) -> Connections:
     """An entity's neighbours, or the path to another."""
     notice = None
-    if settings := graph_settings(Home.current()):
-        try:
-            with updated_graph(book, settings) as graph, asking(book, at) as ask, graph.ties(ask.state.moment) as ties:
+    try:
+        if settings := graph_settings(Home.current()):
+            with updated_graph(book, settings) as graph, asking(book, at) as ask, graph.ties(ask.state) as ties:
                 return Connections(ask.graph(name, to, hops, seer, ties), ask.chapter, "neo4j")
-        except GraphUnavailable as error:
-            notice = sentences(error.words, _("This answer comes from the book's own index, and is the same."))
+    except GraphUnavailable as error:
+        notice = sentences(error.words, _("This answer comes from the book's own index, and is the same."))
     with asking(book, at) as ask:
         return Connections(ask.graph(name, to, hops, seer), ask.chapter, notice=notice)
 

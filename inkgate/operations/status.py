@@ -136,7 +136,7 @@ class Status:
         )
 
 
-def book_status(book: Book) -> Status:
+def book_status(book: Book, *, ask_neo4j: bool = False) -> Status:
     setup = book.setup()
     chapters, plans = [standing(chapter) for chapter in open_chapters(book)], [_plan(plan) for plan in open_plans(book)]
     chapters += [_lost(book, number) for number in book.open_chapters() if journal_is_lost(book, number)]
@@ -181,7 +181,7 @@ def book_status(book: Book) -> Status:
         notes_waiting,
         lessons,
         news(book, _CHAPTERS_WITH_NEWS)[0],
-        graph_status(book),
+        graph_status(book, ask_neo4j=ask_neo4j),
     )
 
 

@@ -1,6 +1,7 @@
 """Every statement that Inkgate sends to Neo4j. Only constants go into their text; all else is a parameter.
 
-Each node has the label `Inkgate`, and each node and relationship an `id` that begins with its book's key.
+Each node has the label `Inkgate` and an `id`, and each relationship an `inkgate_id`. Both begin with the book's key.
+Nothing else is indexed, so no index or constraint of ours bears on anyone else's nodes and relationships.
 """
 
 from typing import get_args
@@ -11,26 +12,26 @@ from schemas.delta import EntityType
 
 INDEXES = {
     "inkgate_node": "CREATE CONSTRAINT inkgate_node IF NOT EXISTS FOR (n:Inkgate) REQUIRE n.id IS UNIQUE",
-    "inkgate_name": "CREATE INDEX inkgate_name IF NOT EXISTS FOR (n:Entity) ON (n.book, n.name)",
     **{
-        (name := f"inkgate_{kind.lower()}"): f"CREATE INDEX {name} IF NOT EXISTS FOR ()-[r:{kind}]-() ON (r.id)"
+        (name := f"inkgate_{kind.lower()}"): f"CREATE INDEX {name} IF NOT EXISTS FOR ()-[r:{kind}]-() ON (r.inkgate_id)"
         for kind in TYPES
     },
 }
 INDEXES_PRESENT = "SHOW INDEXES YIELD name, state WHERE state = 'ONLINE' RETURN name"
 AWAIT_INDEX = "CALL db.awaitIndex($name)"
 
-_HEAD = "RETURN b.moment AS moment, b.digest AS digest, b.described AS described"
+_HEAD = "RETURN b.moment AS moment, b.digest AS digest"
 HEAD = f"MATCH (b:Inkgate {{id: $book}}) {_HEAD}"
 LOCK = f"""
-MERGE (b:Inkgate {{id: $book}}) ON CREATE SET b:Book, b.book = $book, b.moment = 0, b.digest = '', b.described = true
+MERGE (b:Inkgate {{id: $book}}) ON CREATE SET b:Book, b.book = $book, b.moment = 0, b.digest = ''
 SET b.locked = true REMOVE b.locked
 {_HEAD}"""
 MOVE_HEAD = "MATCH (b:Inkgate {id: $book}) SET b += $head"
 
 ADD_NAMES = """
 UNWIND $names AS name
-MERGE (n:Inkgate {id: name.id}) ON CREATE SET n:$(name.label), n.book = $book, n.name = name.name, n.added = $moment"""
+MERGE (n:Inkgate {id: name.id})
+ON CREATE SET n:$(name.label), n.book = $book, n.name = name.name, n.added = name.added"""
 ADD_TIES = """
 UNWIND $links AS link
 MATCH (source:Inkgate {id: link.source}), (other:Inkgate {id: link.other})
@@ -43,35 +44,40 @@ CREATE (source)-[r:$(link.type)]->(own:Inkgate:$(link.labels))
 SET r = link.properties, own = link.node, own.book = $book
 FOREACH (__ IN CASE WHEN other IS NULL THEN [] ELSE [1] END | CREATE (own)-[:ABOUT]->(other))"""
 
-
-def _of_any_type(condition: str, imported: str = "") -> str:
-    """A relationship index is of one type. Without the hint, a plan made for an empty graph would scan a full one."""
-    each = (f"MATCH ()-[r:{kind}]->() USING INDEX r:{kind}(id) WHERE {condition} RETURN r" for kind in TYPES)
-    return f"CALL ({imported}) {{ {' UNION ALL '.join(each)} }}"
-
-
+# A relationship index is of one type. Without the hint, a plan made for an empty graph would scan a full one.
+_ENDING = " UNION ALL ".join(
+    f"MATCH ()-[r:{kind}]->() USING INDEX r:{kind}(inkgate_id) WHERE r.inkgate_id = ending.id RETURN r"
+    for kind in TYPES
+)
 END = f"""
 UNWIND $ends AS ending
-{_of_any_type("r.id = ending.id", "ending")}
-SET r.until = ending.until, r.until_chapter = CASE WHEN ending.until < {FOREVER} THEN ending.until / 2 END"""
+CALL (ending) {{ {_ENDING} }}
+SET r.until = ending.until, r.until_chapter = ending.until / 2"""
 
 _KINDS = ":".join(kind.title() for kind in get_args(EntityType))
 DESCRIBE = f"""
 UNWIND $nodes AS node
-MATCH (n:Inkgate {{id: node.id}})
+MATCH (n:Inkgate {{id: node.id}}) WHERE n.changed IS NULL OR n.changed <> node.properties.changed
 REMOVE n:{_KINDS} SET n:$(node.labels), n += node.properties"""
-UNDESCRIBE = f"""
-MATCH (b:Inkgate {{id: $book}}), (n:Inkgate) WHERE n.id STARTS WITH $prefix
-REMOVE n:{_KINDS} SET n = n {{.id, .book, .name, .added}}
-WITH b, n WHERE n.added > b.moment DETACH DELETE n"""
 
-ADD_UPDATE = "CREATE (:Inkgate:Update {id: $id, book: $book, before: $before, ended: $ended})"
-UPDATE = "MATCH (u:Inkgate {id: $id}) RETURN u.before AS before, u.ended AS ended"
-REMOVE_UPDATE = "MATCH (u:Inkgate {id: $id}) DETACH DELETE u"
-REMOVE_ROWS = f"{_of_any_type('r.id >= $first AND r.id < $beyond')} DELETE r"
-REMOVE_OWN = "MATCH (n:Inkgate) WHERE n.id >= $first AND n.id < $beyond DETACH DELETE n"
+ADD_UPDATE = """
+CREATE (:Inkgate:Update {id: $book + '/update/' + $moment, book: $book, moment: $moment, digest: $digest})"""
+_UPDATES = "MATCH (u:Inkgate) WHERE u.id STARTS WITH $book + '/update/'"
+UPDATES = f"{_UPDATES} RETURN u.moment, u.digest ORDER BY u.moment"
 
-_ALL = "MATCH (n:Inkgate) WHERE n.id STARTS WITH $prefix"
+_NAMED = "MATCH (n:Inkgate) WHERE n.id STARTS WITH $book + '/named/'"
+_ROWS = f"{_NAMED} MATCH (n)-[r]->() WHERE r.inkgate_id IS NOT NULL"
+FORGET_LATER = (
+    "MATCH (n:Inkgate) WHERE n.id >= $first_row AND n.id < $book + '/row0' DETACH DELETE n",
+    f"{_ROWS} AND r.since > $moment DELETE r",
+    f"{_ROWS} AND $moment < r.until < {FOREVER} SET r.until = {FOREVER} REMOVE r.until_chapter",
+    f"{_NAMED} AND n.added > $moment DETACH DELETE n",
+    f"{_NAMED} AND n.changed > $moment REMOVE n:{_KINDS} SET n = n {{.id, .book, .name, .added}}",
+    f"{_UPDATES} AND u.moment > $moment DETACH DELETE u",
+)
+"""All that came after a moment. The named nodes that had changed since then have to be described again."""
+
+_ALL = "MATCH (n:Inkgate) WHERE n.id STARTS WITH $book + '/'"
 ANY_NODE = f"{_ALL} RETURN n.id LIMIT 1"
 REMOVE_SOME = f"{_ALL} WITH n LIMIT 5000 DETACH DELETE n"
 REMOVE_ALL = f"{_ALL} DETACH DELETE n"
@@ -81,7 +87,9 @@ OPTIONAL MATCH (:Inkgate {{id: $seer}})-[own:BELIEVES]->() WHERE own.since <= $m
 WITH collect(own.question) AS believed
 UNWIND $entities AS entity
 MATCH (:Inkgate {{id: entity}})-[r:{"|".join(TIES.values())}|OWES|BELIEVED_TIE]-()
-WHERE r.id STARTS WITH $rows AND r.since <= $moment < r.until
+WHERE r.inkgate_id STARTS WITH $rows AND r.since <= $moment < r.until
   AND CASE WHEN r.believer IS NULL THEN NOT r.question IN believed ELSE $rumours OR r.believer = $believer END
 WITH DISTINCT r
-RETURN startNode(r).name AS source, properties(r) AS tie, endNode(r).name AS target ORDER BY r.id"""
+RETURN startNode(r).name AS source, properties(r) AS tie, endNode(r).name AS target ORDER BY r.inkgate_id"""
+
+ROUTINES = ("SHOW PROCEDURES YIELD name", "SHOW USER DEFINED FUNCTIONS YIELD name")

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
+from schemas.base import storable
 from schemas.errors import InkgateError
 from schemas.lazy import lazy_import
 from schemas.user_config import Neo4j
@@ -27,9 +29,10 @@ def open_driver(settings: Neo4j) -> "neo4j.Driver":
         raise GraphUnavailable(_("Neo4j needs its driver. Install Inkgate with the `neo4j` extra."))
     password = settings.password.get_secret_value() if settings.password else None
     try:
+        _check_address(settings.uri)
         return neo4j.GraphDatabase.driver(
             settings.uri,
-            auth=(settings.username, password) if password else None,
+            auth=(storable(settings.username), storable(password)) if password else None,
             connection_timeout=_CONNECT_SECONDS,
             connection_acquisition_timeout=2 * _CONNECT_SECONDS,
             max_transaction_retry_time=0,  # Temporal retries, and a command answers from SQLite instead.
@@ -42,11 +45,18 @@ def open_driver(settings: Neo4j) -> "neo4j.Driver":
         ) from None
 
 
+def _check_address(uri: str) -> None:
+    """The driver would find some faults only as it connects, and would take part of a password for a host's name."""
+    parts = urlsplit(uri)
+    if "@" in uri or parts.port == 0 or not (parts.hostname or "").encode("idna"):
+        raise ValueError("not an address")
+
+
 @contextmanager
 def session_of(driver: "neo4j.Driver", settings: Neo4j, *, read_only: bool = False) -> Iterator["neo4j.Session"]:
     try:
         with driver.session(
-            database=settings.database, default_access_mode="READ" if read_only else "WRITE"
+            database=storable(settings.database), default_access_mode="READ" if read_only else "WRITE"
         ) as session:
             yield session
     except (neo4j.exceptions.Neo4jError, neo4j.exceptions.DriverError) as error:

@@ -10,10 +10,11 @@ from typing import NamedTuple
 from novel_store.story.graph import question_of
 from novel_store.story.names import normalise
 from novel_store.story.rows import FOREVER, Row
+from novel_store.story.state import State
 from schemas.base import Json, sha256
 from schemas.delta import OPEN_STATES
 
-VERSION = 1
+VERSION = 2
 """A graph of another version is made anew."""
 
 ENTRY_LABELS = {"desire": "Desire", "cost": "Debt", "secret": "Secret", "thread": "Thread"}
@@ -58,6 +59,12 @@ def first_place(moment: int) -> int:
     return moment << 20
 
 
+def offset_of_places(state: State, moment: int) -> int:
+    """How far the places of the rows that began at this moment are from their ids in this index."""
+    [(first,)] = state.query("SELECT coalesce(min(id), 0) FROM rows WHERE since = ?", (moment,))
+    return first_place(moment) - int(first)
+
+
 def links_of(row: Row) -> Iterator[Link]:
     subject, said = Name("Entity", row.subject), _grounds(row)
     fact = {"aspect": row.kind, "key": row.key, "value": row.value}
@@ -93,11 +100,13 @@ def name_of(row: Row) -> Name:
 
 def description_of(row: Row) -> tuple[list[str], Json]:
     """The further labels, and the properties, that its latest row gives a named node."""
+    named = {"name": row.subject, "changed": row.since if row.until == FOREVER else row.until}
     if row.kind == "entity":
         about = {"description": row.value, "aliases": row.details["aliases"]}
-        return [row.key.title()], about | {"name": row.subject, "until_chapter": _range(row)["until_chapter"]}
-    entry = {"name": row.subject, "status": row.value, "open": row.value in OPEN_STATES}
-    return [], entry | {field: row.details.get(field) for field in _ENTRY_FIELDS}
+        return [row.key.title()], named | about | {"until_chapter": _range(row)["until_chapter"]}
+    entry = named | {field: row.details.get(field) for field in _ENTRY_FIELDS}
+    due = entry["due"] and min(entry["due"], FOREVER)  # Neo4j's integers have 64 bits.
+    return [], entry | {"status": row.value, "open": row.value in OPEN_STATES, "due": due}
 
 
 def _caption(row: Row) -> str:

@@ -52,7 +52,7 @@ class LastSeen(Record):
     database: str
     head: Head = EMPTY
     records: str | None = None
-    """The stamp of the records' folder, if the graph then had them all."""
+    """The stamp of the book's records, if the graph then had them all."""
     trouble: Words | None = None
 
 
@@ -81,8 +81,9 @@ def remember(book: Book, settings: Neo4j, **changes: object) -> None:
         Writer(book.root, "graph", [LAST_SEEN]).write(LAST_SEEN, to_json(seen.data()))
 
 
-def records_stamp(book: Book) -> str | None:
-    return stamp_at(book.file(paths.SETTLEMENTS))
+def records_stamp(book: Book) -> str:
+    """A backup that is copied over the book leaves the records' folder as it was, but not the settings."""
+    return " ".join(stamp_at(book.file(path)) for path in (paths.SETTLEMENTS, paths.SETTINGS))
 
 
 def may_be_behind(book: Book, settings: Neo4j) -> bool:

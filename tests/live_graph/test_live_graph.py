@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import select
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -11,15 +12,19 @@ from pathlib import Path
 
 import pytest
 
+from evals.benchmarks.long_book import write_record
 from inkgate.operations.questions import asking
 from inkgate.operations.sheets import edit_sheet, open_sheet
 from novel_store.book.folder import Book
+from novel_store.book.paths import chapter_paths
 from novel_store.live_graph import updating
+from novel_store.live_graph.database import GraphUnavailable
 from novel_store.live_graph.graph import update_graph, updated_graph
-from novel_store.live_graph.standing import key_of
+from novel_store.live_graph.standing import key_of, may_be_behind
+from novel_store.story.graph import View, ties_in_index
 from tests.support.books import make_book, replace_in
 from tests.support.command import eventually
-from tests.support.story import OPENING, entity, fact, knows, move, settled
+from tests.support.story import OPENING, chapter, entity, fact, knows, move, script_chapter, settled
 
 pytestmark = pytest.mark.timeout(400)  # The first may have to wait for Maven.
 
@@ -59,7 +64,7 @@ def random_book(book, rng, chapters, after_each=lambda: None):
 def contents(neo4j, book):
     """All of a book's graph, but for how it was cut into updates."""
     mine = {"prefix": f"{key_of(book)}/"}
-    nodes = neo4j("MATCH (n:Inkgate&!Update) WHERE n.id STARTS WITH $prefix RETURN labels(n), n {.*, added: 0}", **mine)
+    nodes = neo4j("MATCH (n:Inkgate&!Update) WHERE n.id STARTS WITH $prefix RETURN labels(n), n {.*}", **mine)
     links = neo4j(
         "MATCH (a:Inkgate)-[r]->(b) WHERE a.id STARTS WITH $prefix RETURN a.id, type(r), r {.*}, b.id", **mine
     )
@@ -80,7 +85,9 @@ def test_neo4j_and_sqlite_give_the_same_answers_as_of_any_chapter_and_for_any_be
     random_book(book, rng, 9, lambda: rng.random() < 0.5 and update_graph(book, server))
     with updated_graph(book, server) as graph:
         for at in [None, *range(1, 10)]:
-            with asking(book, at) as ask, graph.ties(ask.state.moment) as ties:
+            with asking(book, at) as ask, graph.ties(ask.state) as ties:
+                both = ties(EVERYONE, View()), ties_in_index(ask.state, EVERYONE, View())
+                assert len({tuple(edge.row.id for edge in edges) for edges in both}) == 1
                 for start, goal in (rng.sample(EVERYONE, 2) for __ in range(2)):
                     for seer in ("", rng.choice(PEOPLE)):
                         for question in ((start, goal, 1, seer), (start, None, 2, seer)):
@@ -89,6 +96,59 @@ def test_neo4j_and_sqlite_give_the_same_answers_as_of_any_chapter_and_for_any_be
                             answers |= {(bool(seer), edge["kind"], bool(edge["believer"])) for edge in edges}
     assert {(True, True), (True, False), (False, False)} <= {(seer, believed) for seer, __, believed in answers}
     assert_as_if_made_anew(neo4j, book, server)
+
+
+def test_a_rewrite_goes_back_in_one_transaction_or_if_that_is_far_starts_again(book, server, neo4j, monkeypatch):
+    rng, commits, commit = random.Random(3), [], updating.Updater._commit
+    random_book(book, rng, 9, lambda: update_graph(book, server))
+    monkeypatch.setattr(updating.Updater, "_commit", lambda *given: commits.append(given[2].head) or commit(*given))
+    for number, furthest, moments in ((7, 400, [13, 19]), (3, 4, [-1, 0, 19])):
+        monkeypatch.setattr(updating, "FURTHEST_BACK", furthest)
+        book.file(chapter_paths(number).settlement).unlink()
+        write_record(book, number, *chapter(*(random_line(rng) for __ in range(4))))
+        commits.clear()
+        update_graph(book, server)
+        assert [head.moment for head in commits] == moments
+        assert_as_if_made_anew(neo4j, book, server)
+
+
+def test_a_settled_chapter_that_is_rewritten_and_restored_reaches_it(book, bare, stages, endpoint, server, neo4j):
+    def holders():
+        update_graph(book, server)
+        return neo4j("MATCH (who:Inkgate {book: $book})-[r:HOLDS]->() RETURN who.name, r.quote", book=key_of(book))
+
+    took = "Bram took the key.", entity("the key", "item"), entity("Bram"), fact("the key", "holder", "Bram")
+    script_chapter(endpoint, took)
+    stages.settle()
+    assert holders() == [["Bram", "Bram took the key."]]
+    script_chapter(endpoint, ("Orla took the key.", entity("Orla"), fact("the key", "holder", "Orla")))
+    stages.decide("retry", "Give it to Orla.", stage="S1")
+    assert holders() == [["Bram", "Bram took the key."]]
+    assert stages.approve().outcome == "settled"
+    assert holders() == [["Orla", "Orla took the key."]]
+    assert stages.decide("restore").outcome == "settled"
+    assert holders() == [["Bram", "Bram took the key."]]
+    assert_as_if_made_anew(neo4j, book, server)
+
+
+def test_status_notices_a_wiped_graph_and_no_answer_comes_from_one(book, bare, server, neo4j):
+    settled(book, *OPENING)
+    with updated_graph(book, server) as graph, asking(book, None) as ask:
+        assert bare("status", "--json").json["graph"]["current"]
+        with pytest.raises(GraphUnavailable), graph.ties(ask.state):
+            neo4j("MATCH (n:Inkgate {book: $book}) DETACH DELETE n", book=key_of(book))
+    assert "1 chapter behind" in bare("status").out
+    assert may_be_behind(book, server)
+
+
+def test_any_name_and_any_number_can_be_carried_and_no_strangers_node_is_indexed(book, server, neo4j):
+    name = "林\0" + "青" * 4000
+    settled(book, ("So it was.", entity(name), move("thread", "the comet", "planted", due=10**30)))
+    update_graph(book, server)
+    names = neo4j("MATCH (n:Inkgate {book: $book}) RETURN n.name", book=key_of(book))
+    assert [name] in names and ["the comet"] in names
+    for labels, properties in neo4j("SHOW RANGE INDEXES YIELD labelsOrTypes, properties"):
+        assert labels == ["Inkgate"] or properties == ["inkgate_id"]
 
 
 def test_a_path_is_answered_from_neo4j_and_a_belief_stands_in_for_the_truth(book, bare, neo4j):
@@ -158,6 +218,11 @@ def test_the_manuals_queries_answer_and_no_query_writes(book, bare, neo4j):
     before = contents(neo4j, book)
     for query in ("MATCH (n) DETACH DELETE n", "CALL { CREATE (:X) } IN TRANSACTIONS", "DROP INDEX inkgate_kin"):
         assert "only reads" in bare("graph", "--cypher", query, code=1).err
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        fetch = f"LOAD CSV FROM 'http://127.0.0.1:{listener.getsockname()[1]}/' AS row RETURN row"
+        for query in (fetch, "RETURN COLLECT { CALL db.labels() YIELD label RETURN label }"):
+            assert "will not run" in bare("graph", "--cypher", query, code=1).err
+        assert select.select([listener], [], [], 0)[0] == []
     assert "Invalid input" in bare("graph", "--cypher", "MATCH (", code=1).err
     assert contents(neo4j, book) == before
 

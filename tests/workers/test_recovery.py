@@ -3,16 +3,21 @@
 import asyncio
 import os
 import sys
+from contextlib import suppress
+from functools import partial
 
 import psutil
 import pytest
 from temporalio import workflow
 from temporalio.api.taskqueue.v1 import TaskQueue
 from temporalio.api.workflowservice.v1 import PollActivityTaskQueueRequest
+from temporalio.service import RPCError
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from activities.running import BookThread
 from inkgate.operations import choices
+from schemas.user_config import Neo4j
+from schemas.workflow import GRAPH
 from tests.support.command import eventually
 from workers.engine import start_engine
 from workers.home import Home
@@ -74,13 +79,27 @@ async def scene(inkgate, book, stages, monkeypatch):
     options = {"workflow_runner": UnsandboxedWorkflowRunner(), "build_id": workflows_fingerprint()}
     async with Worker(scene.client, task_queue=scene.queue, workflows=[OneCall], **options):
         await scene.client.start_workflow(OneCall.run, id=scene.handle.id, task_queue=scene.queue)
-        watch = asyncio.create_task(Recovery(scene.client, book, Home.current(), scene.thread.running).keep_watch())
+        scene.recovery = partial(Recovery, scene.client, book, Home.current(), scene.thread.running)
+        watch = asyncio.create_task(scene.recovery(None).keep_watch())
         await asyncio.sleep(10 * LOOK)
         yield scene
         assert not watch.done()
         watch.cancel()
         await scene.handle.terminate()
     await scene.thread.stop(asyncio.sleep(0))
+
+
+async def test_a_graph_that_is_behind_gets_another_workflow_when_its_own_is_lost(scene, book, monkeypatch):
+    monkeypatch.setattr("workers.recovery._GRAPH_SECONDS", LOOK)
+    graph, runs = scene.client.get_workflow_handle(workflow_id(book, GRAPH)), set()
+    watch = asyncio.create_task(scene.recovery(Neo4j(uri="never reached")).keep_watch())
+    async with asyncio.timeout(30):
+        while len(runs) < 2:
+            await asyncio.sleep(4 * LOOK)
+            with suppress(RPCError):
+                runs.add((await graph.describe()).run_id)
+                await graph.terminate()
+    watch.cancel()
 
 
 async def test_a_task_that_is_lost_on_its_way_is_given_out_again_though_the_files_have_not_changed(scene):
