@@ -72,7 +72,8 @@ def _print(out: Console, view: answers.AnswerView) -> None:
     for statement in view.statements:
         out.say(statement.says, bold=True)
         for quote in statement.quotes:
-            out.say("    " + out.text(_("{name}: {what}", name=quote.where, what=f"«{' '.join(quote.quote.split())}»")))
+            words = f"«{' '.join(quote.quote.split())}»"
+            out.say("    " + out.text(_("{name}: {what}", name=quote.where, what=words)))
     if view.answer and not view.statements:
         out.say(view.answer, bold=True)
     if view.untold:
