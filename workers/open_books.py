@@ -30,6 +30,8 @@ T = TypeVar("T")
 
 _IDLE_SECONDS = 60
 _MOST_IDLE = 50
+_TRIES_FOR_A_BOOK = 6
+"""A share may hide a book for a moment, or show a new one to this machine a little later than to another."""
 _LULL = timedelta(seconds=5)
 
 
@@ -41,10 +43,14 @@ def names_on(shelf: ServedShelf) -> Iterator[str]:
 
 
 def _is_shelved(shelf: ServedShelf, name: str) -> bool:
+    return _is_a_place_on(shelf, name) and is_book(root := shelf.root / name) and shelf_around(root) is not None
+
+
+def _is_a_place_on(shelf: ServedShelf, name: str) -> bool:
     """Only a folder that is directly in the shelf's: no path, and no link."""
     if not (name.isprintable() and name == Path(name).name and name[:1] not in ("", ".")):
         return False
-    return (root := shelf.root / name).resolve() == root and is_book(root) and shelf_around(root) is not None
+    return (root := shelf.root / name).resolve() == root
 
 
 class OpenBooks:
@@ -67,7 +73,8 @@ class OpenBooks:
         if not shelf_at(self._shelf.root):
             raise ApplicationError("The shelf is out of this worker's reach", type="OSError")
         if not _is_shelved(self._shelf, name):
-            raise ApplicationError("There is no such book on the shelf", type="book", non_retryable=True)
+            is_final = not _is_a_place_on(self._shelf, name) or info.attempt >= _TRIES_FOR_A_BOOK
+            raise ApplicationError("There is no such book on the shelf", type="book", non_retryable=is_final)
         structlog.contextvars.bind_contextvars(book=name)
         return self._opened(name)
 

@@ -79,15 +79,16 @@ class ShelfRecovery(Recovery):
         if not (open_work := await aside(self._open_work)):
             return
         await asyncio.gather(*map(self._take_over, open_work))
-        unknown = [target for target in open_work if not await self._describe_if_running(target)]
+        unknown = [target for target in open_work if target != GRAPH and not await self._describe_if_running(target)]
         if unknown:
             due = await self._books.ask(self._name, _due)
             for target in (target for target in unknown if target in due):
                 await self._start(target, searchable=self._engine.searchable)
 
     async def forget(self) -> None:
-        """The book has left the shelf."""
-        await self.end_all()
+        """The book has left the shelf. If it only seems so from here, the eldest would not know to begin again."""
+        if self._is_eldest:
+            await self.end_all()
         await aside(lambda: shutil.rmtree(self._books.indexes / self._name, ignore_errors=True))
 
     async def _read(self, files: Callable[[], T]) -> T:
@@ -134,4 +135,4 @@ class ShelfRecovery(Recovery):
 def _due(book: Book) -> list[Target]:
     catch_up(book)
     questions = (each.target for each in readable_questions(book, open_questions(book)) if each.is_due)
-    return [*under_way(book), *questions, BATCH, GRAPH]
+    return [*under_way(book), *questions, BATCH]
