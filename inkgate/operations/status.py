@@ -13,7 +13,6 @@ from novel_store.book.folder import Book
 from novel_store.book.paths import (
     DRAFT_STATE,
     EXTRACTED,
-    LESSONS,
     NOTES_IN_HAND,
     OUTLINE,
     VOICE,
@@ -286,10 +285,11 @@ def _state(work: Work) -> tuple[State, Words]:
         put_off = _("Deferred.") if progress.deferred else NOTHING
         return "waiting", sentences(put_off, _("Waiting for {what}.", what=what))
     if isinstance(work, Chapter) and work.lessons_changed:
-        return "stale", _("{path} has changed, and the writer must be asked afresh.", path=LESSONS)
+        return "stale", _("The lessons have changed, and the writer must be asked afresh.")
     if isinstance(work, Chapter) and work.stale:
-        path = work.paths.contract if work.contract_edited else work.text_path
-        return "stale", _("{path} was edited, and must be checked again.", path=path)
+        if work.contract_edited:
+            return "stale", _("The contract was edited, and the chapter must be checked again.")
+        return "stale", _("The text was edited, and must be checked again.")
     return ("running", work.doing) if _engine_is_up(work.book) else ("stale", _STOPPED)
 
 
