@@ -10,7 +10,7 @@ import { button, empty, pager, send, stop } from "../widgets.js";
 import { slider, storyPage } from "./frame.js";
 
 export const { load, draw } = storyPage({
-  load: ({ params }) => get("story/answers", params),
+  load: ({ params: { at, page } }) => get("story/answers", { at, page }),
   controls: (data, params, set) => h(".column.asking", questionForm(data, params.as, slider(data, set))),
   body: (data) =>
     data.rows.length
