@@ -13,7 +13,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from inkgate.operations.visits import Visit, visiting
-from inkgate.studio.routing import A, json_body, json_response
+from inkgate.studio.bodies import json_body, json_response
+from inkgate.studio.routing import A
 from inkgate.studio.served_book import ServedBook, ServedBooks
 from novel_store.disk.validation import validate
 from schemas.errors import InkgateError

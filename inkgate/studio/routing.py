@@ -1,14 +1,11 @@
-"""Turning a function of the book and a typed request into a route. Errors come back as words, in both languages."""
+"""Turning a function of the book and a typed request into a route."""
 
 import asyncio
-import json
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar, get_type_hints
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from pydantic import AfterValidator, BeforeValidator, Field
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -18,13 +15,12 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from inkgate.operations.driver import Driver
 from inkgate.operations.graph_status import changes_reach_the_graph
-from inkgate.operations.plain import plain
-from inkgate.studio.jobs import Job, for_the_page, refusal_of
+from inkgate.studio.bodies import answer_of, json_body, refused
+from inkgate.studio.jobs import Job
 from inkgate.studio.served_book import ServedBook, ServedBooks
-from inkgate.studio.uploads import MOST_FILES, MOST_SENT, MOST_SENT_MEGABYTES, keep_upload, without_upload_folders
-from manuscripts.decoding import decode
+from inkgate.studio.uploads import MOST_FILES, MOST_SENT, MOST_SENT_MEGABYTES, keep_upload
 from novel_store.book.folder import Book
-from novel_store.disk.validation import parse, validate
+from novel_store.disk.validation import validate
 from novel_store.upkeep.opening import catch_up
 from schemas.base import Closed, Json
 from schemas.decision import checked_note
@@ -67,14 +63,6 @@ class OfChapter(Closed):
 
 class _Ended(Closed):
     id: str
-
-
-@dataclass(frozen=True)
-class Download:
-    """Any route may return one. The page asks for it with `download` in api.js."""
-
-    name: str
-    content: bytes
 
 
 class InBook:
@@ -225,18 +213,10 @@ class Routes:
                 given = await json_body(request, MOST_BYTES) if method == "POST" else dict(request.query_params)
                 asked = validate(model, given | named, "request")
             except InkgateError as error:
-                return _refused(error, 400)
-            return await _answer_of(lambda: run(find(request.app.state.books, key), asked))
+                return refused(error, 400)
+            return await answer_of(lambda: run(find(request.app.state.books, key), asked))
 
         self.all.append(Route(f"/api{path}", answer, methods=[method]))
-
-
-async def _answer_of(work: Callable[[], object]) -> Response:
-    try:
-        result = await run_in_threadpool(work)
-        return _attachment(result) if isinstance(result, Download) else json_response(result, 200)
-    except Exception as error:
-        return _refused(refusal_of(error), 409 if isinstance(error, InkgateError | OSError) else 500)
 
 
 async def upload(request: Request) -> Response:
@@ -247,42 +227,12 @@ async def upload(request: Request) -> Response:
         files=MOST_FILES,
     )
     if int(request.headers.get("content-length", MOST_SENT + 1)) > MOST_SENT:
-        return _refused(InkgateError(too_much), 400)
+        return refused(InkgateError(too_much), 400)
     try:
         async with request.form(max_files=MOST_FILES, max_fields=0) as form:
             files = [(unquote(name), part.file) for name, part in form.multi_items() if isinstance(part, UploadFile)]
             if not files:
-                return _refused(InkgateError(_("Choose a file first.")), 400)
-            return await _answer_of(lambda: {"id": keep_upload(files)})
+                return refused(InkgateError(_("Choose a file first.")), 400)
+            return await answer_of(lambda: {"id": keep_upload(files)})
     except HTTPException:
-        return _refused(InkgateError(too_much), 400)
-
-
-async def json_body(request: Request, most_bytes: int) -> Json:
-    # A form on another site cannot send this type.
-    if request.headers.get("content-type", "").partition(";")[0].strip() != "application/json":
-        raise InkgateError(_("Send the request as application/json."))
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > most_bytes:
-            raise InkgateError(_("The request is over {most_bytes:,} bytes. Send less at once.", most_bytes=most_bytes))
-    data = parse(decode(bytes(body), "request"), "request")
-    if not isinstance(data, dict):
-        raise InkgateError(_("The request must be a JSON object."))
-    return data
-
-
-def _attachment(download: Download) -> Response:
-    name = quote(download.name, safe="", errors="replace")
-    headers = {"Cache-Control": "no-store", "Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
-    return Response(download.content, 200, headers, "application/octet-stream")
-
-
-def _refused(error: InkgateError, status: int) -> Response:
-    return json_response(for_the_page(error), status)
-
-
-def json_response(data: object, status: int) -> Response:
-    text = without_upload_folders(json.dumps(data, default=plain, ensure_ascii=False)).encode("utf-8", "replace")
-    return Response(text, status, {"Cache-Control": "no-store"}, "application/json")
+        return refused(InkgateError(too_much), 400)

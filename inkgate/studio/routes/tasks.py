@@ -8,7 +8,8 @@ from inkgate.operations.answers import raise_if_failed
 from inkgate.operations.driver import Driver
 from inkgate.operations.overview import page_of
 from inkgate.operations.tasks import Waiting, find_task, hand_in, task_prompt, waiting_tasks, why_asked_again
-from inkgate.studio.routing import MOST_BYTES, Download, Paged, Routes
+from inkgate.studio.bodies import Download
+from inkgate.studio.routing import MOST_BYTES, Paged, Routes
 from inkgate.studio.uploads import Upload
 from novel_store.book.folder import Book
 from novel_store.disk.validation import read_text

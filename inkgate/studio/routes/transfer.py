@@ -5,9 +5,10 @@ from typing import Literal
 from inkgate.operations import exports
 from inkgate.operations.imports import preview, read_source, take_in
 from inkgate.operations.publishing import change_publishing, publishing_of
+from inkgate.studio.bodies import Download
 from inkgate.studio.jobs import Job
 from inkgate.studio.offers import Span
-from inkgate.studio.routing import Download, Nothing, Number, Routes
+from inkgate.studio.routing import Nothing, Number, Routes
 from inkgate.studio.snapshot import stale
 from inkgate.studio.uploads import Upload
 from manuscripts.manuscript import Manuscript

@@ -7,8 +7,9 @@ from inkgate.operations.proposals import decide_proposals, preview_proposals
 from inkgate.operations.readings import agenda_of, assign, settled_range
 from inkgate.operations.status import book_status, reading_status
 from inkgate.operations.unsynced import unsynced
+from inkgate.studio.bodies import Download
 from inkgate.studio.offers import Agreed, Offer, OfferRoutes, Span, WorkOffer
-from inkgate.studio.routing import Download, Nothing, Number, Paged, Why
+from inkgate.studio.routing import Nothing, Number, Paged, Why
 from inkgate.studio.snapshot import stale
 from novel_store.book.folder import Book
 from novel_store.extraction.agenda import style_is_unread

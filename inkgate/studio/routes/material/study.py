@@ -8,8 +8,9 @@ from inkgate.operations.driver import Driver
 from inkgate.operations.models import require_models
 from inkgate.operations.status import reading_status
 from inkgate.operations.study_report import headline, limits_of, spans_of, study_page
+from inkgate.studio.bodies import Download
 from inkgate.studio.offers import Agreed, Offer, OfferRoutes, Span, WorkOffer
-from inkgate.studio.routing import Download, Nothing, Number
+from inkgate.studio.routing import Nothing, Number
 from inkgate.studio.uploads import Upload
 from manuscripts.readers.path import read_manuscript
 from novel_store.book.folder import Book
