@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from inkgate.operations.choices import decision
+from inkgate.operations.edits import edit_contract
 from inkgate.operations.show import view
 from schemas.findings import Finding
 from tests.support.browser import answer, meanwhile, press, turn_to
@@ -169,3 +170,12 @@ def test_the_readers_place_outlasts_a_decision_and_back_and_the_contract_can_be_
     page.get_by_text("What was asked, and what was answered").click()
     page.get_by_text("S1-1-writer").click()
     expect(page.locator("pre").last).to_contain_text(stages.text().split("\n")[2])
+
+    press(page, "More…")
+    page.get_by_role("button", name="Edit the contract").click()
+    page.locator("[name=forbidden_changes]").fill("Abandoned.")
+    meanwhile(edit_contract, stages.book, 1, {"objective": "Another chapter altogether."})
+    page.reload()
+    press(page, "More…")
+    page.get_by_role("button", name="Edit the contract").click()
+    expect(page.locator("[name=forbidden_changes]")).to_have_value("Bram drowns | or leaves")

@@ -33,7 +33,14 @@ def test_the_plan_is_found_read_and_edited(page, studio, stages, book):
     dialog.get_by_label("Chapters in part 3").fill("2")
     press(dialog, "Save")
     expect(dialog.locator(".fault")).to_contain_text("cover chapters 1–4, but “Volume 1” gives it chapters 1–3")
-    answer(page, "Save", **{"parts.1.chapters": "0", "parts.2.goal": "She goes."})
+    dialog.locator("[name='parts.1.chapters']").fill("0")
+    dialog.locator("[name='parts.2.goal']").fill("She goes.")
+    change_plan(book, "arc-1", {"notes": "From another tab."})
+    press(dialog, "Save")
+    expect(dialog).to_contain_text("what you typed is kept")
+    page.reload()
+    press(arc, "Edit")
+    answer(page, "Save")
     expect(arc).to_contain_text("She goes.")
     assert [(part.chapters, part.goal) for part in outline_of(book, "arc-1").parts] == [
         (1, "She waits."),

@@ -27,7 +27,7 @@ function markSeen({ chapter, unread }) {
 }
 
 /** `mayChange` says whether the chapter can be sent for revision now. */
-export function talkOf(said, mayChange) {
+function talkOf(said, mayChange) {
   const { chapter } = said;
   const more = (thread) =>
     mayChange &&

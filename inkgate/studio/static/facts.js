@@ -141,3 +141,9 @@ export const theRest = (id, count, rows, open = false) =>
   h("details.unfold", { id, open }, h("summary", ngettext("{count} more change", "{count} more changes", count)), rows);
 
 export const groundsOf = (row) => (row.paragraph ? evidence(row) : h("p.quiet", _("set down by you")));
+
+export const isWaived = ({ status }) => ["accepted_risk", "rejected"].includes(status);
+
+/** The class of a finding, and of the mark on its words. */
+export const toneOf = (found) =>
+  isWaived(found) ? "waived" : ["BLOCKER", "MAJOR"].includes(found.severity) ? "blocking" : "slight";

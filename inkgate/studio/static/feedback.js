@@ -7,11 +7,11 @@
 import { h, joined } from "./dom.js";
 import { ask } from "./forms.js";
 import { _, commaList, inBook, languages, ngettext, pgettext, tagOf } from "./say.js";
-import { within } from "./selection.js";
+import { extentOf, within } from "./selection.js";
 import { button, stop } from "./widgets.js";
 
-export const cardOf = (thread) => `comment-${thread.id}`;
-export const onText = (threads) => threads.filter(({ on }) => on !== "option");
+const cardOf = (thread) => `comment-${thread.id}`;
+const onText = (threads) => threads.filter(({ on }) => on !== "option");
 export const onOption = (threads, letter) => threads.filter(({ option, fate }) => option === letter && fate !== "gone");
 
 /** Those on the whole chapter, and those whose words are gone. */
@@ -33,7 +33,6 @@ const wordsField = (label, required = true) => ({ name: "words", type: "text", l
 
 /** On a `passage` from selection.js, on an `option` by its letter, or with neither on the whole chapter. */
 export function askForComment(talk, seen, { passage, option, suggest = false } = {}) {
-  const extent = passage && { start: passage.start, end: passage.end };
   const title = option
     ? _("Comment on option {letter}", { letter: option.toUpperCase() })
     : passage
@@ -48,15 +47,15 @@ export function askForComment(talk, seen, { passage, option, suggest = false } =
     ],
     confirm: _("Send"),
     async run(typed) {
-      await talk.act("comment", { seen, passage: extent, option, ...typed });
+      await talk.act("comment", { seen, passage: extentOf(passage), option, ...typed });
       getSelection().removeAllRanges();
     },
   });
 }
 
-const nameOf = ({ name, role }) => (role === "author" ? _("The author") : name);
+const speakerOf = ({ name, role }) => (role === "author" ? _("The author") : name);
 
-export const dateOf = (at) =>
+const dateOf = (at) =>
   h(
     "time",
     { datetime: at },
@@ -75,7 +74,7 @@ function remark(talk, { id, words, mine, withdrawn, new: isNew, ...by }, ...abou
     ".remark",
     h(
       "header",
-      h("b", nameOf(by)),
+      h("b", speakerOf(by)),
       by.role === "editor" && h("span", pgettext("guest", "editor")),
       dateOf(by.at),
       isNew && h("span.stamp", pgettext("comment", "New")),
@@ -111,7 +110,7 @@ export function threadCard(talk, thread) {
   const reply = () =>
     ask(_("Reply"), {
       memory: `reply.${id}`,
-      intro: remarks.at(-1).words && quoted(remarks.at(-1).words, nameOf(remarks.at(-1))),
+      intro: remarks.at(-1).words && quoted(remarks.at(-1).words, speakerOf(remarks.at(-1))),
       fields: [wordsField(_("Your reply"))],
       confirm: _("Send"),
       run: ({ words }) => talk.act("reply", { id, words }),
@@ -131,7 +130,7 @@ export function threadCard(talk, thread) {
   return h(
     "article.thread",
     { ...stop(cardOf(thread)), class: closed && "closed" },
-    closed ? h("details", { id: `closed-${id}` }, h("summary", joined([nameOf(first), why])), content) : content,
+    closed ? h("details", { id: `closed-${id}` }, h("summary", joined([speakerOf(first), why])), content) : content,
   );
 }
 

@@ -9,7 +9,7 @@ import { faultsIn, faultsOf, mark, unmark } from "./faults.js";
 import { fieldName } from "./field_names.js";
 import { keep, recall } from "./kept.js";
 import { _, ngettext } from "./say.js";
-import { commandOf } from "./stage.js";
+import { troubleOf } from "./stage.js";
 import { modal, whileBusy } from "./widgets.js";
 
 export const linesOf = (text) =>
@@ -88,10 +88,20 @@ async function uploadsIn(element) {
   return ids;
 }
 
-/** `run(values, changes, forget)` sends it. If that is refused, the reason is shown and all stays as it was typed. */
-export function form({ memory, fields: described = [], intro, outro, confirm, others, run, watch, done }) {
-  const own = fields(described, recall(memory, {}), (changes, values) => {
-    keep(memory, Object.keys(changes).length ? changes : null);
+/**
+ * `run(values, changes, forget)` sends it. If that is refused, the reason is shown and all stays as it was typed.
+ *
+ * A form about one `version` of something keeps what is abandoned in it for that version alone. What was sent and
+ * refused comes back for the next one too, since the refusal may be that there is a next one.
+ */
+export function form({ memory, version, fields: described = [], intro, outro, confirm, others, run, watch, done }) {
+  const ofVersion = version ? `${memory}.${version}` : memory;
+  function remember(changes, name = ofVersion) {
+    for (const each of [memory, ofVersion]) keep(each, each === name && Object.keys(changes).length ? changes : null);
+  }
+  const forget = () => remember({});
+  const own = fields(described, recall(ofVersion) ?? recall(memory, {}), (changes, values) => {
+    remember(changes);
     watch?.(values);
   });
   const trouble = h(".trouble", { role: "alert" });
@@ -103,14 +113,15 @@ export function form({ memory, fields: described = [], intro, outro, confirm, ot
     if (faults.length) return;
     const work = async () => {
       const sent = await uploadsIn(own.element);
-      await run({ ...own.values(), ...sent }, { ...own.changes(), ...sent }, () => keep(memory, null));
-      keep(memory, null);
+      await run({ ...own.values(), ...sent }, { ...own.changes(), ...sent }, forget);
+      forget();
       done?.();
     };
     whileBusy(submit, work, (error) => {
       const marked = mark(own.element, faultsOf(error, own.element));
-      if (marked.length) fill(trouble, marked);
-      else fill(trouble, h("p", error.message), commandOf(error)).scrollIntoView({ block: "nearest" });
+      if (marked.length) return fill(trouble, marked);
+      if (version) remember(own.changes(), memory);
+      return fill(trouble, troubleOf(error)).scrollIntoView({ block: "nearest" });
     });
   };
   watch?.(own.values());

@@ -7,7 +7,7 @@
 import { get, Refusal } from "./api.js";
 import { fill, h } from "./dom.js";
 import { _, figure, pick } from "./say.js";
-import { commandOf, show } from "./stage.js";
+import { show, troubleOf } from "./stage.js";
 import { button, send } from "./widgets.js";
 
 const LOOK_MILLISECONDS = 500;
@@ -27,7 +27,7 @@ export function jobPanel(job, doing, drawOutcome) {
   const close = button(_("Close"), () => send(`${job.path}/job`, { id: job.id }));
   return h(
     "section.batch.job",
-    failure ? h(".trouble", { role: "alert" }, h("p", failure.message), commandOf(failure)) : drawOutcome(job.outcome),
+    failure ? h(".trouble", { role: "alert" }, troubleOf(failure)) : drawOutcome(job.outcome),
     h(".actions", close),
   );
 }

@@ -5,12 +5,12 @@
 // points from the start of the whole text. They are all that the server needs, with the hash of that text.
 
 import { h } from "./dom.js";
+import { points } from "./review/marks.js";
 import { _ } from "./say.js";
 
 const SURROUNDINGS = 32;
 const PROSE = "[data-paragraph] .prose";
 
-const points = (text) => Array.from(text).length;
 const endOf = ({ start, text }) => start + points(text);
 
 /** The text's characters, each at its own offset. */
@@ -33,7 +33,7 @@ function occurrences(characters, { quote, before, after }) {
 }
 
 /** As schemas/selection.py has it; or null if there is only space between the two. */
-export function passageAt(paragraphs, start, end) {
+function passageAt(paragraphs, start, end) {
   const characters = charactersOf(paragraphs);
   while (start < end && !characters[start].trim()) start++;
   while (start < end && !characters[end - 1].trim()) end--;
@@ -50,6 +50,8 @@ export function passageAt(paragraphs, start, end) {
   return { start, end, first: numberAt(start), last: numberAt(end - 1), ...words, rival };
 }
 
+/** All that the server needs of a passage. */
+export const extentOf = (passage) => passage && { start: passage.start, end: passage.end };
 export const wholeParagraph = (paragraphs, paragraph) => passageAt(paragraphs, paragraph.start, endOf(paragraph));
 
 /** The same words in another text, or null if they are gone. Another occurrence never stands in for them. */

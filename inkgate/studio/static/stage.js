@@ -98,6 +98,9 @@ export function commandOf({ command }) {
   return location.hash !== href && h("p.quiet", h("a", { href }, _("Go to: {page}", { page: place.name })));
 }
 
+/** What a refusal says, and the way on from it. */
+export const troubleOf = (refusal) => [h("p", refusal.message), commandOf(refusal)];
+
 function wayOut(failure) {
   const first = map.first();
   return commandOf(failure) || (route().name !== first && h("a.button", { href: link(first) }, _("Back to the start")));

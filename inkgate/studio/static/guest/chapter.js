@@ -2,6 +2,7 @@
 
 import { get } from "../api.js";
 import { h } from "../dom.js";
+import { isWaived, toneOf } from "../facts.js";
 import { askForComment, looseThreads, onOption, tallyOf, threadCard, threadMarks, threadsBeside } from "../feedback.js";
 import { keep } from "../kept.js";
 import { proseOf } from "../review/marks.js";
@@ -87,10 +88,6 @@ function paragraph({ threads, findings }, talk, each) {
     proseOf(each.text, [...marks, ...threadMarks(threads, each)]),
   );
 }
-
-const isWaived = ({ status }) => ["accepted_risk", "rejected"].includes(status);
-const toneOf = (found) =>
-  isWaived(found) ? "waived" : ["BLOCKER", "MAJOR"].includes(found.severity) ? "blocking" : "slight";
 
 const finding = (found) =>
   h(

@@ -7,7 +7,7 @@ import { fill, h } from "../dom.js";
 import { ask, fields, form, setFiles } from "../forms.js";
 import { keep, recall } from "../kept.js";
 import { _, languages } from "../say.js";
-import { commandOf } from "../stage.js";
+import { troubleOf } from "../stage.js";
 import { button, send, toast } from "../widgets.js";
 import { inFormWords, tellOutcome } from "./frame.js";
 
@@ -83,7 +83,7 @@ function sheet(about, shown, adjusted) {
   const closing = fields(last, recall(`${name}.last`, {}), (changes) => keep(`${name}.last`, changes));
   const [content, trouble] = [h(".effect"), h(".trouble", { role: "alert" })];
   const element = h("section.sheet", { tabindex: -1, "aria-label": _("Preview") }, content);
-  const refused = (error) => fill(trouble, h("p", error.message), commandOf(error));
+  const refused = (error) => fill(trouble, troubleOf(error));
   let wanted = shown.values;
 
   async function look(changes = {}) {

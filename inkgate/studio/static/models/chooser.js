@@ -3,7 +3,7 @@
 import { post } from "../api.js";
 import { fill, h } from "../dom.js";
 import { _, languages, pick } from "../say.js";
-import { commandOf, show } from "../stage.js";
+import { show, troubleOf } from "../stage.js";
 import { button, toast, whileBusy } from "../widgets.js";
 import { explained } from "./stoppage.js";
 
@@ -153,7 +153,7 @@ export function chooser(data, { place = {}, now, others, done } = {}) {
     await show("asked");
   }
 
-  const refused = (error) => fill(trouble, h("p", error.message), commandOf(error));
+  const refused = (error) => fill(trouble, troubleOf(error));
 
   provider.onchange = () => {
     address.value = known()?.address ?? "";

@@ -80,7 +80,8 @@ function level(shown, { open, confirmed, unwritten }, linkTo) {
 function edit({ target, outline, seen }) {
   const planned = outline ?? BLANK;
   ask(_("Edit: {name}", { name: nameOf(target) }), {
-    memory: `plan.${target}.${seen}`,
+    memory: `plan.${target}`,
+    version: seen ?? "none",
     intro: _("Changes hold for the chapters that have not been begun."),
     fields: outlineFields(target, planned),
     confirm: _("Save"),

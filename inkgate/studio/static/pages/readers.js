@@ -1,6 +1,7 @@
 // The author's guests: who is invited, what each can read, and the votes that approval needs.
 
 import { get } from "../api.js";
+import { copying } from "../copying.js";
 import { h, joined } from "../dom.js";
 import { ask, form, numberOf, optionsOf } from "../forms.js";
 import { _, languages, ngettext, pgettext, pick, tagOf } from "../say.js";
@@ -140,23 +141,13 @@ function revoke({ name }) {
 
 function showLink({ guest, url, studio }) {
   const field = h("input", { value: url, readonly: true, onfocus: () => field.select() });
-  const copied = h("span.quiet", { role: "status" });
-  async function copy() {
-    field.focus();
-    try {
-      await navigator.clipboard.writeText(url);
-      copied.textContent = _("Copied.");
-    } catch {
-      copied.textContent = _("The browser would not copy it. It is selected, so copy it yourself.");
-    }
-  }
   modal(
     _("The link for {name}", guest),
     h(
       "section",
       h("label.field", h("span", _("Send this link to {name} alone. It is shown only this once.", guest)), field),
     ),
-    h("section.actions.copying", button(_("Copy the link"), copy, { kind: "primary" }), copied),
+    h("section.actions.copying", copying(_("Copy the link"), field)),
     h("section", reach(studio) || h("p.quiet", _("It works while the studio is running."))),
   );
 }

@@ -78,7 +78,8 @@ export function act(view, kind) {
   const action = actions(view)[kind];
   const { name, hint, fields = [], run = (values) => decide(view, { kind, ...values }) } = action;
   if (action.open) return action.open(action);
-  return ask(name, { memory: `${kind}.${view.chapter}`, intro: hint, fields: [...fields, reason()], run });
+  const memory = `${kind}.${view.chapter}`;
+  return ask(name, { memory, version: view.hash, intro: hint, fields: [...fields, reason()], run });
 }
 
 export function more(view) {
@@ -95,6 +96,7 @@ export function more(view) {
 function editContract({ chapter, contract_fields: { seen, values } }, { name, hint }) {
   ask(name, {
     memory: `contract.${chapter}`,
+    version: seen,
     intro: hint,
     fields: contractFields(values),
     confirm: _("Save and check"),

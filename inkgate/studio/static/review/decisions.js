@@ -100,6 +100,7 @@ async function approve(view) {
   const replaced = Object.entries(effect.replaces).map(([, old]) => inBook("p.quiet", old));
   ask(_("Approve chapter {chapter}", { chapter }), {
     memory: `approve.${chapter}`,
+    version: view.hash,
     intro: h(
       ".effect",
       h(

@@ -4,7 +4,7 @@ import { fill, h } from "../dom.js";
 import { ask } from "../forms.js";
 import { keep, recall } from "../kept.js";
 import { _, inBook, pgettext } from "../say.js";
-import { commandOf, go, link, redraw } from "../stage.js";
+import { go, link, redraw, troubleOf } from "../stage.js";
 import { button, send, whileBusy } from "../widgets.js";
 import { compareInto } from "./diff.js";
 
@@ -49,7 +49,7 @@ export function editor(view) {
       go(link(`review/${chapter}`));
     };
     if (text === view.prose) return taken();
-    const refused = (error) => fill(trouble, h("p", error.message), commandOf(error));
+    const refused = (error) => fill(trouble, troubleOf(error));
     const snapshot = { seen: base, settled };
     return whileBusy(save, () => send(`review/${chapter}/text`, { snapshot, text }, taken), refused);
   };

@@ -1,7 +1,7 @@
 // A finding: what is wrong, the earlier sentence that it goes against, and what the author can do about it.
 
 import { h } from "../dom.js";
-import { evidence, placeOf, quotation } from "../facts.js";
+import { evidence, placeOf, quotation, toneOf } from "../facts.js";
 import { RESOLUTIONS, resolutions } from "../impacts.js";
 import { _, inBook, labelName, term } from "../say.js";
 import { link } from "../stage.js";
@@ -22,9 +22,6 @@ const verdictNames = () => ({
 });
 
 const WAIVED = { accepted_risk: "accept", rejected: "dismiss" };
-
-const blocks = (found) => ["BLOCKER", "MAJOR"].includes(found.severity);
-export const toneOf = (found) => (found.status in WAIVED ? "waived" : blocks(found) ? "blocking" : "slight");
 
 /** `quoted` is for where the finding does not stand beside its sentence. */
 export function finding(view, found, { quoted = false, past = false, remark } = {}) {

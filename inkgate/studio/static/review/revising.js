@@ -5,12 +5,11 @@ import { quotation } from "../facts.js";
 import { ask, reason } from "../forms.js";
 import { needsDecision } from "../progress.js";
 import { _, inBook } from "../say.js";
+import { extentOf } from "../selection.js";
 import { send } from "../widgets.js";
 import { dropNotes, inContext, locatedNotes, memoryOf } from "./notes.js";
 
 export const mayRevise = (view) => (view.state === "settled" && !view.edited) || needsDecision(view);
-
-const extentOf = (passage) => passage && { start: passage.start, end: passage.end };
 
 /** `said` is what to begin from, if they are asking again. */
 export function revise(view, said = "") {

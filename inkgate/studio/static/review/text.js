@@ -2,12 +2,13 @@
 
 import { guestsSay, threadCards } from "../comments.js";
 import { h } from "../dom.js";
+import { toneOf } from "../facts.js";
 import { threadMarks, threadsBeside } from "../feedback.js";
 import { impact } from "../impacts.js";
 import { _, ngettext } from "../say.js";
 import { selectionTools, wholeParagraph, within } from "../selection.js";
 import { link } from "../stage.js";
-import { finding, toneOf } from "./findings.js";
+import { finding } from "./findings.js";
 import { liveDraft, mayBeDrafting } from "./live.js";
 import { points, proseOf, rangeOf } from "./marks.js";
 import { addNote, locatedNotes, noteCard } from "./notes.js";

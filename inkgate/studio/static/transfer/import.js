@@ -6,7 +6,7 @@ import { form } from "../forms.js";
 import { isRunning, jobAt, jobPanel } from "../jobs.js";
 import { _, commaList, figure, languages, ngettext, pick, tagOf } from "../say.js";
 import { bookAddress, onShelf } from "../addresses.js";
-import { commandOf, go, link } from "../stage.js";
+import { go, link, troubleOf } from "../stage.js";
 import { heading, pager } from "../widgets.js";
 import { labelled, labels } from "./labels.js";
 
@@ -44,7 +44,7 @@ export function draw({ source, preview, refusal, job }, { params }) {
   return h(
     ".column.transfer",
     heading(_("Import"), h("h1", preview?.name ?? _("It could not be read")), preview && summary(preview)),
-    refusal && h(".trouble", { role: "alert" }, h("p", refusal.message), commandOf(refusal)),
+    refusal && h(".trouble", { role: "alert" }, troubleOf(refusal)),
     preview?.warnings.map((warning) => h(".notice", h("p", labelled(warning)))),
     preview?.like_an_outline && likeAnOutline(),
     corrections(source, preview),
