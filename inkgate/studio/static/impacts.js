@@ -23,7 +23,8 @@ export const RESOLUTIONS = { fix: "f", accept: "y", dismiss: "x" };
 export function resolutions(memory, issue, decide, offered = Object.keys(RESOLUTIONS)) {
   const open = (resolution) =>
     ask(resolutionNames()[resolution], {
-      memory,
+      memory: `${memory}.${resolution}`,
+      version: issue,
       intro: [inBook("p.serif", issue), h("p.quiet", resolutionHints()[resolution])],
       fields: [reason()],
       run: ({ why }) => decide(resolution, why),

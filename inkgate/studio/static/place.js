@@ -14,12 +14,13 @@ const isAdrift = () => [document.body, main].includes(document.activeElement);
 let focus = null;
 
 main.addEventListener("focusin", ({ target }) => {
+  if (target === main) return; // It only holds the focus until what had that is drawn again.
   const [named, stop] = [target.closest("main [id]"), target.closest("[data-stop]")];
-  focus = target === main ? null : { id: named?.id, stop: stops().indexOf(stop), control: labelOf(target) };
+  focus = { id: named?.id, stop: stops().indexOf(stop), control: labelOf(target) };
 });
 main.addEventListener("focusout", ({ target, relatedTarget }) =>
   queueMicrotask(() => {
-    if (target.isConnected && document.hasFocus() && !relatedTarget?.closest("dialog")) focus = null;
+    if (target.isConnected && document.hasFocus() && !relatedTarget?.closest("dialog, main *")) focus = null;
   }),
 );
 
