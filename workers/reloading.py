@@ -23,7 +23,8 @@ log = structlog.get_logger()
 
 async def follow_config(home: Home, root: Path, models: Models) -> None:
     """The files are read once two looks have found them the same, since an editor may save one in several steps."""
-    seen = taken = None
+    seen: tuple[str, ...] = ()
+    taken = seen
     while True:
         await asyncio.sleep(_LOOK_SECONDS)
         with suppress(InkgateError, OSError):  # The next command names the mistake.

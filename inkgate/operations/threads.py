@@ -113,7 +113,7 @@ def threads(chapter: Chapter, person: Person, having: Collection[str] | None = N
             if fate == "gone" and not own:
                 continue
             if not any(comment.text_sha256 == first.text_sha256 for comment in own):
-                quote = passage and passage.quote
+                quote = passage.quote if passage else None
         found.append(
             Thread(
                 id=name,

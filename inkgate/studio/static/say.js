@@ -27,6 +27,7 @@ export const terms = (group) => Object.fromEntries(Object.keys(TERMS[group]).map
 export const labelName = (label) =>
   label.replace(/^([a-z]+)-?/, (whole, name) => (name in TERMS.contract ? `${term("contract", name)} ` : whole)).trim();
 
+export const sentences = (...said) => said.filter(Boolean).join(pick([" ", ""]));
 export const commaList = (items) => items.join(pick([", ", "、"]));
 
 export const figure = (number) => Math.round(number).toLocaleString("en");

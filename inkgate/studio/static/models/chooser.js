@@ -2,7 +2,7 @@
 
 import { post } from "../api.js";
 import { fill, h } from "../dom.js";
-import { _, languages, pick } from "../say.js";
+import { _, languages, pick, sentences } from "../say.js";
 import { show, troubleOf } from "../stage.js";
 import { button, toast, whileBusy } from "../widgets.js";
 import { explained } from "./stoppage.js";
@@ -148,7 +148,7 @@ export function chooser(data, { place = {}, now, others, done } = {}) {
     const answer = await post("models/connect", { ...asked({ key: key.value }), test });
     if (answer.trouble) return fill(trouble, explained(answer.trouble, null, " ", _("Nothing was saved.")));
     key.value = "";
-    toast(answer.told.map(pick).join(pick([" ", ""])));
+    toast(sentences(...answer.told.map(pick)));
     done?.();
     await show("asked");
   }

@@ -3,7 +3,7 @@
 import { get, post } from "../api.js";
 import { fill, h, joined } from "../dom.js";
 import { ask, form, numberOf } from "../forms.js";
-import { _, languages, nameOf, pick, term } from "../say.js";
+import { _, languages, nameOf, pick, sentences, term } from "../say.js";
 import { go, link } from "../stage.js";
 import { button, heading, modal, send, toast } from "../widgets.js";
 import { chooser } from "./chooser.js";
@@ -93,7 +93,7 @@ function usualModel(data, usual) {
   const test = () =>
     ask(_("Test"), {
       memory: "models.test",
-      intro: [pick(data.test), _("Each model and fallback is tested once.")].join(pick([" ", ""])),
+      intro: sentences(pick(data.test), _("Each model and fallback is tested once.")),
       run: async () => fill(outcome, (await post("models/test", { language: languages.page })).tried.map(passed)),
     });
   const change = () => choose(data, _("Your model"), { section: "models", role: "default" }, usual);

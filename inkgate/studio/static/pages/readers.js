@@ -4,11 +4,10 @@ import { get } from "../api.js";
 import { copying } from "../copying.js";
 import { h, joined } from "../dom.js";
 import { ask, form, numberOf, optionsOf } from "../forms.js";
-import { _, languages, ngettext, pgettext, pick, tagOf } from "../say.js";
+import { _, languages, ngettext, pgettext, sentences, tagOf } from "../say.js";
 import { button, empty, heading, modal, send, stop, toast } from "../widgets.js";
 
 const roleNames = () => ({ reader: pgettext("guest", "reader"), editor: pgettext("guest", "editor") });
-const sentences = (...said) => said.filter(Boolean).join(pick([" ", ""]));
 const dayOf = (at) => new Date(at).toLocaleDateString(tagOf(languages.page), { dateStyle: "medium" });
 
 export const load = () => get("readers");
