@@ -9,7 +9,7 @@ demo: .venv/installed
 
 # The tests start many processes, which should not each compile the project. Some wait, so two cores take three workers.
 test: .venv/installed
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n 3 --dist worksteal $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -ra -n 3 --dist worksteal $(ARGS)
 
 check: .venv/installed
 	$(BIN)/ruff check .

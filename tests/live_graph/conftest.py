@@ -1,9 +1,8 @@
-import os
-
 import pytest
 
 from evals.benchmarks.neo4j_server import missing_programs, neo4j_server
 from novel_store.live_graph.database import open_driver
+from tests.support.required import skip_unless_required
 
 _QUICK_START = "-XX:TieredStopAtLevel=1"
 
@@ -11,8 +10,7 @@ _QUICK_START = "-XX:TieredStopAtLevel=1"
 @pytest.fixture(scope="session")
 def server():
     if missing := missing_programs():
-        reason = f"Neo4j's test server needs Java and Maven, and {' and '.join(missing)} cannot be found"
-        (pytest.fail if os.environ.get("REQUIRE_NEO4J") else pytest.skip)(reason)
+        skip_unless_required(f"Neo4j's test server needs Java and Maven, and {' and '.join(missing)} cannot be found")
     with neo4j_server(_QUICK_START) as settings:
         yield settings
 

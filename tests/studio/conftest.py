@@ -2,6 +2,7 @@ import pytest
 
 from evals.benchmarks.browser import chromium, chromium_program
 from inkgate.studio.server import Studio
+from tests.support.required import skip_unless_required
 from tests.support.studio import Client
 
 
@@ -19,7 +20,7 @@ def client(studio):
 @pytest.fixture(scope="module")
 def browser():
     if not chromium_program():
-        pytest.skip("chromium is not on PATH")
+        skip_unless_required("chromium is not on PATH")
     with chromium(chromium_program()) as launched:
         yield launched
 
