@@ -148,14 +148,13 @@ def _show_shared(out: Console, guests: list[Guest]) -> None:
 
 
 def _described(guest: Guest) -> Words:
-    who = {"name": guest.name, "role": _ROLES[guest.role], "day": (guest.expires_at or "")[:10]}
+    name, role, day = guest.name, _ROLES[guest.role], (guest.expires_at or "")[:10]
     if guest.state == "revoked":
-        return _("{name}, {role}: the link is revoked.", **who)
+        return _("{name}, {role}: the link is revoked.", name=name, role=role)
     if guest.state == "expired":
-        return _("{name}, {role}: the link expired on {day}.", **who)
-    said = [
-        _("{name}, {role}, until {day}.", **who) if guest.expires_at else _("{name}, {role}, with no expiry.", **who)
-    ]
+        return _("{name}, {role}: the link expired on {day}.", name=name, role=role, day=day)
+    until = _("{name}, {role}, until {day}.", name=name, role=role, day=day)
+    said = [until if day else _("{name}, {role}, with no expiry.", name=name, role=role)]
     if guest.chapters:
         said.append(_("Shared chapters: {chapters}.", chapters=guest.chapters))
     if guest.to_come:

@@ -26,9 +26,9 @@ class Question:
 
     @property
     def halt(self) -> Halted | None:
-        """One that waited for an agent is over once its task has been answered."""
+        """One that waited for an agent is over once its own task has been answered, though the next may be open."""
         halt = self.asked.halt
-        return halt if halt and (not halt.tasks or open_tasks(self.book, self.target)) else None
+        return halt if halt and set(halt.tasks) <= set(open_tasks(self.book, self.target)) else None
 
     @property
     def is_due(self) -> bool:

@@ -110,7 +110,7 @@ def test_the_demo_finishes_by_itself_with_a_repair_and_a_split(capsys, tmp_path,
     )
     caught = next(f for step in steps if step["kind"] == "S3" for f in step["targets"] if f["against"])
     assert caught["span"]["quote"] in shown and caught["against"]["quote"] in shown
-    assert "OPENAI_BASE_URL" in shown
+    assert "inkgate models --setup" in shown
 
 
 def test_the_command_reference_is_current():
