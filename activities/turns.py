@@ -73,7 +73,7 @@ class _InTurn(_Selector):
         self._turns.leave(self)
         super().close()
 
-    def select(self, timeout: float | None = None) -> list[Any]:
+    def select(self, timeout: Any = None) -> list[Any]:
         if timeout == 0:
             return super().select(0)
         self._turns.leave(self)

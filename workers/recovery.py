@@ -83,7 +83,7 @@ class Recovery:
 
     async def _wake_the_graph(self) -> None:
         """Whatever has changed the records, such as a checkout, and whatever became of the last workflow."""
-        if not (self._neo4j and await self._read(self._graph_is_behind)):
+        if self._neo4j is None or not await self._read(self._graph_is_behind):
             return
         occasion = await self._read(lambda: records_stamp(self._book)), time.monotonic() // _GRAPH_SECONDS
         if occasion != self._graph_seen_to and not await self._describe_if_running(GRAPH):

@@ -104,7 +104,7 @@ def description_of(row: Row) -> tuple[list[str], Json]:
     if row.kind == "entity":
         about = {"description": row.value, "aliases": row.details["aliases"]}
         return [row.key.title()], named | about | {"until_chapter": _range(row)["until_chapter"]}
-    entry = named | {field: row.details.get(field) for field in _ENTRY_FIELDS}
+    entry: Json = named | {field: row.details.get(field) for field in _ENTRY_FIELDS}
     due = entry["due"] and min(entry["due"], FOREVER)  # Neo4j's integers have 64 bits.
     return [], entry | {"status": row.value, "open": row.value in OPEN_STATES, "due": due}
 
