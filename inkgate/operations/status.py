@@ -137,8 +137,7 @@ class Status:
 
 def book_status(book: Book, *, ask_neo4j: bool = False) -> Status:
     setup = book.setup()
-    chapters, plans = [standing(chapter) for chapter in open_chapters(book)], [_plan(plan) for plan in open_plans(book)]
-    chapters += [_lost(book, number) for number in book.open_chapters() if journal_is_lost(book, number)]
+    chapters, plans = chapters_status(book), plans_status(book)
     with story(book) as state:
         proposals, blank = list(unconfirmed(book, state)), blank_chapters(book, state)
     batch, affected = _batch(book, chapters), open_findings(book)
@@ -146,7 +145,7 @@ def book_status(book: Book, *, ask_neo4j: bool = False) -> Status:
     extracted, style = book.chapters_in(DRAFT_STATE, EXTRACTED), book.has(VOICE)
     settled, reopened = book.settled(), {chapter.chapter for chapter in chapters}
     edited = unsynced(book, [number for number in settled if number not in reopened])
-    unread = None if reading else _first_unread(book, set(settled) - set(extracted))
+    unread = None if reading else first_unread(book, set(settled) - set(extracted))
     commands = [work.next for work in (*plans, reading) if work]
     # What only the author can clear comes before approvals, and those before merely following.
     commands += [batch.next] if batch and batch.waiting_for else []
@@ -184,11 +183,20 @@ def book_status(book: Book, *, ask_neo4j: bool = False) -> Status:
     )
 
 
+def chapters_status(book: Book) -> list[OpenChapter]:
+    lost = [_lost(book, number) for number in book.open_chapters() if journal_is_lost(book, number)]
+    return [*map(standing, open_chapters(book)), *lost]
+
+
+def plans_status(book: Book) -> list[OpenPlan]:
+    return [_plan(plan) for plan in open_plans(book)]
+
+
 def reading_status(book: Book) -> OpenPlan | None:
     return _plan(under_way) if (under_way := open_reading(book)) else None
 
 
-def _first_unread(book: Book, chapters: set[int]) -> int | None:
+def first_unread(book: Book, chapters: set[int]) -> int | None:
     """Opening every record would be slow, so chapters that have a contract, or any story state, are ruled out first."""
     contracts = chapter_paths(1).contract.rpartition("/")[0]
     if not (brought := chapters - set(book.chapters_in(contracts, ".json"))):

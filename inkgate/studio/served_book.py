@@ -1,5 +1,6 @@
 """The books that a studio serves. An address names one by its key, and never by a path."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -26,7 +27,7 @@ class ConfinedBook(Book):
         return super().read(model, self._inside(path))
 
     def _inside(self, path: str) -> str:
-        if not (self.root / path).resolve().is_relative_to(self.root):
+        if not os.path.realpath(self.file(path)).startswith(f"{self.root}{os.sep}"):
             raise InkgateError(
                 _(
                     "{path} leads out of the book, and the studio will not read it. Put the file itself in its place.",

@@ -189,8 +189,8 @@ class Book:
         return sorted(set(names) - copies_among(self.file(folder), names, any_name=True))
 
     def chapters_in(self, folder: str, suffix: str) -> list[int]:
-        stems = (name.removesuffix(suffix) for name in self.names(folder, rf"chapter-\d+{re.escape(suffix)}"))
-        return sorted(number for stem in stems if (number := paths.chapter_of(stem)))
+        names = self.names(folder, rf"chapter-{paths.CHAPTER_DIGITS}{re.escape(suffix)}")
+        return sorted(int(name.removeprefix("chapter-").removesuffix(suffix)) for name in names)
 
     def settings(self) -> BookSettings:
         text = self.text(paths.SETTINGS)

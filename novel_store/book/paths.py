@@ -90,6 +90,8 @@ INSTANT = r"\d{8}T\d{12}Z"
 """How the name of a run, or of a batch, begins."""
 CALL_KEY = r"\w[\w.-]*-\d+-[0-9a-f]{12}"
 
+CHAPTER_DIGITS = r"(?:(?!000)\d{3}|[1-9]\d{3,8})"
+"""The pattern of a chapter's number as `work_id` writes it."""
 _WORK_ID = re.compile(r"chapter-(\d{3,9})")
 _OWN_FILE = re.compile(r"/(chapter-\d{3,9})(?=[./]|-[a-z]\.)")
 

@@ -5,7 +5,7 @@ name, so there a copy is known by the mark in its name and by the file that it s
 """
 
 import re
-from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -45,6 +45,8 @@ _CHAPTERS_OWN = re.compile(r"chapter-\d+(?:\.revised|-[a-z])?\.(?:md|json)")
 _ALIKE = 80
 """How alike, out of 100, two texts are if one is an edited copy of the other."""
 _HEAD = 20_000
+_NAMES_REMEMBERED = 8192
+"""The studio looks at the same names at every change to the book."""
 
 
 def is_junk(name: str) -> bool:
@@ -60,18 +62,21 @@ def copies_among(folder: Path, names: list[str], *, any_name: bool) -> set[str]:
         beside = ((original, marked) for original, marked in _originals(name) if original in present)
         return any(not any_name or _is_copy(folder / name, folder / other, marked=marked) for other, marked in beside)
 
-    return {
-        name for name in names if not _CHAPTERS_OWN.fullmatch(name) and (_CONFLICT.search(name) or has_original(name))
-    }
+    return {name for name in names if not _CHAPTERS_OWN.fullmatch(name) and (_is_conflict(name) or has_original(name))}
 
 
-def _originals(name: str) -> Iterator[tuple[str, bool]]:
+@lru_cache(_NAMES_REMEMBERED)
+def _is_conflict(name: str) -> bool:
+    return bool(_CONFLICT.search(name))
+
+
+@lru_cache(_NAMES_REMEMBERED)
+def _originals(name: str) -> list[tuple[str, bool]]:
     """Each name that this one could be made from, and whether in the way that a copy's usually is."""
     stem, suffix = found.groups() if (found := _SUFFIXED.fullmatch(name)) else (name, "")
-    for place in (match.start() for match in _BREAK.finditer(stem)):
-        yield stem[:place] + suffix, bool(_COPY_AFTER.fullmatch(stem, place))
-    if before := _COPY_BEFORE.match(name):
-        yield name[before.end() :], True
+    places = (match.start() for match in _BREAK.finditer(stem))
+    shortened = [(stem[:place] + suffix, bool(_COPY_AFTER.fullmatch(stem, place))) for place in places]
+    return [*shortened, (name[before.end() :], True)] if (before := _COPY_BEFORE.match(name)) else shortened
 
 
 def _is_copy(file: Path, original: Path, *, marked: bool) -> bool:

@@ -81,7 +81,7 @@ class _Pool:
         self.skipped: set[str] = set()
         self._pieces: dict[str, Change | Use] = dict(self.unconfirmed)
         reach = {*map(chapter_of, named), *whole, *(map(chapter_of, self.unconfirmed) if everything else ())}
-        waiting = [number for number in extracted_chapters(book) if book.is_settled(number)]
+        waiting = sorted(set(extracted_chapters(book)).intersection(book.settled()))
         self._read([number for number in waiting if number in reach])
         named = [ref for ref in named if not (ref.endswith(f".{SUMMARY}") and chapter_of(ref) in waiting)]
         for ref in (ref for ref in named if drop and ref not in self._pieces and book.is_settled(chapter_of(ref))):

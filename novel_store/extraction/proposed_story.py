@@ -55,10 +55,9 @@ class _ProposedIndex(Index):
 
     def _on_disk(self) -> dict[str, str]:
         stamps = super()._on_disk()
-        for own in map(paths.chapter_paths, extracted_chapters(self._book)):
-            if (name := f"{own.work_id}.json") in stamps:
-                files = [self._book.root / path for path in (own.extracted, own.audit)]
-                stamps[name] += "".join(f"+{stamp_at(file)}" for file in files)
+        for own in map(paths.chapter_paths, set(map(_number, stamps)).intersection(extracted_chapters(self._book))):
+            files = [self._book.root / path for path in (own.extracted, own.audit)]
+            stamps[f"{own.work_id}.json"] += "".join(f"+{stamp_at(file)}" for file in files)
         return stamps
 
     def _catch_up(self) -> None:

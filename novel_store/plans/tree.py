@@ -141,7 +141,7 @@ def needing_no_plan(book: Book) -> set[int]:
 
 def lacking(book: Book, chapter: int) -> str | None:
     """The highest level that has yet to be planned for a chapter."""
-    if chapter in needing_no_plan(book):
+    if book.has(OUTLINE) and chapter in book.cache.get((lacking, book.text(OUTLINE)), lambda: needing_no_plan(book)):
         return None
     project = outline_of(book, "project")
     if not project or not project.parts:

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from inkgate.operations import choices, plans
 from inkgate.operations.driver import Driver
-from inkgate.operations.status import book_status
+from inkgate.operations.status import chapters_status, plans_status
 from inkgate.studio.routing import Routes, Subject, Why
 from inkgate.studio.snapshot import Snapshot, check_snapshot, snapshot_of
 from novel_store.book.folder import Book
@@ -29,10 +29,10 @@ class OptionsRequest(Closed):
 
 @routes.reads("/choose/{target}")
 def options(book: Book, asked: OptionsRequest) -> Json:
-    work, status = asked.load(book), book_status(book)
+    work = asked.load(book)
     progress = work.progress
-    stands = [vars(c) for c in status.open if c.chapter == asked.target]
-    stands += [vars(plan) for plan in status.planning if plan.target == asked.target]
+    stands = [vars(c) for c in chapters_status(book) if c.chapter == asked.target]
+    stands += [vars(plan) for plan in plans_status(book) if plan.target == asked.target]
     shown = next(iter(stands), {}) | {"snapshot": snapshot_of(work), "deferred": progress.deferred, "options": []}
     if isinstance(work, Plan):
         offered = work.progress.options if not progress.outcome else None

@@ -115,6 +115,12 @@ export const placeOf = (chapter, paragraph, words) =>
     paragraph ? _("Ch. {chapter}, ¶ {paragraph}", { chapter, paragraph }) : _("Chapter {number}", { number: chapter }),
   );
 
+/** A model may cite a paragraph or a fact by its label, such as "1.p12" or "2.l1". */
+export const withPlaces = (words) =>
+  words.replace(/\b(\d+)\.([a-z])(\d+)\b/g, (label, chapter, kind, paragraph) =>
+    kind === "p" ? _("Ch. {chapter}, ¶ {paragraph}", { chapter, paragraph }) : _("Chapter {number}", { number: chapter }),
+  );
+
 export const quotation = (quote, ...source) =>
   h("blockquote", inBook("span", quote), source.some(Boolean) && h("cite", source));
 
@@ -125,7 +131,7 @@ export const evidence = ({ chapter, paragraph, quote, removed }) =>
 /** Why a change is kept out of canon: the contradiction that it is flagged for, or what it depends on. */
 export const whyHeld = ({ flagged, follows }) => [
   flagged && [
-    h("p.warning", inBook("span", flagged.issue), " ", _("It changes nothing until you decide.")),
+    h("p.warning", inBook("span", withPlaces(flagged.issue)), " ", _("It changes nothing until you decide.")),
     flagged.against && evidence(flagged.against),
   ],
   follows && h("p.quiet", _("It depends on another change that is not canon.")),

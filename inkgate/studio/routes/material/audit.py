@@ -5,14 +5,16 @@ from inkgate.operations.cost import estimate_reading
 from inkgate.operations.overview import page_of
 from inkgate.operations.proposals import decide_proposals, preview_proposals
 from inkgate.operations.readings import agenda_of, assign, settled_range
-from inkgate.operations.status import book_status, reading_status
+from inkgate.operations.status import first_unread, reading_status
 from inkgate.operations.unsynced import unsynced
 from inkgate.studio.bodies import Download
 from inkgate.studio.offers import Agreed, Offer, OfferRoutes, Span, WorkOffer
 from inkgate.studio.routing import Nothing, Number, Paged, Why
 from inkgate.studio.snapshot import stale
 from novel_store.book.folder import Book
+from novel_store.book.paths import VOICE
 from novel_store.extraction.agenda import style_is_unread
+from novel_store.extraction.extracted import extracted_chapters
 from schemas.base import Json
 from schemas.errors import InkgateError
 from schemas.extraction import Assignment
@@ -34,10 +36,11 @@ def _reading(book: Book, assignment: Assignment | None, if_done: Words) -> WorkO
 
 @routes.reads("/extract")
 def extraction(book: Book, asked: Nothing) -> Json:
-    status = book_status(book)
-    can_read = status.unread or (status.settled and style_is_unread(book) and not status.style_proposed)
-    waiting = {"extracted": len(status.extracted), "style": status.style_proposed, "can_read": bool(can_read)}
-    return waiting | {"settled": status.settled, "unread": status.unread, "reading": status.reading}
+    settled, extracted, reading = book.settled(), extracted_chapters(book), reading_status(book)
+    unread, style = None if reading else first_unread(book, set(settled) - set(extracted)), book.has(VOICE)
+    can_read = unread or (settled and style_is_unread(book) and not style)
+    waiting = {"extracted": len(extracted), "style": style, "can_read": bool(can_read)}
+    return waiting | {"settled": len(settled), "unread": unread, "reading": reading}
 
 
 @routes.offers_work("/extract")

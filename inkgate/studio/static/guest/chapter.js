@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { isWaived, toneOf } from "../facts.js";
+import { isWaived, toneOf, withPlaces } from "../facts.js";
 import { askForComment, looseThreads, onOption, tallyOf, threadCard, threadMarks, threadsBeside } from "../feedback.js";
 import { keep } from "../kept.js";
 import { proseOf } from "../review/marks.js";
@@ -99,7 +99,7 @@ const finding = (found) =>
       h("span", term("category", found.category)),
       isWaived(found) && h("span.stamp", found.status === "rejected" ? _("dismissed") : _("accepted")),
     ),
-    inBook("p", found.issue),
+    inBook("p", withPlaces(found.issue)),
     found.against && h("blockquote", inBook("span", found.against.quote), h("cite", nameOf(found.against.chapter))),
     found.fix && h("p.fix", h("span.label", _("Suggestion")), " ", inBook("span", found.fix)),
   );

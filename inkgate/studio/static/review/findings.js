@@ -1,7 +1,7 @@
 // A finding: what is wrong, the earlier sentence that it goes against, and what the author can do about it.
 
 import { h } from "../dom.js";
-import { evidence, placeOf, quotation, toneOf } from "../facts.js";
+import { evidence, placeOf, quotation, toneOf, withPlaces } from "../facts.js";
 import { RESOLUTIONS, resolutions } from "../impacts.js";
 import { _, inBook, labelName, term } from "../say.js";
 import { link } from "../stage.js";
@@ -39,7 +39,7 @@ export function finding(view, found, { quoted = false, past = false, remark } = 
       !past && (ordered || status !== "open") && h("span.stamp", statusNames()[ordered ? "ordered" : status]),
     ),
     quoted && span && quotation(span.quote, !past && placeOf(view.chapter, span.paragraph, span.quote)),
-    inBook("p", found.issue),
+    inBook("p", withPlaces(found.issue)),
     found.claimed_quote &&
       h("p.quiet", _("Its quote is not in the text: “{claimed}”", { claimed: found.claimed_quote })),
     found.against ? evidence(found.against) : cited(found),
@@ -53,7 +53,7 @@ export function finding(view, found, { quoted = false, past = false, remark } = 
         h("a", { href: link(`review/${view.chapter}/reports`) }, _("See both reports")),
       ),
     remark && h("p.quiet", remark),
-    !past && isAtRest(view) && resolutions(`finding.${view.chapter}.${id}`, found.issue, resolve, offered),
+    !past && isAtRest(view) && resolutions(`finding.${view.chapter}.${id}`, withPlaces(found.issue), resolve, offered),
   );
 }
 
