@@ -32,6 +32,8 @@ class Excerpt:
     """If the text says only "he", the nearest earlier sentence that names someone. It is a clue, and no more."""
     extra: str = ""
     """The title of the extra that it is from, if it is from no chapter."""
+    path: str = ""
+    """That extra's file."""
 
     @property
     def shown(self) -> str:
@@ -95,9 +97,8 @@ def _excerpt(text: Text, place: int, names: list[str], terms: set[str]) -> Excer
     names = names + text.layout.names
     unnamed = leaves_unnamed(whole[start : pieces[place].end], names)
     lead_in = _last_naming(whole, pieces[max(0, first - _PIECES_BACK) : first], names) if unnamed else ""
-    return Excerpt(
-        text.chapter, _paragraph(text.prose, pieces[place], terms), start, whole[start:end], lead_in, text.extra
-    )
+    paragraph = _paragraph(text.prose, pieces[place], terms)
+    return Excerpt(text.chapter, paragraph, start, whole[start:end], lead_in, text.extra, text.path)
 
 
 def _paragraph(prose: Prose, piece: Piece, terms: set[str]) -> int:

@@ -6,6 +6,7 @@ from itertools import combinations, islice
 
 from activities.context.lookup import Excerpt, excerpt_around, look_up
 from activities.context.memory import Memory
+from activities.context.sources import source
 from activities.context.turns import in_turns
 from manuscripts.speech import VERBS_OF_SAYING, said_by
 from novel_store.story.search import find_passages
@@ -49,7 +50,10 @@ def _passages(memory: Memory, contract: Contract, people: _People, window_start:
             label = f"passage-{excerpt.chapter}.{excerpt.paragraph}"
             label += f"-{len(shown)}" if label in labels else ""
             labels.add(label)
-            yield memory.source(label, "recalled", str(excerpt.chapter), excerpt.shown, why)
+            if excerpt.path:
+                yield source(memory.book, label, "recalled", excerpt.path, excerpt.shown, why)
+            else:
+                yield memory.source(label, "recalled", str(excerpt.chapter), excerpt.shown, why)
 
 
 def _voices(memory: Memory, people: _People, window_start: int) -> Iterator[Source]:

@@ -106,3 +106,10 @@ def test_a_reviewers_remark_on_the_prose_reaches_the_next_writer_and_one_on_the_
     stages.settle(2)
     habits = asked_of(endpoint, "writer")[-1].section("habits")
     assert "ends on a quip" in habits and "should suspect" not in habits
+
+
+def test_the_writer_is_shown_what_a_prologue_says(book):
+    long_ago(book)
+    (prologue := book.file("manuscript/extras/after-000-1-extra.md")).parent.mkdir(exist_ok=True)
+    prologue.write_text("# Prologue\n\nThe astrolabe was cast in winter.\n", encoding="utf-8")
+    assert "[Prologue] The astrolabe was cast in winter." in told(book, "recalled", look_up=["astrolabe"])
