@@ -12,6 +12,7 @@ from evals.sim.model import SimulatedModel, extraction
 from manuscripts.prose import Prose
 from novel_store.book import paths
 from novel_store.book.folder import Book
+from novel_store.calls.spending import add_charges
 from novel_store.chapters.journal import new_run_id
 from novel_store.disk.files import to_json
 from novel_store.upkeep.health import repair
@@ -48,10 +49,11 @@ def write_record(book: Book, number: int, prose: Prose, delta: Delta) -> None:
 
 
 def write_calls(book: Book, number: int) -> None:
-    """The record of a clean chapter's five calls, for what adds them up."""
-    for place, role in enumerate(role for role in ROLES if role != "editor"):
+    """The charges of a clean chapter's five calls, for what adds them up."""
+    calls = {}
+    for role in (role for role in ROLES if role != "editor"):
         reply = Reply(text="", input_tokens=6000 + number * 37 % 900, output_tokens=900 + number * 53 % 700, cost=0.004)
-        call = Call(
+        calls[role] = Call(
             key=role,
             at=now(),
             stage="S1",
@@ -64,9 +66,7 @@ def write_calls(book: Book, number: int) -> None:
             latency_ms=0,
             reply=reply,
         )
-        path = book.root / paths.work_paths(number).run("generated") / "calls" / f"{place}.json"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(to_json(call.data()), encoding="utf-8")
+    add_charges(book, number, book.settlement(number).run_id, calls)
 
 
 def simulated_chapter(model: SimulatedModel, language: Language, number: int, size: int) -> tuple[Prose, Delta]:
