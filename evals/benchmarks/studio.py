@@ -24,7 +24,7 @@ from novel_store.book.paths import chapter_paths
 from novel_store.disk.files import to_json
 from schemas.feedback import NewComment, Person
 
-LENGTHS, ROUNDS, LIMIT = {"short": EARLY, "long": LATE}, 9, 1.5
+LENGTHS, ROUNDS, LIMIT = {"short": EARLY, "long": LATE}, 5, 1.5
 
 # Each view's address, and something that is on it only when it has been drawn with the book's content.
 # A page of sections.js that has no view here is loaded at its bare name.

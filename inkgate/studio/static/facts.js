@@ -1,6 +1,7 @@
 // Story state in an author's words, and the sentences that it rests on.
 
 import { h, joined } from "./dom.js";
+import { withoutEmphasis } from "./review/marks.js";
 import { _, commaList, inBook, ngettext, term } from "./say.js";
 import { link } from "./stage.js";
 
@@ -122,7 +123,7 @@ export const withPlaces = (words) =>
   );
 
 export const quotation = (quote, ...source) =>
-  h("blockquote", inBook("span", quote), source.some(Boolean) && h("cite", source));
+  h("blockquote", inBook("span", withoutEmphasis(quote)), source.some(Boolean) && h("cite", source));
 
 /** An earlier sentence or, with no paragraph, something that the author set down. */
 export const evidence = ({ chapter, paragraph, quote, removed }) =>

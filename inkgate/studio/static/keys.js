@@ -14,6 +14,7 @@ const shortcuts = () => [
       "g s": _("Story"),
       "g p": pgettext("section", "Plan"),
       "g r": _("Readers"),
+      "g u": _("Settings"),
       "/": _("Search"),
       "j k": _("Next, previous entry"),
       "Ctrl Enter": _("Send a form, or save the text"),

@@ -23,6 +23,8 @@ function emphases(text) {
   });
 }
 
+export const withoutEmphasis = (text) => text.replace(EMPHASIS, "$2");
+
 /** Typewriter quotation marks are shown as a printer would set them. One stands for one, so no offset moves. */
 const curled = (text) =>
   text
