@@ -50,7 +50,7 @@ def write_record(book: Book, number: int, prose: Prose, delta: Delta) -> None:
 
 def write_calls(book: Book, number: int) -> None:
     """The charges of a clean chapter's five calls, for what adds them up."""
-    calls = {}
+    calls: dict[str, Call] = {}
     for role in (role for role in ROLES if role != "editor"):
         reply = Reply(text="", input_tokens=6000 + number * 37 % 900, output_tokens=900 + number * 53 % 700, cost=0.004)
         calls[role] = Call(

@@ -34,7 +34,7 @@ class Postgres(Service):
             options |= {"user": "nobody", "group": pwd.getpwnam("nobody").pw_gid, "extra_groups": []}
         (folder / "password").write_text(password)
         access = ["--username", _USER, "--auth", "scram-sha-256", "--pwfile", "password"]
-        initdb = [self._programs / "initdb", "data", "--encoding", "UTF8", "--no-sync", *access]
+        initdb = [str(self._programs / "initdb"), "data", "--encoding", "UTF8", "--no-sync", *access]
         subprocess.run(initdb, stdout=subprocess.DEVNULL, check=True, **options)
         command = [str(self._programs / "postgres"), "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", ""]
         super().__init__(command, log, self._answers, **options)

@@ -30,7 +30,7 @@ class ShelfRecorder(RecordingServer):
     """Its `book` is the shelf. Every prompt has its book's title, which is the name of its folder."""
 
     def book_of(self, asked: Asked) -> Path:
-        return self.book / re.findall(r"book-\d+", asked.system + asked.user)[0]
+        return Path(self.book, re.findall(r"book-\d+", asked.system + asked.user)[0])
 
 
 @dataclass
@@ -109,14 +109,14 @@ class ClusterRun:
     def _write_them_all(self, first: Worker, second: Worker, calls: int) -> None:
         before = self._meters()
         self._start_batches(self._books)
-        for share, strike in (
-            (0.15, lambda: self._kill_and_replace(second)),
-            (0.35, lambda: self._freeze(first)),
-            (0.55, lambda: self._restart("the server killed", self._server)),
-            (0.75, lambda: self._restart("the database crashed", self._database)),
-        ):
-            self._await_calls(share * calls)
-            strike()
+        self._await_calls(0.15 * calls)
+        self._kill_and_replace(second)
+        self._await_calls(0.35 * calls)
+        self._freeze(first)
+        self._await_calls(0.55 * calls)
+        self._restart("the server killed", self._server)
+        self._await_calls(0.75 * calls)
+        self._restart("the database crashed", self._database)
         self._await("the books were not all written", self._all_written)
         seconds = time.monotonic() - before["seconds"]
         self._await_rest()
