@@ -1,8 +1,6 @@
 """The pen name, blurb and cover of an export, and a chapter that is ready to paste."""
 
 import io
-import shutil
-import subprocess
 import zipfile
 
 import pytest
@@ -15,6 +13,7 @@ from manuscripts.writers.cover import read_cover
 from manuscripts.writers.pasting import as_pasted
 from tests.support.books import bring, make_book, snapshot
 from tests.support.command import Command
+from tests.support.epubcheck import passes_epubcheck
 
 NAME = "R & <J> 墨客"
 BLURB = "Chapter 1 opens on a <b>ferry</b> & a debt.\n\n第二章 见分晓"
@@ -65,14 +64,10 @@ def test_they_are_set_once_and_go_into_both_formats(written, book, tmp_path):
     assert (cleared["pen_name"], cleared["cover"]) == ("", None) and cleared["blurb"]
 
 
-@pytest.mark.skipif(not shutil.which("epubcheck"), reason="epubcheck is not on PATH")
 def test_an_epub_with_a_cover_passes_epubcheck(written, tmp_path):
     written("setup", "--pen-name", NAME, "--blurb", BLURB + "\x0b\x01", "--cover", picture(tmp_path / "c.jpg"))
     written("export", "-o", "out.epub")
-    program = shutil.which("epubcheck")
-    command = ["java", "-XX:TieredStopAtLevel=1", "-jar", program] if zipfile.is_zipfile(program) else [program]
-    checked = subprocess.run([*command, "--failonwarnings", "out.epub"], capture_output=True, check=False)
-    assert checked.returncode == 0, checked.stdout + checked.stderr
+    assert passes_epubcheck("out.epub")
 
 
 def test_a_printers_or_a_cameras_cover_is_made_plain(written, tmp_path):

@@ -1,6 +1,4 @@
 import shutil
-import subprocess
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -11,6 +9,7 @@ from manuscripts.prose import Prose
 from schemas.delta import Delta
 from tests.support.books import append_to, change_json, make_book, snapshot
 from tests.support.command import Command
+from tests.support.epubcheck import passes_epubcheck
 from tests.support.manuscripts import chapters, novel, prose, saved, story_of
 
 YES = ("--yes", "--no-extract")
@@ -156,13 +155,6 @@ def test_word_finds_the_chapters_by_their_styles(hostile):
     assert {("Heading 1", "Volume 2: Inland"), ("Heading 2", "Chapter 4")} <= set(styled)
 
 
-@pytest.mark.skipif(not shutil.which("epubcheck"), reason="epubcheck is not on PATH")
 def test_an_epub_passes_epubcheck_whatever_its_text_holds(hostile):
     hostile("export", "-o", "out.epub")
-    program = shutil.which("epubcheck")
-    quick_start = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
-    command = (
-        ["java", *quick_start, "-jar", program] if zipfile.is_zipfile(program) else [program]
-    )  # Debian links to the jar.
-    checked = subprocess.run([*command, "--failonwarnings", "out.epub"], capture_output=True, check=False)
-    assert checked.returncode == 0, checked.stdout + checked.stderr
+    assert passes_epubcheck("out.epub")
