@@ -137,7 +137,7 @@ class Status:
 
 def book_status(book: Book, *, ask_neo4j: bool = False) -> Status:
     setup = book.setup()
-    chapters, plans = chapters_status(book), plans_status(book)
+    chapters, plans = _chapters(book), list(map(_plan, open_plans(book)))
     with story(book) as state:
         proposals, blank = list(unconfirmed(book, state)), blank_chapters(book, state)
     batch, affected = _batch(book, chapters), open_findings(book)
@@ -183,13 +183,20 @@ def book_status(book: Book, *, ask_neo4j: bool = False) -> Status:
     )
 
 
-def chapters_status(book: Book) -> list[OpenChapter]:
+def _chapters(book: Book) -> list[OpenChapter]:
     lost = [_lost(book, number) for number in book.open_chapters() if journal_is_lost(book, number)]
     return [*map(standing, open_chapters(book)), *lost]
 
 
-def plans_status(book: Book) -> list[OpenPlan]:
-    return [_plan(plan) for plan in open_plans(book)]
+def status_of(work: "Chapter | Plan") -> OpenChapter | OpenPlan | None:
+    """As it stood when it was loaded, so that what is shown beside this is of the same moment. None unless open."""
+    if not isinstance(work, Chapter):
+        return None if work.progress.outcome else _plan(work)
+    if not work.book.has(work.paths.marker):
+        return None
+    if work.progress.outcome in (None, "cancelled"):
+        return standing(work)
+    return _lost(work.book, work.number) if journal_is_lost(work.book, work.number) else None
 
 
 def reading_status(book: Book) -> OpenPlan | None:

@@ -1,9 +1,12 @@
 """The plan's page, planning again, and what a batch promises."""
 
+import pytest
 from playwright.sync_api import expect
 
 from inkgate.operations import batches, plans
+from inkgate.operations.choices import decision
 from inkgate.operations.chosen_plan import change_plan
+from inkgate.studio.routes.choose import OptionsRequest
 from novel_store.decisions.open_work import load_plan, open_plans
 from novel_store.plans.batch_file import latest_batch, save_batch
 from novel_store.plans.tree import outline_of
@@ -108,6 +111,24 @@ def test_cancelling_a_batch_or_a_new_plan_leaves_the_rest(page, inkgate, studio,
     assert book.text("plan/project.md") == before and not load_plan(book, "project").progress.opening
     meanwhile(inkgate, "cancel")
     assert load_chapter(book, 1).position().waiting_for == "approval"
+
+
+@pytest.mark.parametrize("target", [1, "project"])
+def test_options_that_come_while_their_page_is_read_are_awaited_and_not_missed(
+    client, book, endpoint, monkeypatch, target
+):
+    work, load = Stages(book, endpoint, target), OptionsRequest.load
+    meanwhile(work.record, decision(work.chapter, "work", ""))
+
+    def overtaken(asked, book):
+        loaded = load(asked, book)
+        work.run()
+        return loaded
+
+    monkeypatch.setattr(OptionsRequest, "load", overtaken)
+    before, after = client.get(f"choose/{target}"), client.get(f"choose/{target}")
+    assert (before["waiting_for"], before["options"]) == (None, [])
+    assert after["waiting_for"] == "selection" and after["options"]
 
 
 def test_a_withdrawn_plan_is_begun_afresh_and_the_planners_own_is_not_called_edited(book, endpoint):

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from inkgate.operations import choices, plans
 from inkgate.operations.driver import Driver
-from inkgate.operations.status import chapters_status, plans_status
+from inkgate.operations.status import status_of
 from inkgate.studio.routing import Routes, Subject, Why
 from inkgate.studio.snapshot import Snapshot, check_snapshot, snapshot_of
 from novel_store.book.folder import Book
@@ -30,10 +30,9 @@ class OptionsRequest(Closed):
 @routes.reads("/choose/{target}")
 def options(book: Book, asked: OptionsRequest) -> Json:
     work = asked.load(book)
-    progress = work.progress
-    stands = [vars(c) for c in chapters_status(book) if c.chapter == asked.target]
-    stands += [vars(plan) for plan in plans_status(book) if plan.target == asked.target]
-    shown = next(iter(stands), {}) | {"snapshot": snapshot_of(work), "deferred": progress.deferred, "options": []}
+    progress, stands = work.progress, status_of(work)
+    shown = vars(stands) if stands else {}
+    shown |= {"snapshot": snapshot_of(work), "deferred": progress.deferred, "options": []}
     if isinstance(work, Plan):
         offered = work.progress.options if not progress.outcome else None
         shown |= {"stage": "options", "again": plans.is_planned_already(work)}
