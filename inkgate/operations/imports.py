@@ -10,7 +10,6 @@ from manuscripts.prose import length
 from manuscripts.readers.path import read_manuscript
 from novel_store.book.folder import Book, is_book
 from novel_store.book.limits import usual_rule
-from novel_store.book.paths import SETUP
 from novel_store.transfer.importing import import_manuscript, source_folder
 from novel_store.transfer.placing import Placing, place
 from schemas.errors import InkgateError
@@ -112,15 +111,12 @@ def _against_book(book: Book | None, manuscript: Manuscript, placing: Placing) -
     warnings = []
     if book and book.language() != manuscript.language:
         theirs, ours = _LANGUAGES[manuscript.language], _LANGUAGES[book.language()]
-        tag = "en" if manuscript.language == "en" else "zh-CN"
         warnings.append(
             _(
                 "The manuscript is in {theirs}, and this book is set to {ours}, in which its next chapters would "
-                'be written. To change that, set "language": "{tag}" in {setup}.',
+                "be written. To go on in {theirs}, import it into a new book in that language.",
                 theirs=theirs,
                 ours=ours,
-                tag=tag,
-                setup=SETUP,
             )
         )
     if chapters := listed(placing.differing):
