@@ -196,7 +196,7 @@ def test_a_lesson_reaches_a_chapter_that_waits_for_its_draft_and_leaves_a_drafte
     simulated, stages.config = stages.config, UserConfig(models={"default": "agent"})
     assert stages.decide("select", options=["a"]).waiting_for == "agent"
     add(book, "Never open on the weather.")
-    assert paths.LESSONS in book_status(book).open[0].detail
+    assert "The lessons have changed" in book_status(book).open[0].detail
     assert stages.run().waiting_for == "agent"
     [task] = open_tasks(book)
     assert "Never open on the weather." in book.text(task_path(task))
