@@ -92,6 +92,16 @@ def moves_in(book: Book) -> list[Move]:
     ]
 
 
+def identity_of(book: Book, chapter: int) -> str:
+    """A name that stays with a chapter when its number changes, for what a browser keeps about it."""
+    for move in reversed(moves_in(book)):
+        if move.inserted and chapter == move.chapter:
+            return f"inserted{move.change}"
+        if chapter >= move.chapter:
+            chapter += -1 if move.inserted else 1
+    return str(chapter)
+
+
 def shared_with(guest: Invitation, moves: list[Move]) -> Chapters:
     """By today's numbers. It is worked out from the book's own record of changes, so no undo or checkout is missed."""
     chapters = Chapters.of(guest.chapters)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import chain, islice
 
 from inkgate.operations.feedback import feedback_on
-from inkgate.operations.sharing import Chapters, moves_in, shared_with
+from inkgate.operations.sharing import Chapters, identity_of, moves_in, shared_with
 from inkgate.operations.show import ShownFinding, view
 from inkgate.operations.threads import open_options, present_text
 from manuscripts.prose import MASK, Prose, mask_asides
@@ -51,6 +51,7 @@ class Visit:
         findings = view(chapter).findings if prose and self.person.role == "editor" else []
         return {
             "chapter": number,
+            "identity": identity_of(self.book, number),
             "previous": max((min(run[-1], number - 1) for run in runs if run[0] < number), default=None),
             "next": min((max(run[0], number + 1) for run in runs if run[-1] > number), default=None),
             "title": prose and prose.title,

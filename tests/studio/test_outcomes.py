@@ -3,10 +3,12 @@
 import pytest
 from playwright.sync_api import expect
 
+from inkgate.operations import bookwide
 from inkgate.operations.choices import decision
 from inkgate.operations.edits import edit_contract
 from inkgate.operations.show import view
 from schemas.findings import Finding
+from tests.support.books import bring
 from tests.support.browser import answer, meanwhile, press, turn_to
 from tests.support.endpoint import claim, extraction
 from tests.support.engineless import without_engine
@@ -87,6 +89,35 @@ def test_of_two_fixes_only_the_one_that_was_made_is_called_repaired(page, studio
     endpoint.script("editor", {"edits": [{"action": "replace", "paragraph": 2, "text": "Orla took her time."}]})
     meanwhile(stages.decide, "revision", "More rain.")
     assert "The editor changed nothing for these notes.\n  More rain." in bare("show", 1).out
+
+
+def test_an_unsent_edit_and_a_note_follow_their_chapter_when_its_number_changes(page, studio, book):
+    bring(book, "The bell rang.", "The tide turned.")
+    page.goto(f"{studio.link}#/review/2")
+    expect(page.locator(".prose")).to_have_text("The tide turned.")
+    for key in ("v", "Shift+ArrowRight", "n"):
+        page.keyboard.press(key)
+    answer(page, "Keep the note", note="Slower.")
+    turn_to(page, "Edit")
+    page.locator("textarea").fill("The tide stood still.")
+
+    def holders():
+        found = []
+        for number in book.settled():
+            page.goto("about:blank")
+            page.goto(f"{studio.link}#/review/{number}/editor")
+            edited = page.locator("textarea").input_value() == "The tide stood still."
+            turn_to(page, "Text")
+            expect(page.locator("textarea")).to_have_count(0)
+            found.append((edited, page.locator("article.noted").count()))
+        return found
+
+    neither, both = (False, 0), (True, 1)
+    bookwide.insert(book, 2, apply=True)
+    assert holders() == [neither, neither, both]
+    bookwide.undo(book, apply=True)
+    bookwide.remove(book, 1, apply=True)
+    assert holders() == [both]
 
 
 def test_edits_are_kept_by_tab_and_never_slip_into_the_manuscript(page, studio, stages, endpoint, book, monkeypatch):

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from inkgate.operations import feedback, from_comments, new_feedback, sequences
 from inkgate.operations.driver import Driver
+from inkgate.operations.sharing import identity_of
 from inkgate.operations.threads import THE_AUTHOR, open_options
 from inkgate.operations.vote_warnings import too_few_guests
 from inkgate.studio.routing import Nothing, OfChapter, Routes, Why
@@ -35,6 +36,7 @@ def what_is_new(book: Book, asked: Nothing) -> Json:
 def comments(book: Book, asked: OfChapter) -> Json:
     said, language = feedback.feedback_on(book, asked.chapter, THE_AUTHOR), book.language()
     return vars(said) | {
+        "identity": identity_of(book, asked.chapter),
         "notes": {thread.id: from_comments.proposed_note(thread, language) for thread in said.threads},
         "warning": too_few_guests(Home.current(), book, asked.chapter),
     }

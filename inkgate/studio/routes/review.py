@@ -12,6 +12,7 @@ from inkgate.operations.canon import preview
 from inkgate.operations.context import about_window, context_of
 from inkgate.operations.driver import Driver
 from inkgate.operations.edits import edit_contract, edit_text
+from inkgate.operations.sharing import identity_of
 from inkgate.operations.show import view
 from inkgate.operations.status import standing
 from inkgate.operations.versions import compare, restoration, restoring, text_of, versions_of
@@ -53,6 +54,7 @@ def review(book: Book, asked: OfChapter) -> Json:
     cross = progress.version.cross if progress.version and shown.findings else None
     return vars(shown) | {
         "snapshot": snapshot,
+        "identity": identity_of(book, chapter.number),
         "title": prose.title or (shown.contract and shown.contract.title),
         "paragraphs": prose.paragraphs,
         "length": length(prose.body, rule),

@@ -28,14 +28,14 @@ function markSeen({ chapter, unread }) {
 
 /** `mayChange` says whether the chapter can be sent for revision now. */
 function talkOf(said, mayChange) {
-  const { chapter } = said;
+  const { chapter, identity } = said;
   const more = (thread) =>
     mayChange &&
     canReviseFrom(said, thread) && [
       button(_("Revise from this…"), () => reviseFrom(said, [thread])),
       thread.suggestion !== null && thread.passage && button(_("Take this wording…"), () => take(said, thread)),
     ];
-  return { chapter, role: "author", more, act: (verb, body) => send(`comments/${chapter}/${verb}`, body) };
+  return { identity, role: "author", more, act: (verb, body) => send(`comments/${chapter}/${verb}`, body) };
 }
 
 const canReviseFrom = ({ votes }, { on, fate, closed }) =>

@@ -1,6 +1,6 @@
 // Comments and votes, as the author's pages and the guests' both draw them.
 //
-// `talk` is {chapter, role, act, more}. act(verb, body) sends one of "comment", "reply", "withdraw", "close" and "vote"
+// `talk` is {identity, role, act, more}. act(verb, body) sends one of "comment", "reply", "withdraw", "close" and "vote"
 // for that chapter, and shows the outcome. more(thread), which is optional, gives further buttons for a thread.
 // Threads and tallies are as inkgate/operations/threads.py has them. The styles are in styles/feedback.css.
 
@@ -39,7 +39,7 @@ export function askForComment(talk, seen, { passage, option, suggest = false } =
       ? _("Comment on these words")
       : _("Comment on the whole chapter");
   ask(suggest ? _("Suggest wording") : title, {
-    memory: `comment.${talk.chapter}.${suggest}.${passage ? passage.before + passage.quote : [option, option && seen]}`,
+    memory: `comment.${talk.identity}.${suggest}.${passage ? passage.before + passage.quote : [option, option && seen]}`,
     intro: passage && quoted(passage.quote),
     fields: [
       suggest && { name: "suggestion", type: "text", label: _("Your wording"), value: passage.quote },

@@ -3,7 +3,7 @@
 // Each tab keeps its own, so that none writes over another's. What a closed tab left goes to the next that asks for it.
 
 /** Settings, and notes that are finished, are the same in every tab. */
-const SHARED = /^(prefers\.|notes\.\d+$)/;
+const SHARED = /^(prefers\.|notes\.(inserted)?\d+$)/;
 const TAB = "inkgate:tab:";
 const RELOAD_MILLISECONDS = 500;
 

@@ -27,7 +27,7 @@ export function draw(view) {
   // Sending a comment brings the latest text with it, which they must not take for the one that they read.
   if (drawn?.chapter === view.chapter && holds(drawn, view)) toast(_("The author has changed this since you read it."));
   drawn = view;
-  const [talk, title] = [talkOn(view.chapter), bareTitle(view.title)];
+  const [talk, title] = [talkOn(view), bareTitle(view.title)];
   const waiting = empty(_("The author is working on this chapter. It will be here when it is ready."));
   return h(
     ".review",

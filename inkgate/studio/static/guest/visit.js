@@ -6,8 +6,8 @@ import { send } from "../widgets.js";
 export const visit = {};
 
 /** As feedback.js takes it. */
-export const talkOn = (chapter) => ({
-  chapter,
+export const talkOn = ({ chapter, identity }) => ({
+  identity,
   role: visit.role,
   act: (verb, body) => send(`read/${chapter}/${verb}`, body),
 });

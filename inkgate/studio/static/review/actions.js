@@ -78,7 +78,7 @@ export function act(view, kind) {
   const action = actions(view)[kind];
   const { name, hint, fields = [], run = (values) => decide(view, { kind, ...values }) } = action;
   if (action.open) return action.open(action);
-  const memory = `${kind}.${view.chapter}`;
+  const memory = `${kind}.${view.identity}`;
   return ask(name, { memory, version: view.hash, intro: hint, fields: [...fields, reason()], run });
 }
 
@@ -93,9 +93,9 @@ export function more(view) {
   const dialog = modal(nameOf(view.chapter), h(".menu", Object.entries(actions(view)).map(item)));
 }
 
-function editContract({ chapter, contract_fields: { seen, values } }, { name, hint }) {
+function editContract({ chapter, identity, contract_fields: { seen, values } }, { name, hint }) {
   ask(name, {
-    memory: `contract.${chapter}`,
+    memory: `contract.${identity}`,
     version: seen,
     intro: hint,
     fields: contractFields(values),
@@ -105,11 +105,11 @@ function editContract({ chapter, contract_fields: { seen, values } }, { name, hi
   });
 }
 
-async function restore({ chapter, snapshot }, { name, hint }) {
+async function restore({ chapter, identity, snapshot }, { name, hint }) {
   const back = await get(`review/${chapter}/restoration`);
   const done = () => toast(_("Chapter {chapter} has its earlier version again.", { chapter }));
   ask(name, {
-    memory: `restore.${chapter}`,
+    memory: `restore.${identity}`,
     intro: h(".effect", h("p", hint), h(".diff", laidOut(back.paragraphs)), breaks(back)),
     fields: [reason({ type: "line" })],
     run: ({ why }) => send(`review/${chapter}/restore`, { snapshot, version: back.version, why }, done),

@@ -24,12 +24,12 @@ function keyOf(view, item) {
   return `${twins.findIndex(({ id }) => id === item.id)}${said(item)}`;
 }
 
-const kept = (view) => recall(`verdicts.${view.chapter}`, {});
+const kept = (view) => recall(`verdicts.${view.identity}`, {});
 
 export const choiceOn = (view, item) => kept(view)[keyOf(view, item)] ?? { does: "apply", edits: {} };
 
 export function setChoice(view, item, change) {
-  keep(`verdicts.${view.chapter}`, {
+  keep(`verdicts.${view.identity}`, {
     ...kept(view),
     [keyOf(view, item)]: { ...choiceOn(view, item), ...change, item },
   });
@@ -43,7 +43,7 @@ export function orphans(view) {
 
 export function forget(view, keys) {
   const left = Object.entries(kept(view)).filter(([key]) => keys && !keys.includes(key));
-  keep(`verdicts.${view.chapter}`, left.length ? Object.fromEntries(left) : null);
+  keep(`verdicts.${view.identity}`, left.length ? Object.fromEntries(left) : null);
 }
 
 export const isQuoted = (item) => Boolean(item.span || item.edited);

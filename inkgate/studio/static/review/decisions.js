@@ -99,7 +99,7 @@ async function approve(view) {
   };
   const replaced = Object.entries(effect.replaces).map(([, old]) => inBook("p.quiet", old));
   ask(_("Approve chapter {chapter}", { chapter }), {
-    memory: `approve.${chapter}`,
+    memory: `approve.${view.identity}`,
     version: view.hash,
     intro: h(
       ".effect",

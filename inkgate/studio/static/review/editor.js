@@ -8,7 +8,7 @@ import { go, link, redraw, troubleOf } from "../stage.js";
 import { button, send, whileBusy } from "../widgets.js";
 import { compareInto } from "./diff.js";
 
-const memoryOf = ({ chapter }) => `text.${chapter}`;
+const memoryOf = ({ identity }) => `text.${identity}`;
 export const unsavedEdit = (view) => recall(memoryOf(view));
 export const beginEdit = (view, text) =>
   keep(memoryOf(view), { base: view.hash, settled: view.snapshot.settled, text });

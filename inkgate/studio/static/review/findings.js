@@ -53,7 +53,7 @@ export function finding(view, found, { quoted = false, past = false, remark } = 
         h("a", { href: link(`review/${view.chapter}/reports`) }, _("See both reports")),
       ),
     remark && h("p.quiet", remark),
-    !past && isAtRest(view) && resolutions(`finding.${view.chapter}.${id}`, withPlaces(found.issue), resolve, offered),
+    !past && isAtRest(view) && resolutions(`finding.${view.identity}.${id}`, withPlaces(found.issue), resolve, offered),
   );
 }
 

@@ -11,10 +11,10 @@ import { button, stop } from "../widgets.js";
 
 const ANYWHERE = { start: 0, before: "", after: "", rival: -1 };
 
-export const notesOf = (view) => recall(`notes.${view.chapter}`, []);
+export const notesOf = (view) => recall(`notes.${view.identity}`, []);
 
 function keepNotes(view, notes) {
-  keep(`notes.${view.chapter}`, notes.length ? notes : null);
+  keep(`notes.${view.identity}`, notes.length ? notes : null);
 }
 
 /** Only these: another tab may have added one since. */
@@ -30,7 +30,7 @@ export const locatedNotes = (view) =>
 
 /** What is half typed about a passage comes back for that passage, and for no other. */
 export const memoryOf = (kind, view, { before, quote, after }) =>
-  `${kind}.${view.chapter}.${JSON.stringify([before, quote, after])}`;
+  `${kind}.${view.identity}.${JSON.stringify([before, quote, after])}`;
 
 /** A passage among the words around it, which show which occurrence it is. */
 export function inContext({ before, quote, after }) {
@@ -41,7 +41,7 @@ export function inContext({ before, quote, after }) {
 /** `note` is a passage, or a note to reword. */
 export function addNote(view, { passage, ...note }) {
   ask(_("A note for the editor"), {
-    memory: note.id ? `note.${view.chapter}.${note.id}` : memoryOf("note", view, note),
+    memory: note.id ? `note.${view.identity}.${note.id}` : memoryOf("note", view, note),
     intro: inContext({ ...ANYWHERE, ...note, ...passage }),
     fields: [
       { name: "note", type: "text", value: note.text, required: true, placeholder: _("She would not say this aloud.") },

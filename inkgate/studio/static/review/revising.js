@@ -19,7 +19,7 @@ export function revise(view, said = "") {
   const shown = ({ passage, quote, text }) =>
     h("div", passage ? inContext(passage) : quotation(quote, _("no longer in the text")), inBook("p", text));
   ask(_("Ask for a revision"), {
-    memory: `revision.${chapter}`,
+    memory: `revision.${view.identity}`,
     intro: [h("p.quiet", _("The editor revises from your notes, and the result is checked.")), located.map(shown)],
     fields: [reason({ label: _("On the chapter as a whole"), value: said, required: !notes.length })],
     run: ({ why }) => send(`review/${chapter}/revise`, { snapshot, notes, why }, () => dropNotes(view, located)),

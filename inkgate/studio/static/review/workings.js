@@ -77,7 +77,7 @@ async function recorded({ chapter }) {
 function retry(view) {
   const options = ["S1", "S2", "S3", "S4", "S5", "S5b"].map((stage) => [stage, `${stage} · ${stageNames()[stage]}`]);
   ask(_("Run a step again"), {
-    memory: `step.${view.chapter}`,
+    memory: `step.${view.identity}`,
     intro: _("That step and those after it are done again, and paid for again."),
     fields: [{ name: "stage", value: "S4", options }, reason()],
     run: (values) => decide(view, { kind: "retry", ...values }),
