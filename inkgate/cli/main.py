@@ -57,6 +57,9 @@ def _run(words: list[str]) -> None:
         raise SystemExit(program.run(out, base.storable(words)))
     except errors.InkgateError as error:
         _fail(out, error)
+    except BrokenPipeError:  # As with `| head`. Typer ends its own commands in the same way.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise SystemExit(1) from None
     except OSError as error:
         _fail(out, errors.InkgateError.of_system(error))
 

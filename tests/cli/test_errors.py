@@ -1,7 +1,11 @@
 """Bad input gets an error that names the file and the field, changes nothing, and starts no engine."""
 
+import os
+import subprocess
+
 import pytest
 
+from evals.command_line import inkgate_command
 from tests.support.books import change_json, make_book, replace_in, snapshot, write_contract
 from tests.support.command import Command
 
@@ -112,3 +116,14 @@ def test_bad_usage_exits_2(bare, arguments):
 def test_errors_are_in_the_books_language_and_in_json_if_asked(capsys, tmp_path):
     result = Command(capsys, make_book(tmp_path / "书", "zh-CN").root)("approve", 1, "--json", code=1)
     assert result.json == {"error": "第 1 章尚未开始。", "next": "inkgate work 1"}
+
+
+@pytest.mark.parametrize("words", ["status", "status --json", "cost --json"])
+def test_a_reader_that_has_gone_is_no_error_to_report(book, words):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer) as gone:
+        ended = subprocess.run(
+            inkgate_command(book.root, *words.split()), stdout=gone, stderr=subprocess.PIPE, check=False
+        )
+    assert (ended.returncode, ended.stderr) == (1, b"")
