@@ -11,9 +11,9 @@ from tests.support.books import replace_in
 from tests.support.command import Command
 from tests.support.stages import Stages
 
-RELEASES = ["0.1.0"]
-# Wording and advice may be improved.
-PROSE = {"next", "detail", "statement", "issue", "fix"}
+RELEASES = ["0.1.0", "0.2.0"]
+# Wording and advice may be improved, and a proof is drawn at random.
+MAY_DIFFER = {"next", "detail", "statement", "issue", "fix", "proof"}
 
 
 def holds(old, new, where):
@@ -21,7 +21,7 @@ def holds(old, new, where):
     if isinstance(old, dict):
         for name, value in old.items():
             assert name in new, f"{where}.{name}"
-            if name not in PROSE:
+            if name not in MAY_DIFFER:
                 holds(value, new[name], f"{where}.{name}")
     elif isinstance(old, list):
         for place, (one, other) in enumerate(zip(old, new, strict=True)):
