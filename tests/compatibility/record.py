@@ -21,9 +21,9 @@ from tests.support.books import replace_in, snapshot
 RELEASE = Path(__file__).parent / version("inkgate")
 WORK = """import novel.txt --yes; confirm 1 style; audit; confirm 2; idea; reject idea; select idea b; work; defer 3;
 select 3 a; revision 3 --why Rain; approve 3 --edit summary=Rain; batch --chapters 2 --approve-clean; confirm --all;
-notes notes.txt --yes; voice --chapters 1-2 --yes; study novel.txt --yes; lessons add "Never open on the weather." --yes;
-outline outline.txt --from 7 --yes; rename Tamsin Tamar --yes; ask "Where is Orla?"
-"""
+notes notes.txt --yes; voice --chapters 1-2 --yes; study novel.txt --yes;
+lessons add "Never open on the weather." --yes; outline outline.txt --from 7 --yes; rename Tamsin Tamar --yes;
+ask 'Where is Orla?'"""
 ASKED = """status; show 3; show 6; show arc-1; state; state --at 2; ledger --all; who-knows; search Orla; cost;
 audit 1-2; outline; voice; lessons; ask; comments 6"""
 FILES = {"notes.txt": "Orla is left-handed.\n", "outline.txt": "Chapter 7\nOrla sells the ferry.\n"}
