@@ -13,13 +13,14 @@ from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfig, ClientConnectConfig
 from temporalio.runtime import PrometheusConfig, Runtime, TelemetryConfig
-from temporalio.service import RPCError
+from temporalio.service import RPCError, RPCStatusCode
 
 from schemas.errors import InkgateError
 from schemas.words import _
 from workflows.visibility import KEYS
 
 _CONNECT_SECONDS = 10
+_CACHE_SECONDS = 15
 
 
 def outside_temporal() -> ClientConnectConfig | None:
@@ -89,9 +90,23 @@ async def register_search_attributes(client: Client) -> bool:
             await operator.add_search_attributes(
                 AddSearchAttributesRequest(namespace=namespace, search_attributes=missing)
             )
-    except RPCError:
+        async with asyncio.timeout(_CACHE_SECONDS):
+            while not await _knows(client, list(wanted)):
+                await asyncio.sleep(0.2)
+    except (RPCError, TimeoutError):
         return False
     return all(known[name] == kind for name, kind in wanted.items() if name in known)
+
+
+async def _knows(client: Client, attributes: list[str]) -> bool:
+    """A production server lists new attributes some seconds before it takes them."""
+    try:
+        await client.count_workflows(" AND ".join(["WorkflowId = '-'", *(f"{name} IS NULL" for name in attributes)]))
+    except RPCError as error:
+        if error.status != RPCStatusCode.INVALID_ARGUMENT:
+            raise
+        return False
+    return True
 
 
 async def set_retention(client: Client, days: int) -> None:
