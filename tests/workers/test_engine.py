@@ -1,3 +1,4 @@
+import asyncio
 import shutil
 import socket
 import urllib.request
@@ -6,6 +7,8 @@ from pathlib import Path
 import psutil
 
 from tests.support.command import Command
+from workers.connection import connect
+from workers.home import Home
 from workers.processes import live_server, live_workers, server_file
 
 
@@ -66,6 +69,20 @@ def test_a_server_whose_record_was_never_written_is_not_left_running(capsys, iso
         server_file(isolated).unlink()
         engine("engine", command)
         assert not stray.find()
+
+
+def test_the_first_work_waits_for_a_server_that_caches_its_search_attributes(alone, monkeypatch):
+    """As the production server does."""
+    cached = ("system.forceSearchAttributesCacheRefreshOnRead=false", 'system.namespaceCacheRefreshInterval="4s"')
+    tuning = (word for setting in cached for word in ("--dynamic-config-value", setting))
+    monkeypatch.setattr("workers.server._TUNING", tuple(tuning))
+    alone("engine", "start")
+    address = live_server(Home.current()).address
+
+    async def counted():
+        return (await (await connect({"target_host": address})).count_workflows("Chapter = 1")).count
+
+    assert asyncio.run(counted()) == 0
 
 
 def test_a_temporal_that_does_not_answer_is_named(alone, monkeypatch):
