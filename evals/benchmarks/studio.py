@@ -56,11 +56,11 @@ PAGES = {
     "readers": ("readers", ".invited"),
 }
 ON_THE_SHELF = {"shelf": ("shelf", ".shelved")}
-FOR_A_GUEST = {
-    "contents": ("contents", ".entry"),
-    "chapter": ("read/{waiting}", ".prose"),
-    "settled chapter": ("read/{middle}", ".thread"),
-    "options": ("read/{choosing}", ".option"),
+FOR_GUESTS = {
+    "guest 1": {"contents": ("contents", ".entry")},
+    "guest 2": {"chapter": ("read/{waiting}", ".prose")},
+    "guest 3": {"settled chapter": ("read/{middle}", ".thread")},
+    "guest 4": {"options": ("read/{choosing}", ".option")},
 }
 PROLOGUE = PurePosixPath(new_slot(0, 1, "extra").path)
 WHOLE_IMPACT = ("impact?chapter=1", ".verdict-line:not(.running)")
@@ -108,7 +108,10 @@ def make_books(bench: Rig) -> None:
 
 @contextmanager
 def studio(bench: Rig, book: str) -> Iterator[dict[str, str]]:
-    """Its links: the author's, the shelf's and a guest's. It has a home of its own, so that its shelf has one book."""
+    """Its links: the author's, the shelf's, and a guest's for each view, since a guest may ask only so much a minute.
+
+    It has a home of its own, so that its shelf has one book.
+    """
     bench = replace(bench, environment=bench.environment | {"INKGATE_HOME": str(bench.folder / f"home-{book}")})
     command = inkgate_command(bench.folder / book, "studio", "--no-open", "--port", 0, "--json")
     with subprocess.Popen(
@@ -117,8 +120,9 @@ def studio(bench: Rig, book: str) -> Iterator[dict[str, str]]:
         try:
             assert served.stdout
             url = json.loads(b"".join(iter(served.stdout.readline, b"}\n")) + b"}")["url"]
-            invited = bench.inkgate("invite", "阿岚", "--role", "editor", "--chapters", "1-", "--json", book=book)
-            yield {"author": url, "shelf": f"{url}shelf/", "guest": json.loads(invited)["url"]}
+            terms = "--role", "editor", "--chapters", "1-", "--json"
+            guests = {name: json.loads(bench.inkgate("invite", name, *terms, book=book))["url"] for name in FOR_GUESTS}
+            yield {"author": url, "shelf": f"{url}shelf/", **guests}
         finally:
             served.terminate()
 
@@ -162,7 +166,7 @@ def measure(bench: Rig, program: str) -> bool:
         views = {
             "author": views_of(window.new_page(), links["author"]["short"], PAGES),
             "shelf": views_of(window.new_page(), links["shelf"]["short"], ON_THE_SHELF),
-            "guest": FOR_A_GUEST,
+            **FOR_GUESTS,
         }
         for whose, named in views.items():
             for name, view in named.items():
