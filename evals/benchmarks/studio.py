@@ -17,12 +17,14 @@ from evals.benchmarks.browser import chromium, chromium_program
 from evals.benchmarks.long_book import EARLY, LATE, SIZE, extend, short_and_long, write_calls
 from evals.command_line import inkgate_command
 from evals.rig import Rig, report, rig
-from inkgate.operations import feedback
 from novel_store.book.extras import new_slot
 from novel_store.book.folder import Book
 from novel_store.book.paths import chapter_paths
 from novel_store.disk.files import to_json
-from schemas.feedback import NewComment, Person
+from novel_store.feedback import comments
+from novel_store.feedback.files import new_id
+from schemas.base import now
+from schemas.feedback import Comment, Person
 
 LENGTHS, ROUNDS, LIMIT = {"short": EARLY, "long": LATE}, 5, 1.5
 
@@ -80,6 +82,12 @@ def propose_again(book: Book) -> None:
         (book.root / chapter_paths(record.chapter).extracted).write_text(to_json(extracted), encoding="utf-8")
 
 
+def comment_on(book: Book, number: int) -> None:
+    guest, seen = Person(name=f"读者{number // 25}", role="reader"), book.settlement(number).text_sha256
+    with book.lock():
+        comments.add(book, number, Comment(id=new_id(), at=now(), by=guest, words="再慢一点。", text_sha256=seen))
+
+
 def furnish(bench: Rig, book: Book, last: int) -> None:
     """Each chapter has calls, a line of the author's outline and a comment. One waits, repaired; one has options."""
     run, outline = partial(bench.inkgate, book=book.root.name), bench.folder / "outline.txt"
@@ -88,8 +96,7 @@ def furnish(bench: Rig, book: Book, last: int) -> None:
     (book.root / PROLOGUE).write_text(book.text(chapter_paths(1).manuscript), encoding="utf-8")
     for number in range(1, last + 1):
         write_calls(book, number)
-        guest = Person(name=f"读者{number // 25}", role="reader")  # One may say only so much in a minute.
-        feedback.comment(book, number, guest, NewComment(seen=book.settlement(number).text_sha256, words="再慢一点。"))
+        comment_on(book, number)
     outline.write_text("".join(f"第{n}章 渡口\n沈砚赶路。\n\n" for n in range(1, last + 1)), encoding="utf-8")
     run("outline", outline, "--from", 1, "--yes")
     run("audit", "1-10")
