@@ -1,4 +1,4 @@
-"""One batch of 2,000 chapters, with 5% of calls failing. It takes some 45 minutes; an argument sets another length."""
+"""One batch of 2,000 chapters, with 5% of calls failing. It takes some 30 minutes; an argument sets another length."""
 
 import json
 import sys
@@ -54,27 +54,37 @@ def retry_quickly(bench: Rig) -> None:
     (bench.folder / "home/config.toml").write_text("[retry]\nfirst_seconds = 0.05\n")
 
 
+def write_batch(bench: Rig, book: Book, length: int) -> list[int]:
+    """Return the chapters at which it stopped. The author says `continue` once at each."""
+    stops: list[int] = []
+    bench.inkgate("batch", "--chapters", length, "--approve-clean")
+    while (number := book.next_chapter()) <= length and number not in stops:
+        stops.append(number)
+        print(bench.inkgate("status"), flush=True)
+        bench.inkgate("continue")
+    return stops
+
+
 def night(bench: Rig, length: int) -> list[bool]:
     bench.new_book("--language", "zh-CN", "--chapter-min", 2500, "--chapter-max", 3500)
     retry_quickly(bench)
     [worker] = json.loads(bench.inkgate("engine", "start", "--json"))["workers"]
+    book = Book(bench.folder / "book")
     done, peaks, began = threading.Event(), list[int](), time.monotonic()
     threading.Thread(target=peak_memory, args=(worker["pid"], done, peaks)).start()
     try:
-        bench.inkgate("batch", "--chapters", length, "--approve-clean")
+        stops = write_batch(bench, book, length)
     finally:
         done.set()
 
-    book = Book(bench.folder / "book")
     settled = len(book.settled())
-    if not report(
-        "chapters settled, untouched", settled, length, f"in {time.monotonic() - began:,.0f} s", at_least=True
-    ):
+    if not report("chapters settled", settled, length, f"in {time.monotonic() - began:,.0f} s", at_least=True):
         print(bench.inkgate("status"))
         return [False]
     early, late = range(length // 20 + 1, length // 10 + 1), range(length - length // 20 + 1, length + 1)
     each = f"{seconds(book, late) / len(late):.2f} s a chapter against {seconds(book, early) / len(early):.2f} s"
     return [
+        report("stops for the author", len(stops), 0, " ".join(f"at chapter {number:,}" for number in stops)),
         report("time, late ÷ early", seconds(book, late) / seconds(book, early), 1.25, each),
         report(
             "tokens, late ÷ early",
