@@ -146,6 +146,26 @@ def test_the_audit_shows_both_quotes_and_takes_a_ruling(page, studio, book, endp
     expect(found.get_by_role("button")).to_have_count(0)
 
 
+def test_a_page_that_was_left_takes_no_typing_and_no_key_while_the_next_loads(page, studio, book):
+    bring(book, "Orla kept the ferry.", "The river ran.")
+    held = []
+    page.route("**/voice.js", lambda request: held.append(request))
+    page.goto(f"{studio.link}#/notes")
+    expect(page.locator(".offer form:visible")).to_have_count(1)
+    with page.expect_request("**/voice.js"):
+        turn_to(page, "Voice")
+    assert page.locator(".offer form:visible").count() == 0
+
+    page.goto(f"{studio.link}#/review/1")
+    expect(page.locator("main")).to_contain_text("Orla kept the ferry.")
+    page.goto(f"{studio.link}#/voice")
+    page.wait_for_selector("main[aria-busy]")
+    page.keyboard.press("]")
+    assert page.evaluate("location.hash") == "#/voice"
+    held[0].continue_()
+    expect(page.locator('main[data-page="voice"] .offer form:visible')).to_have_count(1)
+
+
 def test_notes_a_voice_a_study_and_chapters_are_priced_and_then_read(page, inkgate, studio, book, endpoint, tmp_path):
     page.goto(f"{studio.link}#/notes")
     sheet = preview(page, pasted=NOTES)

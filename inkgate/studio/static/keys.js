@@ -72,7 +72,8 @@ function step(by) {
 
 function press(key) {
   const stop = document.activeElement.closest("[data-stop]");
-  const keyed = [...document.querySelectorAll("[data-key]")].filter((element) => element.dataset.key === key);
+  const usable = [...document.querySelectorAll("[data-key]:not(main.left *)")];
+  const keyed = usable.filter((element) => element.dataset.key === key);
   const within = (scope) => keyed.find((element) => element.closest("[data-stop]") === scope);
   const found = within(stop) ?? within(null);
   found?.click();

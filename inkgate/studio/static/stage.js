@@ -56,6 +56,7 @@ export async function show(why) {
   const at = route();
   const subject = `${at.name}/${at.parts[0] ?? ""}`;
   if (why !== "pulse") main.setAttribute("aria-busy", "true");
+  main.classList.toggle("left", main.dataset.subject !== subject);
   let page, data, failure;
   try {
     page = await import(`./${map.pageNamed(at.name).module}.js`);
@@ -65,6 +66,7 @@ export async function show(why) {
   }
   if (mine !== turn || (why === "pulse" && document.querySelector("[aria-busy]"))) return false;
   main.removeAttribute("aria-busy");
+  main.classList.remove("left");
   const stays = shown?.subject === subject;
   if (failure && stays && why === "pulse") {
     announce(failure.message);
@@ -80,7 +82,7 @@ export async function show(why) {
     if (isBusy()) return false;
   }
   shown = failure ? null : { page, subject, data: behind ? shown.data : data };
-  main.dataset.page = at.name;
+  Object.assign(main.dataset, { page: at.name, subject });
   if (failure) fill(main, h("section.empty", h("p", { role: "alert" }, failure.message), wayOut(failure)));
   else if (arriving && (history.state || !(stays && at.name === "inbox"))) arrive();
   else redraw();
