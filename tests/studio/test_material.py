@@ -149,7 +149,7 @@ def test_the_audit_shows_both_quotes_and_takes_a_ruling(page, studio, book, endp
 def test_a_page_that_was_left_takes_no_typing_and_no_key_while_the_next_loads(page, studio, book):
     bring(book, "Orla kept the ferry.", "The river ran.")
     held = []
-    page.route("**/voice.js", lambda request: held.append(request))
+    page.route("**/voice.js", lambda route, _request: held.append(route))
     page.goto(f"{studio.link}#/notes")
     expect(page.locator(".offer form:visible")).to_have_count(1)
     with page.expect_request("**/voice.js"):
